@@ -1,0 +1,51 @@
+use glam::{BVec3, Vec3};
+
+/// An axis-aligned box, faces included.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aabb {
+    /// The corner with the lowest coordinates.
+    pub min: Vec3,
+    /// The corner with the highest coordinates.
+    pub max: Vec3,
+}
+
+impl Aabb {
+    /// Holds nothing; its union with any box is that box.
+    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+
+    /// The smallest box that holds all the points.
+    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(&Self { min: point, max: point }))
+    }
+
+    /// The smallest box that holds both.
+    #[must_use]
+    pub fn union(&self, other: &Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// The middle of the box.
+    pub fn center(&self) -> Vec3 {
+        self.min * 0.5 + self.max * 0.5
+    }
+
+    /// The length of each side.
+    pub fn size(&self) -> Vec3 {
+        self.max - self.min
+    }
+
+    /// Whether `other` lies wholly inside.
+    pub fn contains(&self, other: &Self) -> bool {
+        self.min.cmple(other.min).all() && self.max.cmpge(other.max).all()
+    }
+
+    /// The eight corners. Bits 0, 1 and 2 of the index choose the high x, y and z.
+    pub fn corners(&self) -> [Vec3; 8] {
+        std::array::from_fn(|i| Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))
+    }
+
+    /// The squared distance from `point` to the box: zero inside it.
+    pub fn distance_squared(&self, point: Vec3) -> f32 {
+        point.max(self.min).min(self.max).distance_squared(point)
+    }
+}

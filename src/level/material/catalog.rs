@@ -1,0 +1,165 @@
+//! The libraries that an OBJ file names, gathered while it is read.
+
+use super::images::Images;
+use super::mtl::{self, Definition, MapStatement, Slot};
+use super::names::{Definitions, MaterialUse};
+use crate::level::paths::{Finder, expected_at, folder_of};
+use crate::level::text::{excerpt, split_word, trim};
+use crate::level::warnings::{Fault, Warnings};
+use crate::level::{FileSource, LoadOptions};
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(in crate::level) struct Catalog {
+    pub(super) obj: PathBuf,
+    pub(super) definitions: Definitions,
+    pub(super) images: Images,
+    pub(super) warnings: Warnings,
+    pub(super) files: HashSet<PathBuf>,
+    finder: Finder,
+    detail_maps: bool,
+    statements_seen: HashSet<Vec<u8>>,
+    lacks_library: bool,
+}
+
+/// The level's materials, before their images are known.
+pub(in crate::level) struct Bindings {
+    /// For each distinct `usemtl`, its index in `materials`.
+    pub material_of_use: Vec<u32>,
+    pub(super) materials: Vec<Binding>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Binding {
+    pub name: String,
+    pub definition: Option<usize>,
+}
+
+impl Catalog {
+    pub fn new(source: Arc<dyn FileSource>, obj: &Path, options: &LoadOptions) -> Self {
+        Self {
+            obj: obj.into(),
+            definitions: Definitions::default(),
+            images: Images::new(source.clone(), options.texture_memory),
+            warnings: Warnings::default(),
+            files: HashSet::new(),
+            finder: Finder::new(source),
+            detail_maps: options.detail_maps,
+            statements_seen: HashSet::new(),
+            lacks_library: false,
+        }
+    }
+
+    /// Reads what follows an `mtllib`: one name that may hold spaces, or else several names.
+    pub fn read_libraries(&mut self, text: &[u8], line: u64) {
+        if text.is_empty() || !self.statements_seen.insert(text.into()) {
+            return;
+        }
+        let folder = folder_of(&self.obj).to_path_buf();
+        let names = split_names(text);
+        let is_one_file = names.len() > 1 && self.finder.find(text, &[&folder]).is_some() && !text.contains(&b'/') && !text.contains(&b'\\');
+        for name in if is_one_file { vec![text] } else { names } {
+            if let Some(path) = self.finder.find(name, &[&folder]) {
+                self.read_library(path, line);
+                continue;
+            }
+            // Names with no extension give no sign of where one ends.
+            let found: Option<Vec<_>> = crate::level::text::words(name).take(16).map(|word| self.finder.find(word, &[&folder])).collect();
+            if let Some(paths) = found {
+                paths.into_iter().for_each(|path| self.read_library(path, line));
+            } else {
+                self.files.insert(expected_at(name, &folder));
+                self.miss_library(line, format!("the material library '{}' was not found", excerpt(name)));
+            }
+        }
+    }
+
+    fn read_library(&mut self, path: PathBuf, line: u64) {
+        if self.files.insert(path.clone()) {
+            match mtl::read(&*self.finder.source, &path) {
+                Ok(definitions) => definitions.into_iter().for_each(|definition| self.definitions.add(definition)),
+                Err(error) => self.miss_library(line, error.to_string()),
+            }
+        }
+    }
+
+    fn miss_library(&mut self, line: u64, cause: String) {
+        self.lacks_library = true;
+        self.warnings.add(Fault::MissingLibrary, &self.obj, Some(line), || format!("{cause}; its materials get the default look"));
+    }
+
+    /// Starts decoding a material's images, if it is defined already.
+    pub fn prefetch(&mut self, material: &MaterialUse) {
+        let Some(index) = self.definitions.find(&material.name) else { return };
+        let definition = self.definitions.all[index].clone();
+        for slot in Slot::ALL {
+            if let Some(image) = self.statement(&definition, slot).and_then(|map| self.image_of(&definition, map)) {
+                self.images.prefetch(image);
+            }
+        }
+    }
+
+    /// The map in a slot, if there is one and it is wanted.
+    pub(super) fn statement<'a>(&self, definition: &'a Definition, slot: Slot) -> Option<&'a MapStatement> {
+        definition.maps[slot as usize].as_ref().filter(|_| self.detail_maps || !matches!(slot, Slot::Bump | Slot::Specular))
+    }
+
+    /// The image that a map names, if its file is there.
+    pub(super) fn image_of(&mut self, definition: &Definition, map: &MapStatement) -> Option<usize> {
+        let folders = [folder_of(&definition.library), folder_of(&self.obj)];
+        let found = self.finder.find(&map.file, &folders[..if folders[0] == folders[1] { 1 } else { 2 }]);
+        self.files.insert(found.clone().unwrap_or_else(|| expected_at(&map.file, folders[0])));
+        found.map(|path| self.images.register(path))
+    }
+
+    /// Gives each name that has faces a material. Names are resolved only now, as a library may come last.
+    pub fn bind(&mut self, uses: &[MaterialUse]) -> Bindings {
+        // A file that names no library often has one of its own name.
+        let beside = self.obj.with_extension("mtl");
+        if self.statements_seen.is_empty() && uses.len() > 1 && self.finder.source.identify(&beside).is_some() {
+            self.read_library(beside, uses[1].line);
+        }
+        let mut bindings = Bindings { material_of_use: Vec::new(), materials: Vec::new() };
+        let mut indices = HashMap::new();
+        for material in uses {
+            let index = material.has_faces.then(|| {
+                *indices.entry(self.binding(material)).or_insert_with_key(|binding| {
+                    bindings.materials.push(binding.clone());
+                    bindings.materials.len() as u32 - 1
+                })
+            });
+            bindings.material_of_use.push(index.unwrap_or_default());
+        }
+        bindings
+    }
+
+    fn binding(&mut self, material: &MaterialUse) -> Binding {
+        if let Some(index) = self.definitions.find(&material.name) {
+            return Binding { name: self.definitions.all[index].name.clone(), definition: Some(index) };
+        }
+        if material.means_none() {
+            return Binding { name: "(default)".into(), definition: None };
+        }
+        if !self.lacks_library {
+            let cause = || format!("no library defines the material '{}'; it gets the default look", excerpt(material.name.as_bytes()));
+            self.warnings.add(Fault::UnknownMaterial, &self.obj, Some(material.line), cause);
+        }
+        Binding { name: material.name.clone(), definition: None }
+    }
+}
+
+/// A name ends at its closing quote or its `.mtl`. A comment may follow the last.
+fn split_names(text: &[u8]) -> Vec<&[u8]> {
+    let (mut names, mut start, mut rest) = (Vec::new(), 0, text);
+    while !rest.is_empty() && !(rest.starts_with(b"#") && start > 0 && start == text.len() - rest.len()) {
+        let word;
+        (word, rest) = split_word(rest);
+        if rest.is_empty() || word.ends_with(b"\"") || word.to_ascii_lowercase().ends_with(b".mtl") {
+            let end = text.len() - rest.len();
+            names.push(trim(&text[start..end]));
+            start = end;
+        }
+    }
+    names
+}

@@ -1,0 +1,110 @@
+//! Materials: MTL libraries, their images, and what those mean for drawing.
+
+mod catalog;
+mod coverage;
+mod images;
+mod mtl;
+mod names;
+mod palette;
+mod resample;
+mod texture;
+
+pub(super) use catalog::Catalog;
+pub(super) use names::MaterialUse;
+pub use texture::{Texture, TextureKind};
+
+use glam::{Vec2, Vec3};
+
+/// A material that faces use.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Material {
+    /// Its name in the file, or `(default)`.
+    pub name: String,
+    /// How many triangles have it.
+    pub triangles: usize,
+    /// How it is drawn.
+    pub look: Look,
+}
+
+/// How much of what is behind a material shows, told by `d` and by the mask texels that its UVs cover.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Transparency {
+    /// None.
+    #[default]
+    Solid,
+    /// All of it, where the mask is below one half.
+    CutOut,
+    /// Some of it.
+    Blended,
+}
+
+/// Everything about a material that shows in the picture. Colours are linear.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Look {
+    /// `Kd`.
+    pub diffuse: Vec3,
+    /// `Ks`.
+    pub specular: Vec3,
+    /// `Ns`.
+    pub shininess: f32,
+    /// `Ke`.
+    pub emissive: Vec3,
+    /// `d`, or else 1 − `Tr`.
+    pub opacity: f32,
+    /// How it is drawn over what is behind it.
+    pub transparency: Transparency,
+    /// `map_Kd`.
+    pub color_map: Option<Map>,
+    /// `map_d`, or else the alpha of `map_Kd`.
+    pub mask: Option<Map>,
+    /// `norm` or `bump`, as a normal map.
+    pub normal_map: Option<Map>,
+    /// The normal map's `-bm`.
+    pub bump_strength: f32,
+    /// `map_Ks`.
+    pub specular_map: Option<Map>,
+    /// `map_Ke`.
+    pub emissive_map: Option<Map>,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self {
+            diffuse: Vec3::splat(0.8),
+            specular: Vec3::ZERO,
+            shininess: 32.0,
+            emissive: Vec3::ZERO,
+            opacity: 1.0,
+            transparency: Transparency::Solid,
+            color_map: None,
+            mask: None,
+            normal_map: None,
+            bump_strength: 1.0,
+            specular_map: None,
+            emissive_map: None,
+        }
+    }
+}
+
+impl Look {
+    /// The colour, mask, normal, specular and emissive maps.
+    pub fn maps(&self) -> [Option<Map>; 5] {
+        [self.color_map, self.mask, self.normal_map, self.specular_map, self.emissive_map]
+    }
+}
+
+/// A texture, and how it lies on a surface: it is sampled at `uv · scale + offset`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Map {
+    /// An index into [`Level::textures`](super::Level::textures).
+    pub texture: usize,
+    /// `-s`.
+    pub scale: Vec2,
+    /// `-o`.
+    pub offset: Vec2,
+    /// `-clamp on`: the texture does not repeat.
+    pub clamp: bool,
+}

@@ -1,0 +1,191 @@
+//! Reading an MTL library. tobj's reader is not used: it gives up on a whole library for one bad line.
+
+use crate::level::text::{Line, decode_name, excerpt, read_lines, split_word, trim};
+use crate::level::{FileSource, LoadError, number};
+use glam::{Vec2, Vec3};
+use std::path::Path;
+use std::sync::Arc;
+
+/// What a map is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Slot {
+    Color,
+    Mask,
+    Bump,
+    Specular,
+    Emissive,
+}
+
+impl Slot {
+    pub const ALL: [Self; 5] = [Self::Color, Self::Mask, Self::Bump, Self::Specular, Self::Emissive];
+}
+
+/// A `newmtl` and what follows it.
+#[derive(Clone, Debug)]
+pub(super) struct Definition {
+    pub name: String,
+    pub library: Arc<Path>,
+    pub diffuse: Option<Vec3>,
+    pub specular: Option<Vec3>,
+    pub emissive: Option<Vec3>,
+    pub shininess: Option<f32>,
+    dissolve: Option<f32>,
+    transparency: Option<f32>,
+    pub maps: [Option<MapStatement>; 5],
+    /// Lines that could not be read, to be warned of if the material is used.
+    pub faults: Vec<LoadError>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct MapStatement {
+    pub line: u64,
+    pub file: Vec<u8>,
+    pub scale: Vec2,
+    pub offset: Vec2,
+    pub clamp: bool,
+    pub bump_strength: f32,
+}
+
+pub(super) fn read(source: &dyn FileSource, path: &Path) -> Result<Vec<Definition>, LoadError> {
+    let library: Arc<Path> = path.into();
+    let mut definitions: Vec<Definition> = Vec::new();
+    let mut file = source.open(path).map_err(|error| LoadError::io(path, &error))?;
+    read_lines::<LoadError>(path, &mut file, &|_| {}, |line| {
+        let (keyword, text) = split_word(line.text);
+        if keyword.eq_ignore_ascii_case(b"newmtl") {
+            definitions.push(Definition::new(decode_name(text), library.clone()));
+        } else if let Some(definition) = definitions.last_mut() {
+            definition.statement(line, &keyword.to_ascii_lowercase(), text);
+        }
+        Ok(())
+    })?;
+    Ok(definitions)
+}
+
+impl Definition {
+    fn new(name: String, library: Arc<Path>) -> Self {
+        Self {
+            name,
+            library,
+            diffuse: None,
+            specular: None,
+            emissive: None,
+            shininess: None,
+            dissolve: None,
+            transparency: None,
+            maps: Default::default(),
+            faults: Vec::new(),
+        }
+    }
+
+    /// `d` wins over `Tr`. Some exporters write `Tr 1` alone for opaque.
+    pub fn opacity(&self) -> f32 {
+        let from_transparency = self.transparency.filter(|&clear| clear < 1.0).map(|clear| 1.0 - clear);
+        self.dissolve.or(from_transparency).unwrap_or(1.0).clamp(0.0, 1.0)
+    }
+
+    fn statement(&mut self, line: Line, keyword: &[u8], text: &[u8]) {
+        let is_read = match keyword {
+            b"kd" => set(&mut self.diffuse, color(text)),
+            b"ks" => set(&mut self.specular, color(text)),
+            b"ke" => set(&mut self.emissive, color(text)),
+            b"ns" => set(&mut self.shininess, scalar(text)),
+            b"d" => set(&mut self.dissolve, scalar(text.strip_prefix(b"-halo").unwrap_or(text))),
+            b"tr" => set(&mut self.transparency, scalar(text)),
+            _ => {
+                let slot = match keyword {
+                    b"map_kd" => Slot::Color,
+                    b"map_d" | b"map_opacity" => Slot::Mask,
+                    b"norm" | b"map_norm" | b"map_normal" | b"map_kn" => Slot::Bump,
+                    // A normal map says more than a bump map, so the first of either stays.
+                    b"bump" | b"map_bump" if self.maps[Slot::Bump as usize].is_none() => Slot::Bump,
+                    b"map_ks" => Slot::Specular,
+                    b"map_ke" => Slot::Emissive,
+                    _ => return,
+                };
+                set(&mut self.maps[slot as usize], MapStatement::parse(line.number, text));
+                true
+            }
+        };
+        if !is_read && self.faults.len() < 100 {
+            let cause = format!("'{}' lacks a usable number; line ignored", excerpt(line.text));
+            self.faults.push(LoadError::new(&self.library, Some(line.number), cause));
+        }
+    }
+}
+
+fn set<T>(field: &mut Option<T>, value: Option<T>) -> bool {
+    value.map(|value| *field = Some(value)).is_some()
+}
+
+fn finite(value: Option<f64>) -> Option<f32> {
+    value.map(|value| value as f32).filter(|value| value.is_finite())
+}
+
+fn scalar(text: &[u8]) -> Option<f32> {
+    finite(number::list(text).next()?)
+}
+
+/// One number stands for all three channels.
+fn color(text: &[u8]) -> Option<Vec3> {
+    let mut channels = number::list(text.strip_prefix(b"xyz").unwrap_or(text)).map(finite);
+    let red = channels.next()??;
+    let (green, blue) = (channels.next().unwrap_or(Some(red))?, channels.next().unwrap_or(Some(red))?);
+    Some(Vec3::new(red, green, blue).max(Vec3::ZERO))
+}
+
+impl MapStatement {
+    /// Options may come before or after the file name, which may hold spaces. With no name, there is no map.
+    fn parse(line: u64, mut text: &[u8]) -> Option<Self> {
+        let mut map = Self { line, file: Vec::new(), scale: Vec2::ONE, offset: Vec2::ZERO, clamp: false, bump_strength: 1.0 };
+        while !text.is_empty() && !text.starts_with(b"# ") && text != b"#" {
+            let (word, rest) = split_word(text);
+            if let Some(most) = most_arguments(word) {
+                text = map.option(&word.to_ascii_lowercase(), most, rest);
+            } else if map.file.is_empty() {
+                let mut after = rest;
+                while !after.is_empty() && most_arguments(split_word(after).0).is_none() {
+                    after = split_word(after).1;
+                }
+                map.file = trim(&text[..text.len() - after.len()]).into();
+                text = after;
+            } else {
+                break;
+            }
+        }
+        (!matches!(&map.file[..], b"" | b"\"\"" | b".")).then_some(map)
+    }
+
+    /// Applies an option, and returns the text after its arguments.
+    fn option<'a>(&mut self, option: &[u8], most: usize, mut text: &'a [u8]) -> &'a [u8] {
+        let (first, after_first) = split_word(text);
+        let mut numbers = Vec::new();
+        while numbers.len() < most
+            && let (word, rest) = split_word(text)
+            && let Some(value) = finite(number::parse(word))
+        {
+            numbers.push(value);
+            text = rest;
+        }
+        let pair = |default: f32| Vec2::from_array([0, 1].map(|index| numbers.get(index).copied().unwrap_or(default)));
+        match option {
+            b"-s" => self.scale = pair(1.0),
+            b"-o" => self.offset = pair(0.0),
+            b"-bm" => self.bump_strength = pair(1.0).x,
+            b"-clamp" => self.clamp = first.eq_ignore_ascii_case(b"on") || first == b"1",
+            _ => {}
+        }
+        if most == 0 { after_first } else { text }
+    }
+}
+
+/// How many numbers an option takes at most; 0 for one that takes a word, and `None` for no option.
+fn most_arguments(word: &[u8]) -> Option<usize> {
+    match &word.strip_prefix(b"-")?.to_ascii_lowercase()[..] {
+        b"s" | b"o" | b"t" => Some(3),
+        b"mm" => Some(2),
+        b"bm" | b"boost" | b"texres" => Some(1),
+        b"clamp" | b"blendu" | b"blendv" | b"cc" | b"imfchan" | b"type" | b"colorspace" => Some(0),
+        _ => None,
+    }
+}

@@ -1,0 +1,105 @@
+//! Making images smaller. Colours are averaged as light, so that fine patterns keep their brightness.
+
+use glam::UVec2;
+use image::{DynamicImage, RgbaImage};
+use std::sync::LazyLock;
+
+/// What an image's colour channels hold. Alpha is always linear.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Light {
+    Srgb,
+    Linear,
+}
+
+/// Bytes to 13-bit linear values and back: enough to tell all sRGB bytes apart.
+struct Curve {
+    decode: [u32; 256],
+    encode: [u8; Self::STEPS],
+}
+
+impl Curve {
+    const STEPS: usize = 1 << 13;
+
+    fn of(light: Light) -> &'static Self {
+        static SRGB: LazyLock<Curve> = LazyLock::new(|| {
+            Curve::new(
+                |value| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) },
+                |value| if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 },
+            )
+        });
+        static LINEAR: LazyLock<Curve> = LazyLock::new(|| Curve::new(|value| value, |value| value));
+        if light == Light::Srgb { &SRGB } else { &LINEAR }
+    }
+
+    fn new(decode: fn(f32) -> f32, encode: fn(f32) -> f32) -> Self {
+        let top = (Self::STEPS - 1) as f32;
+        Self {
+            decode: std::array::from_fn(|byte| (decode(byte as f32 / 255.0) * top).round() as u32),
+            encode: std::array::from_fn(|step| (encode(step as f32 / top) * 255.0).round() as u8),
+        }
+    }
+}
+
+/// The next mipmap of texels with `N` channels.
+pub(super) fn halve<const N: usize>(texels: &[u8], size: UVec2, light: Light) -> Vec<u8> {
+    let curve = Curve::of(light);
+    let (texels, [width, height]) = (texels.as_chunks::<N>().0, size.to_array().map(|side| side as usize));
+    let mut halved = Vec::with_capacity(texels.len() / 4 + 1);
+    for y in 0..(height / 2).max(1) {
+        let [upper, lower] = [2 * y, (2 * y + 1).min(height - 1)].map(|row| &texels[row * width..][..width]);
+        halved.extend((0..(width / 2).max(1)).map(|x| {
+            let right = (2 * x + 1).min(width - 1);
+            average(&[upper[2 * x], upper[right], lower[2 * x], lower[right]], curve)
+        }));
+    }
+    halved.into_flattened()
+}
+
+#[inline]
+fn average<const N: usize>(four: &[[u8; N]; 4], curve: &Curve) -> [u8; N] {
+    let alphas = four.map(|texel| texel.get(3).map_or(255, |&alpha| u32::from(alpha)));
+    let alpha: u32 = alphas.iter().sum();
+    std::array::from_fn(|channel| {
+        let values = four.map(|texel| curve.decode[usize::from(texel[channel])]);
+        let mean = match alpha {
+            _ if channel == 3 => return ((alpha + 2) / 4) as u8,
+            0 | 1020 => (values.iter().sum::<u32>() + 2) / 4,
+            // The colour of clear texels must not leak into a cut-out's edge.
+            _ => values.iter().zip(alphas).map(|(value, alpha)| value * alpha).sum::<u32>() / alpha,
+        };
+        curve.encode[mean as usize % Curve::STEPS]
+    })
+}
+
+/// Averages blocks straight from the decoder's format, so that a huge image is never copied whole.
+pub(super) fn shrink(image: DynamicImage, halvings: u32, light: Light) -> RgbaImage {
+    let channels = usize::from(image.color().channel_count());
+    let pixel_bytes = usize::from(image.color().bytes_per_pixel());
+    let channel_bytes = pixel_bytes / channels;
+    let high_byte = if cfg!(target_endian = "little") { channel_bytes - 1 } else { 0 };
+    // Grey fills red, green and blue.
+    let offsets = if channels < 3 { [0, 0, 0, channels - 1] } else { [0, 1, 2, channels - 1] }.map(|channel| channel * channel_bytes + high_byte);
+    let curves = [light, light, light, Light::Linear].map(Curve::of);
+
+    let size = UVec2::new(image.width(), image.height());
+    let small = (size >> halvings).max(UVec2::ONE);
+    let block = UVec2::splat(1 << halvings).min(size);
+    let mut shrunk = RgbaImage::new(small.x, small.y);
+    let mut sums = vec![[0_u64; 4]; small.x as usize];
+    let row_bytes = size.x as usize * pixel_bytes;
+    for (rows, out) in image.as_bytes().chunks_exact(row_bytes * block.y as usize).zip(shrunk.rows_mut()) {
+        sums.fill([0; 4]);
+        for row in rows.chunks_exact(row_bytes) {
+            for (pixels, sum) in row.chunks_exact(pixel_bytes * block.x as usize).zip(&mut sums) {
+                for pixel in pixels.chunks_exact(pixel_bytes) {
+                    (0..4).for_each(|i| sum[i] += u64::from(curves[i].decode[usize::from(pixel[offsets[i]])]));
+                }
+            }
+        }
+        for (pixel, sum) in out.zip(&sums) {
+            pixel.0 = std::array::from_fn(|i| curves[i].encode[(sum[i] / u64::from(block.element_product())) as usize]);
+            pixel.0[3] |= if image.color().has_alpha() { 0 } else { u8::MAX };
+        }
+    }
+    shrunk
+}

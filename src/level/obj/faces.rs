@@ -1,0 +1,127 @@
+//! Repairing `f`, so that tobj sees only indices that exist, and one form of corner in each model.
+
+use super::outline::{FaceRun, FaceState, Form};
+use super::vertices::copy_line;
+use crate::level::number::without_comment;
+use crate::level::text::words;
+use std::io::Write;
+
+/// tobj holds a model's faces until it ends, at about 100 bytes each, and merges its vertices in a
+/// hash map. Ending models this often bounds the one and keeps the other in cache.
+const FACES_PER_MODEL: usize = 16_384;
+
+/// The position, UV and normal of a corner, each from 1, or 0 where it is absent.
+pub(super) type Corner = [usize; 3];
+
+/// How a face is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Spelling {
+    Clean,
+    Rough,
+}
+
+pub(super) enum FaceFault {
+    Malformed,
+    BeforeFirstVertex,
+}
+
+/// Reads a face's corners. Negative indices count back from `counts`; one that goes too far back
+/// becomes `usize::MAX`, which is past any end.
+#[inline]
+pub(super) fn parse(text: &[u8], counts: [usize; 3], corners: &mut Vec<Corner>) -> Result<Spelling, FaceFault> {
+    corners.clear();
+    if parse_clean(text, corners).is_some() {
+        return Ok(Spelling::Clean);
+    }
+    corners.clear();
+    for word in words(without_comment(text)) {
+        let mut corner = [0; 3];
+        for (slot, field) in word.split(|&byte| byte == b'/').enumerate().filter(|(_, field)| !field.is_empty()) {
+            let index: i64 = std::str::from_utf8(field).ok().and_then(|field| field.parse().ok()).ok_or(FaceFault::Malformed)?;
+            let count = *counts.get(slot).ok_or(FaceFault::Malformed)? as i64;
+            corner[slot] = match index {
+                0.. => index as usize,
+                _ if count + index >= 0 => (count + index + 1) as usize,
+                _ if slot == 0 => return Err(FaceFault::BeforeFirstVertex),
+                _ => usize::MAX,
+            };
+        }
+        corners.push(corner);
+    }
+    Ok(Spelling::Rough)
+}
+
+/// Reads only positive indices with single spaces between corners, which is nearly every face there is.
+#[inline]
+fn parse_clean(text: &[u8], corners: &mut Vec<Corner>) -> Option<()> {
+    let (mut corner, mut slot, mut index) = ([0; 3], 0, 0_usize);
+    for &byte in text.iter().chain(b" ") {
+        match byte {
+            b'0'..=b'9' if (index > 0 || byte != b'0') && index < 1 << 28 => index = index * 10 + usize::from(byte - b'0'),
+            b'/' if slot < 2 => {
+                corner[slot] = std::mem::take(&mut index);
+                slot += 1;
+            }
+            b' ' if index > 0 => {
+                corner[std::mem::take(&mut slot)] = std::mem::take(&mut index);
+                corners.push(std::mem::take(&mut corner));
+            }
+            _ => return None,
+        }
+    }
+    Some(())
+}
+
+/// Writes faces for tobj, and keeps the side table in step.
+#[derive(Default)]
+pub(super) struct FaceWriter {
+    pub runs: Vec<FaceRun>,
+    /// What every corner of the current model has.
+    model_form: Form,
+    model_faces: usize,
+}
+
+impl FaceWriter {
+    /// Writes a face whose indices all exist. `clean_text` is its text, if tobj would read that alike.
+    #[inline]
+    pub fn write(&mut self, corners: &[Corner], state: FaceState, clean_text: Option<&[u8]>, out: &mut Vec<u8>) {
+        let having = |slot: usize| corners.iter().filter(|corner| corner[slot] != 0).count();
+        let (uvs, normals) = (having(1), having(2));
+        // A corner without a UV borrows its neighbour's; a face with too few normals gets new ones.
+        let form = Form { uv: uvs > 0, normal: normals == corners.len() };
+        match self.runs.last_mut() {
+            Some(run) if run.state == state && run.form == form => run.count += 1,
+            _ => self.runs.push(FaceRun { count: 1, state, form }),
+        }
+
+        let widened = Form { uv: form.uv || self.model_form.uv, normal: form.normal || self.model_form.normal };
+        if self.model_faces == FACES_PER_MODEL || widened != self.model_form {
+            self.model_form = if self.model_faces == FACES_PER_MODEL { form } else { widened };
+            self.model_faces = 0;
+            out.extend_from_slice(b"g\n");
+        }
+        self.model_faces += 1;
+
+        let is_uniform = uvs % corners.len() == 0 && normals % corners.len() == 0;
+        match clean_text {
+            Some(text) if is_uniform && form == self.model_form => copy_line(b"f ", text, out),
+            _ => self.write_padded(corners, out).expect("writing to memory cannot fail"),
+        }
+    }
+
+    /// Index 1 stands in for what the model has and the face lacks; the side table says to ignore it.
+    fn write_padded(&self, corners: &[Corner], out: &mut Vec<u8>) -> std::io::Result<()> {
+        let spare_uv = corners.iter().map(|corner| corner[1]).find(|&uv| uv != 0).unwrap_or(1);
+        out.push(b'f');
+        for &[position, uv, normal] in corners {
+            write!(out, " {position}/")?;
+            if self.model_form.uv {
+                write!(out, "{}", if uv == 0 { spare_uv } else { uv })?;
+            }
+            if self.model_form.normal {
+                write!(out, "/{}", normal.max(1))?;
+            }
+        }
+        writeln!(out)
+    }
+}

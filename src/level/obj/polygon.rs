@@ -1,0 +1,53 @@
+//! Cutting polygons into triangles, be they concave, tilted or keyholed.
+
+use earcut::Earcut;
+use glam::{DVec2, DVec3, Vec3};
+
+#[derive(Default)]
+pub(super) struct Triangulator {
+    earcut: Earcut<f64>,
+    flat: Vec<DVec2>,
+    ears: Vec<u32>,
+}
+
+impl Triangulator {
+    /// Adds exactly `corners.len() − 2` triangles, wound as the polygon is.
+    #[inline]
+    pub fn add(&mut self, positions: &[Vec3], corners: &[u32], triangles: &mut Vec<[u32; 3]>) {
+        if corners.len() == 3 || !self.flatten(positions, corners) || self.is_convex() {
+            triangles.extend(corners[1..].windows(2).map(|edge| [corners[0], edge[0], edge[1]]));
+            return;
+        }
+        let end = triangles.len() + corners.len() - 2;
+        self.earcut.earcut(self.flat.iter().map(|point| point.to_array()), &[], &mut self.ears);
+        for &[a, b, c] in self.ears.as_chunks().0 {
+            let point = |ear: u32| self.flat[ear as usize];
+            let is_anticlockwise = (point(b) - point(a)).perp_dot(point(c) - point(a)) >= 0.0;
+            triangles.push(if is_anticlockwise { [a, b, c] } else { [a, c, b] }.map(|ear| corners[ear as usize]));
+        }
+        // Corners in line with their neighbours yield no ear; empty triangles keep the count.
+        triangles.resize(end, [corners[0]; 3]);
+    }
+
+    /// Projects the corners along the axis nearest the polygon's normal, anticlockwise. Dropping an
+    /// axis is exact, so a keyhole's doubled edge stays doubled. Fails for a polygon with no area.
+    fn flatten(&mut self, positions: &[Vec3], corners: &[u32]) -> bool {
+        let point = |corner: u32| positions[corner as usize].as_dvec3() - positions[corners[0] as usize].as_dvec3();
+        let normal: DVec3 = corners[1..].windows(2).map(|edge| point(edge[0]).cross(point(edge[1]))).sum();
+        let axis = normal.abs().max_position();
+        let project = |point: DVec3| DVec2::new(point[(axis + 1) % 3], point[(axis + 2) % 3] * normal[axis].signum());
+        self.flat.clear();
+        self.flat.extend(corners.iter().map(|&corner| project(point(corner))));
+        normal[axis] != 0.0
+    }
+
+    /// A repeated corner may hide a reflex one, so it counts as concave.
+    fn is_convex(&self) -> bool {
+        let corner = |index: usize| self.flat[index % self.flat.len()];
+        (0..self.flat.len()).all(|index| {
+            let (arriving, leaving) = (corner(index + 1) - corner(index), corner(index + 2) - corner(index + 1));
+            let turn = arriving.perp_dot(leaving);
+            turn > 0.0 || (turn == 0.0 && arriving.dot(leaving) > 0.0)
+        })
+    }
+}

@@ -1,0 +1,243 @@
+//! The repair step: statements in, text that tobj reads correctly out, and an outline of the rest.
+
+use super::faces::{self, Corner, FaceFault, FaceWriter, Spelling};
+use super::outline::{FaceState, Outline, Smoothing};
+use super::vertices::{VertexFault, VertexPlan, Vertices};
+use crate::level::material::{Catalog, MaterialUse};
+use crate::level::text::{Line, decode_name, excerpt, split_word};
+use crate::level::warnings::Fault;
+use crate::level::{LoadError, limits, number};
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::mpsc::SyncSender;
+
+const BLOCK_BYTES: usize = 1 << 17;
+
+pub(super) enum Interruption {
+    Failed(LoadError),
+    StartAgain(VertexPlan),
+}
+
+impl From<LoadError> for Interruption {
+    fn from(error: LoadError) -> Self {
+        Self::Failed(error)
+    }
+}
+
+/// A face with an index that does not exist yet. The end of the file shows whether it ever does.
+struct EarlyFace {
+    line: u64,
+    state: FaceState,
+    corners: Range<usize>,
+}
+
+pub(super) struct Repair<'a> {
+    path: &'a Path,
+    catalog: &'a mut Catalog,
+    parser: SyncSender<Vec<u8>>,
+    block: Vec<u8>,
+    origin_was_given: bool,
+    vertices: Vertices,
+    faces: FaceWriter,
+    corners: Vec<Corner>,
+    early_faces: Vec<EarlyFace>,
+    early_corners: Vec<Corner>,
+    state: FaceState,
+    material_uses: HashMap<Vec<u8>, u32>,
+    object: String,
+    has_statements: bool,
+    outline: Outline,
+}
+
+impl<'a> Repair<'a> {
+    pub fn new(path: &'a Path, catalog: &'a mut Catalog, parser: SyncSender<Vec<u8>>, plan: VertexPlan, pass_clean_lines: bool) -> Self {
+        Self {
+            path,
+            catalog,
+            parser,
+            block: Vec::new(),
+            origin_was_given: plan.origin.is_some(),
+            vertices: Vertices::new(plan, pass_clean_lines),
+            faces: FaceWriter::default(),
+            corners: Vec::new(),
+            early_faces: Vec::new(),
+            early_corners: Vec::new(),
+            state: FaceState::default(),
+            material_uses: HashMap::new(),
+            object: String::new(),
+            has_statements: false,
+            outline: Outline { objects: vec![String::new()], material_uses: vec![MaterialUse::default()], ..Outline::default() },
+        }
+    }
+
+    #[inline]
+    pub fn statement(&mut self, line: Line) -> Result<(), Interruption> {
+        self.has_statements = true;
+        let (keyword, text) = split_word(line.text);
+        let vertex = match keyword {
+            [b'v' | b'V'] => self.vertices.position(text, &mut self.block),
+            [b'v' | b'V', b't' | b'T'] => self.vertices.uv(text, &mut self.block),
+            [b'v' | b'V', b'n' | b'N'] => self.vertices.normal(text, &mut self.block),
+            [b'f' | b'F'] | b"fo" => Ok(self.face(line, text)?),
+            _ => {
+                self.rare_statement(line, &keyword.to_ascii_lowercase(), text);
+                Ok(())
+            }
+        };
+        match vertex {
+            Ok(()) => {}
+            Err(VertexFault::Malformed) => {
+                self.warn(Fault::BadNumber, line.number, || format!("'{}' lacks a usable number; line ignored", excerpt(line.text)));
+            }
+            Err(VertexFault::LateColor) => {
+                let origin = self.vertices.plan.origin.filter(|_| self.origin_was_given);
+                return Err(Interruption::StartAgain(VertexPlan { origin, colors: Some(true) }));
+            }
+        }
+        self.send_if_over(BLOCK_BYTES);
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<Outline, Interruption> {
+        if let Some(plan) = self.vertices.better_plan().filter(|_| !self.origin_was_given) {
+            return Err(Interruption::StartAgain(plan));
+        }
+        for face in std::mem::take(&mut self.early_faces) {
+            self.corners.clear();
+            self.corners.extend_from_slice(&self.early_corners[face.corners]);
+            self.forget_missing_attributes(face.line);
+            self.write_face(face.line, face.state, None);
+            self.send_if_over(BLOCK_BYTES);
+        }
+        self.send_if_over(0);
+
+        if self.faces.runs.is_empty() {
+            let cause = match (self.has_statements, self.vertices.counts[0], self.outline.warnings.into_lines().next()) {
+                (false, ..) => "the file is empty, or has only comments".into(),
+                (_, 0, None) => "no vertices and no faces; is this a Wavefront OBJ file?".into(),
+                (_, vertices, None) => format!("{vertices} vertices but no faces; point clouds are not drawn"),
+                (.., Some(warning)) => format!("no faces to draw ({warning})"),
+            };
+            return Err(LoadError::new(self.path, None, cause).into());
+        }
+        Ok(Outline { runs: self.faces.runs, origin: self.vertices.plan.origin.unwrap_or_default(), ..self.outline })
+    }
+
+    #[inline]
+    fn send_if_over(&mut self, bytes: usize) {
+        if self.block.len() > bytes {
+            // If the parser has stopped, it has its own error to give.
+            let _ = self.parser.send(std::mem::replace(&mut self.block, Vec::with_capacity(BLOCK_BYTES + 256)));
+        }
+    }
+
+    fn warn(&mut self, fault: Fault, line: u64, cause: impl FnOnce() -> String) {
+        self.outline.warnings.add(fault, self.path, Some(line), cause);
+    }
+
+    fn rare_statement(&mut self, line: Line, keyword: &[u8], text: &[u8]) {
+        match keyword {
+            b"usemtl" => self.use_material(line.number, text),
+            b"mtllib" => self.catalog.read_libraries(text, line.number),
+            b"o" | b"g" => self.start_object(keyword == b"o", decode_name(text)),
+            b"s" => {
+                self.state.smoothing = match &split_word(number::without_comment(text)).0.to_ascii_lowercase()[..] {
+                    b"off" | b"0" | b"" => Smoothing::Off,
+                    group => Smoothing::Group(number::parse(group).map_or(1, |group| group as u32)),
+                }
+            }
+            b"l" if number::starts_with_index(text) => {
+                self.warn(Fault::Polyline, line.number, || "a polyline was skipped; only faces are drawn".into());
+            }
+            b"p" if number::starts_with_index(text) => {
+                self.warn(Fault::Point, line.number, || "a point element was skipped; only faces are drawn".into());
+            }
+            b"curv" | b"curv2" | b"surf" => {
+                self.warn(Fault::Curve, line.number, || "a free-form curve or surface was skipped; export it as a mesh".into());
+            }
+            _ => {}
+        }
+    }
+
+    fn use_material(&mut self, line: u64, name: &[u8]) {
+        self.state.material = self.material_uses.get(name).copied().unwrap_or_else(|| {
+            let (index, material) = (self.outline.material_uses.len() as u32, MaterialUse::new(name, line));
+            self.catalog.prefetch(&material);
+            self.outline.material_uses.push(material);
+            self.material_uses.insert(name.into(), index);
+            index
+        });
+    }
+
+    fn start_object(&mut self, is_object: bool, name: String) {
+        if is_object {
+            self.object.clone_from(&name);
+        }
+        let label = if self.object.is_empty() || self.object == name { name } else { format!("{:.200} / {name}", self.object) };
+        self.state.object = self.outline.objects.len() as u32;
+        self.outline.objects.push(label);
+    }
+
+    #[inline]
+    fn face(&mut self, line: Line, text: &[u8]) -> Result<(), LoadError> {
+        let counts = self.vertices.counts;
+        let spelling = match faces::parse(text, counts, &mut self.corners) {
+            Ok(spelling) if self.corners.len() >= 3 => spelling,
+            unusable => {
+                let (fault, cause) = match unusable {
+                    Ok(_) => (Fault::ShortFace, "has fewer than three corners"),
+                    Err(FaceFault::Malformed) => (Fault::BadFace, "has an index that is not a whole number"),
+                    Err(FaceFault::BeforeFirstVertex) => (Fault::MissingVertex, "has an index before the first vertex"),
+                };
+                self.warn(fault, line.number, || format!("'{}' {cause}; face dropped", excerpt(line.text)));
+                return Ok(());
+            }
+        };
+        self.outline.triangles += self.corners.len() - 2;
+        let over = |cause: String| Err(LoadError::new(self.path, Some(line.number), cause));
+        if self.corners.len() > limits::POLYGON_CORNERS {
+            return over(format!("the polygon has {} corners; the limit is {}", self.corners.len(), limits::POLYGON_CORNERS));
+        }
+        if self.outline.triangles > limits::TRIANGLES {
+            return over(format!("the level has more triangles than the limit of {}", limits::TRIANGLES));
+        }
+
+        if self.corners.iter().all(|corner| corner.iter().zip(counts).all(|(&index, count)| index <= count)) {
+            let is_clean = spelling == Spelling::Clean && self.vertices.pass_clean_lines;
+            self.write_face(line.number, self.state, is_clean.then_some(text));
+        } else {
+            let start = self.early_corners.len();
+            self.early_corners.extend_from_slice(&self.corners);
+            self.early_faces.push(EarlyFace { line: line.number, state: self.state, corners: start..self.early_corners.len() });
+        }
+        Ok(())
+    }
+
+    fn forget_missing_attributes(&mut self, line: u64) {
+        for (slot, name) in [(1, "texture"), (2, "normal")] {
+            let count = self.vertices.counts[slot];
+            if self.corners.iter().any(|corner| corner[slot] > count) {
+                self.corners.iter_mut().for_each(|corner| corner[slot] = 0);
+                // Some exporters write these indices whether or not there is anything to point at.
+                if count > 0 {
+                    self.warn(Fault::MissingAttribute, line, || format!("a {name} index is not among the file's {count}; face drawn without"));
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn write_face(&mut self, line: u64, state: FaceState, clean_text: Option<&[u8]>) {
+        let (count, unusable) = (self.vertices.counts[0], &self.vertices.unusable);
+        let mut positions = self.corners.iter().map(|corner| corner[0]);
+        if let Some(index) = positions.clone().find(|&index| index == 0 || index > count) {
+            self.warn(Fault::MissingVertex, line, || format!("vertex index {index} is not between 1 and {count}; face dropped"));
+        } else if let Some(index) = positions.find(|index| unusable.binary_search(index).is_ok()) {
+            self.warn(Fault::UnusableVertex, line, || format!("vertex {index} is NaN, infinite or unreadable; face dropped"));
+        } else {
+            self.outline.material_uses[state.material as usize].has_faces = true;
+            self.faces.write(&self.corners, state, clean_text, &mut self.block);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! The scene file: views, lights and ambient light, in TOML that people edit by hand.
+
+mod read;
+pub(crate) mod save;
+
+use super::Up;
+use glam::{DVec3, Vec3};
+use std::path::{Path, PathBuf};
+
+/// The newest format that this release reads, and the one that it writes.
+const VERSION: i64 = 1;
+
+/// A scene file's contents, in the OBJ file's coordinates.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct SceneFile {
+    /// The level's up axis.
+    pub up: Option<Up>,
+    /// Linear ambient light.
+    pub ambient: Option<Vec3>,
+    /// The saved views.
+    pub views: Vec<SavedView>,
+    /// The lights. `None` leaves them to the viewer, and an empty list means none.
+    pub lights: Option<Vec<Light<DVec3>>>,
+}
+
+impl SceneFile {
+    /// Where the scene file of an OBJ file is by default.
+    pub fn path_beside(obj: &Path) -> PathBuf {
+        obj.with_extension("scene.toml")
+    }
+}
+
+/// A bookmark, a benchmark pose and a stop on the tour.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SavedView {
+    /// What `--view` calls it.
+    pub name: String,
+    /// Where the camera is.
+    pub eye: DVec3,
+    /// What it looks at.
+    pub target: DVec3,
+}
+
+/// A point light, with a position in a file (`DVec3`) or in a level (`Vec3`).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Light<P = Vec3> {
+    /// Where it is, or what it circles.
+    pub position: P,
+    /// The distance at which it has faded to nothing.
+    pub range: f32,
+    /// Linear red, green and blue.
+    pub color: Vec3,
+    /// A factor on the colour.
+    pub intensity: f32,
+    /// Whether it may cast shadows.
+    pub shadow: bool,
+    /// How it moves.
+    pub orbit: Option<Orbit>,
+}
+
+/// A level circle, starting at +X and running anticlockwise seen from above.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Orbit {
+    /// The circle's radius.
+    pub radius: f32,
+    /// Seconds for one turn.
+    pub period: f32,
+}
+
+impl<P> Light<P> {
+    /// A still white light of intensity 1 that casts shadows.
+    pub fn new(position: P, range: f32) -> Self {
+        Self { position, range, color: Vec3::ONE, intensity: 1.0, shadow: true, orbit: None }
+    }
+
+    /// The same light somewhere else.
+    pub fn moved_to<Q>(&self, position: Q) -> Light<Q> {
+        Light { position, range: self.range, color: self.color, intensity: self.intensity, shadow: self.shadow, orbit: self.orbit }
+    }
+}
+
+impl Light {
+    /// Where it is after `time` seconds.
+    pub fn position_at(&self, time: f64) -> Vec3 {
+        self.orbit.map_or(self.position, |orbit| {
+            let (sin, cos) = ((time / f64::from(orbit.period)).fract() * std::f64::consts::TAU).sin_cos();
+            self.position + Vec3::new(cos as f32, 0.0, -sin as f32) * orbit.radius
+        })
+    }
+}

@@ -1,0 +1,159 @@
+//! Reading a scene file. Every mistake is an error with its line.
+
+use super::{Light, Orbit, SavedView, SceneFile, VERSION};
+use crate::level::text::{decode_file, excerpt};
+use crate::level::{FileSource, LoadError, Up, limits};
+use glam::{DVec3, Vec3};
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+use toml_edit::{Document, Item, TableLike, Value};
+
+impl SceneFile {
+    /// Reads a scene file.
+    ///
+    /// # Errors
+    /// If it cannot be read, is not TOML, has a key or a value that makes no sense, or is of a newer version.
+    pub fn read(source: &dyn FileSource, path: &Path) -> Result<Self, LoadError> {
+        parse(path, &to_text(&read_bytes(source, path)?))
+    }
+}
+
+pub(super) fn read_bytes(source: &dyn FileSource, path: &Path) -> Result<Vec<u8>, LoadError> {
+    let mut bytes = Vec::new();
+    let read = source.open(path).and_then(|file| file.take(limits::SCENE_BYTES as u64 + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| LoadError::io(path, &error))? > limits::SCENE_BYTES {
+        return Err(LoadError::new(path, None, format!("the scene file is over the limit of {} MiB", limits::SCENE_BYTES >> 20)));
+    }
+    Ok(bytes)
+}
+
+pub(super) fn to_text(bytes: &[u8]) -> String {
+    decode_file(bytes).trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
+pub(super) fn parse(path: &Path, text: &str) -> Result<SceneFile, LoadError> {
+    let document = Document::parse(text).map_err(|error| Mistake { span: error.span(), cause: error.message().trim().replace('\n', "; ") });
+    document.and_then(|document| scene(&Table { entries: document.as_table(), span: None })).map_err(|mistake| {
+        let line = mistake.span.map_or(0, |span| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
+        LoadError::new(path, Some(line as u64 + 1), mistake.cause)
+    })
+}
+
+struct Mistake {
+    span: Option<Range<usize>>,
+    cause: String,
+}
+
+fn scene(root: &Table) -> Result<SceneFile, Mistake> {
+    let version = root.required("version", "a whole number, as in 'version = 1'", |item| number(item.as_value()?).filter(|v| *v >= 1.0 && v.fract() == 0.0))?;
+    if version > VERSION as f64 {
+        return Err(root.mistake("version", format!("version {version} is newer than {VERSION}, which this abtview reads; update abtview")));
+    }
+    root.allow(&["version", "up", "ambient", "view", "light"])?;
+    let up = root.optional("up", "\"y\" or \"z\"", |item| match item.as_str()? {
+        "y" | "Y" => Some(Up::Y),
+        "z" | "Z" => Some(Up::Z),
+        _ => None,
+    })?;
+    let views = root.tables("view")?.unwrap_or_default();
+    let lights = root.tables("light")?;
+    if let Some(extra) = lights.as_ref().and_then(|lights| lights.get(limits::LIGHTS)) {
+        return Err(extra.mistake("position", format!("there are more lights than the limit of {}", limits::LIGHTS)));
+    }
+    Ok(SceneFile {
+        up,
+        ambient: root.optional("ambient", COLOR, color)?,
+        views: views.iter().zip(1..).map(|(table, number)| view(table, number)).collect::<Result<_, _>>()?,
+        lights: lights.map(|lights| lights.iter().map(light).collect()).transpose()?,
+    })
+}
+
+fn view(table: &Table, number: usize) -> Result<SavedView, Mistake> {
+    table.allow(&["name", "eye", "target"])?;
+    let name = table.optional("name", "text in quotes", |item| item.as_str().map(String::from))?;
+    let (eye, target) = (table.required("eye", POINT, point)?, table.required("target", POINT, point)?);
+    if eye == target {
+        return Err(table.mistake("target", "the eye equals the target, so the view has no direction".into()));
+    }
+    Ok(SavedView { name: name.unwrap_or_else(|| format!("view-{number}")), eye, target })
+}
+
+fn light(table: &Table) -> Result<Light<DVec3>, Mistake> {
+    table.allow(&["position", "range", "color", "intensity", "shadow", "orbit"])?;
+    let plain = Light::new(table.required("position", POINT, point)?, table.required("range", POSITIVE, positive)?);
+    let orbit = table.optional("orbit", "a table, as in { radius = 100, period = 6 }", |item| {
+        Some(Table { entries: item.as_table_like()?, span: item.span() })
+    })?;
+    let orbit = orbit.map(|orbit| {
+        orbit.allow(&["radius", "period"])?;
+        Ok(Orbit { radius: orbit.required("radius", AMOUNT, amount)?, period: orbit.required("period", POSITIVE, positive)? })
+    });
+    Ok(Light {
+        color: table.optional("color", COLOR, color)?.unwrap_or(plain.color),
+        intensity: table.optional("intensity", AMOUNT, amount)?.unwrap_or(plain.intensity),
+        shadow: table.optional("shadow", "true or false", Item::as_bool)?.unwrap_or(plain.shadow),
+        orbit: orbit.transpose()?,
+        ..plain
+    })
+}
+
+const POINT: &str = "three numbers, as in [0, 1.5, -2]";
+const COLOR: &str = "three numbers that are not negative, as in [1, 0.9, 0.75]";
+const POSITIVE: &str = "a positive number";
+const AMOUNT: &str = "a number that is not negative";
+
+fn number(value: &Value) -> Option<f64> {
+    value.as_float().or(value.as_integer().map(|whole| whole as f64)).filter(|&value| (value as f32).is_finite())
+}
+
+fn amount(item: &Item) -> Option<f32> {
+    number(item.as_value()?).map(|value| value as f32).filter(|&value| value >= 0.0)
+}
+
+fn positive(item: &Item) -> Option<f32> {
+    amount(item).filter(|&value| value > 0.0)
+}
+
+fn point(item: &Item) -> Option<DVec3> {
+    let numbers: Vec<f64> = item.as_array()?.iter().map(number).collect::<Option<_>>()?;
+    Some(DVec3::from_array(numbers.try_into().ok()?))
+}
+
+fn color(item: &Item) -> Option<Vec3> {
+    Some(point(item)?.as_vec3()).filter(|color| color.min_element() >= 0.0)
+}
+
+struct Table<'a> {
+    entries: &'a dyn TableLike,
+    span: Option<Range<usize>>,
+}
+
+impl<'a> Table<'a> {
+    fn mistake(&self, key: &str, cause: String) -> Mistake {
+        Mistake { span: self.entries.key(key).and_then(|key| key.span()).or(self.span.clone()), cause }
+    }
+
+    fn allow(&self, keys: &[&str]) -> Result<(), Mistake> {
+        match self.entries.iter().find(|(key, _)| !keys.contains(key)) {
+            Some((key, _)) => Err(self.mistake(key, format!("unknown key '{}'; the keys here are {}", excerpt(key.as_bytes()), keys.join(", ")))),
+            None => Ok(()),
+        }
+    }
+
+    fn optional<T>(&self, key: &str, expected: &str, read: impl Fn(&'a Item) -> Option<T>) -> Result<Option<T>, Mistake> {
+        self.entries.get(key).map(|item| read(item).ok_or_else(|| self.mistake(key, format!("'{key}' must be {expected}")))).transpose()
+    }
+
+    fn required<T>(&self, key: &str, expected: &str, read: impl Fn(&'a Item) -> Option<T>) -> Result<T, Mistake> {
+        self.optional(key, expected, read)?.ok_or_else(|| self.mistake(key, format!("'{key}' is missing; it must be {expected}")))
+    }
+
+    /// A list of tables, written as `[[key]]` or as `key = [{ … }]`.
+    fn tables(&self, key: &str) -> Result<Option<Vec<Self>>, Mistake> {
+        self.optional(key, &format!("a list of tables, each under [[{key}]]"), |item| match item {
+            Item::ArrayOfTables(tables) => Some(tables.iter().map(|table| Self { entries: table, span: table.span() }).collect()),
+            _ => item.as_array()?.iter().map(|value| Some(Self { entries: value.as_inline_table()?, span: value.span() })).collect(),
+        })
+    }
+}

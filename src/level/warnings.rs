@@ -1,0 +1,68 @@
+//! Warnings, with repeats counted.
+
+use super::LoadError;
+use std::path::Path;
+
+/// What went wrong. Warnings of one fault are repeats of each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fault {
+    BadNumber,
+    BadFace,
+    ShortFace,
+    MissingVertex,
+    UnusableVertex,
+    MissingAttribute,
+    Polyline,
+    Point,
+    Curve,
+    MissingLibrary,
+    UnknownMaterial,
+    BadStatement,
+    MissingImage,
+    Invisible,
+    TextureMemory,
+}
+
+impl Fault {
+    /// Each missing file or name needs its own cure, so more of those are spelt out.
+    fn most_shown(self) -> usize {
+        match self {
+            Self::MissingLibrary | Self::UnknownMaterial | Self::MissingImage | Self::BadStatement => 20,
+            _ => 1,
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Warnings(Vec<Tally>);
+
+#[derive(Debug)]
+struct Tally {
+    fault: Fault,
+    shown: Vec<String>,
+    count: usize,
+}
+
+impl Warnings {
+    pub fn add(&mut self, fault: Fault, path: &Path, line: Option<u64>, cause: impl FnOnce() -> String) {
+        let index = self.0.iter().position(|tally| tally.fault == fault).unwrap_or_else(|| {
+            self.0.push(Tally { fault, shown: Vec::new(), count: 0 });
+            self.0.len() - 1
+        });
+        let tally = &mut self.0[index];
+        tally.count += 1;
+        if tally.count <= fault.most_shown() {
+            tally.shown.push(LoadError::new(path, line, cause()).to_string());
+        }
+    }
+
+    pub fn into_lines(self) -> impl Iterator<Item = String> {
+        self.0.into_iter().flat_map(|mut tally| {
+            let unseen = tally.count - tally.shown.len();
+            if let Some(last) = tally.shown.last_mut().filter(|_| unseen > 0) {
+                *last += &format!(" (and {unseen} more like it, {} in all)", tally.count);
+            }
+            tally.shown
+        })
+    }
+}

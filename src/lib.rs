@@ -1,0 +1,6 @@
+//! x
+pub mod camera;
+pub mod geometry;
+pub mod level;
+pub mod tree;
+pub mod visibility;

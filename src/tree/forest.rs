@@ -1,0 +1,260 @@
+//! The flat form that both kinds of tree share.
+
+use crate::geometry::{Aabb, Plane};
+use std::ops::Range;
+
+/// No node is deeper than this, which sizes the stacks of the walks.
+pub(crate) const MAX_DEPTH: usize = 64;
+
+/// Which builder makes a [`Forest`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(feature = "viewer", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum TreeKind {
+    /// An Adaptive Binary Tree for each material.
+    #[default]
+    Abt,
+    /// One octree for the whole level, with a set for each material in each leaf.
+    Octree,
+}
+
+/// A box in a tree. Nodes lie depth first, so a node's first child is the next node.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Node {
+    /// The tight box of the triangles below.
+    pub bounds: Aabb,
+    /// The first node after this subtree.
+    pub(crate) skip: u32,
+    pub(crate) first_leaf: u32,
+}
+
+const _: () = assert!(size_of::<Node>() == 32, "two nodes fill a cache line");
+
+/// One material's triangles in one leaf.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Batch {
+    /// The material, as the mesh numbered it.
+    pub material: u32,
+    /// A range of [`Forest::triangles`].
+    pub triangles: Range<u32>,
+    /// The first batch of the next material.
+    pub(crate) material_end: u32,
+}
+
+/// The leaves' boxes again, an array for each coordinate, for vector instructions.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct LeafBoxes {
+    min: [Vec<f32>; 3],
+    max: [Vec<f32>; 3],
+}
+
+impl LeafBoxes {
+    /// Spare entries at the end, so that the widest vector can be loaded from any leaf.
+    const PADDING: usize = 16;
+
+    fn new(boxes: &[Aabb]) -> Self {
+        let column = |value: &dyn Fn(&Aabb) -> f32| boxes.iter().map(value).chain([0.0; Self::PADDING]).collect();
+        Self {
+            min: std::array::from_fn(|axis| column(&|bounds| bounds.min[axis])),
+            max: std::array::from_fn(|axis| column(&|bounds| bounds.max[axis])),
+        }
+    }
+
+    /// The x, y and z of every leaf's corner that is furthest along the plane's normal.
+    pub fn furthest_corners(&self, plane: &Plane) -> [&[f32]; 3] {
+        std::array::from_fn(|axis| if plane.normal[axis] >= 0.0 { &*self.max[axis] } else { &*self.min[axis] })
+    }
+}
+
+/// A node as a builder leaves it, before it knows its place in the forest.
+#[derive(Clone, Copy)]
+pub(super) struct Sprout {
+    pub bounds: Aabb,
+    /// The nodes in this subtree: 1 for a leaf.
+    pub nodes: u32,
+    pub triangles: u32,
+}
+
+/// The trees of a mesh, and its triangles in their order.
+///
+/// Triangles lie by material and then depth first, so neighbouring leaves merge into one draw.
+/// Nodes, leaves and batches are each numbered from zero across the whole forest.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Forest {
+    pub(super) kind: TreeKind,
+    pub(super) leaf_size: u32,
+    /// Ends with a sentinel, whose `first_leaf` is the number of leaves.
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) leaf_boxes: LeafBoxes,
+    leaf_nodes: Vec<u32>,
+    pub(super) layout: Layout,
+}
+
+/// Where the triangles of each leaf are.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Layout {
+    pub triangles: Vec<[u32; 3]>,
+    pub sources: Vec<u32>,
+    pub batches: Vec<Batch>,
+    /// Leaf `i` has the batches listed in `leaf_batches[leaf_starts[i]..leaf_starts[i + 1]]`.
+    pub leaf_starts: Vec<u32>,
+    pub leaf_batches: Vec<u32>,
+}
+
+impl Layout {
+    /// Adds a batch of the next `count` triangles.
+    pub fn push_batch(&mut self, material: u32, count: u32) {
+        let start = self.batches.last().map_or(0, |batch| batch.triangles.end);
+        self.batches.push(Batch { material, triangles: start..start + count, material_end: 0 });
+    }
+}
+
+impl Forest {
+    /// Builds trees of the given kind, on all cores.
+    ///
+    /// # Errors
+    /// If the mesh has an index out of range or a vertex that is not finite; see [`BuildError`](super::BuildError).
+    pub fn build(kind: TreeKind, mesh: &super::Mesh, params: &super::BuildParams) -> Result<Self, super::BuildError> {
+        mesh.check(params)?;
+        let (sprouts, mut layout) = match kind {
+            TreeKind::Abt => super::abt::build(mesh, params),
+            TreeKind::Octree => super::octree::build(mesh, params),
+        };
+
+        let mut material_end = 0;
+        for batches in layout.batches.chunk_by_mut(|a, b| a.material == b.material) {
+            material_end += batches.len() as u32;
+            batches.iter_mut().for_each(|batch| batch.material_end = material_end);
+        }
+
+        let mut nodes = Vec::with_capacity(sprouts.len() + 1);
+        let (mut leaf_nodes, mut boxes) = (Vec::new(), Vec::new());
+        for (index, sprout) in (0..).zip(&sprouts) {
+            nodes.push(Node { bounds: sprout.bounds, skip: index + sprout.nodes, first_leaf: boxes.len() as u32 });
+            if sprout.nodes == 1 {
+                leaf_nodes.push(index);
+                boxes.push(sprout.bounds);
+            }
+        }
+        nodes.push(Node { bounds: Aabb::EMPTY, skip: u32::MAX, first_leaf: boxes.len() as u32 });
+        Ok(Self { kind, leaf_size: params.leaf_size, nodes, leaf_boxes: LeafBoxes::new(&boxes), leaf_nodes, layout })
+    }
+
+    /// Which builder made it.
+    pub fn kind(&self) -> TreeKind {
+        self.kind
+    }
+
+    /// The most triangles in a leaf.
+    pub fn leaf_size(&self) -> u32 {
+        self.leaf_size
+    }
+
+    /// The triangles in tree order: the index buffer to upload.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.layout.triangles
+    }
+
+    /// The triangles in a range of the tree order.
+    pub fn triangles_in(&self, range: &Range<u32>) -> &[[u32; 3]] {
+        &self.layout.triangles[range.start as usize..range.end as usize]
+    }
+
+    /// For each triangle in tree order, its index in the mesh that was built.
+    pub fn sources(&self) -> &[u32] {
+        &self.layout.sources
+    }
+
+    /// Every batch, in the order of its triangles.
+    pub fn batches(&self) -> &[Batch] {
+        &self.layout.batches
+    }
+
+    /// Every node, depth first, one tree after another.
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes[..self.nodes.len() - 1]
+    }
+
+    /// The number of leaves.
+    pub fn leaf_count(&self) -> usize {
+        self.leaf_nodes.len()
+    }
+
+    /// The node that is this leaf.
+    pub fn leaf_node(&self, leaf: u32) -> u32 {
+        self.leaf_nodes[leaf as usize]
+    }
+
+    /// The box of a leaf.
+    pub fn leaf_bounds(&self, leaf: u32) -> &Aabb {
+        &self.nodes[self.leaf_node(leaf) as usize].bounds
+    }
+
+    /// The batches of a leaf: one in an ABT, and one for each of its materials in an octree.
+    pub fn leaf_batches(&self, leaf: u32) -> impl Iterator<Item = &Batch> {
+        self.leaf_batch_indices(leaf).iter().map(|&batch| &self.layout.batches[batch as usize])
+    }
+
+    pub(crate) fn leaf_batch_indices(&self, leaf: u32) -> &[u32] {
+        let starts = &self.layout.leaf_starts[leaf as usize..];
+        &self.layout.leaf_batches[starts[0] as usize..starts[1] as usize]
+    }
+
+    /// The leaves in a node's subtree.
+    #[inline]
+    pub fn leaves_below(&self, node: u32) -> Range<u32> {
+        let node = &self.nodes[node as usize];
+        node.first_leaf..self.nodes[node.skip as usize].first_leaf
+    }
+
+    /// Whether a node has no children.
+    #[inline]
+    pub fn is_leaf(&self, node: u32) -> bool {
+        self.nodes[node as usize].skip == node + 1
+    }
+
+    /// The first node after a node's subtree.
+    #[inline]
+    pub fn node_after(&self, node: u32) -> u32 {
+        self.nodes[node as usize].skip
+    }
+
+    /// The root of each tree.
+    pub fn roots(&self) -> impl Iterator<Item = u32> {
+        self.siblings(0..self.nodes().len() as u32)
+    }
+
+    /// A node's children.
+    pub fn children(&self, node: u32) -> impl Iterator<Item = u32> {
+        self.siblings(node + 1..self.node_after(node))
+    }
+
+    fn siblings(&self, nodes: Range<u32>) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(nodes.start), |&node| Some(self.node_after(node))).take_while(move |&node| node < nodes.end)
+    }
+
+    /// Visits nodes depth first with their depths, a root's being 1. `enter` says whether to go below.
+    pub fn visit(&self, mut enter: impl FnMut(u32, usize) -> bool) {
+        fn descend(forest: &Forest, node: u32, depth: usize, enter: &mut impl FnMut(u32, usize) -> bool) {
+            if enter(node, depth) {
+                forest.children(node).for_each(|child| descend(forest, child, depth + 1, enter));
+            }
+        }
+        self.roots().for_each(|root| descend(self, root, 1, &mut enter));
+    }
+
+    /// The number of nodes on the longest path from a root to a leaf.
+    pub fn depth(&self) -> usize {
+        let mut deepest = 0;
+        self.visit(|_, depth| {
+            deepest = deepest.max(depth);
+            true
+        });
+        deepest
+    }
+
+    /// The box of all the triangles.
+    pub fn bounds(&self) -> Aabb {
+        self.roots().fold(Aabb::EMPTY, |all, root| all.union(&self.nodes[root as usize].bounds))
+    }
+}

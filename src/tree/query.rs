@@ -1,0 +1,74 @@
+//! Ray and sphere queries. Each takes the positions that the forest was built from.
+
+use super::Forest;
+use crate::geometry::{Aabb, Ray, Sphere, Triangle};
+use glam::Vec3;
+
+/// Where a ray meets a triangle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// Along the ray, in lengths of its direction.
+    pub distance: f32,
+    /// An index into [`Forest::triangles`] and [`Forest::sources`].
+    pub triangle: u32,
+    /// The triangle's material.
+    pub material: u32,
+    /// The leaf that holds the triangle.
+    pub leaf: u32,
+}
+
+impl Forest {
+    /// The nearest triangle that the ray meets, from either side, within `reach`.
+    pub fn cast_ray(&self, positions: &[Vec3], ray: &Ray, reach: f32) -> Option<Hit> {
+        self.cast_ray_where(positions, ray, reach, |_| true)
+    }
+
+    /// Like [`cast_ray`](Self::cast_ray), but passes through the hits that `accept` refuses.
+    pub fn cast_ray_where(&self, positions: &[Vec3], ray: &Ray, mut reach: f32, accept: impl Fn(&Hit) -> bool) -> Option<Hit> {
+        let mut nearest = None;
+        let mut from = 0;
+        while let Some(leaf) = self.next_leaf(&mut from, |bounds| ray.enters(bounds).is_some_and(|entry| entry <= reach)) {
+            for batch in self.leaf_batches(leaf) {
+                for (triangle, &indices) in batch.triangles.clone().zip(self.triangles_in(&batch.triangles)) {
+                    let distance = ray.hits(&Triangle::indexed(positions, indices)).filter(|&distance| distance <= reach);
+                    let hit = distance.map(|distance| Hit { distance, triangle, material: batch.material, leaf });
+                    if let Some(hit) = hit.filter(&accept) {
+                        reach = hit.distance;
+                        nearest = Some(hit);
+                    }
+                }
+            }
+        }
+        nearest
+    }
+
+    /// The leaves whose boxes touch the sphere, in rising order.
+    pub fn leaves_in_sphere(&self, sphere: Sphere) -> impl Iterator<Item = u32> {
+        let mut from = 0;
+        std::iter::from_fn(move || self.next_leaf(&mut from, |bounds| sphere.touches_box(bounds)))
+    }
+
+    /// The triangles that touch the sphere, as indices into [`triangles`](Self::triangles).
+    pub fn triangles_in_sphere(&self, positions: &[Vec3], sphere: Sphere) -> impl Iterator<Item = u32> {
+        self.leaves_in_sphere(sphere)
+            .flat_map(|leaf| self.leaf_batches(leaf))
+            .flat_map(|batch| batch.triangles.clone())
+            .filter(move |&index| sphere.touches_triangle(&Triangle::indexed(positions, self.triangles()[index as usize])))
+    }
+
+    /// Advances `node` past the next leaf that is `wanted`, skipping the subtrees that are not.
+    fn next_leaf(&self, node: &mut u32, wanted: impl Fn(&Aabb) -> bool) -> Option<u32> {
+        while let Some(current) = self.nodes().get(*node as usize) {
+            if !wanted(&current.bounds) {
+                *node = current.skip;
+                continue;
+            }
+            *node += 1;
+            if current.skip == *node {
+                return Some(current.first_leaf);
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,110 @@
+//! Back-to-front order for see-through triangles.
+
+use super::{Draw, DrawList, Scene, Surface};
+use crate::geometry::Triangle;
+use glam::{IVec3, Vec3};
+use std::collections::HashSet;
+use std::ops::Range;
+
+/// Sorts the blended part of a draw list. It belongs to one forest.
+#[derive(Clone, Debug, Default)]
+pub struct BlendOrder {
+    by_triangle: bool,
+    pieces: Vec<Piece>,
+    /// The visible pieces, each with its distance above its index, so that ties keep the index order.
+    keys: Vec<u64>,
+    draws: Vec<Draw>,
+}
+
+/// What is sorted: a triangle or a batch.
+#[derive(Clone, Debug)]
+struct Piece {
+    triangles: Range<u32>,
+    material: u32,
+    center: Vec3,
+    /// The normal of a triangle that has another back to back with it, and so shows only its front.
+    doubled_normal: Option<Vec3>,
+}
+
+impl BlendOrder {
+    /// Up to this many blended triangles in a scene are sorted one by one, which takes about a
+    /// millisecond. More are sorted by batch.
+    pub const MOST_SORTED_TRIANGLES: usize = 50_000;
+
+    /// Prepares for the scene's blended materials.
+    pub fn new(scene: &Scene) -> Self {
+        let batches = || scene.forest.batches().iter().filter(|batch| scene.surface(batch.material) == Surface::Blended);
+        let by_triangle = batches().map(|batch| batch.triangles.len()).sum::<usize>() <= Self::MOST_SORTED_TRIANGLES;
+        let triangle = |index: u32| Triangle::indexed(scene.positions, scene.forest.triangles()[index as usize]);
+
+        let mut pieces = Vec::new();
+        for batch in batches() {
+            let step = if by_triangle { 1 } else { batch.triangles.len() };
+            pieces.extend(batch.triangles.clone().step_by(step).map(|start| {
+                let triangles = start..start + step as u32;
+                let center = triangles.clone().map(|index| triangle(index).center()).sum::<Vec3>() / step as f32;
+                Piece { triangles, material: batch.material, center, doubled_normal: None }
+            }));
+        }
+        if by_triangle {
+            mark_doubled(&mut pieces, triangle);
+        }
+        Self { by_triangle, keys: Vec::with_capacity(pieces.len()), draws: Vec::with_capacity(pieces.len()), pieces }
+    }
+
+    /// Whether the draws may be single triangles, which are best copied into one index buffer.
+    pub fn is_by_triangle(&self) -> bool {
+        self.by_triangle
+    }
+
+    /// Orders the blended triangles of `list`, furthest from `eye` first.
+    pub fn sort(&mut self, list: &DrawList, eye: Vec3) -> &[Draw] {
+        self.keys.clear();
+        for draw in list.draws() {
+            let first = self.pieces.partition_point(|piece| piece.triangles.start < draw.triangles.start);
+            let pieces = (first..).zip(&self.pieces[first..]);
+            for (index, piece) in pieces.take_while(|(_, piece)| piece.triangles.start < draw.triangles.end) {
+                if piece.doubled_normal.is_none_or(|normal| normal.dot(eye - piece.center) > 0.0) {
+                    self.keys.push(u64::from(!piece.center.distance_squared(eye).to_bits()) << 32 | index as u64);
+                }
+            }
+        }
+        self.keys.sort_unstable();
+        self.draws.clear();
+        for piece in self.keys.iter().map(|&key| &self.pieces[key as u32 as usize]) {
+            match self.draws.last_mut() {
+                Some(last) if last.material == piece.material && last.triangles.end == piece.triangles.start => {
+                    last.triangles.end = piece.triangles.end;
+                }
+                _ => self.draws.push(Draw { material: piece.material, triangles: piece.triangles.clone() }),
+            }
+        }
+        &self.draws
+    }
+
+    /// The result of the last sort.
+    pub fn draws(&self) -> &[Draw] {
+        &self.draws
+    }
+}
+
+/// Goes by corners and not by whole triangles, since the two sides may have different diagonals.
+fn mark_doubled(pieces: &mut [Piece], triangle: impl Fn(u32) -> Triangle) {
+    #[derive(PartialEq, Eq, Hash)]
+    struct Corner {
+        position: [u32; 3],
+        facing: IVec3,
+    }
+    let corners = |piece: &Piece, side: f32| {
+        let triangle = triangle(piece.triangles.start);
+        let facing = (triangle.scaled_normal().normalize_or_zero() * side * 64.0).round().as_ivec3();
+        // Adding zero turns −0 into 0.
+        triangle.0.map(|position| Corner { position: (position + 0.0).to_array().map(f32::to_bits), facing })
+    };
+    let fronts: HashSet<Corner> = pieces.iter().flat_map(|piece| corners(piece, 1.0)).collect();
+    for piece in pieces {
+        if corners(piece, -1.0).iter().all(|corner| fronts.contains(corner)) {
+            piece.doubled_normal = triangle(piece.triangles.start).scaled_normal().try_normalize();
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Clustered shading (Olsson, Billeter and Assarsson, 2012), assigned on the CPU.
+//!
+//! The view is cut into tiles and depth slices, and each cluster lists the lamps whose spheres touch it.
+//! Lists have no cap. Where lamps crowd, the grid gets coarser instead, so none is ever dropped.
+
+use super::lights::Lamp;
+use crate::camera::View;
+use glam::{UVec3, Vec2, Vec3};
+use std::ops::Range;
+
+/// The finest grid has about this many tiles down the picture, and this many slices.
+const FINEST_ROWS: u32 = 24;
+const FINEST_SLICES: u32 = 40;
+/// A grid whose lists would hold more than this in all costs more to fill than it saves.
+const MOST_ENTRIES: usize = 400_000;
+
+/// How a pixel finds its cluster.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ClusterGrid {
+    /// Columns, rows and slices.
+    pub counts: UVec3,
+    pub tile_pixels: f32,
+    /// A depth's slice is `log2(depth) · slice_scale + slice_bias`.
+    pub slice_scale: f32,
+    pub slice_bias: f32,
+}
+
+/// A lamp's clusters in one row of one slice.
+#[derive(Debug)]
+struct Span {
+    lamp: u32,
+    clusters: Range<u32>,
+}
+
+#[doc(hidden)]
+#[derive(Debug, Default)]
+pub struct Clusters {
+    pub grid: ClusterGrid,
+    /// Cluster `i` lists the lamps in `entries[starts[i]..starts[i + 1]]`, in rising order.
+    pub starts: Vec<u32>,
+    pub entries: Vec<u32>,
+    spans: Vec<Span>,
+    /// The depth at which each slice starts, and then the end of the last.
+    slice_depths: Vec<f32>,
+}
+
+impl Clusters {
+    /// One cluster that lists every lamp: the plain loop.
+    pub fn assign_all(&mut self, lamps: &[Lamp]) {
+        self.grid = ClusterGrid { counts: UVec3::ONE, tile_pixels: f32::MAX, slice_scale: 0.0, slice_bias: 0.0 };
+        self.starts.clear();
+        self.starts.extend([0, lamps.len() as u32]);
+        self.entries.clear();
+        self.entries.extend(0..lamps.len() as u32);
+    }
+
+    pub fn assign(&mut self, lamps: &[Lamp], view: &View) {
+        if lamps.len() > 1 {
+            for coarseness in 0..=FINEST_ROWS.ilog2() {
+                self.lay_grid(lamps, view, coarseness);
+                if self.find_spans(lamps, view) {
+                    return self.fill_lists();
+                }
+            }
+        }
+        self.assign_all(lamps);
+    }
+
+    fn lay_grid(&mut self, lamps: &[Lamp], view: &View, coarseness: u32) {
+        // Whole blocks of 4 × 4 pixels, so that pixels which are shaded together share a tile.
+        let tile = (view.size().y.div_ceil(FINEST_ROWS) << coarseness).next_multiple_of(8);
+        let slices = (FINEST_SLICES >> coarseness).max(2);
+        let far_side = |lamp: &Lamp| view.forward().dot(lamp.reach.center - view.eye()) + lamp.reach.radius;
+        // Slices much thinner than a lamp gain nothing, so the first one is deep.
+        let mean_log_radius = lamps.iter().map(|lamp| lamp.reach.radius.log2()).sum::<f32>() / lamps.len() as f32;
+        let first_end = (mean_log_radius - 2.0).max(view.near().log2());
+        let last_start = lamps.iter().map(far_side).fold(0.0, f32::max).log2().max(first_end + 1.0);
+        let slice_scale = (slices - 1) as f32 / (last_start - first_end);
+        let slice_bias = 1.0 - first_end * slice_scale;
+        let counts = view.size().map(|pixels| pixels.div_ceil(tile)).extend(slices + 1);
+        self.grid = ClusterGrid { counts, tile_pixels: tile as f32, slice_scale, slice_bias };
+
+        self.slice_depths.clear();
+        self.slice_depths.push(0.0);
+        self.slice_depths.extend((1..=slices).map(|slice| ((slice as f32 - slice_bias) / slice_scale).exp2()));
+        self.slice_depths.push(f32::INFINITY);
+    }
+
+    /// Returns whether the lists will fit.
+    fn find_spans(&mut self, lamps: &[Lamp], view: &View) -> bool {
+        /// Covers the shader's rounding of `log2`.
+        const MARGIN: f32 = 1.002;
+        let counts = self.grid.counts;
+        let [right, up] = [0, 1].map(|row| view.clip_from_relative().row(row).truncate().normalize());
+        // A point (x, y, depth), with y down, lies at tile `middle + (x, y) / depth · tiles_per_slope`.
+        let middle = view.size().as_vec2() / 2.0 / self.grid.tile_pixels;
+        let tiles_per_slope = view.focal_length() / self.grid.tile_pixels;
+        let tiles = |axis: usize, center: f32, radius: f32, depths: Vec2| {
+            let first = ((center - radius) / depths).min_element() * tiles_per_slope + middle[axis];
+            let last = ((center + radius) / depths).max_element() * tiles_per_slope + middle[axis];
+            first as u32..((last + 1.0) as u32).min(counts[axis])
+        };
+        let outside = |value: f32, low: f32, high: f32| (low - value).max(value - high).max(0.0);
+
+        self.spans.clear();
+        let mut entries = 0;
+        for (index, lamp) in (0..).zip(lamps) {
+            let relative = lamp.reach.center - view.eye();
+            let center = Vec3::new(right.dot(relative), -up.dot(relative), view.forward().dot(relative));
+            let radius = lamp.reach.radius * MARGIN;
+            for (slice, ends) in (0..).zip(self.slice_depths.windows(2)) {
+                let near = (ends[0] / MARGIN).max(center.z - radius).max(view.near() / MARGIN);
+                let depths = Vec2::new(near, (ends[1] * MARGIN).min(center.z + radius));
+                if depths.x > depths.y {
+                    continue;
+                }
+                let in_slice = (radius * radius - outside(center.z, depths.x, depths.y).powi(2)).max(0.0);
+                for row in tiles(1, center.y, in_slice.sqrt(), depths) {
+                    let edge = |row: u32| depths * ((row as f32 - middle.y) / tiles_per_slope);
+                    let in_row = in_slice - outside(center.y, edge(row).min_element(), edge(row + 1).max_element()).powi(2);
+                    let columns = tiles(0, center.x, in_row.max(0.0).sqrt(), depths);
+                    if !columns.is_empty() {
+                        let row_start = (slice * counts.y + row) * counts.x;
+                        entries += columns.len();
+                        self.spans.push(Span { lamp: index, clusters: row_start + columns.start..row_start + columns.end });
+                    }
+                }
+            }
+            if entries > MOST_ENTRIES {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// A counting sort of the spans by cluster.
+    fn fill_lists(&mut self) {
+        let clusters = |span: &Span| span.clusters.start as usize..span.clusters.end as usize;
+        self.starts.clear();
+        self.starts.resize(self.grid.counts.element_product() as usize + 1, 0);
+        for span in &self.spans {
+            self.starts[clusters(span)].iter_mut().for_each(|count| *count += 1);
+        }
+        let mut total = 0;
+        for end in &mut self.starts {
+            total += *end;
+            *end = total;
+        }
+        self.entries.resize(total as usize, 0);
+        for span in self.spans.iter().rev() {
+            for start in &mut self.starts[clusters(span)] {
+                *start -= 1;
+                self.entries[*start as usize] = span.lamp;
+            }
+        }
+    }
+}

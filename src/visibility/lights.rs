@@ -1,0 +1,64 @@
+//! How far a light reaches, and so which lights a view needs.
+
+use crate::geometry::Sphere;
+use crate::level::Light;
+use glam::Vec3;
+
+/// How a light fades with distance.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "viewer", derive(clap::ValueEnum))]
+pub enum Falloff {
+    /// (1 − d²/R²)², which reaches zero at the range.
+    #[default]
+    Range,
+    /// I/d², equally bright at half the range, and cut where it falls below 1/255.
+    InverseSquare,
+}
+
+/// A light as one frame sees it.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lamp {
+    /// Nothing outside this is lit.
+    pub reach: Sphere,
+    /// What the shader multiplies the attenuation by.
+    pub color: Vec3,
+    pub casts_shadow: bool,
+    /// The light's own range, and its brightest channel: how much it matters, whatever the falloff.
+    pub range: f32,
+    pub brightness: f32,
+    pub shadow: Option<Shadow>,
+}
+
+/// A lamp's share of the shadow maps.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shadow {
+    pub slot: u32,
+    /// From 0 to 1.
+    pub strength: f32,
+}
+
+impl Lamp {
+    pub fn new(light: &Light, time: f64, falloff: Falloff) -> Self {
+        /// `(1 − d²/R²)² · d²/R²` at half the range.
+        const MATCH_AT_HALF_RANGE: f32 = 0.5625 * 0.25;
+        let own_color = light.color * light.intensity;
+        let (color, radius) = match falloff {
+            Falloff::Range => (own_color, light.range),
+            Falloff::InverseSquare => {
+                let color = own_color * MATCH_AT_HALF_RANGE * light.range * light.range;
+                (color, (color.max_element() * 255.0).sqrt())
+            }
+        };
+        Self {
+            reach: Sphere { center: light.position_at(time), radius },
+            color,
+            casts_shadow: light.shadow,
+            range: light.range,
+            brightness: own_color.max_element(),
+            shadow: None,
+        }
+    }
+}

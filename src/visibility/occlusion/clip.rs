@@ -1,0 +1,49 @@
+//! Clipping the few occluders that cross the near plane or the guard band.
+
+use super::buffer::{GUARD_BAND, Screen};
+use glam::{Vec3, Vec4};
+
+/// Each of the five planes can add a corner.
+const MOST_CORNERS: usize = 8;
+
+/// Whether a clip-space corner (x, y, w) needs no clipping.
+#[inline(always)]
+pub(super) fn is_inside(screen: &Screen, corner: Vec3) -> bool {
+    corner.z >= screen.near && corner.x.abs().max(corner.y.abs()) <= corner.z * GUARD_BAND
+}
+
+/// The part of a clip-space triangle that is inside, as a fan of triangles.
+pub(super) fn clip(screen: &Screen, triangle: [Vec3; 3]) -> impl Iterator<Item = [Vec3; 3]> {
+    let planes = [
+        Vec4::new(0.0, 0.0, 1.0, -screen.near),
+        Vec4::new(1.0, 0.0, GUARD_BAND, 0.0),
+        Vec4::new(-1.0, 0.0, GUARD_BAND, 0.0),
+        Vec4::new(0.0, 1.0, GUARD_BAND, 0.0),
+        Vec4::new(0.0, -1.0, GUARD_BAND, 0.0),
+    ];
+    // Double precision, because a wall may be a million times longer than the near plane is far.
+    let mut corners = [glam::DVec3::ZERO; MOST_CORNERS];
+    corners[..3].copy_from_slice(&triangle.map(|corner| corner.as_dvec3()));
+    let mut count = if triangle.iter().all(|corner| corner.is_finite()) { 3 } else { 0 };
+    for plane in planes.map(|plane| plane.as_dvec4()) {
+        let before = corners;
+        let distances = before.map(|corner| plane.dot(corner.extend(1.0)));
+        let sides = std::mem::take(&mut count);
+        let mut keep = |corner| {
+            corners[count.min(MOST_CORNERS - 1)] = corner;
+            count = MOST_CORNERS.min(count + 1);
+        };
+        for from in 0..sides {
+            let to = (from + 1) % sides;
+            if distances[from] >= 0.0 {
+                keep(before[from]);
+            }
+            if (distances[from] >= 0.0) != (distances[to] >= 0.0) {
+                // Always from the inside, so that both triangles on an edge get the same point.
+                let (inner, outer) = if distances[from] >= 0.0 { (from, to) } else { (to, from) };
+                keep(before[inner].lerp(before[outer], distances[inner] / (distances[inner] - distances[outer])));
+            }
+        }
+    }
+    (2..count).map(move |last| [0, last - 1, last].map(|corner| corners[corner].as_vec3()))
+}
