@@ -86,7 +86,13 @@ impl FlyCamera {
     }
 
     /// Lets `elapsed` pass with `controls` held. Without a `motion`, the camera flies through walls.
-    pub fn advance(&mut self, elapsed: Duration, controls: &Controls, settings: &FlySettings, mut motion: Option<&mut dyn Motion>) {
+    pub fn advance(
+        &mut self,
+        elapsed: Duration,
+        controls: &Controls,
+        settings: &FlySettings,
+        mut motion: Option<&mut dyn Motion>,
+    ) {
         self.remainder += elapsed;
         while self.remainder >= Self::STEP {
             self.remainder -= Self::STEP;

@@ -1,11 +1,11 @@
-//! Where the camera is, what it sees, and how it moves.
+//! Where the camera is, and what it sees.
 
-mod fly;
+#[doc(hidden)]
+pub(crate) mod fly;
 mod pose;
-mod tour;
+#[doc(hidden)]
+pub(crate) mod tour;
 mod view;
 
-pub use fly::{Controls, FlyCamera, FlySettings, Motion};
 pub use pose::Pose;
-pub use tour::Tour;
 pub use view::{Lens, View};

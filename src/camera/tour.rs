@@ -38,7 +38,9 @@ impl Tour {
         let [x, y, z, yaw, pitch] = std::array::from_fn(|i| {
             let change = to[i] - from[i];
             let (leaving, arriving) = (slope(from[i] - before[i], change), slope(change, after[i] - to[i]));
-            from[i] + t * (leaving + t * (3.0 * change - 2.0 * leaving - arriving + t * (leaving + arriving - 2.0 * change)))
+            from[i]
+                + t * (leaving
+                    + t * (3.0 * change - 2.0 * leaving - arriving + t * (leaving + arriving - 2.0 * change)))
         });
         Pose { eye: glam::Vec3::new(x, y, z), yaw, pitch }
     }

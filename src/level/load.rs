@@ -79,10 +79,21 @@ pub fn load(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Level, Load
 ///
 /// # Errors
 /// As for [`load`].
-pub fn load_from(source: Arc<dyn FileSource>, path: &Path, options: &LoadOptions, progress: Progress) -> Result<Level, LoadError> {
+pub fn load_from(
+    source: Arc<dyn FileSource>,
+    path: &Path,
+    options: &LoadOptions,
+    progress: Progress,
+) -> Result<Level, LoadError> {
     let started = Instant::now();
     let beside = Some(SceneFile::path_beside(path)).filter(|scene| source.identify(scene).is_some());
-    let scene = options.scene.clone().or(beside).map(|scene| SceneFile::read(&*source, &scene)).transpose()?.unwrap_or_default();
+    let scene = options
+        .scene
+        .clone()
+        .or(beside)
+        .map(|scene| SceneFile::read(&*source, &scene))
+        .transpose()?
+        .unwrap_or_default();
     let up = options.up.or(scene.up).unwrap_or_default();
 
     let mut catalog = Catalog::new(source.clone(), path, options);

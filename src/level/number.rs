@@ -10,7 +10,8 @@ pub(super) fn parse(word: &[u8]) -> Option<f64> {
     }
     let word = word.to_ascii_lowercase().replace(',', ".").replace('\u{2212}', "-");
     let unsigned = word.trim_start_matches(['-', '+']);
-    if unsigned.starts_with("1.#") || unsigned.starts_with("nan") || matches!(unsigned, "qnan" | "snan" | "ind" | "∞") {
+    if unsigned.starts_with("1.#") || unsigned.starts_with("nan") || matches!(unsigned, "qnan" | "snan" | "ind" | "∞")
+    {
         return Some(f64::NAN);
     }
     // Fortran writes its exponents with a D.

@@ -49,14 +49,18 @@ impl Finder {
     /// Follows `parts` as they are spelt, or else in any letter case.
     fn follow(&mut self, folder: &Path, parts: &[&str]) -> Option<PathBuf> {
         // A drive letter would replace the folder that it is joined to.
-        if parts.iter().any(|part| Path::new(part).components().any(|part| matches!(part, std::path::Component::Prefix(_)))) {
+        if parts
+            .iter()
+            .any(|part| Path::new(part).components().any(|part| matches!(part, std::path::Component::Prefix(_))))
+        {
             return None;
         }
         let mut path = parts.iter().fold(folder.to_path_buf(), |path, part| path.join(part));
         if self.source.identify(&path).is_none() {
             path = folder.into();
             for &part in parts {
-                let entry = if part == ".." { part.into() } else { self.listing(&path).get(&part.to_lowercase())?.clone() };
+                let entry =
+                    if part == ".." { part.into() } else { self.listing(&path).get(&part.to_lowercase())?.clone() };
                 path.push(entry);
             }
         }

@@ -92,7 +92,8 @@ pub(super) fn is_lfs_pointer(start: &[u8]) -> bool {
 fn check_is_text(start: &[u8]) -> Result<(), &'static str> {
     let head = &start[..start.len().min(4096)];
     // A crash can leave zeros in a file that is otherwise good.
-    let has_statement = || head.split(|&byte| byte == b'\n').any(|line| line.starts_with(b"v ") || line.starts_with(b"newmtl "));
+    let has_statement =
+        || head.split(|&byte| byte == b'\n').any(|line| line.starts_with(b"v ") || line.starts_with(b"newmtl "));
     if is_lfs_pointer(head) {
         Err(LFS_POINTER)
     } else if head.contains(&0) && !has_statement() {
@@ -119,7 +120,11 @@ impl<E: From<LoadError>, F: FnMut(Line) -> Result<(), E>> Joiner<'_, F> {
         let text = trim(line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line));
         let goes_on = text.ends_with(b"\\") && continues(text);
         if self.joined.is_empty() && !goes_on {
-            return if text.first().is_none_or(|&first| first == b'#') { Ok(()) } else { (self.handle)(Line { number: self.number, text }) };
+            return if text.first().is_none_or(|&first| first == b'#') {
+                Ok(())
+            } else {
+                (self.handle)(Line { number: self.number, text })
+            };
         }
         // A backslash before a new statement ended a name or a path.
         if matches!(split_word(text).0, b"v" | b"vt" | b"vn" | b"f" | b"usemtl" | b"newmtl") {
@@ -146,7 +151,11 @@ impl<E: From<LoadError>, F: FnMut(Line) -> Result<(), E>> Joiner<'_, F> {
         if self.joined.len() + length <= limits::LINE_BYTES {
             return Ok(());
         }
-        Err(LoadError::new(self.path, Some(number), format!("the line is longer than the limit of {} MiB", limits::LINE_BYTES >> 20)))
+        Err(LoadError::new(
+            self.path,
+            Some(number),
+            format!("the line is longer than the limit of {} MiB", limits::LINE_BYTES >> 20),
+        ))
     }
 }
 
@@ -164,10 +173,14 @@ pub(super) fn is_blank(byte: u8) -> bool {
 
 #[inline]
 pub(super) fn trim(mut text: &[u8]) -> &[u8] {
-    while let [first, rest @ ..] = text && is_blank(*first) {
+    while let [first, rest @ ..] = text
+        && is_blank(*first)
+    {
         text = rest;
     }
-    while let [rest @ .., last] = text && is_blank(*last) {
+    while let [rest @ .., last] = text
+        && is_blank(*last)
+    {
         text = rest;
     }
     text

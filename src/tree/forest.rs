@@ -230,7 +230,8 @@ impl Forest {
     }
 
     fn siblings(&self, nodes: Range<u32>) -> impl Iterator<Item = u32> {
-        std::iter::successors(Some(nodes.start), |&node| Some(self.node_after(node))).take_while(move |&node| node < nodes.end)
+        std::iter::successors(Some(nodes.start), |&node| Some(self.node_after(node)))
+            .take_while(move |&node| node < nodes.end)
     }
 
     /// Visits nodes depth first with their depths, a root's being 1. `enter` says whether to go below.

@@ -43,7 +43,8 @@ impl Builder {
         }
         let children = self.divide(cell, depth);
         let grain = if count > PARALLEL_ITEMS { 1 } else { children.len() };
-        let subtrees: Vec<_> = children.into_par_iter().with_min_len(grain).map(|child| self.grow(child, depth + 1)).collect();
+        let subtrees: Vec<_> =
+            children.into_par_iter().with_min_len(grain).map(|child| self.grow(child, depth + 1)).collect();
         if subtrees.len() == 1 {
             sprouts.clear();
         }

@@ -81,7 +81,8 @@ fn join_chunks(items: &mut [Item], chunks: &[Sides]) -> Sides {
     let low_count: usize = chunks.iter().map(|chunk| chunk.low_count).sum();
     let (low, high) = items.split_at_mut(low_count);
     let starts = (0..).step_by(PARALLEL_ITEMS).zip(chunks);
-    let high_runs = starts.clone().map(|(start, chunk)| start + chunk.low_count..(start + PARALLEL_ITEMS).min(low_count));
+    let high_runs =
+        starts.clone().map(|(start, chunk)| start + chunk.low_count..(start + PARALLEL_ITEMS).min(low_count));
     let mut low_runs = starts.map(|(start, chunk)| start.max(low_count)..start + chunk.low_count);
     let mut partner = 0..0;
     for mut run in high_runs {

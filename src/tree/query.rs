@@ -25,13 +25,22 @@ impl Forest {
     }
 
     /// Like [`cast_ray`](Self::cast_ray), but passes through the hits that `accept` refuses.
-    pub fn cast_ray_where(&self, positions: &[Vec3], ray: &Ray, mut reach: f32, accept: impl Fn(&Hit) -> bool) -> Option<Hit> {
+    pub fn cast_ray_where(
+        &self,
+        positions: &[Vec3],
+        ray: &Ray,
+        mut reach: f32,
+        accept: impl Fn(&Hit) -> bool,
+    ) -> Option<Hit> {
         let mut nearest = None;
         let mut from = 0;
-        while let Some(leaf) = self.next_leaf(&mut from, |bounds| ray.enters(bounds).is_some_and(|entry| entry <= reach)) {
+        while let Some(leaf) =
+            self.next_leaf(&mut from, |bounds| ray.enters(bounds).is_some_and(|entry| entry <= reach))
+        {
             for batch in self.leaf_batches(leaf) {
                 for (triangle, &indices) in batch.triangles.clone().zip(self.triangles_in(&batch.triangles)) {
-                    let distance = ray.hits(&Triangle::indexed(positions, indices)).filter(|&distance| distance <= reach);
+                    let distance =
+                        ray.hits(&Triangle::indexed(positions, indices)).filter(|&distance| distance <= reach);
                     let hit = distance.map(|distance| Hit { distance, triangle, material: batch.material, leaf });
                     if let Some(hit) = hit.filter(&accept) {
                         reach = hit.distance;
@@ -54,7 +63,9 @@ impl Forest {
         self.leaves_in_sphere(sphere)
             .flat_map(|leaf| self.leaf_batches(leaf))
             .flat_map(|batch| batch.triangles.clone())
-            .filter(move |&index| sphere.touches_triangle(&Triangle::indexed(positions, self.triangles()[index as usize])))
+            .filter(move |&index| {
+                sphere.touches_triangle(&Triangle::indexed(positions, self.triangles()[index as usize]))
+            })
     }
 
     /// Advances `node` past the next leaf that is `wanted`, skipping the subtrees that are not.

@@ -100,7 +100,14 @@ fn bin_of<S: Simd>(position: f32x4<S>) -> [i32; 4] {
 
 /// The score of each candidate on one axis, a candidate to a lane.
 #[inline(always)]
-fn score<S: Simd>(simd: S, bins: &AxisBins<S>, keys: f32x8<S>, axis: usize, group: &Group, params: &BuildParams) -> f32x8<S> {
+fn score<S: Simd>(
+    simd: S,
+    bins: &AxisBins<S>,
+    keys: f32x8<S>,
+    axis: usize,
+    group: &Group,
+    params: &BuildParams,
+) -> f32x8<S> {
     let (mut low_area, mut high_area) = ([0.0; BINS], [0.0; BINS]);
     let (mut low_count, mut straddling) = ([0.0; BINS], [0.0; BINS]);
     let (mut low_box, mut high_box) = (bins.boxes[0], bins.boxes[BINS - 1]);

@@ -54,7 +54,10 @@ impl Forest {
             for index in batch.triangles.clone() {
                 let (source, indices) = (self.sources()[index as usize], self.triangles()[index as usize]);
                 let in_range = indices.iter().all(|&vertex| (vertex as usize) < mesh.positions.len());
-                if mesh.triangles.get(source as usize) != Some(&indices) || mesh.material(source) != batch.material || !in_range {
+                if mesh.triangles.get(source as usize) != Some(&indices)
+                    || mesh.material(source) != batch.material
+                    || !in_range
+                {
                     return Err(InvalidForest::Altered(leaf));
                 }
                 uses[source as usize] += 1;

@@ -33,7 +33,8 @@ impl BlendOrder {
 
     /// Prepares for the scene's blended materials.
     pub fn new(scene: &Scene) -> Self {
-        let batches = || scene.forest.batches().iter().filter(|batch| scene.surface(batch.material) == Surface::Blended);
+        let batches =
+            || scene.forest.batches().iter().filter(|batch| scene.surface(batch.material) == Surface::Blended);
         let by_triangle = batches().map(|batch| batch.triangles.len()).sum::<usize>() <= Self::MOST_SORTED_TRIANGLES;
         let triangle = |index: u32| Triangle::indexed(scene.positions, scene.forest.triangles()[index as usize]);
 

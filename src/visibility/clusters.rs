@@ -118,12 +118,14 @@ impl Clusters {
                 let in_slice = (radius * radius - outside(center.z, depths.x, depths.y).powi(2)).max(0.0);
                 for row in tiles(1, center.y, in_slice.sqrt(), depths) {
                     let edge = |row: u32| depths * ((row as f32 - middle.y) / tiles_per_slope);
-                    let in_row = in_slice - outside(center.y, edge(row).min_element(), edge(row + 1).max_element()).powi(2);
+                    let in_row =
+                        in_slice - outside(center.y, edge(row).min_element(), edge(row + 1).max_element()).powi(2);
                     let columns = tiles(0, center.x, in_row.max(0.0).sqrt(), depths);
                     if !columns.is_empty() {
                         let row_start = (slice * counts.y + row) * counts.x;
                         entries += columns.len();
-                        self.spans.push(Span { lamp: index, clusters: row_start + columns.start..row_start + columns.end });
+                        self.spans
+                            .push(Span { lamp: index, clusters: row_start + columns.start..row_start + columns.end });
                     }
                 }
             }

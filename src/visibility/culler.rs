@@ -99,7 +99,14 @@ impl Default for CullOptions {
 impl CullOptions {
     /// The defaults for a mode.
     pub fn new(mode: CullMode) -> Self {
-        Self { mode, multisampled: false, one_sided: false, occluder_budget: 40_000, smallest_occluder: 4.0, simd: Simd::Native }
+        Self {
+            mode,
+            multisampled: false,
+            one_sided: false,
+            occluder_budget: 40_000,
+            smallest_occluder: 4.0,
+            simd: Simd::Native,
+        }
     }
 }
 
@@ -147,7 +154,8 @@ impl Culler {
             self.in_frustum.reset(leaves);
             self.in_frustum.insert_range(0..leaves as u32);
         } else {
-            self.stats.plane_tests = frustum_walk(scene.forest, &view.frustum(), options.simd.level(), &mut self.in_frustum);
+            self.stats.plane_tests =
+                frustum_walk(scene.forest, &view.frustum(), options.simd.level(), &mut self.in_frustum);
         }
         self.list.fill(scene, &self.in_frustum);
         self.stats.triangles_in_frustum = self.list.triangles();

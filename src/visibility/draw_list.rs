@@ -47,6 +47,10 @@ impl DrawList {
 
     #[doc(hidden)]
     pub fn fill(&mut self, scene: &Scene, leaves: &BitSet) {
+        self.fill_where(scene, leaves, |surface| surface != Surface::Hidden);
+    }
+
+    pub(crate) fn fill_where(&mut self, scene: &Scene, leaves: &BitSet, is_wanted: impl Fn(Surface) -> bool) {
         let batches = scene.forest.batches();
         self.draws.clear();
         // Room for the worst view now, so that no later one allocates.
@@ -67,7 +71,7 @@ impl DrawList {
             while !run.is_empty() {
                 let first = &batches[run.start as usize];
                 let end = run.end.min(first.material_end);
-                if scene.surface(first.material) != Surface::Hidden {
+                if is_wanted(scene.surface(first.material)) {
                     let triangles = first.triangles.start..batches[end as usize - 1].triangles.end;
                     self.triangles += triangles.len();
                     self.batches += (end - run.start) as usize;

@@ -66,11 +66,14 @@ fn walk(
         }
         let leaves = forest.leaves_below(index);
         let inherited = ancestors[depth].mask;
-        let mask = if leaves.len() == 1 { Some(inherited) } else { frustum.classify(&node.bounds, inherited, &mut tests) };
+        let mask =
+            if leaves.len() == 1 { Some(inherited) } else { frustum.classify(&node.bounds, inherited, &mut tests) };
         match mask {
             None => {}
             Some(mask) if mask.is_empty() => visible.insert_range(leaves),
-            Some(mask) if leaves.len() <= sweep_leaves => visible.insert_word(leaves.start, kept(leaves, mask, &mut tests)),
+            Some(mask) if leaves.len() <= sweep_leaves => {
+                visible.insert_word(leaves.start, kept(leaves, mask, &mut tests))
+            }
             Some(mask) => {
                 depth += 1;
                 ancestors[depth] = Ancestor { end: node.skip, mask };

@@ -62,7 +62,8 @@ impl ShadowPlan {
         }
 
         let frustum = view.frustum();
-        let mut ranking: Vec<_> = casters.map(|lamp| Ranked { lamp, score: score(&lamps[lamp], view.eye(), &frustum) }).collect();
+        let mut ranking: Vec<_> =
+            casters.map(|lamp| Ranked { lamp, score: score(&lamps[lamp], view.eye(), &frustum) }).collect();
         ranking.retain(|ranked| ranked.score > 0.0);
         ranking.sort_by(|a, b| b.score.total_cmp(&a.score));
         let cut_off = ranking.get(SHADOW_BUDGET).map_or(0.0, |ranked| ranked.score);
@@ -104,9 +105,11 @@ fn faces(scene: &Scene, sphere: Sphere, slot: u32) -> [ShadowFace; 6] {
         let view = View::from_matrices(look_to_mat4(sphere.center, forward, up), projection, UVec2::splat(FACE_TEXELS));
         let frustum = view.frustum();
         leaves.reset(scene.forest.leaf_count());
-        casters.iter().filter(|&&leaf| !frustum.excludes(scene.forest.leaf_bounds(leaf))).for_each(|&leaf| leaves.insert(leaf));
-        list.fill(scene, &leaves);
-        let draws = list.draws().iter().filter(|draw| scene.surface(draw.material) != Surface::Blended);
-        ShadowFace { layer: slot * 6 + face as u32, view, draws: draws.cloned().collect() }
+        casters
+            .iter()
+            .filter(|&&leaf| !frustum.excludes(scene.forest.leaf_bounds(leaf)))
+            .for_each(|&leaf| leaves.insert(leaf));
+        list.fill_where(scene, &leaves, |surface| matches!(surface, Surface::Solid | Surface::CutOut));
+        ShadowFace { layer: slot * 6 + face as u32, view, draws: list.draws().into() }
     })
 }

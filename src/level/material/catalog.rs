@@ -58,14 +58,18 @@ impl Catalog {
         }
         let folder = folder_of(&self.obj).to_path_buf();
         let names = split_names(text);
-        let is_one_file = names.len() > 1 && self.finder.find(text, &[&folder]).is_some() && !text.contains(&b'/') && !text.contains(&b'\\');
+        let is_one_file = names.len() > 1
+            && self.finder.find(text, &[&folder]).is_some()
+            && !text.contains(&b'/')
+            && !text.contains(&b'\\');
         for name in if is_one_file { vec![text] } else { names } {
             if let Some(path) = self.finder.find(name, &[&folder]) {
                 self.read_library(path, line);
                 continue;
             }
             // Names with no extension give no sign of where one ends.
-            let found: Option<Vec<_>> = crate::level::text::words(name).take(16).map(|word| self.finder.find(word, &[&folder])).collect();
+            let found: Option<Vec<_>> =
+                crate::level::text::words(name).take(16).map(|word| self.finder.find(word, &[&folder])).collect();
             if let Some(paths) = found {
                 paths.into_iter().for_each(|path| self.read_library(path, line));
             } else {
@@ -86,7 +90,9 @@ impl Catalog {
 
     fn miss_library(&mut self, line: u64, cause: String) {
         self.lacks_library = true;
-        self.warnings.add(Fault::MissingLibrary, &self.obj, Some(line), || format!("{cause}; its materials get the default look"));
+        self.warnings.add(Fault::MissingLibrary, &self.obj, Some(line), || {
+            format!("{cause}; its materials get the default look")
+        });
     }
 
     /// Starts decoding a material's images, if it is defined already.
@@ -102,7 +108,9 @@ impl Catalog {
 
     /// The map in a slot, if there is one and it is wanted.
     pub(super) fn statement<'a>(&self, definition: &'a Definition, slot: Slot) -> Option<&'a MapStatement> {
-        definition.maps[slot as usize].as_ref().filter(|_| self.detail_maps || !matches!(slot, Slot::Bump | Slot::Specular))
+        definition.maps[slot as usize]
+            .as_ref()
+            .filter(|_| self.detail_maps || !matches!(slot, Slot::Bump | Slot::Specular))
     }
 
     /// The image that a map names, if its file is there.
@@ -142,7 +150,12 @@ impl Catalog {
             return Binding { name: "(default)".into(), definition: None };
         }
         if !self.lacks_library {
-            let cause = || format!("no library defines the material '{}'; it gets the default look", excerpt(material.name.as_bytes()));
+            let cause = || {
+                format!(
+                    "no library defines the material '{}'; it gets the default look",
+                    excerpt(material.name.as_bytes())
+                )
+            };
             self.warnings.add(Fault::UnknownMaterial, &self.obj, Some(material.line), cause);
         }
         Binding { name: material.name.clone(), definition: None }

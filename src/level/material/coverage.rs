@@ -53,7 +53,11 @@ impl Coverage {
             let far = Vec2::splat(1e9);
             let first = min.round().min(((min + max) / 2.0).floor()).max(-far).min(far).as_ivec2();
             let last = (max.round() - 1.0).max(-far).min(far).as_ivec2().max(first);
-            let (first, last) = if map.clamp { (first.clamp(IVec2::ZERO, size - 1), last.clamp(IVec2::ZERO, size - 1)) } else { (first, last) };
+            let (first, last) = if map.clamp {
+                (first.clamp(IVec2::ZERO, size - 1), last.clamp(IVec2::ZERO, size - 1))
+            } else {
+                (first, last)
+            };
             let (start, extent) = (first.rem_euclid(size), (last - first + 1).min(size));
             if !seen.insert([start, extent]) {
                 continue;
@@ -131,7 +135,8 @@ impl TileSurvey {
             return is_tiny.then_some(texture.mips.len());
         }
         // Tiles off the even grid have a border of one texel, which lasts for one halving.
-        let mut halvings: Vec<u32> = self.tiles.iter().map(|&[min, max]| (min.x | min.y | max.x | max.y).trailing_zeros().max(1)).collect();
+        let mut halvings: Vec<u32> =
+            self.tiles.iter().map(|&[min, max]| (min.x | min.y | max.x | max.y).trailing_zeros().max(1)).collect();
         halvings.sort_unstable();
         Some((halvings[halvings.len() / 2] as usize + 1).min(texture.mips.len()))
     }

@@ -162,7 +162,8 @@ impl ImageFile {
     }
 
     fn derive(&self, source: &dyn FileSource) -> Derived {
-        let prefetched = std::mem::replace(&mut *self.pixels.lock().unwrap_or_else(PoisonError::into_inner), Pixels::Taken);
+        let prefetched =
+            std::mem::replace(&mut *self.pixels.lock().unwrap_or_else(PoisonError::into_inner), Pixels::Taken);
         if self.roles.is_empty() {
             return Ok(HashMap::new());
         }

@@ -23,6 +23,8 @@ pub struct Material {
     pub name: String,
     /// How many triangles have it.
     pub triangles: usize,
+    /// The file of its colour map, as the library names it.
+    pub color_file: Option<String>,
     /// How it is drawn.
     pub look: Look,
 }

@@ -137,7 +137,8 @@ fn color(text: &[u8]) -> Option<Vec3> {
 impl MapStatement {
     /// Options may come before or after the file name, which may hold spaces. With no name, there is no map.
     fn parse(line: u64, mut text: &[u8]) -> Option<Self> {
-        let mut map = Self { line, file: Vec::new(), scale: Vec2::ONE, offset: Vec2::ZERO, clamp: false, bump_strength: 1.0 };
+        let mut map =
+            Self { line, file: Vec::new(), scale: Vec2::ONE, offset: Vec2::ZERO, clamp: false, bump_strength: 1.0 };
         while !text.is_empty() && !text.starts_with(b"# ") && text != b"#" {
             let (word, rest) = split_word(text);
             if let Some(most) = most_arguments(word) {

@@ -6,7 +6,7 @@ use super::images::Derived;
 use super::mtl::{Definition, Slot};
 use super::texture::Role;
 use super::{Look, Map, Material, Texture, Transparency};
-use crate::level::text::excerpt;
+use crate::level::text::{decode_name, excerpt};
 use crate::level::warnings::{Fault, Warnings};
 use crate::level::{Geometry, Progress};
 use glam::Vec3;
@@ -39,30 +39,58 @@ struct Shelf {
 
 impl Catalog {
     pub fn finish(mut self, bindings: Bindings, geometry: &Geometry, progress: Progress) -> Palette {
-        let definitions: Vec<_> = bindings.materials.iter().map(|binding| Some(self.definitions.all[binding.definition?].clone())).collect();
+        let definitions: Vec<_> =
+            bindings.materials.iter().map(|binding| Some(self.definitions.all[binding.definition?].clone())).collect();
         let mut reported = HashSet::new();
-        let requests: Vec<_> = definitions.iter().map(|definition| Some(self.request_maps(definition.as_ref()?, &mut reported))).collect();
+        let requests: Vec<_> =
+            definitions.iter().map(|definition| Some(self.request_maps(definition.as_ref()?, &mut reported))).collect();
         if let reduced @ 1.. = self.images.fit_budget() {
-            let cause = || format!("{reduced} images were scaled down to fit the texture memory; --texture-memory raises it");
+            let cause =
+                || format!("{reduced} images were scaled down to fit the texture memory; --texture-memory raises it");
             self.warnings.add(Fault::TextureMemory, &self.obj, None, cause);
         }
         let derived = self.images.derive(progress);
-        let image_count = derived.iter().enumerate().filter(|(image, result)| result.is_ok() && self.images.is_requested(*image)).count();
+        let image_count = derived
+            .iter()
+            .enumerate()
+            .filter(|(image, result)| result.is_ok() && self.images.is_requested(*image))
+            .count();
 
-        let mut shelf = Shelf { derived, indices: HashMap::new(), textures: Vec::new(), whole_coverage: HashMap::new(), surveys: HashMap::new() };
+        let mut shelf = Shelf {
+            derived,
+            indices: HashMap::new(),
+            textures: Vec::new(),
+            whole_coverage: HashMap::new(),
+            surveys: HashMap::new(),
+        };
         let runs = runs_by_material(geometry, bindings.materials.len());
         let mut materials = Vec::new();
         for (index, binding) in bindings.materials.into_iter().enumerate() {
             let faces = Faces { geometry, runs: &runs[index] };
             let look = definitions[index].as_ref().zip(requests[index]).map(|(definition, requests)| {
-                let maps = Slot::ALL.map(|slot| shelf.map(definition, slot, requests[slot as usize]?, &mut self.warnings));
+                let maps =
+                    Slot::ALL.map(|slot| shelf.map(definition, slot, requests[slot as usize]?, &mut self.warnings));
                 shelf.look(definition, maps, faces)
             });
-            materials.push(Material { name: binding.name, triangles: faces.count(), look: look.unwrap_or_default() });
+            let color_map =
+                definitions[index].as_ref().and_then(|definition| definition.maps[Slot::Color as usize].as_ref());
+            let color_file = color_map.map(|map| decode_name(&map.file));
+            materials.push(Material {
+                name: binding.name,
+                triangles: faces.count(),
+                color_file,
+                look: look.unwrap_or_default(),
+            });
         }
         self.reveal_if_invisible(&mut materials);
         shelf.mark_pixel_art(&materials);
-        Palette { materials, textures: shelf.textures, image_count, warnings: self.warnings, files: self.files.into_iter().collect() }
+        Palette {
+            materials,
+            textures: shelf.textures,
+            image_count,
+            warnings: self.warnings,
+            files: self.files.into_iter().collect(),
+        }
     }
 
     fn request_maps(&mut self, definition: &Definition, reported: &mut HashSet<Vec<u8>>) -> [Option<Request>; 5] {
@@ -73,7 +101,8 @@ impl Catalog {
             let map = self.statement(definition, slot)?;
             let image = self.image_of(definition, map);
             if image.is_none() && reported.insert(map.file.clone()) {
-                let cause = || format!("the image '{}' was not found; the material is drawn without it", excerpt(&map.file));
+                let cause =
+                    || format!("the image '{}' was not found; the material is drawn without it", excerpt(&map.file));
                 self.warnings.add(Fault::MissingImage, &definition.library, Some(map.line), cause);
             }
             image
@@ -85,7 +114,13 @@ impl Catalog {
         let with_role = |image: Option<usize>, role| image.map(|image| Request { image, role });
         // The colour map in the bump slot is an exporter's filler, and says nothing of the relief.
         let bump = with_role(bump.filter(|_| bump != color), Role::Bump);
-        let requests = [with_role(color, Role::Color), mask, bump, with_role(specular, Role::Color), with_role(emissive, Role::Color)];
+        let requests = [
+            with_role(color, Role::Color),
+            mask,
+            bump,
+            with_role(specular, Role::Color),
+            with_role(emissive, Role::Color),
+        ];
         requests.iter().flatten().for_each(|request| self.images.request(request.image, request.role));
         requests
     }
@@ -93,7 +128,8 @@ impl Catalog {
     /// Some exporters write `d 0` for opaque. It shows when nothing at all would be drawn.
     fn reveal_if_invisible(&mut self, materials: &mut [Material]) {
         if materials.iter().all(|material| material.look.opacity == 0.0) {
-            self.warnings.add(Fault::Invisible, &self.obj, None, || "every material has 'd 0'; they are drawn opaque".into());
+            self.warnings
+                .add(Fault::Invisible, &self.obj, None, || "every material has 'd 0'; they are drawn opaque".into());
             for Material { look, .. } in materials {
                 look.opacity = 1.0;
                 look.transparency = if look.mask.is_some() { Transparency::CutOut } else { Transparency::Solid };
@@ -119,7 +155,10 @@ impl Shelf {
         let statement = definition.maps[slot as usize].as_ref()?;
         let derived = &mut self.derived[request.image];
         if let Err(cause) = derived {
-            let cause = format!("the image '{}' cannot be used: {cause}; the material is drawn without it", excerpt(&statement.file));
+            let cause = format!(
+                "the image '{}' cannot be used: {cause}; the material is drawn without it",
+                excerpt(&statement.file)
+            );
             warnings.add(Fault::MissingImage, &definition.library, Some(statement.line), || cause);
             *derived = Ok(HashMap::new());
         }
@@ -127,7 +166,12 @@ impl Shelf {
             self.indices.insert(request, self.textures.len());
             self.textures.push(texture);
         }
-        Some(Map { texture: *self.indices.get(&request)?, scale: statement.scale, offset: statement.offset, clamp: statement.clamp })
+        Some(Map {
+            texture: *self.indices.get(&request)?,
+            scale: statement.scale,
+            offset: statement.offset,
+            clamp: statement.clamp,
+        })
     }
 
     fn look(&mut self, definition: &Definition, maps: [Option<Map>; 5], faces: Faces) -> Look {
@@ -136,16 +180,24 @@ impl Shelf {
             self.surveys.entry(map.texture).or_default().add(faces, map, &self.textures[map.texture]);
         }
         let masked = mask.map_or(Transparency::Solid, |map| {
-            let coverage = Coverage::under(faces, &map, &self.textures[map.texture], self.whole_coverage.entry(map.texture).or_default());
+            let coverage = Coverage::under(
+                faces,
+                &map,
+                &self.textures[map.texture],
+                self.whole_coverage.entry(map.texture).or_default(),
+            );
             // Some tools save an alpha channel of zeros, and no `map_d` asked for it.
             let is_accident = coverage.is_all_clear() && definition.maps[Slot::Mask as usize].is_none();
             if is_accident { Transparency::Solid } else { coverage.transparency() }
         });
         // Maya writes a black colour wherever a map gives it.
-        let under = |color: Option<Vec3>, has_map: bool| if has_map { color.filter(|&color| color != Vec3::ZERO).or(Some(Vec3::ONE)) } else { color };
+        let under = |color: Option<Vec3>, has_map: bool| {
+            if has_map { color.filter(|&color| color != Vec3::ZERO).or(Some(Vec3::ONE)) } else { color }
+        };
         let (default, opacity) = (Look::default(), definition.opacity());
         Look {
-            diffuse: under(definition.diffuse, definition.maps[Slot::Color as usize].is_some()).unwrap_or(default.diffuse),
+            diffuse: under(definition.diffuse, definition.maps[Slot::Color as usize].is_some())
+                .unwrap_or(default.diffuse),
             specular: definition.specular.or(specular_map.map(|_| Vec3::ONE)).unwrap_or(default.specular),
             shininess: definition.shininess.unwrap_or(default.shininess).max(0.0),
             emissive: under(definition.emissive, emissive_map.is_some()).unwrap_or(default.emissive),

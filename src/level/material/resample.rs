@@ -78,7 +78,8 @@ pub(super) fn shrink(image: DynamicImage, halvings: u32, light: Light) -> RgbaIm
     let channel_bytes = pixel_bytes / channels;
     let high_byte = if cfg!(target_endian = "little") { channel_bytes - 1 } else { 0 };
     // Grey fills red, green and blue.
-    let offsets = if channels < 3 { [0, 0, 0, channels - 1] } else { [0, 1, 2, channels - 1] }.map(|channel| channel * channel_bytes + high_byte);
+    let offsets = if channels < 3 { [0, 0, 0, channels - 1] } else { [0, 1, 2, channels - 1] }
+        .map(|channel| channel * channel_bytes + high_byte);
     let curves = [light, light, light, Light::Linear].map(Curve::of);
 
     let size = UVec2::new(image.width(), image.height());

@@ -82,7 +82,9 @@ impl Texture {
         let mut textures = HashMap::new();
         for &role in roles {
             let texels = match role {
-                Role::Alpha | Role::Mask if image.pixels().any(|pixel| pixel[3] < u8::MAX) => image.pixels().map(|pixel| pixel[3]).collect(),
+                Role::Alpha | Role::Mask if image.pixels().any(|pixel| pixel[3] < u8::MAX) => {
+                    image.pixels().map(|pixel| pixel[3]).collect()
+                }
                 Role::Mask => image.pixels().map(brightness).collect(),
                 Role::Bump if is_normal_map(&image) => upright_normals(&image),
                 Role::Bump => normals_from_height(&image),

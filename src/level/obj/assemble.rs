@@ -12,7 +12,8 @@ pub(in crate::level) fn assemble(parsed: Parsed, material_of_use: &[u32], up: Up
     let Parsed { models, outline } = parsed;
     let vertex_count = models.iter().map(|model| model.mesh.positions.len() / 3).sum();
     // Some exporters write colours from 0 to 255.
-    let is_in_bytes = models.iter().flat_map(|model| &model.mesh.vertex_color).any(|&channel| channel > 2.0 && channel.is_finite());
+    let is_in_bytes =
+        models.iter().flat_map(|model| &model.mesh.vertex_color).any(|&channel| channel > 2.0 && channel.is_finite());
     let mut geometry = Geometry {
         positions: Vec::with_capacity(vertex_count),
         attributes: Vec::with_capacity(vertex_count),
@@ -50,15 +51,20 @@ pub(in crate::level) fn assemble(parsed: Parsed, material_of_use: &[u32], up: Up
 }
 
 fn add_vertices(geometry: &mut Geometry, mesh: &tobj::Mesh, up: Up, color_scale: f32) {
-    let (positions, normals, colors) = (mesh.positions.as_chunks().0, mesh.normals.as_chunks().0, mesh.vertex_color.as_chunks().0);
+    let (positions, normals, colors) =
+        (mesh.positions.as_chunks().0, mesh.normals.as_chunks().0, mesh.vertex_color.as_chunks().0);
     let uvs = mesh.texcoords.as_chunks().0;
     let byte = |channel: f32| if channel >= 0.0 { (channel * color_scale + 0.5) as u8 } else { u8::MAX };
     geometry.positions.extend(positions.iter().map(|&position| up.to_level(Vec3::from_array(position))));
-    geometry.attributes.extend((0..positions.len()).map(|vertex| Attributes {
-        uv: uvs.get(vertex).map_or(Vec2::ZERO, |&uv| Vec2::from_array(uv)),
-        normal: normals.get(vertex).map_or(NO_NORMAL, |&normal| pack_normal(up.to_level(Vec3::from_array(normal)))),
-        color: colors.get(vertex).map_or([u8::MAX; 4], |&[red, green, blue]| [byte(red), byte(green), byte(blue), u8::MAX]),
-    }));
+    geometry.attributes.extend(
+        (0..positions.len()).map(|vertex| Attributes {
+            uv: uvs.get(vertex).map_or(Vec2::ZERO, |&uv| Vec2::from_array(uv)),
+            normal: normals.get(vertex).map_or(NO_NORMAL, |&normal| pack_normal(up.to_level(Vec3::from_array(normal)))),
+            color: colors
+                .get(vertex)
+                .map_or([u8::MAX; 4], |&[red, green, blue]| [byte(red), byte(green), byte(blue), u8::MAX]),
+        }),
+    );
 }
 
 /// Gives a face that was padded to its model's form vertices of its own, without the padding.

@@ -37,7 +37,8 @@ pub(super) fn parse(text: &[u8], counts: [usize; 3], corners: &mut Vec<Corner>) 
     for word in words(without_comment(text)) {
         let mut corner = [0; 3];
         for (slot, field) in word.split(|&byte| byte == b'/').enumerate().filter(|(_, field)| !field.is_empty()) {
-            let index: i64 = std::str::from_utf8(field).ok().and_then(|field| field.parse().ok()).ok_or(FaceFault::Malformed)?;
+            let index: i64 =
+                std::str::from_utf8(field).ok().and_then(|field| field.parse().ok()).ok_or(FaceFault::Malformed)?;
             let count = *counts.get(slot).ok_or(FaceFault::Malformed)? as i64;
             corner[slot] = match index {
                 0.. => index as usize,
@@ -57,7 +58,9 @@ fn parse_clean(text: &[u8], corners: &mut Vec<Corner>) -> Option<()> {
     let (mut corner, mut slot, mut index) = ([0; 3], 0, 0_usize);
     for &byte in text.iter().chain(b" ") {
         match byte {
-            b'0'..=b'9' if (index > 0 || byte != b'0') && index < 1 << 28 => index = index * 10 + usize::from(byte - b'0'),
+            b'0'..=b'9' if (index > 0 || byte != b'0') && index < 1 << 28 => {
+                index = index * 10 + usize::from(byte - b'0')
+            }
             b'/' if slot < 2 => {
                 corner[slot] = std::mem::take(&mut index);
                 slot += 1;

@@ -29,7 +29,13 @@ pub(super) struct Parsed {
     pub outline: Outline,
 }
 
-pub(super) fn parse(source: &dyn FileSource, path: &Path, catalog: &mut Catalog, pass_clean_lines: bool, progress: Progress) -> Result<Parsed, LoadError> {
+pub(super) fn parse(
+    source: &dyn FileSource,
+    path: &Path,
+    catalog: &mut Catalog,
+    pass_clean_lines: bool,
+    progress: Progress,
+) -> Result<Parsed, LoadError> {
     let mut file = source.open(path).map_err(|error| LoadError::io(path, &error))?;
     let length = file.seek(SeekFrom::End(0)).map_err(|error| LoadError::io(path, &error))?;
     let advance = |read: u64| progress(Stage::Parse, read as f32 / length.max(1) as f32);
@@ -52,7 +58,9 @@ pub(super) fn parse(source: &dyn FileSource, path: &Path, catalog: &mut Catalog,
             (repair.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), models)
         });
         match repaired {
-            Ok(outline) => return Ok(Parsed { models: models.map_err(|error| LoadError::new(path, None, error))?.0, outline }),
+            Ok(outline) => {
+                return Ok(Parsed { models: models.map_err(|error| LoadError::new(path, None, error))?.0, outline });
+            }
             Err(Interruption::Failed(error)) => return Err(error),
             Err(Interruption::StartAgain(better)) => plan = better,
         }

@@ -56,7 +56,8 @@ pub(super) fn generate(geometry: &mut Geometry, runs: &[SmoothingRun]) {
     let lacking = slots.filter(|&(_, &vertex)| geometry.attributes[vertex as usize].normal == NO_NORMAL);
     // Adding zero turns −0 into 0.
     let bits = |vertex: u32| (geometry.positions[vertex as usize] + 0.0).to_array().map(f32::to_bits);
-    let mut corners: Vec<_> = lacking.map(|(slot, &vertex)| Corner { position: bits(vertex), slot, normal: NO_NORMAL }).collect();
+    let mut corners: Vec<_> =
+        lacking.map(|(slot, &vertex)| Corner { position: bits(vertex), slot, normal: NO_NORMAL }).collect();
     corners.par_sort_unstable_by_key(|corner| (corner.position, corner.slot));
 
     corners.par_chunk_by_mut(|a, b| a.position == b.position).for_each_init(Vec::new, |facets, corners| {
@@ -73,7 +74,8 @@ pub(super) fn generate(geometry: &mut Geometry, runs: &[SmoothingRun]) {
     while let Some(first) = rest.first() {
         let vertex_of = |corner: &Corner| geometry.triangles.as_flattened()[corner.slot as usize];
         let mut vertex = vertex_of(first);
-        let count = rest.iter().take_while(|corner| corner.normal == first.normal && vertex_of(corner) == vertex).count();
+        let count =
+            rest.iter().take_while(|corner| corner.normal == first.normal && vertex_of(corner) == vertex).count();
         let attributes = &mut geometry.attributes[vertex as usize];
         if attributes.normal == NO_NORMAL {
             attributes.normal = first.normal;
@@ -105,6 +107,7 @@ fn blend(own: &Facet, all: &[Facet]) -> Vec3 {
         Smoothing::Group(_) => OTHER_SIDE,
     };
     let sample = all.iter().step_by(all.len().div_ceil(MOST_NEIGHBOURS));
-    let smooth = sample.filter(|other| other.smoothing == own.smoothing && other.normal.dot(own.normal) >= least_cosine);
+    let smooth =
+        sample.filter(|other| other.smoothing == own.smoothing && other.normal.dot(own.normal) >= least_cosine);
     smooth.map(|other| other.normal * other.angle).sum::<Vec3>().normalize_or(own.normal.normalize_or(Vec3::Y))
 }

@@ -51,7 +51,13 @@ pub(super) struct Repair<'a> {
 }
 
 impl<'a> Repair<'a> {
-    pub fn new(path: &'a Path, catalog: &'a mut Catalog, parser: SyncSender<Vec<u8>>, plan: VertexPlan, pass_clean_lines: bool) -> Self {
+    pub fn new(
+        path: &'a Path,
+        catalog: &'a mut Catalog,
+        parser: SyncSender<Vec<u8>>,
+        plan: VertexPlan,
+        pass_clean_lines: bool,
+    ) -> Self {
         Self {
             path,
             catalog,
@@ -67,7 +73,11 @@ impl<'a> Repair<'a> {
             material_uses: HashMap::new(),
             object: String::new(),
             has_statements: false,
-            outline: Outline { objects: vec![String::new()], material_uses: vec![MaterialUse::default()], ..Outline::default() },
+            outline: Outline {
+                objects: vec![String::new()],
+                material_uses: vec![MaterialUse::default()],
+                ..Outline::default()
+            },
         }
     }
 
@@ -88,7 +98,9 @@ impl<'a> Repair<'a> {
         match vertex {
             Ok(()) => {}
             Err(VertexFault::Malformed) => {
-                self.warn(Fault::BadNumber, line.number, || format!("'{}' lacks a usable number; line ignored", excerpt(line.text)));
+                self.warn(Fault::BadNumber, line.number, || {
+                    format!("'{}' lacks a usable number; line ignored", excerpt(line.text))
+                });
             }
             Err(VertexFault::LateColor) => {
                 let origin = self.vertices.plan.origin.filter(|_| self.origin_was_given);
@@ -113,7 +125,8 @@ impl<'a> Repair<'a> {
         self.send_if_over(0);
 
         if self.faces.runs.is_empty() {
-            let cause = match (self.has_statements, self.vertices.counts[0], self.outline.warnings.into_lines().next()) {
+            let cause = match (self.has_statements, self.vertices.counts[0], self.outline.warnings.into_lines().next())
+            {
                 (false, ..) => "the file is empty, or has only comments".into(),
                 (_, 0, None) => "no vertices and no faces; is this a Wavefront OBJ file?".into(),
                 (_, vertices, None) => format!("{vertices} vertices but no faces; point clouds are not drawn"),
@@ -154,7 +167,9 @@ impl<'a> Repair<'a> {
                 self.warn(Fault::Point, line.number, || "a point element was skipped; only faces are drawn".into());
             }
             b"curv" | b"curv2" | b"surf" => {
-                self.warn(Fault::Curve, line.number, || "a free-form curve or surface was skipped; export it as a mesh".into());
+                self.warn(Fault::Curve, line.number, || {
+                    "a free-form curve or surface was skipped; export it as a mesh".into()
+                });
             }
             _ => {}
         }
@@ -174,7 +189,8 @@ impl<'a> Repair<'a> {
         if is_object {
             self.object.clone_from(&name);
         }
-        let label = if self.object.is_empty() || self.object == name { name } else { format!("{:.200} / {name}", self.object) };
+        let label =
+            if self.object.is_empty() || self.object == name { name } else { format!("{:.200} / {name}", self.object) };
         self.state.object = self.outline.objects.len() as u32;
         self.outline.objects.push(label);
     }
@@ -197,7 +213,11 @@ impl<'a> Repair<'a> {
         self.outline.triangles += self.corners.len() - 2;
         let over = |cause: String| Err(LoadError::new(self.path, Some(line.number), cause));
         if self.corners.len() > limits::POLYGON_CORNERS {
-            return over(format!("the polygon has {} corners; the limit is {}", self.corners.len(), limits::POLYGON_CORNERS));
+            return over(format!(
+                "the polygon has {} corners; the limit is {}",
+                self.corners.len(),
+                limits::POLYGON_CORNERS
+            ));
         }
         if self.outline.triangles > limits::TRIANGLES {
             return over(format!("the level has more triangles than the limit of {}", limits::TRIANGLES));
@@ -209,7 +229,11 @@ impl<'a> Repair<'a> {
         } else {
             let start = self.early_corners.len();
             self.early_corners.extend_from_slice(&self.corners);
-            self.early_faces.push(EarlyFace { line: line.number, state: self.state, corners: start..self.early_corners.len() });
+            self.early_faces.push(EarlyFace {
+                line: line.number,
+                state: self.state,
+                corners: start..self.early_corners.len(),
+            });
         }
         Ok(())
     }
@@ -221,7 +245,9 @@ impl<'a> Repair<'a> {
                 self.corners.iter_mut().for_each(|corner| corner[slot] = 0);
                 // Some exporters write these indices whether or not there is anything to point at.
                 if count > 0 {
-                    self.warn(Fault::MissingAttribute, line, || format!("a {name} index is not among the file's {count}; face drawn without"));
+                    self.warn(Fault::MissingAttribute, line, || {
+                        format!("a {name} index is not among the file's {count}; face drawn without")
+                    });
                 }
             }
         }
@@ -232,9 +258,13 @@ impl<'a> Repair<'a> {
         let (count, unusable) = (self.vertices.counts[0], &self.vertices.unusable);
         let mut positions = self.corners.iter().map(|corner| corner[0]);
         if let Some(index) = positions.clone().find(|&index| index == 0 || index > count) {
-            self.warn(Fault::MissingVertex, line, || format!("vertex index {index} is not between 1 and {count}; face dropped"));
+            self.warn(Fault::MissingVertex, line, || {
+                format!("vertex index {index} is not between 1 and {count}; face dropped")
+            });
         } else if let Some(index) = positions.find(|index| unusable.binary_search(index).is_ok()) {
-            self.warn(Fault::UnusableVertex, line, || format!("vertex {index} is NaN, infinite or unreadable; face dropped"));
+            self.warn(Fault::UnusableVertex, line, || {
+                format!("vertex {index} is NaN, infinite or unreadable; face dropped")
+            });
         } else {
             self.outline.material_uses[state.material as usize].has_faces = true;
             self.faces.write(&self.corners, state, clean_text, &mut self.block);

@@ -77,7 +77,14 @@ impl<P> Light<P> {
 
     /// The same light somewhere else.
     pub fn moved_to<Q>(&self, position: Q) -> Light<Q> {
-        Light { position, range: self.range, color: self.color, intensity: self.intensity, shadow: self.shadow, orbit: self.orbit }
+        Light {
+            position,
+            range: self.range,
+            color: self.color,
+            intensity: self.intensity,
+            shadow: self.shadow,
+            orbit: self.orbit,
+        }
     }
 }
 

@@ -23,7 +23,11 @@ pub(super) fn read_bytes(source: &dyn FileSource, path: &Path) -> Result<Vec<u8>
     let mut bytes = Vec::new();
     let read = source.open(path).and_then(|file| file.take(limits::SCENE_BYTES as u64 + 1).read_to_end(&mut bytes));
     if read.map_err(|error| LoadError::io(path, &error))? > limits::SCENE_BYTES {
-        return Err(LoadError::new(path, None, format!("the scene file is over the limit of {} MiB", limits::SCENE_BYTES >> 20)));
+        return Err(LoadError::new(
+            path,
+            None,
+            format!("the scene file is over the limit of {} MiB", limits::SCENE_BYTES >> 20),
+        ));
     }
     Ok(bytes)
 }
@@ -33,7 +37,8 @@ pub(super) fn to_text(bytes: &[u8]) -> String {
 }
 
 pub(super) fn parse(path: &Path, text: &str) -> Result<SceneFile, LoadError> {
-    let document = Document::parse(text).map_err(|error| Mistake { span: error.span(), cause: error.message().trim().replace('\n', "; ") });
+    let document = Document::parse(text)
+        .map_err(|error| Mistake { span: error.span(), cause: error.message().trim().replace('\n', "; ") });
     document.and_then(|document| scene(&Table { entries: document.as_table(), span: None })).map_err(|mistake| {
         let line = mistake.span.map_or(0, |span| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
         LoadError::new(path, Some(line as u64 + 1), mistake.cause)
@@ -46,9 +51,14 @@ struct Mistake {
 }
 
 fn scene(root: &Table) -> Result<SceneFile, Mistake> {
-    let version = root.required("version", "a whole number, as in 'version = 1'", |item| number(item.as_value()?).filter(|v| *v >= 1.0 && v.fract() == 0.0))?;
+    let version = root.required("version", "a whole number, as in 'version = 1'", |item| {
+        number(item.as_value()?).filter(|v| *v >= 1.0 && v.fract() == 0.0)
+    })?;
     if version > VERSION as f64 {
-        return Err(root.mistake("version", format!("version {version} is newer than {VERSION}, which this abtview reads; update abtview")));
+        return Err(root.mistake(
+            "version",
+            format!("version {version} is newer than {VERSION}, which this abtview reads; update abtview"),
+        ));
     }
     root.allow(&["version", "up", "ambient", "view", "light"])?;
     let up = root.optional("up", "\"y\" or \"z\"", |item| match item.as_str()? {
@@ -87,7 +97,10 @@ fn light(table: &Table) -> Result<Light<DVec3>, Mistake> {
     })?;
     let orbit = orbit.map(|orbit| {
         orbit.allow(&["radius", "period"])?;
-        Ok(Orbit { radius: orbit.required("radius", AMOUNT, amount)?, period: orbit.required("period", POSITIVE, positive)? })
+        Ok(Orbit {
+            radius: orbit.required("radius", AMOUNT, amount)?,
+            period: orbit.required("period", POSITIVE, positive)?,
+        })
     });
     Ok(Light {
         color: table.optional("color", COLOR, color)?.unwrap_or(plain.color),
@@ -136,24 +149,42 @@ impl<'a> Table<'a> {
 
     fn allow(&self, keys: &[&str]) -> Result<(), Mistake> {
         match self.entries.iter().find(|(key, _)| !keys.contains(key)) {
-            Some((key, _)) => Err(self.mistake(key, format!("unknown key '{}'; the keys here are {}", excerpt(key.as_bytes()), keys.join(", ")))),
+            Some((key, _)) => Err(self.mistake(
+                key,
+                format!("unknown key '{}'; the keys here are {}", excerpt(key.as_bytes()), keys.join(", ")),
+            )),
             None => Ok(()),
         }
     }
 
-    fn optional<T>(&self, key: &str, expected: &str, read: impl Fn(&'a Item) -> Option<T>) -> Result<Option<T>, Mistake> {
-        self.entries.get(key).map(|item| read(item).ok_or_else(|| self.mistake(key, format!("'{key}' must be {expected}")))).transpose()
+    fn optional<T>(
+        &self,
+        key: &str,
+        expected: &str,
+        read: impl Fn(&'a Item) -> Option<T>,
+    ) -> Result<Option<T>, Mistake> {
+        self.entries
+            .get(key)
+            .map(|item| read(item).ok_or_else(|| self.mistake(key, format!("'{key}' must be {expected}"))))
+            .transpose()
     }
 
     fn required<T>(&self, key: &str, expected: &str, read: impl Fn(&'a Item) -> Option<T>) -> Result<T, Mistake> {
-        self.optional(key, expected, read)?.ok_or_else(|| self.mistake(key, format!("'{key}' is missing; it must be {expected}")))
+        self.optional(key, expected, read)?
+            .ok_or_else(|| self.mistake(key, format!("'{key}' is missing; it must be {expected}")))
     }
 
     /// A list of tables, written as `[[key]]` or as `key = [{ … }]`.
     fn tables(&self, key: &str) -> Result<Option<Vec<Self>>, Mistake> {
         self.optional(key, &format!("a list of tables, each under [[{key}]]"), |item| match item {
-            Item::ArrayOfTables(tables) => Some(tables.iter().map(|table| Self { entries: table, span: table.span() }).collect()),
-            _ => item.as_array()?.iter().map(|value| Some(Self { entries: value.as_inline_table()?, span: value.span() })).collect(),
+            Item::ArrayOfTables(tables) => {
+                Some(tables.iter().map(|table| Self { entries: table, span: table.span() }).collect())
+            }
+            _ => item
+                .as_array()?
+                .iter()
+                .map(|value| Some(Self { entries: value.as_inline_table()?, span: value.span() }))
+                .collect(),
         })
     }
 }

@@ -82,7 +82,9 @@ pub fn apply(path: &Path, text: &str, edits: &SceneEdits) -> Result<String, Load
         append(&mut document, "light", table);
     }
     // With no key at all, the viewer would place lights of its own.
-    if edits.lights_changed && document.get("light").is_none_or(|item| item.as_array_of_tables().is_some_and(ArrayOfTables::is_empty)) {
+    if edits.lights_changed
+        && document.get("light").is_none_or(|item| item.as_array_of_tables().is_some_and(ArrayOfTables::is_empty))
+    {
         document.insert("light", Item::Value(Array::new().into()));
     }
     Ok(document.to_string())
@@ -95,10 +97,14 @@ fn identify(lights: &[Light<DVec3>], claimed: &[bool], change: &LightChange) -> 
         candidates.min_by_key(|index| index.abs_diff(change.index))
     };
     let before = &change.before;
-    nearest(&|_, light| light == before).or_else(|| nearest(&|_, light| light.position == before.position)).or_else(|| {
-        // Too weak a sign to delete by: it may be the next light, moved up into the gap.
-        nearest(&|index, light| change.after.is_some() && index == change.index && light.moved_to(before.position) == *before)
-    })
+    nearest(&|_, light| light == before).or_else(|| nearest(&|_, light| light.position == before.position)).or_else(
+        || {
+            // Too weak a sign to delete by: it may be the next light, moved up into the gap.
+            nearest(&|index, light| {
+                change.after.is_some() && index == change.index && light.moved_to(before.position) == *before
+            })
+        },
+    )
 }
 
 /// Writes the keys in which `after` differs from `before`, or else from the defaults.
@@ -172,7 +178,12 @@ fn remove_light(document: &mut DocumentMut, index: usize) {
 }
 
 fn comments(text: Option<&str>) -> String {
-    text.unwrap_or_default().lines().map(str::trim).filter(|line| !line.is_empty()).flat_map(|line| [line, "\n"]).collect()
+    text.unwrap_or_default()
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .flat_map(|line| [line, "\n"])
+        .collect()
 }
 
 /// Writes beside the file and renames, so that a crash or a full disk leaves the old one whole.

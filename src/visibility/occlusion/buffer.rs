@@ -132,7 +132,11 @@ impl OcclusionBuffer {
         let (low, high) = (min.truncate().max(Vec2::ZERO).min(size), max.truncate().max(Vec2::ZERO).min(size));
         let last = ((size * Vec2::new(1.0, screen.rows_per_pixel)).as_ivec2() - 1).max(IVec2::ZERO);
         let cell = |pixel: Vec2| (pixel * Vec2::new(1.0, screen.rows_per_pixel)).as_ivec2().min(last) / CELL;
-        Footprint { cells: [cell(low), cell(high)], nearest: max.z * DEPTH_SLACK, pixels: (high - low).element_product() }
+        Footprint {
+            cells: [cell(low), cell(high)],
+            nearest: max.z * DEPTH_SLACK,
+            pixels: (high - low).element_product(),
+        }
     }
 
     /// Whether every cell of the footprint is wholly covered by something nearer.

@@ -39,7 +39,15 @@ struct Candidate {
 
 impl Occlusion {
     /// Fills `kept` with the leaves of `in_frustum` that may show.
-    pub fn cull(&mut self, scene: &Scene, view: &View, options: &CullOptions, in_frustum: &BitSet, kept: &mut BitSet, stats: &mut CullStats) {
+    pub fn cull(
+        &mut self,
+        scene: &Scene,
+        view: &View,
+        options: &CullOptions,
+        in_frustum: &BitSet,
+        kept: &mut BitSet,
+        stats: &mut CullStats,
+    ) {
         let forest = scene.forest;
         self.buffer.clear(view, options);
         self.candidates.clear();
@@ -65,7 +73,8 @@ impl Occlusion {
             }
             let leaf = forest.leaves_below(node).start;
             for batch in forest.leaf_batches(leaf).filter(|batch| scene.surface(batch.material) == Surface::Solid) {
-                let is_large = footprint.pixels >= batch.triangles.len() as f32 * options.smallest_occluder * BOX_EMPTINESS;
+                let is_large =
+                    footprint.pixels >= batch.triangles.len() as f32 * options.smallest_occluder * BOX_EMPTINESS;
                 if is_large && stats.occluders + batch.triangles.len() <= options.occluder_budget {
                     stats.occluders += self.buffer.draw(scene.positions, forest.triangles_in(&batch.triangles));
                 }

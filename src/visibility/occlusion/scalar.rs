@@ -13,7 +13,10 @@ pub(super) fn draw(tiles: &mut [Tile], screen: &Screen, positions: &[Vec3], tria
             continue;
         }
         if corners.iter().all(|&corner| is_inside(screen, corner)) {
-            drawn += set_up(screen, corners, screen.least_double_area).map(|setup| fill(tiles, screen, &setup)).iter().count();
+            drawn += set_up(screen, corners, screen.least_double_area)
+                .map(|setup| fill(tiles, screen, &setup))
+                .iter()
+                .count();
         } else {
             clipped_setups(screen, corners).for_each(|setup| fill(tiles, screen, &setup));
             drawn += 1;
@@ -24,7 +27,11 @@ pub(super) fn draw(tiles: &mut [Tile], screen: &Screen, positions: &[Vec3], tria
 
 fn is_off_screen(screen: &Screen, corners: [Vec3; 3]) -> bool {
     let all = |is_outside: &dyn Fn(Vec3) -> bool| corners.into_iter().all(is_outside);
-    all(&|p| p.z < screen.near) || all(&|p| p.x > p.z) || all(&|p| -p.x > p.z) || all(&|p| p.y > p.z) || all(&|p| -p.y > p.z)
+    all(&|p| p.z < screen.near)
+        || all(&|p| p.x > p.z)
+        || all(&|p| -p.x > p.z)
+        || all(&|p| p.y > p.z)
+        || all(&|p| -p.y > p.z)
 }
 
 /// Every piece is kept however thin it is, since leaving one out would crack a large occluder.
@@ -80,9 +87,11 @@ fn set_up(screen: &Screen, corners: [Vec3; 3], least_double_area: f32) -> Option
 fn fill(tiles: &mut [Tile], screen: &Screen, setup: &Setup) {
     for band in screen.tile_range(1, setup.top.y, setup.bottom_y) {
         let top = (band * TILE.y) as f32;
-        let spans: [[i32; 2]; 8] = std::array::from_fn(|row| span(setup, top + (row as f32 + 0.5), screen.sample_x[row]));
+        let spans: [[i32; 2]; 8] =
+            std::array::from_fn(|row| span(setup, top + (row as f32 + 0.5), screen.sample_x[row]));
         let covered = || spans.iter().filter(|[start, end]| start < end);
-        let (Some(start), Some(end)) = (covered().map(|span| span[0]).min(), covered().map(|span| span[1]).max()) else {
+        let (Some(start), Some(end)) = (covered().map(|span| span[0]).min(), covered().map(|span| span[1]).max())
+        else {
             continue;
         };
         for column in screen.tile_range(0, start as f32, end as f32 - 1.0) {
@@ -108,7 +117,8 @@ fn span(setup: &Setup, y: f32, sample_x: f32) -> [i32; 2] {
     }
     let along = |from: Vec2, slope: f32| from.x + (y - from.y) * slope;
     let long = along(setup.top, setup.slopes[0]);
-    let short = if y < setup.middle.y { along(setup.top, setup.slopes[1]) } else { along(setup.middle, setup.slopes[2]) };
+    let short =
+        if y < setup.middle.y { along(setup.top, setup.slopes[1]) } else { along(setup.middle, setup.slopes[2]) };
     [long.min(short), long.max(short)].map(|x| (x - sample_x).ceil() as i32)
 }
 
@@ -138,5 +148,8 @@ fn merge(tile: &mut Tile, cell: usize, cover: u32, depth: f32) {
 /// The box round the corners in pixels and `1/w`, unless one is nearer than the near plane.
 pub(super) fn project_box(screen: &Screen, bounds: &Aabb) -> Option<Aabb> {
     let corners = bounds.corners().map(|corner| screen.to_clip(corner));
-    corners.iter().all(|corner| corner.z >= screen.near).then(|| Aabb::around(corners.map(|corner| to_pixels(screen, corner))))
+    corners
+        .iter()
+        .all(|corner| corner.z >= screen.near)
+        .then(|| Aabb::around(corners.map(|corner| to_pixels(screen, corner))))
 }

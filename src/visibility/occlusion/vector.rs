@@ -79,7 +79,13 @@ impl<S: Simd> Points<S> {
     }
 }
 
-pub(super) fn draw(level: Level, tiles: &mut [Tile], screen: &Screen, positions: &[Vec3], triangles: &[[u32; 3]]) -> usize {
+pub(super) fn draw(
+    level: Level,
+    tiles: &mut [Tile],
+    screen: &Screen,
+    positions: &[Vec3],
+    triangles: &[[u32; 3]],
+) -> usize {
     let mut drawn = 0;
     dispatch!(level, simd => {
         for chunk in triangles.chunks(8) {
@@ -91,7 +97,14 @@ pub(super) fn draw(level: Level, tiles: &mut [Tile], screen: &Screen, positions:
 }
 
 #[inline(always)]
-fn draw_eight<S: Simd>(simd: S, tiles: &mut [Tile], screen: &Screen, positions: &[Vec3], triangles: &[[u32; 3]; 8], lanes: u64) -> usize {
+fn draw_eight<S: Simd>(
+    simd: S,
+    tiles: &mut [Tile],
+    screen: &Screen,
+    positions: &[Vec3],
+    triangles: &[[u32; 3]; 8],
+    lanes: u64,
+) -> usize {
     let p = Points::gather(simd, positions, triangles, 0).to_clip(screen);
     let q = Points::gather(simd, positions, triangles, 1).to_clip(screen);
     let r = Points::gather(simd, positions, triangles, 2).to_clip(screen);

@@ -1,0 +1,177 @@
+// The level's triangles, lit or in one of the debug shadings.
+//
+// Each material gets a pipeline with only the features that it has.
+
+override COLOR_MAP: bool = false;
+override MASK: bool = false;
+override NORMAL_MAP: bool = false;
+override SPECULAR_MAP: bool = false;
+override EMISSIVE_MAP: bool = false;
+override AMBIENT_OCCLUSION: bool = false;
+override MULTISAMPLED: bool = false;
+// Pixel art takes its UV inside the triangle even on a partly covered pixel, or the next tile would show.
+override CRISP: bool = false;
+override HIGHLIGHT_BACK_FACES: bool = false;
+// In the order of the `Shading` enum.
+override SHADING: u32 = 0u;
+
+const LIT = 0u;
+const NORMALS = 3u;
+const WIREFRAME = 4u;
+const OVERDRAW = 5u;
+const LIGHT_COUNT = 6u;
+
+struct Vertex {
+    @location(0) position: vec3f,
+    @location(1) uv: vec2f,
+    @location(2) normal: vec4f,
+    @location(3) color: vec4f,
+    // The leaf or the material, for the shadings that colour by them.
+    @builtin(instance_index) tag: u32,
+}
+
+struct Varyings {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) color: vec3f,
+    @location(3) uv: vec2f,
+    @location(4) @interpolate(perspective, centroid) inner_uv: vec2f,
+}
+
+// What the maps say at a pixel. All are sampled before anything is discarded, while derivatives hold.
+struct Sampled {
+    point: Point,
+    base: vec3f,
+    specular: vec3f,
+    emissive: vec3f,
+    mask: f32,
+}
+
+fn tag_color(tag: u32) -> vec3f {
+    let spread = fract(f32(tag % 4096u) * vec2f(0.618034, 0.414214));
+    return (0.52 + 0.45 * cos(6.283185 * (spread.x + vec3f(0.0, 0.33, 0.67)))) * (0.45 + 0.55 * spread.y);
+}
+
+@vertex
+fn vertex(in: Vertex) -> Varyings {
+    let relative = in.position - camera.eye;
+    var color = in.color.rgb * material.diffuse.rgb;
+    if SHADING != LIT {
+        color = tag_color(in.tag);
+    }
+    return Varyings(to_clip(relative, in.normal.xyz), relative, in.normal.xyz, color, in.uv, in.uv);
+}
+
+// Bends a normal in the frame that the screen-space derivatives span (Schüler, 2006), so no tangents are stored.
+fn bend(normal: vec3f, position: vec3f, uv: vec2f) -> vec3f {
+    let texel = place(uv, material.placements[2]);
+    let bent = textureSample(normal_map, normal_sampler, texel).xyz * (255.0 / 127.0) - 128.0 / 127.0;
+    let pixel = inverseSqrt(dot(position, position));
+    let across = cross(dpdy(position) * pixel, normal);
+    let down = cross(normal, dpdx(position) * pixel);
+    let handedness = sign(dot(dpdx(position), across));
+    let tangent = across * dpdx(texel.x) + down * dpdy(texel.x);
+    let bitangent = -(across * dpdx(texel.y) + down * dpdy(texel.y));
+    let slope = bent.xy * material.emissive.w * handedness;
+    let lean = tangent * slope.x * inverseSqrt(max(dot(tangent, tangent), 1e-36))
+        + bitangent * slope.y * inverseSqrt(max(dot(bitangent, bitangent), 1e-36));
+    return normalize(normal * max(bent.z, 0.1) + lean);
+}
+
+fn sample_maps(in: Varyings, is_front: bool) -> Sampled {
+    let uv = select(in.uv, in.inner_uv, CRISP);
+    let normal = in.normal * (inverseSqrt(max(dot(in.normal, in.normal), 1e-12)) * select(-1.0, 1.0, is_front));
+    var out = Sampled(Point(in.position, normal, normal), in.color, material.specular.rgb, material.emissive.rgb, 1.0);
+    if SHADOWS {
+        let face = normalize(cross(normalize(dpdx(in.position)), normalize(dpdy(in.position))));
+        out.point.face_normal = faceForward(face, in.position, face);
+    }
+    if COLOR_MAP {
+        out.base *= textureSample(color_map, color_sampler, place(uv, material.placements[0])).rgb;
+    }
+    if MASK {
+        out.mask = mask_at(uv);
+    }
+    if NORMAL_MAP {
+        out.point.normal = bend(normal, in.position, in.uv);
+    }
+    if SPECULAR_MAP {
+        out.specular *= textureSample(specular_map, specular_sampler, place(uv, material.placements[3])).rgb;
+    }
+    if EMISSIVE_MAP {
+        out.emissive *= textureSample(emissive_map, emissive_sampler, place(uv, material.placements[4])).rgb;
+    }
+    return out;
+}
+
+fn lit(pixel: vec2f, surface: Sampled) -> vec3f {
+    let light = receive(pixel, surface.point, material.specular.w);
+    var diffuse = ambient_light(surface.point.normal) + light.diffuse;
+    if AMBIENT_OCCLUSION {
+        // Lamps lose a little too: in a real room, part of their light arrives by bouncing.
+        let open = textureLoad(occlusion_map, vec2u(pixel), 0).r;
+        diffuse = ambient_light(surface.point.normal) * open + light.diffuse * (0.5 + 0.5 * open);
+    }
+    return tonemap(surface.base * diffuse + surface.specular * light.specular + surface.emissive);
+}
+
+// The legend draws the same ramp: one colour for each doubling, from 1 light to 64.
+fn heat(count: f32) -> vec3f {
+    let along = saturate(log2(max(count, 1.0)) / 6.0);
+    let ramp = saturate(1.5 - abs(4.0 * (0.1 + 0.85 * along) - vec3f(3.0, 2.0, 1.0)));
+    return ramp * ramp * min(count, 1.0);
+}
+
+fn shade(in: Varyings, is_front: bool, surface: Sampled) -> vec3f {
+    let facing = abs(dot(surface.point.normal, normalize(in.position)));
+    if HIGHLIGHT_BACK_FACES && !is_front {
+        return vec3f(1.0, 0.0, 0.6) * (0.5 + 0.5 * facing);
+    }
+    if SHADING == LIT {
+        return lit(in.clip.xy, surface);
+    } else if SHADING == NORMALS {
+        return pow(surface.point.normal * 0.4999 + 0.5, vec3f(2.2));
+    } else if SHADING == WIREFRAME {
+        return vec3f(0.012, 0.014, 0.02) * (1.0 + facing);
+    } else if SHADING == OVERDRAW {
+        // Added up: red is full at 4 layers, yellow at 16 and white at 64.
+        return vec3f(1.0 / 4.0, 1.0 / 16.0, 1.0 / 64.0);
+    } else if SHADING == LIGHT_COUNT {
+        let list = cluster_list(in.clip.xy, in.position);
+        return heat(f32(list.y - list.x)) * (0.7 + 0.3 * facing);
+    }
+    return in.color * (0.35 + 0.65 * facing);
+}
+
+// Solid and blended surfaces. It has no `discard`, which would turn off early depth tests.
+@fragment
+fn whole_fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let surface = sample_maps(in, is_front);
+    return vec4f(shade(in, is_front, surface), material.diffuse.a * surface.mask);
+}
+
+@fragment
+fn cut_out_fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let surface = sample_maps(in, is_front);
+    // With MSAA, alpha becomes coverage: an edge one pixel wide.
+    var coverage = step(0.5, surface.mask);
+    if MULTISAMPLED && !CRISP {
+        coverage = saturate((surface.mask - 0.5) / max(fwidth(surface.mask), 1e-4) + 0.5);
+    }
+    if coverage == 0.0 {
+        discard;
+    }
+    return vec4f(shade(in, is_front, surface), coverage);
+}
+
+@vertex
+fn edge_vertex(@location(0) position: vec3f) -> @builtin(position) vec4f {
+    // Lines can have no depth bias, so they are brought nearer here, by less than occlusion allows for.
+    return to_clip(position - camera.eye, vec3f(0.0)) * vec4f(1.0, 1.0, 1.0015, 1.0);
+}
+
+@fragment
+fn edge_fragment() -> @location(0) vec4f {
+    return vec4f(0.45, 0.62, 0.75, 1.0);
+}

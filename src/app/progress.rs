@@ -1,0 +1,23 @@
+//! Loading progress on the terminal.
+
+use crate::level::Stage;
+use indicatif::{ProgressBar, ProgressStyle};
+
+const STEPS: f32 = 1000.0;
+
+/// A bar on standard error, if that is a terminal. It is cleared when dropped.
+pub struct TerminalProgress(ProgressBar);
+
+impl Default for TerminalProgress {
+    fn default() -> Self {
+        let style = ProgressStyle::with_template("{msg:18} {bar:40} {percent:>3}%").expect("the template is valid");
+        Self(ProgressBar::new(STEPS as u64).with_style(style).with_finish(indicatif::ProgressFinish::AndClear))
+    }
+}
+
+impl TerminalProgress {
+    pub fn show(&self, stage: Stage, share: f32) {
+        self.0.set_message(stage.to_string());
+        self.0.set_position((share * STEPS) as u64);
+    }
+}

@@ -1,0 +1,310 @@
+//! The command line.
+
+use super::values::{point, size, within};
+use crate::app::Launch;
+use crate::level::{LoadOptions, SavedView, Up, limits};
+use crate::tree::{BuildParams, TreeKind};
+use crate::visibility::Simd;
+use crate::visibility::lights::Falloff;
+use crate::world::{Backfaces, Cull, Overlay, Quality, Request, Settings, Shading, Start, Switch, Tonemap};
+use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
+use glam::{DVec3, UVec2};
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "Examples:
+  abtview                                      fly through the built-in temple (F1 lists the keys)
+  abtview level.obj                            fly through a level
+  abtview info level.obj                       what is in it, and what is wrong with it
+  abtview render level.obj -o tree.png --overlay tree --eye 0,2,5 --target 0,2,0
+  abtview render --tour 10 --fps 30 -o frames  the frames of a tour through the saved views
+  abtview bench level.obj --quality low --json what each saved view costs
+  abtview compare level.obj --leaf-size 256    the ABT against an octree
+  abtview generate big --triangles 10000000    write a large level to try";
+
+/// Fly through a large OBJ level and see what it costs to draw.
+#[derive(Parser)]
+#[command(name = "abtview", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub window: WindowArgs,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Draw one picture, or the frames of a tour, without a window
+    Render(RenderArgs),
+    /// Say what is in a level, what is wrong with it, and what its trees look like
+    Info(InfoArgs),
+    /// Visit every saved view and report its cost
+    Bench(BenchArgs),
+    /// Compare the ABT with an octree on the saved views, with frustum culling
+    Compare(CompareArgs),
+    /// Write the temple as temple.obj, with its MTL, textures and scene file
+    Generate(GenerateArgs),
+}
+
+#[derive(Args)]
+pub(super) struct WindowArgs {
+    /// Hide the HUD
+    #[arg(long)]
+    no_hud: bool,
+    /// Print each frame's figures, one JSON object a line
+    #[arg(long)]
+    json: bool,
+    /// The camera's time constant; 0 is off
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.1, value_parser = within(0.0..=60.0))]
+    smoothing: f64,
+    #[command(flatten)]
+    level: LevelArgs,
+    #[command(flatten)]
+    camera: CameraArgs,
+    #[command(flatten)]
+    picture: PictureArgs,
+}
+
+#[derive(Args)]
+pub(super) struct RenderArgs {
+    /// The PNG file to write; with --tour, the folder
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// Write the frames of a tour that takes this long, from 00000.png
+    #[arg(long, value_name = "SECONDS", value_parser = within(0.001..=86400.0))]
+    pub tour: Option<f64>,
+    /// The tour's frames a second
+    #[arg(long, value_name = "N", default_value_t = 30.0, requires = "tour", value_parser = within(0.001..=1000.0))]
+    pub fps: f64,
+    /// Print the frame's figures as JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub level: LevelArgs,
+    #[command(flatten)]
+    pub camera: CameraArgs,
+    #[command(flatten)]
+    pub picture: PictureArgs,
+}
+
+#[derive(Args)]
+pub(super) struct InfoArgs {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// The kind of tree to describe
+    #[arg(long, default_value = "abt")]
+    pub tree: TreeKind,
+    #[command(flatten)]
+    pub level: LevelArgs,
+}
+
+#[derive(Args)]
+pub(super) struct BenchArgs {
+    /// Timed frames for each view, after a warm-up
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u32).range(1..=1_000_000))]
+    pub frames: u32,
+    /// Stop before drawing, which needs no adapter
+    #[arg(long)]
+    pub cpu_only: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub level: LevelArgs,
+    #[command(flatten)]
+    pub camera: CameraArgs,
+    #[command(flatten)]
+    pub picture: PictureArgs,
+}
+
+#[derive(Args)]
+pub(super) struct CompareArgs {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub level: LevelArgs,
+    #[command(flatten)]
+    pub camera: CameraArgs,
+}
+
+#[derive(Args)]
+pub(super) struct GenerateArgs {
+    /// Where to write
+    pub folder: PathBuf,
+    /// Make the temple coarser, or add buildings, to have about this many
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=limits::TRIANGLES as u64 / 2))]
+    pub triangles: Option<u64>,
+    /// Varies the textures, plants and stores
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    /// Overwrite files that are there
+    #[arg(long)]
+    pub force: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub(super) struct LevelArgs {
+    /// An OBJ file; without one, the built-in temple
+    level: Option<PathBuf>,
+    /// A scene file [default: NAME.scene.toml beside NAME.obj]
+    #[arg(long, value_name = "FILE", help_heading = "Level")]
+    scene: Option<PathBuf>,
+    /// The axis that points up [default: the scene file's, else y]
+    #[arg(long, help_heading = "Level")]
+    up: Option<Up>,
+    /// The most triangles in a leaf
+    #[arg(long, value_name = "N", help_heading = "Level", default_value_t = BuildParams::default().leaf_size, value_parser = value_parser!(u32).range(1..))]
+    leaf_size: u32,
+    /// The largest images are halved until all fit in this
+    #[arg(long, value_name = "MB", help_heading = "Level", default_value_t = 2048, value_parser = value_parser!(u32).range(1..))]
+    texture_memory: u32,
+    /// The vector instructions for building and culling; all give the same result
+    #[arg(long, default_value = "native", help_heading = "Level")]
+    simd: Simd,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Camera")]
+pub(super) struct CameraArgs {
+    /// Start at this saved view [default: the first, else a chosen one]
+    #[arg(long, value_name = "NAME", conflicts_with = "eye")]
+    view: Option<String>,
+    /// Start here, in the OBJ file's coordinates
+    #[arg(long, value_name = "X,Y,Z", requires = "target", allow_hyphen_values = true, value_parser = point)]
+    eye: Option<DVec3>,
+    /// Look at this point
+    #[arg(long, value_name = "X,Y,Z", requires = "eye", allow_hyphen_values = true, value_parser = point)]
+    target: Option<DVec3>,
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: UVec2,
+    /// The vertical field of view
+    #[arg(long, value_name = "DEGREES", default_value_t = 60.0, value_parser = within(0.1..=179.0))]
+    pub fov: f64,
+    /// Cull geometry from this saved view instead of from the camera
+    #[arg(long, value_name = "NAME")]
+    cull_from: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Picture")]
+pub(super) struct PictureArgs {
+    /// The kind of tree to cull with
+    #[arg(long, default_value = "abt", hide_possible_values = true, value_name = "abt|octree")]
+    tree: TreeKind,
+    /// What to cull; auto uses occlusion where it pays
+    #[arg(long, default_value = "auto")]
+    cull: Cull,
+    /// What to do with faces that are seen from behind
+    #[arg(long, default_value = "draw")]
+    backfaces: Backfaces,
+    /// What to draw over the picture, comma-separated
+    #[arg(long, value_delimiter = ',')]
+    overlay: Vec<Overlay>,
+    /// The depth of the tree overlay's boxes, a root's being 1 [default: the leaves]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=64))]
+    tree_depth: Option<u8>,
+    /// What colours the triangles
+    #[arg(long, default_value = "lit")]
+    shading: Shading,
+    /// high adds shadows, normal maps, MSAA and more [default: high; low in a window on a software adapter]
+    #[arg(long)]
+    quality: Option<Quality>,
+    /// How lights fade
+    #[arg(long, default_value = "range", hide_possible_values = true, value_name = "range|inverse-square")]
+    falloff: Falloff,
+    /// off loops over every light in every pixel
+    #[arg(long, default_value = "on")]
+    light_culling: Switch,
+    /// neutral is Khronos PBR Neutral
+    #[arg(long, default_value = "neutral")]
+    tonemap: Tonemap,
+    /// The moment at which moving lights are drawn
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, allow_negative_numbers = true, value_parser = within(-1e12..=1e12))]
+    pub time: f64,
+    /// Whether large triangles lay down their depth first
+    #[arg(long, default_value = "on")]
+    prepass: Switch,
+    /// off redraws every shadow map in every frame
+    #[arg(long, default_value = "on")]
+    shadow_cache: Switch,
+    /// Take WGSL files from here in place of the built-in ones; a window reloads them
+    #[arg(long, value_name = "FOLDER")]
+    pub shaders: Option<PathBuf>,
+}
+
+impl WindowArgs {
+    pub fn launch(self) -> Launch {
+        Launch {
+            request: self.level.request(true),
+            settings: self.picture.settings(&self.level, &self.camera),
+            is_quality_chosen: self.picture.quality.is_some(),
+            start: self.camera.start(),
+            size: self.camera.size,
+            time: self.picture.time,
+            smoothing: self.smoothing as f32,
+            shaders: self.picture.shaders,
+            hud: !self.no_hud,
+            json: self.json,
+        }
+    }
+}
+
+impl LevelArgs {
+    pub fn request(&self, detail_maps: bool) -> Request {
+        Request {
+            level: self.level.clone(),
+            temple_scene: dirs::data_dir().map(|folder| folder.join("abtview").join(crate::temple::TEMPLE_SCENE)),
+            load: LoadOptions {
+                scene: self.scene.clone(),
+                up: self.up,
+                texture_memory: u64::from(self.texture_memory) << 20,
+                detail_maps,
+                ..LoadOptions::default()
+            },
+            params: BuildParams { simd: self.simd == Simd::Native, ..BuildParams::with_leaf_size(self.leaf_size) },
+        }
+    }
+
+    pub fn simd(&self) -> Simd {
+        self.simd
+    }
+}
+
+impl CameraArgs {
+    /// Exits as for wrong usage if the eye is at the target.
+    pub fn start(&self) -> Start {
+        if self.eye.is_some() && self.eye == self.target {
+            Cli::command()
+                .error(clap::error::ErrorKind::ValueValidation, "--eye equals --target, so the view has no direction")
+                .exit();
+        }
+        let place = self.eye.zip(self.target).map(|(eye, target)| SavedView { name: "eye".into(), eye, target });
+        Start { view: self.view.clone(), place, cull_from: self.cull_from.clone() }
+    }
+}
+
+impl PictureArgs {
+    pub fn settings(&self, level: &LevelArgs, camera: &CameraArgs) -> Settings {
+        Settings {
+            fov: camera.fov as f32,
+            tree: self.tree,
+            cull: self.cull,
+            backfaces: self.backfaces,
+            overlays: self.overlay.clone(),
+            tree_depth: self.tree_depth.map(usize::from),
+            shading: self.shading,
+            quality: self.quality.unwrap_or(Quality::High),
+            falloff: self.falloff,
+            light_culling: self.light_culling,
+            tonemap: self.tonemap,
+            prepass: self.prepass,
+            shadow_cache: self.shadow_cache,
+            simd: level.simd,
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! `abtview compare`.
+
+use super::args::CompareArgs;
+use super::bench::median;
+use super::output::{milliseconds, report, table};
+use super::{Failure, opening};
+use crate::camera::View;
+use crate::tree::TreeKind;
+use crate::visibility::{CullOptions, Culler, Scene};
+use crate::world::{Settings, World};
+use serde::Serialize;
+use std::time::Instant;
+
+/// A cull takes microseconds, so its time is the median of this many.
+const TIMED_CULLS: usize = 51;
+
+#[derive(Serialize)]
+struct Comparison {
+    abt: Side,
+    octree: Side,
+}
+
+#[derive(Default, Serialize)]
+struct Side {
+    build_ms: f64,
+    leaves: usize,
+    triangles: f64,
+    batches: f64,
+    draws: f64,
+    plane_tests: f64,
+    cull_ms: f64,
+}
+
+pub(super) fn run(args: &CompareArgs) -> Result<(), Failure> {
+    let (start, settings) = (args.camera.start(), Settings { fov: args.camera.fov as f32, ..Settings::default() });
+    let world = opening::open(&args.level.request(false))?.world;
+    let cull_from = start.cull_pose(&world)?;
+    let views = opening::views(&world, &start, settings.fov)?;
+    let views: Vec<View> = views
+        .iter()
+        .map(|view| world.camera(&cull_from.unwrap_or(world.pose_of(view)), &settings, args.camera.size))
+        .collect();
+    let options = CullOptions { simd: args.level.simd(), ..CullOptions::default() };
+    let [abt, octree] = [TreeKind::Abt, TreeKind::Octree].map(|kind| measure(&world, kind, &views, &options));
+    report(&Comparison { abt, octree }, args.json, text)
+}
+
+fn measure(world: &World, kind: TreeKind, views: &[View], options: &CullOptions) -> Side {
+    let (forest, build_time) = world.rebuild(kind);
+    let scene = Scene { forest: &forest, positions: &world.positions, surfaces: &world.surfaces };
+    let mut sums = Side { build_ms: milliseconds(build_time), leaves: forest.leaf_count(), ..Side::default() };
+    let mut culler = Culler::default();
+    for view in views {
+        let timed = |_| {
+            let started = Instant::now();
+            culler.cull(&scene, view, options);
+            milliseconds(started.elapsed())
+        };
+        sums.cull_ms += median((0..TIMED_CULLS).map(timed).collect()).unwrap_or_default();
+        sums.triangles += culler.list().triangles() as f64;
+        sums.batches += culler.list().batches() as f64;
+        sums.draws += culler.list().draws().len() as f64;
+        sums.plane_tests += culler.stats().plane_tests as f64;
+    }
+    let [triangles, batches, draws, plane_tests, cull_ms] =
+        [sums.triangles, sums.batches, sums.draws, sums.plane_tests, sums.cull_ms].map(|sum| sum / views.len() as f64);
+    Side { triangles, batches, draws, plane_tests, cull_ms, ..sums }
+}
+
+fn text(Comparison { abt, octree }: &Comparison) -> String {
+    let row = |name: &str, decimals: usize, figure: fn(&Side) -> f64| {
+        let (ours, theirs) = (figure(abt), figure(octree));
+        let ratio = if ours > 0.0 { format!("{:.2}", theirs / ours) } else { "-".into() };
+        [name.into(), format!("{ours:.decimals$}"), format!("{theirs:.decimals$}"), ratio]
+    };
+    table([
+        ["", "abt", "octree", "octree / abt"].map(String::from),
+        row("build_ms", 1, |side| side.build_ms),
+        row("leaves", 0, |side| side.leaves as f64),
+        row("triangles", 0, |side| side.triangles),
+        row("batches", 0, |side| side.batches),
+        row("draws", 0, |side| side.draws),
+        row("plane_tests", 0, |side| side.plane_tests),
+        row("cull_ms", 4, |side| side.cull_ms),
+    ])
+}

@@ -1,0 +1,157 @@
+//! `abtview info`.
+
+use super::args::InfoArgs;
+use super::output::{milliseconds, report, spelling, table};
+use super::{Failure, opening};
+use crate::geometry::Triangle;
+use crate::tree::TreeKind;
+use rayon::prelude::*;
+use serde::Serialize;
+use std::time::Instant;
+
+#[derive(Serialize)]
+struct Info<'a> {
+    triangles: usize,
+    vertices: usize,
+    area: f64,
+    bounds: [[f64; 3]; 2],
+    textures: usize,
+    materials: Vec<MaterialInfo<'a>>,
+    views: Vec<&'a str>,
+    /// `None` where the viewer places its own.
+    lights: Option<usize>,
+    warnings: &'a [String],
+    tree: TreeInfo,
+    ms: Times,
+}
+
+#[derive(Serialize)]
+struct MaterialInfo<'a> {
+    name: &'a str,
+    triangles: usize,
+    diffuse: [f32; 3],
+    opacity: f32,
+    transparency: String,
+    texture: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct TreeInfo {
+    kind: TreeKind,
+    trees: usize,
+    nodes: usize,
+    leaves: usize,
+    depth: usize,
+    leaf_size: u32,
+}
+
+#[derive(Serialize)]
+struct Times {
+    parse: f64,
+    textures: f64,
+    build: f64,
+    total: f64,
+}
+
+pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
+    let started = Instant::now();
+    let opened = opening::open(&args.level.request(true))?;
+    let world = &opened.world;
+    let octree = (args.tree == TreeKind::Octree).then(|| world.rebuild(args.tree));
+    let (forest, build) =
+        octree.as_ref().map_or((world.forest(TreeKind::Abt), world.build_time), |(forest, time)| (forest, *time));
+    let total = started.elapsed();
+
+    // Summed in fixed pieces, so that the figure does not depend on the threads.
+    let area_of = |triangles: &[[u32; 3]]| {
+        triangles.iter().map(|&indices| Triangle::indexed(&world.positions, indices).area()).sum::<f64>()
+    };
+    let areas: Vec<f64> = forest.triangles().par_chunks(1 << 16).map(area_of).collect();
+    let [a, b] = [world.extent.bounds.min, world.extent.bounds.max].map(|corner| world.coordinates.to_file(corner));
+    let materials = world.materials.iter().map(|material| MaterialInfo {
+        name: &material.name,
+        triangles: material.triangles,
+        diffuse: material.look.diffuse.to_array(),
+        opacity: material.look.opacity,
+        transparency: spelling(material.look.transparency),
+        texture: material.color_file.as_deref(),
+    });
+    let info = Info {
+        triangles: world.triangle_count(),
+        vertices: world.positions.len(),
+        area: areas.iter().sum(),
+        bounds: [a.min(b).to_array(), a.max(b).to_array()],
+        textures: world.image_count,
+        materials: materials.collect(),
+        views: world.views.iter().map(|view| &*view.name).collect(),
+        lights: opened.scene.lights.as_ref().map(Vec::len),
+        warnings: &world.warnings,
+        tree: TreeInfo {
+            kind: forest.kind(),
+            trees: forest.roots().count(),
+            nodes: forest.nodes().len(),
+            leaves: forest.leaf_count(),
+            depth: forest.depth(),
+            leaf_size: forest.leaf_size(),
+        },
+        ms: Times {
+            parse: milliseconds(world.load_times.parse),
+            textures: milliseconds(world.load_times.textures),
+            build: milliseconds(build),
+            total: milliseconds(total),
+        },
+    };
+    report(&info, args.json, text)
+}
+
+fn text(info: &Info) -> String {
+    let (tree, ms) = (&info.tree, &info.ms);
+    let facts = [
+        ("triangles", format!("{} on {} vertices", info.triangles, info.vertices)),
+        ("area", format!("{}", info.area as f32)),
+        ("bounds", format!("{:?} to {:?}", info.bounds[0], info.bounds[1])),
+        ("textures", info.textures.to_string()),
+        (
+            "views",
+            if info.views.is_empty() { "none saved".into() } else { crate::level::printable(&info.views.join(", ")) },
+        ),
+        ("lights", info.lights.map_or("automatic".into(), |count| count.to_string())),
+        ("warnings", info.warnings.len().to_string()),
+        (
+            "tree",
+            format!(
+                "{}: {} trees, {} nodes, {} leaves of at most {} triangles, depth {}",
+                spelling(tree.kind),
+                tree.trees,
+                tree.nodes,
+                tree.leaves,
+                tree.leaf_size,
+                tree.depth
+            ),
+        ),
+        (
+            "time",
+            format!(
+                "parse {:.1} ms, textures {:.1} ms, build {:.1} ms, total {:.1} ms",
+                ms.parse, ms.textures, ms.build, ms.total
+            ),
+        ),
+    ];
+    let rows = info.materials.iter().map(|material| {
+        let [red, green, blue] = material.diffuse;
+        [
+            material.name.into(),
+            material.triangles.to_string(),
+            format!("{red:.2} {green:.2} {blue:.2}"),
+            format!("{:.2}", material.opacity),
+            material.transparency.clone(),
+            material.texture.unwrap_or_default().into(),
+        ]
+    });
+    let head = ["material", "triangles", "diffuse", "opacity", "drawn as", "texture"].map(String::from);
+    format!(
+        "{}\n{}",
+        facts.map(|(name, value)| format!("{name:<10} {value}\n")).concat(),
+        table([head].into_iter().chain(rows))
+    )
+}

@@ -1,0 +1,27 @@
+//! Reading the values of options.
+
+use glam::{DVec3, UVec2};
+use std::ops::RangeInclusive;
+
+pub(super) fn point(text: &str) -> Result<DVec3, &'static str> {
+    let number = |word: &str| word.trim().parse().ok().filter(|&value: &f64| (value as f32).is_finite());
+    let numbers = text.split(',').map(number).collect::<Option<Vec<_>>>().and_then(|numbers| numbers.try_into().ok());
+    numbers.map(DVec3::from_array).ok_or("expected three numbers, as in 0,1.5,-2")
+}
+
+pub(super) fn size(text: &str) -> Result<UVec2, &'static str> {
+    let side = |word: &str| word.trim().parse().ok().filter(|side| (1..=32768).contains(side));
+    let size =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
+    size.ok_or("expected a width and a height from 1 to 32768, as in 1280x720")
+}
+
+pub(super) fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        text.parse().ok().filter(|value| range.contains(value)).ok_or(format!(
+            "expected a number from {} to {}",
+            range.start(),
+            range.end()
+        ))
+    }
+}

@@ -1,0 +1,79 @@
+//! Drawing into a texture, and from there into a PNG file.
+
+use super::targets::{plain, view};
+use super::{Drawable, Gpu, GpuError, Renderer};
+use crate::world::{FrameReport, Settings, Shot};
+use glam::UVec2;
+use image::RgbImage;
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use std::io::{self, Write};
+use std::time::Instant;
+use wgpu::{TextureFormat, TextureUsages};
+
+pub struct Offscreen {
+    view: wgpu::TextureView,
+}
+
+impl Offscreen {
+    /// The format to give a renderer that has no window.
+    pub const FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+
+    pub fn new(renderer: &Renderer, size: UVec2) -> Result<Self, GpuError> {
+        let limit = renderer.gpu.limits.max_texture_dimension_2d;
+        if size.max_element() > limit {
+            return Err(GpuError::TooLarge { width: size.x, height: size.y, limit });
+        }
+        let descriptor =
+            plain("picture", size, renderer.format, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC);
+        renderer.gpu.attempt(|| Self { view: view(&renderer.gpu, &descriptor) })
+    }
+
+    /// Draws a frame and waits for it.
+    pub fn draw(
+        &self,
+        renderer: &mut Renderer,
+        level: &mut Drawable,
+        settings: &Settings,
+        shot: &Shot,
+    ) -> Result<FrameReport, GpuError> {
+        renderer.prepare(level, settings, shot.size)?;
+        let started = Instant::now();
+        let report = renderer.frame(level, settings, shot, &self.view)?;
+        renderer.gpu.finish()?;
+        Ok(FrameReport {
+            frame_ms: Some(started.elapsed().as_secs_f64() * 1e3),
+            gpu_ms: renderer.gpu_milliseconds()?,
+            ..report
+        })
+    }
+
+    pub fn read(&self, gpu: &Gpu) -> Result<RgbImage, GpuError> {
+        let texture = self.view.texture();
+        let (width, height) = (texture.width(), texture.height());
+        let row_bytes = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let buffer = gpu.buffer("read-back", u64::from(row_bytes) * u64::from(height), wgpu::BufferUsages::MAP_READ);
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            texture.size(),
+        );
+        gpu.queue.submit([encoder.finish()]);
+
+        let bytes = gpu.read(&buffer)?;
+        let channels = if texture.format() == TextureFormat::Bgra8UnormSrgb { [2, 1, 0] } else { [0, 1, 2] };
+        Ok(RgbImage::from_fn(width, height, |x, y| {
+            let start = y as usize * row_bytes as usize + x as usize * 4;
+            image::Rgb(channels.map(|channel| bytes[start + channel]))
+        }))
+    }
+}
+
+pub fn save_png(picture: &RgbImage, file: impl Write) -> io::Result<()> {
+    let mut file = io::BufWriter::new(file);
+    picture
+        .write_with_encoder(PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Adaptive))
+        .map_err(io::Error::other)?;
+    file.flush()
+}

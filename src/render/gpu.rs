@@ -1,0 +1,179 @@
+//! The adapter and the device, and their errors as values.
+
+use crate::world::Processor;
+use std::sync::{Arc, OnceLock};
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum GpuError {
+    #[error(
+        "no graphics adapter was found; install a Vulkan or OpenGL driver (on Linux, scripts/run does), or check WGPU_BACKEND"
+    )]
+    NoAdapter,
+    #[error("the graphics device could not be opened ({0}); update its driver, or try WGPU_BACKEND=gl")]
+    NoDevice(String),
+    #[error("the graphics device is out of memory; lower --texture-memory or --size, or use --quality low")]
+    OutOfMemory,
+    #[error("the graphics device was lost ({0}); start abtview again, and update the driver if it recurs")]
+    Lost(String),
+    #[error("a picture of {width}x{height} is over this device's limit of {limit} pixels a side; lower --size")]
+    TooLarge { width: u32, height: u32, limit: u32 },
+    #[error("the graphics device refused a command ({0}); try --quality low or another WGPU_BACKEND")]
+    Refused(String),
+}
+
+impl From<wgpu::Error> for GpuError {
+    fn from(error: wgpu::Error) -> Self {
+        match error {
+            wgpu::Error::OutOfMemory { .. } => Self::OutOfMemory,
+            other => Self::Refused(other.to_string().split_whitespace().collect::<Vec<_>>().join(" ")),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// The device's limits, which a test may lower.
+    pub limits: wgpu::Limits,
+    /// The first thing that went wrong.
+    fault: Arc<OnceLock<GpuError>>,
+}
+
+impl Gpu {
+    /// A device for drawing without a window.
+    pub fn headless() -> Result<Self, GpuError> {
+        Self::first_of(|backends| {
+            let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+            Self::new(&Self::instance(descriptor, backends), None)
+        })
+    }
+
+    /// Calls `open` with the modern backends and only then with OpenGL, whose mere start costs time
+    /// and memory. `WGPU_BACKEND` overrides both.
+    pub fn first_of<T, E>(mut open: impl FnMut(wgpu::Backends) -> Result<T, E>) -> Result<T, E> {
+        match wgpu::Backends::from_env() {
+            Some(backends) => open(backends),
+            None => open(wgpu::Backends::PRIMARY).or_else(|_| open(wgpu::Backends::SECONDARY)),
+        }
+    }
+
+    pub fn instance(descriptor: wgpu::InstanceDescriptor, backends: wgpu::Backends) -> wgpu::Instance {
+        // The driver's own validation layers are for debugging; WGPU_VALIDATION=1 turns them on.
+        wgpu::Instance::new(wgpu::InstanceDescriptor {
+            backends,
+            flags: wgpu::InstanceFlags::empty().with_env(),
+            ..descriptor
+        })
+    }
+
+    pub fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, GpuError> {
+        let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
+        let options =
+            wgpu::RequestAdapterOptions { power_preference, compatible_surface: surface, ..Default::default() };
+        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| GpuError::NoAdapter)?;
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_limits: adapter.limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| GpuError::NoDevice(error.to_string()))?;
+
+        // Without these handlers, wgpu panics.
+        let fault = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (fault.clone(), fault.clone());
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.into()))));
+        device.set_device_lost_callback(move |_, message| drop(on_loss.set(GpuError::Lost(message))));
+        Ok(Self { adapter, limits: device.limits(), device, queue, fault })
+    }
+
+    /// Fails once anything has gone wrong on the device.
+    pub fn check(&self) -> Result<(), GpuError> {
+        self.fault.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Runs `work`, and keeps its errors from counting against the device, so that what was up before can stay up.
+    pub fn attempt<T>(&self, work: impl FnOnce() -> T) -> Result<T, GpuError> {
+        let filters = [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory];
+        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
+        let result = work();
+        // Lack of memory comes first: it causes the others.
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        errors.into_iter().next().map_or_else(|| self.check().map(|()| result), |error| Err(error.into()))
+    }
+
+    /// Waits for all the work so far, which also frees the copies that uploads made.
+    pub fn finish(&self) -> Result<(), GpuError> {
+        self.queue.submit([]);
+        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.check()?;
+        waited.map(drop).map_err(|error| GpuError::Lost(error.to_string()))
+    }
+
+    pub fn name(&self) -> String {
+        let info = self.adapter.get_info();
+        format!("{} ({})", info.name, info.backend)
+    }
+
+    pub fn processor(&self) -> Processor {
+        match self.adapter.get_info().device_type {
+            wgpu::DeviceType::Cpu => Processor::Software,
+            wgpu::DeviceType::DiscreteGpu => Processor::DiscreteGpu,
+            _ => Processor::IntegratedGpu,
+        }
+    }
+
+    pub(super) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let usage = usage | wgpu::BufferUsages::COPY_DST;
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// A bind group whose bindings are numbered from zero.
+    pub(super) fn bind<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+
+    /// Copies a finished buffer to the CPU.
+    pub(super) fn read(&self, buffer: &wgpu::Buffer) -> Result<Vec<u8>, GpuError> {
+        self.check()?;
+        buffer.map_async(wgpu::MapMode::Read, .., |_| {});
+        self.finish()?;
+        let bytes = buffer.get_mapped_range(..).map_err(|error| GpuError::Lost(error.to_string()))?.to_vec();
+        buffer.unmap();
+        Ok(bytes)
+    }
+}
+
+/// A buffer that is written every frame, and grows to fit.
+pub(super) struct StreamBuffer {
+    pub buffer: wgpu::Buffer,
+}
+
+impl StreamBuffer {
+    pub fn new(gpu: &Gpu, usage: wgpu::BufferUsages) -> Self {
+        Self { buffer: gpu.buffer("stream", 1024, usage) }
+    }
+
+    pub fn write(&mut self, gpu: &Gpu, bytes: &[u8]) {
+        if bytes.len() as u64 > self.buffer.size() {
+            self.buffer = gpu.buffer("stream", bytes.len().next_power_of_two() as u64, self.buffer.usage());
+        }
+        if !bytes.is_empty() {
+            gpu.queue.write_buffer(&self.buffer, 0, bytes);
+        }
+    }
+}

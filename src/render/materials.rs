@@ -1,0 +1,158 @@
+//! Textures and material constants on the device.
+
+use super::layouts::Layouts;
+use super::targets::plain;
+use super::{Gpu, GpuError};
+use crate::level::{Look, Map, Progress, Stage, Texture, TextureKind};
+use crate::world::{Group, Quality};
+use glam::{UVec2, Vec4};
+use std::collections::HashMap;
+use wgpu::{BindingResource, FilterMode, MipmapFilterMode, TextureFormat, TextureUsages};
+
+/// Uploads are waited for after this many bytes, so that their staging copies never pile up.
+pub(super) const UPLOAD_BYTES: usize = 16 << 20;
+
+/// `Material` in material.wgsl.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Uniform {
+    diffuse: Vec4,
+    specular: Vec4,
+    emissive: Vec4,
+    placements: [Vec4; 5],
+    padding: [Vec4; 8],
+}
+
+const _: () = assert!(size_of::<Uniform>() == 256, "the largest alignment that a device may ask of an offset");
+
+struct GpuTexture {
+    view: wgpu::TextureView,
+    is_crisp: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Sampling {
+    clamp: bool,
+    is_crisp: bool,
+}
+
+pub(super) struct Materials {
+    textures: Vec<GpuTexture>,
+    /// Fills the slots of maps that a material lacks. No pipeline reads it.
+    unused: GpuTexture,
+    uniforms: wgpu::Buffer,
+    /// One for each of the world's groups, with the samplers of `quality`.
+    pub groups: Vec<wgpu::BindGroup>,
+    quality: Option<Quality>,
+    /// How many textures were larger than the device allows.
+    pub scaled_down: usize,
+}
+
+impl Materials {
+    /// Frees each texture's pixels as soon as the device has them.
+    pub fn upload(gpu: &Gpu, groups: &[Group], textures: Vec<Texture>, progress: Progress) -> Result<Self, GpuError> {
+        let (count, mut waiting) = (textures.len(), 0);
+        let scaled_down =
+            textures.iter().filter(|texture| texture.size.max_element() > gpu.limits.max_texture_dimension_2d).count();
+        let mut uploaded = Vec::new();
+        for texture in textures {
+            progress(Stage::Upload, uploaded.len() as f32 / count as f32 / 2.0);
+            waiting += texture.mips[0].len();
+            uploaded.push(upload_texture(gpu, texture));
+            if waiting > UPLOAD_BYTES {
+                waiting = 0;
+                gpu.finish()?;
+            }
+        }
+        let constants: Vec<Uniform> = groups.iter().map(|group| uniform(&group.look)).collect();
+        let uniforms = gpu.buffer("materials", size_of_val(&constants[..]) as u64, wgpu::BufferUsages::UNIFORM);
+        gpu.queue.write_buffer(&uniforms, 0, bytemuck::cast_slice(&constants));
+        let unused = upload_texture(gpu, Texture::new(TextureKind::Mask, UVec2::ONE, vec![u8::MAX]));
+        Ok(Self { textures: uploaded, unused, uniforms, groups: Vec::new(), quality: None, scaled_down })
+    }
+
+    pub fn is_crisp(&self, look: &Look) -> bool {
+        look.color_map.is_some_and(|map| self.textures[map.texture].is_crisp)
+    }
+
+    /// Makes the bind groups, if the quality has changed.
+    pub fn prepare(&mut self, gpu: &Gpu, layouts: &Layouts, groups: &[Group], quality: Quality) {
+        if self.quality.replace(quality) == Some(quality) {
+            return;
+        }
+        let mut samplers = HashMap::new();
+        let bind = |(index, group): (u64, &Group)| {
+            let maps = group.look.maps().map(|map| {
+                let texture = map.map_or(&self.unused, |map| &self.textures[map.texture]);
+                let sampling = Sampling { clamp: map.is_some_and(|map| map.clamp), is_crisp: texture.is_crisp };
+                (&texture.view, samplers.entry(sampling).or_insert_with(|| sampler(gpu, sampling, quality)).clone())
+            });
+            let size = size_of::<Uniform>() as u64;
+            let constants =
+                wgpu::BufferBinding { buffer: &self.uniforms, offset: index * size, size: wgpu::BufferSize::new(size) };
+            let maps = maps
+                .iter()
+                .flat_map(|(view, sampler)| [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]);
+            gpu.bind(&layouts.material, [BindingResource::Buffer(constants)].into_iter().chain(maps))
+        };
+        self.groups = (0..).zip(groups).map(bind).collect();
+    }
+}
+
+fn uniform(look: &Look) -> Uniform {
+    // A file's v points up, and a texture's rows run down.
+    let placement = |map: Map| Vec4::new(map.scale.x, -map.scale.y, map.offset.x, 1.0 - map.offset.y);
+    Uniform {
+        diffuse: look.diffuse.extend(look.opacity),
+        specular: look.specular.extend(look.shininess),
+        emissive: look.emissive.extend(look.bump_strength),
+        placements: look.maps().map(|map| map.map(placement).unwrap_or_default()),
+        padding: Default::default(),
+    }
+}
+
+fn sampler(gpu: &Gpu, sampling: Sampling, quality: Quality) -> wgpu::Sampler {
+    let address = if sampling.clamp { wgpu::AddressMode::ClampToEdge } else { wgpu::AddressMode::Repeat };
+    let filter = if sampling.is_crisp { FilterMode::Nearest } else { FilterMode::Linear };
+    gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+        address_mode_u: address,
+        address_mode_v: address,
+        mag_filter: filter,
+        min_filter: filter,
+        mipmap_filter: MipmapFilterMode::Linear,
+        anisotropy_clamp: if quality == Quality::High && !sampling.is_crisp { 8 } else { 1 },
+        ..Default::default()
+    })
+}
+
+fn upload_texture(gpu: &Gpu, texture: Texture) -> GpuTexture {
+    let first = (0..texture.mips.len())
+        .take_while(|&level| texture.mip_size(level).max_element() > gpu.limits.max_texture_dimension_2d)
+        .count();
+    let end = texture.crisp_mips.unwrap_or(texture.mips.len()).max(first + 1);
+    let format = match texture.kind {
+        TextureKind::Color => TextureFormat::Rgba8UnormSrgb,
+        TextureKind::Mask => TextureFormat::R8Unorm,
+        TextureKind::Normal => TextureFormat::Rgba8Unorm,
+    };
+    let descriptor =
+        plain("map", texture.mip_size(first), format, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
+    let target =
+        gpu.device.create_texture(&wgpu::TextureDescriptor { mip_level_count: (end - first) as u32, ..descriptor });
+    for (mip_level, level) in (0..).zip(first..end) {
+        let UVec2 { x: width, y: height } = texture.mip_size(level);
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some(width * texture.kind.bytes_per_texel() as u32),
+            rows_per_image: None,
+        };
+        let place = wgpu::TexelCopyTextureInfo { mip_level, ..target.as_image_copy() };
+        gpu.queue.write_texture(
+            place,
+            &texture.mips[level],
+            layout,
+            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        );
+    }
+    GpuTexture { view: target.create_view(&Default::default()), is_crisp: texture.crisp_mips.is_some() }
+}

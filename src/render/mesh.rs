@@ -1,0 +1,150 @@
+//! Vertex and index buffers, split into pages where the device's limit on a buffer demands it.
+
+use super::materials::UPLOAD_BYTES;
+use super::{Gpu, GpuError};
+use crate::level::Attributes;
+use crate::tree::{Forest, TreeKind};
+use glam::Vec3;
+use std::ops::Range;
+use wgpu::BufferUsages;
+
+/// A triangle's three edges, as a line list.
+type Edges = [u32; 6];
+
+/// Consecutive triangles of the tree order, with the vertices that they use.
+pub(super) struct Page {
+    pub triangles: Range<u32>,
+    pub positions: wgpu::Buffer,
+    pub attributes: wgpu::Buffer,
+    pub indices: wgpu::Buffer,
+    /// Made when the wireframe is first shown.
+    pub edges: Option<wgpu::Buffer>,
+    /// The page's own numbering of its vertices; `None` where it has the whole level's.
+    renumbered: Option<Vec<[u32; 3]>>,
+}
+
+impl Page {
+    pub fn triangle_indices<'a>(&'a self, forest: &'a Forest) -> &'a [[u32; 3]] {
+        self.renumbered.as_deref().unwrap_or(forest.triangles())
+    }
+}
+
+pub(super) struct Mesh {
+    pub pages: Vec<Page>,
+    /// The order that the pages are in.
+    tree: TreeKind,
+    /// Kept only for a split mesh, whose vertices must be dealt out again when the tree changes.
+    attributes: Option<Vec<Attributes>>,
+}
+
+impl Mesh {
+    pub fn upload(
+        gpu: &Gpu,
+        forest: &Forest,
+        positions: &[Vec3],
+        attributes: Vec<Attributes>,
+    ) -> Result<Self, GpuError> {
+        let triangles = forest.triangles();
+        if size_of_val(&attributes[..]).max(triangles.len() * size_of::<Edges>()) as u64 > gpu.limits.max_buffer_size {
+            return Ok(Self {
+                pages: split(gpu, forest, positions, &attributes)?,
+                tree: forest.kind(),
+                attributes: Some(attributes),
+            });
+        }
+        let attribute_buffer = filled(gpu, BufferUsages::VERTEX, &attributes)?;
+        drop(attributes);
+        let page = Page {
+            triangles: 0..triangles.len() as u32,
+            positions: filled(gpu, BufferUsages::VERTEX, positions)?,
+            attributes: attribute_buffer,
+            indices: filled(gpu, BufferUsages::INDEX, triangles)?,
+            edges: None,
+            renumbered: None,
+        };
+        Ok(Self { pages: vec![page], tree: forest.kind(), attributes: None })
+    }
+
+    /// Puts the triangles in the order of `forest`, and makes their edges if they are wanted.
+    pub fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        forest: &Forest,
+        positions: &[Vec3],
+        with_edges: bool,
+    ) -> Result<(), GpuError> {
+        if std::mem::replace(&mut self.tree, forest.kind()) != forest.kind() {
+            if let Some(attributes) = &self.attributes {
+                self.pages.clear();
+                self.pages = split(gpu, forest, positions, attributes)?;
+            } else {
+                write(gpu, &self.pages[0].indices, forest.triangles())?;
+                self.pages[0].edges = None;
+            }
+        }
+        for page in self.pages.iter_mut().filter(|page| with_edges && page.edges.is_none()) {
+            let edges: Vec<Edges> = page.triangle_indices(forest).iter().map(|&[a, b, c]| [a, b, b, c, c, a]).collect();
+            page.edges = Some(filled(gpu, BufferUsages::INDEX, &edges)?);
+        }
+        Ok(())
+    }
+
+    /// The parts of a range of triangles, each as a page and a range within it.
+    pub fn locate(&self, triangles: &Range<u32>) -> impl Iterator<Item = (usize, Range<u32>)> {
+        let first = self.pages.partition_point(|page| page.triangles.end <= triangles.start);
+        (first..).zip(&self.pages[first..]).take_while(|(_, page)| page.triangles.start < triangles.end).map(
+            |(index, page)| {
+                let Range { start, end } = page.triangles;
+                (index, triangles.start.max(start) - start..triangles.end.min(end) - start)
+            },
+        )
+    }
+}
+
+fn split(gpu: &Gpu, forest: &Forest, positions: &[Vec3], attributes: &[Attributes]) -> Result<Vec<Page>, GpuError> {
+    // At worst, every corner has a vertex of its own.
+    let per_page = (gpu.limits.max_buffer_size as usize / (3 * size_of::<Attributes>())).max(1);
+    let mut numbers = vec![u32::MAX; positions.len()];
+    let page = |(start, triangles): (usize, &[[u32; 3]])| {
+        let mut vertices = Vec::new();
+        let mut renumber = |vertex: u32| {
+            if numbers[vertex as usize] == u32::MAX {
+                numbers[vertex as usize] = vertices.len() as u32;
+                vertices.push(vertex as usize);
+            }
+            numbers[vertex as usize]
+        };
+        let renumbered: Vec<[u32; 3]> = triangles.iter().map(|triangle| triangle.map(&mut renumber)).collect();
+        vertices.iter().for_each(|&vertex| numbers[vertex] = u32::MAX);
+        Ok(Page {
+            triangles: start as u32..(start + triangles.len()) as u32,
+            positions: filled(
+                gpu,
+                BufferUsages::VERTEX,
+                &vertices.iter().map(|&vertex| positions[vertex]).collect::<Vec<_>>(),
+            )?,
+            attributes: filled(
+                gpu,
+                BufferUsages::VERTEX,
+                &vertices.iter().map(|&vertex| attributes[vertex]).collect::<Vec<_>>(),
+            )?,
+            indices: filled(gpu, BufferUsages::INDEX, &renumbered)?,
+            edges: None,
+            renumbered: Some(renumbered),
+        })
+    };
+    (0..).step_by(per_page).zip(forest.triangles().chunks(per_page)).map(page).collect()
+}
+
+fn filled<T: bytemuck::Pod>(gpu: &Gpu, usage: BufferUsages, items: &[T]) -> Result<wgpu::Buffer, GpuError> {
+    let buffer = gpu.buffer("mesh", size_of_val(items) as u64, usage);
+    write(gpu, &buffer, items).map(|()| buffer)
+}
+
+fn write<T: bytemuck::Pod>(gpu: &Gpu, buffer: &wgpu::Buffer, items: &[T]) -> Result<(), GpuError> {
+    for (offset, bytes) in (0..).step_by(UPLOAD_BYTES).zip(bytemuck::cast_slice::<T, u8>(items).chunks(UPLOAD_BYTES)) {
+        gpu.queue.write_buffer(buffer, offset, bytes);
+        gpu.finish()?;
+    }
+    Ok(())
+}

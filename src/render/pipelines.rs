@@ -1,0 +1,340 @@
+//! Render pipelines, each made when it is first needed.
+
+use super::layouts::Layouts;
+use super::overlay::OverlayVertex;
+use super::targets::DEPTH_FORMAT;
+use super::{Gpu, Program, Shaders};
+use crate::level::{Attributes, Look, Transparency};
+use crate::visibility::lights::Falloff;
+use crate::visibility::shadows::{FACE_NEAR, FACE_SPREAD, FACE_TEXELS};
+use crate::world::{Backfaces, Settings, Shading, Tonemap};
+use std::collections::HashMap;
+use wgpu::{BlendState, ColorWrites, CompareFunction, PrimitiveTopology, VertexBufferLayout, VertexStepMode};
+
+/// The settings that pipelines in the colour pass depend on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Style {
+    pub samples: u32,
+    pub is_detailed: bool,
+    pub shading: Shading,
+    backfaces: Backfaces,
+    falloff: Falloff,
+    tonemap: Tonemap,
+}
+
+impl Style {
+    pub fn new(settings: &Settings, samples: u32) -> Self {
+        let Settings { shading, backfaces, falloff, tonemap, .. } = *settings;
+        Self { samples, is_detailed: settings.is_detailed(), shading, backfaces, falloff, tonemap }
+    }
+
+    pub fn is_one_sided(&self) -> bool {
+        self.backfaces == Backfaces::Cull
+    }
+}
+
+/// What a material needs of the surface shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Features {
+    transparency: Transparency,
+    /// In the order of [`Look::maps`].
+    maps: [bool; 5],
+    specular: bool,
+    crisp: bool,
+}
+
+impl Features {
+    pub fn new(look: &Look, is_crisp: bool, style: &Style) -> Self {
+        let (is_lit, specular) =
+            (style.shading == Shading::Lit, style.is_detailed && look.specular != glam::Vec3::ZERO);
+        // Debug shadings draw glass as if it were solid, and count every pixel of a cut-out as overdraw.
+        let transparency = match look.transparency {
+            Transparency::Blended if !is_lit => Transparency::Solid,
+            _ if matches!(style.shading, Shading::Overdraw | Shading::Wireframe) => Transparency::Solid,
+            transparency => transparency,
+        };
+        let wanted = [is_lit, transparency != Transparency::Solid, style.is_detailed, specular, is_lit];
+        let maps = look.maps();
+        Self {
+            transparency,
+            maps: std::array::from_fn(|slot| wanted[slot] && maps[slot].is_some()),
+            specular,
+            crisp: is_crisp && style.samples > 1,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Pipeline {
+    Surface(Style, Features),
+    Edges(Style),
+    Prepass(Style),
+    /// For a pass that has no colour target.
+    Depth {
+        masked: bool,
+        one_sided: bool,
+    },
+    Sky(Style),
+    GatherOcclusion,
+    BlurOcclusion,
+    Lines {
+        samples: u32,
+        hidden: bool,
+    },
+    Flat {
+        samples: u32,
+    },
+}
+
+/// A pipeline's description, less what all have in common.
+struct Recipe<'a> {
+    program: Program,
+    vertex: &'static str,
+    fragment: Option<&'static str>,
+    groups: Vec<Option<&'a wgpu::BindGroupLayout>>,
+    buffers: &'static [Option<VertexBufferLayout<'static>>],
+    constants: Vec<(&'static str, f64)>,
+    topology: PrimitiveTopology,
+    one_sided: bool,
+    color: Option<wgpu::ColorTargetState>,
+    depth: Option<CompareFunction>,
+    writes_depth: bool,
+    samples: u32,
+    alpha_to_coverage: bool,
+}
+
+const fn per_vertex<T>(attributes: &'static [wgpu::VertexAttribute]) -> Option<VertexBufferLayout<'static>> {
+    Some(VertexBufferLayout { array_stride: size_of::<T>() as u64, step_mode: VertexStepMode::Vertex, attributes })
+}
+
+const LEVEL_BUFFERS: [Option<VertexBufferLayout>; 2] = [
+    per_vertex::<glam::Vec3>(&wgpu::vertex_attr_array![0 => Float32x3]),
+    per_vertex::<Attributes>(&wgpu::vertex_attr_array![1 => Float32x2, 2 => Snorm8x4, 3 => Unorm8x4]),
+];
+const OVERLAY_BUFFERS: [Option<VertexBufferLayout>; 1] =
+    [per_vertex::<OverlayVertex>(&wgpu::vertex_attr_array![0 => Float32x3, 1 => Unorm8x4])];
+
+pub(super) struct Pipelines {
+    device: wgpu::Device,
+    format: wgpu::TextureFormat,
+    shaders: Shaders,
+    modules: HashMap<Program, wgpu::ShaderModule>,
+    made: HashMap<Pipeline, wgpu::RenderPipeline>,
+}
+
+impl Pipelines {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, shaders: Shaders) -> Self {
+        Self { device: gpu.device.clone(), format, shaders, modules: HashMap::new(), made: HashMap::new() }
+    }
+
+    pub fn get(&mut self, layouts: &Layouts, pipeline: Pipeline) -> &wgpu::RenderPipeline {
+        if !self.made.contains_key(&pipeline) {
+            let made = self.make(self.recipe(layouts, pipeline));
+            self.made.insert(pipeline, made);
+        }
+        &self.made[&pipeline]
+    }
+
+    /// The same pipelines from other shaders, along with one of every other kind, to show whether they fit.
+    pub fn remade(&self, gpu: &Gpu, layouts: &Layouts, shaders: Shaders) -> Self {
+        let mut remade = Self::new(gpu, self.format, shaders);
+        let style = Style::new(&Settings::default(), 1);
+        let surface = |transparency| {
+            Pipeline::Surface(style, Features { transparency, maps: [true; 5], specular: true, crisp: false })
+        };
+        let samples = [
+            surface(Transparency::Solid),
+            surface(Transparency::CutOut),
+            Pipeline::Edges(style),
+            Pipeline::Prepass(style),
+            Pipeline::Depth { masked: true, one_sided: false },
+            Pipeline::Sky(style),
+            Pipeline::GatherOcclusion,
+            Pipeline::BlurOcclusion,
+            Pipeline::Lines { samples: 1, hidden: false },
+            Pipeline::Flat { samples: 1 },
+        ];
+        for &pipeline in self.made.keys().chain(&samples) {
+            remade.get(layouts, pipeline);
+        }
+        remade
+    }
+
+    fn recipe<'a>(&self, layouts: &'a Layouts, pipeline: Pipeline) -> Recipe<'a> {
+        // Alpha is never written, so that a picture or a window stays opaque.
+        let color = |blend| Some(wgpu::ColorTargetState { format: self.format, blend, write_mask: ColorWrites::COLOR });
+        let level = Recipe {
+            program: Program::Surface,
+            vertex: "vertex",
+            fragment: Some("fragment"),
+            groups: vec![Some(&layouts.camera)],
+            buffers: &LEVEL_BUFFERS,
+            constants: Vec::new(),
+            topology: PrimitiveTopology::TriangleList,
+            one_sided: false,
+            color: color(None),
+            depth: Some(CompareFunction::GreaterEqual),
+            writes_depth: true,
+            samples: 1,
+            alpha_to_coverage: false,
+        };
+        let styled = |level: Recipe<'a>, style: Style| Recipe {
+            samples: style.samples,
+            one_sided: style.is_one_sided(),
+            ..level
+        };
+        let overlay = |level: Recipe<'a>, samples, vertex, depth| Recipe {
+            program: Program::Overlay,
+            buffers: &OVERLAY_BUFFERS,
+            color: color(Some(BlendState::ALPHA_BLENDING)),
+            depth: Some(depth),
+            writes_depth: false,
+            vertex,
+            samples,
+            ..level
+        };
+        match pipeline {
+            Pipeline::Surface(style, features) => {
+                let is_cut_out = features.transparency == Transparency::CutOut;
+                let sum = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
+                let blend = match features.transparency {
+                    _ if style.shading == Shading::Overdraw => Some(BlendState { color: sum, alpha: sum }),
+                    Transparency::Blended => Some(BlendState::ALPHA_BLENDING),
+                    _ => None,
+                };
+                Recipe {
+                    fragment: Some(if is_cut_out { "cut_out_fragment" } else { "whole_fragment" }),
+                    groups: vec![Some(&layouts.camera), Some(&layouts.material), Some(&layouts.lighting)],
+                    constants: surface_constants(&style, &features),
+                    color: color(blend),
+                    writes_depth: blend.is_none(),
+                    alpha_to_coverage: is_cut_out && style.samples > 1,
+                    ..styled(level, style)
+                }
+            }
+            Pipeline::Edges(style) => Recipe {
+                vertex: "edge_vertex",
+                fragment: Some("edge_fragment"),
+                topology: PrimitiveTopology::LineList,
+                writes_depth: false,
+                samples: style.samples,
+                ..level
+            },
+            Pipeline::Prepass(style) => Recipe {
+                program: Program::Depth,
+                vertex: "solid_vertex",
+                fragment: Some("solid_fragment"),
+                color: Some(wgpu::ColorTargetState { write_mask: ColorWrites::empty(), ..self.format.into() }),
+                ..styled(level, style)
+            },
+            Pipeline::Depth { masked, one_sided } => Recipe {
+                program: Program::Depth,
+                vertex: if masked { "masked_vertex" } else { "solid_vertex" },
+                fragment: masked.then_some("masked_fragment"),
+                groups: [Some(&layouts.camera), Some(&layouts.material)][..1 + usize::from(masked)].into(),
+                color: None,
+                one_sided,
+                ..level
+            },
+            Pipeline::Sky(style) => Recipe {
+                program: Program::Sky,
+                // Mesa 22 binds the wrong buffer if a layout has gaps.
+                groups: vec![Some(&layouts.camera), Some(&layouts.material), Some(&layouts.lighting)],
+                buffers: &[],
+                constants: vec![("TONEMAP", f64::from(style.tonemap == Tonemap::Neutral))],
+                writes_depth: false,
+                samples: style.samples,
+                ..level
+            },
+            Pipeline::GatherOcclusion | Pipeline::BlurOcclusion => Recipe {
+                program: Program::AmbientOcclusion,
+                fragment: Some(if pipeline == Pipeline::GatherOcclusion { "gather" } else { "blur" }),
+                groups: vec![Some(&layouts.camera), Some(&layouts.filter), Some(&layouts.frame)],
+                buffers: &[],
+                color: Some(wgpu::TextureFormat::R8Unorm.into()),
+                depth: None,
+                ..level
+            },
+            Pipeline::Lines { samples, hidden } => Recipe {
+                topology: PrimitiveTopology::LineList,
+                constants: vec![("OPACITY", if hidden { 0.05 } else { 1.0 })],
+                ..overlay(
+                    level,
+                    samples,
+                    "line_vertex",
+                    if hidden { CompareFunction::Less } else { CompareFunction::GreaterEqual },
+                )
+            },
+            Pipeline::Flat { samples } => overlay(level, samples, "flat_vertex", CompareFunction::Always),
+        }
+    }
+
+    fn make(&mut self, recipe: Recipe) -> wgpu::RenderPipeline {
+        let module =
+            &*self.modules.entry(recipe.program).or_insert_with(|| self.shaders.compile(&self.device, recipe.program));
+        let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: None,
+            bind_group_layouts: &recipe.groups,
+            immediate_size: 0,
+        });
+        let options = wgpu::PipelineCompilationOptions { constants: &recipe.constants, ..Default::default() };
+        let targets = Vec::from_iter(recipe.color.map(Some));
+        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: recipe.fragment,
+            layout: Some(&layout),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some(recipe.vertex),
+                compilation_options: options.clone(),
+                buffers: recipe.buffers,
+            },
+            fragment: recipe.fragment.map(|entry| wgpu::FragmentState {
+                module,
+                entry_point: Some(entry),
+                compilation_options: options,
+                targets: &targets,
+            }),
+            primitive: wgpu::PrimitiveState {
+                topology: recipe.topology,
+                cull_mode: recipe.one_sided.then_some(wgpu::Face::Back),
+                ..Default::default()
+            },
+            depth_stencil: recipe.depth.map(|compare| wgpu::DepthStencilState {
+                format: DEPTH_FORMAT,
+                depth_write_enabled: Some(recipe.writes_depth),
+                depth_compare: Some(compare),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: wgpu::MultisampleState {
+                count: recipe.samples,
+                mask: !0,
+                alpha_to_coverage_enabled: recipe.alpha_to_coverage,
+            },
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+/// The `override` values of surface.wgsl and the files before it.
+fn surface_constants(style: &Style, features: &Features) -> Vec<(&'static str, f64)> {
+    let maps = ["COLOR_MAP", "MASK", "NORMAL_MAP", "SPECULAR_MAP", "EMISSIVE_MAP"].into_iter().zip(features.maps);
+    let switches = [
+        ("TONEMAP", style.tonemap == Tonemap::Neutral),
+        ("INVERSE_SQUARE", style.falloff == Falloff::InverseSquare),
+        ("SHADOWS", style.is_detailed),
+        ("SPECULAR", features.specular),
+        ("AMBIENT_OCCLUSION", style.is_detailed && features.transparency != Transparency::Blended),
+        ("MULTISAMPLED", style.samples > 1),
+        ("CRISP", features.crisp),
+        ("HIGHLIGHT_BACK_FACES", style.backfaces == Backfaces::Highlight),
+    ];
+    let numbers = [
+        ("SHADING", f64::from(style.shading as u32)),
+        ("FACE_TEXELS", FACE_TEXELS.into()),
+        ("FACE_SPREAD", FACE_SPREAD.into()),
+        ("FACE_NEAR", FACE_NEAR.into()),
+    ];
+    maps.chain(switches).map(|(name, is_on)| (name, f64::from(is_on))).chain(numbers).collect()
+}

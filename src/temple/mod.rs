@@ -1,0 +1,120 @@
+//! The built-in level: a temple, generated from a seed as OBJ, MTL, PNG and scene files.
+
+mod building;
+mod furniture;
+mod mason;
+mod masonry;
+mod patterns;
+mod stuff;
+
+use crate::level::MemoryFiles;
+use crate::level::scene::save::{SceneEdits, apply};
+use glam::{Affine3A, IVec2, Vec3};
+use mason::Mason;
+use rayon::prelude::*;
+use std::io::{self, Write};
+use std::path::Path;
+use stuff::Stuff;
+
+pub const TEMPLE_OBJ: &str = "temple.obj";
+pub const TEMPLE_SCENE: &str = "temple.scene.toml";
+const TEMPLE_MTL: &str = "temple.mtl";
+
+/// What to generate.
+#[derive(Clone, Copy, Debug)]
+pub struct Temple {
+    seed: u64,
+    buildings: usize,
+    /// A factor on the number of sides of everything round.
+    detail: f32,
+}
+
+impl Default for Temple {
+    fn default() -> Self {
+        Self::new(None, 1)
+    }
+}
+
+impl Temple {
+    /// With a number of triangles, the temple gets coarser or gains buildings until it has just that many or more.
+    pub fn new(triangles: Option<usize>, seed: u64) -> Self {
+        let whole = Self { seed, buildings: 1, detail: 1.0 };
+        let Some(wanted) = triangles else { return whole };
+        let buildings = wanted.div_ceil(whole.triangles()).max(1);
+        let (mut too_coarse, mut enough) = (0.0, 1.0);
+        for _ in 0..10 {
+            let detail = (too_coarse + enough) / 2.0;
+            *if (Self { detail, ..whole }).triangles() * buildings >= wanted { &mut enough } else { &mut too_coarse } =
+                detail;
+        }
+        Self { seed, buildings, detail: enough }
+    }
+
+    /// Every building has the same number, so one is counted.
+    pub fn triangles(&self) -> usize {
+        self.buildings * self.build(0, false).triangles
+    }
+
+    /// The names of all the files.
+    pub fn file_names() -> Vec<String> {
+        let images = Stuff::ALL.iter().flat_map(|stuff| stuff.image_names());
+        [TEMPLE_OBJ, TEMPLE_MTL, TEMPLE_SCENE].map(String::from).into_iter().chain(images).collect()
+    }
+
+    /// Writes each file to what `create` gives for its name.
+    pub fn write<W: Write>(
+        &self,
+        mut create: impl FnMut(&str) -> io::Result<W>,
+        mut close: impl FnMut(&str, W) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut obj = create(TEMPLE_OBJ)?;
+        writeln!(obj, "# The abtview temple, seed {}. One unit is a metre.\nmtllib {TEMPLE_MTL}", self.seed)?;
+        let mut scene = SceneEdits { new_views: building::views(), ..SceneEdits::default() };
+        let texture_scale = if self.detail < 0.3 && self.buildings == 1 { 4 } else { 1 };
+        let paint =
+            || Stuff::ALL.par_iter().flat_map_iter(|stuff| stuff.images(self.seed, texture_scale)).collect::<Vec<_>>();
+
+        let indices: Vec<usize> = (0..self.buildings).collect();
+        let mut images = None;
+        for batch in indices.chunks(rayon::current_num_threads()) {
+            let build = || batch.par_iter().map(|&index| self.build(index, true)).collect::<Vec<_>>();
+            for mason in rayon::join(build, || images.get_or_insert_with(paint)).0 {
+                obj.write_all(&mason.text)?;
+                scene.new_lights.extend(mason.lights);
+            }
+        }
+        close(TEMPLE_OBJ, obj)?;
+
+        let library: String = Stuff::ALL.iter().map(|stuff| stuff.definition()).collect();
+        let scene = apply(Path::new(TEMPLE_SCENE), "version = 1\n", &scene).map_err(io::Error::other)?;
+        let texts = [(TEMPLE_MTL.into(), library.into_bytes()), (TEMPLE_SCENE.into(), scene.into_bytes())];
+        texts.into_iter().chain(images.into_iter().flatten()).try_for_each(|(name, bytes): (String, Vec<u8>)| {
+            let mut file = create(&name)?;
+            file.write_all(&bytes)?;
+            close(&name, file)
+        })
+    }
+
+    pub fn in_memory(&self) -> MemoryFiles {
+        let mut files = MemoryFiles::default();
+        let keep = |name: &str, bytes: Vec<u8>| {
+            files.insert(name, bytes);
+            Ok(())
+        };
+        self.write(|_| Ok(Vec::new()), keep).expect("writing to memory cannot fail");
+        files
+    }
+
+    /// Buildings stand on a grid, nearest the first one first.
+    fn build(&self, index: usize, writes: bool) -> Mason {
+        let reach = self.buildings.isqrt() as i32;
+        let mut plots: Vec<IVec2> =
+            (-reach..=reach).flat_map(|x| (-reach..=reach).map(move |y| IVec2::new(x, y))).collect();
+        plots.sort_by_key(|plot| plot.length_squared());
+        let plot = plots[index].as_vec2() * building::PLOT;
+        let place = Affine3A::from_translation(Vec3::new(plot.x, 0.0, plot.y));
+        let mut mason = Mason::new(place, self.detail, self.seed.wrapping_mul(1009).wrapping_add(index as u64), writes);
+        building::build(&mut mason);
+        mason
+    }
+}

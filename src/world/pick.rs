@@ -1,0 +1,68 @@
+//! What is under the pointer.
+
+use super::{Backfaces, Settings, World};
+use crate::geometry::{Ray, Triangle};
+use crate::tree::{Hit, TreeKind};
+use crate::visibility::Surface;
+use glam::{DVec3, Vec3};
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct Pick {
+    pub object: String,
+    pub material: String,
+    /// The colour map's file.
+    pub texture: Option<String>,
+    /// The triangle's place in the file, from 0.
+    pub triangle: u32,
+    /// In the file's coordinates.
+    pub position: [f64; 3],
+    pub distance: f32,
+    #[serde(skip)]
+    pub point: Vec3,
+    #[serde(skip)]
+    pub corners: Triangle,
+    #[serde(skip)]
+    pub tree: TreeKind,
+    /// The nodes from the root down to the leaf.
+    #[serde(skip)]
+    pub path: Vec<u32>,
+}
+
+impl World {
+    /// The nearest triangle on the ray that the settings draw. A cut-out counts as whole: its mask is on the GPU.
+    pub fn pick(&self, ray: &Ray, settings: &Settings) -> Option<Pick> {
+        let forest = self.forest(settings.tree);
+        let corners = |hit: &Hit| Triangle::indexed(&self.positions, forest.triangles()[hit.triangle as usize]);
+        let is_shown =
+            |hit: &Hit| self.surfaces[hit.material as usize] != Surface::Hidden && hit.distance >= self.extent.near();
+        let is_front = |hit: &Hit| is_shown(hit) && corners(hit).scaled_normal().dot(ray.direction) < 0.0;
+        let any = forest.cast_ray_where(&self.positions, ray, f32::INFINITY, is_shown)?;
+        // Of two faces back to back, the one that faces the camera shows.
+        let hit = match settings.backfaces {
+            Backfaces::Cull => forest.cast_ray_where(&self.positions, ray, f32::INFINITY, is_front)?,
+            _ => forest.cast_ray_where(&self.positions, ray, any.distance * 1.0002, is_front).unwrap_or(any),
+        };
+
+        let mut path = Vec::new();
+        forest.visit(|node, _| {
+            let is_above = forest.leaves_below(node).contains(&hit.leaf);
+            path.extend(is_above.then_some(node));
+            is_above
+        });
+        let triangle = forest.sources()[hit.triangle as usize];
+        let material = &self.materials[self.parts.material(triangle) as usize];
+        let point = ray.at(hit.distance);
+        Some(Pick {
+            object: self.parts.object(triangle).into(),
+            material: material.name.clone(),
+            texture: material.color_file.clone(),
+            triangle,
+            position: DVec3::to_array(&self.coordinates.to_file(point)),
+            distance: hit.distance,
+            point,
+            corners: corners(&hit),
+            tree: settings.tree,
+            path,
+        })
+    }
+}
