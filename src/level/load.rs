@@ -111,6 +111,7 @@ pub fn load_from(
         image_count: palette.image_count,
         scene,
         coordinates: Coordinates { origin, up },
+        damage: face_warnings.damage() + palette.warnings.damage(),
         warnings: face_warnings.into_lines().chain(palette.warnings.into_lines()).collect(),
         dependencies: palette.files,
         times: LoadTimes { parse, textures: started.elapsed() - parse },

@@ -43,6 +43,8 @@ pub struct Level {
     pub coordinates: Coordinates,
     /// What was dropped or replaced, each as `file:line: cause`.
     pub warnings: Vec<String>,
+    /// How many lines and images were broken, as against merely missing or not drawn.
+    pub damage: usize,
     /// The libraries and images that were read, or looked for.
     pub dependencies: Vec<PathBuf>,
     /// How long loading took.

@@ -19,6 +19,7 @@ pub(super) enum Fault {
     UnknownMaterial,
     BadStatement,
     MissingImage,
+    BrokenImage,
     Invisible,
     TextureMemory,
 }
@@ -27,7 +28,11 @@ impl Fault {
     /// Each missing file or name needs its own cure, so more of those are spelt out.
     fn most_shown(self) -> usize {
         match self {
-            Self::MissingLibrary | Self::UnknownMaterial | Self::MissingImage | Self::BadStatement => 20,
+            Self::MissingLibrary
+            | Self::UnknownMaterial
+            | Self::MissingImage
+            | Self::BrokenImage
+            | Self::BadStatement => 20,
             _ => 1,
         }
     }
@@ -54,6 +59,15 @@ impl Warnings {
         if tally.count <= fault.most_shown() {
             tally.shown.push(LoadError::new(path, line, cause()).to_string());
         }
+    }
+
+    /// The count of the faults that a cut-off or corrupt file has.
+    pub fn damage(&self) -> usize {
+        use Fault::*;
+        let broken = self.0.iter().filter(|tally| {
+            matches!(tally.fault, BadNumber | BadFace | ShortFace | MissingVertex | BadStatement | BrokenImage)
+        });
+        broken.map(|tally| tally.count).sum()
     }
 
     pub fn into_lines(self) -> impl Iterator<Item = String> {

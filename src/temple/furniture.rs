@@ -2,7 +2,7 @@
 
 use super::mason::{Mason, round};
 use super::stuff::Stuff;
-use crate::level::{Light, Orbit};
+use crate::level::Light;
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use std::f32::consts::{PI, TAU};
 
@@ -132,7 +132,7 @@ impl Mason {
         self.turn(Stuff::WhiteMarble, 40, &tiers);
     }
 
-    /// Golden rings round a glowing globe, with a light that circles them.
+    /// Golden rings round a glowing globe.
     pub fn armillary(&mut self) {
         self.turn(Stuff::GreenMarble, 32, &[[1.5, 0.0], [1.35, 0.3], [0.7, 0.55], [0.45, 1.2], [0.7, 1.7], [0.0, 1.9]]);
         let middle = Vec3::Y * 4.1;
@@ -147,7 +147,6 @@ impl Mason {
                 round(at.x, 0.7 * (at.y * PI).sin(), -0.7 * (at.y * PI).cos())
             });
         });
-        let orbit = Some(Orbit { radius: 3.2, period: 14.0 });
-        self.light(Light { orbit, ..Light::new(middle + Vec3::Y, 13.0) }, Vec3::new(0.45, 0.7, 1.0), 1.7);
+        self.light(Light::new(middle + Vec3::Y, 14.0), Vec3::new(0.45, 0.7, 1.0), 1.7);
     }
 }

@@ -47,6 +47,7 @@ pub struct World {
     pub coordinates: Coordinates,
     pub views: Vec<SavedView>,
     pub warnings: Vec<String>,
+    pub damage: usize,
     pub dependencies: Vec<PathBuf>,
     pub image_count: usize,
     pub load_times: LoadTimes,
@@ -81,6 +82,7 @@ impl World {
             coordinates: level.coordinates,
             views: level.scene.views,
             warnings: level.warnings,
+            damage: level.damage,
             dependencies: level.dependencies,
             image_count: level.image_count,
             load_times: level.times,
@@ -122,6 +124,15 @@ impl World {
 
     pub fn triangle_count(&self) -> usize {
         self.abt.triangles().len()
+    }
+
+    /// The name of a group's first material.
+    pub fn group_name(&self, group: usize) -> &str {
+        &self.materials[self.groups[group].members[0]].name
+    }
+
+    pub fn is_hidden(&self, group: usize) -> bool {
+        self.surfaces[group] == Surface::Hidden
     }
 
     pub fn set_hidden(&mut self, group: usize, hidden: bool) {

@@ -70,11 +70,12 @@ impl Settings {
     }
 
     pub fn toggle(&mut self, overlay: Overlay) {
-        if self.shows(overlay) {
-            self.overlays.retain(|&shown| shown != overlay);
-        } else {
-            self.overlays.push(overlay);
-        }
+        self.show(overlay, !self.shows(overlay));
+    }
+
+    pub fn show(&mut self, overlay: Overlay, is_shown: bool) {
+        self.overlays.retain(|&other| other != overlay);
+        self.overlays.extend(is_shown.then_some(overlay));
     }
 
     /// Whether the frame has shadows, normal maps and the rest of `high`. Debug shadings have no use for them.

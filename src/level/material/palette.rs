@@ -159,7 +159,7 @@ impl Shelf {
                 "the image '{}' cannot be used: {cause}; the material is drawn without it",
                 excerpt(&statement.file)
             );
-            warnings.add(Fault::MissingImage, &definition.library, Some(statement.line), || cause);
+            warnings.add(Fault::BrokenImage, &definition.library, Some(statement.line), || cause);
             *derived = Ok(HashMap::new());
         }
         if let Some(texture) = derived.as_mut().ok()?.remove(&request.role) {

@@ -1,0 +1,205 @@
+//! The event loop's events, passed on to the viewer.
+
+use super::hud::Answer;
+use super::input::HeldKeys;
+use super::keys::{self, Action, Effect, Exit};
+use super::viewer::Viewer;
+use super::{AppError, Launch, Message};
+use glam::Vec2;
+use std::time::Instant;
+use winit::application::ApplicationHandler;
+use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, DeviceEvents, EventLoopProxy};
+use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey};
+use winit::window::WindowId;
+
+/// One notch of the wheel multiplies the speed by this.
+const SPEED_STEP: f32 = 1.25;
+
+pub(super) struct Handler {
+    launch: Option<Launch>,
+    proxy: EventLoopProxy<Message>,
+    viewer: Option<Viewer>,
+    modifiers: ModifiersState,
+    pub failure: Option<AppError>,
+}
+
+impl Handler {
+    pub fn new(launch: Launch, proxy: EventLoopProxy<Message>) -> Self {
+        Self { launch: Some(launch), proxy, viewer: None, modifiers: ModifiersState::empty(), failure: None }
+    }
+
+    fn stop_on(&mut self, event_loop: &ActiveEventLoop, result: Result<(), AppError>) {
+        if let Err(error) = result {
+            self.failure.get_or_insert(error);
+            event_loop.exit();
+        }
+    }
+}
+
+impl ApplicationHandler<Message> for Handler {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some(launch) = self.launch.take() {
+            event_loop.listen_device_events(DeviceEvents::WhenFocused);
+            let opened = Viewer::open(event_loop, launch, self.proxy.clone()).map(|viewer| self.viewer = Some(viewer));
+            self.stop_on(event_loop, opened);
+        }
+    }
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, message: Message) {
+        let Some(viewer) = &mut self.viewer else { return };
+        match message {
+            Message::Changed(change) => viewer.watch.note(change),
+            Message::Loaded(loaded) => {
+                let result = viewer.finish_loading(*loaded);
+                self.stop_on(event_loop, result);
+            }
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(viewer) = self.viewer.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        if event == WindowEvent::RedrawRequested {
+            let result = viewer.redraw();
+            return self.stop_on(event_loop, result);
+        }
+        let is_taken = offer_to_interface(viewer, &event);
+        match event {
+            WindowEvent::CloseRequested => viewer.act(Action::Leave(Exit::Quit)),
+            WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::DroppedFile(path) => viewer.act(Action::Leave(Exit::Open(path))),
+            WindowEvent::Resized(_) | WindowEvent::Occluded(false) | WindowEvent::ScaleFactorChanged { .. } => {
+                viewer.screen.window.request_redraw()
+            }
+            WindowEvent::Focused(false) => {
+                viewer.pointer.release(&viewer.screen.window);
+                change_keys(viewer, |keys| *keys = HeldKeys::default());
+            }
+            WindowEvent::ModifiersChanged(modifiers) => {
+                self.modifiers = modifiers.state();
+                change_keys(viewer, |keys| keys.hurry = modifiers.state().shift_key());
+            }
+            WindowEvent::KeyboardInput { event, .. } if !event.state.is_pressed() => {
+                change_keys(viewer, |keys| keys.release(event.physical_key, Instant::now()))
+            }
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !is_taken => {
+                press(viewer, &event, self.modifiers)
+            }
+            WindowEvent::CursorLeft { .. } => viewer.pointer.left_window(),
+            WindowEvent::CursorMoved { position, .. } => {
+                let angles =
+                    viewer.pointer.moved_to(&viewer.screen.window, Vec2::new(position.x as f32, position.y as f32));
+                turn(viewer, angles);
+            }
+            WindowEvent::MouseInput { state, button: MouseButton::Right, .. } => {
+                viewer.pointer.is_dragging = state.is_pressed() && !is_taken
+            }
+            WindowEvent::MouseInput { state, button: MouseButton::Left, .. } if state.is_pressed() && !is_taken => {
+                click(viewer)
+            }
+            WindowEvent::MouseWheel { delta, .. } if !is_taken => change_speed(viewer, delta),
+            _ => {}
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let (Some(viewer), DeviceEvent::MouseMotion { delta: (x, y) }) = (&mut self.viewer, event) {
+            turn(viewer, viewer.pointer.moved_by(Vec2::new(x as f32, y as f32)));
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(viewer) = &mut self.viewer else { return };
+        viewer.reload_what_changed();
+        event_loop.set_control_flow(viewer.next_deadline().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        if viewer.wants_to_quit {
+            event_loop.exit();
+        }
+    }
+
+    /// The surface must go while the connection to the display is still open.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.viewer = None;
+    }
+}
+
+/// Gives an event to the panel or the question, if one is open, and returns whether it was meant for them.
+fn offer_to_interface(viewer: &mut Viewer, event: &WindowEvent) -> bool {
+    let is_open = viewer.panel.is_open || viewer.question.is_some();
+    let is_typing = viewer.panel.is_open && viewer.gui.is_typing();
+    let is_key = matches!(event, WindowEvent::KeyboardInput { .. });
+    // egui would take Tab and the arrows to move its focus, and keep clicks for a panel that opens later.
+    let is_input = matches!(
+        event,
+        WindowEvent::CursorMoved { .. } | WindowEvent::MouseInput { .. } | WindowEvent::MouseWheel { .. }
+    );
+    if (is_key && !is_typing) || (is_input && (!is_open || viewer.pointer.is_captured())) {
+        return false;
+    }
+    viewer.gui.offer(&viewer.screen.window, event, is_open);
+    is_key
+        || viewer.question.is_some()
+        || viewer.panel.covers(viewer.pointer.aim(&viewer.screen.window))
+        || viewer.gui.is_under_pointer()
+}
+
+fn change_keys(viewer: &mut Viewer, change: impl FnOnce(&mut HeldKeys)) {
+    let Some(session) = viewer.catch_up() else { return };
+    change(&mut session.pilot.keys);
+    if session.is_moving() {
+        viewer.screen.window.request_redraw();
+    } else {
+        session.pilot.rest();
+    }
+}
+
+fn press(viewer: &mut Viewer, event: &KeyEvent, modifiers: ModifiersState) {
+    let effect = keys::effect(event, modifiers);
+    if viewer.question.is_some() {
+        match &event.logical_key {
+            _ if event.repeat => {}
+            _ if effect == Some(Effect::Once(Action::SaveScene)) => viewer.answer(Answer::Save),
+            Key::Named(NamedKey::Enter) => viewer.answer(Answer::Save),
+            Key::Named(NamedKey::Delete | NamedKey::Backspace) => viewer.answer(Answer::Discard),
+            _ if event.physical_key == KeyCode::Escape => viewer.answer(Answer::Stay),
+            _ => {}
+        }
+        return;
+    }
+    match effect {
+        Some(Effect::Once(action)) if !event.repeat => viewer.act(action),
+        Some(Effect::Once(_)) | None => {}
+        Some(held) => change_keys(viewer, |keys| keys.press(event.physical_key, held, Instant::now())),
+    }
+}
+
+fn turn(viewer: &mut Viewer, angles: Option<Vec2>) {
+    if let Some(angles) = angles
+        && let Some(session) = viewer.catch_up()
+    {
+        session.pilot.turn(angles);
+        viewer.screen.window.request_redraw();
+    }
+}
+
+fn click(viewer: &mut Viewer) {
+    let pixel = viewer.pointer.aim(&viewer.screen.window);
+    let is_double = viewer.pointer.click(pixel, viewer.hud.frame_time());
+    let Some(session) = &mut viewer.session else { return };
+    session.pick(pixel, viewer.screen.size(), &viewer.settings);
+    if is_double {
+        session.approach_pick();
+    }
+    viewer.screen.window.request_redraw();
+}
+
+fn change_speed(viewer: &mut Viewer, delta: MouseScrollDelta) {
+    let notches = match delta {
+        MouseScrollDelta::LineDelta(_, lines) => lines,
+        MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / 40.0,
+    };
+    let Some(session) = viewer.catch_up() else { return };
+    let (speed, usual) = (&mut session.pilot.settings.speed, session.level.world.extent.speed());
+    *speed = (*speed * SPEED_STEP.powf(notches)).clamp(usual / 1000.0, usual * 1000.0);
+    viewer.screen.window.request_redraw();
+}

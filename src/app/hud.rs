@@ -1,0 +1,175 @@
+//! What is written over the picture: figures, help, the pick, progress and the one question.
+
+use super::keys::BINDINGS;
+use super::loader::Loading;
+use super::panel::name_of;
+use super::session::Session;
+use crate::level::printable;
+use crate::world::{Cull, FrameReport, Overlay, Pick, Settings};
+use egui::{Align2, Color32, RichText, Ui};
+use std::collections::VecDeque;
+use std::time::Duration;
+
+pub(super) const KEPT_FRAMES: usize = 180;
+
+#[derive(Default)]
+pub(super) struct Hud {
+    pub shows_help: bool,
+    /// The latest frames' milliseconds, oldest first.
+    pub frame_times: VecDeque<f32>,
+    report: FrameReport,
+    is_stale: bool,
+}
+
+impl Hud {
+    pub fn record(&mut self, report: FrameReport) {
+        if self.frame_times.len() == KEPT_FRAMES {
+            self.frame_times.pop_front();
+        }
+        self.frame_times.push_back(report.frame_ms.unwrap_or_default() as f32);
+        let counts = |report: &FrameReport| {
+            [
+                report.triangles,
+                report.triangles_occluded,
+                report.draws,
+                report.lights,
+                report.light_entries,
+                report.cull as usize,
+            ]
+        };
+        self.is_stale = counts(&report) != counts(&self.report);
+        self.report = report;
+    }
+
+    /// The HUD shows the frame before, so after a change it needs one more.
+    pub fn take_is_stale(&mut self) -> bool {
+        std::mem::take(&mut self.is_stale)
+    }
+
+    pub fn frame_time(&self) -> Duration {
+        Duration::from_secs_f64(self.report.frame_ms.unwrap_or_default() / 1e3)
+    }
+
+    pub fn show(&self, ui: &mut Ui, session: &Session, settings: &Settings, with_figures: bool) {
+        plate(ui, "hud", Align2::LEFT_TOP, with_figures || self.shows_help, |ui| {
+            if with_figures {
+                rows(ui, "figures", self.figures(session, settings));
+            }
+            if self.shows_help {
+                ui.add_space(6.0);
+                rows(ui, "help", BINDINGS.iter().map(|binding| (binding.label, binding.help.into())));
+            } else {
+                ui.label(RichText::new("W A S D fly, right drag looks, F1 all keys, Tab panel").small());
+            }
+        });
+        if let Some(pick) = session.level.picked.as_ref().filter(|_| with_figures) {
+            plate(ui, "pick", Align2::CENTER_TOP, true, |ui| rows(ui, "picked", describe(pick)));
+        }
+    }
+
+    fn figures(&self, session: &Session, settings: &Settings) -> Vec<(&'static str, String)> {
+        let (frame, pilot) = (&self.report, &session.pilot);
+        let frame_ms = frame.frame_ms.unwrap_or_default();
+        let used = format!("{:?}", frame.cull).to_lowercase();
+        let states = [
+            (settings.cull == Cull::Auto).then(|| "auto".into()),
+            session.frozen.map(|_| "frozen".into()),
+            Some(name_of(&settings.tree)),
+            settings
+                .shows(Overlay::Tree)
+                .then(|| settings.tree_depth.map_or("leaves".into(), |depth| format!("depth {depth}"))),
+        ];
+        let travel = if pilot.is_touring() {
+            "touring".into()
+        } else if pilot.walker.is_some() {
+            "walking".into()
+        } else {
+            format!("flying at {:.3}", pilot.settings.speed)
+        };
+        vec![
+            ("frame", format!("{frame_ms:.1} ms, CPU {:.2} ms", frame.cpu_ms)),
+            (
+                "triangles",
+                format!("{} drawn of {}", grouped(frame.triangles), grouped(session.level.world.triangle_count())),
+            ),
+            (
+                "culled",
+                format!("{} outside, {} occluded", grouped(frame.triangles_outside), grouped(frame.triangles_occluded)),
+            ),
+            ("draws", format!("{} from {} batches", grouped(frame.draws), grouped(frame.batches))),
+            (
+                "cull",
+                format!(
+                    "{:.2} ms, {used} ({})",
+                    frame.cull_ms,
+                    states.into_iter().flatten().collect::<Vec<_>>().join(", ")
+                ),
+            ),
+            ("lights", format!("{}, in {} cluster entries", frame.lights, grouped(frame.light_entries))),
+            ("view", format!("{}, {}, {travel}", name_of(&settings.shading), name_of(&settings.quality))),
+        ]
+    }
+}
+
+fn describe(pick: &Pick) -> [(&'static str, String); 6] {
+    let or_none = |name: &str| if name.is_empty() { "(none)".into() } else { format!("{:.60}", printable(name)) };
+    [
+        ("object", or_none(&pick.object)),
+        ("material", or_none(&pick.material)),
+        ("texture", or_none(pick.texture.as_deref().unwrap_or_default())),
+        ("position", pick.position.map(|value| format!("{value:.3}")).join(", ")),
+        ("distance", format!("{:.3}", pick.distance)),
+        ("triangle", format!("{}, in a leaf at depth {}", pick.triangle, pick.path.len())),
+    ]
+}
+
+/// With commas between the thousands.
+pub(super) fn grouped(count: usize) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
+}
+
+fn rows(ui: &mut Ui, id: &str, rows: impl IntoIterator<Item = (&'static str, String)>) {
+    egui::Grid::new(id).min_row_height(0.0).spacing([10.0, 1.0]).show(ui, |ui| {
+        for (name, value) in rows {
+            ui.label(RichText::new(name).monospace().color(Color32::from_gray(165)));
+            ui.label(RichText::new(value).monospace().color(Color32::WHITE));
+            ui.end_row();
+        }
+    });
+}
+
+/// A dark plate at the window's edge, which clicks pass through.
+pub(super) fn plate(ui: &Ui, id: &str, corner: Align2, is_shown: bool, contents: impl FnOnce(&mut Ui)) {
+    if is_shown {
+        let frame = egui::Frame::new().fill(Color32::from_black_alpha(225)).corner_radius(4).inner_margin(8);
+        let area = egui::Area::new(egui::Id::unique(id))
+            .anchor(corner, corner.to_sign() * -8.0)
+            .interactable(false)
+            .fade_in(false);
+        area.show(ui.ctx(), |ui| frame.show(ui, contents));
+    }
+}
+
+pub(super) fn progress(ui: &Ui, loading: &Loading) {
+    let status = loading.status();
+    plate(ui, "progress", Align2::CENTER_CENTER, true, |ui| {
+        ui.label(RichText::new(format!("{}: {}", loading.request.name(), status.stage)).color(Color32::WHITE));
+        ui.add(egui::ProgressBar::new(status.share).desired_width(320.0).show_percentage());
+    });
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Answer {
+    Save,
+    Discard,
+    Stay,
+}
+
+pub(super) fn ask_about_edits(ui: &Ui) -> Option<Answer> {
+    let choices = [("Save (Enter)", Answer::Save), ("Discard (Delete)", Answer::Discard), ("Stay (Esc)", Answer::Stay)];
+    let question = egui::Modal::new(egui::Id::unique("question")).show(ui.ctx(), |ui| {
+        ui.label("Your changes to the views or lights are not saved.");
+        ui.horizontal(|ui| choices.map(|(text, answer)| ui.button(text).clicked().then_some(answer))).inner
+    });
+    question.inner.into_iter().flatten().next()
+}

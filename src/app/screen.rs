@@ -1,0 +1,113 @@
+//! The window and its surface.
+
+use super::{AppError, cause_of};
+use crate::render::{Gpu, GpuError};
+use glam::UVec2;
+use std::sync::Arc;
+use wgpu::{CurrentSurfaceTexture, TextureFormat};
+use winit::dpi::PhysicalSize;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Window;
+
+pub(super) struct Screen {
+    surface: wgpu::Surface<'static>,
+    instance: wgpu::Instance,
+    pub gpu: Gpu,
+    pub window: Arc<Window>,
+    surface_format: TextureFormat,
+    /// The size that the surface has; `None` when it must be configured again.
+    configured: Option<UVec2>,
+}
+
+pub(super) struct Frame {
+    pub texture: wgpu::SurfaceTexture,
+    pub view: wgpu::TextureView,
+    pub size: UVec2,
+}
+
+/// Why there is no frame to draw into.
+pub(super) enum Skip {
+    /// Until the window is shown again.
+    Hidden,
+    TryAgain,
+}
+
+impl Screen {
+    pub fn open(event_loop: &ActiveEventLoop, title: &str, size: UVec2) -> Result<Self, AppError> {
+        let attributes =
+            Window::default_attributes().with_title(title).with_inner_size(PhysicalSize::new(size.x, size.y));
+        let window =
+            Arc::new(event_loop.create_window(attributes).map_err(|error| AppError::Window(cause_of(&error)))?);
+        Gpu::first_of(|backends| {
+            let descriptor =
+                wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(event_loop.owned_display_handle()));
+            let instance = Gpu::instance(descriptor, backends);
+            let surface = instance.create_surface(window.clone()).map_err(|_| GpuError::NoAdapter)?;
+            let gpu = Gpu::new(&instance, Some(&surface))?;
+            let mut formats = surface.get_capabilities(&gpu.adapter).formats;
+            formats.retain(|format| {
+                matches!(format.add_srgb_suffix(), TextureFormat::Rgba8UnormSrgb | TextureFormat::Bgra8UnormSrgb)
+            });
+            let surface_format = formats.into_iter().min_by_key(|format| !format.is_srgb());
+            let surface_format =
+                surface_format.ok_or(AppError::Window("the display has no 8-bit colour format".into()))?;
+            Ok(Self { surface, instance, gpu, window: window.clone(), surface_format, configured: None })
+        })
+    }
+
+    /// The format to draw in.
+    pub fn format(&self) -> TextureFormat {
+        self.surface_format.add_srgb_suffix()
+    }
+
+    pub fn size(&self) -> UVec2 {
+        let PhysicalSize { width, height } = self.window.inner_size();
+        UVec2::new(width, height).min(UVec2::splat(self.gpu.limits.max_texture_dimension_2d))
+    }
+
+    pub fn acquire(&mut self) -> Result<Result<Frame, Skip>, AppError> {
+        let size = self.size();
+        if size.min_element() == 0 || self.window.is_minimized() == Some(true) {
+            return Ok(Err(Skip::Hidden));
+        }
+        if self.configured != Some(size) {
+            let mut config =
+                self.surface.get_default_config(&self.gpu.adapter, size.x, size.y).ok_or(GpuError::NoAdapter)?;
+            config.format = self.surface_format;
+            config.view_formats = Vec::from_iter((self.format() != self.surface_format).then(|| self.format()));
+            config.present_mode = wgpu::PresentMode::AutoVsync;
+            self.surface.configure(&self.gpu.device, &config);
+            self.gpu.check()?;
+            self.configured = Some(size);
+        }
+        let texture = match self.surface.get_current_texture() {
+            CurrentSurfaceTexture::Success(texture) => texture,
+            CurrentSurfaceTexture::Suboptimal(texture) => {
+                self.configured = None;
+                texture
+            }
+            CurrentSurfaceTexture::Occluded => return Ok(Err(Skip::Hidden)),
+            CurrentSurfaceTexture::Timeout => return Ok(Err(Skip::TryAgain)),
+            stale => {
+                self.gpu.check()?;
+                if matches!(stale, CurrentSurfaceTexture::Lost) {
+                    self.surface = self
+                        .instance
+                        .create_surface(self.window.clone())
+                        .map_err(|error| AppError::Window(error.to_string()))?;
+                }
+                self.configured = None;
+                return Ok(Err(Skip::TryAgain));
+            }
+        };
+        let view = texture
+            .texture
+            .create_view(&wgpu::TextureViewDescriptor { format: Some(self.format()), ..Default::default() });
+        Ok(Ok(Frame { texture, view, size }))
+    }
+
+    pub fn present(&self, frame: Frame) {
+        self.window.pre_present_notify();
+        self.gpu.queue.present(frame.texture);
+    }
+}
