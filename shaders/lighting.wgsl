@@ -90,12 +90,23 @@ fn receive(pixel: vec2f, point: Point, shininess: f32) -> Received {
     var sum = Received(vec3f(0.0), vec3f(0.0));
     let to_eye = -normalize(point.position);
     let list = cluster_list(pixel, point.position);
-    for (var entry = list.x; entry < list.y; entry++) {
-        let texel = table_place(2u * cluster_entry(entry));
-        let place = textureLoad(lamp_table, texel, 0);
+    var entry = list.x;
+    while entry < list.y {
+        var texel: vec2u;
+        var place: vec4f;
+        var to_lamp: vec3f;
+        // Pixels that are shaded together all pay for a shadow if one does, so each first skips
+        // ahead to its next lamp that really reaches it.
+        loop {
+            texel = table_place(2u * cluster_entry(entry));
+            place = textureLoad(lamp_table, texel, 0);
+            to_lamp = place.xyz - point.position;
+            entry++;
+            if !SHADOWS || entry == list.y || (dot(to_lamp, to_lamp) * place.w < 1.0 && dot(to_lamp, point.normal) > 0.0) {
+                break;
+            }
+        }
         let light = textureLoad(lamp_table, texel + vec2u(1u, 0u), 0);
-
-        let to_lamp = place.xyz - point.position;
         let distance_squared = max(dot(to_lamp, to_lamp), 1e-30);
         let direction = to_lamp * inverseSqrt(distance_squared);
         let facing = max(dot(point.normal, direction), 0.0);

@@ -11,4 +11,4 @@ pub const IMAGE_PIXELS: u64 = 1 << 28;
 /// Bytes in a scene file.
 pub const SCENE_BYTES: usize = 32 << 20;
 /// Lights in a scene file.
-pub const LIGHTS: usize = 1 << 16;
+pub const LIGHTS: usize = 1 << 15;

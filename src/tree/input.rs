@@ -34,7 +34,7 @@ pub struct BuildParams {
 
 impl Default for BuildParams {
     fn default() -> Self {
-        Self { leaf_size: 128, weights: SplitWeights::default(), growth: 0.1, samples: 64, simd: true }
+        Self { leaf_size: 64, weights: SplitWeights::default(), growth: 0.1, samples: 64, simd: true }
     }
 }
 
@@ -69,7 +69,7 @@ impl SplitWeights {
 
 impl Default for SplitWeights {
     fn default() -> Self {
-        Self { axis: 0.05, volume: 0.0, balance: 0.05, straddle: 0.1, area: 1.0, fill: 0.2 }
+        Self { axis: 0.05, volume: 0.0, balance: 0.02, straddle: 0.1, area: 1.0, fill: 0.2 }
     }
 }
 

@@ -103,8 +103,8 @@ impl CullOptions {
             mode,
             multisampled: false,
             one_sided: false,
-            occluder_budget: 40_000,
-            smallest_occluder: 4.0,
+            occluder_budget: 60_000,
+            smallest_occluder: 2.0,
             simd: Simd::Native,
         }
     }

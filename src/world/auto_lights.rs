@@ -26,7 +26,7 @@ pub(super) fn place(world: &World) -> Vec<Light> {
         let crowds =
             |other: &Light| other.position.distance(light.position) < SPACING * (other.range + light.range) / 2.0;
         if lights.len() < MOST_LIGHTS && !lights.iter().any(crowds) {
-            lights.push(Light { color: WARM.lerp(COOL, random.f32().powi(3)), intensity: 1.7, ..light });
+            lights.push(Light { color: WARM.lerp(COOL, random.f32().powi(3)), intensity: 1.3, ..light });
         }
     }
     // One high light stands in for the sun on roofs, terrain and lone objects.

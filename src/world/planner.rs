@@ -12,7 +12,7 @@ use std::time::Instant;
 
 /// A leaf joins the depth pre-pass if its triangles cover about this many pixels each. Smaller ones
 /// would cost more to draw twice than the shading that they save.
-const PREPASS_PIXELS: f32 = 300.0;
+const PREPASS_PIXELS: f32 = 3.0;
 
 /// What one frame shows.
 #[derive(Clone, Copy, Debug)]
@@ -169,7 +169,7 @@ impl Planner {
     }
 
     /// Draws keep their index order, so that the same coplanar face always wins. Overdraw is cut
-    /// instead by laying down the depth of the few large triangles first.
+    /// instead by laying down the depth of all but the smallest triangles first.
     fn choose_prepass(&mut self, scene: &Scene, view: &View, settings: &Settings) {
         let forest = scene.forest;
         self.prepass_leaves.reset(forest.leaf_count());

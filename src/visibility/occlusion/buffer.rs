@@ -72,7 +72,7 @@ pub(super) struct Setup {
     pub nearest: f32,
 }
 
-/// The rectangle round a box on the screen.
+/// The rectangle round a box or a triangle on the screen.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Footprint {
     /// The first and last cell.
@@ -121,22 +121,23 @@ impl OcclusionBuffer {
     }
 
     pub(super) fn footprint(&self, bounds: &Aabb) -> Footprint {
+        self.screen.footprint(match self.level {
+            Some(level) => vector::project_box(level, &self.screen, bounds),
+            None => scalar::project(&self.screen, bounds.corners().map(|corner| self.screen.to_clip(corner))),
+        })
+    }
+
+    /// Whether each triangle is off the screen, or has a hidden footprint of its own.
+    pub(super) fn hides_triangles(&self, positions: &[Vec3], triangles: &[[u32; 3]]) -> bool {
         let screen = &self.screen;
-        let size = screen.half * 2.0;
-        let projected = match self.level {
-            Some(level) => vector::project_box(level, screen, bounds),
-            None => scalar::project_box(screen, bounds),
-        };
-        // A box that reaches the near plane may be anywhere.
-        let Aabb { min, max } = projected.unwrap_or(Aabb { min: Vec3::ZERO, max: size.extend(f32::INFINITY) });
-        let (low, high) = (min.truncate().max(Vec2::ZERO).min(size), max.truncate().max(Vec2::ZERO).min(size));
-        let last = ((size * Vec2::new(1.0, screen.rows_per_pixel)).as_ivec2() - 1).max(IVec2::ZERO);
-        let cell = |pixel: Vec2| (pixel * Vec2::new(1.0, screen.rows_per_pixel)).as_ivec2().min(last) / CELL;
-        Footprint {
-            cells: [cell(low), cell(high)],
-            nearest: max.z * DEPTH_SLACK,
-            pixels: (high - low).element_product(),
+        if let Some(level) = self.level {
+            return vector::hides_triangles(level, &self.tiles, screen, positions, triangles);
         }
+        let mut corners =
+            triangles.iter().map(|triangle| triangle.map(|index| screen.to_clip(positions[index as usize])));
+        corners.all(|corners| {
+            scalar::is_off_screen(screen, corners) || self.hides(&screen.footprint(scalar::project(screen, corners)))
+        })
     }
 
     /// Whether every cell of the footprint is wholly covered by something nearer.
@@ -171,6 +172,21 @@ impl Screen {
     #[inline(always)]
     pub fn to_clip(&self, position: Vec3) -> Vec3 {
         Vec3::from_array(self.rows.map(|row| row.dot(position - self.eye)))
+    }
+
+    /// From a box in pixels and `1/w`. Without one, the thing reaches the near plane and may be anywhere.
+    #[inline(always)]
+    pub fn footprint(&self, projected: Option<Aabb>) -> Footprint {
+        let (size, to_samples) = (self.half * 2.0, Vec2::new(1.0, self.rows_per_pixel));
+        let Aabb { min, max } = projected.unwrap_or(Aabb { min: Vec3::ZERO, max: size.extend(f32::INFINITY) });
+        let on_screen = |pixel: Vec3| pixel.truncate().max(Vec2::ZERO).min(size - 0.01);
+        let (low, high) = (on_screen(min), on_screen(max));
+        let cell = |pixel: Vec2| (pixel * to_samples / CELL.as_vec2()).as_ivec2();
+        Footprint {
+            cells: [cell(low), cell(high)],
+            nearest: max.z * DEPTH_SLACK,
+            pixels: (high - low).element_product(),
+        }
     }
 
     /// The tiles that hold samples from `start` up to `end` along an axis.

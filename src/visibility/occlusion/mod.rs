@@ -12,6 +12,7 @@ pub use buffer::OcclusionBuffer;
 
 use super::{BitSet, CullOptions, CullStats, Scene, Surface};
 use crate::camera::View;
+use crate::tree::Batch;
 use buffer::Footprint;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -85,8 +86,13 @@ impl Occlusion {
         // Boxes overlap, so a leaf's occluders often come after it: ask again now that all are drawn.
         kept.reset(forest.leaf_count());
         stats.occlusion_tests += self.candidates.len();
-        for candidate in self.candidates.iter().filter(|candidate| !self.buffer.hides(&candidate.footprint)) {
-            kept.insert(candidate.leaf);
+        for candidate in &self.candidates {
+            // A box is mostly air. The first triangle that shows ends the closer look, so it costs little.
+            let hides_batch =
+                |batch: &Batch| self.buffer.hides_triangles(scene.positions, forest.triangles_in(&batch.triangles));
+            if !self.buffer.hides(&candidate.footprint) && !forest.leaf_batches(candidate.leaf).all(hides_batch) {
+                kept.insert(candidate.leaf);
+            }
         }
     }
 }

@@ -25,9 +25,10 @@ pub(super) fn draw(tiles: &mut [Tile], screen: &Screen, positions: &[Vec3], tria
     drawn
 }
 
-fn is_off_screen(screen: &Screen, corners: [Vec3; 3]) -> bool {
+/// `near` lies a little past the real near plane, so only what is well before it counts as off.
+pub(super) fn is_off_screen(screen: &Screen, corners: [Vec3; 3]) -> bool {
     let all = |is_outside: &dyn Fn(Vec3) -> bool| corners.into_iter().all(is_outside);
-    all(&|p| p.z < screen.near)
+    all(&|p| p.z < screen.near / 2.0)
         || all(&|p| p.x > p.z)
         || all(&|p| -p.x > p.z)
         || all(&|p| p.y > p.z)
@@ -145,9 +146,8 @@ fn merge(tile: &mut Tile, cell: usize, cover: u32, depth: f32) {
     }
 }
 
-/// The box round the corners in pixels and `1/w`, unless one is nearer than the near plane.
-pub(super) fn project_box(screen: &Screen, bounds: &Aabb) -> Option<Aabb> {
-    let corners = bounds.corners().map(|corner| screen.to_clip(corner));
+/// The box round clip-space corners in pixels and `1/w`, unless one is nearer than the near plane.
+pub(super) fn project<const N: usize>(screen: &Screen, corners: [Vec3; N]) -> Option<Aabb> {
     corners
         .iter()
         .all(|corner| corner.z >= screen.near)

@@ -79,6 +79,38 @@ impl<S: Simd> Points<S> {
     }
 }
 
+/// Up to eight triangles in clip space.
+struct Triangles<S: Simd> {
+    corners: [Points<S>; 3],
+    /// The lanes that hold a triangle which is not off the screen.
+    on_screen: u64,
+}
+
+impl<S: Simd> Triangles<S> {
+    #[inline(always)]
+    fn new(simd: S, screen: &Screen, positions: &[Vec3], triangles: &[[u32; 3]]) -> Self {
+        let padded = std::array::from_fn(|lane| triangles[lane.min(triangles.len() - 1)]);
+        let p = Points::gather(simd, positions, &padded, 0).to_clip(screen);
+        let q = Points::gather(simd, positions, &padded, 1).to_clip(screen);
+        let r = Points::gather(simd, positions, &padded, 2).to_clip(screen);
+        let off_screen = p.z.max(q.z).max(r.z).simd_lt(screen.near / 2.0)
+            | (p.x.simd_gt(p.z) & q.x.simd_gt(q.z) & r.x.simd_gt(r.z))
+            | (p.y.simd_gt(p.z) & q.y.simd_gt(q.z) & r.y.simd_gt(r.z))
+            | ((-p.x).simd_gt(p.z) & (-q.x).simd_gt(q.z) & (-r.x).simd_gt(r.z))
+            | ((-p.y).simd_gt(p.z) & (-q.y).simd_gt(q.z) & (-r.y).simd_gt(r.z));
+        Self { corners: [p, q, r], on_screen: ((1 << triangles.len()) - 1) & !off_screen.to_bitmask() }
+    }
+}
+
+#[inline(always)]
+fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % 8);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
+}
+
 pub(super) fn draw(
     level: Level,
     tiles: &mut [Tile],
@@ -89,37 +121,22 @@ pub(super) fn draw(
     let mut drawn = 0;
     dispatch!(level, simd => {
         for chunk in triangles.chunks(8) {
-            let padded = std::array::from_fn(|lane| chunk[lane.min(chunk.len() - 1)]);
-            drawn += draw_eight(simd, tiles, screen, positions, &padded, (1 << chunk.len()) - 1);
+            drawn += draw_eight(simd, tiles, screen, Triangles::new(simd, screen, positions, chunk));
         }
     });
     drawn
 }
 
 #[inline(always)]
-fn draw_eight<S: Simd>(
-    simd: S,
-    tiles: &mut [Tile],
-    screen: &Screen,
-    positions: &[Vec3],
-    triangles: &[[u32; 3]; 8],
-    lanes: u64,
-) -> usize {
-    let p = Points::gather(simd, positions, triangles, 0).to_clip(screen);
-    let q = Points::gather(simd, positions, triangles, 1).to_clip(screen);
-    let r = Points::gather(simd, positions, triangles, 2).to_clip(screen);
-    let off_screen = p.z.max(q.z).max(r.z).simd_lt(screen.near)
-        | (p.x.simd_gt(p.z) & q.x.simd_gt(q.z) & r.x.simd_gt(r.z))
-        | (p.y.simd_gt(p.z) & q.y.simd_gt(q.z) & r.y.simd_gt(r.z))
-        | ((-p.x).simd_gt(p.z) & (-q.x).simd_gt(q.z) & (-r.x).simd_gt(r.z))
-        | ((-p.y).simd_gt(p.z) & (-q.y).simd_gt(q.z) & (-r.y).simd_gt(r.z));
+fn draw_eight<S: Simd>(simd: S, tiles: &mut [Tile], screen: &Screen, triangles: Triangles<S>) -> usize {
+    let Triangles { corners: [p, q, r], on_screen } = triangles;
     let unclipped = (p.is_inside(screen) & q.is_inside(screen) & r.is_inside(screen)).to_bitmask();
 
     let (a, b, c) = (p.to_samples(simd, screen), q.to_samples(simd, screen), r.to_samples(simd, screen));
     let (ab, ac) = (b.minus(a), c.minus(a));
     let double_area = ab.x * ac.y - ac.x * ab.y;
     let size = if screen.one_sided { -double_area } else { double_area.abs() };
-    let wanted = lanes & !off_screen.to_bitmask() & (size.simd_gt(screen.least_double_area).to_bitmask() | !unclipped);
+    let wanted = on_screen & (size.simd_gt(screen.least_double_area).to_bitmask() | !unclipped);
     if wanted == 0 {
         return 0;
     }
@@ -134,10 +151,7 @@ fn draw_eight<S: Simd>(
     let (furthest, nearest) = (a.z.min(b.z).min(c.z), a.z.max(b.z).max(c.z));
     let depth = a.z + ((gradient_x * CELL.x as f32).min(0.0) + (gradient_y * CELL.y as f32).min(0.0));
 
-    let mut waiting = wanted;
-    while waiting != 0 {
-        let lane = waiting.trailing_zeros() as usize % 8;
-        waiting &= waiting - 1;
+    for lane in lanes(wanted) {
         if unclipped >> lane & 1 == 0 {
             for setup in clipped_setups(screen, [p.lane(lane), q.lane(lane), r.lane(lane)]) {
                 fill(simd, tiles, screen, &setup);
@@ -256,6 +270,39 @@ fn all_nearer<S: Simd>(simd: S, tiles: &[Tile], screen: &Screen, footprint: &Foo
             if (cells & !whole.simd_gt(footprint.nearest)).any_true() {
                 return false;
             }
+        }
+    }
+    true
+}
+
+pub(super) fn hides_triangles(
+    level: Level,
+    tiles: &[Tile],
+    screen: &Screen,
+    positions: &[Vec3],
+    triangles: &[[u32; 3]],
+) -> bool {
+    dispatch!(level, simd => {
+        for chunk in triangles.chunks(8) {
+            if !hides_eight(simd, tiles, screen, Triangles::new(simd, screen, positions, chunk)) {
+                return false;
+            }
+        }
+        true
+    })
+}
+
+#[inline(always)]
+fn hides_eight<S: Simd>(simd: S, tiles: &[Tile], screen: &Screen, triangles: Triangles<S>) -> bool {
+    let Triangles { corners: [p, q, r], on_screen } = triangles;
+    let is_past_near = p.z.min(q.z).min(r.z).simd_ge(screen.near).to_bitmask();
+    let (a, b, c) = (p.to_pixels(simd, screen), q.to_pixels(simd, screen), r.to_pixels(simd, screen));
+    let min = Points { x: a.x.min(b.x).min(c.x), y: a.y.min(b.y).min(c.y), z: a.z.min(b.z).min(c.z) };
+    let max = Points { x: a.x.max(b.x).max(c.x), y: a.y.max(b.y).max(c.y), z: a.z.max(b.z).max(c.z) };
+    for lane in lanes(on_screen) {
+        let projected = (is_past_near >> lane & 1 != 0).then_some(Aabb { min: min.lane(lane), max: max.lane(lane) });
+        if !all_nearer(simd, tiles, screen, &screen.footprint(projected)) {
+            return false;
         }
     }
     true
