@@ -47,6 +47,16 @@ fn cluster_list(pixel: vec2f, position: vec3f) -> vec2u {
     return vec2u(cluster_entry(cluster), cluster_entry(cluster + 1u));
 }
 
+fn lamp_texel(entry: u32) -> vec2u {
+    return table_place(2u * cluster_entry(entry));
+}
+
+fn reaches(entry: u32, point: Point) -> bool {
+    let place = textureLoad(lamp_table, lamp_texel(entry), 0);
+    let to_lamp = place.xyz - point.position;
+    return dot(to_lamp, to_lamp) * place.w < 1.0 && dot(to_lamp, point.normal) > 0.0;
+}
+
 fn attenuation(distance_squared: f32, inverse_reach_squared: f32) -> f32 {
     let left = saturate(1.0 - distance_squared * inverse_reach_squared);
     if INVERSE_SQUARE {
@@ -90,23 +100,17 @@ fn receive(pixel: vec2f, point: Point, shininess: f32) -> Received {
     var sum = Received(vec3f(0.0), vec3f(0.0));
     let to_eye = -normalize(point.position);
     let list = cluster_list(pixel, point.position);
-    var entry = list.x;
-    while entry < list.y {
-        var texel: vec2u;
-        var place: vec4f;
-        var to_lamp: vec3f;
+    for (var entry = list.x; entry < list.y; entry++) {
         // Pixels that are shaded together all pay for a shadow if one does, so each first skips
         // ahead to its next lamp that really reaches it.
-        loop {
-            texel = table_place(2u * cluster_entry(entry));
-            place = textureLoad(lamp_table, texel, 0);
-            to_lamp = place.xyz - point.position;
+        while SHADOWS && entry + 1u < list.y && !reaches(entry, point) {
             entry++;
-            if !SHADOWS || entry == list.y || (dot(to_lamp, to_lamp) * place.w < 1.0 && dot(to_lamp, point.normal) > 0.0) {
-                break;
-            }
         }
+        let texel = lamp_texel(entry);
+        let place = textureLoad(lamp_table, texel, 0);
         let light = textureLoad(lamp_table, texel + vec2u(1u, 0u), 0);
+
+        let to_lamp = place.xyz - point.position;
         let distance_squared = max(dot(to_lamp, to_lamp), 1e-30);
         let direction = to_lamp * inverseSqrt(distance_squared);
         let facing = max(dot(point.normal, direction), 0.0);

@@ -42,7 +42,7 @@ pub(super) fn build(mason: &mut Mason) {
         hall(mason);
         mason.at(Vec3::Z * -41.0, 0.0, sanctum);
     });
-    mason.light(Light::new(vec3(20.0, 34.0, 36.0), 110.0), vec3(0.5, 0.62, 1.0), 0.75);
+    mason.light(Light::new(vec3(20.0, 34.0, 40.0), 100.0), vec3(0.5, 0.62, 1.0), 0.7);
 }
 
 fn floor(mason: &mut Mason, stuff: Stuff, min: Vec2, max: Vec2, height: f32) {

@@ -6,8 +6,8 @@ use crate::level::Light;
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use std::f32::consts::{PI, TAU};
 
-const FIRELIGHT: Vec3 = Vec3::new(1.0, 0.56, 0.24);
-const LAMPLIGHT: Vec3 = Vec3::new(1.0, 0.74, 0.44);
+const FIRELIGHT: Vec3 = Vec3::new(1.0, 0.6, 0.3);
+const LAMPLIGHT: Vec3 = Vec3::new(1.0, 0.78, 0.54);
 
 impl Mason {
     pub fn brazier(&mut self, range: f32) {
@@ -19,7 +19,7 @@ impl Mason {
         );
         self.turn(Stuff::Embers, 20, &[[0.47, 1.3], [0.3, 1.35], [0.0, 1.38]]);
         self.at(Vec3::Y * 1.3, 0.0, |mason| mason.flame(0.42, 1.0));
-        self.light(Light::new(Vec3::Y * 2.15, range), FIRELIGHT, 2.1);
+        self.light(Light::new(Vec3::Y * 2.15, range), FIRELIGHT, 1.8);
     }
 
     fn flame(&mut self, half_width: f32, height: f32) {
@@ -47,7 +47,7 @@ impl Mason {
                     mason.at(Vec3::X * 0.9, 0.0, |mason| mason.flame(0.14, 0.42));
                 });
             }
-            mason.light(Light::new(Vec3::NEG_Y * 0.15, range), LAMPLIGHT, 1.25);
+            mason.light(Light::new(Vec3::NEG_Y * 0.15, range), LAMPLIGHT, 0.9);
         });
     }
 

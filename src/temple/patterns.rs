@@ -179,7 +179,7 @@ impl Pattern {
                     .max(band(fold.x, 0.36, 0.006))
                     .max(band(fold.x * 1.5 + fold.y, 0.46, 0.008))
                     .max(star(at - 0.5, 0.17));
-                Rgb(0x8a1c22).get().lerp(Rgb(0x1e2c52).get(), band(fold.x, 0.41, 0.05)).lerp(GOLD.get(), thread * 0.85)
+                Rgb(0x74282c).get().lerp(Rgb(0x1e2c52).get(), band(fold.x, 0.41, 0.05)).lerp(GOLD.get(), thread * 0.85)
                     * worn
             }
             Self::Stars => {
@@ -232,7 +232,7 @@ impl Pattern {
                     * (1.0 - 0.5 * at.y)
                     * (0.5 + noise.smooth(at * vec2(1.0, 0.25), 16));
                 texel.alpha = over(heat, 0.22, 0.4);
-                Rgb(0xff5410).get().lerp(Rgb(0xffe9a0).get(), heat.min(1.0))
+                Rgb(0xd85a00).get().lerp(Rgb(0xffd858).get(), (heat * 1.5).min(1.0))
             }
         };
         texel

@@ -63,7 +63,7 @@ stuffs! {
     Copper: Mottled(Rgb(0x3d8274), Rgb(0x7dbaa2)), 1.5, 128, Polished;
     Terracotta: Banded(Rgb(0xb8683e), Rgb(0x3a2620)), 1.5, 128, Matte;
     Glaze: Banded(Rgb(0x2b58a0), Rgb(0xe4dfcf)), 1.5, 128, Polished;
-    RedCloth: Emblem(Rgb(0x9a1f24)), 1.0, 256, Matte;
+    RedCloth: Emblem(Rgb(0x922e32)), 1.0, 256, Matte;
     BlueCloth: Emblem(Rgb(0x234a94)), 1.0, 256, Matte;
     Carpet: Runner, 3.0, 256, Matte;
     StarVault: Stars, 4.0, 256, Matte;

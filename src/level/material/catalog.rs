@@ -165,7 +165,10 @@ impl Catalog {
 /// A name ends at its closing quote or its `.mtl`. A comment may follow the last.
 fn split_names(text: &[u8]) -> Vec<&[u8]> {
     let (mut names, mut start, mut rest) = (Vec::new(), 0, text);
-    while !rest.is_empty() && !(rest.starts_with(b"#") && start > 0 && start == text.len() - rest.len()) {
+    while !rest.is_empty() {
+        if !names.is_empty() && text[start..].starts_with(b"#") {
+            break;
+        }
         let word;
         (word, rest) = split_word(rest);
         if rest.is_empty() || word.ends_with(b"\"") || word.to_ascii_lowercase().ends_with(b".mtl") {

@@ -123,7 +123,7 @@ impl OcclusionBuffer {
     pub(super) fn footprint(&self, bounds: &Aabb) -> Footprint {
         self.screen.footprint(match self.level {
             Some(level) => vector::project_box(level, &self.screen, bounds),
-            None => scalar::project(&self.screen, bounds.corners().map(|corner| self.screen.to_clip(corner))),
+            None => scalar::project(&self.screen, bounds.corners().map(|corner| self.screen.clip_of(corner))),
         })
     }
 
@@ -134,7 +134,7 @@ impl OcclusionBuffer {
             return vector::hides_triangles(level, &self.tiles, screen, positions, triangles);
         }
         let mut corners =
-            triangles.iter().map(|triangle| triangle.map(|index| screen.to_clip(positions[index as usize])));
+            triangles.iter().map(|triangle| triangle.map(|index| screen.clip_of(positions[index as usize])));
         corners.all(|corners| {
             scalar::is_off_screen(screen, corners) || self.hides(&screen.footprint(scalar::project(screen, corners)))
         })
@@ -170,7 +170,7 @@ impl PartialEq for OcclusionBuffer {
 impl Screen {
     /// Clip-space x, y and w.
     #[inline(always)]
-    pub fn to_clip(&self, position: Vec3) -> Vec3 {
+    pub fn clip_of(&self, position: Vec3) -> Vec3 {
         Vec3::from_array(self.rows.map(|row| row.dot(position - self.eye)))
     }
 

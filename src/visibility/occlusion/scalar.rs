@@ -8,7 +8,7 @@ use glam::{Vec2, Vec3};
 pub(super) fn draw(tiles: &mut [Tile], screen: &Screen, positions: &[Vec3], triangles: &[[u32; 3]]) -> usize {
     let mut drawn = 0;
     for triangle in triangles {
-        let corners = triangle.map(|index| screen.to_clip(positions[index as usize]));
+        let corners = triangle.map(|index| screen.clip_of(positions[index as usize]));
         if is_off_screen(screen, corners) {
             continue;
         }

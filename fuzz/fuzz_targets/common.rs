@@ -1,0 +1,26 @@
+//! What the OBJ and MTL targets share.
+
+use abtview::level::{LoadOptions, MemoryFiles, load_from};
+use abtview::tree::{BuildParams, Forest, Mesh, TreeKind};
+use std::sync::Arc;
+
+pub const OBJ: &[u8] = include_bytes!("../../tests/fixtures/obj-cases/plain/level.obj");
+pub const MTL: &[u8] = include_bytes!("../../tests/fixtures/obj-cases/plain/level.mtl");
+const IMAGE: &[u8] = include_bytes!("../../tests/fixtures/obj-cases/map-d-same-image/brick.png");
+
+/// Any files give an error, or a level whose trees are valid.
+pub fn load_and_build(obj: &[u8], mtl: &[u8]) {
+    let mut files = MemoryFiles::default();
+    for (name, contents) in [("level.obj", obj), ("level.mtl", mtl), ("brick.png", IMAGE)] {
+        files.insert(name, contents);
+    }
+    match load_from(Arc::new(files), "level.obj".as_ref(), &LoadOptions::default(), &|_, _| {}) {
+        Ok(level) => {
+            let mesh = Mesh::from(&level.geometry);
+            Forest::build(TreeKind::Abt, &mesh, &BuildParams::with_leaf_size(2)).unwrap().validate(&mesh).unwrap();
+        }
+        Err(error) => {
+            assert!(error.line.is_some() || !error.cause.contains("parse error"), "tobj saw unrepaired text: {error}")
+        }
+    }
+}

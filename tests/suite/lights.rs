@@ -1,0 +1,84 @@
+use crate::support::{Files, floor, point, view_in};
+use abtview::camera::{Lens, Pose, View};
+use abtview::geometry::Aabb;
+use abtview::glam::{UVec2, Vec2, Vec3};
+use abtview::internals::{Clusters, Falloff, Lamp, SHADOW_BUDGET, ShadowPlan};
+use abtview::level::{Light, Orbit};
+use abtview::tree::TreeKind;
+use fastrand::Rng;
+
+fn lamp(position: Vec3, range: f32) -> Lamp {
+    Lamp::new(&Light::new(position, range), 0.0, Falloff::Range)
+}
+
+#[test]
+fn a_cluster_lists_every_lamp_that_reaches_into_it_however_they_crowd() {
+    let (mut random, mut clusters, mut reached) = (Rng::with_seed(1), Clusters::default(), 0);
+    for (count, spread, range) in [(2, 5.0, 9.0), (300, 30.0, 8.0), (5000, 30.0, 2.0), (5000, 0.1, 30.0)].repeat(5) {
+        let lamps: Vec<Lamp> =
+            (0..count).map(|_| lamp(point(&mut random, spread), range * (0.1 + random.f32()))).collect();
+        let view = view_in(&mut random, &Aabb { min: Vec3::splat(-6.0), max: Vec3::splat(6.0) });
+        clusters.assign(&lamps, &view);
+        let grid = clusters.grid;
+        for _ in 0..200 {
+            let pixel = Vec2::new(random.f32(), random.f32()) * view.size().as_vec2();
+            let position = view.ray_through(pixel).at(0.2 + 40.0 * random.f32().powi(2));
+            let slice = view.forward().dot(position - view.eye()).log2() * grid.slice_scale + grid.slice_bias;
+            let cell = (pixel / grid.tile_pixels).extend(slice).as_uvec3().min(grid.counts - 1);
+            let cluster = ((cell.z * grid.counts.y + cell.y) * grid.counts.x + cell.x) as usize;
+            let list = &clusters.entries[clusters.starts[cluster] as usize..clusters.starts[cluster + 1] as usize];
+            for (index, _) in
+                (0..).zip(&lamps).filter(|(_, lamp)| lamp.reach.center.distance(position) < lamp.reach.radius)
+            {
+                assert!(list.binary_search(&index).is_ok());
+                reached += 1;
+            }
+        }
+    }
+    assert!(reached > 100_000);
+}
+
+#[test]
+fn an_orbit_starts_at_plus_x_and_runs_anticlockwise_from_above() {
+    let mut light = Light::new(Vec3::Y, 1.0);
+    light.orbit = Some(Orbit { radius: 2.0, period: 8.0 });
+    assert_eq!(light.position_at(0.0), Vec3::new(2.0, 1.0, 0.0));
+    assert!(light.position_at(8e6 + 2.0).distance(Vec3::new(0.0, 1.0, -2.0)) < 1e-5);
+}
+
+#[test]
+fn only_a_lamp_that_moved_has_its_shadow_redrawn() {
+    let (world, mut plan) = (Files::obj(floor(9.0)).world(), ShadowPlan::default());
+    let view = View::new(&Pose::default(), &Lens { fov: 1.0, near: 0.1, size: UVec2::splat(100) });
+    let mut faces_for = |heights: [f32; 3]| {
+        plan.update(
+            &mut heights.map(|height| lamp(Vec3::new(0.0, height, -4.0), 9.0)),
+            &world.scene(TreeKind::Abt),
+            &view,
+        );
+        plan.faces.len()
+    };
+    assert_eq!([faces_for([1.0, 2.0, 3.0]), faces_for([1.0, 2.0, 3.0]), faces_for([3.0, 2.5, 1.0])], [18, 0, 6]);
+}
+
+#[test]
+fn shadows_fade_at_the_cut_off_and_never_pop() {
+    let (world, mut plan, mut random) = (Files::obj(floor(9.0)).world(), ShadowPlan::default(), Rng::with_seed(2));
+    let lamps: Vec<Lamp> = (0..150).map(|_| lamp(point(&mut random, 20.0), 8.0)).collect();
+    let strengths = (0..4000).map(|step| {
+        let pose = Pose { eye: Vec3::X * step as f32 * 0.002, yaw: step as f32 * 0.0004, pitch: 0.0 };
+        let mut lamps = lamps.clone();
+        plan.update(
+            &mut lamps,
+            &world.scene(TreeKind::Abt),
+            &View::new(&pose, &Lens { fov: 1.5, near: 0.1, size: UVec2::splat(100) }),
+        );
+        assert_eq!(lamps.iter().filter(|lamp| lamp.shadow.is_some()).count(), SHADOW_BUDGET);
+        lamps.iter().map(|lamp| lamp.shadow.map_or(0.0, |shadow| shadow.strength)).collect::<Vec<_>>()
+    });
+    let strengths: Vec<_> = strengths.collect();
+    assert!(
+        strengths.windows(2).all(|pair| pair[0].iter().zip(&pair[1]).all(|(before, now)| (before - now).abs() < 0.06))
+    );
+    assert!(strengths[0].iter().zip(&strengths[3999]).any(|(&first, &last)| first == 1.0 && last == 0.0));
+}

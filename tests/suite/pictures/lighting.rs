@@ -1,0 +1,168 @@
+use super::{QUALITIES, Studio, is_near, share_differing, srgb};
+use crate::support::{Files, TEMPLE, fixture, floor, png, quad, wall};
+use abtview::glam::{Vec2, Vec3};
+use abtview::internals::{Falloff, Quality, Switch, Tonemap};
+
+const DARK: &str = "ambient = [0, 0, 0]\n";
+
+/// Checks every pixel of a floor seen from above against the light that `expected` gives for its point.
+fn assert_floor(studio: &mut Studio, expected: impl Fn(Vec3) -> Vec3) {
+    let (picture, view) =
+        (studio.draw(), studio.level.world.camera(&studio.shot.pose, &studio.settings, studio.shot.size));
+    for (x, y, pixel) in picture.enumerate_pixels() {
+        let ray = view.ray_through(Vec2::new(x as f32, y as f32) + 0.5);
+        let light = expected(ray.at(-ray.origin.y / ray.direction.y));
+        assert!(
+            is_near(pixel.0, srgb(light), if light == Vec3::ZERO { 0 } else { 2 }),
+            "at {x}, {y}: {pixel:?} for {light}"
+        );
+    }
+}
+
+fn lit_floor(mtl: &str, scene: &str) -> Studio {
+    Studio::plain(
+        &Files::with_library(&format!("usemtl a\n{}", floor(20.0)), format!("newmtl a\n{mtl}")).scene(scene),
+        [0.0, 10.0, 0.0],
+        [0.0; 3],
+    )
+}
+
+const LAMP: &str = "[[light]]\nposition = [1, 2, -0.5]\nrange = 4.5\ncolor = [1, 0.9, 0.5]\nintensity = 1.5\n";
+const LAMP_AT: Vec3 = Vec3::new(1.0, 2.0, -0.5);
+
+/// What `LAMP` sheds on a point, before the angle counts.
+fn lamp_light(point: Vec3) -> Vec3 {
+    Vec3::new(1.0, 0.9, 0.5) * 1.5 * (1.0 - LAMP_AT.distance_squared(point) / (4.5 * 4.5)).max(0.0).powi(2)
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_lit_floor_matches_the_equation_and_is_black_beyond_the_range() {
+    for (quality, ambient) in QUALITIES.into_iter().flat_map(|quality| [(quality, 0.0), (quality, 0.05)]) {
+        let mut studio = lit_floor("Kd 0.8 0.5 0.3", &format!("ambient = [{ambient}, {ambient}, {ambient}]\n{LAMP}"));
+        studio.settings.quality = quality;
+        assert_floor(&mut studio, |point| {
+            Vec3::new(0.8, 0.5, 0.3) * (ambient + lamp_light(point) * (LAMP_AT - point).normalize().y)
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn specular_is_blinn_phong_and_emissive_is_added() {
+    let mut studio = lit_floor("Kd 0\nKs 0.6\nNs 20\nKe 0 0.1 0", &format!("{DARK}{LAMP}"));
+    studio.settings.quality = Quality::High;
+    let halfway = |point: Vec3| ((LAMP_AT - point).normalize() + (Vec3::Y * 10.0 - point).normalize()).normalize();
+    assert_floor(&mut studio, |point| 0.6 * lamp_light(point) * halfway(point).y.powi(20) + Vec3::Y * 0.1);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn inverse_square_matches_at_half_the_range() {
+    let mut studio = lit_floor("Kd 1", &format!("{DARK}[[light]]\nposition = [0, 2, 0]\nrange = 4"));
+    studio.settings.falloff = Falloff::InverseSquare;
+    assert_floor(&mut studio, |point| {
+        Vec3::splat(0.5625 * 4.0 / point.distance_squared(Vec3::Y * 2.0) * (Vec3::Y * 2.0 - point).normalize().y)
+    });
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn the_tone_map_is_khronos_pbr_neutral() {
+    for (emitted, mapped) in [("0.5 0.3 0.2", [0.46, 0.26, 0.16]), ("2.04 1.04 0.04", [0.9611, 0.5454, 0.1296])] {
+        let mut studio = lit_floor(&format!("Ke {emitted}"), &format!("{DARK}light = []"));
+        studio.settings.tonemap = Tonemap::Neutral;
+        assert_floor(&mut studio, |_| mapped.into());
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn walls_shadow_the_floor_behind_them_without_acne_or_leaks_at_any_scale() {
+    for scale in [0.01, 1.0, 1000.0] {
+        let at = |point: [f32; 3]| point.map(|value| value * scale);
+        let walls = wall([-scale, scale], [0.0, 3.0 * scale], -2.0 * scale)
+            + &quad(at([3.0, 0.0, 0.0]), at([0.0, 0.0, 1.0]), at([0.0, 3.0, 0.0]));
+        let scene = format!("{DARK}[[light]]\nposition = {:?}\nrange = {}", at([0.0, 1.0, 0.0]), 12.0 * scale);
+        let mut studio =
+            Studio::plain(&Files::obj(floor(9.0 * scale) + &walls).scene(&scene), at([0.0, 11.0, 0.0]), [0.0; 3]);
+        let [low, high] = QUALITIES.map(|quality| studio.draw_with(|settings| settings.quality = quality));
+        for behind in [[0.0, 0.0, -3.0], [2.0, 0.0, -5.0], [5.0, 0.0, 1.0]].map(at) {
+            assert!(studio.color_at(&high, behind) == [0; 3] && studio.color_at(&low, behind)[0] > 40, "{behind:?}");
+        }
+        // The quarter of the floor that no wall is near, where light arrives from steep to grazing.
+        let open = |picture| image::imageops::crop_imm(picture, 0, 80, 80, 80).to_image();
+        assert_eq!(share_differing(&open(&low), &open(&high), 1), 0.0, "at scale {scale}");
+        assert_eq!(studio.frame.shadow_faces, 6);
+        assert!(studio.draw() == high && studio.frame.shadow_faces == 0, "a still scene redraws no face");
+        assert!(
+            studio.draw_with(|settings| settings.shadow_cache = Switch::Off) == high && studio.frame.shadow_faces == 6
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_cut_out_casts_its_shape_on_every_face_of_the_cube() {
+    for axis in [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z] {
+        let (across, up) = axis.any_orthonormal_pair();
+        let sheet = |distance: f32| {
+            quad(((axis - 0.5 * (across + up)) * distance).into(), (across * distance).into(), (up * distance).into())
+        };
+        let files = Files::with_library(
+            &format!("{}usemtl stencil\n{}", sheet(4.0), sheet(1.0)),
+            "newmtl stencil\nmap_d mask.png",
+        )
+        .with("mask.png", png(2, |x, y| if x == 0 && y == 0 { [255; 4] } else { [0; 4] }))
+        .scene(&format!("{DARK}[[light]]\nposition = [0, 0, 0]\nrange = 20"));
+        let mut studio = Studio::plain(&files, (axis * 1.2).into(), (axis * 4.0).into());
+        let picture = studio.draw_with(|settings| settings.quality = Quality::High);
+        let is_dark = |[x, y]: [f32; 2]| studio.color_at(&picture, (axis * 4.0 + across * x + up * y).into()) == [0; 3];
+        assert_eq!(
+            [[-1.0, 1.0], [1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]].map(is_dark),
+            [true, false, false, false],
+            "{axis}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_normal_map_leans_towards_rising_u_and_v() {
+    for (texel, towards) in [([218, 128, 218, 255], Vec3::X), ([128, 218, 218, 255], Vec3::NEG_Z)] {
+        let brightness = |side: f32| {
+            let scene = format!(
+                "{DARK}[[light]]\nposition = {:?}\nrange = 30",
+                (towards * side * 3.0 + Vec3::Y * 2.0).to_array()
+            );
+            let files = Files::with_library(&format!("usemtl a\n{}", floor(5.0)), "newmtl a\nnorm n.png")
+                .with("n.png", png(2, |_, _| texel))
+                .scene(&scene);
+            Studio::plain(&files, [0.0, 5.0, 1.0], [0.0; 3]).draw_with(|settings| settings.quality = Quality::High)
+                [(80, 80)][0]
+        };
+        assert!(brightness(1.0) > 200 && brightness(-1.0) == 0, "{towards}");
+    }
+}
+
+/// `ABTVIEW_UPDATE_REFERENCES=1` writes the references anew; look at them before committing.
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn the_temple_looks_like_its_reference_pictures() {
+    let mut studio = Studio::new(TEMPLE.clone(), [320, 180]);
+    for (name, quality) in
+        [("court", Quality::Low), ("hall", Quality::Low), ("court", Quality::High), ("hall", Quality::High)]
+    {
+        studio.shot.pose =
+            studio.level.world.pose_of(TEMPLE.scene.views.iter().find(|view| view.name == name).unwrap());
+        let picture = studio.draw_with(|settings| settings.quality = quality);
+        let path = fixture(&format!("references/{name}-{quality:?}.png").to_lowercase());
+        if std::env::var_os("ABTVIEW_UPDATE_REFERENCES").is_some() {
+            picture.save(&path).unwrap();
+        }
+        // Adapters filter textures differently, so the pictures are compared at half their size.
+        let [picture, reference] =
+            [picture, image::open(&path).unwrap().into_rgb8()].map(|image| image::imageops::thumbnail(&image, 160, 90));
+        assert!(share_differing(&picture, &reference, 12) < 0.02, "{path:?}");
+    }
+}

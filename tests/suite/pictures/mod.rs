@@ -1,0 +1,92 @@
+//! Tests that draw.
+
+mod equivalence;
+mod lighting;
+mod surfaces;
+
+use crate::support::Files;
+use abtview::camera::Pose;
+use abtview::glam::{UVec2, Vec3};
+use abtview::internals::{
+    Drawable, FrameReport, Gpu, Lighting, Offscreen, Quality, Renderer, Settings, Shot, Tonemap, World,
+};
+use abtview::level::Level;
+use abtview::tree::BuildParams;
+use image::RgbImage;
+use std::sync::LazyLock;
+
+static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
+const QUALITIES: [Quality; 2] = [Quality::Low, Quality::High];
+
+struct Studio {
+    renderer: Renderer,
+    level: Drawable,
+    settings: Settings,
+    shot: Shot,
+    /// The last frame's figures.
+    frame: FrameReport,
+}
+
+impl Studio {
+    fn on(gpu: &Gpu, level: Level, params: BuildParams, size: [u32; 2]) -> Self {
+        let scene = level.scene.clone();
+        let (world, payload) = World::new(level, params).unwrap();
+        let (lighting, pose) = (Lighting::new(&world, &scene), world.first_look(60.0));
+        Self {
+            renderer: Renderer::new(gpu, Offscreen::FORMAT),
+            level: Drawable::upload(gpu, world, lighting, payload, &|_, _| {}).unwrap(),
+            settings: Settings { quality: Quality::Low, ..Settings::default() },
+            shot: Shot { pose, cull_from: None, size: UVec2::from(size), time: 0.0 },
+            frame: FrameReport::default(),
+        }
+    }
+
+    fn new(level: Level, size: [u32; 2]) -> Self {
+        Self::on(&GPU, level, BuildParams::default(), size)
+    }
+
+    /// A made-up level, without tone mapping, seen from `eye`.
+    fn plain(files: &Files, eye: [f32; 3], target: [f32; 3]) -> Self {
+        let mut studio = Self::on(&GPU, files.load(), BuildParams::with_leaf_size(2), [160, 160]);
+        studio.settings.tonemap = Tonemap::None;
+        studio.shot.pose = Pose::looking_at(eye.into(), target.into());
+        studio
+    }
+
+    fn draw(&mut self) -> RgbImage {
+        let target = Offscreen::new(&self.renderer, self.shot.size).unwrap();
+        self.frame = target.draw(&mut self.renderer, &mut self.level, &self.settings, &self.shot).unwrap();
+        target.read(&self.renderer.gpu).unwrap()
+    }
+
+    fn draw_with(&mut self, change: impl FnOnce(&mut Settings)) -> RgbImage {
+        change(&mut self.settings);
+        self.draw()
+    }
+
+    /// The colour at which `picture` shows a point of the level.
+    fn color_at(&self, picture: &RgbImage, point: [f32; 3]) -> [u8; 3] {
+        let view = self.level.world.camera(&self.shot.pose, &self.settings, self.shot.size);
+        let clip = view.clip_from_relative().project_point3(Vec3::from(point) - view.eye());
+        picture[(
+            ((1.0 + clip.x) / 2.0 * picture.width() as f32) as u32,
+            ((1.0 - clip.y) / 2.0 * picture.height() as f32) as u32,
+        )]
+            .0
+    }
+}
+
+/// The share of pixels in which some channel differs by more than `tolerance`.
+pub fn share_differing(a: &RgbImage, b: &RgbImage, tolerance: u8) -> f64 {
+    let differing = a.pixels().zip(b.pixels()).filter(|(a, b)| !is_near(a.0, b.0, tolerance));
+    differing.count() as f64 / f64::from(a.width() * a.height())
+}
+
+fn is_near(a: [u8; 3], b: [u8; 3], tolerance: u8) -> bool {
+    a.into_iter().zip(b).all(|(a, b)| a.abs_diff(b) <= tolerance)
+}
+
+fn srgb(light: Vec3) -> [u8; 3] {
+    let encode = |value: f32| if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 };
+    light.to_array().map(|value| (encode(value) * 255.0).round() as u8)
+}

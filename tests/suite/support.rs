@@ -1,0 +1,157 @@
+//! Levels and cameras to test with.
+
+use abtview::camera::{Lens, Pose, View};
+use abtview::geometry::Aabb;
+use abtview::glam::{UVec2, Vec3};
+use abtview::internals::{TEMPLE_OBJ, Temple, World};
+use abtview::level::{Level, LoadError, LoadOptions, MemoryFiles, load_from};
+use abtview::tree::{BuildParams, Mesh};
+use fastrand::Rng;
+use image::{DynamicImage, ImageFormat, RgbaImage};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+pub const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+
+pub fn fixture(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(path)
+}
+
+/// `level.obj` and what lies beside it.
+#[derive(Clone, Default)]
+pub struct Files(pub MemoryFiles);
+
+impl Files {
+    pub fn obj(contents: impl AsRef<[u8]>) -> Self {
+        Self::default().with("level.obj", contents)
+    }
+
+    /// An OBJ file that names the library `mtl`.
+    pub fn with_library(obj: &str, mtl: impl AsRef<[u8]>) -> Self {
+        Self::obj(format!("mtllib level.mtl\n{obj}")).with("level.mtl", mtl)
+    }
+
+    pub fn with(mut self, name: &str, contents: impl AsRef<[u8]>) -> Self {
+        self.0.insert(name, contents.as_ref());
+        self
+    }
+
+    pub fn scene(self, text: &str) -> Self {
+        self.with("level.scene.toml", format!("version = 1\n{text}"))
+    }
+
+    pub fn try_load(&self, options: &LoadOptions) -> Result<Level, LoadError> {
+        load_from(Arc::new(self.0.clone()), Path::new("level.obj"), options, &|_, _| {})
+    }
+
+    pub fn load(&self) -> Level {
+        self.try_load(&LoadOptions::default()).unwrap()
+    }
+
+    pub fn error(&self) -> String {
+        self.try_load(&LoadOptions::default()).map(|level| level.warnings).unwrap_err().to_string()
+    }
+
+    pub fn world(&self) -> World {
+        World::new(self.load(), BuildParams::with_leaf_size(4)).unwrap().0
+    }
+}
+
+pub fn encode(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+    let mut file = std::io::Cursor::new(Vec::new());
+    image.into().write_to(&mut file, format).unwrap();
+    file.into_inner()
+}
+
+pub fn png(side: u32, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Vec<u8> {
+    encode(RgbaImage::from_fn(side, side, |x, y| pixel(x, y).into()), ImageFormat::Png)
+}
+
+/// A parallelogram with the whole texture on it, facing along `across × up`.
+pub fn quad(corner: [f32; 3], across: [f32; 3], up: [f32; 3]) -> String {
+    let [corner, across, up] = [corner, across, up].map(Vec3::from);
+    let vertices =
+        [corner, corner + across, corner + across + up, corner + up].map(|p| format!("v {} {} {}\n", p.x, p.y, p.z));
+    format!("{}vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf -4/-4 -3/-3 -2/-2 -1/-1\n", vertices.concat())
+}
+
+/// A rectangle in the plane of `z`, facing +Z.
+pub fn wall([left, right]: [f32; 2], [bottom, top]: [f32; 2], z: f32) -> String {
+    quad([left, bottom, z], [right - left, 0.0, 0.0], [0.0, top - bottom, 0.0])
+}
+
+pub fn floor(half_side: f32) -> String {
+    quad([-half_side, 0.0, half_side], [2.0 * half_side, 0.0, 0.0], [0.0, 0.0, -2.0 * half_side])
+}
+
+/// A box that faces outward, or inward if `min` and `max` are swapped.
+pub fn block(min: [f32; 3], max: [f32; 3]) -> String {
+    let size = Vec3::from(max) - Vec3::from(min);
+    let edge = |axis: usize| Vec3::AXES[axis % 3] * size;
+    let sides = (0..3).flat_map(|axis| {
+        [
+            quad(min, edge(axis + 2).into(), edge(axis + 1).into()),
+            quad(max, (-edge(axis + 1)).into(), (-edge(axis + 2)).into()),
+        ]
+    });
+    sides.collect()
+}
+
+pub fn temple_level(triangles: Option<usize>) -> Level {
+    let files = Arc::new(Temple::new(triangles, 1).in_memory());
+    load_from(files, Path::new(TEMPLE_OBJ), &LoadOptions::default(), &|_, _| {}).unwrap()
+}
+
+pub static TEMPLE: LazyLock<Level> = LazyLock::new(|| temple_level(None));
+
+pub fn temple_world() -> World {
+    World::new(TEMPLE.clone(), BuildParams::default()).unwrap().0
+}
+
+pub fn point_in(random: &mut Rng, bounds: &Aabb) -> Vec3 {
+    bounds.min + bounds.size() * Vec3::new(random.f32(), random.f32(), random.f32())
+}
+
+pub fn point(random: &mut Rng, reach: f32) -> Vec3 {
+    point_in(random, &Aabb { min: Vec3::splat(-reach), max: Vec3::splat(reach) })
+}
+
+pub fn pose_in(random: &mut Rng, bounds: &Aabb) -> Pose {
+    Pose::looking_along(point_in(random, bounds), point(random, 1.0) * Vec3::new(1.0, 0.5, 1.0))
+}
+
+pub fn view_in(random: &mut Rng, bounds: &Aabb) -> View {
+    let size = UVec2::new(random.u32(40..500), random.u32(40..300));
+    View::new(&pose_in(random, bounds), &Lens { fov: 0.3 + 1.8 * random.f32(), near: 0.02, size })
+}
+
+/// Triangles that share no vertices.
+#[derive(Default)]
+pub struct Soup {
+    pub positions: Vec<Vec3>,
+    pub triangles: Vec<[u32; 3]>,
+    pub materials: Vec<u32>,
+}
+
+impl Soup {
+    pub fn new(count: u32, materials: u32, mut corners: impl FnMut(&mut Rng) -> [Vec3; 3]) -> Self {
+        let mut random = Rng::with_seed(count.into());
+        Self {
+            positions: (0..count).flat_map(|_| corners(&mut random)).collect(),
+            triangles: (0..count).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect(),
+            materials: (0..count).map(|_| random.u32(..materials) * 3).collect(),
+        }
+    }
+
+    /// Mostly small triangles and a few large ones, within about 50 of the origin.
+    pub fn scattered(count: u32) -> Self {
+        Self::new(count, 7, |random| {
+            let (center, size) = (point(random, 50.0), 0.5 + 20.0 * random.f32().powi(8));
+            std::array::from_fn(|_| center + point(random, size))
+        })
+    }
+
+    pub fn mesh(&self) -> Mesh<'_> {
+        Mesh { positions: &self.positions, triangles: &self.triangles, materials: &self.materials }
+    }
+}
