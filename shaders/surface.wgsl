@@ -11,6 +11,8 @@ override AMBIENT_OCCLUSION: bool = false;
 override MULTISAMPLED: bool = false;
 // Pixel art takes its UV inside the triangle even on a partly covered pixel, or the next tile would show.
 override CRISP: bool = false;
+// For a device whose samplers are not anisotropic.
+override OWN_ANISOTROPY: bool = false;
 override HIGHLIGHT_BACK_FACES: bool = false;
 // In the order of the `Shading` enum.
 override SHADING: u32 = 0u;
@@ -79,6 +81,24 @@ fn bend(normal: vec3f, position: vec3f, uv: vec2f) -> vec3f {
     return normalize(normal * max(bent.z, 0.1) + lean);
 }
 
+fn color_at(uv: vec2f) -> vec3f {
+    if !OWN_ANISOTROPY {
+        return textureSample(color_map, color_sampler, uv).rgb;
+    }
+    // Four taps along the pixel's footprint, from the mipmap that fits its width.
+    let size = vec2f(textureDimensions(color_map));
+    let across = length(dpdx(uv) * size);
+    let down = length(dpdy(uv) * size);
+    let long = max(max(across, down), 1e-9);
+    let wide = max(min(across, down), long / 4.0);
+    let stride = select(dpdy(uv), dpdx(uv), across > down) * (saturate(1.0 - max(wide, 1.0) / long) / 3.0);
+    var sum = vec3f(0.0);
+    for (var tap = -1.5; tap < 2.0; tap += 1.0) {
+        sum += textureSampleLevel(color_map, color_sampler, uv + stride * tap, log2(wide)).rgb;
+    }
+    return sum / 4.0;
+}
+
 fn sample_maps(in: Varyings, is_front: bool) -> Sampled {
     let uv = select(in.uv, in.inner_uv, CRISP);
     let normal = in.normal * (inverseSqrt(max(dot(in.normal, in.normal), 1e-12)) * select(-1.0, 1.0, is_front));
@@ -88,7 +108,7 @@ fn sample_maps(in: Varyings, is_front: bool) -> Sampled {
         out.point.face_normal = faceForward(face, in.position, face);
     }
     if COLOR_MAP {
-        out.base *= textureSample(color_map, color_sampler, place(uv, material.placements[0])).rgb;
+        out.base *= color_at(place(uv, material.placements[0]));
     }
     if MASK {
         out.mask = mask_at(uv);

@@ -110,13 +110,7 @@ impl Renderer {
 
     /// The parts of `high` that this device cannot do, and so are off.
     pub fn notes(&self) -> Vec<&'static str> {
-        let has_anisotropy =
-            self.gpu.adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::ANISOTROPIC_FILTERING);
-        let multisampling = (!self.can_multisample).then_some("this device has no 4× MSAA, so it is off");
-        multisampling
-            .into_iter()
-            .chain((!has_anisotropy).then_some("this device has no anisotropic filtering, so it is off"))
-            .collect()
+        Vec::from_iter((!self.can_multisample).then_some("this device has no 4× MSAA, so it is off"))
     }
 
     /// Changes to other shaders, unless the device refuses them.

@@ -126,6 +126,13 @@ impl Gpu {
         }
     }
 
+    /// Whether samplers filter anisotropically; if not, the shader does. Mesa's software filter visits every
+    /// texel of a footprint, which takes half a minute for a face that is seen edge on.
+    pub(super) fn has_anisotropy(&self) -> bool {
+        let flags = self.adapter.get_downlevel_capabilities().flags;
+        flags.contains(wgpu::DownlevelFlags::ANISOTROPIC_FILTERING) && self.processor() != Processor::Software
+    }
+
     pub(super) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
         let usage = usage | wgpu::BufferUsages::COPY_DST;
         self.device.create_buffer(&wgpu::BufferDescriptor {

@@ -120,7 +120,7 @@ fn sampler(gpu: &Gpu, sampling: Sampling, quality: Quality) -> wgpu::Sampler {
         mag_filter: filter,
         min_filter: filter,
         mipmap_filter: MipmapFilterMode::Linear,
-        anisotropy_clamp: if quality == Quality::High && !sampling.is_crisp { 8 } else { 1 },
+        anisotropy_clamp: if quality == Quality::High && !sampling.is_crisp && gpu.has_anisotropy() { 8 } else { 1 },
         ..Default::default()
     })
 }

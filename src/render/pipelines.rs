@@ -59,7 +59,7 @@ impl Features {
             transparency,
             maps: std::array::from_fn(|slot| wanted[slot] && maps[slot].is_some()),
             specular,
-            crisp: is_crisp && style.samples > 1,
+            crisp: is_crisp && style.is_detailed,
         }
     }
 }
@@ -117,6 +117,7 @@ const OVERLAY_BUFFERS: [Option<VertexBufferLayout>; 1] =
 pub(super) struct Pipelines {
     device: wgpu::Device,
     format: wgpu::TextureFormat,
+    has_anisotropy: bool,
     shaders: Shaders,
     modules: HashMap<Program, wgpu::ShaderModule>,
     made: HashMap<Pipeline, wgpu::RenderPipeline>,
@@ -124,7 +125,14 @@ pub(super) struct Pipelines {
 
 impl Pipelines {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, shaders: Shaders) -> Self {
-        Self { device: gpu.device.clone(), format, shaders, modules: HashMap::new(), made: HashMap::new() }
+        Self {
+            device: gpu.device.clone(),
+            format,
+            has_anisotropy: gpu.has_anisotropy(),
+            shaders,
+            modules: HashMap::new(),
+            made: HashMap::new(),
+        }
     }
 
     pub fn get(&mut self, layouts: &Layouts, pipeline: Pipeline) -> &wgpu::RenderPipeline {
@@ -205,7 +213,7 @@ impl Pipelines {
                 Recipe {
                     fragment: Some(if is_cut_out { "cut_out_fragment" } else { "whole_fragment" }),
                     groups: vec![Some(&layouts.camera), Some(&layouts.material), Some(&layouts.lighting)],
-                    constants: surface_constants(&style, &features),
+                    constants: surface_constants(&style, &features, self.has_anisotropy),
                     color: color(blend),
                     writes_depth: blend.is_none(),
                     alpha_to_coverage: is_cut_out && style.samples > 1,
@@ -318,7 +326,7 @@ impl Pipelines {
 }
 
 /// The `override` values of surface.wgsl and the files before it.
-fn surface_constants(style: &Style, features: &Features) -> Vec<(&'static str, f64)> {
+fn surface_constants(style: &Style, features: &Features, has_anisotropy: bool) -> Vec<(&'static str, f64)> {
     let maps = ["COLOR_MAP", "MASK", "NORMAL_MAP", "SPECULAR_MAP", "EMISSIVE_MAP"].into_iter().zip(features.maps);
     let switches = [
         ("TONEMAP", style.tonemap == Tonemap::Neutral),
@@ -328,6 +336,7 @@ fn surface_constants(style: &Style, features: &Features) -> Vec<(&'static str, f
         ("AMBIENT_OCCLUSION", style.is_detailed && features.transparency != Transparency::Blended),
         ("MULTISAMPLED", style.samples > 1),
         ("CRISP", features.crisp),
+        ("OWN_ANISOTROPY", style.is_detailed && !features.crisp && !has_anisotropy),
         ("HIGHLIGHT_BACK_FACES", style.backfaces == Backfaces::Highlight),
     ];
     let numbers = [

@@ -56,7 +56,7 @@ impl Mason {
         self.block(Stuff::Bronze, [-0.012, -drop, -0.012], [0.012, 0.0, 0.012]);
         self.at(Vec3::NEG_Y * drop, 0.0, |mason| {
             mason.turn(Stuff::Alabaster, 12, &[[0.0, -0.42], [0.16, -0.33], [0.19, -0.18], [0.1, -0.04], [0.0, 0.0]]);
-            mason.light(Light::new(Vec3::NEG_Y * 0.9, range), LAMPLIGHT, 1.5);
+            mason.light(Light::new(Vec3::NEG_Y * 0.35, range), LAMPLIGHT, 1.5);
         });
     }
 
@@ -147,6 +147,6 @@ impl Mason {
                 round(at.x, 0.7 * (at.y * PI).sin(), -0.7 * (at.y * PI).cos())
             });
         });
-        self.light(Light::new(middle + Vec3::Y, 14.0), Vec3::new(0.45, 0.7, 1.0), 1.7);
+        self.light(Light::new(middle, 14.0), Vec3::new(0.45, 0.7, 1.0), 1.7);
     }
 }

@@ -77,7 +77,7 @@ stuffs! {
     StainedGlass: Rose, 1.0, 512, Luminous;
     Flame: Tongues, 1.0, 128, Luminous;
     Embers: Mottled(Rgb(0x300a02), Rgb(0xff7a1c)), 0.8, 128, Glowing;
-    Alabaster: Veined(Rgb(0xffe2a8), Rgb(0xf0a850)), 1.0, 128, Glowing;
+    Alabaster: Veined(Rgb(0xffe2a8), Rgb(0xf0a850)), 1.0, 128, Luminous;
 }
 
 impl Stuff {

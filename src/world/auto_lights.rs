@@ -6,10 +6,10 @@ use crate::level::Light;
 use glam::Vec3;
 
 const MOST_LIGHTS: usize = 160;
-/// Lights keep this share of their range apart, so that a few overlap everywhere.
-const SPACING: f32 = 0.6;
-const WARM: Vec3 = Vec3::new(1.0, 0.78, 0.52);
-const COOL: Vec3 = Vec3::new(0.72, 0.84, 1.0);
+/// A place gets a light if the attenuations of those that it sees add up to less than this.
+const DARK: f32 = 0.4;
+const WARM: Vec3 = Vec3::new(1.0, 0.76, 0.5);
+const COOL: Vec3 = Vec3::new(0.66, 0.8, 1.0);
 
 pub(super) fn place(world: &World) -> Vec<Light> {
     let (survey, extent) = (world.survey(), &world.extent);
@@ -23,22 +23,36 @@ pub(super) fn place(world: &World) -> Vec<Light> {
     // Halls are served first, and closets get what light is still missing.
     rooms.sort_by(|a, b| b.range.total_cmp(&a.range));
     for light in rooms {
-        let crowds =
-            |other: &Light| other.position.distance(light.position) < SPACING * (other.range + light.range) / 2.0;
-        if lights.len() < MOST_LIGHTS && !lights.iter().any(crowds) {
-            lights.push(Light { color: WARM.lerp(COOL, random.f32().powi(3)), intensity: 1.3, ..light });
+        if lights.len() < MOST_LIGHTS && light_at(world, &lights, light.position) < DARK {
+            let color = WARM.lerp(COOL, random.f32().powi(3));
+            lights.push(Light { color, intensity: 1.1 * exposure(world), ..light });
         }
     }
     // One high light stands in for the sun on roofs, terrain and lone objects.
     let sun = Light::new(extent.core.center() + Vec3::new(0.3, 0.7, 0.4) * extent.size, extent.size * 3.0);
-    lights.push(Light { color: Vec3::new(1.0, 0.95, 0.86), intensity: 1.15, ..sun });
+    lights.push(Light { color: Vec3::new(1.0, 0.95, 0.86), intensity: exposure(world), ..sun });
     lights
+}
+
+/// The factor on automatic lights: below 1 for a white model, and about 2 for dark stone.
+pub(super) fn exposure(world: &World) -> f32 {
+    (0.32 / world.albedo.clamp(0.04, 1.0)).powf(0.6)
+}
+
+fn light_at(world: &World, lights: &[Light], point: Vec3) -> f32 {
+    let arriving = |light: &Light| {
+        let (direction, distance) = (light.position - point).normalize_and_length();
+        let is_seen =
+            distance < light.range && world.first_hit(point, direction).is_none_or(|hit| hit.distance > distance);
+        if is_seen { (1.0 - (distance / light.range).powi(2)).powi(2) } else { 0.0 }
+    };
+    lights.iter().map(arriving).sum()
 }
 
 fn light_for(spot: &Spot, eye_height: f32, size: f32) -> Light {
     let mut clearance = spot.clearance;
     clearance.sort_by(f32::total_cmp);
-    let width = clearance[BEARINGS / 2].min(eye_height * 12.0);
+    let width = clearance[BEARINGS / 2].min(eye_height * 7.0);
     let height = (spot.headroom * 0.6).min(eye_height.max(width * 0.6));
-    Light::new(spot.floor + Vec3::Y * height, (2.2 * width.hypot(height)).max(eye_height * 4.0).min(size * 0.75))
+    Light::new(spot.floor + Vec3::Y * height, (2.0 * width.hypot(height)).max(eye_height * 4.0).min(size * 0.75))
 }

@@ -9,7 +9,7 @@ use glam::{Quat, Vec3};
 /// How many views `bench`, `compare` and the tour get when none is saved.
 const CHOSEN_VIEWS: usize = 12;
 /// The spots whose lines are looked at closely, best first.
-const FINALISTS: usize = 24;
+const FINALISTS: usize = 96;
 
 struct Line<'a> {
     spot: &'a Spot,
@@ -55,17 +55,23 @@ impl World {
                 let longest = ending.max_by(|&a, &b| spot.clearance[a].total_cmp(&spot.clearance[b]))?;
                 Some(Line { spot, direction: bearing(longest), length: spot.clearance[longest] })
             })
-            .filter(|line| line.length > survey.eye_height * 1.5)
+            .filter(|line| line.length > survey.eye_height * 1.5 && self.has_floor_ahead(line))
             .collect();
         // A few hollows do not make an object or a landscape an interior.
         if lines.len() * 16 >= survey.spots.len() { lines } else { Vec::new() }
+    }
+
+    /// A ledge or a table top has a fine view too, but is no place to walk from.
+    fn has_floor_ahead(&self, line: &Line) -> bool {
+        let ahead = line.spot.floor + (line.direction + Vec3::Y) * self.eye_height();
+        self.first_hit(ahead, Vec3::NEG_Y).is_some_and(|hit| hit.distance < self.eye_height() * 1.35)
     }
 
     fn pose_along(&self, line: &Line) -> Pose {
         Pose::looking_along(line.spot.floor + Vec3::Y * self.eye_height(), line.direction)
     }
 
-    /// The mean log distance over a fan of rays, so that a slit counts for less than a hall.
+    /// The mean nearness over a fan of rays, negated, so that one pillar in the way spoils a long hall.
     /// Empty sky and the backs of faces count as near.
     fn openness(&self, pose: &Pose) -> f32 {
         let fan =
@@ -74,7 +80,7 @@ impl World {
             let hit = self.first_hit(pose.eye, direction).filter(|hit| self.normal_at(hit).dot(direction) < 0.0);
             hit.map_or(self.eye_height(), |hit| hit.distance)
         };
-        fan.map(|direction| distance(pose.rotation() * direction).ln()).sum()
+        -fan.map(|direction| distance(pose.rotation() * direction).recip()).sum::<f32>()
     }
 
     fn seen_from_outside(&self, turn: f32, fov_degrees: f32) -> Pose {

@@ -29,7 +29,8 @@ impl Lighting {
     /// From outside the level, the headlamp reaches further, so that it still arrives.
     pub fn headlamp(&self, world: &World, eye: Vec3) -> Option<Light> {
         let range = world.extent.size * 0.7 + 2.0 * world.extent.core.distance_squared(eye).sqrt();
-        self.is_automatic.then_some(Light { intensity: 0.3, shadow: false, ..Light::new(eye, range) })
+        let intensity = 0.2 * auto_lights::exposure(world);
+        self.is_automatic.then_some(Light { intensity, shadow: false, ..Light::new(eye, range) })
     }
 
     pub fn is_moving(&self) -> bool {

@@ -1,5 +1,6 @@
 //! A level with its trees, ready to be looked at. Nothing here knows the GPU.
 
+mod albedo;
 mod auto_lights;
 mod extent;
 mod first_look;
@@ -53,6 +54,7 @@ pub struct World {
     pub load_times: LoadTimes,
     pub build_time: Duration,
     pub params: BuildParams,
+    albedo: f32,
     parts: Parts,
     abt: Forest,
     octree: OnceLock<Forest>,
@@ -67,6 +69,7 @@ pub struct Payload {
 
 impl World {
     pub fn new(level: Level, params: BuildParams) -> Result<(Self, Payload), BuildError> {
+        let albedo = albedo::mean_albedo(&level);
         let Level { mut geometry, materials, .. } = level;
         let started = Instant::now();
         let groups = groups::assign(&materials, &mut geometry.materials);
@@ -88,6 +91,7 @@ impl World {
             load_times: level.times,
             build_time,
             params,
+            albedo,
             abt,
             octree: OnceLock::new(),
             survey: OnceLock::new(),
