@@ -59,7 +59,7 @@ impl Hud {
                 ui.add_space(6.0);
                 rows(ui, "help", BINDINGS.iter().map(|binding| (binding.label, binding.help.into())));
             } else {
-                ui.label(RichText::new("W A S D fly, right drag looks, F1 all keys, Tab panel").small());
+                ui.label("W A S D fly, right drag looks, F1 all keys, Tab panel");
             }
         });
         if let Some(pick) = session.level.picked.as_ref().filter(|_| with_figures) {
@@ -141,7 +141,7 @@ fn rows(ui: &mut Ui, id: &str, rows: impl IntoIterator<Item = (&'static str, Str
 /// A dark plate at the window's edge, which clicks pass through.
 pub(super) fn plate(ui: &Ui, id: &str, corner: Align2, is_shown: bool, contents: impl FnOnce(&mut Ui)) {
     if is_shown {
-        let frame = egui::Frame::new().fill(Color32::from_black_alpha(225)).corner_radius(4).inner_margin(8);
+        let frame = egui::Frame::new().fill(Color32::from_black_alpha(242)).corner_radius(4).inner_margin(8);
         let area = egui::Area::new(egui::Id::unique(id))
             .anchor(corner, corner.to_sign() * -8.0)
             .interactable(false)

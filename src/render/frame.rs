@@ -72,6 +72,8 @@ impl Drawable {
 
 pub struct Renderer {
     pub gpu: Gpu,
+    /// The pixels at the right that a panel covers, and that the map keeps clear of.
+    pub covered_width: f32,
     pub(super) format: wgpu::TextureFormat,
     can_multisample: bool,
     layouts: Layouts,
@@ -93,6 +95,7 @@ impl Renderer {
         let has_four_samples = |format| gpu.adapter.get_texture_format_features(format).flags.sample_count_supported(4);
         Self {
             gpu: gpu.clone(),
+            covered_width: 0.0,
             format,
             can_multisample: has_four_samples(format) && has_four_samples(DEPTH_FORMAT),
             pipelines: Pipelines::new(gpu, format, Shaders::embedded()),
@@ -182,7 +185,7 @@ impl Renderer {
         self.cameras.write(gpu, &view, self.targets.samples > 1, &level.plan.shadows.faces);
         self.lights.write(gpu, &view, &level.lighting, &level.plan);
         self.sorted.write(gpu, level, level.world.forest(settings.tree));
-        self.overlays.write(gpu, level, settings, shot);
+        self.overlays.write(gpu, level, settings, shot, self.covered_width);
     }
 
     fn draw_shadows(&mut self, encoder: &mut CommandEncoder, level: &Drawable) {

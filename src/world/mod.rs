@@ -9,6 +9,7 @@ mod groups;
 mod lighting;
 mod open;
 mod pick;
+mod pixel_art;
 mod planner;
 mod settings;
 mod start;
@@ -71,6 +72,7 @@ impl World {
     pub fn new(level: Level, params: BuildParams) -> Result<(Self, Payload), BuildError> {
         let albedo = albedo::mean_albedo(&level);
         let Level { mut geometry, materials, .. } = level;
+        pixel_art::inset_tiles(&mut geometry, &materials, &level.textures);
         let started = Instant::now();
         let groups = groups::assign(&materials, &mut geometry.materials);
         let abt = Forest::build(TreeKind::Abt, &Mesh::from(&geometry), &params)?;

@@ -36,6 +36,10 @@ impl Panel {
         self.is_open && pixel.x >= self.left_edge
     }
 
+    pub fn covered_width(&self, window_width: u32) -> f32 {
+        if self.is_open { window_width as f32 - self.left_edge } else { 0.0 }
+    }
+
     pub fn show(
         &mut self,
         ui: &mut Ui,

@@ -78,6 +78,7 @@ impl Viewer {
     fn draw_level(&mut self, frame: &Frame) -> Result<Option<FrameReport>, AppError> {
         let Some(session) = &mut self.session else { return Ok(None) };
         let shot = session.shot(frame.size);
+        self.renderer.covered_width = self.panel.covered_width(frame.size.x);
         Ok(Some(self.renderer.frame(&mut session.level, &self.settings, &shot, &frame.view)?))
     }
 

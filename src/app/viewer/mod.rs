@@ -213,6 +213,7 @@ impl Viewer {
     fn screenshot(&mut self) -> Result<String, Box<dyn Error>> {
         let session = self.session.as_mut().ok_or("no level is open yet")?;
         let shot = session.shot(self.screen.size().max(glam::UVec2::ONE));
+        self.renderer.covered_width = 0.0;
         let target = Offscreen::new(&self.renderer, shot.size)?;
         target.draw(&mut self.renderer, &mut session.level, &self.settings, &shot)?;
         let picture = target.read(&self.renderer.gpu)?;

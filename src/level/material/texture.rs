@@ -114,7 +114,10 @@ fn is_normal_map(image: &RgbaImage) -> bool {
     let is_normal = |at: &UVec2| {
         let [red, green, blue, _] = image[(at.x, at.y)].0.map(f32::from);
         let normal = Vec3::new(red, green, blue) / 127.5 - 1.0;
-        (0.7..1.3).contains(&normal.length()) && normal.z > normal.x.abs().max(normal.y.abs()) + 0.1
+        let is_grey = normal.max_element() - normal.min_element() < 0.1;
+        // A steep slope could be a colour too, so its length must be exact.
+        let slack = if normal.z > normal.x.abs().max(normal.y.abs()) + 0.1 { 0.3 } else { 0.03 };
+        (normal.length() - 1.0).abs() < slack && normal.z > 0.2 && !is_grey
     };
     sample(image).filter(is_normal).count() * 2 > sample(image).count()
 }

@@ -29,13 +29,16 @@ pub(in crate::render) struct OverlayVertex {
 pub(super) struct Canvas {
     /// In pixels.
     pub size: Vec2,
+    /// The bottom right corner of what no panel covers.
+    pub free_corner: Vec2,
     pub lines: Vec<OverlayVertex>,
     pub shapes: Vec<OverlayVertex>,
 }
 
 impl Canvas {
-    pub fn clear(&mut self, size: UVec2) {
+    pub fn clear(&mut self, size: UVec2, covered_width: f32) {
         self.size = size.as_vec2();
+        self.free_corner = self.size - Vec2::X * covered_width;
         self.lines.clear();
         self.shapes.clear();
     }

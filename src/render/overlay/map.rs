@@ -84,7 +84,7 @@ pub(super) fn draw(
 ) {
     plan.update(world, view.eye().y);
     let cell = canvas.size.min_element() * MAP_SIZE / PLAN_CELLS;
-    let max = canvas.size - canvas.size.y / 60.0;
+    let max = canvas.free_corner - canvas.size.y / 60.0;
     let min = max - plan.counts.as_vec2() * cell;
     let on_map = |point: Vec3| (min + (point.xz() - plan.origin) / plan.cell * cell).max(min).min(max);
     canvas.rectangle(min - 2.0, max + 2.0, [14, 16, 22, 250]);

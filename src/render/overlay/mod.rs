@@ -29,12 +29,12 @@ impl Overlays {
         Self { canvas: Canvas::default(), lines: buffer(), shapes: buffer() }
     }
 
-    pub fn write(&mut self, gpu: &Gpu, level: &mut Drawable, settings: &Settings, shot: &Shot) {
+    pub fn write(&mut self, gpu: &Gpu, level: &mut Drawable, settings: &Settings, shot: &Shot, covered_width: f32) {
         let Drawable { world, plan, floor_plan, .. } = level;
         let (canvas, forest) = (&mut self.canvas, world.forest(settings.tree));
         let view = world.camera(&shot.pose, settings, shot.size);
         let cull_view = world.camera(&shot.cull_from.unwrap_or(shot.pose), settings, shot.size);
-        canvas.clear(shot.size);
+        canvas.clear(shot.size, covered_width);
 
         if let Some(pick) = level.picked.as_ref().filter(|pick| pick.tree == settings.tree) {
             outlines::pick(canvas, forest, pick);

@@ -49,8 +49,12 @@ impl Studio {
     fn plain(files: &Files, eye: [f32; 3], target: [f32; 3]) -> Self {
         let mut studio = Self::on(&GPU, files.load(), BuildParams::with_leaf_size(2), [160, 160]);
         studio.settings.tonemap = Tonemap::None;
-        studio.shot.pose = Pose::looking_at(eye.into(), target.into());
+        studio.shot.pose = Pose::looking_at(studio.to_level(eye), studio.to_level(target));
         studio
+    }
+
+    fn to_level(&self, point: [f32; 3]) -> Vec3 {
+        self.level.world.coordinates.to_level(Vec3::from(point).as_dvec3())
     }
 
     fn draw(&mut self) -> RgbImage {
@@ -64,10 +68,10 @@ impl Studio {
         self.draw()
     }
 
-    /// The colour at which `picture` shows a point of the level.
+    /// The colour at which `picture` shows a point of the file.
     fn color_at(&self, picture: &RgbImage, point: [f32; 3]) -> [u8; 3] {
         let view = self.level.world.camera(&self.shot.pose, &self.settings, self.shot.size);
-        let clip = view.clip_from_relative().project_point3(Vec3::from(point) - view.eye());
+        let clip = view.clip_from_relative().project_point3(self.to_level(point) - view.eye());
         picture[(
             ((1.0 + clip.x) / 2.0 * picture.width() as f32) as u32,
             ((1.0 - clip.y) / 2.0 * picture.height() as f32) as u32,
