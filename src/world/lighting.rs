@@ -26,8 +26,15 @@ impl Lighting {
         Self { ambient: scene.ambient, lights, is_automatic: scene.lights.is_none() }
     }
 
+    /// Every light of a frame. Without shadows, automatic lights shine through walls and pile up, so they are dimmed.
+    pub fn shining(&self, world: &World, eye: Vec3, has_shadows: bool) -> impl Iterator<Item = Light> {
+        let dimming = if self.is_automatic && !has_shadows && self.lights.len() > 1 { 0.45 } else { 1.0 };
+        let placed = self.lights.iter().map(move |light| Light { intensity: light.intensity * dimming, ..*light });
+        placed.chain(self.headlamp(world, eye))
+    }
+
     /// From outside the level, the headlamp reaches further, so that it still arrives.
-    pub fn headlamp(&self, world: &World, eye: Vec3) -> Option<Light> {
+    fn headlamp(&self, world: &World, eye: Vec3) -> Option<Light> {
         let range = world.extent.size * 0.7 + 2.0 * world.extent.core.distance_squared(eye).sqrt();
         let intensity = 0.2 * auto_lights::exposure(world);
         self.is_automatic.then_some(Light { intensity, shadow: false, ..Light::new(eye, range) })

@@ -190,7 +190,7 @@ impl Planner {
 
     fn place_lamps(&mut self, world: &World, lighting: &Lighting, settings: &Settings, view: &View, time: f64) {
         self.lamps.clear();
-        let lights = lighting.lights.iter().copied().chain(lighting.headlamp(world, view.eye()));
+        let lights = lighting.shining(world, view.eye(), settings.is_detailed());
         self.lamps
             .extend(lights.map(|light| Lamp::new(&light, time, settings.falloff)).filter(|lamp| lamp.brightness > 0.0));
 
