@@ -29,15 +29,28 @@ impl Forest {
         &self,
         positions: &[Vec3],
         ray: &Ray,
-        mut reach: f32,
+        reach: f32,
         accept: impl Fn(&Hit) -> bool,
     ) -> Option<Hit> {
-        let mut nearest = None;
-        let mut from = 0;
-        while let Some(leaf) =
-            self.next_leaf(&mut from, |bounds| ray.enters(bounds).is_some_and(|entry| entry <= reach))
+        self.cast_ray_limited(positions, ray, reach, usize::MAX, accept)
+    }
+
+    /// Settles for the nearest hit so far once about `most_tests` triangles have been tried.
+    pub(crate) fn cast_ray_limited(
+        &self,
+        positions: &[Vec3],
+        ray: &Ray,
+        mut reach: f32,
+        most_tests: usize,
+        accept: impl Fn(&Hit) -> bool,
+    ) -> Option<Hit> {
+        let (mut nearest, mut from, mut tests) = (None, 0, 0);
+        while tests < most_tests
+            && let Some(leaf) =
+                self.next_leaf(&mut from, |bounds| ray.enters(bounds).is_some_and(|entry| entry <= reach))
         {
             for batch in self.leaf_batches(leaf) {
+                tests += batch.triangles.len();
                 for (triangle, &indices) in batch.triangles.clone().zip(self.triangles_in(&batch.triangles)) {
                     let distance =
                         ray.hits(&Triangle::indexed(positions, indices)).filter(|&distance| distance <= reach);

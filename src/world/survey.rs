@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::geometry::{Ray, Triangle};
-use crate::tree::{Hit, TreeKind};
+use crate::tree::Hit;
 use crate::visibility::Surface;
 use glam::{Quat, Vec3};
 use rayon::prelude::*;
@@ -11,6 +11,8 @@ use std::f32::consts::TAU;
 
 const PLUMB_LINES: usize = 384;
 const MOST_SPOTS: usize = 512;
+/// Several times what a ray needs in a real level. A stack of coincident triangles would take minutes without it.
+const MOST_TESTS_PER_RAY: usize = 1 << 15;
 /// The level rays round each spot.
 pub(super) const BEARINGS: usize = 12;
 
@@ -70,7 +72,11 @@ impl World {
     }
 
     pub(super) fn first_hit(&self, origin: Vec3, direction: Vec3) -> Option<Hit> {
-        self.forest(TreeKind::Abt).cast_ray(&self.positions, &Ray { origin, direction }, self.extent.size)
+        self.probe(&Ray { origin, direction }, self.extent.size, |_| true)
+    }
+
+    fn probe(&self, ray: &Ray, reach: f32, accept: impl Fn(&Hit) -> bool) -> Option<Hit> {
+        self.abt.cast_ray_limited(&self.positions, ray, reach, MOST_TESTS_PER_RAY, accept)
     }
 }
 
@@ -79,7 +85,7 @@ fn floors_above(world: &World, place: Vec3) -> Vec<Spot> {
     let (core, margin) = (world.extent.core, world.extent.size * 0.1);
     let ray = Ray { origin: place - Vec3::Y * margin, direction: Vec3::Y };
     let hits = RefCell::new(Vec::new());
-    world.abt.cast_ray_where(&world.positions, &ray, core.size().y + 2.0 * margin, |hit| {
+    world.probe(&ray, core.size().y + 2.0 * margin, |hit| {
         hits.borrow_mut().extend((world.groups[hit.material as usize].surface() == Surface::Solid).then_some(*hit));
         false
     });
@@ -120,8 +126,7 @@ fn look_around(world: &World, spot: &mut Spot, eye_height: f32) {
             // A doubled wall answers with either side, so ask whether its front is there too.
             let is_front = |hit: &Hit| world.normal_at(hit).dot(bearing(index)) < 0.0;
             let ray = Ray { origin: spot.floor + Vec3::Y * eye_height, direction: bearing(index) };
-            let faces_us = is_front(&hit)
-                || world.abt.cast_ray_where(&world.positions, &ray, hit.distance * 1.001, is_front).is_some();
+            let faces_us = is_front(&hit) || world.probe(&ray, hit.distance * 1.001, is_front).is_some();
             spot.clearance[index] = hit.distance;
             spot.walls += usize::from(faces_us && normal.y.abs() < 0.5);
         }

@@ -12,6 +12,7 @@ pub use buffer::OcclusionBuffer;
 
 use super::{BitSet, CullOptions, CullStats, Scene, Surface};
 use crate::camera::View;
+use crate::geometry::Triangle;
 use crate::tree::Batch;
 use buffer::Footprint;
 use std::cmp::Reverse;
@@ -73,6 +74,9 @@ impl Occlusion {
                 continue;
             }
             let leaf = forest.leaves_below(node).start;
+            if is_repeated_by_next(scene, leaf) {
+                continue;
+            }
             for batch in forest.leaf_batches(leaf).filter(|batch| scene.surface(batch.material) == Surface::Solid) {
                 let is_large =
                     footprint.pixels >= batch.triangles.len() as f32 * options.smallest_occluder * BOX_EMPTINESS;
@@ -95,4 +99,22 @@ impl Occlusion {
             }
         }
     }
+}
+
+/// Whether a leaf holds only copies of a solid triangle that the next leaf draws over them. No depth test
+/// would find that, and a stack of copies costs the GPU its whole area each time.
+fn is_repeated_by_next(scene: &Scene, leaf: u32) -> bool {
+    let forest = scene.forest;
+    if leaf as usize + 1 == forest.leaf_count() || forest.leaf_bounds(leaf) != forest.leaf_bounds(leaf + 1) {
+        return false;
+    }
+    let corners = |indices: [u32; 3]| Triangle::indexed(scene.positions, indices);
+    let solid = forest.leaf_batches(leaf + 1).find(|next| scene.surface(next.material) == Surface::Solid);
+    solid.is_some_and(|next| {
+        let cover = corners(forest.triangles()[next.triangles.start as usize]);
+        forest.leaf_batches(leaf).all(|batch| {
+            batch.material == next.material
+                && forest.triangles_in(&batch.triangles).iter().all(|&indices| corners(indices) == cover)
+        })
+    })
 }

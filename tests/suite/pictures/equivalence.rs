@@ -101,6 +101,20 @@ fn occlusion_is_unseen_through_slits_fences_and_glass_and_against_walls() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
+fn of_a_stack_of_coincident_triangles_only_the_last_leaf_is_drawn() {
+    let copy = |index: u16| {
+        let red = f32::from(index) / 500.0;
+        format!("v 0 0 0 {red} 1 0\nv 1 0 0 {red} 0 1\nv 0 1 0 {red} 0 0\nf -3 -2 -1\n")
+    };
+    let mut studio = Studio::plain(&Files::obj((0..500).map(copy).collect::<String>()), [0.3, 0.3, 2.0], [0.0; 3]);
+    for tree in [TreeKind::Abt, TreeKind::Octree] {
+        studio.settings.tree = tree;
+        assert!(assert_occlusion_is_unseen(&mut studio) >= 498);
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
 fn frustum_culling_the_pre_pass_and_the_kind_of_tree_change_nothing() {
     let mut studio = Studio::new(TEMPLE.clone(), [320, 180]);
     for view in &TEMPLE.scene.views {
