@@ -69,7 +69,7 @@ fn attenuation(distance_squared: f32, inverse_reach_squared: f32) -> f32 {
 fn unshadowed(from_lamp: vec3f, face_normal: vec3f, reach: f32, shadow: f32) -> f32 {
     // The point is lifted off its face by the filter's radius there, so no length is absolute.
     let texel = 2.0 * FACE_SPREAD / FACE_TEXELS * max(max(abs(from_lamp.x), abs(from_lamp.y)), abs(from_lamp.z));
-    let ray = from_lamp + face_normal * (2.6 * texel);
+    let ray = from_lamp + face_normal * (3.0 * texel);
 
     let size = abs(ray);
     // Across and up on the face, and along its axis.
@@ -84,16 +84,17 @@ fn unshadowed(from_lamp: vec3f, face_normal: vec3f, reach: f32, shadow: f32) -> 
     }
     let layer = i32(floor(shadow) * 6.0 + face + select(0.0, 1.0, local.z < 0.0));
     let uv = local.xy / (abs(local.z) * FACE_SPREAD) * vec2f(0.5, -0.5) + 0.5;
-    let depth = reach * FACE_NEAR / abs(local.z) * 1.001;
+    let depth = reach * FACE_NEAR / abs(local.z) * 1.0003;
 
-    // Four bilinear taps on a turned square make a soft tent about three texels wide.
-    let tap = vec2f(0.85, 0.35) / vec2f(textureDimensions(shadow_maps));
+    // Four bilinear taps on a turned square make a soft tent about four texels wide.
+    let tap = vec2f(1.3, 0.55) / vec2f(textureDimensions(shadow_maps));
     let turned = vec2f(-tap.y, tap.x);
     let seen = textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + tap, layer, depth)
         + textureSampleCompareLevel(shadow_maps, shadow_sampler, uv - tap, layer, depth)
         + textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + turned, layer, depth)
         + textureSampleCompareLevel(shadow_maps, shadow_sampler, uv - turned, layer, depth);
-    return mix(1.0, seen * 0.25, fract(shadow) * 2.0);
+    // In the corner of a room, up to half of the taps reach through the wall, so those count for nothing.
+    return mix(1.0, smoothstep(0.5, 1.0, seen * 0.25), fract(shadow) * 2.0);
 }
 
 fn receive(pixel: vec2f, point: Point, shininess: f32) -> Received {

@@ -82,8 +82,10 @@ impl ApplicationHandler<Message> for Handler {
             WindowEvent::KeyboardInput { event, .. } if !event.state.is_pressed() => {
                 change_keys(viewer, |keys| keys.release(event.physical_key, Instant::now()))
             }
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !is_taken => {
-                press(viewer, &event, self.modifiers)
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
+                if !is_taken || keys::effect(&event, self.modifiers) == Some(Effect::Once(Action::SaveScene)) {
+                    press(viewer, &event, self.modifiers)
+                }
             }
             WindowEvent::CursorLeft { .. } => viewer.pointer.left_window(),
             WindowEvent::CursorMoved { position, .. } => {

@@ -55,6 +55,10 @@ impl Hud {
             if with_figures {
                 rows(ui, "figures", self.figures(session, settings));
             }
+            if let Some(pick) = session.level.picked.as_ref().filter(|_| with_figures) {
+                ui.add_space(6.0);
+                rows(ui, "picked", describe(pick));
+            }
             if self.shows_help {
                 ui.add_space(6.0);
                 rows(ui, "help", BINDINGS.iter().map(|binding| (binding.label, binding.help.into())));
@@ -62,9 +66,6 @@ impl Hud {
                 ui.label("W A S D fly, right drag looks, F1 all keys, Tab panel");
             }
         });
-        if let Some(pick) = session.level.picked.as_ref().filter(|_| with_figures) {
-            plate(ui, "pick", Align2::CENTER_TOP, true, |ui| rows(ui, "picked", describe(pick)));
-        }
     }
 
     fn figures(&self, session: &Session, settings: &Settings) -> Vec<(&'static str, String)> {

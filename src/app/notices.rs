@@ -33,7 +33,7 @@ impl Notices {
             let _ = writeln!(std::io::stderr(), "warning: {warning}");
         }
         if !warnings.is_empty() {
-            self.add(&format!("{} warnings while loading; Tab lists them", warnings.len()), Color32::WHITE, 5);
+            self.add(&format!("load warnings: {}; Tab lists them", warnings.len()), Color32::WHITE, 5);
         }
     }
 

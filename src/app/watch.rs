@@ -55,7 +55,11 @@ impl Watch {
     /// Watches these files and no others. Their folders are watched, since editors save by renaming.
     pub fn follow(&mut self, files: impl Iterator<Item = (PathBuf, Role)>) -> Result<(), String> {
         let spellings = |(path, role): (PathBuf, Role)| {
-            [in_real_folder(&path), path.canonicalize().ok()].into_iter().flatten().map(move |path| (path, role))
+            // Where folders are missing, the first of them is what will appear.
+            [path.ancestors().find_map(in_real_folder), path.canonicalize().ok()]
+                .into_iter()
+                .flatten()
+                .map(move |path| (path, role))
         };
         self.roles = files.flat_map(spellings).collect();
         let folders: HashSet<PathBuf> = self.roles.keys().filter_map(|path| Some(path.parent()?.into())).collect();

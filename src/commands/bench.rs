@@ -24,10 +24,15 @@ struct ViewReport {
     frame: FrameReport,
 }
 
+struct Stop {
+    view: SavedView,
+    shot: Shot,
+}
+
 pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
     let (start, settings) = (args.camera.start(), args.picture.settings(&args.level, &args.camera));
     let request = args.level.request(settings.is_detailed() && !args.cpu_only);
-    let shots = |world: &World| -> Result<Vec<_>, Failure> {
+    let stops = |world: &World| -> Result<Vec<_>, Failure> {
         let cull_from = start.cull_pose(world)?;
         let shot = |view: &SavedView| Shot {
             pose: world.pose_of(view),
@@ -35,13 +40,16 @@ pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
             size: args.camera.size,
             time: args.picture.time,
         };
-        Ok(opening::views(world, &start, settings.fov)?.into_iter().map(|view| (shot(&view), view.name)).collect())
+        Ok(opening::views(world, &start, settings.fov)?
+            .into_iter()
+            .map(|view| Stop { shot: shot(&view), view })
+            .collect())
     };
 
     let (adapter, views) = if args.cpu_only {
         let Opened { world, scene, .. } = opening::open(&request)?;
         let (lighting, mut plan) = (Lighting::new(&world, &scene), Planner::new(Processor::Software));
-        let views = measure(shots(&world)?, args.frames, |shot| {
+        let views = measure(stops(&world)?, args.frames, |shot| {
             plan.governor.forget();
             Ok(plan.plan(&world, &lighting, &settings, shot, settings.is_detailed()))
         });
@@ -50,7 +58,7 @@ pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
         let Studio { mut renderer, target, mut level } =
             Studio::open(&request, &settings, args.camera.size, args.picture.shaders.as_deref())?;
         renderer.start_timing();
-        let views = measure(shots(&level.world)?, args.frames, |shot| {
+        let views = measure(stops(&level.world)?, args.frames, |shot| {
             level.plan.governor.forget();
             Ok(target.draw(&mut renderer, &mut level, &settings, shot)?)
         });
@@ -60,24 +68,26 @@ pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
 }
 
 fn measure(
-    shots: Vec<(Shot, String)>,
+    stops: Vec<Stop>,
     count: u32,
     mut frame: impl FnMut(&Shot) -> Result<FrameReport, Failure>,
 ) -> Result<Vec<ViewReport>, Failure> {
-    let progress = indicatif::ProgressBar::new(shots.len() as u64);
-    let views = progress.wrap_iter(shots.into_iter()).map(|(shot, name)| {
+    let progress = indicatif::ProgressBar::new(stops.len() as u64);
+    let views = progress.wrap_iter(stops.into_iter()).map(|Stop { view, shot }| {
         // The warm-up compiles shaders and draws shadow maps.
         frame(&shot)?;
         let frames: Vec<_> = (0..count).map(|_| frame(&shot)).collect::<Result<_, _>>()?;
         let median_of = |time: fn(&FrameReport) -> Option<f64>| median(frames.iter().filter_map(time).collect());
         let frame = FrameReport {
+            eye: view.eye.to_array(),
+            target: view.target.to_array(),
             cull_ms: median_of(|frame| Some(frame.cull_ms)).unwrap_or_default(),
             cpu_ms: median_of(|frame| Some(frame.cpu_ms)).unwrap_or_default(),
             frame_ms: median_of(|frame| frame.frame_ms),
             gpu_ms: median_of(|frame| frame.gpu_ms),
             ..frames[0].clone()
         };
-        Ok(ViewReport { name, frame })
+        Ok(ViewReport { name: view.name, frame })
     });
     let views = views.collect();
     progress.finish_and_clear();

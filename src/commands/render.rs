@@ -3,7 +3,7 @@
 use super::Failure;
 use super::args::RenderArgs;
 use super::opening::Studio;
-use super::output::{report, spelling};
+use super::output::{report, spelling, warn};
 use crate::camera::tour::Tour;
 use crate::render::save_png;
 use crate::world::{FrameReport, Settings, Shot};
@@ -40,6 +40,7 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
 
     let Some(seconds) = args.tour else {
         let frame = take(&mut studio, &settings, &shot, &args.output)?;
+        let frame = start.echo(&studio.level.world, &shot.pose, frame);
         return report(&frame, args.json, |frame| text(frame, &args.output));
     };
     let tour = Tour::new(world.views_or_chosen(settings.fov).iter().map(|view| world.pose_of(view)))
@@ -55,6 +56,10 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
     });
     let tour = TourReport { frames: frames.collect::<Result<_, _>>()? };
     progress.finish_and_clear();
+    let next = args.output.join(format!("{count:05}.png"));
+    if next.exists() {
+        warn(&format!("{} and the frames after it are left from a longer tour", next.display()));
+    }
     report(&tour, args.json, |_| format!("{count} frames in {}", args.output.display()))
 }
 

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use unicode_normalization::UnicodeNormalization;
 
 /// Where images are usually moved to when a level is shared.
 const IMAGE_FOLDERS: [&str; 5] = ["textures", "texture", "maps", "images", "materials"];
@@ -14,7 +15,7 @@ const LONGEST_TAIL: usize = 8;
 
 pub(super) struct Finder {
     pub source: Arc<dyn FileSource>,
-    /// Each folder's entries, by their names in lower case.
+    /// Each folder's entries, by their loose names.
     listings: HashMap<PathBuf, HashMap<String, OsString>>,
 }
 
@@ -46,7 +47,7 @@ impl Finder {
         tails.find_map(|tail| folders.iter().find_map(|folder| self.follow(folder, tail)))
     }
 
-    /// Follows `parts` as they are spelt, or else in any letter case.
+    /// Follows `parts` as they are spelt, or else loosely.
     fn follow(&mut self, folder: &Path, parts: &[&str]) -> Option<PathBuf> {
         // A drive letter would replace the folder that it is joined to.
         if parts
@@ -59,8 +60,7 @@ impl Finder {
         if self.source.identify(&path).is_none() {
             path = folder.into();
             for &part in parts {
-                let entry =
-                    if part == ".." { part.into() } else { self.listing(&path).get(&part.to_lowercase())?.clone() };
+                let entry = if part == ".." { part.into() } else { self.listing(&path).get(&loose(part))?.clone() };
                 path.push(entry);
             }
         }
@@ -71,9 +71,14 @@ impl Finder {
         self.listings.entry(folder.into()).or_insert_with(|| {
             let mut names = self.source.list(folder);
             names.sort();
-            names.into_iter().map(|name| (readings(name.as_encoded_bytes())[0].to_lowercase(), name)).collect()
+            names.into_iter().map(|name| (loose(&readings(name.as_encoded_bytes())[0]), name)).collect()
         })
     }
+}
+
+/// One spelling for any letter case, for macOS's separate accents, and for a URL's spaces.
+fn loose(name: &str) -> String {
+    name.to_lowercase().replace("%20", " ").nfc().collect()
 }
 
 /// The folder that holds a file.

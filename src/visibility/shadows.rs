@@ -17,6 +17,8 @@ pub const FACE_SPREAD: f32 = 1.02;
 pub const FACE_NEAR: f32 = 1.0 / 2048.0;
 /// A shadow is at full strength once its lamp scores this many times the best lamp without one.
 const FADE_RATIO: f32 = 1.3;
+/// However close the scores are, the fade leaves this many shadows at full strength.
+const UNFADED: usize = 16;
 
 /// One cube face to redraw.
 #[doc(hidden)]
@@ -67,6 +69,7 @@ impl ShadowPlan {
         ranking.retain(|ranked| ranked.score > 0.0);
         ranking.sort_by(|a, b| b.score.total_cmp(&a.score));
         let cut_off = ranking.get(SHADOW_BUDGET).map_or(0.0, |ranked| ranked.score);
+        let full = ranking.get(UNFADED - 1).map_or(0.0, |ranked| ranked.score).min(cut_off * FADE_RATIO);
         ranking.truncate(SHADOW_BUDGET);
 
         self.faces.clear();
@@ -80,7 +83,7 @@ impl ShadowPlan {
                 self.faces.extend(faces(scene, sphere, slot as u32));
                 slot
             });
-            let fade = ((ranked.score / cut_off - 1.0) / (FADE_RATIO - 1.0)).min(1.0);
+            let fade = if ranked.score >= full { 1.0 } else { (ranked.score - cut_off) / (full - cut_off) };
             lamps[ranked.lamp].shadow = Some(Shadow { slot: slot as u32, strength: fade * fade * (3.0 - 2.0 * fade) });
         }
     }

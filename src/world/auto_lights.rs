@@ -16,7 +16,7 @@ pub(super) fn place(world: &World) -> Vec<Light> {
     let mut random = fastrand::Rng::with_seed(2);
     let mut lights: Vec<Light> = Vec::new();
     let is_room = |spot: &&Spot| {
-        (spot.is_enclosed() || spot.headroom.is_finite()) && spot.least_clearance() > survey.eye_height * 0.5
+        (spot.is_enclosed() || spot.headroom.is_finite()) && spot.least_clearance() > survey.eye_height * 0.3
     };
     let mut rooms: Vec<Light> =
         survey.spots.iter().filter(is_room).map(|spot| light_for(spot, survey.eye_height, extent.size)).collect();
@@ -28,9 +28,12 @@ pub(super) fn place(world: &World) -> Vec<Light> {
             lights.push(Light { color, intensity: 1.1 * exposure(world), ..light });
         }
     }
-    // One high light stands in for the sun on roofs, terrain and lone objects.
+    // One high light stands in for the sun on roofs, terrain and lone objects. A sealed level has no use for it.
     let sun = Light::new(extent.core.center() + Vec3::new(0.3, 0.7, 0.4) * extent.size, extent.size * 3.0);
-    lights.push(Light { color: Vec3::new(1.0, 0.95, 0.86), intensity: exposure(world), ..sun });
+    let sees_sun = |spot: &Spot| light_at(world, &[sun], spot.floor + Vec3::Y * survey.eye_height) > 0.0;
+    if lights.is_empty() || survey.spots.iter().any(sees_sun) {
+        lights.push(Light { color: Vec3::new(1.0, 0.95, 0.86), intensity: exposure(world), ..sun });
+    }
     lights
 }
 

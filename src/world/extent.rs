@@ -1,12 +1,18 @@
-//! How large a level is, from percentiles, so that one skybox or stray vertex does not decide it.
+//! How large a level is. Percentiles keep a stray vertex from deciding it, and a look round from the
+//! middle tells a level under a sky from a detailed statue in a plain room.
 
-use crate::geometry::Aabb;
+use crate::geometry::{Aabb, Ray};
 use crate::level::Geometry;
-use glam::Vec3;
+use crate::tree::{Forest, Hit};
+use glam::{Quat, Vec3};
 
 const SAMPLED_TRIANGLES: usize = 8192;
 /// The share of corners that is left out at each end of each axis.
 const OUTLIERS: f32 = 0.04;
+/// A sky is at least this many times as far from the middle as anything in the level.
+const SKY_GAP: f32 = 4.0;
+/// How many detailed things in turn may prove to be only furniture.
+const MOST_FURNITURE: usize = 3;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Extent {
@@ -18,22 +24,36 @@ pub struct Extent {
     pub size: f32,
 }
 
+/// What lies round a part of the level.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Surroundings {
+    Open,
+    Room,
+    Sky,
+}
+
 impl Extent {
-    pub(super) fn new(geometry: &Geometry, bounds: Aabb) -> Self {
-        let sample = geometry.triangles.iter().step_by((geometry.triangles.len() / SAMPLED_TRIANGLES) | 1).flatten();
-        let ends = [0, 1, 2].map(|axis| {
-            let mut values: Vec<f32> =
-                sample.clone().map(|&vertex| geometry.positions[vertex as usize][axis]).collect();
-            values.sort_unstable_by(f32::total_cmp);
-            let skipped = (values.len() as f32 * OUTLIERS).round() as usize;
-            [values[skipped], values[values.len() - 1 - skipped]]
-        });
-        let [min, max] = [0, 1].map(|end| Vec3::from_array(ends.map(|ends| ends[end])));
-        // What lies just outside the percentiles is the level's own walls and floor, and is taken back in.
-        let reach = if min == max { f32::INFINITY } else { (max - min).max_element() / 3.0 };
-        let regain =
-            |inner: Vec3, outer: Vec3| Vec3::select((outer - inner).abs().cmple(Vec3::splat(reach)), outer, inner);
-        let core = Aabb { min: regain(min, bounds.min), max: regain(max, bounds.max) };
+    pub(super) fn new(geometry: &Geometry, forest: &Forest) -> Self {
+        let (positions, bounds) = (&geometry.positions[..], forest.bounds());
+        let around = |part: &Aabb| surroundings(forest, positions, part);
+        let dense_part = |triangles: &[[u32; 3]]| {
+            let sample = triangles.iter().step_by((triangles.len() / SAMPLED_TRIANGLES) | 1);
+            let corners: Vec<[Vec3; 3]> =
+                sample.map(|indices| indices.map(|index| positions[index as usize])).collect();
+            let under_sky = inside_last_gap(&corners).filter(|part| around(part) == Surroundings::Sky);
+            regained(&under_sky.unwrap_or_else(|| percentiles(corners.as_flattened())), &bounds)
+        };
+
+        let mut core = dense_part(&geometry.triangles);
+        for _ in 0..MOST_FURNITURE {
+            if around(&core) != Surroundings::Room {
+                break;
+            }
+            let is_outside = |&vertex: &u32| !is_part_of(&core, positions[vertex as usize]);
+            let rest: Vec<_> =
+                geometry.triangles.iter().copied().filter(|indices| indices.iter().any(is_outside)).collect();
+            core = if rest.is_empty() { core } else { core.union(&dense_part(&rest)) };
+        }
         let size = core.size().length();
         Self { bounds, core, size: if size > 0.0 { size.clamp(1e-12, 1e15) } else { 1.0 } }
     }
@@ -46,5 +66,79 @@ impl Extent {
     /// A flying speed that crosses the level in about ten seconds.
     pub fn speed(&self) -> f32 {
         self.size / 10.0
+    }
+}
+
+fn outliers(count: usize) -> usize {
+    (count as f32 * OUTLIERS).round() as usize
+}
+
+fn percentiles(points: &[Vec3]) -> Aabb {
+    let ends = [0, 1, 2].map(|axis| {
+        let mut values: Vec<f32> = points.iter().map(|point| point[axis]).collect();
+        values.sort_unstable_by(f32::total_cmp);
+        let skipped = outliers(values.len());
+        [values[skipped], values[values.len() - 1 - skipped]]
+    });
+    let [min, max] = [0, 1].map(|end| Vec3::from_array(ends.map(|ends| ends[end])));
+    Aabb { min, max }
+}
+
+/// What lies just outside the percentiles is the part's own walls and floor.
+fn margin(part: &Aabb) -> f32 {
+    if part.min == part.max { f32::INFINITY } else { part.size().max_element() / 3.0 }
+}
+
+fn is_part_of(part: &Aabb, point: Vec3) -> bool {
+    part.distance_squared(point).sqrt() <= margin(part)
+}
+
+fn regained(part: &Aabb, bounds: &Aabb) -> Aabb {
+    let regain =
+        |inner: Vec3, outer: Vec3| Vec3::select((outer - inner).abs().cmple(Vec3::splat(margin(part))), outer, inner);
+    Aabb { min: regain(part.min, bounds.min), max: regain(part.max, bounds.max) }
+}
+
+/// Going outward from the smallest triangle, what comes before the last wide stretch that no triangle
+/// spans. The largest few are left out, since one with a stray vertex spans everything.
+fn inside_last_gap(triangles: &[[Vec3; 3]]) -> Option<Aabb> {
+    let girth = |[a, b, c]: &[Vec3; 3]| a.distance(*b) + b.distance(*c) + c.distance(*a);
+    let mut triangles = triangles.to_vec();
+    triangles.sort_by(|a, b| girth(a).total_cmp(&girth(b)));
+    triangles.truncate(triangles.len() - outliers(triangles.len()));
+    let start = triangles.iter().find(|corners| girth(corners) > 0.0)?[0];
+
+    let distances = |corners: &[Vec3; 3]| Vec3::from_array(corners.map(|corner| corner.distance(start)));
+    triangles.sort_by(|a, b| distances(a).min_element().total_cmp(&distances(b).min_element()));
+    let (mut reach, mut gap) = (0.0, None);
+    for (index, distances) in triangles.iter().map(distances).enumerate() {
+        if reach > 0.0 && distances.min_element() > SKY_GAP * reach {
+            gap = Some(index);
+        }
+        reach = distances.max_element().max(reach);
+    }
+    gap.map(|index| percentiles(triangles[..index].as_flattened()))
+}
+
+/// A sky is about as high as it is wide, and far away. A room has a floor, and is flat or small.
+fn surroundings(forest: &Forest, positions: &[Vec3], part: &Aabb) -> Surroundings {
+    const BEARINGS: usize = 8;
+    let clearance = |direction: Vec3| {
+        let ray = Ray { origin: part.center(), direction };
+        let is_beyond = |hit: &Hit| !is_part_of(part, ray.at(hit.distance));
+        forest.cast_ray_where(positions, &ray, f32::INFINITY, is_beyond).map(|hit| hit.distance)
+    };
+    let bearing =
+        |index: usize| Quat::from_rotation_y(index as f32 * std::f32::consts::TAU / BEARINGS as f32) * Vec3::X;
+    let walls: Vec<f32> = (0..BEARINGS).filter_map(|index| clearance(bearing(index))).collect();
+    if walls.len() * 4 < BEARINGS * 3 {
+        return Surroundings::Open;
+    }
+    let highest_room = walls.iter().map(|wall| wall * 0.6).fold(3.0 * part.size().length(), f32::max);
+    let floor = forest.cast_ray(positions, &Ray { origin: part.center(), direction: Vec3::NEG_Y }, highest_room);
+    match (clearance(Vec3::Y), floor) {
+        (Some(ceiling), _) if ceiling > highest_room => Surroundings::Sky,
+        (_, Some(_)) => Surroundings::Room,
+        (_, None) => Surroundings::Open,
     }
 }

@@ -48,7 +48,7 @@ impl World {
     fn open_lines(&self) -> Vec<Line<'_>> {
         let survey = self.survey();
         let indoors =
-            survey.spots.iter().filter(|spot| spot.is_enclosed() && spot.least_clearance() > survey.eye_height * 0.4);
+            survey.spots.iter().filter(|spot| spot.is_enclosed() && spot.least_clearance() > survey.eye_height * 0.25);
         let lines: Vec<Line> = indoors
             .filter_map(|spot| {
                 let ending = (0..BEARINGS).filter(|&index| spot.clearance[index].is_finite());

@@ -78,7 +78,7 @@ impl World {
         let abt = Forest::build(TreeKind::Abt, &Mesh::from(&geometry), &params)?;
         let build_time = started.elapsed();
         let world = Self {
-            extent: Extent::new(&geometry, abt.bounds()),
+            extent: Extent::new(&geometry, &abt),
             surfaces: groups.iter().map(Group::surface).collect(),
             positions: geometry.positions,
             parts: geometry.parts,

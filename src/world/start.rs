@@ -1,6 +1,6 @@
 //! Where the camera starts.
 
-use super::World;
+use super::{FrameReport, World};
 use crate::camera::Pose;
 use crate::level::{SavedView, printable};
 
@@ -26,6 +26,19 @@ impl Start {
             (Some(place), _) => Ok(world.pose_of(place)),
             (None, Some(name)) => saved_pose(world, name),
             (None, None) => Ok(world.first_look(fov_degrees)),
+        }
+    }
+
+    /// A pose has a direction but no target, so where it is that of a view, the report gets the view's own numbers.
+    pub fn echo(&self, world: &World, pose: &Pose, report: FrameReport) -> FrameReport {
+        let is_here = |view: &&SavedView| {
+            let other = world.pose_of(view);
+            other.eye == pose.eye && other.forward().abs_diff_eq(pose.forward(), 1e-6)
+        };
+        let named = world.views.iter().filter(|view| Some(&view.name) == self.view.as_ref());
+        match self.place.iter().chain(named).chain(&world.views).find(is_here) {
+            Some(view) => FrameReport { eye: view.eye.to_array(), target: view.target.to_array(), ..report },
+            None => report,
         }
     }
 

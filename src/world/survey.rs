@@ -116,7 +116,7 @@ fn guess_eye_height(spots: &[Spot], size: f32) -> f32 {
         spots.iter().map(|spot| spot.headroom).filter(|&room| room.is_finite() && room > size * 1e-3).collect();
     headrooms.sort_by(f32::total_cmp);
     let ceiling = if headrooms.len() * 20 > spots.len() { headrooms[headrooms.len() / 2] } else { size / 12.0 };
-    USUAL.into_iter().rev().find(|eyes| (1.25..7.0).contains(&(ceiling / eyes))).unwrap_or(ceiling * 0.45)
+    USUAL.into_iter().rev().find(|eyes| (1.25..14.0).contains(&(ceiling / eyes))).unwrap_or(ceiling * 0.45)
 }
 
 fn look_around(world: &World, spot: &mut Spot, eye_height: f32) {

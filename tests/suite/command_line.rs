@@ -127,6 +127,7 @@ fn render_speaks_the_files_coordinates_and_opengl_draws_the_same() {
     assert!(
         has_keys(&frame, FRAME_NUMBERS) && frame["eye"] == json!([500001.0, 3999998.5, 3.0]) && frame["triangles"] == 1
     );
+    assert_eq!(frame["target"], json!([500001.0, 4000001.0, 0.0]));
 
     for quality in ["low", "high"] {
         let [vulkan, gl] = ["vulkan", "gl"].map(|backend| {

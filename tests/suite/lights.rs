@@ -82,3 +82,13 @@ fn shadows_fade_at_the_cut_off_and_never_pop() {
     );
     assert!(strengths[0].iter().zip(&strengths[3999]).any(|(&first, &last)| first == 1.0 && last == 0.0));
 }
+
+#[test]
+fn lamps_of_like_score_keep_sixteen_shadows_at_full_strength() {
+    let view = View::new(&Pose::default(), &Lens { fov: 1.0, near: 0.1, size: UVec2::splat(100) });
+    for step in [0.0, 0.001] {
+        let mut lamps: Vec<Lamp> = (0..40).map(|index| lamp(Vec3::NEG_Z * (9.0 + step * index as f32), 5.0)).collect();
+        ShadowPlan::default().update(&mut lamps, &Files::obj(floor(9.0)).world().scene(TreeKind::Abt), &view);
+        assert!(lamps.iter().filter(|lamp| lamp.shadow.is_some_and(|shadow| shadow.strength == 1.0)).count() >= 16);
+    }
+}

@@ -81,6 +81,17 @@ fn transparency_is_told_by_the_texels_that_a_material_covers() {
     let in_alpha =
         textured("map_Kd leaf.png").with("leaf.png", png(8, |x, _| [0, 200, 0, if x < 4 { 0 } else { 255 }])).load();
     assert_eq!(look(&in_alpha).transparency, Transparency::CutOut);
+    let window = png(128, |x, y| [9, 9, 9, if x < 24 && y < 24 { 100 } else { 255 }]);
+    assert_eq!(look(&textured("map_Kd wall.png").with("wall.png", window).load()).transparency, Transparency::Blended);
+}
+
+#[test]
+fn an_image_is_found_despite_accents_escapes_and_a_bare_option() {
+    for (statement, file) in [("e\u{301}.png", "\u{e9}.png"), ("my%20map.png", "my map.png"), ("-clamp a.png", "a.png")]
+    {
+        let level = textured(&format!("map_Kd {statement}")).with(file, png(2, |_, _| [255; 4])).load();
+        assert_eq!((level.image_count, level.warnings.len()), (1, 0), "{statement}");
+    }
 }
 
 #[test]

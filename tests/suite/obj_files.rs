@@ -149,6 +149,12 @@ fn vertex_colours_may_start_late_and_be_bytes_or_have_alpha() {
 }
 
 #[test]
+fn one_very_bright_vertex_does_not_make_the_others_bytes() {
+    let level = Files::obj("v 0 0 0 0.5 0.5 0.5\nv 1 0 0 0.5 0.5 0.5\nv 0 1 0 2.5 1 1\nf 1 2 3").load();
+    assert_eq!(level.geometry.attributes[0].color, [128, 128, 128, 255]);
+}
+
+#[test]
 fn millimetres_survive_far_from_the_origin_whichever_vertex_comes_first() {
     for (first, offset) in [("", 4_500_000.0), ("v 0 0 0\n", 4_500_000.0), ("v 1e9 0 0\n", 0.0)] {
         let corners = [DVec3::ZERO, DVec3::X * 0.001, DVec3::Z * 0.002].map(|corner| corner + offset + 0.123);

@@ -107,6 +107,12 @@ fn deleting_the_last_light_leaves_none_and_keeps_the_comment_above_it() {
 }
 
 #[test]
+fn saving_states_an_up_axis_that_only_the_command_line_gave() {
+    let edits = SceneEdits { up: abtview::level::Up::Z, ..SceneEdits::default() };
+    assert_eq!(saved("version = 1\n", &edits), "version = 1\nup = \"z\"\n");
+}
+
+#[test]
 fn a_failed_save_leaves_the_file_whole() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("level.scene.toml");

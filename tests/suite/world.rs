@@ -53,11 +53,38 @@ fn a_skybox_and_a_stray_vertex_do_not_set_the_levels_size() {
 }
 
 #[test]
+fn neither_a_detailed_statue_nor_a_detailed_sky_sets_a_plain_rooms_size() {
+    let statue = block([0.0, 0.5, 0.0], [0.4, 1.0, 0.4]).repeat(300);
+    let sky = block([900.0; 3], [-900.0; 3]);
+    let plain = Files::obj(hall(1.0)).world().extent.core;
+    for extra in [statue.clone(), sky.clone(), sky.repeat(100), statue + &sky] {
+        assert_eq!(Files::obj(hall(1.0) + &extra).world().extent.core, plain);
+    }
+}
+
+#[test]
+fn a_tall_hangar_and_a_narrow_corridor_are_entered_at_eye_height() {
+    for size in [[40.0, 15.0, 60.0], [1.2, 2.4, 20.0]] {
+        let eye = Files::obj(block(size, [0.0; 3])).world().first_look(60.0).eye;
+        assert!((eye.y - 1.7).abs() < 0.01 && (0.0..size[0]).contains(&eye.x), "{eye}");
+    }
+}
+
+#[test]
+fn automatic_lights_are_brighter_on_dark_surfaces() {
+    let intensity = |color: f32| {
+        let world = Files::with_library(&format!("usemtl a\n{}", hall(1.0)), format!("newmtl a\nKd {color}")).world();
+        Lighting::new(&world, &SceneFile::default()).lights[0].intensity
+    };
+    assert!(intensity(0.1) > 2.0 * intensity(0.8));
+}
+
+#[test]
 fn automatic_lights_are_seeded_in_the_open_and_scale_with_the_level() {
     let lights = |scale| Lighting::new(&Files::obj(hall(scale)).world(), &SceneFile::default()).lights;
     let (metres, millimetres) = (lights(1.0), lights(1000.0));
-    assert!(metres == lights(1.0) && metres.len() > 2 && metres.len() == millimetres.len());
-    for (small, large) in metres.iter().zip(&millimetres).take(metres.len() - 1) {
+    assert!(metres == lights(1.0) && metres.len() > 1 && metres.len() == millimetres.len());
+    for (small, large) in metres.iter().zip(&millimetres) {
         assert!((small.position - Vec3::Y * 2.0).abs().cmplt(Vec3::new(2.5, 1.5, 14.5)).all());
         assert!((large.range / small.range - 1000.0).abs() < 1.0);
     }

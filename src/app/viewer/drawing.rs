@@ -79,7 +79,8 @@ impl Viewer {
         let Some(session) = &mut self.session else { return Ok(None) };
         let shot = session.shot(frame.size);
         self.renderer.covered_width = self.panel.covered_width(frame.size.x);
-        Ok(Some(self.renderer.frame(&mut session.level, &self.settings, &shot, &frame.view)?))
+        let report = self.renderer.frame(&mut session.level, &self.settings, &shot, &frame.view)?;
+        Ok(Some(self.launch.start.echo(&session.level.world, &shot.pose, report)))
     }
 
     fn record(&mut self, report: FrameReport) {

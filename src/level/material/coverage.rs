@@ -93,7 +93,9 @@ impl Coverage {
 
     pub fn transparency(&self) -> Transparency {
         let partial = self.edge + self.veil;
-        if self.veil * 10 > self.opaque + partial || partial > self.opaque + self.clear {
+        // A window in a wall's texture is a small part of it, but there are no holes for it to be the edge of.
+        let has_pane = self.veil > self.clear + self.edge && self.veil * 100 > self.opaque;
+        if has_pane || self.veil * 10 > self.opaque + partial || partial > self.opaque + self.clear {
             Transparency::Blended
         } else if self.clear + partial > 0 {
             Transparency::CutOut

@@ -173,10 +173,15 @@ impl MapStatement {
             b"-s" => self.scale = pair(1.0),
             b"-o" => self.offset = pair(0.0),
             b"-bm" => self.bump_strength = pair(1.0).x,
-            b"-clamp" => self.clamp = first.eq_ignore_ascii_case(b"on") || first == b"1",
+            b"-clamp" => self.clamp = !first.eq_ignore_ascii_case(b"off") && first != b"0",
             _ => {}
         }
-        if most == 0 { after_first } else { text }
+        // The last word is the name, even where an option wants one.
+        if most == 0 && !(after_first.is_empty() && self.file.is_empty() && first.contains(&b'.')) {
+            after_first
+        } else {
+            text
+        }
     }
 }
 

@@ -11,9 +11,10 @@ use glam::{Vec2, Vec3};
 pub(in crate::level) fn assemble(parsed: Parsed, material_of_use: &[u32], up: Up) -> (Geometry, Warnings) {
     let Parsed { models, outline } = parsed;
     let vertex_count = models.iter().map(|model| model.mesh.positions.len() / 3).sum();
-    // Some exporters write colours from 0 to 255.
-    let is_in_bytes =
-        models.iter().flat_map(|model| &model.mesh.vertex_color).any(|&channel| channel > 2.0 && channel.is_finite());
+    // Some exporters write colours from 0 to 255. Baked light may pass 1 here and there, among fractions.
+    let channels = || models.iter().flat_map(|model| &model.mesh.vertex_color);
+    let is_in_bytes = channels().filter(|&&channel| channel > 2.0 && channel.is_finite()).count()
+        > channels().filter(|&&channel| channel < 2.0 && channel.fract() > 0.0).count();
     let mut geometry = Geometry {
         positions: Vec::with_capacity(vertex_count),
         attributes: Vec::with_capacity(vertex_count),

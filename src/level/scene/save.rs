@@ -14,7 +14,7 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, TableLike,
 #[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SceneEdits {
-    /// The up axis, for a file that is new.
+    /// The up axis, for a file that does not state it.
     pub up: Up,
     pub new_views: Vec<SavedView>,
     /// Whether the lights were touched, even if none is left.
@@ -37,9 +37,8 @@ pub struct LightChange {
 /// what the file now says. On an error the file is as it was.
 #[doc(hidden)]
 pub fn save(path: &Path, template: Option<&str>, edits: &SceneEdits) -> Result<SceneFile, LoadError> {
-    let up = if edits.up == Up::Z { "up = \"z\"\n" } else { "" };
     let old = match path.try_exists() {
-        Ok(false) => template.map_or_else(|| format!("version = {VERSION}\n{up}"), String::from).into_bytes(),
+        Ok(false) => template.map_or_else(|| format!("version = {VERSION}\n"), String::from).into_bytes(),
         _ => read_bytes(&Disk, path)?,
     };
     let edited = apply(path, &to_text(&old), edits)?;
@@ -55,6 +54,9 @@ pub fn save(path: &Path, template: Option<&str>, edits: &SceneEdits) -> Result<S
 pub fn apply(path: &Path, text: &str, edits: &SceneEdits) -> Result<String, LoadError> {
     let lights = parse(path, text)?.lights.unwrap_or_default();
     let mut document: DocumentMut = text.parse().map_err(|error| LoadError::new(path, None, error))?;
+    if edits.up == Up::Z {
+        document.entry("up").or_insert(toml_edit::value("z"));
+    }
     for view in &edits.new_views {
         let entries = [("name", Value::from(&view.name)), ("eye", point(view.eye)), ("target", point(view.target))];
         append(&mut document, "view", InlineTable::from_iter(entries));

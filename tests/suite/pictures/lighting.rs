@@ -1,5 +1,5 @@
 use super::{QUALITIES, Studio, is_near, share_differing, srgb};
-use crate::support::{Files, TEMPLE, fixture, floor, png, quad, wall};
+use crate::support::{Files, TEMPLE, block, fixture, floor, png, quad, wall};
 use abtview::glam::{Vec2, Vec3};
 use abtview::internals::{Falloff, Quality, Switch, Tonemap};
 
@@ -98,6 +98,17 @@ fn walls_shadow_the_floor_behind_them_without_acne_or_leaks_at_any_scale() {
         assert!(
             studio.draw_with(|settings| settings.shadow_cache = Switch::Off) == high && studio.frame.shadow_faces == 6
         );
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_far_light_does_not_leak_into_the_corners_of_a_closed_room() {
+    let walls = block([10.0, 3.0, 6.0], [0.0; 3]) + &block([-0.2; 3], [10.2, 3.2, 6.2]);
+    let files = Files::obj(walls).scene(&format!("{DARK}[[light]]\nposition = [-50, 30, 20]\nrange = 400"));
+    for target in [[10.0, 1.5, 0.0], [0.0, 1.5, 6.0]] {
+        let mut studio = Studio::plain(&files, [5.0, 1.5, 3.0], target);
+        assert!(studio.draw_with(|settings| settings.quality = Quality::High).pixels().all(|pixel| pixel.0 == [0; 3]));
     }
 }
 
