@@ -82,10 +82,10 @@ impl ApplicationHandler<Message> for Handler {
             WindowEvent::KeyboardInput { event, .. } if !event.state.is_pressed() => {
                 change_keys(viewer, |keys| keys.release(event.physical_key, Instant::now()))
             }
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
-                if !is_taken || keys::effect(&event, self.modifiers) == Some(Effect::Once(Action::SaveScene)) {
-                    press(viewer, &event, self.modifiers)
-                }
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
+                if !is_taken || is_save(&event, self.modifiers) =>
+            {
+                press(viewer, &event, self.modifiers)
             }
             WindowEvent::CursorLeft { .. } => viewer.pointer.left_window(),
             WindowEvent::CursorMoved { position, .. } => {
@@ -155,12 +155,15 @@ fn change_keys(viewer: &mut Viewer, change: impl FnOnce(&mut HeldKeys)) {
     }
 }
 
+fn is_save(event: &KeyEvent, modifiers: ModifiersState) -> bool {
+    keys::effect(event, modifiers) == Some(Effect::Once(Action::SaveScene))
+}
+
 fn press(viewer: &mut Viewer, event: &KeyEvent, modifiers: ModifiersState) {
-    let effect = keys::effect(event, modifiers);
     if viewer.question.is_some() {
         match &event.logical_key {
             _ if event.repeat => {}
-            _ if effect == Some(Effect::Once(Action::SaveScene)) => viewer.answer(Answer::Save),
+            _ if is_save(event, modifiers) => viewer.answer(Answer::Save),
             Key::Named(NamedKey::Enter) => viewer.answer(Answer::Save),
             Key::Named(NamedKey::Delete | NamedKey::Backspace) => viewer.answer(Answer::Discard),
             _ if event.physical_key == KeyCode::Escape => viewer.answer(Answer::Stay),
@@ -168,7 +171,7 @@ fn press(viewer: &mut Viewer, event: &KeyEvent, modifiers: ModifiersState) {
         }
         return;
     }
-    match effect {
+    match keys::effect(event, modifiers) {
         Some(Effect::Once(action)) if !event.repeat => viewer.act(action),
         Some(Effect::Once(_)) | None => {}
         Some(held) => change_keys(viewer, |keys| keys.press(event.physical_key, held, Instant::now())),

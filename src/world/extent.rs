@@ -54,6 +54,7 @@ impl Extent {
                 geometry.triangles.iter().copied().filter(|indices| indices.iter().any(is_outside)).collect();
             core = if rest.is_empty() { core } else { core.union(&dense_part(&rest)) };
         }
+        let core = with_slender_parts(core, positions);
         let size = core.size().length();
         Self { bounds, core, size: if size > 0.0 { size.clamp(1e-12, 1e15) } else { 1.0 } }
     }
@@ -97,6 +98,18 @@ fn regained(part: &Aabb, bounds: &Aabb) -> Aabb {
     let regain =
         |inner: Vec3, outer: Vec3| Vec3::select((outer - inner).abs().cmple(Vec3::splat(margin(part))), outer, inner);
     Aabb { min: regain(part.min, bounds.min), max: regain(part.max, bounds.max) }
+}
+
+/// A lamp's post or a tower's shaft has few triangles, but is part of the thing. Wide ground is not, and
+/// neither is what a single vertex adds.
+fn with_slender_parts(core: Aabb, positions: &[Vec3]) -> Aabb {
+    let outside: Vec<Vec3> = positions.iter().copied().filter(|&point| !is_part_of(&core, point)).collect();
+    let grown = core.union(&Aabb::around(outside.iter().copied()));
+    let mut sides = grown.size().to_array();
+    sides.sort_by(f32::total_cmp);
+    let is_slender = sides[1] < 2.0 * core.size().max_element() && sides[2] < 50.0 * core.size().max_element();
+    let has_girth = Aabb::around(outside).size().cmpgt(Vec3::ZERO).bitmask().count_ones() >= 2;
+    if is_slender && has_girth { grown } else { core }
 }
 
 /// Going outward from the smallest triangle, what comes before the last wide stretch that no triangle

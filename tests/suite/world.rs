@@ -22,7 +22,8 @@ fn the_first_look_is_inside_at_eye_height_down_the_long_line_in_any_unit() {
 
 #[test]
 fn a_lone_object_and_open_ground_are_framed_from_outside() {
-    for obj in [block([0.0; 3], [1.0, 3.0, 1.0]), floor(500.0), wall([0.0, 2.0], [0.0, 1.0], 0.0)] {
+    let lamp = block([0.0, 9.0, 0.0], [1.0, 10.0, 1.0]).repeat(99) + &block([0.4, 0.0, 0.4], [0.6, 9.0, 0.6]);
+    for obj in [lamp, block([0.0; 3], [1.0, 3.0, 1.0]), floor(500.0), wall([0.0, 2.0], [0.0, 1.0], 0.0)] {
         let world = Files::obj(obj).world();
         let frustum = world.camera(&world.first_look(60.0), &Settings::default(), UVec2::new(160, 90)).frustum();
         assert!(world.positions.iter().all(|&position| frustum.distance_outside(position) < 0.0));

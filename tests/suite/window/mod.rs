@@ -172,4 +172,6 @@ fn at_rest_nothing_is_drawn_and_typing_in_the_panel_does_not_fly() {
     let before = desktop.picture();
     assert_eq!(point(&desktop.after("type wwdd"), "eye"), eye);
     assert!(desktop.picture() != before, "the filter took the letters");
+    desktop.input("key ctrl+s");
+    desktop.wait_for_message("saved level.scene.toml");
 }
