@@ -87,7 +87,7 @@ pub(super) fn draw(
     let max = canvas.free_corner - canvas.size.y / 60.0;
     let min = max - plan.counts.as_vec2() * cell;
     let on_map = |point: Vec3| (min + (point.xz() - plan.origin) / plan.cell * cell).max(min).min(max);
-    canvas.rectangle(min - 2.0, max + 2.0, [14, 16, 22, 250]);
+    canvas.rectangle(min - 2.0, max + 2.0, [14, 16, 22, 255]);
 
     // Culled leaves first, so that the kept ones show on top.
     for (fate, opacity) in [(Fate::Outside, 3), (Fate::Occluded, 5), (Fate::Kept, 9)] {
