@@ -3,12 +3,13 @@
 // Tables are textures: OpenGL ES 3.0 has no storage buffers, and they have no size cap.
 // Two texels a lamp: its place relative to the eye and 1/reach², then its colour and its shadow.
 @group(2) @binding(1) var lamp_table: texture_2d<f32>;
-// Where each cluster's list starts in this same table, and then the lists.
+// Where each cluster's list starts in this same table, and then the lists; or else each one's mask.
 @group(2) @binding(2) var cluster_table: texture_2d<u32>;
 @group(2) @binding(3) var shadow_maps: texture_depth_2d_array;
 @group(2) @binding(4) var shadow_sampler: sampler_comparison;
 @group(2) @binding(5) var occlusion_map: texture_2d<f32>;
 
+override LAMP_MASKS: bool = false;
 override INVERSE_SQUARE: bool = false;
 override SHADOWS: bool = false;
 override SPECULAR: bool = false;
@@ -26,6 +27,12 @@ struct Point {
     face_normal: vec3f,
 }
 
+// A range of the cluster table; or, with masks, a bit for each lamp that is left, and zero.
+struct List {
+    next: u32,
+    end: u32,
+}
+
 struct Received {
     diffuse: vec3f,
     specular: vec3f,
@@ -39,26 +46,46 @@ fn cluster_entry(index: u32) -> u32 {
     return textureLoad(cluster_table, table_place(index), 0).r;
 }
 
-// The start and the end of the list of lamps that may reach a pixel.
-fn cluster_list(pixel: vec2f, position: vec3f) -> vec2u {
+// The lamps that may reach a pixel.
+fn cluster_list(pixel: vec2f, position: vec3f) -> List {
     let slice = log2(max(dot(position, frame.forward), frame.near)) * frame.slice_scale + frame.slice_bias;
     let cell = floor(clamp(vec3f(pixel * frame.tiles_per_pixel, slice), vec3f(0.0), frame.cluster_counts - 1.0));
     let cluster = u32((cell.z * frame.cluster_counts.y + cell.y) * frame.cluster_counts.x + cell.x);
-    return vec2u(cluster_entry(cluster), cluster_entry(cluster + 1u));
+    if LAMP_MASKS {
+        return List(cluster_entry(cluster), 0u);
+    }
+    return List(cluster_entry(cluster), cluster_entry(cluster + 1u));
 }
 
-fn lamp_texel(entry: u32) -> vec2u {
-    return table_place(2u * cluster_entry(entry));
+fn is_empty(list: List) -> bool {
+    return list.next == list.end;
 }
 
-fn reaches(entry: u32, point: Point) -> bool {
-    let place = textureLoad(lamp_table, lamp_texel(entry), 0);
+fn lamp_count(list: List) -> u32 {
+    return select(list.end - list.next, countOneBits(list.next), LAMP_MASKS);
+}
+
+fn without_first(list: List) -> List {
+    return List(select(list.next + 1u, list.next & (list.next - 1u), LAMP_MASKS), list.end);
+}
+
+fn first_texel(list: List) -> vec2u {
+    if LAMP_MASKS {
+        // The lowest bit's place is its exponent as a float, which any device finds in one step.
+        let lowest = bitcast<i32>(list.next & (0u - list.next));
+        return vec2u(2u * (((bitcast<u32>(f32(lowest)) >> 23u) + 1u) & 31u), 0u);
+    }
+    return table_place(2u * cluster_entry(list.next));
+}
+
+fn first_reaches(list: List, point: Point) -> bool {
+    let place = textureLoad(lamp_table, first_texel(list), 0);
     let to_lamp = place.xyz - point.position;
     return dot(to_lamp, to_lamp) * place.w < 1.0 && dot(to_lamp, point.normal) > 0.0;
 }
 
 fn attenuation(distance_squared: f32, inverse_reach_squared: f32) -> f32 {
-    let left = saturate(1.0 - distance_squared * inverse_reach_squared);
+    let left = max(1.0 - distance_squared * inverse_reach_squared, 0.0);
     if INVERSE_SQUARE {
         return select(0.0, 1.0 / distance_squared, left > 0.0);
     }
@@ -100,21 +127,27 @@ fn unshadowed(from_lamp: vec3f, face_normal: vec3f, reach: f32, shadow: f32) -> 
 fn receive(pixel: vec2f, point: Point, shininess: f32) -> Received {
     var sum = Received(vec3f(0.0), vec3f(0.0));
     let to_eye = -normalize(point.position);
-    let list = cluster_list(pixel, point.position);
-    for (var entry = list.x; entry < list.y; entry++) {
+    var list = cluster_list(pixel, point.position);
+    if is_empty(list) {
+        return sum;
+    }
+    // The test comes last, because a software adapter runs the rest of a loop's body even after a break.
+    loop {
         // Pixels that are shaded together all pay for a shadow if one does, so each first skips
         // ahead to its next lamp that really reaches it.
-        while SHADOWS && entry + 1u < list.y && !reaches(entry, point) {
-            entry++;
+        if SHADOWS {
+            while !is_empty(without_first(list)) && !first_reaches(list, point) {
+                list = without_first(list);
+            }
         }
-        let texel = lamp_texel(entry);
+        let texel = first_texel(list);
         let place = textureLoad(lamp_table, texel, 0);
         let light = textureLoad(lamp_table, texel + vec2u(1u, 0u), 0);
 
         let to_lamp = place.xyz - point.position;
-        let distance_squared = max(dot(to_lamp, to_lamp), 1e-30);
-        let direction = to_lamp * inverseSqrt(distance_squared);
-        let facing = max(dot(point.normal, direction), 0.0);
+        let distance_squared = dot(to_lamp, to_lamp) + 1e-30;
+        let nearness = inverseSqrt(distance_squared);
+        let facing = max(dot(point.normal, to_lamp), 0.0) * nearness;
         var strength = attenuation(distance_squared, place.w);
         if SHADOWS {
             if light.w >= 0.0 && strength * facing > 0.0 {
@@ -124,8 +157,12 @@ fn receive(pixel: vec2f, point: Point, shininess: f32) -> Received {
         sum.diffuse += light.rgb * (strength * facing);
         if SPECULAR {
             // Blinn-Phong, faded in as the lamp rises over the horizon so that it ends without an edge.
-            let highlight = pow(max(dot(point.normal, normalize(direction + to_eye)), 1e-6), shininess);
+            let highlight = pow(max(dot(point.normal, normalize(to_lamp * nearness + to_eye)), 1e-6), shininess);
             sum.specular += light.rgb * (strength * highlight * saturate(facing * 8.0));
+        }
+        continuing {
+            list = without_first(list);
+            break if is_empty(list);
         }
     }
     return sum;

@@ -158,8 +158,7 @@ fn shade(in: Varyings, is_front: bool, surface: Sampled) -> vec3f {
         // Added up: red is full at 4 layers, yellow at 16 and white at 64.
         return vec3f(1.0 / 4.0, 1.0 / 16.0, 1.0 / 64.0);
     } else if SHADING == LIGHT_COUNT {
-        let list = cluster_list(in.clip.xy, in.position);
-        return heat(f32(list.y - list.x)) * (0.7 + 0.3 * facing);
+        return heat(f32(lamp_count(cluster_list(in.clip.xy, in.position)))) * (0.7 + 0.3 * facing);
     }
     return in.color * (0.35 + 0.65 * facing);
 }

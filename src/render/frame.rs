@@ -162,9 +162,9 @@ impl Renderer {
     ) -> Result<FrameReport, GpuError> {
         self.prepare(level, settings, shot.size)?;
         let started = Instant::now();
-        let style = Style::new(settings, self.targets.samples);
+        let style = Style::new(settings, self.targets.samples, level.lighting.lights.len());
         let report = level.plan.plan(&level.world, &level.lighting, settings, shot, style.samples > 1);
-        self.upload_plan(level, settings, shot);
+        self.upload_plan(level, settings, shot, style);
 
         let scene = level.world.scene(settings.tree);
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
@@ -177,13 +177,13 @@ impl Renderer {
         self.gpu.check().map(|()| FrameReport { cpu_ms, ..report })
     }
 
-    fn upload_plan(&mut self, level: &mut Drawable, settings: &Settings, shot: &Shot) {
+    fn upload_plan(&mut self, level: &mut Drawable, settings: &Settings, shot: &Shot, style: Style) {
         let (gpu, view) = (&self.gpu, level.world.camera(&shot.pose, settings, shot.size));
         if self.shadow_maps.slots != level.plan.shadows.slot_count() {
             self.shadow_maps = ShadowMaps::new(gpu, level.plan.shadows.slot_count());
         }
-        self.cameras.write(gpu, &view, self.targets.samples > 1, &level.plan.shadows.faces);
-        self.lights.write(gpu, &view, &level.lighting, &level.plan);
+        self.cameras.write(gpu, &view, style.samples > 1, &level.plan.shadows.faces);
+        self.lights.write(gpu, &view, &level.lighting, &level.plan, style.has_lamp_masks);
         self.sorted.write(gpu, level, level.world.forest(settings.tree));
         self.overlays.write(gpu, level, settings, shot, self.covered_width);
     }

@@ -92,7 +92,7 @@ impl LightTables {
         }
     }
 
-    pub fn write(&mut self, gpu: &Gpu, view: &View, lighting: &Lighting, plan: &Planner) {
+    pub fn write(&mut self, gpu: &Gpu, view: &View, lighting: &Lighting, plan: &Planner, as_masks: bool) {
         let grid = plan.clusters.grid;
         let [right, up] =
             [0, 1].map(|row| view.clip_from_relative().row(row).truncate()).map(|axis| axis / axis.length_squared());
@@ -111,7 +111,13 @@ impl LightTables {
         });
         self.lamps.write(gpu, lamps);
         let (starts, entries) = (&plan.clusters.starts, &plan.clusters.entries);
-        self.clusters.write(gpu, starts.iter().map(|start| start + starts.len() as u32).chain(entries.iter().copied()));
+        if as_masks {
+            let lists = starts.windows(2).map(|ends| &entries[ends[0] as usize..ends[1] as usize]);
+            self.clusters.write(gpu, lists.map(|list| list.iter().map(|lamp| 1 << lamp).sum()));
+        } else {
+            self.clusters
+                .write(gpu, starts.iter().map(|start| start + starts.len() as u32).chain(entries.iter().copied()));
+        }
     }
 
     pub fn group(

@@ -7,7 +7,7 @@ use super::{Gpu, Program, Shaders};
 use crate::level::{Attributes, Look, Transparency};
 use crate::visibility::lights::Falloff;
 use crate::visibility::shadows::{FACE_NEAR, FACE_SPREAD, FACE_TEXELS};
-use crate::world::{Backfaces, Settings, Shading, Tonemap};
+use crate::world::{Backfaces, Settings, Shading, Switch, Tonemap};
 use std::collections::HashMap;
 use wgpu::{BlendState, ColorWrites, CompareFunction, PrimitiveTopology, VertexBufferLayout, VertexStepMode};
 
@@ -17,15 +17,20 @@ pub(super) struct Style {
     pub samples: u32,
     pub is_detailed: bool,
     pub shading: Shading,
+    /// Whether each cluster's lamps are the bits of one word, which saves a load for every lamp.
+    pub has_lamp_masks: bool,
     backfaces: Backfaces,
     falloff: Falloff,
     tonemap: Tonemap,
 }
 
 impl Style {
-    pub fn new(settings: &Settings, samples: u32) -> Self {
+    /// `lights` are all the level's, so that no pipeline is compiled as they come into view.
+    pub fn new(settings: &Settings, samples: u32, lights: usize) -> Self {
+        // One bit is kept for the headlamp.
+        let has_lamp_masks = settings.light_culling == Switch::On && lights < u32::BITS as usize;
         let Settings { shading, backfaces, falloff, tonemap, .. } = *settings;
-        Self { samples, is_detailed: settings.is_detailed(), shading, backfaces, falloff, tonemap }
+        Self { samples, is_detailed: settings.is_detailed(), shading, has_lamp_masks, backfaces, falloff, tonemap }
     }
 
     pub fn is_one_sided(&self) -> bool {
@@ -146,7 +151,7 @@ impl Pipelines {
     /// The same pipelines from other shaders, along with one of every other kind, to show whether they fit.
     pub fn remade(&self, gpu: &Gpu, layouts: &Layouts, shaders: Shaders) -> Self {
         let mut remade = Self::new(gpu, self.format, shaders);
-        let style = Style::new(&Settings::default(), 1);
+        let style = Style::new(&Settings::default(), 1, 0);
         let surface = |transparency| {
             Pipeline::Surface(style, Features { transparency, maps: [true; 5], specular: true, crisp: false })
         };
@@ -331,6 +336,7 @@ fn surface_constants(style: &Style, features: &Features, has_anisotropy: bool) -
     let switches = [
         ("TONEMAP", style.tonemap == Tonemap::Neutral),
         ("INVERSE_SQUARE", style.falloff == Falloff::InverseSquare),
+        ("LAMP_MASKS", style.has_lamp_masks),
         ("SHADOWS", style.is_detailed),
         ("SPECULAR", features.specular),
         ("AMBIENT_OCCLUSION", style.is_detailed && features.transparency != Transparency::Blended),
