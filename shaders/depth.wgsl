@@ -10,10 +10,6 @@ fn solid_vertex(@location(0) position: vec3f, @location(2) normal: vec4f) -> @bu
     return to_clip(position - camera.eye, normal.xyz);
 }
 
-// A pipeline must name the colour target of its pass even when it writes nothing there.
-@fragment
-fn solid_fragment() {}
-
 @vertex
 fn masked_vertex(@location(0) position: vec3f, @location(1) uv: vec2f, @location(2) normal: vec4f) -> Masked {
     return Masked(to_clip(position - camera.eye, normal.xyz), uv);

@@ -9,7 +9,7 @@ use super::mesh::Mesh;
 use super::overlay::{FloorPlan, Overlays};
 use super::passes::{Recorder, SortedTriangles};
 use super::pipelines::{Pipelines, Style};
-use super::targets::{DEPTH_FORMAT, ShadowMaps, Targets, cleared_depth};
+use super::targets::{DEPTH_FORMAT, ShadowMaps, Targets, depth_attachment};
 use super::timer::Timer;
 use super::{Gpu, GpuError, Shaders};
 use crate::level::{Progress, Stage};
@@ -18,7 +18,7 @@ use crate::visibility::Scene;
 use crate::world::{FrameReport, Lighting, Payload, Pick, Planner, Settings, Shading, Shot, World};
 use glam::UVec2;
 use std::time::Instant;
-use wgpu::{CommandEncoder, RenderPassDescriptor, StoreOp};
+use wgpu::{CommandEncoder, LoadOp, RenderPassDescriptor, StoreOp};
 
 /// Behind the level wherever there is no sky.
 const BACKGROUND: wgpu::Color = wgpu::Color { r: 0.03, g: 0.045, b: 0.09, a: 1.0 };
@@ -170,6 +170,7 @@ impl Renderer {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.draw_shadows(&mut encoder, level);
         self.draw_ambient_occlusion(&mut encoder, level, &scene, style);
+        self.draw_prepass(&mut encoder, level, style);
         self.draw_color(&mut encoder, level, &scene, style, target);
         let commands = encoder.finish();
         let cpu_ms = started.elapsed().as_secs_f64() * 1e3;
@@ -222,6 +223,14 @@ impl Renderer {
         }
     }
 
+    /// It has a pass of its own, since a software adapter pays for a colour target that it does not write.
+    fn draw_prepass(&mut self, encoder: &mut CommandEncoder, level: &Drawable, style: Style) {
+        let pass = depth_pass(encoder, &self.targets.depth);
+        let mut recorder = Recorder::new(pass, &mut self.pipelines, &self.layouts, level);
+        self.cameras.bind(&mut recorder.pass, Camera::Main);
+        recorder.prepass(level.plan.prepass.draws(), style);
+    }
+
     fn draw_color(
         &mut self,
         encoder: &mut CommandEncoder,
@@ -237,13 +246,13 @@ impl Renderer {
             depth_slice: None,
             resolve_target: multisampled.and(Some(target)),
             ops: wgpu::Operations {
-                load: wgpu::LoadOp::Clear(background),
+                load: LoadOp::Clear(background),
                 store: multisampled.map_or(StoreOp::Store, |_| StoreOp::Discard),
             },
         };
         let pass = encoder.begin_render_pass(&RenderPassDescriptor {
             color_attachments: &[Some(color)],
-            depth_stencil_attachment: Some(cleared_depth(&self.targets.depth, StoreOp::Discard)),
+            depth_stencil_attachment: Some(depth_attachment(&self.targets.depth, LoadOp::Load, StoreOp::Discard)),
             timestamp_writes: self.timer.as_ref().map(Timer::writes),
             ..Default::default()
         });
@@ -260,7 +269,6 @@ impl Renderer {
         let (plan, all_draws) = (&level.plan, level.plan.culler.list().draws());
         match style.shading {
             Shading::Lit => {
-                recorder.prepass(plan.prepass.draws(), style);
                 recorder.surfaces(plan.opaque_draws(scene), style);
                 if style.is_detailed {
                     recorder.sky(style);
@@ -277,9 +285,10 @@ impl Renderer {
     }
 }
 
+/// Depth is reversed, so it is cleared to zero.
 fn depth_pass<'a>(encoder: &'a mut CommandEncoder, depth: &wgpu::TextureView) -> wgpu::RenderPass<'a> {
     encoder.begin_render_pass(&RenderPassDescriptor {
-        depth_stencil_attachment: Some(cleared_depth(depth, StoreOp::Store)),
+        depth_stencil_attachment: Some(depth_attachment(depth, LoadOp::Clear(0.0), StoreOp::Store)),
         ..Default::default()
     })
 }

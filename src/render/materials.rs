@@ -4,7 +4,7 @@ use super::layouts::Layouts;
 use super::targets::plain;
 use super::{Gpu, GpuError};
 use crate::level::{Look, Map, Progress, Stage, Texture, TextureKind};
-use crate::world::{Group, Quality};
+use crate::world::{Group, Processor, Quality};
 use glam::{UVec2, Vec4};
 use std::collections::HashMap;
 use wgpu::{BindingResource, FilterMode, MipmapFilterMode, TextureFormat, TextureUsages};
@@ -114,12 +114,14 @@ fn uniform(look: &Look) -> Uniform {
 fn sampler(gpu: &Gpu, sampling: Sampling, quality: Quality) -> wgpu::Sampler {
     let address = if sampling.clamp { wgpu::AddressMode::ClampToEdge } else { wgpu::AddressMode::Repeat };
     let filter = if sampling.is_crisp { FilterMode::Nearest } else { FilterMode::Linear };
+    // A second mipmap costs a GPU next to nothing, and a software adapter a tenth of its frame.
+    let blends_mipmaps = quality == Quality::High || gpu.processor() != Processor::Software;
     gpu.device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u: address,
         address_mode_v: address,
         mag_filter: filter,
         min_filter: filter,
-        mipmap_filter: MipmapFilterMode::Linear,
+        mipmap_filter: if blends_mipmaps { MipmapFilterMode::Linear } else { MipmapFilterMode::Nearest },
         anisotropy_clamp: if quality == Quality::High && !sampling.is_crisp && gpu.has_anisotropy() { 8 } else { 1 },
         ..Default::default()
     })

@@ -74,7 +74,7 @@ pub(super) enum Pipeline {
     Surface(Style, Features),
     Edges(Style),
     Prepass(Style),
-    /// For a pass that has no colour target.
+    /// For shadow maps and ambient occlusion.
     Depth {
         masked: bool,
         one_sided: bool,
@@ -236,8 +236,8 @@ impl Pipelines {
             Pipeline::Prepass(style) => Recipe {
                 program: Program::Depth,
                 vertex: "solid_vertex",
-                fragment: Some("solid_fragment"),
-                color: Some(wgpu::ColorTargetState { write_mask: ColorWrites::empty(), ..self.format.into() }),
+                fragment: None,
+                color: None,
                 ..styled(level, style)
             },
             Pipeline::Depth { masked, one_sided } => Recipe {

@@ -88,14 +88,14 @@ impl ShadowMaps {
     }
 }
 
-/// Depth is reversed, so it is cleared to zero.
-pub(super) fn cleared_depth(
+pub(super) fn depth_attachment(
     view: &wgpu::TextureView,
+    load: wgpu::LoadOp<f32>,
     store: wgpu::StoreOp,
 ) -> wgpu::RenderPassDepthStencilAttachment<'_> {
     wgpu::RenderPassDepthStencilAttachment {
         view,
-        depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store }),
+        depth_ops: Some(wgpu::Operations { load, store }),
         stencil_ops: None,
     }
 }
