@@ -14,7 +14,9 @@ pub fn load_and_build(obj: &[u8], mtl: &[u8]) {
     for (name, contents) in [("level.obj", obj), ("level.mtl", mtl), ("brick.png", IMAGE)] {
         files.insert(name, contents);
     }
-    match load_from(Arc::new(files), "level.obj".as_ref(), &LoadOptions::default(), &|_, _| {}) {
+    let mut options = LoadOptions::default();
+    options.piece_bytes = (obj.len() % 2 == 1).then_some(1);
+    match load_from(Arc::new(files), "level.obj".as_ref(), &options, &|_, _| {}) {
         Ok(level) => {
             let mesh = Mesh::from(&level.geometry);
             Forest::build(TreeKind::Abt, &mesh, &BuildParams::with_leaf_size(2)).unwrap().validate(&mesh).unwrap();

@@ -20,11 +20,21 @@ pub struct LoadOptions {
     pub detail_maps: bool,
     /// Whether lines that need no repair go to the parser as they are. The level is the same.
     pub pass_clean_lines: bool,
+    /// Where each object's faces follow its own vertices, pieces of about this much text are parsed in
+    /// parallel. `None` parses the file as one. The triangles are the same.
+    pub piece_bytes: Option<usize>,
 }
 
 impl Default for LoadOptions {
     fn default() -> Self {
-        Self { scene: None, up: None, texture_memory: 2048 << 20, detail_maps: true, pass_clean_lines: true }
+        Self {
+            scene: None,
+            up: None,
+            texture_memory: 2048 << 20,
+            detail_maps: true,
+            pass_clean_lines: true,
+            piece_bytes: Some(2 << 20),
+        }
     }
 }
 
@@ -97,7 +107,7 @@ pub fn load_from(
     let up = options.up.or(scene.up).unwrap_or_default();
 
     let mut catalog = Catalog::new(source.clone(), path, options);
-    let parsed = obj::parse(&*source, path, &mut catalog, options.pass_clean_lines, progress)?;
+    let parsed = obj::parse(&*source, path, &mut catalog, options, progress)?;
     let origin = parsed.outline.origin;
     let bindings = catalog.bind(&parsed.outline.material_uses);
     let (geometry, face_warnings) = obj::assemble(parsed, &bindings.material_of_use, up);

@@ -89,6 +89,29 @@ fn passing_clean_lines_through_changes_nothing() {
 }
 
 #[test]
+fn parsing_in_pieces_changes_nothing() {
+    let corners = |level: Level| {
+        let corner =
+            |&vertex: &u32| (level.geometry.positions[vertex as usize], level.geometry.attributes[vertex as usize]);
+        (level.geometry.triangles.iter().flatten().map(corner).collect::<Vec<_>>(), level.warnings)
+    };
+    let [mut whole, mut pieces] = [LoadOptions::default(), LoadOptions::default()];
+    (whole.piece_bytes, pieces.piece_bytes) = (None, Some(1));
+
+    let mixed = block([0.0; 3], [1.0; 3])
+        + "v 5 0 0\nv 6 0 0\nv 5 1 0\nf -3 -2 -1\nvn 0 1 0\nf -3//-1 -2//-1 -1//-1\nf -1 -2 -3\n";
+    for ending in ["", "f 1 2 -1", "f -1/1 -2/1 -3/1", "f 1 2 55\nv 9 9 9"] {
+        let files = Files::obj(mixed.repeat(2) + ending);
+        assert_eq!(files.try_load(&whole).map(corners), files.try_load(&pieces).map(corners), "{ending}");
+    }
+    for case in std::fs::read_dir(fixture("obj-cases")).unwrap().map(|entry| entry.unwrap().path().join("level.obj")) {
+        assert_eq!(load(&case, &whole).map(corners), load(&case, &pieces).map(corners), "{case:?}");
+    }
+    let temple = std::sync::Arc::new(Temple::default().in_memory());
+    assert!(corners(load_from(temple, TEMPLE_OBJ.as_ref(), &whole, &|_, _| {}).unwrap()) == corners(TEMPLE.clone()));
+}
+
+#[test]
 fn utf16_of_either_order_reads_with_or_without_its_mark() {
     for mark in ["", "\u{feff}"] {
         for order in [u16::to_le_bytes, u16::to_be_bytes] {

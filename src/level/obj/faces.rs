@@ -4,7 +4,6 @@ use super::outline::{FaceRun, FaceState, Form};
 use super::vertices::copy_line;
 use crate::level::number::without_comment;
 use crate::level::text::words;
-use std::io::Write;
 
 /// tobj holds a model's faces until it ends, at about 100 bytes each, and merges its vertices in a
 /// hash map. Ending models this often bounds the one and keeps the other in cache.
@@ -82,9 +81,22 @@ pub(super) struct FaceWriter {
     /// What every corner of the current model has.
     model_form: Form,
     model_faces: usize,
+    /// The positions, UVs and normals in earlier pieces, which this piece's parser never sees.
+    before_piece: [usize; 3],
 }
 
 impl FaceWriter {
+    pub fn start_piece(&mut self, counts: [usize; 3]) {
+        (self.before_piece, self.model_form, self.model_faces) = (counts, Form::default(), 0);
+    }
+
+    #[inline]
+    pub fn reaches_before_piece(&self, corners: &[Corner]) -> bool {
+        corners
+            .iter()
+            .any(|corner| corner.iter().zip(self.before_piece).any(|(&index, before)| index.wrapping_sub(1) < before))
+    }
+
     /// Writes a face whose indices all exist. `clean_text` is its text, if tobj would read that alike.
     #[inline]
     pub fn write(&mut self, corners: &[Corner], state: FaceState, clean_text: Option<&[u8]>, out: &mut Vec<u8>) {
@@ -107,24 +119,31 @@ impl FaceWriter {
 
         let is_uniform = uvs % corners.len() == 0 && normals % corners.len() == 0;
         match clean_text {
-            Some(text) if is_uniform && form == self.model_form => copy_line(b"f ", text, out),
-            _ => self.write_padded(corners, out).expect("writing to memory cannot fail"),
+            Some(text) if is_uniform && form == self.model_form && self.before_piece == [0; 3] => {
+                copy_line(b"f ", text, out)
+            }
+            _ => self.write_padded(corners, out),
         }
     }
 
     /// Index 1 stands in for what the model has and the face lacks; the side table says to ignore it.
-    fn write_padded(&self, corners: &[Corner], out: &mut Vec<u8>) -> std::io::Result<()> {
-        let spare_uv = corners.iter().map(|corner| corner[1]).find(|&uv| uv != 0).unwrap_or(1);
-        out.push(b'f');
-        for &[position, uv, normal] in corners {
-            write!(out, " {position}/")?;
-            if self.model_form.uv {
-                write!(out, "{}", if uv == 0 { spare_uv } else { uv })?;
+    fn write_padded(&self, corners: &[Corner], out: &mut Vec<u8>) {
+        let spare_uv = corners.iter().map(|corner| corner[1]).find(|&uv| uv != 0).unwrap_or(0);
+        let mut digits = itoa::Buffer::new();
+        let mut write = |separator: u8, slot: usize, index: Option<usize>| {
+            out.push(separator);
+            if let Some(index) = index {
+                out.extend_from_slice(digits.format(index.saturating_sub(self.before_piece[slot]).max(1)).as_bytes());
             }
+        };
+        write(b'f', 0, None);
+        for &[position, uv, normal] in corners {
+            write(b' ', 0, Some(position));
+            write(b'/', 1, self.model_form.uv.then_some(if uv == 0 { spare_uv } else { uv }));
             if self.model_form.normal {
-                write!(out, "/{}", normal.max(1))?;
+                write(b'/', 2, Some(normal));
             }
         }
-        writeln!(out)
+        out.push(b'\n');
     }
 }

@@ -1,7 +1,9 @@
 //! The repair step: statements in, text that tobj reads correctly out, and an outline of the rest.
 
+use super::Parsed;
 use super::faces::{self, Corner, FaceFault, FaceWriter, Spelling};
 use super::outline::{FaceState, Outline, Smoothing};
+use super::parsers::Parsers;
 use super::vertices::{VertexFault, VertexPlan, Vertices};
 use crate::level::material::{Catalog, MaterialUse};
 use crate::level::text::{Line, decode_name, excerpt, split_word};
@@ -10,13 +12,19 @@ use crate::level::{LoadError, limits, number};
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::mpsc::SyncSender;
 
 const BLOCK_BYTES: usize = 1 << 17;
 
 pub(super) enum Interruption {
     Failed(LoadError),
-    StartAgain(VertexPlan),
+    StartAgain(Plan),
+}
+
+/// What is known about a file before it is read.
+#[derive(Clone, Copy)]
+pub(super) struct Plan {
+    pub vertices: VertexPlan,
+    pub piece_bytes: Option<usize>,
 }
 
 impl From<LoadError> for Interruption {
@@ -35,9 +43,12 @@ struct EarlyFace {
 pub(super) struct Repair<'a> {
     path: &'a Path,
     catalog: &'a mut Catalog,
-    parser: SyncSender<Vec<u8>>,
+    plan: Plan,
+    parsers: Parsers,
     block: Vec<u8>,
-    origin_was_given: bool,
+    /// How much of the open piece has been sent.
+    sent_bytes: usize,
+    follows_face: bool,
     vertices: Vertices,
     faces: FaceWriter,
     corners: Vec<Corner>,
@@ -51,20 +62,16 @@ pub(super) struct Repair<'a> {
 }
 
 impl<'a> Repair<'a> {
-    pub fn new(
-        path: &'a Path,
-        catalog: &'a mut Catalog,
-        parser: SyncSender<Vec<u8>>,
-        plan: VertexPlan,
-        pass_clean_lines: bool,
-    ) -> Self {
+    pub fn new(path: &'a Path, catalog: &'a mut Catalog, plan: Plan, pass_clean_lines: bool) -> Self {
         Self {
             path,
             catalog,
-            parser,
+            plan,
+            parsers: Parsers::default(),
             block: Vec::new(),
-            origin_was_given: plan.origin.is_some(),
-            vertices: Vertices::new(plan, pass_clean_lines),
+            sent_bytes: 0,
+            follows_face: false,
+            vertices: Vertices::new(plan.vertices, pass_clean_lines),
             faces: FaceWriter::default(),
             corners: Vec::new(),
             early_faces: Vec::new(),
@@ -86,7 +93,10 @@ impl<'a> Repair<'a> {
         self.has_statements = true;
         let (keyword, text) = split_word(line.text);
         let vertex = match keyword {
-            [b'v' | b'V'] => self.vertices.position(text, &mut self.block),
+            [b'v' | b'V'] => {
+                self.end_piece_if_due();
+                self.vertices.position(text, &mut self.block)
+            }
             [b'v' | b'V', b't' | b'T'] => self.vertices.uv(text, &mut self.block),
             [b'v' | b'V', b'n' | b'N'] => self.vertices.normal(text, &mut self.block),
             [b'f' | b'F'] | b"fo" => Ok(self.face(line, text)?),
@@ -103,23 +113,23 @@ impl<'a> Repair<'a> {
                 });
             }
             Err(VertexFault::LateColor) => {
-                let origin = self.vertices.plan.origin.filter(|_| self.origin_was_given);
-                return Err(Interruption::StartAgain(VertexPlan { origin, colors: Some(true) }));
+                let vertices = VertexPlan { colors: Some(true), ..self.plan.vertices };
+                return Err(Interruption::StartAgain(Plan { vertices, ..self.plan }));
             }
         }
         self.send_if_over(BLOCK_BYTES);
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Outline, Interruption> {
-        if let Some(plan) = self.vertices.better_plan().filter(|_| !self.origin_was_given) {
-            return Err(Interruption::StartAgain(plan));
+    pub fn finish(mut self) -> Result<Parsed, Interruption> {
+        if let Some(vertices) = self.vertices.better_plan().filter(|_| self.plan.vertices.origin.is_none()) {
+            return Err(Interruption::StartAgain(Plan { vertices, ..self.plan }));
         }
         for face in std::mem::take(&mut self.early_faces) {
             self.corners.clear();
             self.corners.extend_from_slice(&self.early_corners[face.corners]);
             self.forget_missing_attributes(face.line);
-            self.write_face(face.line, face.state, None);
+            self.write_face(face.line, face.state, None)?;
             self.send_if_over(BLOCK_BYTES);
         }
         self.send_if_over(0);
@@ -134,14 +144,28 @@ impl<'a> Repair<'a> {
             };
             return Err(LoadError::new(self.path, None, cause).into());
         }
-        Ok(Outline { runs: self.faces.runs, origin: self.vertices.plan.origin.unwrap_or_default(), ..self.outline })
+        let models = self.parsers.finish().map_err(|error| LoadError::new(self.path, None, error))?;
+        let origin = self.vertices.plan.origin.unwrap_or_default();
+        Ok(Parsed { models, outline: Outline { runs: self.faces.runs, origin, ..self.outline } })
+    }
+
+    /// A position after a face starts another object, which seldom uses the vertices before it.
+    #[inline]
+    fn end_piece_if_due(&mut self) {
+        let is_full = self.plan.piece_bytes.is_some_and(|bytes| self.sent_bytes + self.block.len() >= bytes);
+        if std::mem::take(&mut self.follows_face) && is_full {
+            self.send_if_over(0);
+            self.parsers.end_piece();
+            self.faces.start_piece(self.vertices.counts);
+            self.sent_bytes = 0;
+        }
     }
 
     #[inline]
     fn send_if_over(&mut self, bytes: usize) {
         if self.block.len() > bytes {
-            // If the parser has stopped, it has its own error to give.
-            let _ = self.parser.send(std::mem::replace(&mut self.block, Vec::with_capacity(BLOCK_BYTES + 256)));
+            self.sent_bytes += self.block.len();
+            self.parsers.send(std::mem::replace(&mut self.block, Vec::with_capacity(BLOCK_BYTES + 256)));
         }
     }
 
@@ -196,7 +220,7 @@ impl<'a> Repair<'a> {
     }
 
     #[inline]
-    fn face(&mut self, line: Line, text: &[u8]) -> Result<(), LoadError> {
+    fn face(&mut self, line: Line, text: &[u8]) -> Result<(), Interruption> {
         let counts = self.vertices.counts;
         let spelling = match faces::parse(text, counts, &mut self.corners) {
             Ok(spelling) if self.corners.len() >= 3 => spelling,
@@ -211,7 +235,7 @@ impl<'a> Repair<'a> {
             }
         };
         self.outline.triangles += self.corners.len() - 2;
-        let over = |cause: String| Err(LoadError::new(self.path, Some(line.number), cause));
+        let over = |cause: String| Err(LoadError::new(self.path, Some(line.number), cause).into());
         if self.corners.len() > limits::POLYGON_CORNERS {
             return over(format!(
                 "the polygon has {} corners; the limit is {}",
@@ -225,7 +249,7 @@ impl<'a> Repair<'a> {
 
         if self.corners.iter().all(|corner| corner.iter().zip(counts).all(|(&index, count)| index <= count)) {
             let is_clean = spelling == Spelling::Clean && self.vertices.pass_clean_lines;
-            self.write_face(line.number, self.state, is_clean.then_some(text));
+            self.write_face(line.number, self.state, is_clean.then_some(text))?;
         } else {
             let start = self.early_corners.len();
             self.early_corners.extend_from_slice(&self.corners);
@@ -254,7 +278,7 @@ impl<'a> Repair<'a> {
     }
 
     #[inline]
-    fn write_face(&mut self, line: u64, state: FaceState, clean_text: Option<&[u8]>) {
+    fn write_face(&mut self, line: u64, state: FaceState, clean_text: Option<&[u8]>) -> Result<(), Interruption> {
         let (count, unusable) = (self.vertices.counts[0], &self.vertices.unusable);
         let mut positions = self.corners.iter().map(|corner| corner[0]);
         if let Some(index) = positions.clone().find(|&index| index == 0 || index > count) {
@@ -265,9 +289,13 @@ impl<'a> Repair<'a> {
             self.warn(Fault::UnusableVertex, line, || {
                 format!("vertex {index} is NaN, infinite or unreadable; face dropped")
             });
+        } else if self.faces.reaches_before_piece(&self.corners) {
+            return Err(Interruption::StartAgain(Plan { piece_bytes: None, ..self.plan }));
         } else {
+            self.follows_face = true;
             self.outline.material_uses[state.material as usize].has_faces = true;
             self.faces.write(&self.corners, state, clean_text, &mut self.block);
         }
+        Ok(())
     }
 }

@@ -148,10 +148,17 @@ fn light_culling_changes_nothing_as_cameras_and_lights_move() {
         (light.orbit, light.shadow) = (Some(Orbit { radius: 4.0 * random.f32(), period: 5.0 }), false);
         light
     }));
-    for round in 0..40 {
+    for round in 0..60 {
+        // With the headlamp, these fill a cluster's mask to its last bit.
+        if round == 40 {
+            let lighting = &mut studio.level.lighting;
+            lighting.lights = lighting.lights.split_off(lighting.lights.len() - 31);
+            lighting.lights.iter_mut().for_each(|light| light.range *= 8.0);
+            lighting.is_automatic = true;
+        }
         (studio.shot.pose, studio.shot.time) = (pose_in(&mut random, &inside), random.f64() * 9.0);
         studio.settings.falloff = if round % 8 == 0 { Falloff::InverseSquare } else { Falloff::Range };
-        studio.settings.quality = QUALITIES[usize::from(round > 36)];
+        studio.settings.quality = QUALITIES[usize::from(round % 20 > 17)];
         let [off, on] =
             [Switch::Off, Switch::On].map(|switch| studio.draw_with(|settings| settings.light_culling = switch));
         assert_eq!(share_differing(&off, &on, 1), 0.0, "round {round}");
