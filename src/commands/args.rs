@@ -232,6 +232,9 @@ pub(super) struct PictureArgs {
     /// off redraws every shadow map in every frame
     #[arg(long, default_value = "on")]
     shadow_cache: Switch,
+    /// off makes a software adapter blend two mipmaps at low, as other adapters do
+    #[arg(long, default_value = "on")]
+    nearest_mipmap: Switch,
     /// Take WGSL files from here in place of the built-in ones; a window reloads them
     #[arg(long, value_name = "FOLDER")]
     pub shaders: Option<PathBuf>,
@@ -304,6 +307,7 @@ impl PictureArgs {
             tonemap: self.tonemap,
             prepass: self.prepass,
             shadow_cache: self.shadow_cache,
+            nearest_mipmap: self.nearest_mipmap,
             simd: level.simd,
         }
     }

@@ -147,7 +147,7 @@ impl Renderer {
             &world.positions,
             settings.shading == Shading::Wireframe,
         )?;
-        level.materials.prepare(gpu, &self.layouts, &world.groups, settings.quality);
+        level.materials.prepare(gpu, &self.layouts, &world.groups, settings);
         level.plan.prepare(world, settings.tree);
         gpu.check()
     }

@@ -4,7 +4,7 @@ use super::layouts::Layouts;
 use super::targets::plain;
 use super::{Gpu, GpuError};
 use crate::level::{Look, Map, Progress, Stage, Texture, TextureKind};
-use crate::world::{Group, Processor, Quality};
+use crate::world::{Group, Processor, Quality, Settings, Switch};
 use glam::{UVec2, Vec4};
 use std::collections::HashMap;
 use wgpu::{BindingResource, FilterMode, MipmapFilterMode, TextureFormat, TextureUsages};
@@ -36,14 +36,33 @@ struct Sampling {
     is_crisp: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Filtering {
+    /// A second mipmap costs a GPU next to nothing, and a software adapter a tenth of its frame.
+    NearestMipmap,
+    Trilinear,
+    Anisotropic,
+}
+
+impl Filtering {
+    fn new(gpu: &Gpu, settings: &Settings) -> Self {
+        let is_software = gpu.processor() == Processor::Software;
+        match settings.quality {
+            Quality::Low if is_software && settings.nearest_mipmap == Switch::On => Self::NearestMipmap,
+            Quality::High if gpu.has_anisotropy() => Self::Anisotropic,
+            _ => Self::Trilinear,
+        }
+    }
+}
+
 pub(super) struct Materials {
     textures: Vec<GpuTexture>,
     /// Fills the slots of maps that a material lacks. No pipeline reads it.
     unused: GpuTexture,
     uniforms: wgpu::Buffer,
-    /// One for each of the world's groups, with the samplers of `quality`.
+    /// One for each of the world's groups, with the samplers of `filtering`.
     pub groups: Vec<wgpu::BindGroup>,
-    quality: Option<Quality>,
+    filtering: Option<Filtering>,
     /// How many textures were larger than the device allows.
     pub scaled_down: usize,
 }
@@ -68,16 +87,17 @@ impl Materials {
         let uniforms = gpu.buffer("materials", size_of_val(&constants[..]) as u64, wgpu::BufferUsages::UNIFORM);
         gpu.queue.write_buffer(&uniforms, 0, bytemuck::cast_slice(&constants));
         let unused = upload_texture(gpu, Texture::new(TextureKind::Mask, UVec2::ONE, vec![u8::MAX]));
-        Ok(Self { textures: uploaded, unused, uniforms, groups: Vec::new(), quality: None, scaled_down })
+        Ok(Self { textures: uploaded, unused, uniforms, groups: Vec::new(), filtering: None, scaled_down })
     }
 
     pub fn is_crisp(&self, look: &Look) -> bool {
         look.color_map.is_some_and(|map| self.textures[map.texture].is_crisp)
     }
 
-    /// Makes the bind groups, if the quality has changed.
-    pub fn prepare(&mut self, gpu: &Gpu, layouts: &Layouts, groups: &[Group], quality: Quality) {
-        if self.quality.replace(quality) == Some(quality) {
+    /// Makes the bind groups, if the filtering has changed.
+    pub fn prepare(&mut self, gpu: &Gpu, layouts: &Layouts, groups: &[Group], settings: &Settings) {
+        let filtering = Filtering::new(gpu, settings);
+        if self.filtering.replace(filtering) == Some(filtering) {
             return;
         }
         let mut samplers = HashMap::new();
@@ -85,7 +105,7 @@ impl Materials {
             let maps = group.look.maps().map(|map| {
                 let texture = map.map_or(&self.unused, |map| &self.textures[map.texture]);
                 let sampling = Sampling { clamp: map.is_some_and(|map| map.clamp), is_crisp: texture.is_crisp };
-                (&texture.view, samplers.entry(sampling).or_insert_with(|| sampler(gpu, sampling, quality)).clone())
+                (&texture.view, samplers.entry(sampling).or_insert_with(|| sampler(gpu, sampling, filtering)).clone())
             });
             let size = size_of::<Uniform>() as u64;
             let constants =
@@ -111,18 +131,17 @@ fn uniform(look: &Look) -> Uniform {
     }
 }
 
-fn sampler(gpu: &Gpu, sampling: Sampling, quality: Quality) -> wgpu::Sampler {
+fn sampler(gpu: &Gpu, sampling: Sampling, filtering: Filtering) -> wgpu::Sampler {
     let address = if sampling.clamp { wgpu::AddressMode::ClampToEdge } else { wgpu::AddressMode::Repeat };
     let filter = if sampling.is_crisp { FilterMode::Nearest } else { FilterMode::Linear };
-    // A second mipmap costs a GPU next to nothing, and a software adapter a tenth of its frame.
-    let blends_mipmaps = quality == Quality::High || gpu.processor() != Processor::Software;
+    let blends_mipmaps = filtering != Filtering::NearestMipmap;
     gpu.device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u: address,
         address_mode_v: address,
         mag_filter: filter,
         min_filter: filter,
         mipmap_filter: if blends_mipmaps { MipmapFilterMode::Linear } else { MipmapFilterMode::Nearest },
-        anisotropy_clamp: if quality == Quality::High && !sampling.is_crisp && gpu.has_anisotropy() { 8 } else { 1 },
+        anisotropy_clamp: if filtering == Filtering::Anisotropic && !sampling.is_crisp { 8 } else { 1 },
         ..Default::default()
     })
 }

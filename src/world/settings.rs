@@ -40,6 +40,8 @@ pub struct Settings {
     pub tonemap: Tonemap,
     pub prepass: Switch,
     pub shadow_cache: Switch,
+    /// Whether a software adapter samples only one mipmap at `low`.
+    pub nearest_mipmap: Switch,
     pub simd: Simd,
 }
 
@@ -59,6 +61,7 @@ impl Default for Settings {
             tonemap: Tonemap::Neutral,
             prepass: Switch::On,
             shadow_cache: Switch::On,
+            nearest_mipmap: Switch::On,
             simd: Simd::Native,
         }
     }

@@ -20,6 +20,7 @@ pub(super) fn picture(ui: &mut Ui, session: &mut Session, settings: &mut Setting
     choice(ui, "light culling", &mut settings.light_culling);
     choice(ui, "pre-pass", &mut settings.prepass);
     choice(ui, "shadow cache", &mut settings.shadow_cache);
+    choice(ui, "nearest mip", &mut settings.nearest_mipmap);
     row(ui, "time", |ui| {
         ui.add(DragValue::new(&mut session.pilot.time).range(-1e12..=1e12).speed(0.05).max_decimals(2).suffix(" s"));
         ui.checkbox(&mut session.pilot.is_time_paused, "paused");

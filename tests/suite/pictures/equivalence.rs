@@ -167,6 +167,17 @@ fn light_culling_changes_nothing_as_cameras_and_lights_move() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
+fn the_nearest_mipmap_changes_only_the_finest_detail() {
+    let mut studio = Studio::new(TEMPLE.clone(), [640, 360]);
+    let [off, on] =
+        [Switch::Off, Switch::On].map(|switch| studio.draw_with(|settings| settings.nearest_mipmap = switch));
+    assert_eq!(off != on, GPU.processor() == abtview::internals::Processor::Software);
+    let [off, on] = [off, on].map(|picture| image::imageops::thumbnail(&picture, 80, 45));
+    assert!(share_differing(&off, &on, 6) < 0.01);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
 fn five_thousand_lights_in_one_spot_all_count() {
     let picture = |count: usize| {
         let lights =

@@ -161,6 +161,8 @@ fn a_normal_map_leans_towards_rising_u_and_v() {
 #[ignore = "needs a graphics adapter"]
 fn the_temple_looks_like_its_reference_pictures() {
     let mut studio = Studio::new(TEMPLE.clone(), [320, 180]);
+    // The same references serve every adapter.
+    studio.settings.nearest_mipmap = Switch::Off;
     for (name, quality) in
         [("court", Quality::Low), ("hall", Quality::Low), ("court", Quality::High), ("hall", Quality::High)]
     {
