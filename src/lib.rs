@@ -12,7 +12,7 @@
 //! use abtview::visibility::{CullMode, CullOptions, Culler, Scene};
 //!
 //! // A wall, something behind the wall, and something behind the camera.
-//! let triangle = |size, z| [Vec3::new(-size, -size, z), Vec3::new(size, -size, z), Vec3::new(0.0, size, z)];
+//! let triangle = |size: f32, z| [Vec3::new(-size, -size, z), Vec3::new(size, -size, z), Vec3::new(0.0, size, z)];
 //! let positions = [triangle(50.0, -5.0), triangle(1.0, -9.0), triangle(1.0, 9.0)].concat();
 //! let mesh = Mesh { positions: &positions, triangles: &[[0, 1, 2], [3, 4, 5], [6, 7, 8]], materials: &[0, 1, 2] };
 //! let forest = Forest::build(TreeKind::Abt, &mesh, &BuildParams::default())?;
