@@ -7,7 +7,7 @@
 @group(2) @binding(2) var cluster_table: texture_2d<u32>;
 @group(2) @binding(3) var shadow_maps: texture_depth_2d_array;
 @group(2) @binding(4) var shadow_sampler: sampler_comparison;
-@group(2) @binding(5) var occlusion_map: texture_2d<f32>;
+@group(2) @binding(5) var ambient_occlusion_map: texture_2d<f32>;
 
 override LAMP_MASKS: bool = false;
 override INVERSE_SQUARE: bool = false;

@@ -130,7 +130,7 @@ fn lit(pixel: vec2f, surface: Sampled) -> vec3f {
     var diffuse = ambient_light(surface.point.normal) + light.diffuse;
     if AMBIENT_OCCLUSION {
         // Lamps lose a little too: in a real room, part of their light arrives by bouncing.
-        let open = textureLoad(occlusion_map, vec2u(pixel), 0).r;
+        let open = textureLoad(ambient_occlusion_map, vec2u(pixel), 0).r;
         diffuse = ambient_light(surface.point.normal) * open + light.diffuse * (0.5 + 0.5 * open);
     }
     return tonemap(surface.base * diffuse + surface.specular * light.specular + surface.emissive);

@@ -36,17 +36,31 @@ pub mod geometry;
 
 pub mod level;
 
-#[doc(hidden)]
-mod temple;
-
 pub mod tree;
 
 pub mod camera;
 
 pub mod visibility;
 
+#[cfg(feature = "viewer")]
+#[doc(hidden)]
+mod temple;
+
+#[cfg(feature = "viewer")]
 #[doc(hidden)]
 mod world;
+
+#[cfg(feature = "viewer")]
+#[doc(hidden)]
+mod survey;
+
+#[cfg(feature = "viewer")]
+#[doc(hidden)]
+mod frame;
+
+#[cfg(feature = "viewer")]
+#[doc(hidden)]
+mod session;
 
 #[cfg(feature = "viewer")]
 #[doc(hidden)]
@@ -67,9 +81,7 @@ pub use glam;
 pub mod internals {
     pub use crate::camera::{fly::*, tour::*};
     pub use crate::level::scene::save::*;
-    pub use crate::temple::*;
     pub use crate::visibility::{clusters::*, frustum_walk::*, lights::*, occlusion::*, shadows::*};
-    pub use crate::world::*;
     #[cfg(feature = "viewer")]
-    pub use crate::{commands::run, render::*};
+    pub use crate::{commands::run, frame::*, render::*, session::*, survey::*, temple::*, world::*};
 }

@@ -10,7 +10,7 @@ mod load;
 mod occluders;
 
 use abtview::camera::View;
-use abtview::internals::{Request, Settings, TEMPLE_OBJ, Temple, World};
+use abtview::internals::{OpenRequest, Session, SessionOptions, TEMPLE_OBJ, Temple, World};
 use abtview::level::{FileSource, MemoryFiles};
 use std::error::Error;
 use std::path::PathBuf;
@@ -28,16 +28,18 @@ struct Figure {
 struct Subject {
     source: std::sync::Arc<dyn FileSource>,
     path: PathBuf,
-    world: World,
+    world: std::sync::Arc<World>,
     views: Vec<View>,
 }
 
 impl Subject {
     fn open(level: Option<PathBuf>) -> Outcome<Self> {
-        let world = Request { level: level.clone(), ..Request::default() }.open(&|_, _| {})?.world;
-        let settings = Settings::default();
-        let view = |view| world.camera(&world.pose_of(view), &settings, abtview::glam::UVec2::new(1280, 720));
-        let views = world.views_or_chosen(settings.fov).iter().map(view).collect();
+        let (request, options) =
+            (OpenRequest { level: level.clone(), ..OpenRequest::default() }, SessionOptions::default());
+        let (session, _) = Session::new(request.clone(), request.open(&|_, _| {})?, &options)?;
+        let world = session.world.clone();
+        let view = |view| world.camera(&world.pose_of(view), options.fov, abtview::glam::UVec2::new(1280, 720));
+        let views = session.views_or_chosen(options.fov).iter().map(view).collect();
         Ok(match level {
             Some(path) => Self { source: std::sync::Arc::new(abtview::level::Disk), path, world, views },
             None => Self {

@@ -1,10 +1,12 @@
 //! The event loop's events, passed on to the viewer.
 
+use super::action::{Action, Exit};
+use super::error::AppError;
 use super::hud::Answer;
-use super::input::HeldKeys;
-use super::keys::{self, Action, Effect, Exit};
+use super::message::Message;
 use super::viewer::Viewer;
-use super::{AppError, Launch, Message};
+use super::{Launch, keys};
+use crate::session::HeldKeys;
 use glam::Vec2;
 use std::time::Instant;
 use winit::application::ApplicationHandler;
@@ -49,7 +51,7 @@ impl ApplicationHandler<Message> for Handler {
     fn user_event(&mut self, event_loop: &ActiveEventLoop, message: Message) {
         let Some(viewer) = &mut self.viewer else { return };
         match message {
-            Message::Changed(change) => viewer.watch.note(change),
+            Message::Changed(change) => viewer.changes.note(change, Instant::now()),
             Message::Loaded(loaded) => {
                 let result = viewer.finish_loading(*loaded);
                 self.stop_on(event_loop, result);
@@ -80,7 +82,9 @@ impl ApplicationHandler<Message> for Handler {
                 change_keys(viewer, |keys| keys.hurry = modifiers.state().shift_key());
             }
             WindowEvent::KeyboardInput { event, .. } if !event.state.is_pressed() => {
-                change_keys(viewer, |keys| keys.release(event.physical_key, Instant::now()))
+                if let Some(movement) = keys::movement(&event) {
+                    change_keys(viewer, |keys| keys.release(movement, Instant::now()));
+                }
             }
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
                 if !is_taken || is_save(&event, self.modifiers) =>
@@ -156,7 +160,7 @@ fn change_keys(viewer: &mut Viewer, change: impl FnOnce(&mut HeldKeys)) {
 }
 
 fn is_save(event: &KeyEvent, modifiers: ModifiersState) -> bool {
-    keys::effect(event, modifiers) == Some(Effect::Once(Action::SaveScene))
+    keys::action(event, modifiers) == Some(Action::SaveScene)
 }
 
 fn press(viewer: &mut Viewer, event: &KeyEvent, modifiers: ModifiersState) {
@@ -171,10 +175,10 @@ fn press(viewer: &mut Viewer, event: &KeyEvent, modifiers: ModifiersState) {
         }
         return;
     }
-    match keys::effect(event, modifiers) {
-        Some(Effect::Once(action)) if !event.repeat => viewer.act(action),
-        Some(Effect::Once(_)) | None => {}
-        Some(held) => change_keys(viewer, |keys| keys.press(event.physical_key, held, Instant::now())),
+    if let Some(movement) = keys::movement(event).filter(|_| !keys::is_shortcut(modifiers)) {
+        change_keys(viewer, |keys| keys.press(movement, Instant::now()));
+    } else if let Some(action) = keys::action(event, modifiers).filter(|_| !event.repeat) {
+        viewer.act(action);
     }
 }
 
@@ -190,7 +194,7 @@ fn turn(viewer: &mut Viewer, angles: Option<Vec2>) {
 fn click(viewer: &mut Viewer) {
     let pixel = viewer.pointer.aim(&viewer.screen.window);
     let is_double = viewer.pointer.click(pixel, viewer.hud.frame_time());
-    let Some(session) = &mut viewer.session else { return };
+    let Some(session) = viewer.level.as_mut().map(|level| &mut level.session) else { return };
     session.pick(pixel, viewer.screen.size(), &viewer.settings);
     if is_double {
         session.approach_pick();
@@ -204,7 +208,7 @@ fn change_speed(viewer: &mut Viewer, delta: MouseScrollDelta) {
         MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / 40.0,
     };
     let Some(session) = viewer.catch_up() else { return };
-    let (speed, usual) = (&mut session.pilot.settings.speed, session.level.world.extent.speed());
+    let (speed, usual) = (&mut session.pilot.settings.speed, session.world.extent.speed());
     *speed = (*speed * SPEED_STEP.powf(notches)).clamp(usual / 1000.0, usual * 1000.0);
     viewer.screen.window.request_redraw();
 }

@@ -1,11 +1,11 @@
 //! What is written over the picture: figures, help, the pick, progress and the one question.
 
 use super::keys::BINDINGS;
-use super::loader::Loading;
-use super::panel::name_of;
-use super::session::Session;
+use super::loader::Status;
+use crate::frame::{Cull, FrameReport, Overlay, Settings, name_of};
 use crate::level::printable;
-use crate::world::{Cull, FrameReport, Overlay, Pick, Settings};
+use crate::session::Session;
+use crate::world::Pick;
 use egui::{Align2, Color32, RichText, Ui};
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -51,11 +51,11 @@ impl Hud {
     }
 
     pub fn show(&self, ui: &mut Ui, session: &Session, settings: &Settings, with_figures: bool) {
-        plate(ui, "hud", Align2::LEFT_TOP, with_figures || self.shows_help, |ui| {
+        backdrop(ui, "hud", Align2::LEFT_TOP, with_figures || self.shows_help, |ui| {
             if with_figures {
                 rows(ui, "figures", self.figures(session, settings));
             }
-            if let Some(pick) = session.level.picked.as_ref().filter(|_| with_figures) {
+            if let Some(pick) = session.picked.as_ref().filter(|_| with_figures) {
                 ui.add_space(6.0);
                 rows(ui, "picked", describe(pick));
             }
@@ -71,7 +71,7 @@ impl Hud {
     fn figures(&self, session: &Session, settings: &Settings) -> Vec<(&'static str, String)> {
         let (frame, pilot) = (&self.report, &session.pilot);
         let frame_ms = frame.frame_ms.unwrap_or_default();
-        let used = format!("{:?}", frame.cull).to_lowercase();
+        let used = name_of(&Cull::from(frame.cull));
         let states = [
             (settings.cull == Cull::Auto).then(|| "auto".into()),
             session.frozen.map(|_| "frozen".into()),
@@ -89,10 +89,7 @@ impl Hud {
         };
         vec![
             ("frame", format!("{frame_ms:.1} ms, CPU {:.2} ms", frame.cpu_ms)),
-            (
-                "triangles",
-                format!("{} drawn of {}", grouped(frame.triangles), grouped(session.level.world.triangle_count())),
-            ),
+            ("triangles", format!("{} drawn of {}", grouped(frame.triangles), grouped(session.world.triangle_count()))),
             (
                 "culled",
                 format!("{} outside, {} occluded", grouped(frame.triangles_outside), grouped(frame.triangles_occluded)),
@@ -139,8 +136,8 @@ fn rows(ui: &mut Ui, id: &str, rows: impl IntoIterator<Item = (&'static str, Str
     });
 }
 
-/// A dark plate at the window's edge, which clicks pass through.
-pub(super) fn plate(ui: &Ui, id: &str, corner: Align2, is_shown: bool, contents: impl FnOnce(&mut Ui)) {
+/// A dark backdrop at the window's edge, which clicks pass through.
+pub(super) fn backdrop(ui: &Ui, id: &str, corner: Align2, is_shown: bool, contents: impl FnOnce(&mut Ui)) {
     if is_shown {
         let frame = egui::Frame::new().fill(Color32::from_black_alpha(242)).corner_radius(4).inner_margin(8);
         let area = egui::Area::new(egui::Id::unique(id))
@@ -151,10 +148,9 @@ pub(super) fn plate(ui: &Ui, id: &str, corner: Align2, is_shown: bool, contents:
     }
 }
 
-pub(super) fn progress(ui: &Ui, loading: &Loading) {
-    let status = loading.status();
-    plate(ui, "progress", Align2::CENTER_CENTER, true, |ui| {
-        ui.label(RichText::new(format!("{}: {}", loading.request.name(), status.stage)).color(Color32::WHITE));
+pub(super) fn progress(ui: &Ui, name: &str, status: Status) {
+    backdrop(ui, "progress", Align2::CENTER_CENTER, true, |ui| {
+        ui.label(RichText::new(format!("{name}: {}", status.stage)).color(Color32::WHITE));
         ui.add(egui::ProgressBar::new(status.share).desired_width(320.0).show_percentage());
     });
 }

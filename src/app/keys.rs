@@ -1,51 +1,14 @@
 //! The key table. The help is made from it, so the two cannot drift.
 
-use crate::world::Overlay;
+use super::action::Action;
+use crate::frame::Overlay;
+use crate::session::{Movement, SessionAction, SettingsAction};
 use glam::{Vec2, Vec3};
-use std::path::PathBuf;
 use winit::event::KeyEvent;
 use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 
-/// Something that happens once, from a key or the panel.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Action {
-    ToggleCulling,
-    NextCullMode,
-    Freeze,
-    Toggle(Overlay),
-    TreeDepth(isize),
-    SwitchTree,
-    NextShading,
-    NextBackfaces,
-    Walk,
-    GoToView(usize),
-    SaveView,
-    Tour,
-    Restart,
-    PauseLights,
-    CaptureMouse,
-    Help,
-    Panel,
-    Screenshot,
-    SaveScene,
-    Reload,
-    Escape,
-    Leave(Exit),
-}
-
-/// A way to leave the level, which unsaved edits make the viewer ask about.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Exit {
-    Quit,
-    Open(PathBuf),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Effect {
-    /// While held: right, up and forward.
-    Travel(Vec3),
-    /// While held: left and up.
-    Turn(Vec2),
+enum Command {
+    Hold(Movement),
     Once(Action),
 }
 
@@ -53,67 +16,67 @@ pub(super) enum Effect {
 pub(super) struct Binding {
     pub label: &'static str,
     pub help: &'static str,
-    keys: &'static [(KeyCode, Effect)],
+    keys: &'static [(KeyCode, Command)],
 }
 
-const fn bind(label: &'static str, help: &'static str, keys: &'static [(KeyCode, Effect)]) -> Binding {
+const fn bind(label: &'static str, help: &'static str, keys: &'static [(KeyCode, Command)]) -> Binding {
     Binding { label, help, keys }
 }
 
 pub(super) static BINDINGS: &[Binding] = {
-    use {Action::*, Effect::*, KeyCode as K};
+    use {Action::*, Command::*, KeyCode as K, Movement::*, SessionAction::*, SettingsAction::*};
     &[
         bind(
             "W A S D",
             "fly",
             &[
-                (K::KeyW, Travel(Vec3::Z)),
-                (K::KeyA, Travel(Vec3::NEG_X)),
-                (K::KeyS, Travel(Vec3::NEG_Z)),
-                (K::KeyD, Travel(Vec3::X)),
+                (K::KeyW, Hold(Travel(Vec3::Z))),
+                (K::KeyA, Hold(Travel(Vec3::NEG_X))),
+                (K::KeyS, Hold(Travel(Vec3::NEG_Z))),
+                (K::KeyD, Hold(Travel(Vec3::X))),
             ],
         ),
-        bind("E Q", "up, down", &[(K::KeyE, Travel(Vec3::Y)), (K::KeyQ, Travel(Vec3::NEG_Y))]),
+        bind("E Q", "up, down", &[(K::KeyE, Hold(Travel(Vec3::Y))), (K::KeyQ, Hold(Travel(Vec3::NEG_Y)))]),
         bind("Shift, wheel", "faster, set the speed", &[]),
         bind(
             "right drag, arrows",
             "look",
             &[
-                (K::ArrowLeft, Turn(Vec2::X)),
-                (K::ArrowRight, Turn(Vec2::NEG_X)),
-                (K::ArrowUp, Turn(Vec2::Y)),
-                (K::ArrowDown, Turn(Vec2::NEG_Y)),
+                (K::ArrowLeft, Hold(Turn(Vec2::X))),
+                (K::ArrowRight, Hold(Turn(Vec2::NEG_X))),
+                (K::ArrowUp, Hold(Turn(Vec2::Y))),
+                (K::ArrowDown, Hold(Turn(Vec2::NEG_Y))),
             ],
         ),
         bind("M", "capture the mouse", &[(K::KeyM, Once(CaptureMouse))]),
         bind("click, double click", "pick, glide there", &[]),
-        bind("G", "walk or fly", &[(K::KeyG, Once(Walk))]),
-        bind("C, Shift+C", "culling on or off, its mode", &[(K::KeyC, Once(ToggleCulling))]),
-        bind("F", "freeze the culling camera", &[(K::KeyF, Once(Freeze))]),
+        bind("G", "walk or fly", &[(K::KeyG, Once(Session(Walk)))]),
+        bind("C, Shift+C", "culling on or off, its mode", &[(K::KeyC, Once(Settings(ToggleCulling)))]),
+        bind("F", "freeze the culling camera", &[(K::KeyF, Once(Session(Freeze)))]),
         bind(
             "T [ ]",
             "tree boxes, and their depth",
             &[
-                (K::KeyT, Once(Toggle(Overlay::Tree))),
-                (K::BracketLeft, Once(TreeDepth(-1))),
-                (K::BracketRight, Once(TreeDepth(1))),
+                (K::KeyT, Once(Settings(Toggle(Overlay::Tree)))),
+                (K::BracketLeft, Once(Session(TreeDepth(-1)))),
+                (K::BracketRight, Once(Session(TreeDepth(1)))),
             ],
         ),
-        bind("O", "ABT or octree", &[(K::KeyO, Once(SwitchTree))]),
-        bind("V", "cycle the shading", &[(K::KeyV, Once(NextShading))]),
-        bind("K", "back faces: draw, cull, highlight", &[(K::KeyK, Once(NextBackfaces))]),
+        bind("O", "ABT or octree", &[(K::KeyO, Once(Settings(SwitchTree)))]),
+        bind("V", "cycle the shading", &[(K::KeyV, Once(Settings(NextShading)))]),
+        bind("K", "back faces: draw, cull, highlight", &[(K::KeyK, Once(Settings(NextBackfaces)))]),
         bind(
             "L N X",
             "light ranges, map, occluders",
             &[
-                (K::KeyL, Once(Toggle(Overlay::Lights))),
-                (K::KeyN, Once(Toggle(Overlay::Map))),
-                (K::KeyX, Once(Toggle(Overlay::Occluders))),
+                (K::KeyL, Once(Settings(Toggle(Overlay::Lights)))),
+                (K::KeyN, Once(Settings(Toggle(Overlay::Map)))),
+                (K::KeyX, Once(Settings(Toggle(Overlay::Occluders)))),
             ],
         ),
         bind("1-9, B", "go to a view, save one", &[(K::KeyB, Once(SaveView))]),
-        bind("P, Home", "play the tour, restart", &[(K::KeyP, Once(Tour)), (K::Home, Once(Restart))]),
-        bind("Space", "pause moving lights", &[(K::Space, Once(PauseLights))]),
+        bind("P, Home", "play the tour, restart", &[(K::KeyP, Once(Session(Tour))), (K::Home, Once(Session(Restart)))]),
+        bind("Space", "pause moving lights", &[(K::Space, Once(Session(PauseLights)))]),
         bind("F1, Tab", "help, panel", &[(K::F1, Once(Help)), (K::Tab, Once(Panel))]),
         bind(
             "F5, F12, Ctrl+S",
@@ -129,25 +92,47 @@ const DIGITS: [KeyCode; 9] = {
     [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9]
 };
 
-/// Movement goes by a key's position. Another letter goes by what is printed on it, where that is Latin.
-pub(super) fn effect(event: &KeyEvent, modifiers: ModifiersState) -> Option<Effect> {
+#[rustfmt::skip]
+const LETTERS: [KeyCode; 26] = {
+    use KeyCode::*;
+    [
+        KeyA, KeyB, KeyC, KeyD, KeyE, KeyF, KeyG, KeyH, KeyI, KeyJ, KeyK, KeyL, KeyM,
+        KeyN, KeyO, KeyP, KeyQ, KeyR, KeyS, KeyT, KeyU, KeyV, KeyW, KeyX, KeyY, KeyZ,
+    ]
+};
+
+fn command(code: KeyCode) -> Option<&'static Command> {
+    BINDINGS.iter().flat_map(|binding| binding.keys).find(|(key, _)| *key == code).map(|(_, command)| command)
+}
+
+pub(super) fn is_shortcut(modifiers: ModifiersState) -> bool {
+    modifiers.control_key() || modifiers.super_key() || modifiers.alt_key()
+}
+
+/// Movement goes by a key's position.
+pub(super) fn movement(event: &KeyEvent) -> Option<Movement> {
     let PhysicalKey::Code(code) = event.physical_key else { return None };
-    let is_letter = |text: &&str| text.len() == 1 && text.as_bytes()[0].is_ascii_alphabetic();
-    let letter = event.logical_key.to_text().filter(is_letter).map(|letter| format!("Key{}", letter.to_uppercase()));
-    let printed = letter.unwrap_or_else(|| format!("{code:?}"));
-    if modifiers.control_key() || modifiers.super_key() || modifiers.alt_key() {
-        return (printed == "KeyS" && !modifiers.alt_key()).then_some(Effect::Once(Action::SaveScene));
+    if let Some(Command::Hold(movement)) = command(code) { Some(*movement) } else { None }
+}
+
+/// Another letter goes by what is printed on it, where that is Latin.
+pub(super) fn action(event: &KeyEvent, modifiers: ModifiersState) -> Option<Action> {
+    let PhysicalKey::Code(code) = event.physical_key else { return None };
+    let printed = match event.logical_key.to_text().map(str::as_bytes) {
+        Some([letter]) if letter.is_ascii_alphabetic() => LETTERS[usize::from(letter.to_ascii_lowercase() - b'a')],
+        _ => code,
+    };
+    if is_shortcut(modifiers) {
+        return (printed == KeyCode::KeyS && !modifiers.alt_key()).then_some(Action::SaveScene);
     }
     if let Some(view) = DIGITS.iter().position(|&digit| digit == code) {
-        return Some(Effect::Once(Action::GoToView(view)));
+        return Some(Action::Session(SessionAction::GoToView(view)));
     }
-    let keys = || BINDINGS.iter().flat_map(|binding| binding.keys);
-    let held = keys().find(|(key, effect)| *key == code && !matches!(effect, Effect::Once(_)));
-    let (_, effect) = held
-        .or_else(|| keys().find(|(key, effect)| matches!(effect, Effect::Once(_)) && format!("{key:?}") == printed))?;
-    Some(if *effect == Effect::Once(Action::ToggleCulling) && modifiers.shift_key() {
-        Effect::Once(Action::NextCullMode)
-    } else {
-        effect.clone()
-    })
+    match command(printed).filter(|_| movement(event).is_none())? {
+        Command::Once(Action::Settings(SettingsAction::ToggleCulling)) if modifiers.shift_key() => {
+            Some(Action::Settings(SettingsAction::NextCullMode))
+        }
+        Command::Once(action) => Some(action.clone()),
+        Command::Hold(_) => None,
+    }
 }

@@ -1,6 +1,6 @@
 //! Messages for the user.
 
-use super::hud::plate;
+use super::hud::backdrop;
 use crate::level::printable;
 use egui::{Align2, Color32, Ui};
 use std::collections::VecDeque;
@@ -51,7 +51,7 @@ impl Notices {
     pub fn show(&mut self, ui: &Ui) {
         self.0.retain(|notice| notice.until > Instant::now());
         let width = ui.ctx().content_rect().width() * 0.6;
-        plate(ui, "notices", Align2::LEFT_BOTTOM, !self.0.is_empty(), |ui| {
+        backdrop(ui, "notices", Align2::LEFT_BOTTOM, !self.0.is_empty(), |ui| {
             ui.set_max_width(width);
             self.0.iter().for_each(|notice| drop(ui.colored_label(notice.color, &notice.text)));
         });

@@ -1,6 +1,6 @@
 //! The window and its surface.
 
-use super::{AppError, cause_of};
+use super::error::{AppError, cause_of};
 use crate::render::{Gpu, GpuError};
 use glam::UVec2;
 use std::sync::Arc;

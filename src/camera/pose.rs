@@ -14,9 +14,9 @@ pub struct Pose {
 impl Pose {
     /// Looks from `eye` along `direction`. Straight down puts −Z at the top.
     pub fn looking_along(eye: Vec3, direction: Vec3) -> Self {
-        let level = direction.x.hypot(direction.z);
-        let yaw = if level == 0.0 { 0.0 } else { f32::atan2(-direction.x, -direction.z) };
-        Self { eye, yaw, pitch: direction.y.atan2(level) }
+        let horizontal = direction.x.hypot(direction.z);
+        let yaw = if horizontal == 0.0 { 0.0 } else { f32::atan2(-direction.x, -direction.z) };
+        Self { eye, yaw, pitch: direction.y.atan2(horizontal) }
     }
 
     /// Looks from `eye` at `target`.

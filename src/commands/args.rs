@@ -2,11 +2,13 @@
 
 use super::values::{point, size, within};
 use crate::app::Launch;
+use crate::frame::{Backfaces, Cull, Overlay, Quality, Settings, Shading, Switch, Tonemap};
 use crate::level::{LoadOptions, SavedView, Up, limits};
+use crate::session::{SessionOptions, Start};
 use crate::tree::{BuildParams, TreeKind};
 use crate::visibility::Simd;
 use crate::visibility::lights::Falloff;
-use crate::world::{Backfaces, Cull, Overlay, Quality, Request, Settings, Shading, Start, Switch, Tonemap};
+use crate::world::OpenRequest;
 use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
 use glam::{DVec3, UVec2};
 use std::path::PathBuf;
@@ -246,10 +248,8 @@ impl WindowArgs {
             request: self.level.request(true),
             settings: self.picture.settings(&self.level, &self.camera),
             is_quality_chosen: self.picture.quality.is_some(),
-            start: self.camera.start(),
+            session: SessionOptions { smoothing: self.smoothing as f32, ..self.camera.session(self.picture.time) },
             size: self.camera.size,
-            time: self.picture.time,
-            smoothing: self.smoothing as f32,
             shaders: self.picture.shaders,
             hud: !self.no_hud,
             json: self.json,
@@ -258,8 +258,8 @@ impl WindowArgs {
 }
 
 impl LevelArgs {
-    pub fn request(&self, detail_maps: bool) -> Request {
-        Request {
+    pub fn request(&self, detail_maps: bool) -> OpenRequest {
+        OpenRequest {
             level: self.level.clone(),
             temple_scene: dirs::data_dir().map(|folder| folder.join("abtview").join(crate::temple::TEMPLE_SCENE)),
             load: LoadOptions {
@@ -280,14 +280,15 @@ impl LevelArgs {
 
 impl CameraArgs {
     /// Exits as for wrong usage if the eye is at the target.
-    pub fn start(&self) -> Start {
+    pub fn session(&self, time: f64) -> SessionOptions {
         if self.eye.is_some() && self.eye == self.target {
             Cli::command()
                 .error(clap::error::ErrorKind::ValueValidation, "--eye equals --target, so the view has no direction")
                 .exit();
         }
         let place = self.eye.zip(self.target).map(|(eye, target)| SavedView { name: "eye".into(), eye, target });
-        Start { view: self.view.clone(), place, cull_from: self.cull_from.clone() }
+        let start = Start { view: self.view.clone(), place, cull_from: self.cull_from.clone() };
+        SessionOptions { start, fov: self.fov as f32, smoothing: 0.0, time }
     }
 }
 
@@ -297,6 +298,7 @@ impl PictureArgs {
             fov: camera.fov as f32,
             tree: self.tree,
             cull: self.cull,
+            cull_when_on: if self.cull == Cull::None { Cull::Auto } else { self.cull },
             backfaces: self.backfaces,
             overlays: self.overlay.clone(),
             tree_depth: self.tree_depth.map(usize::from),

@@ -1,11 +1,9 @@
 //! `abtview bench`.
 
-use super::Failure;
 use super::args::BenchArgs;
-use super::opening::{self, Studio};
-use super::output::{report, spelling, table};
-use crate::level::SavedView;
-use crate::world::{FrameReport, Lighting, Opened, Planner, Processor, Shot, World};
+use super::opening::{self, Headless};
+use super::output::{Failure, report, table};
+use crate::frame::{Cull, FrameReport, Viewpoint, name_of};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -24,59 +22,25 @@ struct ViewReport {
     frame: FrameReport,
 }
 
-struct Stop {
-    view: SavedView,
-    shot: Shot,
-}
-
 pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
-    let (start, settings) = (args.camera.start(), args.picture.settings(&args.level, &args.camera));
-    let request = args.level.request(settings.is_detailed() && !args.cpu_only);
-    let stops = |world: &World| -> Result<Vec<_>, Failure> {
-        let cull_from = start.cull_pose(world)?;
-        let shot = |view: &SavedView| Shot {
-            pose: world.pose_of(view),
-            cull_from,
-            size: args.camera.size,
-            time: args.picture.time,
-        };
-        Ok(opening::views(world, &start, settings.fov)?
-            .into_iter()
-            .map(|view| Stop { shot: shot(&view), view })
-            .collect())
-    };
-
-    let (adapter, views) = if args.cpu_only {
-        let Opened { world, scene, .. } = opening::open(&request)?;
-        let (lighting, mut plan) = (Lighting::new(&world, &scene), Planner::new(Processor::Software));
-        let views = measure(stops(&world)?, args.frames, |shot| {
-            plan.governor.forget();
-            Ok(plan.plan(&world, &lighting, &settings, shot, settings.is_detailed()))
-        });
-        ("none".into(), views?)
-    } else {
-        let Studio { mut renderer, target, mut level } =
-            Studio::open(&request, &settings, args.camera.size, args.picture.shaders.as_deref())?;
-        renderer.start_timing();
-        let views = measure(stops(&level.world)?, args.frames, |shot| {
-            level.plan.governor.forget();
-            Ok(target.draw(&mut renderer, &mut level, &settings, shot)?)
-        });
-        (renderer.gpu.name(), views?)
-    };
+    let mut headless = Headless::open(&args.level, &args.camera, &args.picture, !args.cpu_only)?;
+    let adapter = headless.device.as_mut().map_or("none".into(), |device| {
+        device.renderer.start_timing();
+        device.renderer.gpu.name()
+    });
+    let views = measure(&mut headless, args)?;
     report(&Bench { adapter, mean: mean(&views)?, views }, args.json, text)
 }
 
-fn measure(
-    stops: Vec<Stop>,
-    count: u32,
-    mut frame: impl FnMut(&Shot) -> Result<FrameReport, Failure>,
-) -> Result<Vec<ViewReport>, Failure> {
-    let progress = indicatif::ProgressBar::new(stops.len() as u64);
-    let views = progress.wrap_iter(stops.into_iter()).map(|Stop { view, shot }| {
+fn measure(headless: &mut Headless, args: &BenchArgs) -> Result<Vec<ViewReport>, Failure> {
+    let views = opening::views(&headless.session, &headless.options)?;
+    let progress = indicatif::ProgressBar::new(views.len() as u64);
+    let views = progress.wrap_iter(views.into_iter()).map(|view| {
+        let session = &headless.session;
+        let viewpoint = Viewpoint { pose: session.world.pose_of(&view), ..session.viewpoint(args.camera.size) };
         // The warm-up compiles shaders and draws shadow maps.
-        frame(&shot)?;
-        let frames: Vec<_> = (0..count).map(|_| frame(&shot)).collect::<Result<_, _>>()?;
+        headless.frame(viewpoint)?;
+        let frames: Vec<_> = (0..args.frames).map(|_| headless.frame(viewpoint)).collect::<Result<_, _>>()?;
         let median_of = |time: fn(&FrameReport) -> Option<f64>| median(frames.iter().filter_map(time).collect());
         let frame = FrameReport {
             eye: view.eye.to_array(),
@@ -130,8 +94,10 @@ fn text(bench: &Bench) -> String {
             (_, Some(value)) => format!("{value:.0$}", if column.ends_with("_ms") { 3 } else { 0 }),
         })
     };
-    let views =
-        bench.views.iter().map(|view| row(&view.name, spelling(view.frame.cull), &serde_json::json!(view.frame)));
+    let views = bench
+        .views
+        .iter()
+        .map(|view| row(&view.name, name_of(&Cull::from(view.frame.cull)), &serde_json::json!(view.frame)));
     let mean = row("mean", String::new(), &bench.mean.clone().into());
     format!("adapter: {}\n{}", bench.adapter, table([COLUMNS.map(String::from)].into_iter().chain(views).chain([mean])))
 }

@@ -2,12 +2,13 @@
 
 use super::args::CompareArgs;
 use super::bench::median;
-use super::output::{milliseconds, report, table};
-use super::{Failure, opening};
+use super::opening;
+use super::output::{Failure, report, table};
 use crate::camera::View;
+use crate::frame::milliseconds;
 use crate::tree::TreeKind;
-use crate::visibility::{CullOptions, Culler, Scene};
-use crate::world::{Settings, World};
+use crate::visibility::{CullOptions, Culler};
+use crate::world::World;
 use serde::Serialize;
 use std::time::Instant;
 
@@ -32,23 +33,21 @@ struct Side {
 }
 
 pub(super) fn run(args: &CompareArgs) -> Result<(), Failure> {
-    let (start, settings) = (args.camera.start(), Settings { fov: args.camera.fov as f32, ..Settings::default() });
-    let world = opening::open(&args.level.request(false))?.world;
-    let cull_from = start.cull_pose(&world)?;
-    let views = opening::views(&world, &start, settings.fov)?;
-    let views: Vec<View> = views
-        .iter()
-        .map(|view| world.camera(&cull_from.unwrap_or(world.pose_of(view)), &settings, args.camera.size))
-        .collect();
+    let start = args.camera.session(0.0);
+    let (session, _) = opening::session(args.level.request(false), &start)?;
+    let world = &session.world;
+    let camera = |view| world.camera(&session.frozen.unwrap_or(world.pose_of(view)), start.fov, args.camera.size);
+    let views: Vec<View> = opening::views(&session, &start)?.iter().map(camera).collect();
     let options = CullOptions { simd: args.level.simd(), ..CullOptions::default() };
-    let [abt, octree] = [TreeKind::Abt, TreeKind::Octree].map(|kind| measure(&world, kind, &views, &options));
+    let [abt, octree] = [TreeKind::Abt, TreeKind::Octree].map(|kind| measure(world, kind, &views, &options));
     report(&Comparison { abt, octree }, args.json, text)
 }
 
 fn measure(world: &World, kind: TreeKind, views: &[View], options: &CullOptions) -> Side {
-    let (forest, build_time) = world.rebuild(kind);
-    let scene = Scene { forest: &forest, positions: &world.positions, surfaces: &world.surfaces };
-    let mut sums = Side { build_ms: milliseconds(build_time), leaves: forest.leaf_count(), ..Side::default() };
+    let mesh = world.rebuild(kind);
+    let scene = mesh.scene(&world.surfaces);
+    let mut sums =
+        Side { build_ms: milliseconds(mesh.build_time), leaves: mesh.forest.leaf_count(), ..Side::default() };
     let mut culler = Culler::default();
     for view in views {
         let timed = |_| {

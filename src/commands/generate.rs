@@ -1,8 +1,7 @@
 //! `abtview generate`.
 
-use super::Failure;
 use super::args::GenerateArgs;
-use super::output::{report, warn};
+use super::output::{Failure, report, warn};
 use crate::temple::{TEMPLE_OBJ, Temple};
 use std::fs::File;
 use std::io::{self, BufWriter, Write};

@@ -1,9 +1,11 @@
 //! `abtview info`.
 
 use super::args::InfoArgs;
-use super::output::{milliseconds, report, spelling, table};
-use super::{Failure, opening};
+use super::opening;
+use super::output::{Failure, report, table};
+use crate::frame::{milliseconds, name_of};
 use crate::geometry::Triangle;
+use crate::level::Transparency;
 use crate::tree::TreeKind;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -31,7 +33,7 @@ struct MaterialInfo<'a> {
     triangles: usize,
     diffuse: [f32; 3],
     opacity: f32,
-    transparency: String,
+    transparency: &'static str,
     texture: Option<&'a str>,
 }
 
@@ -57,9 +59,8 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
     let started = Instant::now();
     let opened = opening::open(&args.level.request(true))?;
     let world = &opened.world;
-    let octree = (args.tree == TreeKind::Octree).then(|| world.rebuild(args.tree));
-    let (forest, build) =
-        octree.as_ref().map_or((world.forest(TreeKind::Abt), world.build_time), |(forest, time)| (forest, *time));
+    let mesh = world.mesh(args.tree);
+    let forest = &mesh.forest;
     let total = started.elapsed();
 
     // Summed in fixed pieces, so that the figure does not depend on the threads.
@@ -73,7 +74,11 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
         triangles: material.triangles,
         diffuse: material.look.diffuse.to_array(),
         opacity: material.look.opacity,
-        transparency: spelling(material.look.transparency),
+        transparency: match material.look.transparency {
+            Transparency::Solid => "solid",
+            Transparency::CutOut => "cutout",
+            Transparency::Blended => "blended",
+        },
         texture: material.color_file.as_deref(),
     });
     let info = Info {
@@ -81,11 +86,11 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
         vertices: world.positions.len(),
         area: areas.iter().sum(),
         bounds: [a.min(b).to_array(), a.max(b).to_array()],
-        textures: world.image_count,
+        textures: opened.report.image_count,
         materials: materials.collect(),
-        views: world.views.iter().map(|view| &*view.name).collect(),
+        views: opened.scene.views.iter().map(|view| &*view.name).collect(),
         lights: opened.scene.lights.as_ref().map(Vec::len),
-        warnings: &world.warnings,
+        warnings: &opened.report.warnings,
         tree: TreeInfo {
             kind: forest.kind(),
             trees: forest.roots().count(),
@@ -95,9 +100,9 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
             leaf_size: forest.leaf_size(),
         },
         ms: Times {
-            parse: milliseconds(world.load_times.parse),
-            textures: milliseconds(world.load_times.textures),
-            build: milliseconds(build),
+            parse: milliseconds(opened.report.times.parse),
+            textures: milliseconds(opened.report.times.textures),
+            build: milliseconds(mesh.build_time),
             total: milliseconds(total),
         },
     };
@@ -121,7 +126,7 @@ fn text(info: &Info) -> String {
             "tree",
             format!(
                 "{}: {} trees, {} nodes, {} leaves of at most {} triangles, depth {}",
-                spelling(tree.kind),
+                name_of(&tree.kind),
                 tree.trees,
                 tree.nodes,
                 tree.leaves,
@@ -144,7 +149,7 @@ fn text(info: &Info) -> String {
             material.triangles.to_string(),
             format!("{red:.2} {green:.2} {blue:.2}"),
             format!("{:.2}", material.opacity),
-            material.transparency.clone(),
+            material.transparency.into(),
             material.texture.unwrap_or_default().into(),
         ]
     });

@@ -1,53 +1,83 @@
 //! Opening a level for a command, with progress and warnings on the terminal.
 
-use super::Failure;
-use super::output::warn;
+use super::args::{CameraArgs, LevelArgs, PictureArgs};
+use super::output::{Failure, warn};
 use crate::app::TerminalProgress;
+use crate::frame::{DeviceKind, DeviceProfile, FrameReport, Planner, Resources, Settings, Viewpoint};
 use crate::level::SavedView;
-use crate::render::{Drawable, Gpu, Offscreen, Renderer, Shaders};
-use crate::world::{Lighting, Opened, Request, Settings, Start, World};
-use glam::UVec2;
-use std::path::Path;
+use crate::render::{Gpu, GpuLevel, Offscreen, Renderer, Shaders};
+use crate::session::{Session, SessionOptions};
+use crate::world::{OpenRequest, Opened, RenderData};
 
-pub(super) fn open(request: &Request) -> Result<Opened, Failure> {
+pub(super) fn open(request: &OpenRequest) -> Result<Opened, Failure> {
     let progress = TerminalProgress::default();
     let opened = request.open(&|stage, share| progress.show(stage, share))?;
     drop(progress);
-    opened.world.warnings.iter().for_each(|warning| warn(warning));
+    opened.report.warnings.iter().for_each(|warning| warn(warning));
     Ok(opened)
 }
 
-/// The views that `bench` and `compare` visit: the one that was asked for, or else all.
-pub(super) fn views(world: &World, start: &Start, fov: f32) -> Result<Vec<SavedView>, Failure> {
-    start.pose(world, fov)?;
-    let named = world.views.iter().find(|view| Some(&view.name) == start.view.as_ref());
-    Ok(start.place.as_ref().or(named).map_or_else(|| world.views_or_chosen(fov), |view| vec![view.clone()]))
+pub(super) fn session(request: OpenRequest, options: &SessionOptions) -> Result<(Session, RenderData), Failure> {
+    let opened = open(&request)?;
+    Ok(Session::new(request, opened, options)?)
 }
 
-/// All that it takes to draw a level without a window.
-pub(super) struct Studio {
+/// The views that `bench` and `compare` visit: the one that was asked for, or else all.
+pub(super) fn views(session: &Session, options: &SessionOptions) -> Result<Vec<SavedView>, Failure> {
+    let asked = options.start.view(session.document.views())?;
+    Ok(asked.map_or_else(|| session.views_or_chosen(options.fov), |view| vec![view.clone()]))
+}
+
+/// A level whose frames are planned, and drawn if there is a device, without a window.
+pub(super) struct Headless {
+    pub session: Session,
+    pub options: SessionOptions,
+    pub settings: Settings,
+    pub device: Option<Device>,
+    planner: Planner,
+}
+
+pub(super) struct Device {
     pub renderer: Renderer,
     pub target: Offscreen,
-    pub level: Drawable,
+    level: GpuLevel,
 }
 
-impl Studio {
-    pub fn open(request: &Request, settings: &Settings, size: UVec2, shaders: Option<&Path>) -> Result<Self, Failure> {
-        let shaders = shaders.map(Shaders::from_folder).transpose()?;
+impl Headless {
+    pub fn open(level: &LevelArgs, camera: &CameraArgs, picture: &PictureArgs, draws: bool) -> Result<Self, Failure> {
+        let (options, settings) = (camera.session(picture.time), picture.settings(level, camera));
+        let shaders = picture.shaders.as_deref().filter(|_| draws).map(Shaders::from_folder).transpose()?;
+        let mut profile = DeviceProfile::typical(DeviceKind::Software);
+        let is_high = settings.effects(&profile).needs_detail_maps();
         // The driver starts while the level loads.
-        let gpu = std::thread::spawn(Gpu::headless);
-        let Opened { world, payload, scene, .. } = open(request)?;
-        let lighting = Lighting::new(&world, &scene);
-        let gpu = gpu.join().map_err(|_| "the graphics driver failed to start; try another WGPU_BACKEND")??;
+        let gpu = draws.then(|| std::thread::spawn(Gpu::headless));
+        let (session, data) = session(level.request(is_high && draws), &options)?;
 
-        let mut renderer = Renderer::new(&gpu, Offscreen::FORMAT);
-        shaders.map(|shaders| renderer.use_shaders(shaders)).transpose()?;
-        let target = Offscreen::new(&renderer, size)?;
-        let (progress, warned) = (TerminalProgress::default(), world.warnings.len());
-        let level = Drawable::upload(&gpu, world, lighting, payload, &|stage, share| progress.show(stage, share))?;
-        drop(progress);
-        level.world.warnings[warned..].iter().for_each(|warning| warn(warning));
-        renderer.notes().into_iter().filter(|_| settings.is_detailed()).for_each(warn);
-        Ok(Self { renderer, target, level })
+        let mut device = None;
+        if let Some(gpu) = gpu {
+            let gpu = gpu.join().map_err(|_| "the graphics driver failed to start; try another WGPU_BACKEND")??;
+            profile = gpu.profile;
+            let mut renderer = Renderer::new(&gpu, Offscreen::FORMAT);
+            shaders.map(|shaders| renderer.use_shaders(shaders)).transpose()?;
+            let target = Offscreen::new(&renderer, camera.size)?;
+            let progress = TerminalProgress::default();
+            let level = GpuLevel::upload(&gpu, Resources::new(&session.world, data), &|stage, share| {
+                progress.show(stage, share)
+            })?;
+            drop(progress);
+            level.warning.as_deref().into_iter().chain(profile.limitation().filter(|_| is_high)).for_each(warn);
+            device = Some(Device { renderer, target, level });
+        }
+        Ok(Self { session, options, settings, device, planner: Planner::new(profile) })
+    }
+
+    /// Each frame is decided alone, so that it does not depend on those before it.
+    pub fn frame(&mut self, viewpoint: Viewpoint) -> Result<FrameReport, Failure> {
+        self.planner.reset_auto_cull();
+        let plan = self.planner.plan(&self.session.frame_input(&self.settings, viewpoint));
+        Ok(match &mut self.device {
+            Some(Device { renderer, target, level }) => target.draw(renderer, level, &plan)?,
+            None => plan.report,
+        })
     }
 }

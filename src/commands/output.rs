@@ -1,8 +1,10 @@
 //! Results to standard output, and the rest to standard error.
 
-use super::Failure;
 use crate::level::printable;
 use std::io::{self, Write};
+
+/// Whatever ends a command. It displays as one line that says what is wrong.
+pub(super) type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 /// A reader that stops early, as `head` does, is no failure.
 pub(super) fn print(text: &str) -> Result<(), Failure> {
@@ -35,13 +37,4 @@ pub(super) fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>)
         format!("{:<1$}{rest}", row[0], widths[0]).trim_end().to_string()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
-}
-
-/// The name that a value has on the command line and in JSON.
-pub(super) fn spelling(value: impl std::fmt::Debug) -> String {
-    format!("{value:?}").to_lowercase()
-}
-
-pub(super) fn milliseconds(duration: std::time::Duration) -> f64 {
-    duration.as_secs_f64() * 1e3
 }

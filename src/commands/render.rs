@@ -1,12 +1,11 @@
 //! `abtview render`.
 
-use super::Failure;
 use super::args::RenderArgs;
-use super::opening::Studio;
-use super::output::{report, spelling, warn};
+use super::opening::Headless;
+use super::output::{Failure, report, warn};
 use crate::camera::tour::Tour;
+use crate::frame::{Cull, FrameReport, Viewpoint, name_of};
 use crate::render::save_png;
-use crate::world::{FrameReport, Settings, Shot};
 use std::path::Path;
 
 #[derive(serde::Serialize)]
@@ -15,7 +14,6 @@ struct TourReport {
 }
 
 pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
-    let (start, settings) = (args.camera.start(), args.picture.settings(&args.level, &args.camera));
     let is_png = args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
     if args.tour.is_none()
         && !is_png
@@ -28,22 +26,17 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
         )
         .into());
     }
-    let request = args.level.request(settings.is_detailed());
-    let mut studio = Studio::open(&request, &settings, args.camera.size, args.picture.shaders.as_deref())?;
-    let world = &studio.level.world;
-    let shot = Shot {
-        pose: start.pose(world, settings.fov)?,
-        cull_from: start.cull_pose(world)?,
-        size: args.camera.size,
-        time: args.picture.time,
-    };
+    let mut headless = Headless::open(&args.level, &args.camera, &args.picture, true)?;
+    let start = Viewpoint { pose: headless.session.home, ..headless.session.viewpoint(args.camera.size) };
 
     let Some(seconds) = args.tour else {
-        let frame = take(&mut studio, &settings, &shot, &args.output)?;
-        let frame = start.echo(&studio.level.world, &shot.pose, frame);
+        let frame = take(&mut headless, start, &args.output)?;
+        let Headless { session, options, .. } = &headless;
+        let frame = options.start.label(&session.world, session.document.views(), &start.pose, frame);
         return report(&frame, args.json, |frame| text(frame, &args.output));
     };
-    let tour = Tour::new(world.views_or_chosen(settings.fov).iter().map(|view| world.pose_of(view)))
+    let session = &headless.session;
+    let tour = Tour::new(session.views_or_chosen(headless.settings.fov).iter().map(|view| session.world.pose_of(view)))
         .ok_or("there are no views to tour")?;
     std::fs::create_dir_all(&args.output).map_err(|error| format!("{}: {error}", args.output.display()))?;
     // 0.1 · 30 comes out a hair over 3.
@@ -51,8 +44,8 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
     let progress = indicatif::ProgressBar::new(count);
     let frames = progress.wrap_iter(0..count).map(|index| {
         let time = index as f64 / args.fps;
-        let shot = Shot { pose: tour.pose_at(time / seconds), time: shot.time + time, ..shot };
-        take(&mut studio, &settings, &shot, &args.output.join(format!("{index:05}.png")))
+        let viewpoint = Viewpoint { pose: tour.pose_at(time / seconds), time: start.time + time, ..start };
+        take(&mut headless, viewpoint, &args.output.join(format!("{index:05}.png")))
     });
     let tour = TourReport { frames: frames.collect::<Result<_, _>>()? };
     progress.finish_and_clear();
@@ -63,11 +56,10 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
     report(&tour, args.json, |_| format!("{count} frames in {}", args.output.display()))
 }
 
-fn take(studio: &mut Studio, settings: &Settings, shot: &Shot, path: &Path) -> Result<FrameReport, Failure> {
-    // Each picture is decided alone, so a moment looks the same at any frame rate.
-    studio.level.plan.governor.forget();
-    let frame = studio.target.draw(&mut studio.renderer, &mut studio.level, settings, shot)?;
-    let picture = studio.target.read(&studio.renderer.gpu)?;
+fn take(headless: &mut Headless, viewpoint: Viewpoint, path: &Path) -> Result<FrameReport, Failure> {
+    let frame = headless.frame(viewpoint)?;
+    let device = headless.device.as_ref().expect("render opens a device");
+    let picture = device.target.read(&device.renderer.gpu)?;
     std::fs::File::create(path)
         .and_then(|file| save_png(&picture, file))
         .map_err(|error| format!("{}: cannot write the picture: {error}", path.display()))?;
@@ -94,7 +86,7 @@ fn text(frame: &FrameReport, path: &Path) -> String {
          lights     {lights}, with {shadow_faces} shadow faces drawn\n\
          time       cull {cull_ms:.2} ms, CPU {cpu_ms:.1} ms, frame {:.1} ms (a first frame also compiles shaders)",
         path.display(),
-        spelling(frame.cull),
+        name_of(&Cull::from(frame.cull)),
         frame.frame_ms.unwrap_or_default(),
     )
 }

@@ -3,14 +3,15 @@
 use super::Gpu;
 use super::layouts::Layouts;
 use crate::camera::View;
-use crate::visibility::shadows::{SHADOW_BUDGET, ShadowFace};
+use crate::frame::FramePlan;
+use crate::visibility::shadows::SHADOW_BUDGET;
 use glam::{Mat4, Vec2, Vec4};
 
 #[derive(Clone, Copy)]
 pub(super) enum Camera {
     Main,
     /// The main camera, shifted so that each pixel's middle falls on its first MSAA sample. Occlusion
-    /// culling vouches for what the samples see, and for nothing in between.
+    /// culling is exact at the samples, but not between them.
     FirstSample,
     /// By its place among the faces that this frame redraws.
     Shadow(usize),
@@ -40,16 +41,16 @@ impl Cameras {
         Self { group: gpu.bind(&layouts.camera, [wgpu::BindingResource::Buffer(first)]), buffer }
     }
 
-    pub fn write(&self, gpu: &Gpu, view: &View, multisampled: bool, faces: &[ShadowFace]) {
+    pub fn write(&self, gpu: &Gpu, plan: &FramePlan) {
         let uniform = |view: &View, pixels: Vec2| Uniform {
             clip_from_relative: Mat4::from_translation((pixels * 2.0 / view.size().as_vec2()).extend(0.0))
                 * view.clip_from_relative(),
             eye: view.eye().extend(0.0),
             padding: Default::default(),
         };
-        let to_first_sample = if multisampled { Vec2::new(0.125, -0.375) } else { Vec2::ZERO };
-        let mut uniforms = vec![uniform(view, Vec2::ZERO), uniform(view, to_first_sample)];
-        uniforms.extend(faces.iter().map(|face| uniform(&face.view, Vec2::ZERO)));
+        let to_first_sample = if plan.style.effects.multisampling { Vec2::new(0.125, -0.375) } else { Vec2::ZERO };
+        let mut uniforms = vec![uniform(&plan.view, Vec2::ZERO), uniform(&plan.view, to_first_sample)];
+        uniforms.extend(plan.shadow_views.iter().map(|view| uniform(view, Vec2::ZERO)));
         gpu.queue.write_buffer(&self.buffer, 0, bytemuck::cast_slice(&uniforms));
     }
 

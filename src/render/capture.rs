@@ -1,8 +1,8 @@
 //! Drawing into a texture, and from there into a PNG file.
 
 use super::targets::{plain, view};
-use super::{Drawable, Gpu, GpuError, Renderer};
-use crate::world::{FrameReport, Settings, Shot};
+use super::{Gpu, GpuError, GpuLevel, Renderer};
+use crate::frame::{FramePlan, FrameReport, milliseconds};
 use glam::UVec2;
 use image::RgbImage;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
@@ -32,16 +32,15 @@ impl Offscreen {
     pub fn draw(
         &self,
         renderer: &mut Renderer,
-        level: &mut Drawable,
-        settings: &Settings,
-        shot: &Shot,
+        level: &mut GpuLevel,
+        plan: &FramePlan,
     ) -> Result<FrameReport, GpuError> {
-        renderer.prepare(level, settings, shot.size)?;
+        renderer.prepare(level, plan)?;
         let started = Instant::now();
-        let report = renderer.frame(level, settings, shot, &self.view)?;
+        let report = renderer.draw(level, plan, &self.view)?;
         renderer.gpu.finish()?;
         Ok(FrameReport {
-            frame_ms: Some(started.elapsed().as_secs_f64() * 1e3),
+            frame_ms: Some(plan.report.cpu_ms + milliseconds(started.elapsed())),
             gpu_ms: renderer.gpu_milliseconds()?,
             ..report
         })

@@ -1,7 +1,9 @@
 //! The adapter and the device, and their errors as values.
 
-use crate::world::Processor;
+use crate::frame::{Capabilities, DeviceKind, DeviceProfile};
 use std::sync::{Arc, OnceLock};
+
+pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum GpuError {
@@ -37,6 +39,7 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     /// The device's limits, which a test may lower.
     pub limits: wgpu::Limits,
+    pub profile: DeviceProfile,
     /// The first thing that went wrong.
     fault: Arc<OnceLock<GpuError>>,
 }
@@ -87,7 +90,7 @@ impl Gpu {
         let (on_error, on_loss) = (fault.clone(), fault.clone());
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.into()))));
         device.set_device_lost_callback(move |_, message| drop(on_loss.set(GpuError::Lost(message))));
-        Ok(Self { adapter, limits: device.limits(), device, queue, fault })
+        Ok(Self { profile: profile_of(&adapter), adapter, limits: device.limits(), device, queue, fault })
     }
 
     /// Fails once anything has gone wrong on the device.
@@ -116,21 +119,6 @@ impl Gpu {
     pub fn name(&self) -> String {
         let info = self.adapter.get_info();
         format!("{} ({})", info.name, info.backend)
-    }
-
-    pub fn processor(&self) -> Processor {
-        match self.adapter.get_info().device_type {
-            wgpu::DeviceType::Cpu => Processor::Software,
-            wgpu::DeviceType::DiscreteGpu => Processor::DiscreteGpu,
-            _ => Processor::IntegratedGpu,
-        }
-    }
-
-    /// Whether samplers filter anisotropically; if not, the shader does. Mesa's software filter visits every
-    /// texel of a footprint, which takes half a minute for a face that is seen edge on.
-    pub(super) fn has_anisotropy(&self) -> bool {
-        let flags = self.adapter.get_downlevel_capabilities().flags;
-        flags.contains(wgpu::DownlevelFlags::ANISOTROPIC_FILTERING) && self.processor() != Processor::Software
     }
 
     pub(super) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
@@ -165,22 +153,19 @@ impl Gpu {
     }
 }
 
-/// A buffer that is written every frame, and grows to fit.
-pub(super) struct StreamBuffer {
-    pub buffer: wgpu::Buffer,
-}
-
-impl StreamBuffer {
-    pub fn new(gpu: &Gpu, usage: wgpu::BufferUsages) -> Self {
-        Self { buffer: gpu.buffer("stream", 1024, usage) }
-    }
-
-    pub fn write(&mut self, gpu: &Gpu, bytes: &[u8]) {
-        if bytes.len() as u64 > self.buffer.size() {
-            self.buffer = gpu.buffer("stream", bytes.len().next_power_of_two() as u64, self.buffer.usage());
-        }
-        if !bytes.is_empty() {
-            gpu.queue.write_buffer(&self.buffer, 0, bytes);
-        }
-    }
+fn profile_of(adapter: &wgpu::Adapter) -> DeviceProfile {
+    let info = adapter.get_info();
+    let kind = match info.device_type {
+        wgpu::DeviceType::Cpu => DeviceKind::Software,
+        wgpu::DeviceType::DiscreteGpu => DeviceKind::DiscreteGpu,
+        _ => DeviceKind::IntegratedGpu,
+    };
+    let has_four_samples = |format| adapter.get_texture_format_features(format).flags.sample_count_supported(4);
+    let capabilities = Capabilities {
+        multisampling: [wgpu::TextureFormat::Rgba8UnormSrgb, DEPTH_FORMAT].into_iter().all(has_four_samples),
+        anisotropy: adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::ANISOTROPIC_FILTERING),
+        // OpenGL's one context cannot be shared with a thread that is drawing.
+        threads: info.backend != wgpu::Backend::Gl,
+    };
+    DeviceProfile::new(kind, capabilities)
 }

@@ -3,8 +3,7 @@
 use super::Gpu;
 use super::layouts::Layouts;
 use super::targets::{plain, view};
-use crate::camera::View;
-use crate::world::{Lighting, Planner};
+use crate::frame::FramePlan;
 use glam::{UVec2, Vec4};
 use wgpu::{BindingResource, TextureFormat, TextureUsages};
 
@@ -92,12 +91,12 @@ impl LightTables {
         }
     }
 
-    pub fn write(&mut self, gpu: &Gpu, view: &View, lighting: &Lighting, plan: &Planner, as_masks: bool) {
-        let grid = plan.clusters.grid;
+    pub fn write(&mut self, gpu: &Gpu, plan: &FramePlan) {
+        let (view, grid) = (&plan.view, plan.light_lists.grid);
         let [right, up] =
             [0, 1].map(|row| view.clip_from_relative().row(row).truncate()).map(|axis| axis / axis.length_squared());
         let uniform = FrameUniform {
-            ambient: lighting.ambient.map_or(Lighting::DEFAULT_AMBIENT.extend(1.0), |stated| stated.extend(0.0)),
+            ambient: plan.ambient.color.extend(plan.ambient.varies_with_normal.into()),
             right_and_near: right.extend(view.near()),
             up_and_tiles_per_pixel: up.extend(grid.tile_pixels.recip()),
             forward_and_slice_scale: view.forward().extend(grid.slice_scale),
@@ -110,8 +109,8 @@ impl LightTables {
             [(lamp.reach.center - view.eye()).extend(lamp.reach.radius.powi(-2)), lamp.color.extend(shadow)]
         });
         self.lamps.write(gpu, lamps);
-        let (starts, entries) = (&plan.clusters.starts, &plan.clusters.entries);
-        if as_masks {
+        let (starts, entries) = (&plan.light_lists.starts, &plan.light_lists.entries);
+        if plan.style.has_lamp_masks {
             let lists = starts.windows(2).map(|ends| &entries[ends[0] as usize..ends[1] as usize]);
             self.clusters.write(gpu, lists.map(|list| list.iter().map(|lamp| 1 << lamp).sum()));
         } else {
@@ -125,7 +124,7 @@ impl LightTables {
         gpu: &Gpu,
         layouts: &Layouts,
         shadow_maps: &wgpu::TextureView,
-        occlusion: Option<&wgpu::TextureView>,
+        ambient_occlusion: Option<&wgpu::TextureView>,
     ) -> wgpu::BindGroup {
         let resources = [
             self.frame.as_entire_binding(),
@@ -133,7 +132,7 @@ impl LightTables {
             BindingResource::TextureView(&self.clusters.view),
             BindingResource::TextureView(shadow_maps),
             BindingResource::Sampler(&self.shadow_sampler),
-            BindingResource::TextureView(occlusion.unwrap_or(&self.unused_map)),
+            BindingResource::TextureView(ambient_occlusion.unwrap_or(&self.unused_map)),
         ];
         gpu.bind(&layouts.lighting, resources)
     }

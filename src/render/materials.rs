@@ -3,8 +3,8 @@
 use super::layouts::Layouts;
 use super::targets::plain;
 use super::{Gpu, GpuError};
+use crate::frame::Filtering;
 use crate::level::{Look, Map, Progress, Stage, Texture, TextureKind};
-use crate::world::{Group, Processor, Quality, Settings, Switch};
 use glam::{UVec2, Vec4};
 use std::collections::HashMap;
 use wgpu::{BindingResource, FilterMode, MipmapFilterMode, TextureFormat, TextureUsages};
@@ -36,43 +36,22 @@ struct Sampling {
     is_crisp: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Filtering {
-    /// A second mipmap costs a GPU next to nothing, and a software adapter a tenth of its frame.
-    NearestMipmap,
-    Trilinear,
-    Anisotropic,
-}
-
-impl Filtering {
-    fn new(gpu: &Gpu, settings: &Settings) -> Self {
-        let is_software = gpu.processor() == Processor::Software;
-        match settings.quality {
-            Quality::Low if is_software && settings.nearest_mipmap == Switch::On => Self::NearestMipmap,
-            Quality::High if gpu.has_anisotropy() => Self::Anisotropic,
-            _ => Self::Trilinear,
-        }
-    }
-}
-
 pub(super) struct Materials {
     textures: Vec<GpuTexture>,
     /// Fills the slots of maps that a material lacks. No pipeline reads it.
     unused: GpuTexture,
     uniforms: wgpu::Buffer,
-    /// One for each of the world's groups, with the samplers of `filtering`.
-    pub groups: Vec<wgpu::BindGroup>,
+    /// One for each material group.
+    pub looks: Vec<Look>,
+    /// One for each look, with the samplers of `filtering`.
+    pub bind_groups: Vec<wgpu::BindGroup>,
     filtering: Option<Filtering>,
-    /// How many textures were larger than the device allows.
-    pub scaled_down: usize,
 }
 
 impl Materials {
     /// Frees each texture's pixels as soon as the device has them.
-    pub fn upload(gpu: &Gpu, groups: &[Group], textures: Vec<Texture>, progress: Progress) -> Result<Self, GpuError> {
+    pub fn upload(gpu: &Gpu, looks: Vec<Look>, textures: Vec<Texture>, progress: Progress) -> Result<Self, GpuError> {
         let (count, mut waiting) = (textures.len(), 0);
-        let scaled_down =
-            textures.iter().filter(|texture| texture.size.max_element() > gpu.limits.max_texture_dimension_2d).count();
         let mut uploaded = Vec::new();
         for texture in textures {
             progress(Stage::Upload, uploaded.len() as f32 / count as f32 / 2.0);
@@ -83,11 +62,11 @@ impl Materials {
                 gpu.finish()?;
             }
         }
-        let constants: Vec<Uniform> = groups.iter().map(|group| uniform(&group.look)).collect();
+        let constants: Vec<Uniform> = looks.iter().map(uniform).collect();
         let uniforms = gpu.buffer("materials", size_of_val(&constants[..]) as u64, wgpu::BufferUsages::UNIFORM);
         gpu.queue.write_buffer(&uniforms, 0, bytemuck::cast_slice(&constants));
         let unused = upload_texture(gpu, Texture::new(TextureKind::Mask, UVec2::ONE, vec![u8::MAX]));
-        Ok(Self { textures: uploaded, unused, uniforms, groups: Vec::new(), filtering: None, scaled_down })
+        Ok(Self { textures: uploaded, unused, uniforms, looks, bind_groups: Vec::new(), filtering: None })
     }
 
     pub fn is_crisp(&self, look: &Look) -> bool {
@@ -95,14 +74,13 @@ impl Materials {
     }
 
     /// Makes the bind groups, if the filtering has changed.
-    pub fn prepare(&mut self, gpu: &Gpu, layouts: &Layouts, groups: &[Group], settings: &Settings) {
-        let filtering = Filtering::new(gpu, settings);
+    pub fn prepare(&mut self, gpu: &Gpu, layouts: &Layouts, filtering: Filtering) {
         if self.filtering.replace(filtering) == Some(filtering) {
             return;
         }
         let mut samplers = HashMap::new();
-        let bind = |(index, group): (u64, &Group)| {
-            let maps = group.look.maps().map(|map| {
+        let bind = |(index, look): (u64, &Look)| {
+            let maps = look.maps().map(|map| {
                 let texture = map.map_or(&self.unused, |map| &self.textures[map.texture]);
                 let sampling = Sampling { clamp: map.is_some_and(|map| map.clamp), is_crisp: texture.is_crisp };
                 (&texture.view, samplers.entry(sampling).or_insert_with(|| sampler(gpu, sampling, filtering)).clone())
@@ -115,7 +93,7 @@ impl Materials {
                 .flat_map(|(view, sampler)| [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]);
             gpu.bind(&layouts.material, [BindingResource::Buffer(constants)].into_iter().chain(maps))
         };
-        self.groups = (0..).zip(groups).map(bind).collect();
+        self.bind_groups = (0..).zip(&self.looks).map(bind).collect();
     }
 }
 
@@ -148,7 +126,7 @@ fn sampler(gpu: &Gpu, sampling: Sampling, filtering: Filtering) -> wgpu::Sampler
 
 fn upload_texture(gpu: &Gpu, texture: Texture) -> GpuTexture {
     let first = (0..texture.mips.len())
-        .take_while(|&level| texture.mip_size(level).max_element() > gpu.limits.max_texture_dimension_2d)
+        .take_while(|&mip| texture.mip_size(mip).max_element() > gpu.limits.max_texture_dimension_2d)
         .count();
     let end = texture.crisp_mips.unwrap_or(texture.mips.len()).max(first + 1);
     let format = match texture.kind {
@@ -160,8 +138,8 @@ fn upload_texture(gpu: &Gpu, texture: Texture) -> GpuTexture {
         plain("map", texture.mip_size(first), format, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
     let target =
         gpu.device.create_texture(&wgpu::TextureDescriptor { mip_level_count: (end - first) as u32, ..descriptor });
-    for (mip_level, level) in (0..).zip(first..end) {
-        let UVec2 { x: width, y: height } = texture.mip_size(level);
+    for (mip_level, mip) in (0..).zip(first..end) {
+        let UVec2 { x: width, y: height } = texture.mip_size(mip);
         let layout = wgpu::TexelCopyBufferLayout {
             offset: 0,
             bytes_per_row: Some(width * texture.kind.bytes_per_texel() as u32),
@@ -170,7 +148,7 @@ fn upload_texture(gpu: &Gpu, texture: Texture) -> GpuTexture {
         let place = wgpu::TexelCopyTextureInfo { mip_level, ..target.as_image_copy() };
         gpu.queue.write_texture(
             place,
-            &texture.mips[level],
+            &texture.mips[mip],
             layout,
             wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
         );

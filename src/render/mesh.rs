@@ -33,7 +33,7 @@ pub(super) struct Mesh {
     pub pages: Vec<Page>,
     /// The order that the pages are in.
     tree: TreeKind,
-    /// Kept only for a split mesh, whose vertices must be dealt out again when the tree changes.
+    /// Kept only for a split mesh, whose vertices must be split again when the tree changes.
     attributes: Option<Vec<Attributes>>,
 }
 
@@ -89,9 +89,13 @@ impl Mesh {
         Ok(())
     }
 
+    pub fn page_of(&self, triangle: u32) -> usize {
+        self.pages.partition_point(|page| page.triangles.end <= triangle)
+    }
+
     /// The parts of a range of triangles, each as a page and a range within it.
     pub fn locate(&self, triangles: &Range<u32>) -> impl Iterator<Item = (usize, Range<u32>)> {
-        let first = self.pages.partition_point(|page| page.triangles.end <= triangles.start);
+        let first = self.page_of(triangles.start);
         (first..).zip(&self.pages[first..]).take_while(|(_, page)| page.triangles.start < triangles.end).map(
             |(index, page)| {
                 let Range { start, end } = page.triangles;

@@ -3,20 +3,22 @@
 mod ambient_occlusion;
 mod cameras;
 mod capture;
-mod frame;
 mod gpu;
 mod layouts;
+mod level;
 mod light_tables;
 mod materials;
 mod mesh;
-mod overlay;
-mod passes;
 mod pipelines;
+mod recorder;
+mod renderer;
 mod shaders;
+mod streams;
 mod targets;
 mod timer;
 
 pub use capture::{Offscreen, save_png};
-pub use frame::{Drawable, Renderer};
 pub use gpu::{Gpu, GpuError};
+pub use level::GpuLevel;
+pub use renderer::Renderer;
 pub use shaders::{Program, ShaderError, Shaders};

@@ -1,42 +1,14 @@
 //! Render pipelines, each made when it is first needed.
 
+use super::gpu::DEPTH_FORMAT;
 use super::layouts::Layouts;
-use super::overlay::OverlayVertex;
-use super::targets::DEPTH_FORMAT;
 use super::{Gpu, Program, Shaders};
+use crate::frame::{Backfaces, Effects, Filtering, OverlayVertex, Quality, Shading, Style, Tonemap};
 use crate::level::{Attributes, Look, Transparency};
 use crate::visibility::lights::Falloff;
 use crate::visibility::shadows::{FACE_NEAR, FACE_SPREAD, FACE_TEXELS};
-use crate::world::{Backfaces, Settings, Shading, Switch, Tonemap};
 use std::collections::HashMap;
 use wgpu::{BlendState, ColorWrites, CompareFunction, PrimitiveTopology, VertexBufferLayout, VertexStepMode};
-
-/// The settings that pipelines in the colour pass depend on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Style {
-    pub samples: u32,
-    pub is_detailed: bool,
-    pub shading: Shading,
-    /// Whether each cluster's lamps are the bits of one word, which saves a load for every lamp.
-    pub has_lamp_masks: bool,
-    backfaces: Backfaces,
-    falloff: Falloff,
-    tonemap: Tonemap,
-}
-
-impl Style {
-    /// `lights` are all the level's, so that no pipeline is compiled as they come into view.
-    pub fn new(settings: &Settings, samples: u32, lights: usize) -> Self {
-        // One bit is kept for the headlamp.
-        let has_lamp_masks = settings.light_culling == Switch::On && lights < u32::BITS as usize;
-        let Settings { shading, backfaces, falloff, tonemap, .. } = *settings;
-        Self { samples, is_detailed: settings.is_detailed(), shading, has_lamp_masks, backfaces, falloff, tonemap }
-    }
-
-    pub fn is_one_sided(&self) -> bool {
-        self.backfaces == Backfaces::Cull
-    }
-}
 
 /// What a material needs of the surface shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,21 +22,21 @@ pub(super) struct Features {
 
 impl Features {
     pub fn new(look: &Look, is_crisp: bool, style: &Style) -> Self {
-        let (is_lit, specular) =
-            (style.shading == Shading::Lit, style.is_detailed && look.specular != glam::Vec3::ZERO);
+        let (is_lit, effects) = (style.shading == Shading::Lit, style.effects);
+        let specular = effects.specular && look.specular != glam::Vec3::ZERO;
         // Debug shadings draw glass as if it were solid, and count every pixel of a cut-out as overdraw.
         let transparency = match look.transparency {
             Transparency::Blended if !is_lit => Transparency::Solid,
             _ if matches!(style.shading, Shading::Overdraw | Shading::Wireframe) => Transparency::Solid,
             transparency => transparency,
         };
-        let wanted = [is_lit, transparency != Transparency::Solid, style.is_detailed, specular, is_lit];
+        let wanted = [is_lit, transparency != Transparency::Solid, effects.normal_maps, specular, is_lit];
         let maps = look.maps();
         Self {
             transparency,
             maps: std::array::from_fn(|slot| wanted[slot] && maps[slot].is_some()),
             specular,
-            crisp: is_crisp && style.is_detailed,
+            crisp: is_crisp && (effects.multisampling || effects.filtering == Filtering::AnisotropicInShader),
         }
     }
 }
@@ -73,26 +45,16 @@ impl Features {
 pub(super) enum Pipeline {
     Surface(Style, Features),
     Edges(Style),
-    Prepass(Style),
-    /// For shadow maps and ambient occlusion.
-    Depth {
-        masked: bool,
-        one_sided: bool,
-    },
+    Depth { samples: u32, masked: bool, one_sided: bool },
     Sky(Style),
-    GatherOcclusion,
-    BlurOcclusion,
-    Lines {
-        samples: u32,
-        hidden: bool,
-    },
-    Flat {
-        samples: u32,
-    },
+    AmbientGather,
+    AmbientBlur,
+    Lines { samples: u32, hidden: bool },
+    Flat { samples: u32 },
 }
 
 /// A pipeline's description, less what all have in common.
-struct Recipe<'a> {
+struct Description<'a> {
     program: Program,
     vertex: &'static str,
     fragment: Option<&'static str>,
@@ -122,7 +84,6 @@ const OVERLAY_BUFFERS: [Option<VertexBufferLayout>; 1] =
 pub(super) struct Pipelines {
     device: wgpu::Device,
     format: wgpu::TextureFormat,
-    has_anisotropy: bool,
     shaders: Shaders,
     modules: HashMap<Program, wgpu::ShaderModule>,
     made: HashMap<Pipeline, wgpu::RenderPipeline>,
@@ -130,19 +91,12 @@ pub(super) struct Pipelines {
 
 impl Pipelines {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, shaders: Shaders) -> Self {
-        Self {
-            device: gpu.device.clone(),
-            format,
-            has_anisotropy: gpu.has_anisotropy(),
-            shaders,
-            modules: HashMap::new(),
-            made: HashMap::new(),
-        }
+        Self { device: gpu.device.clone(), format, shaders, modules: HashMap::new(), made: HashMap::new() }
     }
 
     pub fn get(&mut self, layouts: &Layouts, pipeline: Pipeline) -> &wgpu::RenderPipeline {
         if !self.made.contains_key(&pipeline) {
-            let made = self.make(self.recipe(layouts, pipeline));
+            let made = self.make(self.description(layouts, pipeline));
             self.made.insert(pipeline, made);
         }
         &self.made[&pipeline]
@@ -151,32 +105,39 @@ impl Pipelines {
     /// The same pipelines from other shaders, along with one of every other kind, to show whether they fit.
     pub fn remade(&self, gpu: &Gpu, layouts: &Layouts, shaders: Shaders) -> Self {
         let mut remade = Self::new(gpu, self.format, shaders);
-        let style = Style::new(&Settings::default(), 1, 0);
+        let style = Style {
+            effects: Effects::preset(Quality::High, Shading::Lit, &gpu.profile),
+            shading: Shading::Lit,
+            backfaces: Backfaces::Draw,
+            falloff: Falloff::Range,
+            tonemap: Tonemap::Neutral,
+            has_lamp_masks: true,
+        };
         let surface = |transparency| {
             Pipeline::Surface(style, Features { transparency, maps: [true; 5], specular: true, crisp: false })
         };
-        let samples = [
+        let kinds = [
             surface(Transparency::Solid),
             surface(Transparency::CutOut),
             Pipeline::Edges(style),
-            Pipeline::Prepass(style),
-            Pipeline::Depth { masked: true, one_sided: false },
+            Pipeline::Depth { samples: 1, masked: false, one_sided: false },
+            Pipeline::Depth { samples: 1, masked: true, one_sided: false },
             Pipeline::Sky(style),
-            Pipeline::GatherOcclusion,
-            Pipeline::BlurOcclusion,
+            Pipeline::AmbientGather,
+            Pipeline::AmbientBlur,
             Pipeline::Lines { samples: 1, hidden: false },
             Pipeline::Flat { samples: 1 },
         ];
-        for &pipeline in self.made.keys().chain(&samples) {
+        for &pipeline in self.made.keys().chain(&kinds) {
             remade.get(layouts, pipeline);
         }
         remade
     }
 
-    fn recipe<'a>(&self, layouts: &'a Layouts, pipeline: Pipeline) -> Recipe<'a> {
+    fn description<'a>(&self, layouts: &'a Layouts, pipeline: Pipeline) -> Description<'a> {
         // Alpha is never written, so that a picture or a window stays opaque.
         let color = |blend| Some(wgpu::ColorTargetState { format: self.format, blend, write_mask: ColorWrites::COLOR });
-        let level = Recipe {
+        let base = Description {
             program: Program::Surface,
             vertex: "vertex",
             fragment: Some("fragment"),
@@ -191,12 +152,7 @@ impl Pipelines {
             samples: 1,
             alpha_to_coverage: false,
         };
-        let styled = |level: Recipe<'a>, style: Style| Recipe {
-            samples: style.samples,
-            one_sided: style.is_one_sided(),
-            ..level
-        };
-        let overlay = |level: Recipe<'a>, samples, vertex, depth| Recipe {
+        let overlay = |base: Description<'a>, samples, vertex, depth| Description {
             program: Program::Overlay,
             buffers: &OVERLAY_BUFFERS,
             color: color(Some(BlendState::ALPHA_BLENDING)),
@@ -204,7 +160,7 @@ impl Pipelines {
             writes_depth: false,
             vertex,
             samples,
-            ..level
+            ..base
         };
         match pipeline {
             Pipeline::Surface(style, features) => {
@@ -215,114 +171,112 @@ impl Pipelines {
                     Transparency::Blended => Some(BlendState::ALPHA_BLENDING),
                     _ => None,
                 };
-                Recipe {
+                Description {
                     fragment: Some(if is_cut_out { "cut_out_fragment" } else { "whole_fragment" }),
                     groups: vec![Some(&layouts.camera), Some(&layouts.material), Some(&layouts.lighting)],
-                    constants: surface_constants(&style, &features, self.has_anisotropy),
+                    constants: surface_constants(&style, &features),
                     color: color(blend),
                     writes_depth: blend.is_none(),
-                    alpha_to_coverage: is_cut_out && style.samples > 1,
-                    ..styled(level, style)
+                    alpha_to_coverage: is_cut_out && style.effects.multisampling,
+                    samples: style.effects.samples(),
+                    one_sided: style.is_one_sided(),
+                    ..base
                 }
             }
-            Pipeline::Edges(style) => Recipe {
+            Pipeline::Edges(style) => Description {
                 vertex: "edge_vertex",
                 fragment: Some("edge_fragment"),
                 topology: PrimitiveTopology::LineList,
                 writes_depth: false,
-                samples: style.samples,
-                ..level
+                samples: style.effects.samples(),
+                ..base
             },
-            Pipeline::Prepass(style) => Recipe {
-                program: Program::Depth,
-                vertex: "solid_vertex",
-                fragment: None,
-                color: None,
-                ..styled(level, style)
-            },
-            Pipeline::Depth { masked, one_sided } => Recipe {
+            Pipeline::Depth { samples, masked, one_sided } => Description {
                 program: Program::Depth,
                 vertex: if masked { "masked_vertex" } else { "solid_vertex" },
                 fragment: masked.then_some("masked_fragment"),
                 groups: [Some(&layouts.camera), Some(&layouts.material)][..1 + usize::from(masked)].into(),
                 color: None,
                 one_sided,
-                ..level
+                samples,
+                ..base
             },
-            Pipeline::Sky(style) => Recipe {
+            Pipeline::Sky(style) => Description {
                 program: Program::Sky,
                 // Mesa 22 binds the wrong buffer if a layout has gaps.
                 groups: vec![Some(&layouts.camera), Some(&layouts.material), Some(&layouts.lighting)],
                 buffers: &[],
                 constants: vec![("TONEMAP", f64::from(style.tonemap == Tonemap::Neutral))],
                 writes_depth: false,
-                samples: style.samples,
-                ..level
+                samples: style.effects.samples(),
+                ..base
             },
-            Pipeline::GatherOcclusion | Pipeline::BlurOcclusion => Recipe {
+            Pipeline::AmbientGather | Pipeline::AmbientBlur => Description {
                 program: Program::AmbientOcclusion,
-                fragment: Some(if pipeline == Pipeline::GatherOcclusion { "gather" } else { "blur" }),
+                fragment: Some(if pipeline == Pipeline::AmbientGather { "gather" } else { "blur" }),
                 groups: vec![Some(&layouts.camera), Some(&layouts.filter), Some(&layouts.frame)],
                 buffers: &[],
                 color: Some(wgpu::TextureFormat::R8Unorm.into()),
                 depth: None,
-                ..level
+                ..base
             },
-            Pipeline::Lines { samples, hidden } => Recipe {
+            Pipeline::Lines { samples, hidden } => Description {
                 topology: PrimitiveTopology::LineList,
                 constants: vec![("OPACITY", if hidden { 0.05 } else { 1.0 })],
                 ..overlay(
-                    level,
+                    base,
                     samples,
                     "line_vertex",
                     if hidden { CompareFunction::Less } else { CompareFunction::GreaterEqual },
                 )
             },
-            Pipeline::Flat { samples } => overlay(level, samples, "flat_vertex", CompareFunction::Always),
+            Pipeline::Flat { samples } => overlay(base, samples, "flat_vertex", CompareFunction::Always),
         }
     }
 
-    fn make(&mut self, recipe: Recipe) -> wgpu::RenderPipeline {
-        let module =
-            &*self.modules.entry(recipe.program).or_insert_with(|| self.shaders.compile(&self.device, recipe.program));
+    fn make(&mut self, description: Description) -> wgpu::RenderPipeline {
+        let module = &*self
+            .modules
+            .entry(description.program)
+            .or_insert_with(|| self.shaders.compile(&self.device, description.program));
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: None,
-            bind_group_layouts: &recipe.groups,
+            bind_group_layouts: &description.groups,
             immediate_size: 0,
         });
-        let options = wgpu::PipelineCompilationOptions { constants: &recipe.constants, ..Default::default() };
-        let targets = Vec::from_iter(recipe.color.map(Some));
+        let options = wgpu::PipelineCompilationOptions { constants: &description.constants, ..Default::default() };
+        let targets = Vec::from_iter(description.color.map(Some));
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: recipe.fragment,
+            label: description.fragment,
             layout: Some(&layout),
             vertex: wgpu::VertexState {
                 module,
-                entry_point: Some(recipe.vertex),
+                entry_point: Some(description.vertex),
                 compilation_options: options.clone(),
-                buffers: recipe.buffers,
+                buffers: description.buffers,
             },
-            fragment: recipe.fragment.map(|entry| wgpu::FragmentState {
+            fragment: description.fragment.map(|entry| wgpu::FragmentState {
                 module,
                 entry_point: Some(entry),
                 compilation_options: options,
                 targets: &targets,
             }),
             primitive: wgpu::PrimitiveState {
-                topology: recipe.topology,
-                cull_mode: recipe.one_sided.then_some(wgpu::Face::Back),
+                topology: description.topology,
+                cull_mode: description.one_sided.then_some(wgpu::Face::Back),
                 ..Default::default()
             },
-            depth_stencil: recipe.depth.map(|compare| wgpu::DepthStencilState {
+            depth_stencil: description.depth.map(|compare| wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
-                depth_write_enabled: Some(recipe.writes_depth),
+                depth_write_enabled: Some(description.writes_depth),
                 depth_compare: Some(compare),
                 stencil: Default::default(),
                 bias: Default::default(),
             }),
             multisample: wgpu::MultisampleState {
-                count: recipe.samples,
+                count: description.samples,
                 mask: !0,
-                alpha_to_coverage_enabled: recipe.alpha_to_coverage,
+                alpha_to_coverage_enabled: description.alpha_to_coverage,
             },
             multiview_mask: None,
             cache: None,
@@ -331,18 +285,18 @@ impl Pipelines {
 }
 
 /// The `override` values of surface.wgsl and the files before it.
-fn surface_constants(style: &Style, features: &Features, has_anisotropy: bool) -> Vec<(&'static str, f64)> {
+fn surface_constants(style: &Style, features: &Features) -> Vec<(&'static str, f64)> {
     let maps = ["COLOR_MAP", "MASK", "NORMAL_MAP", "SPECULAR_MAP", "EMISSIVE_MAP"].into_iter().zip(features.maps);
     let switches = [
         ("TONEMAP", style.tonemap == Tonemap::Neutral),
         ("INVERSE_SQUARE", style.falloff == Falloff::InverseSquare),
         ("LAMP_MASKS", style.has_lamp_masks),
-        ("SHADOWS", style.is_detailed),
+        ("SHADOWS", style.effects.shadows),
         ("SPECULAR", features.specular),
-        ("AMBIENT_OCCLUSION", style.is_detailed && features.transparency != Transparency::Blended),
-        ("MULTISAMPLED", style.samples > 1),
+        ("AMBIENT_OCCLUSION", style.effects.ambient_occlusion && features.transparency != Transparency::Blended),
+        ("MULTISAMPLED", style.effects.multisampling),
         ("CRISP", features.crisp),
-        ("OWN_ANISOTROPY", style.is_detailed && !features.crisp && !has_anisotropy),
+        ("OWN_ANISOTROPY", style.effects.filtering == Filtering::AnisotropicInShader && !features.crisp),
         ("HIGHLIGHT_BACK_FACES", style.backfaces == Backfaces::Highlight),
     ];
     let numbers = [

@@ -1,11 +1,10 @@
 //! The textures that passes draw into.
 
 use super::Gpu;
+use super::gpu::DEPTH_FORMAT;
 use crate::visibility::shadows::FACE_TEXELS;
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
-
-pub(super) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
 /// A plain 2D texture: one layer, one mipmap, one sample.
 pub(super) fn plain(

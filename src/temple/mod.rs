@@ -2,19 +2,19 @@
 
 mod building;
 mod furniture;
-mod mason;
 mod masonry;
+mod material;
+mod obj_writer;
 mod patterns;
-mod stuff;
 
 use crate::level::MemoryFiles;
 use crate::level::scene::save::{SceneEdits, apply};
 use glam::{Affine3A, IVec2, Vec3};
-use mason::Mason;
+use material::Material;
+use obj_writer::ObjWriter;
 use rayon::prelude::*;
 use std::io::{self, Write};
 use std::path::Path;
-use stuff::Stuff;
 
 pub const TEMPLE_OBJ: &str = "temple.obj";
 pub const TEMPLE_SCENE: &str = "temple.scene.toml";
@@ -57,7 +57,7 @@ impl Temple {
 
     /// The names of all the files.
     pub fn file_names() -> Vec<String> {
-        let images = Stuff::ALL.iter().flat_map(|stuff| stuff.image_names());
+        let images = Material::ALL.iter().flat_map(|material| material.image_names());
         [TEMPLE_OBJ, TEMPLE_MTL, TEMPLE_SCENE].map(String::from).into_iter().chain(images).collect()
     }
 
@@ -71,21 +71,25 @@ impl Temple {
         writeln!(obj, "# The abtview temple, seed {}. One unit is a metre.\nmtllib {TEMPLE_MTL}", self.seed)?;
         let mut scene = SceneEdits { new_views: building::views(), ..SceneEdits::default() };
         let texture_scale = if self.detail < 0.3 && self.buildings == 1 { 4 } else { 1 };
-        let paint =
-            || Stuff::ALL.par_iter().flat_map_iter(|stuff| stuff.images(self.seed, texture_scale)).collect::<Vec<_>>();
+        let paint = || {
+            Material::ALL
+                .par_iter()
+                .flat_map_iter(|material| material.images(self.seed, texture_scale))
+                .collect::<Vec<_>>()
+        };
 
         let indices: Vec<usize> = (0..self.buildings).collect();
         let mut images = None;
         for batch in indices.chunks(rayon::current_num_threads()) {
             let build = || batch.par_iter().map(|&index| self.build(index, true)).collect::<Vec<_>>();
-            for mason in rayon::join(build, || images.get_or_insert_with(paint)).0 {
-                obj.write_all(&mason.text)?;
-                scene.new_lights.extend(mason.lights);
+            for building in rayon::join(build, || images.get_or_insert_with(paint)).0 {
+                obj.write_all(&building.text)?;
+                scene.new_lights.extend(building.lights);
             }
         }
         close(TEMPLE_OBJ, obj)?;
 
-        let library: String = Stuff::ALL.iter().map(|stuff| stuff.definition()).collect();
+        let library: String = Material::ALL.iter().map(|material| material.definition()).collect();
         let scene = apply(Path::new(TEMPLE_SCENE), "version = 1\n", &scene).map_err(io::Error::other)?;
         let texts = [(TEMPLE_MTL.into(), library.into_bytes()), (TEMPLE_SCENE.into(), scene.into_bytes())];
         texts.into_iter().chain(images.into_iter().flatten()).try_for_each(|(name, bytes): (String, Vec<u8>)| {
@@ -106,15 +110,16 @@ impl Temple {
     }
 
     /// Buildings stand on a grid, nearest the first one first.
-    fn build(&self, index: usize, writes: bool) -> Mason {
+    fn build(&self, index: usize, writes: bool) -> ObjWriter {
         let reach = self.buildings.isqrt() as i32;
-        let mut plots: Vec<IVec2> =
+        let mut cells: Vec<IVec2> =
             (-reach..=reach).flat_map(|x| (-reach..=reach).map(move |y| IVec2::new(x, y))).collect();
-        plots.sort_by_key(|plot| plot.length_squared());
-        let plot = plots[index].as_vec2() * building::PLOT;
-        let place = Affine3A::from_translation(Vec3::new(plot.x, 0.0, plot.y));
-        let mut mason = Mason::new(place, self.detail, self.seed.wrapping_mul(1009).wrapping_add(index as u64), writes);
-        building::build(&mut mason);
-        mason
+        cells.sort_by_key(|cell| cell.length_squared());
+        let cell = cells[index].as_vec2() * building::FOOTPRINT;
+        let place = Affine3A::from_translation(Vec3::new(cell.x, 0.0, cell.y));
+        let mut obj =
+            ObjWriter::new(place, self.detail, self.seed.wrapping_mul(1009).wrapping_add(index as u64), writes);
+        building::build(&mut obj);
+        obj
     }
 }

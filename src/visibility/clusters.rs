@@ -33,13 +33,21 @@ struct Span {
     clusters: Range<u32>,
 }
 
+/// The lamps of each cluster.
 #[doc(hidden)]
-#[derive(Debug, Default)]
-pub struct Clusters {
+#[derive(Clone, Debug, Default)]
+pub struct LightLists {
     pub grid: ClusterGrid,
     /// Cluster `i` lists the lamps in `entries[starts[i]..starts[i + 1]]`, in rising order.
     pub starts: Vec<u32>,
     pub entries: Vec<u32>,
+}
+
+/// Fills light lists, and keeps its buffers from frame to frame.
+#[doc(hidden)]
+#[derive(Debug, Default)]
+pub struct Clusters {
+    pub lists: LightLists,
     spans: Vec<Span>,
     /// The depth at which each slice starts, and then the end of the last.
     slice_depths: Vec<f32>,
@@ -48,11 +56,11 @@ pub struct Clusters {
 impl Clusters {
     /// One cluster that lists every lamp: the plain loop.
     pub fn assign_all(&mut self, lamps: &[Lamp]) {
-        self.grid = ClusterGrid { counts: UVec3::ONE, tile_pixels: f32::MAX, slice_scale: 0.0, slice_bias: 0.0 };
-        self.starts.clear();
-        self.starts.extend([0, lamps.len() as u32]);
-        self.entries.clear();
-        self.entries.extend(0..lamps.len() as u32);
+        self.lists.grid = ClusterGrid { counts: UVec3::ONE, tile_pixels: f32::MAX, slice_scale: 0.0, slice_bias: 0.0 };
+        self.lists.starts.clear();
+        self.lists.starts.extend([0, lamps.len() as u32]);
+        self.lists.entries.clear();
+        self.lists.entries.extend(0..lamps.len() as u32);
     }
 
     pub fn assign(&mut self, lamps: &[Lamp], view: &View) {
@@ -79,7 +87,7 @@ impl Clusters {
         let slice_scale = (slices - 1) as f32 / (last_start - first_end);
         let slice_bias = 1.0 - first_end * slice_scale;
         let counts = view.size().map(|pixels| pixels.div_ceil(tile)).extend(slices + 1);
-        self.grid = ClusterGrid { counts, tile_pixels: tile as f32, slice_scale, slice_bias };
+        self.lists.grid = ClusterGrid { counts, tile_pixels: tile as f32, slice_scale, slice_bias };
 
         self.slice_depths.clear();
         self.slice_depths.push(0.0);
@@ -91,11 +99,11 @@ impl Clusters {
     fn find_spans(&mut self, lamps: &[Lamp], view: &View) -> bool {
         /// Covers the shader's rounding of `log2`.
         const MARGIN: f32 = 1.002;
-        let counts = self.grid.counts;
+        let counts = self.lists.grid.counts;
         let [right, up] = [0, 1].map(|row| view.clip_from_relative().row(row).truncate().normalize());
         // A point (x, y, depth), with y down, lies at tile `middle + (x, y) / depth · tiles_per_slope`.
-        let middle = view.size().as_vec2() / 2.0 / self.grid.tile_pixels;
-        let tiles_per_slope = view.focal_length() / self.grid.tile_pixels;
+        let middle = view.size().as_vec2() / 2.0 / self.lists.grid.tile_pixels;
+        let tiles_per_slope = view.focal_length() / self.lists.grid.tile_pixels;
         let tiles = |axis: usize, center: f32, radius: f32, depths: Vec2| {
             let first = ((center - radius) / depths).min_element() * tiles_per_slope + middle[axis];
             let last = ((center + radius) / depths).max_element() * tiles_per_slope + middle[axis];
@@ -139,21 +147,21 @@ impl Clusters {
     /// A counting sort of the spans by cluster.
     fn fill_lists(&mut self) {
         let clusters = |span: &Span| span.clusters.start as usize..span.clusters.end as usize;
-        self.starts.clear();
-        self.starts.resize(self.grid.counts.element_product() as usize + 1, 0);
+        self.lists.starts.clear();
+        self.lists.starts.resize(self.lists.grid.counts.element_product() as usize + 1, 0);
         for span in &self.spans {
-            self.starts[clusters(span)].iter_mut().for_each(|count| *count += 1);
+            self.lists.starts[clusters(span)].iter_mut().for_each(|count| *count += 1);
         }
         let mut total = 0;
-        for end in &mut self.starts {
+        for end in &mut self.lists.starts {
             total += *end;
             *end = total;
         }
-        self.entries.resize(total as usize, 0);
+        self.lists.entries.resize(total as usize, 0);
         for span in self.spans.iter().rev() {
-            for start in &mut self.starts[clusters(span)] {
+            for start in &mut self.lists.starts[clusters(span)] {
                 *start -= 1;
-                self.entries[*start as usize] = span.lamp;
+                self.lists.entries[*start as usize] = span.lamp;
             }
         }
     }

@@ -12,18 +12,18 @@ use std::ops::Range;
 const SWEEP_LEAVES: usize = 64;
 
 /// Fills `visible` with the leaves that no plane excludes, and returns the number of plane tests.
-/// Without a `level`, the walk goes down to every leaf and uses no vectors.
+/// Without `instructions`, the walk goes down to every leaf and uses no vectors.
 #[doc(hidden)]
-pub fn frustum_walk(forest: &Forest, frustum: &Frustum, level: Option<Level>, visible: &mut BitSet) -> usize {
+pub fn frustum_walk(forest: &Forest, frustum: &Frustum, instructions: Option<Level>, visible: &mut BitSet) -> usize {
     visible.reset(forest.leaf_count());
-    let Some(level) = level else {
+    let Some(instructions) = instructions else {
         return walk(forest, frustum, visible, 1, |leaves, mask, tests| {
             let bounds = forest.leaf_bounds(leaves.start);
             let mut planes = mask.indices().inspect(|_| *tests += 1);
             u64::from(!planes.any(|plane| frustum.planes()[plane].excludes(bounds)))
         });
     };
-    dispatch!(level, simd => {
+    dispatch!(instructions, simd => {
         let sweep = Sweep::new(&forest.leaf_boxes, frustum);
         walk(forest, frustum, visible, SWEEP_LEAVES, #[inline(always)] |leaves, mask, tests| sweep.kept(simd, leaves, mask, tests))
     })

@@ -8,10 +8,14 @@ mod draw_list;
 pub(crate) mod frustum_walk;
 pub(crate) mod lights;
 pub(crate) mod occlusion;
+mod options;
+mod scene;
 pub(crate) mod shadows;
 
 #[doc(hidden)]
 pub use bitset::BitSet;
 pub use blend_order::BlendOrder;
-pub use culler::{CullMode, CullOptions, CullStats, Culler, Fate, Scene, Simd, Surface};
+pub use culler::{Culler, Fate};
 pub use draw_list::{Draw, DrawList};
+pub use options::{CullMode, CullOptions, CullStats, Simd};
+pub use scene::{Scene, Surface};

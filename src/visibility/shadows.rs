@@ -30,7 +30,7 @@ pub struct ShadowFace {
     pub draws: Vec<Draw>,
 }
 
-/// Remembers what each map holds. A map is known by its lamp's sphere, so only moving redraws it.
+/// Remembers what each map holds. A map is found by its lamp's sphere, so it is redrawn only when the lamp moves.
 #[doc(hidden)]
 #[derive(Debug, Default)]
 pub struct ShadowPlan {

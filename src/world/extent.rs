@@ -11,8 +11,8 @@ const SAMPLED_TRIANGLES: usize = 8192;
 const OUTLIERS: f32 = 0.04;
 /// A sky is at least this many times as far from the middle as anything in the level.
 const SKY_GAP: f32 = 4.0;
-/// How many detailed things in turn may prove to be only furniture.
-const MOST_FURNITURE: usize = 3;
+/// How many times the densest part may turn out to stand in a larger room, which then joins the core.
+const MOST_NESTED_ROOMS: usize = 3;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Extent {
@@ -41,11 +41,11 @@ impl Extent {
             let corners: Vec<[Vec3; 3]> =
                 sample.map(|indices| indices.map(|index| positions[index as usize])).collect();
             let under_sky = inside_last_gap(&corners).filter(|part| around(part) == Surroundings::Sky);
-            regained(&under_sky.unwrap_or_else(|| percentiles(corners.as_flattened())), &bounds)
+            extended_to_bounds(&under_sky.unwrap_or_else(|| percentiles(corners.as_flattened())), &bounds)
         };
 
         let mut core = dense_part(&geometry.triangles);
-        for _ in 0..MOST_FURNITURE {
+        for _ in 0..MOST_NESTED_ROOMS {
             if around(&core) != Surroundings::Room {
                 break;
             }
@@ -94,10 +94,11 @@ fn is_part_of(part: &Aabb, point: Vec3) -> bool {
     part.distance_squared(point).sqrt() <= margin(part)
 }
 
-fn regained(part: &Aabb, bounds: &Aabb) -> Aabb {
-    let regain =
+/// Moves each side of `part` out to that of `bounds`, where that lies within the margin.
+fn extended_to_bounds(part: &Aabb, bounds: &Aabb) -> Aabb {
+    let extend =
         |inner: Vec3, outer: Vec3| Vec3::select((outer - inner).abs().cmple(Vec3::splat(margin(part))), outer, inner);
-    Aabb { min: regain(part.min, bounds.min), max: regain(part.max, bounds.max) }
+    Aabb { min: extend(part.min, bounds.min), max: extend(part.max, bounds.max) }
 }
 
 /// A lamp's post or a tower's shaft has few triangles, but is part of the thing. Wide ground is not, and
@@ -108,18 +109,18 @@ fn with_slender_parts(core: Aabb, positions: &[Vec3]) -> Aabb {
     let mut sides = grown.size().to_array();
     sides.sort_by(f32::total_cmp);
     let is_slender = sides[1] < 2.0 * core.size().max_element() && sides[2] < 50.0 * core.size().max_element();
-    let has_girth = Aabb::around(outside).size().cmpgt(Vec3::ZERO).bitmask().count_ones() >= 2;
-    if is_slender && has_girth { grown } else { core }
+    let has_width = Aabb::around(outside).size().cmpgt(Vec3::ZERO).bitmask().count_ones() >= 2;
+    if is_slender && has_width { grown } else { core }
 }
 
 /// Going outward from the smallest triangle, what comes before the last wide stretch that no triangle
 /// spans. The largest few are left out, since one with a stray vertex spans everything.
 fn inside_last_gap(triangles: &[[Vec3; 3]]) -> Option<Aabb> {
-    let girth = |[a, b, c]: &[Vec3; 3]| a.distance(*b) + b.distance(*c) + c.distance(*a);
+    let perimeter = |[a, b, c]: &[Vec3; 3]| a.distance(*b) + b.distance(*c) + c.distance(*a);
     let mut triangles = triangles.to_vec();
-    triangles.sort_by(|a, b| girth(a).total_cmp(&girth(b)));
+    triangles.sort_by(|a, b| perimeter(a).total_cmp(&perimeter(b)));
     triangles.truncate(triangles.len() - outliers(triangles.len()));
-    let start = triangles.iter().find(|corners| girth(corners) > 0.0)?[0];
+    let start = triangles.iter().find(|corners| perimeter(corners) > 0.0)?[0];
 
     let distances = |corners: &[Vec3; 3]| Vec3::from_array(corners.map(|corner| corner.distance(start)));
     triangles.sort_by(|a, b| distances(a).min_element().total_cmp(&distances(b).min_element()));

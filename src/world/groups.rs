@@ -11,13 +11,14 @@ const MOST_SEPARATE_MATERIALS: usize = 256;
 
 /// Materials with one look, one tree and one bind.
 #[derive(Clone, Debug)]
-pub struct Group {
+pub struct MaterialGroup {
     pub look: Look,
     /// Indices into the level's materials.
     pub members: Vec<usize>,
+    pub triangles: usize,
 }
 
-impl Group {
+impl MaterialGroup {
     pub fn surface(&self) -> Surface {
         match self.look.transparency {
             Transparency::Solid => Surface::Solid,
@@ -28,7 +29,7 @@ impl Group {
 }
 
 /// Makes the groups, solid ones first, and turns each triangle's material into its group.
-pub(super) fn assign(materials: &[Material], triangle_materials: &mut [u32]) -> Vec<Group> {
+pub(super) fn assign(materials: &[Material], triangle_materials: &mut [u32]) -> Vec<MaterialGroup> {
     let mut order: Vec<usize> = (0..materials.len()).collect();
     order.sort_by_key(|&material| materials[material].look.transparency);
 
@@ -41,9 +42,10 @@ pub(super) fn assign(materials: &[Material], triangle_materials: &mut [u32]) -> 
             .then(|| *by_look.entry(format!("{look:?}")).or_insert(groups.len()));
         let group = shared.unwrap_or(groups.len());
         if group == groups.len() {
-            groups.push(Group { look: look.clone(), members: Vec::new() });
+            groups.push(MaterialGroup { look: look.clone(), members: Vec::new(), triangles: 0 });
         }
         groups[group].members.push(material);
+        groups[group].triangles += materials[material].triangles;
         group_of[material] = group as u32;
     }
     triangle_materials

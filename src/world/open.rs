@@ -1,17 +1,19 @@
 //! From a command line's level to a world.
 
-use super::{Payload, World};
-use crate::level::{self, Disk, FileSource, LoadError, LoadOptions, MemoryFiles, Progress, SceneFile, Stage, Stream};
+use super::{RenderData, World};
+use crate::level::{
+    self, Disk, FileSource, Level, LoadError, LoadOptions, LoadTimes, MemoryFiles, Progress, SceneFile, Stage, Stream,
+};
 use crate::temple::{TEMPLE_OBJ, TEMPLE_SCENE, Temple};
-use crate::tree::BuildParams;
+use crate::tree::{BuildError, BuildParams};
 use std::ffi::OsString;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// Which level to open, and how.
 #[derive(Clone, Debug, Default)]
-pub struct Request {
+pub struct OpenRequest {
     /// `None` is the built-in temple.
     pub level: Option<PathBuf>,
     /// Where the built-in temple's scene is saved, and read from once it has been.
@@ -22,13 +24,28 @@ pub struct Request {
 
 pub struct Opened {
     pub world: World,
-    pub payload: Payload,
+    pub data: RenderData,
+    pub report: LoadReport,
     pub scene: SceneFile,
     /// What a scene file that does not exist yet starts as.
     pub scene_template: Option<String>,
 }
 
-impl Request {
+/// How loading went.
+#[derive(Clone, Debug, Default)]
+pub struct LoadReport {
+    pub warnings: Vec<String>,
+    /// How many lines and images were broken, as against merely missing.
+    pub damage: usize,
+    /// Whether the file's last line has no end, as when it is still being written.
+    pub ends_mid_line: bool,
+    /// The libraries and images that were read, or looked for.
+    pub dependencies: Vec<PathBuf>,
+    pub image_count: usize,
+    pub times: LoadTimes,
+}
+
+impl OpenRequest {
     /// The level's name, for people.
     pub fn name(&self) -> String {
         self.level
@@ -62,10 +79,33 @@ impl Request {
         };
         let level = level::load_from(source, path, &options, progress)?;
         progress(Stage::Build, 0.0);
-        let scene = level.scene.clone();
-        let (world, payload) = World::new(level, self.params).map_err(|error| LoadError::new(path, None, error))?;
-        Ok(Opened { world, payload, scene, scene_template })
+        let opened = Opened::new(level, self.params).map_err(|error| LoadError::new(path, None, error))?;
+        let ends_mid_line = self.level.as_deref().is_some_and(ends_mid_line);
+        Ok(Opened { report: LoadReport { ends_mid_line, ..opened.report }, scene_template, ..opened })
     }
+}
+
+impl Opened {
+    pub fn new(level: Level, params: BuildParams) -> Result<Self, BuildError> {
+        let scene = level.scene.clone();
+        let report = LoadReport {
+            warnings: level.warnings.clone(),
+            damage: level.damage,
+            ends_mid_line: false,
+            dependencies: level.dependencies.clone(),
+            image_count: level.image_count,
+            times: level.times,
+        };
+        let (world, data) = World::new(level, params)?;
+        Ok(Self { world, data, report, scene, scene_template: None })
+    }
+}
+
+fn ends_mid_line(path: &Path) -> bool {
+    let mut end = [0; 2];
+    let read = std::fs::File::open(path)
+        .and_then(|mut file| file.seek(SeekFrom::End(-2)).and_then(|_| file.read_exact(&mut end)));
+    read.is_ok() && !end.iter().any(|byte| matches!(byte, b'\n' | b'\r'))
 }
 
 /// The temple's files, and one scene file on disk.

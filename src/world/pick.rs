@@ -1,6 +1,6 @@
 //! What is under the pointer.
 
-use super::{Backfaces, Settings, World};
+use super::World;
 use crate::geometry::{Ray, Triangle};
 use crate::tree::{Hit, TreeKind};
 use crate::visibility::Surface;
@@ -28,19 +28,31 @@ pub struct Pick {
     pub path: Vec<u32>,
 }
 
+/// What the picture shows, and so what can be picked.
+#[derive(Clone, Copy)]
+pub struct PickOptions<'a> {
+    pub tree: TreeKind,
+    /// Each group's surface, which may be hidden.
+    pub surfaces: &'a [Surface],
+    /// Whether back faces are left out.
+    pub one_sided: bool,
+}
+
 impl World {
-    /// The nearest triangle on the ray that the settings draw. A cut-out counts as whole: its mask is on the GPU.
-    pub fn pick(&self, ray: &Ray, settings: &Settings) -> Option<Pick> {
-        let forest = self.forest(settings.tree);
+    /// The nearest triangle on the ray that is drawn. A cut-out counts as whole: its mask is on the GPU.
+    pub fn pick(&self, ray: &Ray, options: &PickOptions) -> Option<Pick> {
+        let forest = self.forest(options.tree);
         let corners = |hit: &Hit| Triangle::indexed(&self.positions, forest.triangles()[hit.triangle as usize]);
-        let is_shown =
-            |hit: &Hit| self.surfaces[hit.material as usize] != Surface::Hidden && hit.distance >= self.extent.near();
+        let is_shown = |hit: &Hit| {
+            options.surfaces[hit.material as usize] != Surface::Hidden && hit.distance >= self.extent.near()
+        };
         let is_front = |hit: &Hit| is_shown(hit) && corners(hit).scaled_normal().dot(ray.direction) < 0.0;
         let any = forest.cast_ray_where(&self.positions, ray, f32::INFINITY, is_shown)?;
         // Of two faces back to back, the one that faces the camera shows.
-        let hit = match settings.backfaces {
-            Backfaces::Cull => forest.cast_ray_where(&self.positions, ray, f32::INFINITY, is_front)?,
-            _ => forest.cast_ray_where(&self.positions, ray, any.distance * 1.0002, is_front).unwrap_or(any),
+        let hit = if options.one_sided {
+            forest.cast_ray_where(&self.positions, ray, f32::INFINITY, is_front)?
+        } else {
+            forest.cast_ray_where(&self.positions, ray, any.distance * 1.0002, is_front).unwrap_or(any)
         };
 
         let mut path = Vec::new();
@@ -61,7 +73,7 @@ impl World {
             distance: hit.distance,
             point,
             corners: corners(&hit),
-            tree: settings.tree,
+            tree: options.tree,
             path,
         })
     }

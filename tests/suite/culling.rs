@@ -3,9 +3,9 @@ use crate::trees::KINDS;
 use abtview::camera::{Lens, Pose, View};
 use abtview::geometry::{Aabb, Plane, Side};
 use abtview::glam::{UVec2, Vec2, Vec3, camera::rh};
-use abtview::internals::{Governor, Processor};
+use abtview::internals::{AutoCull, DeviceKind, DeviceProfile};
 use abtview::tree::{BuildParams, Forest, TreeKind};
-use abtview::visibility::{BlendOrder, CullMode, CullOptions, Culler, Scene, Simd, Surface};
+use abtview::visibility::{BlendOrder, CullMode, CullOptions, Culler, Fate, Scene, Simd, Surface};
 use fastrand::Rng;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -88,6 +88,7 @@ fn every_path_fills_the_occlusion_buffer_with_the_same_bits() {
 fn whatever_a_ray_through_a_pixel_meets_first_is_kept() {
     let (soup, mut random, mut culler) = (Soup::scattered(20_000), Rng::with_seed(4), Culler::default());
     let forest = Forest::build(TreeKind::Abt, &soup.mesh(), &BuildParams::with_leaf_size(4)).unwrap();
+    let (mut in_frustum, mut drawn) = (0, 0);
     for _ in 0..30 {
         let view = view_in(&mut random, &forest.bounds());
         culler.cull(
@@ -95,6 +96,8 @@ fn whatever_a_ray_through_a_pixel_meets_first_is_kept() {
             &view,
             &CullOptions::new(CullMode::Occlusion),
         );
+        in_frustum += culler.stats().triangles_in_frustum;
+        drawn += culler.list().triangles();
         let kept: Vec<u32> = culler.kept_leaves().collect();
         for _ in 0..500 {
             let ray =
@@ -103,6 +106,7 @@ fn whatever_a_ray_through_a_pixel_meets_first_is_kept() {
             assert!(hit.is_none_or(|hit| kept.binary_search(&hit.leaf).is_ok()));
         }
     }
+    assert!(drawn < in_frustum * 9 / 10, "occlusion kept {drawn} of {in_frustum}");
 }
 
 /// Layers of one triangle each, from z = −1 back, in materials 0, 1, 0, 1 and so on.
@@ -141,6 +145,27 @@ fn only_solid_surfaces_occlude() {
 }
 
 #[test]
+fn a_node_is_kept_occluded_or_outside_as_its_best_leaf_is() {
+    let mut soup = layers(4);
+    soup.positions[9..].iter_mut().for_each(|position| position.z = 5.0);
+    let forest = Forest::build(TreeKind::Abt, &soup.mesh(), &BuildParams::with_leaf_size(1)).unwrap();
+    let scene = Scene { forest: &forest, positions: &soup.positions, surfaces: &[] };
+    let leaf_of =
+        |triangle| forest.leaf_node(forest.sources().iter().position(|&source| source == triangle).unwrap() as u32);
+    let nodes: Vec<u32> = (0..4).map(leaf_of).chain(forest.roots()).collect();
+    use Fate::{Kept, Occluded, Outside};
+    for (mode, expected) in [
+        (CullMode::Occlusion, [Kept, Occluded, Occluded, Outside, Kept, Occluded]),
+        (CullMode::Frustum, [Kept, Kept, Kept, Outside, Kept, Kept]),
+        (CullMode::None, [Kept; 6]),
+    ] {
+        let mut culler = Culler::default();
+        culler.cull(&scene, &ahead(), &CullOptions::new(mode));
+        assert_eq!(nodes.iter().map(|&node| culler.fate(&forest, node)).collect::<Vec<_>>(), expected, "{mode:?}");
+    }
+}
+
+#[test]
 fn blended_triangles_come_back_to_front_across_materials() {
     for (count, leaf_size) in [(9, 64), (BlendOrder::MOST_SORTED_TRIANGLES as u32 + 1, 1)] {
         let soup = layers(count);
@@ -174,25 +199,25 @@ fn a_games_own_matrices_give_its_frustum() {
 
 #[test]
 fn auto_occludes_only_where_it_pays_and_does_not_flip() {
-    let switches = |processor, frame: &dyn Fn(usize) -> [usize; 2]| {
-        let (mut governor, mut modes) = (Governor::new(processor), Vec::new());
+    let switches = |kind, frame: &dyn Fn(usize) -> [usize; 2]| {
+        let (mut auto, mut modes) = (AutoCull::new(&DeviceProfile::typical(kind)), Vec::new());
         for [in_frustum, visible] in (0..10_000).map(frame) {
-            let mode = governor.mode(|| in_frustum);
-            governor.observe(in_frustum, if mode == CullMode::Occlusion { visible } else { in_frustum });
+            let mode = auto.mode(|| in_frustum);
+            auto.observe(in_frustum, if mode == CullMode::Occlusion { visible } else { in_frustum });
             modes.push(mode);
         }
         modes.dedup();
         modes
     };
-    assert_eq!(switches(Processor::DiscreteGpu, &|_| [250_000, 50_000]), [CullMode::Frustum]);
-    assert_eq!(switches(Processor::Software, &|_| [250_000, 50_000]), [CullMode::Occlusion]);
+    assert_eq!(switches(DeviceKind::DiscreteGpu, &|_| [250_000, 50_000]), [CullMode::Frustum]);
+    assert_eq!(switches(DeviceKind::Software, &|_| [250_000, 50_000]), [CullMode::Occlusion]);
     assert_eq!(
-        switches(Processor::Software, &|frame| [[19_000, 2000], [21_000, 2000]][frame / 40 % 2]).len(),
+        switches(DeviceKind::Software, &|frame| [[19_000, 2000], [21_000, 2000]][frame / 40 % 2]).len(),
         2,
         "near the threshold"
     );
     assert!(
-        switches(Processor::Software, &|_| [250_000, 250_000]).len() <= 6,
+        switches(DeviceKind::Software, &|_| [250_000, 250_000]).len() <= 6,
         "open terrain is retried ever more rarely"
     );
 }

@@ -19,14 +19,15 @@ fn a_cluster_lists_every_lamp_that_reaches_into_it_however_they_crowd() {
             (0..count).map(|_| lamp(point(&mut random, spread), range * (0.1 + random.f32()))).collect();
         let view = view_in(&mut random, &Aabb { min: Vec3::splat(-6.0), max: Vec3::splat(6.0) });
         clusters.assign(&lamps, &view);
-        let grid = clusters.grid;
+        let grid = clusters.lists.grid;
         for _ in 0..200 {
             let pixel = Vec2::new(random.f32(), random.f32()) * view.size().as_vec2();
             let position = view.ray_through(pixel).at(0.2 + 40.0 * random.f32().powi(2));
             let slice = view.forward().dot(position - view.eye()).log2() * grid.slice_scale + grid.slice_bias;
             let cell = (pixel / grid.tile_pixels).extend(slice).as_uvec3().min(grid.counts - 1);
             let cluster = ((cell.z * grid.counts.y + cell.y) * grid.counts.x + cell.x) as usize;
-            let list = &clusters.entries[clusters.starts[cluster] as usize..clusters.starts[cluster + 1] as usize];
+            let list = &clusters.lists.entries
+                [clusters.lists.starts[cluster] as usize..clusters.lists.starts[cluster + 1] as usize];
             for (index, _) in
                 (0..).zip(&lamps).filter(|(_, lamp)| lamp.reach.center.distance(position) < lamp.reach.radius)
             {
@@ -36,6 +37,15 @@ fn a_cluster_lists_every_lamp_that_reaches_into_it_however_they_crowd() {
         }
     }
     assert!(reached > 100_000);
+}
+
+#[test]
+fn clustering_makes_the_lists_far_shorter_than_the_lamps_in_view() {
+    let (mut random, mut clusters) = (Rng::with_seed(3), Clusters::default());
+    let lamps: Vec<Lamp> = (0..1000).map(|_| lamp(point(&mut random, 20.0) + Vec3::NEG_Z * 50.0, 2.0)).collect();
+    clusters.assign(&lamps, &View::new(&Pose::default(), &Lens { fov: 1.0, near: 0.1, size: UVec2::new(640, 360) }));
+    let longest = clusters.lists.starts.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap();
+    assert!((1..30).contains(&longest), "{longest}");
 }
 
 #[test]

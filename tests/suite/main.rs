@@ -1,21 +1,18 @@
-//! Every test, in one binary. Those that need an adapter or a display are ignored; scripts/test runs them too.
+//! The tests, in one binary. Those that need an adapter or a display are ignored; scripts/test runs them too.
 
 mod camera;
+mod command_line;
 mod culling;
+mod layout;
 mod lights;
 mod materials;
 mod mutation;
 mod obj_files;
+mod pictures;
 mod scene_files;
+mod session;
+mod shaders;
 mod support;
 mod trees;
-mod world;
-
-#[cfg(feature = "viewer")]
-mod command_line;
-#[cfg(feature = "viewer")]
-mod pictures;
-#[cfg(feature = "viewer")]
-mod shaders;
-#[cfg(feature = "viewer")]
 mod window;
+mod world;

@@ -1,7 +1,7 @@
 //! Valid files, mutated at random, give a level or an error and never a panic.
 
-use crate::support::{Files, fixture};
-use abtview::internals::{Lighting, Planner, Processor, Settings, Shot, World};
+use crate::support::{Files, fixture, session_of};
+use abtview::internals::{Cull, DeviceKind, DeviceProfile, Planner, Settings, Viewpoint};
 use abtview::level::LoadOptions;
 use abtview::tree::BuildParams;
 use fastrand::Rng;
@@ -70,18 +70,12 @@ fn mutated_files_give_a_level_that_can_be_planned_or_an_error() {
                 "round {round}: {error}"
             ),
             Ok(level) => {
-                let scene = level.scene.clone();
-                let world = World::new(level, BuildParams::with_leaf_size(2)).unwrap().0;
-                let shot = Shot { pose: world.first_look(60.0), cull_from: None, size: [64, 48].into(), time: 1.0 };
-                let settings = Settings { cull: abtview::internals::Cull::Occlusion, ..Settings::default() };
-                let frame = Planner::new(Processor::Software).plan(
-                    &world,
-                    &Lighting::new(&world, &scene),
-                    &settings,
-                    &shot,
-                    true,
-                );
-                assert!(frame.triangles <= world.triangle_count());
+                let session = session_of(level, BuildParams::with_leaf_size(2)).0;
+                let settings = Settings { cull: Cull::Occlusion, ..Settings::default() };
+                let viewpoint = Viewpoint { time: 1.0, ..session.viewpoint([64, 48].into()) };
+                let mut planner = Planner::new(DeviceProfile::typical(DeviceKind::Software));
+                let plan = planner.plan(&session.frame_input(&settings, viewpoint));
+                assert!(plan.report.triangles <= session.world.triangle_count());
             }
         }
     }

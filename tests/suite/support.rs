@@ -3,7 +3,7 @@
 use abtview::camera::{Lens, Pose, View};
 use abtview::geometry::Aabb;
 use abtview::glam::{UVec2, Vec3};
-use abtview::internals::{TEMPLE_OBJ, Temple, World};
+use abtview::internals::{OpenRequest, Opened, RenderData, Session, SessionOptions, TEMPLE_OBJ, Temple, World};
 use abtview::level::{Level, LoadError, LoadOptions, MemoryFiles, load_from};
 use abtview::tree::{BuildParams, Mesh};
 use fastrand::Rng;
@@ -52,9 +52,17 @@ impl Files {
         self.try_load(&LoadOptions::default()).map(|level| level.warnings).unwrap_err().to_string()
     }
 
+    pub fn session(&self) -> Session {
+        session_of(self.load(), BuildParams::with_leaf_size(4)).0
+    }
+
     pub fn world(&self) -> World {
         World::new(self.load(), BuildParams::with_leaf_size(4)).unwrap().0
     }
+}
+
+pub fn session_of(level: Level, params: BuildParams) -> (Session, RenderData) {
+    Session::new(OpenRequest::default(), Opened::new(level, params).unwrap(), &SessionOptions::default()).unwrap()
 }
 
 pub fn encode(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {

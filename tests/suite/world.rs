@@ -1,8 +1,7 @@
-use crate::support::{Files, TEMPLE, block, floor, temple_level, temple_world, wall};
+use crate::support::{Files, TEMPLE, block, floor, session_of, temple_level, wall};
 use abtview::geometry::Ray;
 use abtview::glam::{UVec2, Vec3};
-use abtview::internals::{Lighting, Settings, Temple, World};
-use abtview::level::SceneFile;
+use abtview::internals::{PickOptions, Temple, World};
 use abtview::tree::{BuildParams, TreeKind};
 
 /// A hall of 6 × 4 × 30, seen from inside.
@@ -13,8 +12,7 @@ fn hall(scale: f32) -> String {
 #[test]
 fn the_first_look_is_inside_at_eye_height_down_the_long_line_in_any_unit() {
     for scale in [1.0, 100.0, 1000.0] {
-        let world = Files::obj(hall(scale)).world();
-        let pose = world.first_look(60.0);
+        let pose = Files::obj(hall(scale)).session().home;
         assert!((pose.eye.y / scale - 1.7).abs() < 0.01 && pose.eye.x.abs() < 2.5 * scale, "{pose:?}");
         assert!(pose.forward().z.abs() > 0.95 && pose.eye.z * pose.forward().z < 0.0, "{pose:?}");
     }
@@ -24,17 +22,18 @@ fn the_first_look_is_inside_at_eye_height_down_the_long_line_in_any_unit() {
 fn a_lone_object_and_open_ground_are_framed_from_outside() {
     let lamp = block([0.0, 9.0, 0.0], [1.0, 10.0, 1.0]).repeat(99) + &block([0.4, 0.0, 0.4], [0.6, 9.0, 0.6]);
     for obj in [lamp, block([0.0; 3], [1.0, 3.0, 1.0]), floor(500.0), wall([0.0, 2.0], [0.0, 1.0], 0.0)] {
-        let world = Files::obj(obj).world();
-        let frustum = world.camera(&world.first_look(60.0), &Settings::default(), UVec2::new(160, 90)).frustum();
+        let session = Files::obj(obj).session();
+        let world = &session.world;
+        let frustum = world.camera(&session.home, 60.0, UVec2::new(160, 90)).frustum();
         assert!(world.positions.iter().all(|&position| frustum.distance_outside(position) < 0.0));
     }
 }
 
 #[test]
 fn the_temple_without_its_views_still_starts_with_room_ahead() {
-    let mut world = temple_world();
-    world.views.clear();
-    for view in world.views_or_chosen(60.0) {
+    let session = session_of(TEMPLE.clone(), BuildParams::default()).0;
+    let world = &session.world;
+    for view in session.survey.chosen_views(60.0) {
         let pose = world.pose_of(&view);
         let ahead = world.forest(TreeKind::Abt).cast_ray(
             &world.positions,
@@ -66,7 +65,7 @@ fn neither_a_detailed_statue_nor_a_detailed_sky_sets_a_plain_rooms_size() {
 #[test]
 fn a_tall_hangar_and_a_narrow_corridor_are_entered_at_eye_height() {
     for size in [[40.0, 15.0, 60.0], [1.2, 2.4, 20.0]] {
-        let eye = Files::obj(block(size, [0.0; 3])).world().first_look(60.0).eye;
+        let eye = Files::obj(block(size, [0.0; 3])).session().home.eye;
         assert!((eye.y - 1.7).abs() < 0.01 && (0.0..size[0]).contains(&eye.x), "{eye}");
     }
 }
@@ -74,19 +73,19 @@ fn a_tall_hangar_and_a_narrow_corridor_are_entered_at_eye_height() {
 #[test]
 fn automatic_lights_are_brighter_on_dark_surfaces() {
     let intensity = |color: f32| {
-        let world = Files::with_library(&format!("usemtl a\n{}", hall(1.0)), format!("newmtl a\nKd {color}")).world();
-        Lighting::new(&world, &SceneFile::default()).lights[0].intensity
+        let files = Files::with_library(&format!("usemtl a\n{}", hall(1.0)), format!("newmtl a\nKd {color}"));
+        files.session().survey.automatic_lights()[0].intensity
     };
     assert!(intensity(0.1) > 2.0 * intensity(0.8));
 }
 
 #[test]
 fn automatic_lights_are_seeded_in_the_open_and_scale_with_the_level() {
-    let lights = |scale| Lighting::new(&Files::obj(hall(scale)).world(), &SceneFile::default()).lights;
+    let lights = |scale| Files::obj(hall(scale)).session().survey.automatic_lights();
     let (metres, millimetres) = (lights(1.0), lights(1000.0));
     assert!(metres == lights(1.0) && metres.len() > 1 && metres.len() == millimetres.len());
     for (small, large) in metres.iter().zip(&millimetres) {
-        assert!((small.position - Vec3::Y * 2.0).abs().cmplt(Vec3::new(2.5, 1.5, 14.5)).all());
+        assert!((small.position.as_vec3() - Vec3::Y * 2.0).abs().cmplt(Vec3::new(2.5, 1.5, 14.5)).all());
         assert!((large.range / small.range - 1000.0).abs() < 1.0);
     }
 }
@@ -106,7 +105,7 @@ fn thousands_of_alike_materials_share_a_tree_and_keep_their_names() {
         let pick = world
             .pick(
                 &Ray { origin: Vec3::new(1234.9, 0.2, 2.0), direction: Vec3::NEG_Z },
-                &Settings { tree, ..Settings::default() },
+                &PickOptions { tree, surfaces: &world.surfaces, one_sided: false },
             )
             .unwrap();
         assert_eq!((&*pick.object, &*pick.material, pick.triangle, pick.distance), ("box1234", "m1234", 2468, 2.0));

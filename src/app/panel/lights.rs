@@ -1,52 +1,47 @@
 //! Adding, changing and deleting lights.
 
-use super::{number, point, row};
-use crate::app::keys::Action;
-use crate::app::session::Session;
+use super::widgets::{number, point, row};
+use crate::app::action::Action;
 use crate::level::{Light, Orbit};
-use crate::world::World;
+use crate::session::Session;
 use egui::Ui;
+use glam::DVec3;
 
 pub(super) fn show(ui: &mut Ui, session: &mut Session, selected: &mut usize, actions: &mut Vec<Action>) {
-    let Session { level, edits, scene, pilot, .. } = session;
-    let (world, lighting) = (&level.world, &mut level.lighting);
+    let Session { world, document, pilot, .. } = session;
+    let eye = world.coordinates.to_file(pilot.pose().eye);
     ui.horizontal(|ui| {
         if ui.button("add at the camera").clicked() {
-            *selected = lighting.lights.len();
-            edits.add_light(scene, lighting, Light::new(pilot.pose().eye, world.extent.size / 5.0));
+            *selected = document.lighting().lights.len();
+            document.add_light(Light::new(eye, world.extent.size / 5.0));
         }
-        actions.extend(
-            ui.add_enabled(!edits.is_empty(), egui::Button::new("save (Ctrl+S)"))
-                .clicked()
-                .then_some(Action::SaveScene),
-        );
+        let save = ui.add_enabled(document.has_unsaved_edits(), egui::Button::new("save (Ctrl+S)"));
+        actions.extend(save.clicked().then_some(Action::SaveScene));
     });
-    if lighting.is_automatic {
+    if document.lighting().is_automatic {
         ui.weak("These lights are automatic. Saving a change writes them all to the scene file, less the headlamp.");
     }
-    let Some(last) = lighting.lights.len().checked_sub(1) else { return };
+    let lights = &document.lighting().lights;
+    let Some(last) = lights.len().checked_sub(1) else { return };
     *selected = last.min(*selected);
     let is_deleted = row(ui, "light", |ui| {
         ui.add(egui::DragValue::new(selected).range(0..=last).speed(0.1).suffix(format!(" of 0-{last}")));
         if ui.button("nearest").clicked() {
-            let distance = |&index: &usize| lighting.lights[index].position.distance(pilot.pose().eye);
+            let distance = |&index: &usize| lights[index].position.distance(eye);
             *selected = (0..=last).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or_default();
         }
         ui.button("delete").clicked()
     });
-    let before = lighting.lights[*selected];
-    let after = Some(edit(ui, world, before)).filter(|_| !is_deleted);
-    if after != Some(before) {
-        edits.change_light(scene, lighting, *selected, after);
+    let edited = edit(ui, lights[*selected], world.extent.size / 1000.0);
+    if is_deleted {
+        document.delete_light(*selected);
+    } else if edited != lights[*selected] {
+        document.change_light(*selected, edited);
     }
 }
 
-fn edit(ui: &mut Ui, world: &World, mut light: Light) -> Light {
-    let step = world.extent.size / 1000.0;
-    let mut position = world.coordinates.to_file(light.position);
-    if point(ui, "position", &mut position, step) {
-        light.position = world.coordinates.to_level(position);
-    }
+fn edit(ui: &mut Ui, mut light: Light<DVec3>, step: f32) -> Light<DVec3> {
+    point(ui, "position", &mut light.position, step);
     number(ui, "range", &mut light.range, f64::from(step) / 100.0..=1e18, step);
     number(ui, "intensity", &mut light.intensity, 0.0..=1e6, 0.02);
     let mut color = light.color.to_array();

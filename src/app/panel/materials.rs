@@ -1,9 +1,11 @@
 //! The materials, by what they cost in this view.
 
 use crate::app::hud::grouped;
+use crate::frame::FramePlan;
 use crate::level::printable;
-use crate::render::Drawable;
+use crate::session::Session;
 use egui::Ui;
+use std::collections::HashMap;
 
 const MOST_ROWS: usize = 200;
 
@@ -13,17 +15,31 @@ struct Cost {
     draws: usize,
 }
 
-pub(super) fn show(ui: &mut Ui, level: &mut Drawable, filter: &mut String) {
-    let world = &mut level.world;
-    let count = world.groups.len();
-    let mut costs = vec![Cost::default(); count];
-    for draw in level.plan.culler.list().draws() {
-        costs[draw.material as usize].triangles += draw.triangles.len();
-        costs[draw.material as usize].draws += 1;
+/// What each material group costs in one frame.
+#[derive(Default)]
+pub(in crate::app) struct Costs(HashMap<usize, Cost>);
+
+impl Costs {
+    pub fn record(&mut self, plan: &FramePlan) {
+        self.0.clear();
+        for run in plan.surfaces() {
+            let cost = self.0.entry(run.group as usize).or_default();
+            cost.triangles += run.triangles.len();
+            cost.draws += 1;
+        }
     }
+
+    fn of(&self, group: usize) -> Cost {
+        self.0.get(&group).copied().unwrap_or_default()
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, session: &mut Session, costs: &Costs, filter: &mut String) {
+    let Session { world, hidden, .. } = session;
+    let count = world.groups.len();
     ui.horizontal(|ui| {
         if ui.button("show all").clicked() {
-            (0..count).for_each(|group| world.set_hidden(group, false));
+            (0..count).for_each(|group| hidden.set(world, group, false));
         }
         ui.add(egui::TextEdit::singleline(filter).hint_text("filter"));
     });
@@ -32,7 +48,7 @@ pub(super) fn show(ui: &mut Ui, level: &mut Drawable, filter: &mut String) {
     let mut order: Vec<usize> =
         (0..count).filter(|&group| world.group_name(group).to_lowercase().contains(&wanted)).collect();
     // Hidden ones come first, where they are found again.
-    order.sort_by_key(|&group| (!world.is_hidden(group), std::cmp::Reverse(costs[group].triangles)));
+    order.sort_by_key(|&group| (!hidden.contains(group), std::cmp::Reverse(costs.of(group).triangles)));
     egui::Grid::new("materials").striped(true).show(ui, |ui| {
         ["shown", "triangles", "draws"].into_iter().for_each(|title| drop(ui.weak(title)));
         ui.end_row();
@@ -41,14 +57,14 @@ pub(super) fn show(ui: &mut Ui, level: &mut Drawable, filter: &mut String) {
                 .filter(|&others| others > 0)
                 .map(|others| format!(" and {others} alike"));
             let name = format!("{:.22}{}", printable(world.group_name(group)), others.unwrap_or_default());
-            let mut is_shown = !world.is_hidden(group);
+            let mut is_shown = !hidden.contains(group);
             if ui.checkbox(&mut is_shown, name).changed() {
-                world.set_hidden(group, !is_shown);
+                hidden.set(world, group, !is_shown);
             }
-            ui.monospace(grouped(costs[group].triangles));
-            ui.monospace(costs[group].draws.to_string());
+            ui.monospace(grouped(costs.of(group).triangles));
+            ui.monospace(costs.of(group).draws.to_string());
             if ui.small_button("alone").clicked() {
-                (0..count).for_each(|other| world.set_hidden(other, other != group));
+                (0..count).for_each(|other| hidden.set(world, other, other != group));
             }
             ui.end_row();
         }

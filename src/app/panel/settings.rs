@@ -1,18 +1,21 @@
 //! The panel's sections for the options of the command line.
 
-use super::{choice, name_of, number, point, row};
-use crate::app::keys::Action;
-use crate::app::session::Session;
+use super::widgets::{choice, number, point, row};
+use crate::app::action::Action;
+use crate::frame::{Overlay, Settings, name_of};
 use crate::level::printable;
-use crate::world::{Overlay, Request, Settings, Walker};
+use crate::session::{Session, SessionAction, Walker};
+use crate::world::OpenRequest;
 use clap::ValueEnum;
 use egui::{DragValue, Ui};
 use std::path::PathBuf;
 use winit::window::Window;
 
-pub(super) fn picture(ui: &mut Ui, session: &mut Session, settings: &mut Settings, device_notes: &[&str]) {
+pub(super) fn picture(ui: &mut Ui, session: &mut Session, settings: &mut Settings, limitation: Option<&str>) {
     choice(ui, "quality", &mut settings.quality);
-    device_notes.iter().for_each(|note| drop(ui.weak(*note)));
+    if let Some(limitation) = limitation {
+        ui.weak(limitation);
+    }
     choice(ui, "shading", &mut settings.shading);
     choice(ui, "back faces", &mut settings.backfaces);
     choice(ui, "tone map", &mut settings.tonemap);
@@ -28,14 +31,14 @@ pub(super) fn picture(ui: &mut Ui, session: &mut Session, settings: &mut Setting
 }
 
 pub(super) fn culling(ui: &mut Ui, session: &mut Session, settings: &mut Settings) {
-    let world = &session.level.world;
+    let world = &session.world;
     choice(ui, "cull", &mut settings.cull);
     choice(ui, "tree", &mut settings.tree);
     choice(ui, "SIMD", &mut settings.simd);
     row(ui, "cull from", |ui| {
         ui.selectable_value(&mut session.frozen, None, "the camera");
         ui.selectable_value(&mut session.frozen, Some(session.pilot.pose()), "here");
-        world.views.iter().for_each(|view| {
+        session.document.views().iter().for_each(|view| {
             drop(ui.selectable_value(&mut session.frozen, Some(world.pose_of(view)), printable(&view.name)))
         });
     });
@@ -56,11 +59,11 @@ pub(super) fn camera(
     ui: &mut Ui,
     session: &mut Session,
     settings: &mut Settings,
-    eye_height: &mut Option<f32>,
     window: &Window,
     actions: &mut Vec<Action>,
 ) {
-    let (world, pilot) = (&session.level.world, &mut session.pilot);
+    let mut height = session.eye_height();
+    let (world, pilot) = (&session.world, &mut session.pilot);
     let step = world.extent.size / 1000.0;
     let mut view = world.view_of(String::new(), &pilot.pose());
     if (point(ui, "eye", &mut view.eye, step) | point(ui, "target", &mut view.target, step)) && view.eye != view.target
@@ -79,29 +82,36 @@ pub(super) fn camera(
         let _ = window.request_inner_size(size);
     }
 
-    let mut height = eye_height.unwrap_or_else(|| world.eye_height());
     if number(ui, "eye height", &mut height, f64::from(step) / 10.0..=f64::from(step) * 1e3, step / 10.0) {
-        *eye_height = Some(height);
+        session.chosen_eye_height = Some(height);
         pilot.walker = pilot.walker.as_ref().map(|_| Walker::new(height));
     }
     row(ui, "", |ui| {
-        actions.extend(ui.selectable_label(pilot.walker.is_some(), "walk").clicked().then_some(Action::Walk));
-        actions.extend(ui.selectable_label(pilot.is_touring(), "tour").clicked().then_some(Action::Tour));
+        actions.extend(
+            ui.selectable_label(pilot.walker.is_some(), "walk")
+                .clicked()
+                .then_some(Action::Session(SessionAction::Walk)),
+        );
+        actions.extend(
+            ui.selectable_label(pilot.is_touring(), "tour").clicked().then_some(Action::Session(SessionAction::Tour)),
+        );
         actions.extend(ui.button("save this view").clicked().then_some(Action::SaveView));
     });
     row(ui, "views", |ui| {
-        for (index, view) in world.views.iter().enumerate() {
-            actions.extend(ui.button(printable(&view.name)).clicked().then_some(Action::GoToView(index)));
+        for (index, view) in session.document.views().iter().enumerate() {
+            actions.extend(
+                ui.button(printable(&view.name)).clicked().then_some(Action::Session(SessionAction::GoToView(index))),
+            );
         }
     });
 }
 
-/// These take a reload, so they are gathered in `draft` until it is asked for.
-pub(super) fn level(ui: &mut Ui, session: &Session, draft: &mut Option<Request>, actions: &mut Vec<Action>) {
-    let request = draft.get_or_insert_with(|| session.request.clone());
+/// These take a reload, so they are gathered in `pending` until it is asked for.
+pub(super) fn level(ui: &mut Ui, session: &Session, pending: &mut Option<OpenRequest>, actions: &mut Vec<Action>) {
+    let request = pending.get_or_insert_with(|| session.request.clone());
     path(ui, "level", "an OBJ file to open", &mut request.level);
     path(ui, "scene file", "beside the level", &mut request.load.scene);
-    let before = request.load.up.unwrap_or(session.level.world.coordinates.up);
+    let before = request.load.up.unwrap_or(session.world.coordinates.up);
     let mut up = before;
     choice(ui, "up", &mut up);
     if up != before {

@@ -1,10 +1,12 @@
 //! One frame of the window, and when the next is due.
 
-use super::Viewer;
-use crate::app::AppError;
-use crate::app::hud::{self, Answer};
+use super::state::{OpenLevel, Viewer};
+use crate::app::error::AppError;
+use crate::app::hud;
 use crate::app::screen::{Frame, Skip};
-use crate::world::{FrameReport, Pick};
+use crate::frame::{FrameInput, FrameReport, milliseconds};
+use crate::session::Load;
+use crate::world::Pick;
 use std::io::Write;
 use std::time::{Duration, Instant};
 
@@ -43,16 +45,12 @@ impl Viewer {
 
         let since = self.last_frame.replace(Instant::now()).unwrap_or(started);
         if let Some(report) = report {
-            self.record(FrameReport { frame_ms: Some(since.elapsed().as_secs_f64() * 1e3), ..report });
+            self.record(FrameReport { frame_ms: Some(milliseconds(since.elapsed())), ..report });
         }
-        let progress = self
-            .loading
-            .as_ref()
-            .filter(|_| self.launch.hud || self.session.is_none())
-            .map(|_| Instant::now() + PROGRESS_INTERVAL);
+        let progress = self.shown_load().map(|_| Instant::now() + PROGRESS_INTERVAL);
         let expiry = self.notices.next_expiry().filter(|_| self.launch.hud);
         self.wake_at = [interface.repaint_at, progress, expiry].into_iter().flatten().min();
-        if self.session.as_ref().is_some_and(|session| session.is_moving())
+        if self.session().is_some_and(|session| session.is_moving())
             || (self.hud.take_is_stale() && (self.launch.hud || self.panel.is_open))
         {
             self.screen.window.request_redraw();
@@ -64,7 +62,7 @@ impl Viewer {
 
     fn rest(&mut self) {
         self.last_frame = None;
-        self.session.iter_mut().for_each(|session| session.pilot.rest());
+        self.level.iter_mut().for_each(|level| level.session.pilot.rest());
     }
 
     /// Asks for a frame if one is due, and returns when there will next be something to do.
@@ -72,23 +70,27 @@ impl Viewer {
         if self.wake_at.take_if(|due| *due <= Instant::now()).is_some() {
             self.screen.window.request_redraw();
         }
-        self.wake_at.into_iter().chain(self.watch.deadline()).min()
+        self.wake_at.into_iter().chain(self.changes.deadline()).min()
+    }
+
+    /// The load whose progress is on the screen.
+    fn shown_load(&self) -> Option<&Load> {
+        self.loads.running().filter(|_| self.launch.hud || self.level.is_none())
     }
 
     fn draw_level(&mut self, frame: &Frame) -> Result<Option<FrameReport>, AppError> {
-        let Some(session) = &mut self.session else { return Ok(None) };
-        let shot = session.shot(frame.size);
-        self.renderer.covered_width = self.panel.covered_width(frame.size.x);
-        let report = self.renderer.frame(&mut session.level, &self.settings, &shot, &frame.view)?;
-        Ok(Some(self.launch.start.echo(&session.level.world, &shot.pose, report)))
+        let Some(OpenLevel { session, planner, on_gpu }) = &mut self.level else { return Ok(None) };
+        let (viewpoint, covered_width) = (session.viewpoint(frame.size), self.panel.covered_width(frame.size.x));
+        let plan = planner.plan(&FrameInput { covered_width, ..session.frame_input(&self.settings, viewpoint) });
+        self.panel.costs.record(&plan);
+        self.renderer.prepare(on_gpu, &plan)?;
+        let report = self.renderer.draw(on_gpu, &plan, &frame.view)?;
+        Ok(Some(self.launch.session.start.label(&session.world, session.document.views(), &viewpoint.pose, report)))
     }
 
     fn record(&mut self, report: FrameReport) {
         if self.launch.json {
-            let line = JsonLine {
-                frame: &report,
-                picked: self.session.as_ref().and_then(|session| session.level.picked.as_ref()),
-            };
+            let line = JsonLine { frame: &report, picked: self.session().and_then(|session| session.picked.as_ref()) };
             // A reader that has gone away is no reason to close the window.
             let _ = writeln!(std::io::stdout(), "{}", serde_json::json!(line));
         }
@@ -97,13 +99,14 @@ impl Viewer {
 
     fn run_interface(&mut self) -> crate::app::gui::Interface {
         let (mut actions, mut answer) = (Vec::new(), None);
+        let loading = self.shown_load().map(|load| load.request.name());
         let interface = self.gui.run(&self.screen, |ui| {
-            if let Some(session) = &mut self.session {
+            if let Some(OpenLevel { session, .. }) = &mut self.level {
                 self.panel.show(ui, session, &mut self.settings, &self.hud, &self.screen.window, &mut actions);
                 self.hud.show(ui, session, &self.settings, self.launch.hud);
             }
-            if let Some(loading) = self.loading.as_ref().filter(|_| self.launch.hud || self.session.is_none()) {
-                hud::progress(ui, loading);
+            if let Some(name) = &loading {
+                hud::progress(ui, name, self.load_progress.status());
             }
             if self.launch.hud {
                 self.notices.show(ui);
@@ -115,14 +118,5 @@ impl Viewer {
         }
         actions.into_iter().for_each(|action| self.act(action));
         interface
-    }
-
-    pub fn answer(&mut self, answer: Answer) {
-        self.screen.window.request_redraw();
-        if let Some(exit) = self.question.take()
-            && (answer == Answer::Discard || (answer == Answer::Save && self.save(true)))
-        {
-            self.leave(exit);
-        }
     }
 }

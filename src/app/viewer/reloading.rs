@@ -1,119 +1,110 @@
 //! Opening levels in the background, and following their files. Whatever fails leaves the old level up.
 
-use super::{Viewer, title};
-use crate::app::AppError;
-use crate::app::loader::{Loaded, Loading, Occasion};
-use crate::app::session::Session;
-use crate::app::watch::Role;
+use super::state::{OpenLevel, Viewer, title};
+use crate::app::error::AppError;
+use crate::app::loader::{LoadJob, Loaded};
+use crate::app::message::Message;
+use crate::frame::Planner;
 use crate::render::Shaders;
-use crate::world::{Request, Start};
+use crate::session::{Load, LoadReason, Role, Session, SessionOptions, Start, regression};
+use crate::world::OpenRequest;
+use std::time::Instant;
 
 impl Viewer {
-    pub(super) fn load(&mut self, request: Request, occasion: Occasion) {
-        match &self.loading {
-            None => {
-                self.loading = Some(Loading::start(
-                    request,
-                    occasion,
-                    self.settings.tree,
-                    self.screen.gpu.clone(),
-                    self.proxy.clone(),
-                ))
-            }
-            // A change to the old level must not push aside the opening of a new one.
-            Some(loading)
-                if occasion == Occasion::Changed && (loading.occasion == Occasion::Open || self.queued.is_some()) => {}
-            Some(_) => self.queued = Some((request, occasion)),
+    pub(super) fn load(&mut self, request: OpenRequest, reason: LoadReason) {
+        if self.loads.push(Load { request, reason }) {
+            self.start_running_load();
         }
         self.screen.window.request_redraw();
+    }
+
+    fn start_running_load(&mut self) {
+        let Some(load) = self.loads.running() else { return };
+        // Only the first level starts where the command line says.
+        let options = self.session().map_or(self.launch.session.clone(), |session| SessionOptions {
+            start: Start::default(),
+            fov: self.settings.fov,
+            smoothing: session.pilot.settings.smoothing,
+            time: self.launch.session.time,
+        });
+        let job =
+            LoadJob { request: load.request.clone(), options, tree: self.settings.tree, gpu: self.screen.gpu.clone() };
+        let window = self.proxy.clone();
+        // Sending fails only if the window has closed.
+        self.load_progress = job.spawn(move |loaded| drop(window.send_event(Message::Loaded(Box::new(loaded)))));
     }
 
     /// Fails only for the first level, without which there is nothing to show.
     pub fn finish_loading(&mut self, loaded: Result<Loaded, AppError>) -> Result<(), AppError> {
-        let Some(Loading { request, occasion, .. }) = self.loading.take() else { return Ok(()) };
         self.screen.window.request_redraw();
-        if let Some((request, occasion)) = self.queued.take() {
-            self.load(request, occasion);
-        }
-        let is_outdated = self.loading.is_some() || self.watch.is_changing(Role::Level);
-        if occasion == Occasion::Changed && is_outdated {
-            return Ok(());
-        }
-
-        let start = if self.session.is_none() { self.launch.start.clone() } else { Start::default() };
-        let smoothing = self.session.as_ref().map_or(self.launch.smoothing, |session| session.pilot.settings.smoothing);
-        let newer = loaded
-            .and_then(|loaded| Session::new(request, loaded, &start, self.settings.fov, smoothing, self.launch.time));
-        match (newer, &mut self.session) {
-            (Err(error), None) => return Err(error),
-            (Err(error), Some(_)) => self.notices.warn(format!("{error}; the old level stays up")),
-            (Ok(newer), Some(session)) if occasion != Occasion::Open => {
-                if let Some(cause) = session.regression(&newer).filter(|_| occasion == Occasion::Changed) {
-                    self.notices.warn(format!("{cause}; the old level stays up, and F5 opens the new one anyway"));
-                    return Ok(());
-                }
-                session.adopt(newer);
-                self.notices.tell(format!("reloaded {}", session.request.name()));
-                self.greet_level();
-            }
-            (Ok(newer), _) => {
-                self.screen.window.set_title(&title(&newer.request));
-                self.session = Some(newer);
-                self.panel.eye_height = None;
-                self.greet_level();
-            }
+        let reason = self.loads.finish(self.changes.is_changing(Role::Level));
+        let shown = reason.map_or(Ok(()), |reason| self.show_level(loaded?, reason));
+        self.start_running_load();
+        match shown {
+            Err(error) if self.level.is_some() => self.notices.warn(format!("{error}; the old level stays up")),
+            shown => shown?,
         }
         Ok(())
     }
 
-    fn greet_level(&mut self) {
+    fn show_level(&mut self, Loaded { session: mut newer, level }: Loaded, reason: LoadReason) -> Result<(), AppError> {
+        let on_gpu = level.finish()?;
+        newer.report.warnings.extend(on_gpu.warning.clone());
+        if let Some(cause) =
+            self.session().filter(|_| reason == LoadReason::Changed).and_then(|old| regression(old, &newer))
+        {
+            self.notices.warn(format!("{cause}; the old level stays up, and F5 opens the new one anyway"));
+            return Ok(());
+        }
+        let session = match self.level.take().filter(|_| reason != LoadReason::Open) {
+            Some(OpenLevel { mut session, .. }) => {
+                session.adopt(newer);
+                self.notices.tell(format!("reloaded {}", session.request.name()));
+                session
+            }
+            None => newer,
+        };
+        self.screen.window.set_title(&title(&session.request));
+        self.notices.report_warnings(&session.report.warnings);
+        self.level = Some(OpenLevel { session, planner: Planner::new(self.screen.gpu.profile), on_gpu });
         self.panel.request = None;
         self.follow_files();
-        if let Some(session) = &self.session {
-            self.notices.report_warnings(&session.level.world.warnings);
-        }
+        Ok(())
     }
 
     pub(super) fn follow_files(&mut self) {
         let shaders = Shaders::embedded();
-        let shaders = self
-            .launch
-            .shaders
-            .iter()
-            .flat_map(|folder| shaders.file_names().map(|name| (folder.join(name), Role::Shader)));
-        if let Err(error) = self.watch.follow(self.session.iter().flat_map(Session::files).chain(shaders)) {
+        let folder = self.launch.shaders.iter();
+        let shaders = folder.flat_map(|folder| shaders.file_names().map(|name| (folder.join(name), Role::Shader)));
+        let files = self.level.iter().flat_map(|level| Session::files(&level.session)).chain(shaders);
+        if let Err(error) = self.watcher.watch(self.changes.follow(files)) {
             self.notices.warn(format!("files cannot be watched ({error}); F5 reloads the level"));
         }
     }
 
     pub fn reload_what_changed(&mut self) {
-        let changed = self.watch.take_settled();
-        if let Some(folder) = self.launch.shaders.as_ref().filter(|_| changed.contains(&Role::Shader)) {
-            match Shaders::from_folder(folder)
-                .map_err(AppError::from)
-                .and_then(|shaders| Ok(self.renderer.use_shaders(shaders)?))
-            {
+        let changed = self.changes.take_settled(Instant::now());
+        if changed.contains(&Role::Shader) {
+            match self.reload_shaders() {
                 Ok(()) => self.notices.tell("reloaded the shaders"),
                 Err(error) => self.notices.warn(format!("{error}; the old shaders stay")),
             }
-            self.session.iter_mut().for_each(|session| session.level.plan.shadows.invalidate());
         }
-        let Some(session) = self.session.as_mut().filter(|_| !changed.is_empty()) else { return };
+        let Some(OpenLevel { session, .. }) = self.level.as_mut().filter(|_| !changed.is_empty()) else { return };
         self.screen.window.request_redraw();
-        let is_current = if changed.contains(&Role::Level) {
-            Ok(false)
-        } else if changed.contains(&Role::Scene) {
-            session.reload_scene()
-        } else {
-            Ok(true)
-        };
-        match is_current {
-            Ok(true) => {}
-            Ok(false) => {
-                let request = session.request.clone();
-                self.load(request, Occasion::Changed);
-            }
+        let request = session.request.clone();
+        match session.follow(&changed) {
+            Ok(true) => self.load(request, LoadReason::Changed),
+            Ok(false) => {}
             Err(error) => self.notices.warn(format!("{error}; the old views and lights stay")),
         }
+    }
+
+    fn reload_shaders(&mut self) -> Result<(), AppError> {
+        if let Some(folder) = &self.launch.shaders {
+            self.renderer.use_shaders(Shaders::from_folder(folder)?)?;
+            self.level.iter_mut().for_each(|level| level.planner.invalidate_shadows());
+        }
+        Ok(())
     }
 }

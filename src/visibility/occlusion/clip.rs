@@ -1,6 +1,6 @@
 //! Clipping the few occluders that cross the near plane or the guard band.
 
-use super::buffer::{GUARD_BAND, Screen};
+use super::screen::{GUARD_BAND, Screen};
 use glam::{Vec3, Vec4};
 
 /// Each of the five planes can add a corner.

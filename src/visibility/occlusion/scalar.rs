@@ -1,7 +1,7 @@
 //! Drawing occluders with plain loops: the definition of what `vector` must compute, bit for bit.
 
-use super::buffer::{CELL, CELL_X, CELL_Y, SUBPIXELS, Screen, Setup, TILE, Tile};
 use super::clip::{clip, is_inside};
+use super::screen::{CELL, CELL_X, CELL_Y, SUBPIXELS, Screen, Setup, TILE, Tile};
 use crate::geometry::Aabb;
 use glam::{Vec2, Vec3};
 

@@ -2,8 +2,8 @@
 //!
 //! Each step does the arithmetic of its namesake in `scalar`, in the same order and with nothing fused.
 
-use super::buffer::{CELL, CELL_X, CELL_Y, Footprint, GUARD_BAND, SUBPIXELS, Screen, Setup, TILE, Tile};
 use super::scalar::clipped_setups;
+use super::screen::{CELL, CELL_X, CELL_Y, Footprint, GUARD_BAND, SUBPIXELS, Screen, Setup, TILE, Tile};
 use crate::geometry::Aabb;
 use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8, prelude::*, u8x32, u32x8};
 use glam::{Vec2, Vec3};
@@ -112,14 +112,14 @@ fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
 }
 
 pub(super) fn draw(
-    level: Level,
+    instructions: Level,
     tiles: &mut [Tile],
     screen: &Screen,
     positions: &[Vec3],
     triangles: &[[u32; 3]],
 ) -> usize {
     let mut drawn = 0;
-    dispatch!(level, simd => {
+    dispatch!(instructions, simd => {
         for chunk in triangles.chunks(8) {
             drawn += draw_eight(simd, tiles, screen, Triangles::new(simd, screen, positions, chunk));
         }
@@ -239,9 +239,9 @@ fn merge<S: Simd>(simd: S, tile: &mut Tile, cover: u32x8<S>, depth: f32x8<S>) {
     tile.mask = spent.select(no_mask, mask).to_array();
 }
 
-pub(super) fn project_box(level: Level, screen: &Screen, bounds: &Aabb) -> Option<Aabb> {
+pub(super) fn project_box(instructions: Level, screen: &Screen, bounds: &Aabb) -> Option<Aabb> {
     let Aabb { min, max } = *bounds;
-    dispatch!(level, simd => {
+    dispatch!(instructions, simd => {
         let x = f32x8::load_array(simd, [min.x, max.x, min.x, max.x, min.x, max.x, min.x, max.x]);
         let y = f32x8::load_array(simd, [min.y, min.y, max.y, max.y, min.y, min.y, max.y, max.y]);
         let z = f32x8::load_array(simd, [min.z, min.z, min.z, min.z, max.z, max.z, max.z, max.z]);
@@ -253,8 +253,8 @@ pub(super) fn project_box(level: Level, screen: &Screen, bounds: &Aabb) -> Optio
     })
 }
 
-pub(super) fn hides(level: Level, tiles: &[Tile], screen: &Screen, footprint: &Footprint) -> bool {
-    dispatch!(level, simd => all_nearer(simd, tiles, screen, footprint))
+pub(super) fn hides(instructions: Level, tiles: &[Tile], screen: &Screen, footprint: &Footprint) -> bool {
+    dispatch!(instructions, simd => all_nearer(simd, tiles, screen, footprint))
 }
 
 #[inline(always)]
@@ -276,13 +276,13 @@ fn all_nearer<S: Simd>(simd: S, tiles: &[Tile], screen: &Screen, footprint: &Foo
 }
 
 pub(super) fn hides_triangles(
-    level: Level,
+    instructions: Level,
     tiles: &[Tile],
     screen: &Screen,
     positions: &[Vec3],
     triangles: &[[u32; 3]],
 ) -> bool {
-    dispatch!(level, simd => {
+    dispatch!(instructions, simd => {
         for chunk in triangles.chunks(8) {
             if !hides_eight(simd, tiles, screen, Triangles::new(simd, screen, positions, chunk)) {
                 return false;

@@ -1,6 +1,6 @@
 //! Every fast path draws what the plain way draws.
 
-use super::{GPU, QUALITIES, Studio, share_differing};
+use super::{GPU, QUALITIES, Rig, share_differing};
 use crate::support::{Files, TEMPLE, block, floor, png, point, point_in, pose_in, temple_level, wall};
 use abtview::camera::Pose;
 use abtview::geometry::Aabb;
@@ -11,26 +11,26 @@ use abtview::tree::{BuildParams, TreeKind};
 use fastrand::Rng;
 
 /// Asserts that occlusion changes at most 0.01% of the pixels, and returns the triangles that it hid.
-fn assert_occlusion_is_unseen(studio: &mut Studio) -> usize {
-    let [none, occlusion] = [Cull::None, Cull::Occlusion].map(|cull| studio.draw_with(|settings| settings.cull = cull));
+fn assert_occlusion_is_unseen(rig: &mut Rig) -> usize {
+    let [none, occlusion] = [Cull::None, Cull::Occlusion].map(|cull| rig.draw_with(|settings| settings.cull = cull));
     let share = share_differing(&none, &occlusion, 2);
-    assert!(share <= 1e-4, "{share} differ from {:?} at {:?}", studio.shot.pose, studio.settings.quality);
-    studio.frame.triangles_occluded
+    assert!(share <= 1e-4, "{share} differ from {:?} at {:?}", rig.viewpoint.pose, rig.settings.quality);
+    rig.frame.triangles_occluded
 }
 
 /// `ABTVIEW_LEVEL` runs the same check on another level.
 fn assert_over_seeded_cameras(quality: Quality, cameras: usize) {
     let other = std::env::var_os("ABTVIEW_LEVEL").map(|path| load(path, &LoadOptions::default()).unwrap());
-    let mut studio = Studio::new(other.unwrap_or_else(|| TEMPLE.clone()), [200, 112]);
-    studio.settings.quality = quality;
+    let mut rig = Rig::new(other.unwrap_or_else(|| TEMPLE.clone()), [200, 112]);
+    rig.settings.quality = quality;
     // Few enough to keep their shadow maps from one camera to the next.
-    studio.level.lighting.lights.truncate(3);
-    studio.level.lighting.is_automatic = true;
-    let (mut random, core) = (Rng::with_seed(cameras as u64), studio.level.world.extent.core);
+    rig.lighting.lights.truncate(3);
+    rig.lighting.is_automatic = true;
+    let (mut random, core) = (Rng::with_seed(cameras as u64), rig.session.world.extent.core);
     let hidden = (0..cameras).map(|camera| {
-        studio.shot.pose = pose_in(&mut random, &Aabb { max: core.max.with_y(core.center().y), ..core });
-        studio.settings.backfaces = if camera % 10 == 0 { Backfaces::Cull } else { Backfaces::Draw };
-        assert_occlusion_is_unseen(&mut studio)
+        rig.viewpoint.pose = pose_in(&mut random, &Aabb { max: core.max.with_y(core.center().y), ..core });
+        rig.settings.backfaces = if camera % 10 == 0 { Backfaces::Cull } else { Backfaces::Draw };
+        assert_occlusion_is_unseen(&mut rig)
     });
     assert!(hidden.sum::<usize>() > cameras * 10_000);
 }
@@ -85,14 +85,14 @@ fn occlusion_is_unseen_through_slits_fences_and_glass_and_against_walls() {
     for front in fronts {
         let files = Files::with_library(&format!("{front}usemtl red\n{behind}"), library)
             .with("mask.png", png(8, |x, _| [if x == 0 { 0 } else { 255 }; 4]));
-        let mut studio = Studio::plain(&files.scene("light = []"), [0.0, 0.0, 5.0], [0.0; 3]);
-        let near = studio.level.world.extent.near();
+        let mut rig = Rig::plain(&files.scene("light = []"), [0.0, 0.0, 5.0], [0.0; 3]);
+        let near = rig.session.world.extent.near();
         for distance in [0.0, near * 0.5, near, near * 1.001, near * 1.01, 0.1, 1.0, 3.0, 5.0, 8.0] {
             let eye = point(&mut random, 1.0).with_z(distance);
             for (quality, aside) in QUALITIES.into_iter().flat_map(|quality| [(quality, 0.0), (quality, 0.6)]) {
-                (studio.settings.quality, studio.shot.pose) =
+                (rig.settings.quality, rig.viewpoint.pose) =
                     (quality, Pose::looking_along(eye, point(&mut random, aside).with_z(-1.0)));
-                hidden += assert_occlusion_is_unseen(&mut studio);
+                hidden += assert_occlusion_is_unseen(&mut rig);
             }
         }
     }
@@ -106,32 +106,32 @@ fn of_a_stack_of_coincident_triangles_only_the_last_leaf_is_drawn() {
         let red = f32::from(index) / 500.0;
         format!("v 0 0 0 {red} 1 0\nv 1 0 0 {red} 0 1\nv 0 1 0 {red} 0 0\nf -3 -2 -1\n")
     };
-    let mut studio = Studio::plain(&Files::obj((0..500).map(copy).collect::<String>()), [0.3, 0.3, 2.0], [0.0; 3]);
+    let mut rig = Rig::plain(&Files::obj((0..500).map(copy).collect::<String>()), [0.3, 0.3, 2.0], [0.0; 3]);
     for tree in [TreeKind::Abt, TreeKind::Octree] {
-        studio.settings.tree = tree;
-        assert!(assert_occlusion_is_unseen(&mut studio) >= 498);
+        rig.settings.tree = tree;
+        assert!(assert_occlusion_is_unseen(&mut rig) >= 498);
     }
 }
 
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn frustum_culling_the_pre_pass_and_the_kind_of_tree_change_nothing() {
-    let mut studio = Studio::new(TEMPLE.clone(), [320, 180]);
+    let mut rig = Rig::new(TEMPLE.clone(), [320, 180]);
     for view in &TEMPLE.scene.views {
-        studio.shot.pose = studio.level.world.pose_of(view);
-        let plain = studio.draw_with(|settings| {
+        rig.viewpoint.pose = rig.session.world.pose_of(view);
+        let plain = rig.draw_with(|settings| {
             (settings.cull, settings.prepass, settings.tree) = (Cull::None, Switch::Off, TreeKind::Abt)
         });
-        assert!(studio.draw_with(|settings| settings.cull = Cull::Frustum) == plain, "{}", view.name);
-        assert!(studio.frame.triangles_outside > 0 || matches!(&*view.name, "above" | "approach"));
+        assert!(rig.draw_with(|settings| settings.cull = Cull::Frustum) == plain, "{}", view.name);
+        assert!(rig.frame.triangles_outside > 0 || matches!(&*view.name, "above" | "approach"));
         assert!(
-            studio.draw_with(|settings| settings.prepass = Switch::On) == plain && studio.frame.prepass_triangles > 0,
+            rig.draw_with(|settings| settings.prepass = Switch::On) == plain && rig.frame.prepass_triangles > 0,
             "{}",
             view.name
         );
         // The trees order one material's coplanar faces differently.
         assert!(
-            share_differing(&studio.draw_with(|settings| settings.tree = TreeKind::Octree), &plain, 2) < 0.002,
+            share_differing(&rig.draw_with(|settings| settings.tree = TreeKind::Octree), &plain, 2) < 0.002,
             "{}",
             view.name
         );
@@ -141,26 +141,26 @@ fn frustum_culling_the_pre_pass_and_the_kind_of_tree_change_nothing() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn light_culling_changes_nothing_as_cameras_and_lights_move() {
-    let (mut studio, mut random) = (Studio::new(temple_level(Some(30_000)), [128, 72]), Rng::with_seed(2));
+    let (mut rig, mut random) = (Rig::new(temple_level(Some(30_000)), [128, 72]), Rng::with_seed(2));
     let inside = Aabb { min: Vec3::new(-18.0, 0.5, -40.0), max: Vec3::new(18.0, 7.0, 30.0) };
-    studio.level.lighting.lights.extend((0..250).map(|_| {
-        let mut light = Light::new(point_in(&mut random, &inside), 1.0 + 6.0 * random.f32());
+    rig.lighting.lights.extend((0..250).map(|_| {
+        let mut light = Light::new(point_in(&mut random, &inside).as_dvec3(), 1.0 + 6.0 * random.f32());
         (light.orbit, light.shadow) = (Some(Orbit { radius: 4.0 * random.f32(), period: 5.0 }), false);
         light
     }));
     for round in 0..60 {
         // With the headlamp, these fill a cluster's mask to its last bit.
         if round == 40 {
-            let lighting = &mut studio.level.lighting;
+            let lighting = &mut rig.lighting;
             lighting.lights = lighting.lights.split_off(lighting.lights.len() - 31);
             lighting.lights.iter_mut().for_each(|light| light.range *= 8.0);
             lighting.is_automatic = true;
         }
-        (studio.shot.pose, studio.shot.time) = (pose_in(&mut random, &inside), random.f64() * 9.0);
-        studio.settings.falloff = if round % 8 == 0 { Falloff::InverseSquare } else { Falloff::Range };
-        studio.settings.quality = QUALITIES[usize::from(round % 20 > 17)];
+        (rig.viewpoint.pose, rig.viewpoint.time) = (pose_in(&mut random, &inside), random.f64() * 9.0);
+        rig.settings.falloff = if round % 8 == 0 { Falloff::InverseSquare } else { Falloff::Range };
+        rig.settings.quality = QUALITIES[usize::from(round % 20 > 17)];
         let [off, on] =
-            [Switch::Off, Switch::On].map(|switch| studio.draw_with(|settings| settings.light_culling = switch));
+            [Switch::Off, Switch::On].map(|switch| rig.draw_with(|settings| settings.light_culling = switch));
         assert_eq!(share_differing(&off, &on, 1), 0.0, "round {round}");
     }
 }
@@ -168,10 +168,9 @@ fn light_culling_changes_nothing_as_cameras_and_lights_move() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn the_nearest_mipmap_changes_only_the_finest_detail() {
-    let mut studio = Studio::new(TEMPLE.clone(), [640, 360]);
-    let [off, on] =
-        [Switch::Off, Switch::On].map(|switch| studio.draw_with(|settings| settings.nearest_mipmap = switch));
-    assert_eq!(off != on, GPU.processor() == abtview::internals::Processor::Software);
+    let mut rig = Rig::new(TEMPLE.clone(), [640, 360]);
+    let [off, on] = [Switch::Off, Switch::On].map(|switch| rig.draw_with(|settings| settings.nearest_mipmap = switch));
+    assert_eq!(off != on, GPU.profile.prefers_nearest_mipmap);
     let [off, on] = [off, on].map(|picture| image::imageops::thumbnail(&picture, 80, 45));
     assert!(share_differing(&off, &on, 6) < 0.01);
 }
@@ -182,7 +181,7 @@ fn five_thousand_lights_in_one_spot_all_count() {
     let picture = |count: usize| {
         let lights =
             format!("[[light]]\nposition = [0, 2, 0]\nrange = 9\nintensity = {}\n", 1.0 / count as f64).repeat(count);
-        Studio::plain(&Files::obj(floor(9.0)).scene(&lights), [0.0, 4.0, 3.0], [0.0; 3]).draw()
+        Rig::plain(&Files::obj(floor(9.0)).scene(&lights), [0.0, 4.0, 3.0], [0.0; 3]).draw()
     };
     assert_eq!(share_differing(&picture(1), &picture(5000), 1), 0.0);
 }
@@ -194,20 +193,21 @@ fn a_device_with_small_limits_gets_split_buffers_and_smaller_images() {
     let mut small = GPU.clone();
     small.limits.max_buffer_size = 100_000;
     let [mut whole, mut split] =
-        [&*GPU, &small].map(|gpu| Studio::on(gpu, level.clone(), BuildParams::default(), [200, 112]));
+        [&*GPU, &small].map(|gpu| Rig::on(gpu, level.clone(), BuildParams::default(), [200, 112]));
     assert!(whole.level.pages() == 1 && split.level.pages() > 10);
     for (tree, shading) in
         [(TreeKind::Abt, Shading::Lit), (TreeKind::Octree, Shading::Lit), (TreeKind::Abt, Shading::Wireframe)]
     {
         let [a, b] = [&mut whole, &mut split]
-            .map(|studio| studio.draw_with(|settings| (settings.tree, settings.shading) = (tree, shading)));
+            .map(|rig| rig.draw_with(|settings| (settings.tree, settings.shading) = (tree, shading)));
         assert!(a == b, "{tree:?}, {shading:?}");
     }
 
     small.limits.max_texture_dimension_2d = 64;
-    let mut scaled = Studio::on(&small, level, BuildParams::default(), [64, 36]);
+    let mut scaled = Rig::on(&small, level, BuildParams::default(), [64, 36]);
     assert!(
-        scaled.level.world.warnings[0].contains("scaled down") && scaled.draw().pixels().any(|pixel| pixel[0] > 100)
+        scaled.level.warning.as_ref().unwrap().contains("scaled down")
+            && scaled.draw().pixels().any(|pixel| pixel[0] > 100)
     );
     assert!(Offscreen::new(&scaled.renderer, [65, 36].into()).err().unwrap().to_string().contains("--size"));
 }
@@ -215,14 +215,15 @@ fn a_device_with_small_limits_gets_split_buffers_and_smaller_images() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn a_lost_device_is_an_error_that_says_what_to_do() {
-    let mut studio = Studio::on(
+    let mut rig = Rig::on(
         &abtview::internals::Gpu::headless().unwrap(),
         Files::obj(floor(1.0)).load(),
         BuildParams::default(),
         [16, 16],
     );
-    let target = Offscreen::new(&studio.renderer, studio.shot.size).unwrap();
-    studio.renderer.gpu.device.destroy();
-    let error = target.draw(&mut studio.renderer, &mut studio.level, &studio.settings, &studio.shot).unwrap_err();
+    let target = Offscreen::new(&rig.renderer, rig.viewpoint.size).unwrap();
+    let plan = rig.plan();
+    rig.renderer.gpu.device.destroy();
+    let error = target.draw(&mut rig.renderer, &mut rig.level, &plan).unwrap_err();
     assert!(error.to_string().contains("start abtview again"), "{error}");
 }

@@ -1,4 +1,4 @@
-use super::{QUALITIES, Studio, is_near, share_differing, srgb};
+use super::{QUALITIES, Rig, is_near, share_differing, srgb};
 use crate::support::{Files, TEMPLE, block, fixture, floor, png, quad, wall};
 use abtview::glam::{Vec2, Vec3};
 use abtview::internals::{Falloff, Quality, Switch, Tonemap};
@@ -6,9 +6,8 @@ use abtview::internals::{Falloff, Quality, Switch, Tonemap};
 const DARK: &str = "ambient = [0, 0, 0]\n";
 
 /// Checks every pixel of a floor seen from above against the light that `expected` gives for its point.
-fn assert_floor(studio: &mut Studio, expected: impl Fn(Vec3) -> Vec3) {
-    let (picture, view) =
-        (studio.draw(), studio.level.world.camera(&studio.shot.pose, &studio.settings, studio.shot.size));
+fn assert_floor(rig: &mut Rig, expected: impl Fn(Vec3) -> Vec3) {
+    let (picture, view) = (rig.draw(), rig.view());
     for (x, y, pixel) in picture.enumerate_pixels() {
         let ray = view.ray_through(Vec2::new(x as f32, y as f32) + 0.5);
         let light = expected(ray.at(-ray.origin.y / ray.direction.y));
@@ -19,8 +18,8 @@ fn assert_floor(studio: &mut Studio, expected: impl Fn(Vec3) -> Vec3) {
     }
 }
 
-fn lit_floor(mtl: &str, scene: &str) -> Studio {
-    Studio::plain(
+fn lit_floor(mtl: &str, scene: &str) -> Rig {
+    Rig::plain(
         &Files::with_library(&format!("usemtl a\n{}", floor(20.0)), format!("newmtl a\n{mtl}")).scene(scene),
         [0.0, 10.0, 0.0],
         [0.0; 3],
@@ -39,9 +38,9 @@ fn lamp_light(point: Vec3) -> Vec3 {
 #[ignore = "needs a graphics adapter"]
 fn a_lit_floor_matches_the_equation_and_is_black_beyond_the_range() {
     for (quality, ambient) in QUALITIES.into_iter().flat_map(|quality| [(quality, 0.0), (quality, 0.05)]) {
-        let mut studio = lit_floor("Kd 0.8 0.5 0.3", &format!("ambient = [{ambient}, {ambient}, {ambient}]\n{LAMP}"));
-        studio.settings.quality = quality;
-        assert_floor(&mut studio, |point| {
+        let mut rig = lit_floor("Kd 0.8 0.5 0.3", &format!("ambient = [{ambient}, {ambient}, {ambient}]\n{LAMP}"));
+        rig.settings.quality = quality;
+        assert_floor(&mut rig, |point| {
             Vec3::new(0.8, 0.5, 0.3) * (ambient + lamp_light(point) * (LAMP_AT - point).normalize().y)
         });
     }
@@ -50,18 +49,18 @@ fn a_lit_floor_matches_the_equation_and_is_black_beyond_the_range() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn specular_is_blinn_phong_and_emissive_is_added() {
-    let mut studio = lit_floor("Kd 0\nKs 0.6\nNs 20\nKe 0 0.1 0", &format!("{DARK}{LAMP}"));
-    studio.settings.quality = Quality::High;
+    let mut rig = lit_floor("Kd 0\nKs 0.6\nNs 20\nKe 0 0.1 0", &format!("{DARK}{LAMP}"));
+    rig.settings.quality = Quality::High;
     let halfway = |point: Vec3| ((LAMP_AT - point).normalize() + (Vec3::Y * 10.0 - point).normalize()).normalize();
-    assert_floor(&mut studio, |point| 0.6 * lamp_light(point) * halfway(point).y.powi(20) + Vec3::Y * 0.1);
+    assert_floor(&mut rig, |point| 0.6 * lamp_light(point) * halfway(point).y.powi(20) + Vec3::Y * 0.1);
 }
 
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn inverse_square_matches_at_half_the_range() {
-    let mut studio = lit_floor("Kd 1", &format!("{DARK}[[light]]\nposition = [0, 2, 0]\nrange = 4"));
-    studio.settings.falloff = Falloff::InverseSquare;
-    assert_floor(&mut studio, |point| {
+    let mut rig = lit_floor("Kd 1", &format!("{DARK}[[light]]\nposition = [0, 2, 0]\nrange = 4"));
+    rig.settings.falloff = Falloff::InverseSquare;
+    assert_floor(&mut rig, |point| {
         Vec3::splat(0.5625 * 4.0 / point.distance_squared(Vec3::Y * 2.0) * (Vec3::Y * 2.0 - point).normalize().y)
     });
 }
@@ -70,9 +69,9 @@ fn inverse_square_matches_at_half_the_range() {
 #[ignore = "needs a graphics adapter"]
 fn the_tone_map_is_khronos_pbr_neutral() {
     for (emitted, mapped) in [("0.5 0.3 0.2", [0.46, 0.26, 0.16]), ("2.04 1.04 0.04", [0.9611, 0.5454, 0.1296])] {
-        let mut studio = lit_floor(&format!("Ke {emitted}"), &format!("{DARK}light = []"));
-        studio.settings.tonemap = Tonemap::Neutral;
-        assert_floor(&mut studio, |_| mapped.into());
+        let mut rig = lit_floor(&format!("Ke {emitted}"), &format!("{DARK}light = []"));
+        rig.settings.tonemap = Tonemap::Neutral;
+        assert_floor(&mut rig, |_| mapped.into());
     }
 }
 
@@ -84,20 +83,18 @@ fn walls_shadow_the_floor_behind_them_without_acne_or_leaks_at_any_scale() {
         let walls = wall([-scale, scale], [0.0, 3.0 * scale], -2.0 * scale)
             + &quad(at([3.0, 0.0, 0.0]), at([0.0, 0.0, 1.0]), at([0.0, 3.0, 0.0]));
         let scene = format!("{DARK}[[light]]\nposition = {:?}\nrange = {}", at([0.0, 1.0, 0.0]), 12.0 * scale);
-        let mut studio =
-            Studio::plain(&Files::obj(floor(9.0 * scale) + &walls).scene(&scene), at([0.0, 11.0, 0.0]), [0.0; 3]);
-        let [low, high] = QUALITIES.map(|quality| studio.draw_with(|settings| settings.quality = quality));
+        let mut rig =
+            Rig::plain(&Files::obj(floor(9.0 * scale) + &walls).scene(&scene), at([0.0, 11.0, 0.0]), [0.0; 3]);
+        let [low, high] = QUALITIES.map(|quality| rig.draw_with(|settings| settings.quality = quality));
         for behind in [[0.0, 0.0, -3.0], [2.0, 0.0, -5.0], [5.0, 0.0, 1.0]].map(at) {
-            assert!(studio.color_at(&high, behind) == [0; 3] && studio.color_at(&low, behind)[0] > 40, "{behind:?}");
+            assert!(rig.color_at(&high, behind) == [0; 3] && rig.color_at(&low, behind)[0] > 40, "{behind:?}");
         }
         // The quarter of the floor that no wall is near, where light arrives from steep to grazing.
         let open = |picture| image::imageops::crop_imm(picture, 0, 80, 80, 80).to_image();
         assert_eq!(share_differing(&open(&low), &open(&high), 1), 0.0, "at scale {scale}");
-        assert_eq!(studio.frame.shadow_faces, 6);
-        assert!(studio.draw() == high && studio.frame.shadow_faces == 0, "a still scene redraws no face");
-        assert!(
-            studio.draw_with(|settings| settings.shadow_cache = Switch::Off) == high && studio.frame.shadow_faces == 6
-        );
+        assert_eq!(rig.frame.shadow_faces, 6);
+        assert!(rig.draw() == high && rig.frame.shadow_faces == 0, "a still scene redraws no face");
+        assert!(rig.draw_with(|settings| settings.shadow_cache = Switch::Off) == high && rig.frame.shadow_faces == 6);
     }
 }
 
@@ -107,8 +104,8 @@ fn a_far_light_does_not_leak_into_the_corners_of_a_closed_room() {
     let walls = block([10.0, 3.0, 6.0], [0.0; 3]) + &block([-0.2; 3], [10.2, 3.2, 6.2]);
     let files = Files::obj(walls).scene(&format!("{DARK}[[light]]\nposition = [-50, 30, 20]\nrange = 400"));
     for target in [[10.0, 1.5, 0.0], [0.0, 1.5, 6.0]] {
-        let mut studio = Studio::plain(&files, [5.0, 1.5, 3.0], target);
-        assert!(studio.draw_with(|settings| settings.quality = Quality::High).pixels().all(|pixel| pixel.0 == [0; 3]));
+        let mut rig = Rig::plain(&files, [5.0, 1.5, 3.0], target);
+        assert!(rig.draw_with(|settings| settings.quality = Quality::High).pixels().all(|pixel| pixel.0 == [0; 3]));
     }
 }
 
@@ -126,9 +123,9 @@ fn a_cut_out_casts_its_shape_on_every_face_of_the_cube() {
         )
         .with("mask.png", png(2, |x, y| if x == 0 && y == 0 { [255; 4] } else { [0; 4] }))
         .scene(&format!("{DARK}[[light]]\nposition = [0, 0, 0]\nrange = 20"));
-        let mut studio = Studio::plain(&files, (axis * 1.2).into(), (axis * 4.0).into());
-        let picture = studio.draw_with(|settings| settings.quality = Quality::High);
-        let is_dark = |[x, y]: [f32; 2]| studio.color_at(&picture, (axis * 4.0 + across * x + up * y).into()) == [0; 3];
+        let mut rig = Rig::plain(&files, (axis * 1.2).into(), (axis * 4.0).into());
+        let picture = rig.draw_with(|settings| settings.quality = Quality::High);
+        let is_dark = |[x, y]: [f32; 2]| rig.color_at(&picture, (axis * 4.0 + across * x + up * y).into()) == [0; 3];
         assert_eq!(
             [[-1.0, 1.0], [1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]].map(is_dark),
             [true, false, false, false],
@@ -149,7 +146,7 @@ fn a_normal_map_leans_towards_rising_u_and_v() {
             let files = Files::with_library(&format!("usemtl a\n{}", floor(5.0)), "newmtl a\nnorm n.png")
                 .with("n.png", png(2, |_, _| texel))
                 .scene(&scene);
-            Studio::plain(&files, [0.0, 5.0, 1.0], [0.0; 3]).draw_with(|settings| settings.quality = Quality::High)
+            Rig::plain(&files, [0.0, 5.0, 1.0], [0.0; 3]).draw_with(|settings| settings.quality = Quality::High)
                 [(80, 80)][0]
         };
         assert!(brightness(1.0) > 200 && brightness(-1.0) == 0, "{towards}");
@@ -160,15 +157,15 @@ fn a_normal_map_leans_towards_rising_u_and_v() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn the_temple_looks_like_its_reference_pictures() {
-    let mut studio = Studio::new(TEMPLE.clone(), [320, 180]);
+    let mut rig = Rig::new(TEMPLE.clone(), [320, 180]);
     // The same references serve every adapter.
-    studio.settings.nearest_mipmap = Switch::Off;
+    rig.settings.nearest_mipmap = Switch::Off;
     for (name, quality) in
         [("court", Quality::Low), ("hall", Quality::Low), ("court", Quality::High), ("hall", Quality::High)]
     {
-        studio.shot.pose =
-            studio.level.world.pose_of(TEMPLE.scene.views.iter().find(|view| view.name == name).unwrap());
-        let picture = studio.draw_with(|settings| settings.quality = quality);
+        rig.viewpoint.pose =
+            rig.session.world.pose_of(TEMPLE.scene.views.iter().find(|view| view.name == name).unwrap());
+        let picture = rig.draw_with(|settings| settings.quality = quality);
         let path = fixture(&format!("references/{name}-{quality:?}.png").to_lowercase());
         if std::env::var_os("ABTVIEW_UPDATE_REFERENCES").is_some() {
             picture.save(&path).unwrap();

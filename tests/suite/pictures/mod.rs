@@ -4,11 +4,12 @@ mod equivalence;
 mod lighting;
 mod surfaces;
 
-use crate::support::Files;
-use abtview::camera::Pose;
+use crate::support::{Files, session_of};
+use abtview::camera::{Pose, View};
 use abtview::glam::{UVec2, Vec3};
 use abtview::internals::{
-    Drawable, FrameReport, Gpu, Lighting, Offscreen, Quality, Renderer, Settings, Shot, Tonemap, World,
+    FrameInput, FramePlan, FrameReport, Gpu, GpuLevel, Lighting, Offscreen, Planner, Quality, Renderer, Resources,
+    Session, Settings, Tonemap, Viewpoint,
 };
 use abtview::level::Level;
 use abtview::tree::BuildParams;
@@ -18,27 +19,41 @@ use std::sync::LazyLock;
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
 const QUALITIES: [Quality; 2] = [Quality::Low, Quality::High];
 
-struct Studio {
+/// A level on a device, drawn as `render` draws it.
+struct Rig {
+    session: Session,
+    planner: Planner,
     renderer: Renderer,
-    level: Drawable,
+    level: GpuLevel,
+    lighting: Lighting,
     settings: Settings,
-    shot: Shot,
+    viewpoint: Viewpoint,
     /// The last frame's figures.
     frame: FrameReport,
 }
 
-impl Studio {
+impl Rig {
     fn on(gpu: &Gpu, level: Level, params: BuildParams, size: [u32; 2]) -> Self {
-        let scene = level.scene.clone();
-        let (world, payload) = World::new(level, params).unwrap();
-        let (lighting, pose) = (Lighting::new(&world, &scene), world.first_look(60.0));
+        let (session, data) = session_of(level, params);
         Self {
+            planner: Planner::new(gpu.profile),
             renderer: Renderer::new(gpu, Offscreen::FORMAT),
-            level: Drawable::upload(gpu, world, lighting, payload, &|_, _| {}).unwrap(),
+            level: GpuLevel::upload(gpu, Resources::new(&session.world, data), &|_, _| {}).unwrap(),
+            lighting: session.document.lighting().clone(),
             settings: Settings { quality: Quality::Low, ..Settings::default() },
-            shot: Shot { pose, cull_from: None, size: UVec2::from(size), time: 0.0 },
+            viewpoint: Viewpoint { pose: session.home, ..session.viewpoint(UVec2::from(size)) },
             frame: FrameReport::default(),
+            session,
         }
+    }
+
+    fn plan(&mut self) -> FramePlan {
+        let input = self.session.frame_input(&self.settings, self.viewpoint);
+        self.planner.plan(&FrameInput { lighting: &self.lighting, ..input })
+    }
+
+    fn view(&self) -> View {
+        self.session.world.camera(&self.viewpoint.pose, self.settings.fov, self.viewpoint.size)
     }
 
     fn new(level: Level, size: [u32; 2]) -> Self {
@@ -47,19 +62,20 @@ impl Studio {
 
     /// A made-up level, without tone mapping, seen from `eye`.
     fn plain(files: &Files, eye: [f32; 3], target: [f32; 3]) -> Self {
-        let mut studio = Self::on(&GPU, files.load(), BuildParams::with_leaf_size(2), [160, 160]);
-        studio.settings.tonemap = Tonemap::None;
-        studio.shot.pose = Pose::looking_at(studio.to_level(eye), studio.to_level(target));
-        studio
+        let mut rig = Self::on(&GPU, files.load(), BuildParams::with_leaf_size(2), [160, 160]);
+        rig.settings.tonemap = Tonemap::None;
+        rig.viewpoint.pose = Pose::looking_at(rig.to_level(eye), rig.to_level(target));
+        rig
     }
 
     fn to_level(&self, point: [f32; 3]) -> Vec3 {
-        self.level.world.coordinates.to_level(Vec3::from(point).as_dvec3())
+        self.session.world.coordinates.to_level(Vec3::from(point).as_dvec3())
     }
 
     fn draw(&mut self) -> RgbImage {
-        let target = Offscreen::new(&self.renderer, self.shot.size).unwrap();
-        self.frame = target.draw(&mut self.renderer, &mut self.level, &self.settings, &self.shot).unwrap();
+        let target = Offscreen::new(&self.renderer, self.viewpoint.size).unwrap();
+        let plan = self.plan();
+        self.frame = target.draw(&mut self.renderer, &mut self.level, &plan).unwrap();
         target.read(&self.renderer.gpu).unwrap()
     }
 
@@ -70,7 +86,7 @@ impl Studio {
 
     /// The colour at which `picture` shows a point of the file.
     fn color_at(&self, picture: &RgbImage, point: [f32; 3]) -> [u8; 3] {
-        let view = self.level.world.camera(&self.shot.pose, &self.settings, self.shot.size);
+        let view = self.view();
         let clip = view.clip_from_relative().project_point3(self.to_level(point) - view.eye());
         picture[(
             ((1.0 + clip.x) / 2.0 * picture.width() as f32) as u32,

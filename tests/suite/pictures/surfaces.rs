@@ -1,4 +1,4 @@
-use super::{QUALITIES, Studio, is_near, share_differing, srgb};
+use super::{QUALITIES, Rig, is_near, share_differing, srgb};
 use crate::support::{Files, encode, png, temple_level, wall};
 use abtview::glam::Vec3;
 use abtview::internals::{Backfaces, Cull, Overlay, Settings, Shading};
@@ -22,10 +22,10 @@ fn four_colors() -> RgbImage {
 }
 
 fn assert_quarters(files: Files, expected: [[u8; 3]; 4]) {
-    let mut studio = Studio::plain(&files.scene(EVEN_LIGHT), [0.0, 0.0, 3.0], [0.0; 3]);
+    let mut rig = Rig::plain(&files.scene(EVEN_LIGHT), [0.0, 0.0, 3.0], [0.0; 3]);
     for quality in QUALITIES {
-        let picture = studio.draw_with(|settings| settings.quality = quality);
-        let got = QUARTERS.map(|point| studio.color_at(&picture, point));
+        let picture = rig.draw_with(|settings| settings.quality = quality);
+        let got = QUARTERS.map(|point| rig.color_at(&picture, point));
         assert!(got.iter().zip(expected).all(|(&got, expected)| is_near(got, expected, 3)), "{got:?} at {quality:?}");
     }
 }
@@ -103,12 +103,9 @@ fn glass_is_blended_back_to_front_and_a_doubled_pane_counts_once() {
 fn of_two_faces_back_to_back_the_one_facing_the_camera_shows() {
     let obj = format!("usemtl red\n{}usemtl blue\nf 4 3 2 1", wall([-99.0, 99.0], [-99.0, 99.0], 0.0));
     for (side, color) in [(1.0, RED), (-1.0, BLUE)] {
-        let mut studio = Studio::plain(
-            &Files::with_library(&obj, COLORS).scene(EVEN_LIGHT),
-            [1.0, 2.0, 4.0 * side],
-            [3.0, 1.0, 0.0],
-        );
-        assert!(studio.draw().pixels().all(|pixel| pixel.0 == color));
+        let mut rig =
+            Rig::plain(&Files::with_library(&obj, COLORS).scene(EVEN_LIGHT), [1.0, 2.0, 4.0 * side], [3.0, 1.0, 0.0]);
+        assert!(rig.draw().pixels().all(|pixel| pixel.0 == color));
     }
 }
 
@@ -117,9 +114,9 @@ fn of_two_faces_back_to_back_the_one_facing_the_camera_shows() {
 fn a_back_face_is_lit_culled_or_highlighted() {
     let files = Files::with_library(&unit_wall("blue", 0.0), COLORS)
         .scene("ambient = [0, 0, 0]\n[[light]]\nposition = [0, 0, -2]\nrange = 900");
-    let mut studio = Studio::plain(&files, [0.0, 0.0, -3.0], [0.0; 3]);
+    let mut rig = Rig::plain(&files, [0.0, 0.0, -3.0], [0.0; 3]);
     let [drawn, culled, highlighted] = [Backfaces::Draw, Backfaces::Cull, Backfaces::Highlight]
-        .map(|mode| studio.draw_with(|settings| settings.backfaces = mode));
+        .map(|mode| rig.draw_with(|settings| settings.backfaces = mode));
     assert!(drawn[(80, 80)].0 == BLUE && culled[(80, 80)] == culled[(0, 0)] && highlighted[(80, 80)][0] == 255);
 }
 
@@ -134,9 +131,9 @@ fn a_tile_of_pixel_art_is_crisp_and_its_neighbours_never_bleed_in() {
     let files = Files::with_library(&format!("usemtl a\n{tiles}"), "newmtl a\nmap_Kd -s 0.125 0.125 atlas.png")
         .with("atlas.png", atlas)
         .scene(EVEN_LIGHT);
-    let mut near = Studio::plain(&files, [0.5, 0.5, 0.3], [0.5, 0.5, 0.0]);
+    let mut near = Rig::plain(&files, [0.5, 0.5, 0.3], [0.5, 0.5, 0.0]);
     assert!(near.draw().pixels().all(|pixel| matches!(pixel[1], 0 | 255)));
-    let mut far = Studio::plain(&files, [0.3, 0.2, 17.0], [2.0, 1.0, 0.0]);
+    let mut far = Rig::plain(&files, [0.3, 0.2, 17.0], [2.0, 1.0, 0.0]);
     for quality in QUALITIES {
         assert!(far.draw_with(|settings| settings.quality = quality).pixels().all(|pixel| pixel[0] < 3), "{quality:?}");
     }
@@ -145,9 +142,9 @@ fn a_tile_of_pixel_art_is_crisp_and_its_neighbours_never_bleed_in() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn every_shading_and_overlay_gives_a_picture_of_its_own() {
-    let mut studio = Studio::new(temple_level(Some(30_000)), [240, 136]);
-    let base = Settings { cull: Cull::Occlusion, ..studio.settings.clone() };
-    studio.shot.cull_from = Some(studio.level.world.pose_of(&studio.level.world.views[2]));
+    let mut rig = Rig::new(temple_level(Some(30_000)), [240, 136]);
+    let base = Settings { cull: Cull::Occlusion, ..rig.settings.clone() };
+    rig.viewpoint.cull_from = Some(rig.session.world.pose_of(&rig.session.document.views()[2]));
     let shadings = [
         Shading::Lit,
         Shading::Leaves,
@@ -162,7 +159,7 @@ fn every_shading_and_overlay_gives_a_picture_of_its_own() {
         .map(|shading| Settings { shading, ..base.clone() })
         .into_iter()
         .chain(overlays.map(|overlay| Settings { overlays: vec![overlay], ..base.clone() }));
-    let pictures: Vec<_> = all.map(|chosen| studio.draw_with(|settings| *settings = chosen)).collect();
+    let pictures: Vec<_> = all.map(|chosen| rig.draw_with(|settings| *settings = chosen)).collect();
     for (index, picture) in pictures.iter().enumerate() {
         assert!(pictures[..index].iter().all(|other| share_differing(picture, other, 8) > 0.005), "picture {index}");
     }

@@ -1,0 +1,9 @@
+use super::error::AppError;
+use super::loader::Loaded;
+use crate::session::Change;
+
+/// What other threads tell the event loop.
+pub(super) enum Message {
+    Loaded(Box<Result<Loaded, AppError>>),
+    Changed(Change),
+}

@@ -1,0 +1,109 @@
+//! The parts of the open window.
+
+use crate::app::Launch;
+use crate::app::action::Exit;
+use crate::app::error::AppError;
+use crate::app::gui::Gui;
+use crate::app::hud::Hud;
+use crate::app::loader::LoadProgress;
+use crate::app::message::Message;
+use crate::app::notices::Notices;
+use crate::app::panel::Panel;
+use crate::app::pointer::Pointer;
+use crate::app::screen::Screen;
+use crate::app::watch::FolderWatcher;
+use crate::frame::{Planner, Quality, Settings};
+use crate::render::{GpuLevel, Renderer, Shaders};
+use crate::session::{FileChanges, LoadQueue, LoadReason, Session};
+use crate::world::OpenRequest;
+use std::time::Instant;
+use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
+
+/// A session, with what it takes to draw it.
+pub(in crate::app) struct OpenLevel {
+    pub session: Session,
+    pub(super) planner: Planner,
+    pub(super) on_gpu: GpuLevel,
+}
+
+pub(in crate::app) struct Viewer {
+    /// `None` until the first level has loaded.
+    pub level: Option<OpenLevel>,
+    pub settings: Settings,
+    pub pointer: Pointer,
+    pub gui: Gui,
+    pub hud: Hud,
+    pub panel: Panel,
+    /// What the user is being asked about, because edits are unsaved.
+    pub question: Option<Exit>,
+    pub wants_to_quit: bool,
+    pub changes: FileChanges,
+    pub(super) notices: Notices,
+    pub(super) watcher: FolderWatcher,
+    pub(super) launch: Launch,
+    pub(super) renderer: Renderer,
+    pub(super) loads: LoadQueue,
+    pub(super) load_progress: LoadProgress,
+    /// When the last frame was shown, unless the window has rested since.
+    pub(super) last_frame: Option<Instant>,
+    /// When to draw again although nothing moves.
+    pub(super) wake_at: Option<Instant>,
+    pub(super) proxy: EventLoopProxy<Message>,
+    pub screen: Screen,
+}
+
+impl Viewer {
+    pub fn open(
+        event_loop: &ActiveEventLoop,
+        launch: Launch,
+        proxy: EventLoopProxy<Message>,
+    ) -> Result<Self, AppError> {
+        let screen = Screen::open(event_loop, &title(&launch.request), launch.size)?;
+        let mut renderer = Renderer::new(&screen.gpu, screen.format());
+        if let Some(folder) = &launch.shaders {
+            renderer.use_shaders(Shaders::from_folder(folder)?)?;
+        }
+        let mut settings = launch.settings.clone();
+        if !launch.is_quality_chosen && screen.gpu.profile.prefers_low_quality {
+            settings.quality = Quality::Low;
+        }
+        let mut viewer = Self {
+            level: None,
+            settings,
+            pointer: Pointer::default(),
+            gui: Gui::new(&screen),
+            hud: Hud::default(),
+            panel: Panel::new(screen.gpu.profile.limitation()),
+            question: None,
+            wants_to_quit: false,
+            changes: FileChanges::default(),
+            notices: Notices::default(),
+            watcher: FolderWatcher::new(proxy.clone()),
+            launch,
+            renderer,
+            loads: LoadQueue::default(),
+            load_progress: LoadProgress::default(),
+            last_frame: None,
+            wake_at: None,
+            proxy,
+            screen,
+        };
+        viewer.load(viewer.launch.request.clone(), LoadReason::Open);
+        Ok(viewer)
+    }
+
+    pub(super) fn session(&self) -> Option<&Session> {
+        self.level.as_ref().map(|level| &level.session)
+    }
+
+    /// The session, with its camera brought up to now.
+    pub fn catch_up(&mut self) -> Option<&mut Session> {
+        let session = &mut self.level.as_mut()?.session;
+        session.catch_up(Instant::now());
+        Some(session)
+    }
+}
+
+pub(super) fn title(request: &OpenRequest) -> String {
+    format!("abtview - {}", request.name())
+}

@@ -1,0 +1,105 @@
+//! What a frame is shaded with. `--quality` is a preset of separate effects.
+
+use super::DeviceProfile;
+use crate::visibility::lights::Falloff;
+use clap::ValueEnum;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
+pub enum Quality {
+    Low,
+    High,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
+pub enum Shading {
+    Lit,
+    Leaves,
+    Materials,
+    Normals,
+    Wireframe,
+    Overdraw,
+    LightCount,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
+pub enum Backfaces {
+    Draw,
+    Cull,
+    Highlight,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
+pub enum Tonemap {
+    Neutral,
+    None,
+}
+
+/// How textures are filtered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Filtering {
+    NearestMipmap,
+    Trilinear,
+    Anisotropic,
+    /// The shader takes several trilinear samples of the colour map.
+    AnisotropicInShader,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Effects {
+    pub shadows: bool,
+    pub specular: bool,
+    pub normal_maps: bool,
+    pub ambient_occlusion: bool,
+    pub sky: bool,
+    /// 4× MSAA.
+    pub multisampling: bool,
+    pub filtering: Filtering,
+}
+
+impl Effects {
+    /// What a device draws at a quality. Debug shadings have no use for any effect but the filtering of masks.
+    pub fn preset(quality: Quality, shading: Shading, device: &DeviceProfile) -> Self {
+        let is_on = quality == Quality::High && shading == Shading::Lit;
+        Self {
+            shadows: is_on,
+            specular: is_on,
+            normal_maps: is_on,
+            ambient_occlusion: is_on,
+            sky: is_on,
+            multisampling: is_on && device.has_multisampling,
+            filtering: match quality {
+                Quality::Low if device.prefers_nearest_mipmap => Filtering::NearestMipmap,
+                Quality::Low => Filtering::Trilinear,
+                Quality::High if device.has_anisotropy => Filtering::Anisotropic,
+                Quality::High => Filtering::AnisotropicInShader,
+            },
+        }
+    }
+
+    pub fn samples(&self) -> u32 {
+        if self.multisampling { 4 } else { 1 }
+    }
+
+    /// Whether normal and specular maps must be loaded.
+    pub fn needs_detail_maps(&self) -> bool {
+        self.normal_maps || self.specular
+    }
+}
+
+/// All that a frame's pipelines depend on, beside the materials.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Style {
+    pub effects: Effects,
+    pub shading: Shading,
+    pub backfaces: Backfaces,
+    pub falloff: Falloff,
+    pub tonemap: Tonemap,
+    /// Whether each cluster's lamps are the bits of one word, which saves a load for every lamp.
+    pub has_lamp_masks: bool,
+}
+
+impl Style {
+    pub fn is_one_sided(&self) -> bool {
+        self.backfaces == Backfaces::Cull
+    }
+}

@@ -1,0 +1,38 @@
+//! What a frame is planned from.
+
+use super::{Lighting, Settings};
+use crate::camera::Pose;
+use crate::visibility::{Scene, Surface};
+use crate::world::{Pick, World};
+use glam::UVec2;
+
+/// From where, how large and when a picture is taken.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewpoint {
+    pub pose: Pose,
+    /// The pose to cull geometry from, if not the camera's.
+    pub cull_from: Option<Pose>,
+    pub size: UVec2,
+    /// Seconds, for moving lights.
+    pub time: f64,
+}
+
+#[derive(Clone, Copy)]
+pub struct FrameInput<'a> {
+    pub world: &'a World,
+    /// Each material group's surface, which may be hidden.
+    pub surfaces: &'a [Surface],
+    pub lighting: &'a Lighting,
+    pub settings: &'a Settings,
+    pub viewpoint: Viewpoint,
+    /// What to outline.
+    pub picked: Option<&'a Pick>,
+    /// The pixels at the right that a panel covers, and that the map keeps clear of.
+    pub covered_width: f32,
+}
+
+impl<'a> FrameInput<'a> {
+    pub(super) fn scene(&self) -> Scene<'a> {
+        self.world.mesh(self.settings.tree).scene(self.surfaces)
+    }
+}

@@ -1,0 +1,110 @@
+//! The lines and shapes of one frame's overlays.
+
+use crate::geometry::Aabb;
+use crate::visibility::Fate;
+use glam::{UVec2, Vec2, Vec3};
+
+/// Display red, green and blue, and opacity.
+pub(super) type Color = [u8; 4];
+
+/// Each list ends here, at 32 MiB, long after a picture has stopped being readable.
+const MOST_VERTICES: usize = 1 << 21;
+
+pub(super) fn fate_color(fate: Fate, opacity: u8) -> Color {
+    match fate {
+        Fate::Kept => [90, 255, 120, opacity],
+        Fate::Occluded => [255, 180, 40, opacity],
+        Fate::Outside => [255, 70, 90, opacity],
+    }
+}
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct OverlayVertex {
+    position: Vec3,
+    color: Color,
+}
+
+#[derive(Default)]
+pub struct OverlayGeometry {
+    /// Pairs of points in the level.
+    pub lines: Vec<OverlayVertex>,
+    /// Triangles in clip space.
+    pub shapes: Vec<OverlayVertex>,
+}
+
+pub(super) struct Canvas {
+    /// In pixels.
+    pub size: Vec2,
+    /// The bottom right corner of what no panel covers.
+    pub free_corner: Vec2,
+    pub geometry: OverlayGeometry,
+}
+
+impl Canvas {
+    pub fn new(size: UVec2, covered_width: f32) -> Self {
+        let size = size.as_vec2();
+        Self { size, free_corner: size - Vec2::X * covered_width, geometry: OverlayGeometry::default() }
+    }
+
+    /// A line in the level.
+    pub fn line(&mut self, from: Vec3, to: Vec3, color: Color) {
+        if self.geometry.lines.len() + 2 <= MOST_VERTICES {
+            self.geometry.lines.extend([from, to].map(|position| OverlayVertex { position, color }));
+        }
+    }
+
+    /// A closed chain of lines.
+    pub fn ring(&mut self, points: &[Vec3], color: Color) {
+        (0..points.len()).for_each(|index| self.line(points[index], points[(index + 1) % points.len()], color));
+    }
+
+    pub fn outline(&mut self, bounds: &Aabb, color: Color) {
+        let corners = bounds.corners();
+        for from in 0..8 {
+            for bit in [1, 2, 4].into_iter().filter(|bit| from & bit == 0) {
+                self.line(corners[from], corners[from | bit], color);
+            }
+        }
+    }
+
+    /// A triangle on the screen, in pixels from the top left.
+    pub fn triangle(&mut self, corners: [Vec2; 3], color: Color) {
+        if self.geometry.shapes.len() + 3 <= MOST_VERTICES {
+            let to_clip = |pixel: Vec2| ((pixel / self.size * 2.0 - 1.0) * Vec2::new(1.0, -1.0)).extend(0.0);
+            let vertices = corners.map(|pixel| OverlayVertex { position: to_clip(pixel), color });
+            self.geometry.shapes.extend(vertices);
+        }
+    }
+
+    pub fn rectangle(&mut self, min: Vec2, max: Vec2, color: Color) {
+        self.triangle([min, min.with_x(max.x), max], color);
+        self.triangle([min, max, min.with_y(max.y)], color);
+    }
+
+    /// A line on the screen.
+    pub fn stroke(&mut self, from: Vec2, to: Vec2, width: f32, color: Color) {
+        let side = (to - from).normalize_or_zero().perp() * width / 2.0;
+        self.triangle([from - side, from + side, to + side], color);
+        self.triangle([from - side, to + side, to - side], color);
+    }
+
+    /// A grid of coloured cells, with one rectangle for each run of a colour in a row.
+    pub fn grid(&mut self, origin: Vec2, cell: Vec2, counts: UVec2, color_at: impl Fn(UVec2) -> Color) {
+        for y in 0..counts.y {
+            let mut x = 0;
+            while x < counts.x {
+                let color = color_at(UVec2::new(x, y));
+                let end = (x + 1..counts.x).find(|&next| color_at(UVec2::new(next, y)) != color).unwrap_or(counts.x);
+                if color[3] > 0 {
+                    self.rectangle(
+                        origin + UVec2::new(x, y).as_vec2() * cell,
+                        origin + UVec2::new(end, y + 1).as_vec2() * cell,
+                        color,
+                    );
+                }
+                x = end;
+            }
+        }
+    }
+}

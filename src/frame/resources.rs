@@ -1,0 +1,20 @@
+//! What a device is given once for each level.
+
+use crate::level::{Attributes, Look, Texture};
+use crate::tree::TreeKind;
+use crate::world::{RenderData, TreeMesh, World};
+
+pub struct Resources {
+    pub mesh: TreeMesh,
+    pub attributes: Vec<Attributes>,
+    /// One for each material group.
+    pub looks: Vec<Look>,
+    pub textures: Vec<Texture>,
+}
+
+impl Resources {
+    pub fn new(world: &World, RenderData { attributes, textures }: RenderData) -> Self {
+        let looks = world.groups.iter().map(|group| group.look.clone()).collect();
+        Self { mesh: world.mesh(TreeKind::Abt).clone(), attributes, looks, textures }
+    }
+}

@@ -1,0 +1,128 @@
+//! The scene document: the one copy of a level's views and lights, and which of them are not saved yet.
+
+use crate::frame::Lighting;
+use crate::level::scene::save::{LightChange, SceneEdits};
+use crate::level::{Light, SavedView, SceneFile, Up};
+use crate::survey::Survey;
+use glam::DVec3;
+use std::collections::BTreeMap;
+
+#[derive(Default)]
+pub struct SceneDocument {
+    /// The file's, and then the new ones.
+    views: Vec<SavedView>,
+    views_in_file: usize,
+    /// The file's lights that are left, and then the new ones.
+    lighting: Lighting,
+    /// `None` until a light is touched.
+    light_edits: Option<LightEdits>,
+}
+
+#[derive(Default)]
+struct LightEdits {
+    /// For each light that came from the file, its place there.
+    places: Vec<usize>,
+    /// What the file says of those that have been changed or deleted, by place.
+    originals: BTreeMap<usize, Light<DVec3>>,
+}
+
+impl SceneDocument {
+    pub fn new(file: SceneFile, survey: &Survey) -> Self {
+        let is_automatic = file.lights.is_none();
+        let lights = file.lights.unwrap_or_else(|| survey.automatic_lights());
+        Self {
+            views_in_file: file.views.len(),
+            views: file.views,
+            lighting: Lighting { ambient: file.ambient, lights, is_automatic },
+            light_edits: None,
+        }
+    }
+
+    pub fn views(&self) -> &[SavedView] {
+        &self.views
+    }
+
+    pub fn lighting(&self) -> &Lighting {
+        &self.lighting
+    }
+
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.views.len() > self.views_in_file || self.light_edits.is_some()
+    }
+
+    /// Adds a view under the next free name, and returns that.
+    pub fn add_view(&mut self, eye: DVec3, target: DVec3) -> String {
+        let mut names = (self.views.len() + 1..).map(|number| format!("view-{number}"));
+        let name = names.find(|name| self.views.iter().all(|view| view.name != *name)).unwrap_or_default();
+        self.views.push(SavedView { name: name.clone(), eye, target });
+        name
+    }
+
+    pub fn add_light(&mut self, light: Light<DVec3>) {
+        self.begin_light_edits();
+        self.lighting.lights.push(light);
+    }
+
+    pub fn change_light(&mut self, index: usize, light: Light<DVec3>) {
+        self.keep_original(index);
+        self.lighting.lights[index] = light;
+    }
+
+    pub fn delete_light(&mut self, index: usize) {
+        let places = &mut self.keep_original(index).places;
+        if index < places.len() {
+            places.remove(index);
+        }
+        self.lighting.lights.remove(index);
+    }
+
+    /// Takes what the file says now, and keeps the edits that are not in it.
+    pub fn update(&mut self, mut newer: Self) {
+        newer.views.extend(self.views.drain(self.views_in_file..));
+        if self.light_edits.is_some() {
+            newer.light_edits = self.light_edits.take();
+            newer.lighting = Lighting { ambient: newer.lighting.ambient, ..std::mem::take(&mut self.lighting) };
+        }
+        *self = newer;
+    }
+
+    /// What to apply to the file: the new views, and the lights too if asked.
+    pub(super) fn edits(&self, up: Up, with_lights: bool) -> SceneEdits {
+        let edits = SceneEdits { up, new_views: self.views[self.views_in_file..].into(), ..SceneEdits::default() };
+        let Some(LightEdits { places, originals }) = self.light_edits.as_ref().filter(|_| with_lights) else {
+            return edits;
+        };
+        let lights = &self.lighting.lights;
+        let changes = originals.iter().map(|(&index, &before)| LightChange {
+            index,
+            before,
+            after: places.binary_search(&index).ok().map(|light| lights[light]),
+        });
+        SceneEdits {
+            lights_changed: true,
+            changed_lights: changes.filter(|change| change.after != Some(change.before)).collect(),
+            new_lights: lights[places.len()..].into(),
+            ..edits
+        }
+    }
+
+    pub(super) fn mark_saved(&mut self, applied: &SceneEdits) {
+        self.views_in_file = self.views.len();
+        self.light_edits.take_if(|_| applied.lights_changed);
+    }
+
+    /// Automatic lights are not in the file, so once one is touched they are all new.
+    fn begin_light_edits(&mut self) -> &mut LightEdits {
+        let in_file = if self.lighting.is_automatic { 0 } else { self.lighting.lights.len() };
+        self.light_edits.get_or_insert_with(|| LightEdits { places: (0..in_file).collect(), ..LightEdits::default() })
+    }
+
+    fn keep_original(&mut self, index: usize) -> &mut LightEdits {
+        let light = self.lighting.lights[index];
+        let edits = self.begin_light_edits();
+        if let Some(&place) = edits.places.get(index) {
+            edits.originals.entry(place).or_insert(light);
+        }
+        edits
+    }
+}

@@ -1,0 +1,23 @@
+//! What a person is doing in a level, with no window: flying, picking, hiding, editing and reloading.
+
+mod action;
+mod changes;
+mod document;
+mod hidden;
+mod input;
+mod pilot;
+mod reload;
+mod start;
+mod state;
+mod walk;
+
+pub use action::{SessionAction, SettingsAction};
+pub use changes::{Change, FileChanges, Role};
+pub use document::SceneDocument;
+pub use hidden::HiddenGroups;
+pub use input::{HeldKeys, Movement};
+pub use pilot::Pilot;
+pub use reload::{Load, LoadQueue, LoadReason, regression};
+pub use start::{Start, UnknownView};
+pub use state::{Session, SessionOptions};
+pub use walk::Walker;

@@ -1,0 +1,184 @@
+//! An open level, and what the user has done in it.
+
+use super::{HiddenGroups, Pilot, Role, SceneDocument, Start, UnknownView};
+use crate::camera::Pose;
+use crate::camera::fly::FlySettings;
+use crate::frame::{Backfaces, FrameInput, Settings, Viewpoint};
+use crate::level::scene::save::save;
+use crate::level::{Disk, LoadError, SavedView, SceneFile};
+use crate::survey::Survey;
+use crate::tree::TreeKind;
+use crate::world::{LoadReport, OpenRequest, Opened, Pick, PickOptions, RenderData, World};
+use glam::{UVec2, Vec2};
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+/// How a session begins.
+#[derive(Clone, Debug)]
+pub struct SessionOptions {
+    pub start: Start,
+    /// In degrees, for framing a level from outside.
+    pub fov: f32,
+    pub smoothing: f32,
+    pub time: f64,
+}
+
+impl Default for SessionOptions {
+    fn default() -> Self {
+        Self { start: Start::default(), fov: Settings::default().fov, smoothing: 0.1, time: 0.0 }
+    }
+}
+
+pub struct Session {
+    pub request: OpenRequest,
+    pub world: Arc<World>,
+    pub survey: Survey,
+    pub report: LoadReport,
+    pub document: SceneDocument,
+    pub hidden: HiddenGroups,
+    pub pilot: Pilot,
+    /// The pose of the frozen culling camera.
+    pub frozen: Option<Pose>,
+    /// Where Home goes.
+    pub home: Pose,
+    pub picked: Option<Pick>,
+    /// The user's choice, in place of the guess.
+    pub chosen_eye_height: Option<f32>,
+    scene_template: Option<String>,
+}
+
+impl Session {
+    /// Also hands back what only drawing needs.
+    pub fn new(
+        request: OpenRequest,
+        opened: Opened,
+        options: &SessionOptions,
+    ) -> Result<(Self, RenderData), UnknownView> {
+        let Opened { world, data, report, scene, scene_template } = opened;
+        let world = Arc::new(world);
+        let survey = Survey::new(world.clone());
+        let first = options.start.view(&scene.views)?.or(scene.views.first());
+        let home = first.map_or_else(|| survey.first_look(options.fov), |view| world.pose_of(view));
+        let flight = FlySettings { speed: world.extent.speed(), smoothing: options.smoothing };
+        let session = Self {
+            frozen: options.start.cull_view(&scene.views)?.map(|view| world.pose_of(view)),
+            document: SceneDocument::new(scene, &survey),
+            hidden: HiddenGroups::none(&world),
+            pilot: Pilot::new(&home, flight, options.time),
+            picked: None,
+            chosen_eye_height: None,
+            request,
+            world,
+            survey,
+            report,
+            home,
+            scene_template,
+        };
+        Ok((session, data))
+    }
+
+    /// The saved views, or else seeded ones.
+    pub fn views_or_chosen(&self, fov_degrees: f32) -> Vec<SavedView> {
+        match self.document.views() {
+            [] => self.survey.chosen_views(fov_degrees),
+            views => views.into(),
+        }
+    }
+
+    pub fn eye_height(&self) -> f32 {
+        self.chosen_eye_height.unwrap_or_else(|| self.survey.eye_height())
+    }
+
+    pub fn viewpoint(&self, size: UVec2) -> Viewpoint {
+        Viewpoint { pose: self.pilot.pose(), cull_from: self.frozen, size, time: self.pilot.time }
+    }
+
+    pub fn frame_input<'a>(&'a self, settings: &'a Settings, viewpoint: Viewpoint) -> FrameInput<'a> {
+        FrameInput {
+            world: &self.world,
+            surfaces: self.hidden.surfaces(),
+            lighting: self.document.lighting(),
+            settings,
+            viewpoint,
+            picked: self.picked.as_ref(),
+            covered_width: 0.0,
+        }
+    }
+
+    /// Brings the camera up to `now`, as must be done before its input changes.
+    pub fn catch_up(&mut self, now: Instant) {
+        self.pilot.catch_up(&self.world.mesh(TreeKind::Abt).scene(self.hidden.surfaces()), &self.world.extent, now);
+    }
+
+    /// Whether the camera or a light moves.
+    pub fn is_moving(&self) -> bool {
+        self.pilot.is_moving() || (self.document.lighting().is_moving() && !self.pilot.is_time_paused)
+    }
+
+    pub fn pick(&mut self, pixel: Vec2, size: UVec2, settings: &Settings) {
+        let ray = self.world.camera(&self.pilot.pose(), settings.fov, size).ray_through(pixel);
+        let one_sided = settings.backfaces == Backfaces::Cull;
+        self.picked =
+            self.world.pick(&ray, &PickOptions { tree: settings.tree, surfaces: self.hidden.surfaces(), one_sided });
+    }
+
+    /// Glides to just before what was picked.
+    pub fn approach_pick(&mut self) {
+        let Some(pick) = &self.picked else { return };
+        let direction = (pick.point - self.pilot.pose().eye).normalize_or_zero();
+        let stand_off = (pick.distance / 3.0).min(self.world.extent.size / 30.0);
+        self.pilot.glide_to(&Pose::looking_along(pick.point - direction * stand_off, direction));
+    }
+
+    /// Keeps the camera's pose as a view, and returns its name.
+    pub fn add_view(&mut self) -> String {
+        let SavedView { eye, target, .. } = self.world.view_of(String::new(), &self.pilot.pose());
+        self.document.add_view(eye, target)
+    }
+
+    /// Saves the new views, and the lights too if asked. On an error the edits stay here.
+    pub fn save(&mut self, with_lights: bool) -> Result<PathBuf, String> {
+        let path = self.request.scene_path().ok_or("there is no user data folder; name a file with --scene")?;
+        let edits = self.document.edits(self.world.coordinates.up, with_lights);
+        let file = save(&path, self.scene_template.as_deref(), &edits).map_err(|error| error.to_string())?;
+        self.document.mark_saved(&edits);
+        self.document.update(SceneDocument::new(file, &self.survey));
+        Ok(path)
+    }
+
+    /// The files whose changes matter.
+    pub fn files(&self) -> impl Iterator<Item = (PathBuf, Role)> {
+        let level = self.request.level.iter().flat_map(|file| [file].into_iter().chain(&self.report.dependencies));
+        level.map(|path| (path.clone(), Role::Level)).chain(self.request.scene_path().map(|path| (path, Role::Scene)))
+    }
+
+    /// Follows a change to the scene file alone, and returns whether the whole level must be loaded again instead.
+    pub fn follow(&mut self, changed: &HashSet<Role>) -> Result<bool, LoadError> {
+        if changed.contains(&Role::Level) || !changed.contains(&Role::Scene) {
+            return Ok(changed.contains(&Role::Level));
+        }
+        let Some(path) = self.request.scene_path().filter(|path| path.exists()) else { return Ok(true) };
+        let file = SceneFile::read(&Disk, &path)?;
+        let needs_level = self.request.load.up.or(file.up).unwrap_or_default() != self.world.coordinates.up;
+        if !needs_level {
+            self.document.update(SceneDocument::new(file, &self.survey));
+        }
+        Ok(needs_level)
+    }
+
+    /// Takes the level of `newer`, and keeps the camera, the hidden materials and the unsaved edits.
+    pub fn adopt(&mut self, newer: Self) {
+        let (old, new) = (&self.world, &newer.world);
+        let carry = |pose: &Pose| {
+            if old.coordinates == new.coordinates { *pose } else { new.pose_of(&old.view_of(String::new(), pose)) }
+        };
+        self.pilot.jump_to(&carry(&self.pilot.pose()));
+        (self.home, self.frozen) = (carry(&self.home), self.frozen.as_ref().map(carry));
+        self.hidden = self.hidden.carried(old, new);
+        self.document.update(newer.document);
+        self.picked = None;
+        (self.request, self.world, self.survey, self.report) = (newer.request, newer.world, newer.survey, newer.report);
+    }
+}

@@ -1,0 +1,119 @@
+//! Rays find where a level's floors are, and how much room there is above and around them.
+
+use super::probe::{cast, first_hit, normal_at};
+use crate::geometry::Ray;
+use crate::tree::Hit;
+use crate::visibility::Surface;
+use crate::world::World;
+use glam::{Quat, Vec3};
+use rayon::prelude::*;
+use std::cell::RefCell;
+use std::f32::consts::TAU;
+
+const VERTICAL_RAYS: usize = 384;
+const MOST_SPOTS: usize = 512;
+/// The horizontal rays round each spot.
+pub(super) const BEARINGS: usize = 12;
+
+pub(super) struct Floors {
+    pub eye_height: f32,
+    /// In seeded random order.
+    pub spots: Vec<Spot>,
+}
+
+/// A place where a person could stand.
+pub(super) struct Spot {
+    pub floor: Vec3,
+    /// Infinite under the sky.
+    pub headroom: f32,
+    /// The distance to what is in the way on each bearing, at eye height; infinite if nothing is.
+    pub clearance: [f32; BEARINGS],
+    /// How many of those bearings end on the front of a steep face.
+    pub walls: usize,
+}
+
+impl Spot {
+    pub fn is_enclosed(&self) -> bool {
+        self.walls * 3 >= BEARINGS * 2
+    }
+
+    pub fn least_clearance(&self) -> f32 {
+        self.clearance.into_iter().fold(f32::INFINITY, f32::min)
+    }
+}
+
+pub(super) fn bearing(index: usize) -> Vec3 {
+    Quat::from_rotation_y(index as f32 * TAU / BEARINGS as f32) * Vec3::NEG_Z
+}
+
+impl Floors {
+    pub fn new(world: &World) -> Self {
+        let mut random = fastrand::Rng::with_seed(1);
+        let core = world.extent.core;
+        let places: Vec<Vec3> =
+            (0..VERTICAL_RAYS).map(|_| core.min + core.size() * Vec3::new(random.f32(), 0.0, random.f32())).collect();
+        let mut spots: Vec<Spot> = places.par_iter().flat_map_iter(|&place| floors_above(world, place)).collect();
+
+        let eye_height = guess_eye_height(&spots, world.extent.size);
+        spots.retain(|spot| spot.headroom > eye_height * 1.1);
+        random.shuffle(&mut spots);
+        spots.truncate(MOST_SPOTS);
+        spots.par_iter_mut().for_each(|spot| look_around(world, spot, eye_height));
+        Self { eye_height, spots }
+    }
+}
+
+/// The faces on a vertical line that point up and have no solid lying on them.
+fn floors_above(world: &World, place: Vec3) -> Vec<Spot> {
+    let (core, margin) = (world.extent.core, world.extent.size * 0.1);
+    let ray = Ray { origin: place - Vec3::Y * margin, direction: Vec3::Y };
+    let hits = RefCell::new(Vec::new());
+    cast(world, &ray, core.size().y + 2.0 * margin, |hit| {
+        hits.borrow_mut().extend((world.surfaces[hit.material as usize] == Surface::Solid).then_some(*hit));
+        false
+    });
+    let mut hits = hits.into_inner();
+    // Where a floor is doubled, its upper side comes last.
+    hits.sort_by(|a, b| {
+        a.distance.total_cmp(&b.distance).then(normal_at(world, a).y.total_cmp(&normal_at(world, b).y))
+    });
+    let floors = hits.iter().enumerate().filter(|(_, hit)| normal_at(world, hit).y > 0.7);
+    let spots = floors.filter_map(|(index, hit)| {
+        let above = hits.get(index + 1);
+        // Under another face that points up, this one is buried.
+        above.is_none_or(|above| normal_at(world, above).y < 0.7 || above.distance - hit.distance > margin / 10.0).then(
+            || Spot {
+                floor: ray.at(hit.distance),
+                headroom: above.map_or(f32::INFINITY, |above| above.distance - hit.distance),
+                clearance: [f32::INFINITY; BEARINGS],
+                walls: 0,
+            },
+        )
+    });
+    spots.collect()
+}
+
+/// A usual unit is taken if it makes the ceilings believable; otherwise the ceilings alone decide.
+fn guess_eye_height(spots: &[Spot], size: f32) -> f32 {
+    /// In metres, inches, centimetres and millimetres.
+    const USUAL: [f32; 4] = [1.7, 64.0, 170.0, 1700.0];
+    let mut headrooms: Vec<f32> =
+        spots.iter().map(|spot| spot.headroom).filter(|&room| room.is_finite() && room > size * 1e-3).collect();
+    headrooms.sort_by(f32::total_cmp);
+    let ceiling = if headrooms.len() * 20 > spots.len() { headrooms[headrooms.len() / 2] } else { size / 12.0 };
+    USUAL.into_iter().rev().find(|eyes| (1.25..14.0).contains(&(ceiling / eyes))).unwrap_or(ceiling * 0.45)
+}
+
+fn look_around(world: &World, spot: &mut Spot, eye_height: f32) {
+    for index in 0..BEARINGS {
+        if let Some(hit) = first_hit(world, spot.floor + Vec3::Y * eye_height, bearing(index)) {
+            let normal = normal_at(world, &hit);
+            // Of two faces back to back the ray may meet either, so look for a front face there too.
+            let is_front = |hit: &Hit| normal_at(world, hit).dot(bearing(index)) < 0.0;
+            let ray = Ray { origin: spot.floor + Vec3::Y * eye_height, direction: bearing(index) };
+            let faces_us = is_front(&hit) || cast(world, &ray, hit.distance * 1.001, is_front).is_some();
+            spot.clearance[index] = hit.distance;
+            spot.walls += usize::from(faces_us && normal.y.abs() < 0.5);
+        }
+    }
+}

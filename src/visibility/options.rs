@@ -1,0 +1,87 @@
+//! How a frame is culled, and the counters that say what that did.
+
+use crate::tree::simd_level;
+
+/// How much is culled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CullMode {
+    /// Everything is drawn.
+    None,
+    /// Leaves outside the frustum are dropped.
+    #[default]
+    Frustum,
+    /// So are leaves behind solid triangles.
+    Occlusion,
+}
+
+/// Which instructions culling uses. All give the same draws.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "viewer", derive(clap::ValueEnum))]
+pub enum Simd {
+    /// The best that this processor has, such as AVX2.
+    #[default]
+    Native,
+    /// Those that every processor of its family has: SSE2 or NEON.
+    Portable,
+    /// Plain loops.
+    Off,
+}
+
+impl Simd {
+    pub(crate) fn instructions(self) -> Option<fearless_simd::Level> {
+        (self != Self::Off).then(|| simd_level(self == Self::Native))
+    }
+}
+
+/// How a frame is culled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CullOptions {
+    /// How much is culled.
+    pub mode: CullMode,
+    /// Set this if the picture has 4× MSAA: coverage is then taken at the four standard sample positions.
+    pub multisampled: bool,
+    /// Set this if back faces are not drawn, so that they hide nothing.
+    pub one_sided: bool,
+    /// The most triangles drawn into the occlusion buffer in a frame, nearest first.
+    pub occluder_budget: usize,
+    /// The area in pixels below which a triangle is not worth drawing as an occluder.
+    pub smallest_occluder: f32,
+    /// Which instructions to use.
+    pub simd: Simd,
+}
+
+impl Default for CullOptions {
+    fn default() -> Self {
+        Self::new(CullMode::default())
+    }
+}
+
+impl CullOptions {
+    /// The defaults for a mode.
+    pub fn new(mode: CullMode) -> Self {
+        Self {
+            mode,
+            multisampled: false,
+            one_sided: false,
+            occluder_budget: 60_000,
+            smallest_occluder: 2.0,
+            simd: Simd::Native,
+        }
+    }
+}
+
+/// What the last frame's culling did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CullStats {
+    /// Box–plane pairs tested, every vector lane included.
+    pub plane_tests: usize,
+    /// Triangles in the leaves that the frustum kept.
+    pub triangles_in_frustum: usize,
+    /// Triangles drawn into the occlusion buffer.
+    pub occluders: usize,
+    /// Boxes tested against the occlusion buffer.
+    pub occlusion_tests: usize,
+}

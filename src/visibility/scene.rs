@@ -1,0 +1,37 @@
+//! What is culled.
+
+use crate::tree::Forest;
+use glam::Vec3;
+
+/// What a material means to culling.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Surface {
+    /// Hides what is behind it.
+    #[default]
+    Solid,
+    /// Has holes, and so hides nothing.
+    CutOut,
+    /// Is see-through, and is drawn back to front.
+    Blended,
+    /// Is left out of the draw list, and hides nothing.
+    Hidden,
+}
+
+/// What is culled.
+#[derive(Clone, Copy, Debug)]
+pub struct Scene<'a> {
+    /// The trees.
+    pub forest: &'a Forest,
+    /// The positions that the forest was built from.
+    pub positions: &'a [Vec3],
+    /// The surface of each material. Those past the end are solid.
+    pub surfaces: &'a [Surface],
+}
+
+impl Scene<'_> {
+    /// The surface of a material.
+    #[inline]
+    pub fn surface(&self, material: u32) -> Surface {
+        self.surfaces.get(material as usize).copied().unwrap_or_default()
+    }
+}

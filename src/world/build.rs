@@ -1,0 +1,134 @@
+//! The world, and how it is built from a level: one ABT for each material group.
+
+use super::groups::{self, MaterialGroup};
+use super::{Extent, albedo, pixel_art};
+use crate::camera::{Lens, Pose, View};
+use crate::level::{Attributes, Coordinates, Level, Material, Parts, SavedView, Texture};
+use crate::tree::{BuildError, BuildParams, Forest, Mesh, TreeKind};
+use crate::visibility::{Scene, Surface};
+use glam::{UVec2, Vec3};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+/// What stays on the CPU, for culling, picking and walking. Threads share it, and none changes it.
+pub struct World {
+    pub positions: Arc<Vec<Vec3>>,
+    pub materials: Vec<Material>,
+    /// In drawing order. What the trees call a material is an index into these.
+    pub groups: Vec<MaterialGroup>,
+    /// The surface of each group, with none hidden.
+    pub surfaces: Vec<Surface>,
+    pub extent: Extent,
+    pub coordinates: Coordinates,
+    /// The mean luminance of the base colours.
+    pub albedo: f32,
+    pub(super) parts: Parts,
+    params: BuildParams,
+    abt: TreeMesh,
+    octree: OnceLock<TreeMesh>,
+}
+
+/// Triangles in the order of their trees, with their positions. A clone shares both.
+#[derive(Clone)]
+pub struct TreeMesh {
+    pub forest: Arc<Forest>,
+    pub positions: Arc<Vec<Vec3>>,
+    pub build_time: Duration,
+}
+
+/// What only drawing needs.
+pub struct RenderData {
+    pub attributes: Vec<Attributes>,
+    pub textures: Vec<Texture>,
+}
+
+impl TreeMesh {
+    pub fn scene<'a>(&'a self, surfaces: &'a [Surface]) -> Scene<'a> {
+        Scene { forest: &self.forest, positions: &self.positions, surfaces }
+    }
+}
+
+impl World {
+    pub fn new(level: Level, params: BuildParams) -> Result<(Self, RenderData), BuildError> {
+        let albedo = albedo::mean_albedo(&level);
+        let Level { mut geometry, materials, textures, coordinates, .. } = level;
+        pixel_art::inset_tiles(&mut geometry, &materials, &textures);
+        let started = Instant::now();
+        let groups = groups::assign(&materials, &mut geometry.materials);
+        let forest = Forest::build(TreeKind::Abt, &Mesh::from(&geometry), &params)?;
+        let build_time = started.elapsed();
+        let extent = Extent::new(&geometry, &forest);
+        let positions = Arc::new(geometry.positions);
+        let world = Self {
+            abt: TreeMesh { forest: Arc::new(forest), positions: positions.clone(), build_time },
+            octree: OnceLock::new(),
+            surfaces: groups.iter().map(MaterialGroup::surface).collect(),
+            parts: geometry.parts,
+            positions,
+            materials,
+            groups,
+            extent,
+            coordinates,
+            albedo,
+            params,
+        };
+        Ok((world, RenderData { attributes: geometry.attributes, textures }))
+    }
+
+    /// The octree is built on first use.
+    pub fn mesh(&self, kind: TreeKind) -> &TreeMesh {
+        match kind {
+            TreeKind::Abt => &self.abt,
+            TreeKind::Octree => self.octree.get_or_init(|| self.rebuild(kind)),
+        }
+    }
+
+    pub fn forest(&self, kind: TreeKind) -> &Forest {
+        &self.mesh(kind).forest
+    }
+
+    /// What is culled while nothing is hidden.
+    pub fn scene(&self, kind: TreeKind) -> Scene<'_> {
+        self.mesh(kind).scene(&self.surfaces)
+    }
+
+    /// Builds trees afresh, from the triangles in the file's order.
+    pub fn rebuild(&self, kind: TreeKind) -> TreeMesh {
+        let (abt, count) = (&self.abt.forest, self.triangle_count());
+        let (mut triangles, mut groups) = (vec![[0; 3]; count], vec![0; count]);
+        for batch in abt.batches() {
+            for index in batch.triangles.clone().map(|index| index as usize) {
+                let source = abt.sources()[index] as usize;
+                (triangles[source], groups[source]) = (abt.triangles()[index], batch.material);
+            }
+        }
+        let started = Instant::now();
+        let mesh = Mesh { positions: &self.positions, triangles: &triangles, materials: &groups };
+        let forest = Forest::build(kind, &mesh, &self.params).expect("this mesh has been built before");
+        TreeMesh { forest: Arc::new(forest), positions: self.positions.clone(), build_time: started.elapsed() }
+    }
+
+    pub fn triangle_count(&self) -> usize {
+        self.abt.forest.triangles().len()
+    }
+
+    /// The name of a group's first material.
+    pub fn group_name(&self, group: usize) -> &str {
+        &self.materials[self.groups[group].members[0]].name
+    }
+
+    pub fn pose_of(&self, view: &SavedView) -> Pose {
+        let direction = (view.target - view.eye).normalize_or_zero().as_vec3();
+        Pose::looking_along(self.coordinates.to_level(view.eye), self.coordinates.up.to_level(direction))
+    }
+
+    /// A pose in the file's coordinates, with its target a tenth of the level away.
+    pub fn view_of(&self, name: String, pose: &Pose) -> SavedView {
+        let target = pose.eye + pose.forward() * self.extent.size.max(pose.eye.length() / 100.0) / 10.0;
+        SavedView { name, eye: self.coordinates.to_file(pose.eye), target: self.coordinates.to_file(target) }
+    }
+
+    pub fn camera(&self, pose: &Pose, fov_degrees: f32, size: UVec2) -> View {
+        View::new(pose, &Lens { fov: fov_degrees.to_radians(), near: self.extent.near(), size })
+    }
+}

@@ -1,0 +1,226 @@
+//! What a person does in a level, with no window.
+
+use crate::support::{Files, floor, wall};
+use abtview::glam::{DVec3, UVec2, Vec2, Vec3};
+use abtview::internals::{
+    Change, Cull, DeviceKind, DeviceProfile, FileChanges, Load, LoadQueue, LoadReason, OpenRequest, Overlay, Planner,
+    Role, Session, SessionAction, SessionOptions, Settings, SettingsAction, regression,
+};
+use abtview::level::{Disk, Light, SceneFile};
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+const LIBRARY: &str = "newmtl red\nKd 1 0 0\nnewmtl blue\nKd 0 0 1\n";
+const SCENE: &str = "version = 1\n[[view]]\neye = [0, 2, 6]\ntarget = [0, 2, 0]\n\
+    [[light]] # first\nposition = [0.1, 3, 3]\nrange = 20\n\
+    [[light]]\nposition = [1, 3, 3]\nrange = 21\n\
+    [[light]]\nposition = [2.123456789012, 3, 3]\nrange = 22\n";
+
+fn obj() -> String {
+    format!("mtllib level.mtl\nusemtl blue\n{}usemtl red\n{}", floor(9.0), wall([-2.0, 2.0], [0.0, 4.0], 0.0))
+}
+
+/// A level on disk.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        folder.write("level.obj", &obj());
+        folder.write("level.mtl", LIBRARY);
+        folder.write("level.scene.toml", SCENE);
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().canonicalize().unwrap().join(name)
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    fn open(&self) -> Session {
+        let request = OpenRequest { level: Some(self.path("level.obj")), ..OpenRequest::default() };
+        Session::new(request.clone(), request.open(&|_, _| {}).unwrap(), &SessionOptions::default()).unwrap().0
+    }
+
+    fn scene(&self) -> SceneFile {
+        SceneFile::read(&Disk, &self.path("level.scene.toml")).unwrap()
+    }
+}
+
+fn set_range(session: &mut Session, index: usize, range: f32) {
+    let mut light = session.document.lighting().lights[index];
+    light.range = range;
+    session.document.change_light(index, light);
+}
+
+fn ranges(lights: &[Light<DVec3>]) -> Vec<f32> {
+    lights.iter().map(|light| light.range).collect()
+}
+
+#[test]
+fn lights_that_are_changed_added_and_deleted_in_the_viewer_are_saved() {
+    let folder = Folder::new();
+    let mut session = folder.open();
+    session.document.add_light(Light::new(DVec3::ONE, 1.0));
+    session.document.delete_light(1);
+    set_range(&mut session, 1, 7.0);
+    set_range(&mut session, 2, 8.0);
+    session.add_view();
+    session.save(false).unwrap();
+    assert_eq!((folder.scene().views.len(), ranges(&folder.scene().lights.unwrap())), (2, vec![20.0, 21.0, 22.0]));
+    assert!(session.document.has_unsaved_edits());
+
+    session.save(true).unwrap();
+    let lights = folder.scene().lights.unwrap();
+    assert_eq!((ranges(&lights), lights[1].position.x), (vec![20.0, 7.0, 8.0], 2.123456789012));
+    assert!(!session.document.has_unsaved_edits() && session.document.lighting().lights == lights);
+    assert_eq!(session.document.views(), folder.scene().views);
+}
+
+#[test]
+fn touching_one_automatic_light_saves_them_all() {
+    let folder = Folder::new();
+    folder.write("level.scene.toml", "version = 1");
+    let mut session = folder.open();
+    set_range(&mut session, 0, 7.0);
+    let edited = session.document.lighting().clone();
+    session.save(true).unwrap();
+    assert!(edited.is_automatic && !session.document.lighting().is_automatic);
+    assert_eq!(folder.scene().lights, Some(edited.lights));
+}
+
+#[test]
+fn a_changed_scene_file_shows_and_unsaved_edits_stay() {
+    let (folder, changed) = (Folder::new(), HashSet::from([Role::Scene]));
+    let mut session = folder.open();
+    folder.write("level.scene.toml", &SCENE.replace("20", "30"));
+    assert_eq!((session.follow(&changed), session.document.lighting().lights[0].range), (Ok(false), 30.0));
+
+    set_range(&mut session, 0, 5.0);
+    session.add_view();
+    folder.write(
+        "level.scene.toml",
+        &format!("ambient = [1, 1, 1]\n{SCENE}[[view]]\nname = 'b'\neye = [1, 1, 1]\ntarget = [0, 0, 0]"),
+    );
+    assert_eq!(session.follow(&changed), Ok(false));
+    let lighting = session.document.lighting();
+    assert_eq!((lighting.lights[0].range, lighting.ambient), (5.0, Some(Vec3::ONE)));
+    assert!(session.document.views().iter().map(|view| &view.name).eq(["view-1", "b", "view-2"]));
+
+    folder.write("level.scene.toml", &format!("up = 'z'\n{SCENE}"));
+    assert_eq!(session.follow(&changed), Ok(true), "another up axis needs the whole level");
+}
+
+#[test]
+fn a_reloaded_level_keeps_the_camera_the_hidden_materials_and_the_edits() {
+    let (folder, mut settings) = (Folder::new(), Settings::default());
+    let mut session = folder.open();
+    assert_eq!(session.world.group_name(1), "red");
+    session.hidden.set(&session.world, 1, true);
+    set_range(&mut session, 0, 5.0);
+    SessionAction::Freeze.apply(&mut session, &mut settings).unwrap();
+    let pose = session.pilot.pose();
+
+    folder.write("level.obj", &format!("usemtl red\n{}{}", floor(1.0), obj()));
+    folder.write("level.scene.toml", &SCENE.replace("[0, 2, 6]", "[5, 5, 5]"));
+    session.adopt(folder.open());
+    assert_eq!((session.world.triangle_count(), session.pilot.pose(), session.frozen), (6, pose, Some(pose)));
+    assert_eq!(
+        (session.world.group_name(0), session.hidden.contains(0), session.hidden.contains(1)),
+        ("red", true, false)
+    );
+    assert_eq!(session.document.lighting().lights[0].range, 5.0);
+}
+
+#[test]
+fn a_hidden_material_is_neither_drawn_nor_picked() {
+    let mut session = Files::obj(obj()).with("level.mtl", LIBRARY).with("level.scene.toml", SCENE).session();
+    let (settings, size) = (Settings::default(), UVec2::splat(100));
+    let mut planner = Planner::new(DeviceProfile::typical(DeviceKind::Software));
+    for (is_hidden, groups, picked) in [(false, &[0, 1][..], "red"), (true, &[0], "blue")] {
+        session.hidden.set(&session.world, 1, is_hidden);
+        let plan = planner.plan(&session.frame_input(&settings, session.viewpoint(size)));
+        assert!(plan.surfaces().map(|run| &run.group).eq(groups) && plan.report.draws == groups.len());
+        session.pick(Vec2::new(50.0, 70.0), size, &settings);
+        assert_eq!(session.picked.as_ref().unwrap().material, picked);
+    }
+}
+
+#[test]
+fn a_half_written_level_is_a_regression_and_a_smaller_one_is_not() {
+    for (name, text, cause) in [
+        ("level.obj", &obj()[..obj().len() - 7], Some("middle of a line")),
+        ("level.obj", &obj()[..obj().len() - 13], Some("three corners")),
+        ("level.mtl", "newmtl red\n", Some("'blue'")),
+        ("level.obj", &floor(1.0), None),
+    ] {
+        let folder = Folder::new();
+        let old = folder.open();
+        folder.write(name, text);
+        let found = regression(&old, &folder.open());
+        assert!(
+            found
+                .as_ref()
+                .zip(cause)
+                .map_or(found.is_some() == cause.is_some(), |(found, cause)| found.contains(cause)),
+            "{found:?}"
+        );
+    }
+}
+
+#[test]
+fn one_load_runs_at_a_time_and_an_outdated_one_is_dropped() {
+    use LoadReason::{Changed, Open, Reload};
+    let finished = |reasons: &[LoadReason], are_files_changing| {
+        let mut queue = LoadQueue::default();
+        for (index, &reason) in reasons.iter().enumerate() {
+            assert_eq!(queue.push(Load { request: OpenRequest::default(), reason }), index == 0);
+        }
+        std::iter::from_fn(|| queue.running().is_some().then(|| queue.finish(are_files_changing))).collect::<Vec<_>>()
+    };
+    assert_eq!(finished(&[Changed, Changed], false), [None, Some(Changed)]);
+    assert_eq!(finished(&[Changed], true), [None]);
+    assert_eq!(finished(&[Open, Changed], true), [Some(Open)]);
+    assert_eq!(finished(&[Reload, Open, Changed], false), [Some(Reload), Some(Open)]);
+}
+
+#[test]
+fn changes_count_once_every_file_has_been_closed_and_is_quiet() {
+    let (folder, mut changes, start) = (Folder::new(), FileChanges::default(), Instant::now());
+    let at = |milliseconds| start + Duration::from_millis(milliseconds);
+    let change = |name, is_still_open| Change { path: folder.path(name), is_still_open };
+    changes.follow(folder.open().files());
+    changes.note(change("notes.txt", false), at(0));
+    assert_eq!(changes.deadline(), None);
+    changes.note(change("level.scene.toml", false), at(0));
+    changes.note(change("level.mtl", true), at(100));
+    assert!(changes.take_settled(at(2000)).is_empty() && changes.is_changing(Role::Level));
+    changes.note(change("level.mtl", false), at(2000));
+    assert!(changes.take_settled(at(2100)).is_empty());
+    assert_eq!(changes.take_settled(at(2400)), [Role::Level, Role::Scene].into());
+}
+
+#[test]
+fn actions_change_the_settings_and_the_session() {
+    let (mut session, mut settings) = (Folder::new().open(), Settings::default());
+    let modes =
+        [SettingsAction::NextCullMode, SettingsAction::ToggleCulling, SettingsAction::ToggleCulling].map(|action| {
+            action.apply(&mut settings);
+            settings.cull
+        });
+    assert_eq!(modes, [Cull::Frustum, Cull::None, Cull::Frustum]);
+    for is_on in [true, false] {
+        [SessionAction::Freeze, SessionAction::Walk]
+            .iter()
+            .for_each(|action| action.apply(&mut session, &mut settings).unwrap());
+        assert_eq!(
+            [session.frozen.is_some(), settings.shows(Overlay::Frustum), session.pilot.walker.is_some()],
+            [is_on; 3]
+        );
+    }
+    assert!(SessionAction::GoToView(1).apply(&mut session, &mut settings).unwrap_err().contains("no view 2"));
+}
