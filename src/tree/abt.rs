@@ -3,17 +3,14 @@
 //! The classic tree clips a triangle that does not fit a grown child. Clipping leaves cracks, so here
 //! the triangle goes whole to one child, and siblings overlap.
 
-use super::forest::{Layout, MAX_DEPTH, Sprout};
-use super::item::{Item, PARALLEL_ITEMS};
-use super::partition::Group;
-use super::split::best_cut;
-use super::{BuildParams, Mesh, simd_level};
-use fearless_simd::Level;
+use super::forest::{BuildNode, Layout};
+use super::partition::{LAST_FREE_DEPTH, TriangleSet};
+use super::simd::{SimdLevel, simd_level};
+use super::split::best_plane;
+use super::triangle_box::{PARALLEL_TRIANGLES, TriangleBox};
+use super::{BuildParams, Mesh};
 use rayon::prelude::*;
 use std::ops::Range;
-
-/// From here down nodes are halved, so that even the largest mesh ends within `MAX_DEPTH`.
-pub(super) const LAST_FREE_DEPTH: usize = MAX_DEPTH - 1 - Mesh::MAX_TRIANGLES.ilog2() as usize;
 
 /// Consecutive triangles of one material.
 struct Run {
@@ -21,33 +18,33 @@ struct Run {
     triangles: Range<u32>,
 }
 
-/// One material's share of the input and of the output.
-struct Plot<'a> {
+/// One material's runs in the input, and its range of the output.
+struct MaterialRange<'a> {
     runs: &'a [Run],
     sources: &'a mut [u32],
     triangles: &'a mut [[u32; 3]],
 }
 
-pub(super) fn build(mesh: &Mesh, params: &BuildParams) -> (Vec<Sprout>, Layout) {
+pub(super) fn build(mesh: &Mesh, params: &BuildParams) -> (Vec<BuildNode>, Layout) {
     let count = mesh.triangles.len();
     let (mut sources, mut triangles) = (vec![0; count], vec![[0; 3]; count]);
     let runs = runs_by_material(mesh);
     let materials = runs.chunk_by(|a, b| a.material == b.material);
 
     let (mut free_sources, mut free_triangles) = (&mut sources[..], &mut triangles[..]);
-    let mut plots = Vec::new();
+    let mut ranges = Vec::new();
     for runs in materials.clone() {
         let count = runs.iter().map(|run| run.triangles.len()).sum();
         let shares = free_sources.split_off_mut(..count).zip(free_triangles.split_off_mut(..count));
         let (sources, triangles) = shares.expect("the runs hold each triangle once");
-        plots.push(Plot { runs, sources, triangles });
+        ranges.push(MaterialRange { runs, sources, triangles });
     }
-    let builder = Builder { params, level: simd_level(params.simd) };
-    let trees: Vec<_> = plots.into_par_iter().with_max_len(1).map(|plot| builder.tree(mesh, plot)).collect();
+    let builder = Builder { params, simd: simd_level(params.simd) };
+    let trees: Vec<_> = ranges.into_par_iter().with_max_len(1).map(|range| builder.tree(mesh, range)).collect();
 
     let mut layout = Layout { sources, triangles, ..Layout::default() };
     for (runs, tree) in materials.zip(&trees) {
-        for leaf in tree.iter().filter(|sprout| sprout.nodes == 1) {
+        for leaf in tree.iter().filter(|node| node.nodes == 1) {
             layout.push_batch(runs[0].material, leaf.triangles);
         }
     }
@@ -73,53 +70,53 @@ fn runs_by_material(mesh: &Mesh) -> Vec<Run> {
 
 struct Builder<'a> {
     params: &'a BuildParams,
-    level: Level,
+    simd: SimdLevel,
 }
 
 impl Builder<'_> {
-    fn tree(&self, mesh: &Mesh, plot: Plot) -> Vec<Sprout> {
+    fn tree(&self, mesh: &Mesh, range: MaterialRange) -> Vec<BuildNode> {
         let mut filled = 0;
-        for run in plot.runs {
-            let slots = &mut plot.sources[filled..][..run.triangles.len()];
+        for run in range.runs {
+            let slots = &mut range.sources[filled..][..run.triangles.len()];
             slots.iter_mut().zip(run.triangles.clone()).for_each(|(slot, triangle)| *slot = triangle);
             filled += slots.len();
         }
-        let mut items = Item::gather(mesh, plot.sources);
-        let mut sprouts = Vec::new();
-        self.grow(Group::new(self.level, &mut items), 1, &mut sprouts);
-        (&items, plot.sources, plot.triangles).into_par_iter().with_min_len(PARALLEL_ITEMS).for_each(
-            |(item, source, triangle)| {
-                *source = item.triangle();
+        let mut boxes = TriangleBox::gather(mesh, range.sources);
+        let mut nodes = Vec::new();
+        self.subtree(TriangleSet::new(self.simd, &mut boxes), 1, &mut nodes);
+        (&boxes, range.sources, range.triangles).into_par_iter().with_min_len(PARALLEL_TRIANGLES).for_each(
+            |(triangle_box, source, triangle)| {
+                *source = triangle_box.triangle();
                 *triangle = mesh.triangles[*source as usize];
             },
         );
-        sprouts
+        nodes
     }
 
-    fn grow(&self, group: Group, depth: usize, sprouts: &mut Vec<Sprout>) {
-        let (index, count) = (sprouts.len(), group.items.len());
-        sprouts.push(Sprout { bounds: group.bounds, nodes: 1, triangles: count as u32 });
+    fn subtree(&self, set: TriangleSet, depth: usize, nodes: &mut Vec<BuildNode>) {
+        let (index, count) = (nodes.len(), set.boxes.len());
+        nodes.push(BuildNode { bounds: set.bounds, nodes: 1, triangles: count as u32 });
         if count <= self.params.leaf_size as usize {
             return;
         }
-        let [low, high] = self.divide(group, depth);
-        if count > PARALLEL_ITEMS {
-            let mut high_sprouts = Vec::new();
-            rayon::join(|| self.grow(low, depth + 1, sprouts), || self.grow(high, depth + 1, &mut high_sprouts));
-            sprouts.append(&mut high_sprouts);
+        let [low, high] = self.divide(set, depth);
+        if count > PARALLEL_TRIANGLES {
+            let mut high_nodes = Vec::new();
+            rayon::join(|| self.subtree(low, depth + 1, nodes), || self.subtree(high, depth + 1, &mut high_nodes));
+            nodes.append(&mut high_nodes);
         } else {
-            self.grow(low, depth + 1, sprouts);
-            self.grow(high, depth + 1, sprouts);
+            self.subtree(low, depth + 1, nodes);
+            self.subtree(high, depth + 1, nodes);
         }
-        sprouts[index].nodes = (sprouts.len() - index) as u32;
+        nodes[index].nodes = (nodes.len() - index) as u32;
     }
 
-    fn divide<'a>(&self, group: Group<'a>, depth: usize) -> [Group<'a>; 2] {
-        let Some(cut) = best_cut(self.level, &group, self.params).filter(|_| depth <= LAST_FREE_DEPTH) else {
-            return group.halve(self.level);
+    fn divide<'a>(&self, set: TriangleSet<'a>, depth: usize) -> [TriangleSet<'a>; 2] {
+        let Some(plane) = best_plane(self.simd, &set, self.params).filter(|_| depth <= LAST_FREE_DEPTH) else {
+            return set.halve(self.simd);
         };
-        match group.cut(self.level, cut) {
-            [all, none] | [none, all] if none.items.is_empty() => all.halve(self.level),
+        match set.split(self.simd, plane) {
+            [all, none] | [none, all] if none.boxes.is_empty() => all.halve(self.simd),
             halves => halves,
         }
     }

@@ -66,9 +66,9 @@ impl LeafBoxes {
     }
 }
 
-/// A node as a builder leaves it, before it knows its place in the forest.
+/// A node as a builder makes it: with the size of its subtree, and no index yet.
 #[derive(Clone, Copy)]
-pub(super) struct Sprout {
+pub(super) struct BuildNode {
     pub bounds: Aabb,
     /// The nodes in this subtree: 1 for a leaf.
     pub nodes: u32,
@@ -110,34 +110,25 @@ impl Layout {
 }
 
 impl Forest {
-    /// Builds trees of the given kind, on all cores.
-    ///
-    /// # Errors
-    /// If the mesh has an index out of range or a vertex that is not finite; see [`BuildError`](super::BuildError).
-    pub fn build(kind: TreeKind, mesh: &super::Mesh, params: &super::BuildParams) -> Result<Self, super::BuildError> {
-        mesh.check(params)?;
-        let (sprouts, mut layout) = match kind {
-            TreeKind::Abt => super::abt::build(mesh, params),
-            TreeKind::Octree => super::octree::build(mesh, params),
-        };
-
+    /// Links the nodes that a builder made, which lie depth first.
+    pub(super) fn link(kind: TreeKind, leaf_size: u32, built: &[BuildNode], mut layout: Layout) -> Self {
         let mut material_end = 0;
         for batches in layout.batches.chunk_by_mut(|a, b| a.material == b.material) {
             material_end += batches.len() as u32;
             batches.iter_mut().for_each(|batch| batch.material_end = material_end);
         }
 
-        let mut nodes = Vec::with_capacity(sprouts.len() + 1);
+        let mut nodes = Vec::with_capacity(built.len() + 1);
         let (mut leaf_nodes, mut boxes) = (Vec::new(), Vec::new());
-        for (index, sprout) in (0..).zip(&sprouts) {
-            nodes.push(Node { bounds: sprout.bounds, skip: index + sprout.nodes, first_leaf: boxes.len() as u32 });
-            if sprout.nodes == 1 {
+        for (index, node) in (0..).zip(built) {
+            nodes.push(Node { bounds: node.bounds, skip: index + node.nodes, first_leaf: boxes.len() as u32 });
+            if node.nodes == 1 {
                 leaf_nodes.push(index);
-                boxes.push(sprout.bounds);
+                boxes.push(node.bounds);
             }
         }
         nodes.push(Node { bounds: Aabb::EMPTY, skip: u32::MAX, first_leaf: boxes.len() as u32 });
-        Ok(Self { kind, leaf_size: params.leaf_size, nodes, leaf_boxes: LeafBoxes::new(&boxes), leaf_nodes, layout })
+        Self { kind, leaf_size, nodes, leaf_boxes: LeafBoxes::new(&boxes), leaf_nodes, layout }
     }
 
     /// Which builder made it.

@@ -45,7 +45,7 @@ impl BuildParams {
     }
 }
 
-/// The weights of a plane's faults, each of which runs from 0 to 1. The lowest sum wins.
+/// The weights of a plane's costs, each of which runs from 0 to 1. The lowest sum wins.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SplitWeights {
     /// Cutting across an axis shorter than the longest.

@@ -1,102 +1,101 @@
-//! The octree that the ABT is measured against: one tree for the whole level, cut at midpoints.
+//! The octree that the ABT is measured against: one tree for the whole mesh, cut at midpoints.
 //!
 //! It gets every advantage that the ABT has: tight boxes, whole triangles, no nodes with a single
-//! child, and an index order in which one material's neighbouring sets merge.
+//! child, and an index order in which one material's neighbouring batches merge.
 
-use super::abt::LAST_FREE_DEPTH;
-use super::forest::{Layout, Sprout};
-use super::item::{Item, PARALLEL_ITEMS};
-use super::partition::{Cut, Group};
-use super::{BuildParams, Mesh, simd_level};
+use super::forest::{BuildNode, Layout};
+use super::partition::{LAST_FREE_DEPTH, SplitPlane, TriangleSet};
+use super::simd::{SimdLevel, simd_level};
+use super::triangle_box::{PARALLEL_TRIANGLES, TriangleBox};
+use super::{BuildParams, Mesh};
 use crate::geometry::Aabb;
-use fearless_simd::Level;
 use rayon::prelude::*;
 
-pub(super) fn build(mesh: &Mesh, params: &BuildParams) -> (Vec<Sprout>, Layout) {
+pub(super) fn build(mesh: &Mesh, params: &BuildParams) -> (Vec<BuildNode>, Layout) {
     let all: Vec<u32> = (0..mesh.triangles.len() as u32).collect();
-    let mut items = Item::gather(mesh, &all);
-    let builder = Builder { leaf_size: params.leaf_size as usize, level: simd_level(params.simd) };
-    let group = Group::new(builder.level, &mut items);
-    let sprouts = if all.is_empty() { Vec::new() } else { builder.grow(Cell { space: group.bounds, group }, 1) };
-    let order = items.into_iter().map(|item| item.triangle()).collect();
-    let layout = lay_out(mesh, &sprouts, order);
-    (sprouts, layout)
+    let mut boxes = TriangleBox::gather(mesh, &all);
+    let builder = Builder { leaf_size: params.leaf_size as usize, simd: simd_level(params.simd) };
+    let set = TriangleSet::new(builder.simd, &mut boxes);
+    let nodes = if all.is_empty() { Vec::new() } else { builder.subtree(Cell { space: set.bounds, set }, 1) };
+    let order = boxes.into_iter().map(|triangle_box| triangle_box.triangle()).collect();
+    let layout = lay_out(mesh, &nodes, order);
+    (nodes, layout)
 }
 
 /// The triangles whose middles lie in `space`.
 struct Cell<'a> {
-    group: Group<'a>,
+    set: TriangleSet<'a>,
     space: Aabb,
 }
 
 struct Builder {
     leaf_size: usize,
-    level: Level,
+    simd: SimdLevel,
 }
 
 impl Builder {
-    fn grow(&self, cell: Cell, depth: usize) -> Vec<Sprout> {
-        let count = cell.group.items.len();
-        let mut sprouts = vec![Sprout { bounds: cell.group.bounds, nodes: 1, triangles: count as u32 }];
+    fn subtree(&self, cell: Cell, depth: usize) -> Vec<BuildNode> {
+        let count = cell.set.boxes.len();
+        let mut nodes = vec![BuildNode { bounds: cell.set.bounds, nodes: 1, triangles: count as u32 }];
         if count <= self.leaf_size {
-            return sprouts;
+            return nodes;
         }
         let children = self.divide(cell, depth);
-        let grain = if count > PARALLEL_ITEMS { 1 } else { children.len() };
+        let grain = if count > PARALLEL_TRIANGLES { 1 } else { children.len() };
         let subtrees: Vec<_> =
-            children.into_par_iter().with_min_len(grain).map(|child| self.grow(child, depth + 1)).collect();
+            children.into_par_iter().with_min_len(grain).map(|child| self.subtree(child, depth + 1)).collect();
         if subtrees.len() == 1 {
-            sprouts.clear();
+            nodes.clear();
         }
-        sprouts.extend(subtrees.into_iter().flatten());
-        sprouts[0].nodes = sprouts.len() as u32;
-        sprouts
+        nodes.extend(subtrees.into_iter().flatten());
+        nodes[0].nodes = nodes.len() as u32;
+        nodes
     }
 
     /// The octants that hold something. Triangles that no midpoint separates are halved by count.
     fn divide<'a>(&self, cell: Cell<'a>, depth: usize) -> Vec<Cell<'a>> {
         if depth > LAST_FREE_DEPTH {
-            return cell.group.halve(self.level).map(|group| Cell { group, space: cell.space }).into();
+            return cell.set.halve(self.simd).map(|set| Cell { set, space: cell.space }).into();
         }
         let middle = cell.space.center();
         (0..3).fold(vec![cell], |cells, axis| {
-            let halves = cells.into_iter().flat_map(|Cell { group, space }| {
-                let [low, high] = group.cut(self.level, Cut { axis, key: 2.0 * middle[axis] });
-                let (mut low, mut high) = (Cell { group: low, space }, Cell { group: high, space });
+            let halves = cells.into_iter().flat_map(|Cell { set, space }| {
+                let [low, high] = set.split(self.simd, SplitPlane { axis, key: 2.0 * middle[axis] });
+                let (mut low, mut high) = (Cell { set: low, space }, Cell { set: high, space });
                 low.space.max[axis] = middle[axis];
                 high.space.min[axis] = middle[axis];
                 [low, high]
             });
-            halves.filter(|cell| !cell.group.items.is_empty()).collect()
+            halves.filter(|cell| !cell.set.boxes.is_empty()).collect()
         })
     }
 }
 
-/// Splits each leaf into a set per material, and orders the sets by material and then depth first.
-fn lay_out(mesh: &Mesh, sprouts: &[Sprout], mut order: Vec<u32>) -> Layout {
-    struct Set<'a> {
+/// Splits each leaf into a batch per material, and orders the batches by material and then depth first.
+fn lay_out(mesh: &Mesh, nodes: &[BuildNode], mut order: Vec<u32>) -> Layout {
+    struct LeafBatch<'a> {
         material: u32,
         /// Its place in the leaves' lists of batches.
         slot: usize,
         triangles: &'a [u32],
     }
     let mut layout = Layout { leaf_starts: vec![0], ..Layout::default() };
-    let mut sets = Vec::new();
+    let mut batches = Vec::new();
     let mut rest = &mut order[..];
-    for sprout in sprouts.iter().filter(|sprout| sprout.nodes == 1) {
-        let leaf = rest.split_off_mut(..sprout.triangles as usize).expect("the leaves hold each triangle once");
+    for node in nodes.iter().filter(|node| node.nodes == 1) {
+        let leaf = rest.split_off_mut(..node.triangles as usize).expect("the leaves hold each triangle once");
         leaf.sort_by_key(|&triangle| mesh.material(triangle));
         for triangles in leaf.chunk_by(|&a, &b| mesh.material(a) == mesh.material(b)) {
-            sets.push(Set { material: mesh.material(triangles[0]), slot: sets.len(), triangles });
+            batches.push(LeafBatch { material: mesh.material(triangles[0]), slot: batches.len(), triangles });
         }
-        layout.leaf_starts.push(sets.len() as u32);
+        layout.leaf_starts.push(batches.len() as u32);
     }
-    sets.sort_by_key(|set| set.material);
-    layout.leaf_batches = vec![0; sets.len()];
-    for (batch, set) in (0..).zip(&sets) {
-        layout.leaf_batches[set.slot] = batch;
-        layout.push_batch(set.material, set.triangles.len() as u32);
-        layout.sources.extend(set.triangles);
+    batches.sort_by_key(|batch| batch.material);
+    layout.leaf_batches = vec![0; batches.len()];
+    for (index, batch) in (0..).zip(&batches) {
+        layout.leaf_batches[batch.slot] = index;
+        layout.push_batch(batch.material, batch.triangles.len() as u32);
+        layout.sources.extend(batch.triangles);
     }
     layout.triangles = layout.sources.par_iter().map(|&source| mesh.triangles[source as usize]).collect();
     layout

@@ -4,9 +4,10 @@
 //! Binary Tree", Game Programming Gems 6.
 
 use super::BuildParams;
-use super::item::Item;
-use super::partition::{Cut, Group};
-use fearless_simd::{Level, dispatch, f32x4, f32x8, i32x4, prelude::*};
+use super::partition::{SplitPlane, TriangleSet};
+use super::simd::SimdLevel;
+use super::triangle_box::TriangleBox;
+use fearless_simd::{dispatch, f32x4, f32x8, i32x4, prelude::*};
 use glam::Vec3;
 
 /// Candidate `i` of an axis is the plane above its bin `i`, so the last lane is no candidate.
@@ -21,36 +22,36 @@ struct AxisBins<S: Simd> {
 }
 
 /// The plane with the lowest score, if any has sampled triangles on both sides.
-pub(super) fn best_cut(level: Level, group: &Group, params: &BuildParams) -> Option<Cut> {
-    dispatch!(level, simd => choose(simd, group, params))
+pub(super) fn best_plane(simd: SimdLevel, set: &TriangleSet, params: &BuildParams) -> Option<SplitPlane> {
+    dispatch!(simd, simd => choose(simd, set, params))
 }
 
 #[inline(always)]
-fn choose<S: Simd>(simd: S, group: &Group, params: &BuildParams) -> Option<Cut> {
+fn choose<S: Simd>(simd: S, set: &TriangleSet, params: &BuildParams) -> Option<SplitPlane> {
     // An odd stride does not fall in step with quads.
-    let stride = group.items.len().div_ceil(params.samples.max(2)) | 1;
-    let samples = group.items.iter().step_by(stride);
+    let stride = set.boxes.len().div_ceil(params.samples.max(2)) | 1;
+    let samples = set.boxes.iter().step_by(stride);
 
     // Bins span the triangles' middles, so that one huge triangle cannot crowd the rest into one.
     let (mut lowest, mut highest) = (f32x4::splat(simd, f32::INFINITY), f32x4::splat(simd, f32::NEG_INFINITY));
-    for item in samples.clone() {
-        let (min, negated_max) = f32x8::load_array_ref(simd, &item.0).split();
+    for triangle_box in samples.clone() {
+        let (min, negated_max) = f32x8::load_array_ref(simd, &triangle_box.0).split();
         lowest = lowest.min(min - negated_max);
         highest = highest.max(min - negated_max);
     }
     let width = ((highest - lowest) / BINS as f32).max(f32::MIN_POSITIVE);
-    let bins = fill_bins(simd, samples, group, params.growth, lowest, width);
+    let bins = fill_bins(simd, samples, set, params.growth, lowest, width);
 
     let mut best = None;
     let mut best_score = f32::INFINITY;
     let above_bin = f32x8::load_array(simd, [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]);
     for (axis, bins) in bins.iter().enumerate() {
         let keys = above_bin * width[axis] + lowest[axis];
-        let scores = score(simd, bins, keys, axis, group, params);
+        let scores = score(simd, bins, keys, axis, set, params);
         for candidate in 0..BINS - 1 {
             if scores[candidate] < best_score {
                 best_score = scores[candidate];
-                best = Some(Cut { axis, key: keys[candidate] });
+                best = Some(SplitPlane { axis, key: keys[candidate] });
             }
         }
     }
@@ -61,8 +62,8 @@ fn choose<S: Simd>(simd: S, group: &Group, params: &BuildParams) -> Option<Cut> 
 #[inline(always)]
 fn fill_bins<'a, S: Simd>(
     simd: S,
-    samples: impl Iterator<Item = &'a Item>,
-    group: &Group,
+    samples: impl Iterator<Item = &'a TriangleBox>,
+    set: &TriangleSet,
     growth: f32,
     lowest: f32x4<S>,
     width: f32x4<S>,
@@ -70,11 +71,11 @@ fn fill_bins<'a, S: Simd>(
     let boxes = [f32x8::splat(simd, f32::INFINITY); BINS];
     let mut bins: [_; 3] = std::array::from_fn(|_| AxisBins { boxes, counts: [0; BINS], straddle_steps: [0; BINS] });
     let per_key = f32x4::splat(simd, 1.0) / width;
-    let node_min = f32x4::load_array(simd, group.bounds.min.extend(0.0).to_array());
-    let node_max = f32x4::load_array(simd, group.bounds.max.extend(0.0).to_array());
+    let node_min = f32x4::load_array(simd, set.bounds.min.extend(0.0).to_array());
+    let node_max = f32x4::load_array(simd, set.bounds.max.extend(0.0).to_array());
     let shrink = 2.0 / (1.0 + growth);
-    for item in samples {
-        let bounds = f32x8::load_array_ref(simd, &item.0);
+    for triangle_box in samples {
+        let bounds = f32x8::load_array_ref(simd, &triangle_box.0);
         let (min, negated_max) = bounds.split();
         let middle = bin_of((min - negated_max - lowest) * per_key);
         // Planes between these two leave the triangle sticking out of whichever grown child it joins.
@@ -105,7 +106,7 @@ fn score<S: Simd>(
     bins: &AxisBins<S>,
     keys: f32x8<S>,
     axis: usize,
-    group: &Group,
+    set: &TriangleSet,
     params: &BuildParams,
 ) -> f32x8<S> {
     let (mut low_area, mut high_area) = ([0.0; BINS], [0.0; BINS]);
@@ -114,10 +115,10 @@ fn score<S: Simd>(
     let (mut count, mut straddles) = (0, 0);
     for bin in 0..BINS {
         low_box = low_box.min(bins.boxes[bin]);
-        low_area[bin] = half_area(Item(low_box.to_array()).bounds().size());
+        low_area[bin] = half_area(TriangleBox(low_box.to_array()).bounds().size());
         if bin < BINS - 1 {
             high_box = high_box.min(bins.boxes[BINS - 1 - bin]);
-            high_area[BINS - 2 - bin] = half_area(Item(high_box.to_array()).bounds().size());
+            high_area[BINS - 2 - bin] = half_area(TriangleBox(high_box.to_array()).bounds().size());
         }
         count += bins.counts[bin];
         straddles += bins.straddle_steps[bin];
@@ -125,15 +126,15 @@ fn score<S: Simd>(
     }
 
     let weights = &params.weights;
-    let size = group.bounds.size();
+    let size = set.bounds.size();
     let one = f32x8::splat(simd, 1.0);
     let low_share = f32x8::load_array(simd, low_count) / count as f32;
     let high_share = one - low_share;
     let area = f32x8::load_array(simd, low_area) * low_share + f32x8::load_array(simd, high_area) * high_share;
-    let leaves = group.items.len() as f32 / params.leaf_size as f32;
+    let leaves = set.boxes.len() as f32 / params.leaf_size as f32;
     let leaves_needed = (low_share * leaves).ceil() + (high_share * leaves).ceil();
 
-    let score = ((keys - 2.0 * group.bounds.min[axis]) / size[axis] - 1.0).abs() * weights.volume
+    let score = ((keys - 2.0 * set.bounds.min[axis]) / size[axis] - 1.0).abs() * weights.volume
         + (low_share - high_share).abs() * weights.balance
         + f32x8::load_array(simd, straddling) * (weights.straddle / count as f32)
         + area * (weights.area / half_area(size).max(f32::MIN_POSITIVE))

@@ -1,20 +1,21 @@
 //! A triangle as the builders see it: its box and its number, in one vector.
 
 use super::Mesh;
+use super::simd::SimdLevel;
 use crate::geometry::Aabb;
-use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd::{dispatch, f32x8, prelude::*};
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 /// Below this many triangles, handing work to another thread costs more than it saves.
-pub(super) const PARALLEL_ITEMS: usize = 4096;
+pub(super) const PARALLEL_TRIANGLES: usize = 4096;
 
 /// `[min, number, -max, 0]`. With the maximum negated, one vector `min` is the union of two boxes.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(32))]
-pub(super) struct Item(pub [f32; 8]);
+pub(super) struct TriangleBox(pub [f32; 8]);
 
-impl Item {
+impl TriangleBox {
     /// Set in the number's lane, which makes it an ordinary float and never a slow denormal.
     const NORMAL_BIT: u32 = 1 << 30;
 
@@ -28,7 +29,7 @@ impl Item {
     }
 
     pub fn gather(mesh: &Mesh, triangles: &[u32]) -> Vec<Self> {
-        triangles.par_iter().with_min_len(PARALLEL_ITEMS).map(|&triangle| Self::new(mesh, triangle)).collect()
+        triangles.par_iter().with_min_len(PARALLEL_TRIANGLES).map(|&triangle| Self::new(mesh, triangle)).collect()
     }
 
     pub fn triangle(&self) -> u32 {
@@ -47,22 +48,22 @@ impl Item {
     }
 }
 
-pub(super) fn bounds_of(level: Level, items: &[Item]) -> Aabb {
-    dispatch!(level, simd => union(simd, items))
+pub(super) fn bounds_of(simd: SimdLevel, boxes: &[TriangleBox]) -> Aabb {
+    dispatch!(simd, simd => union(simd, boxes))
 }
 
 #[inline(always)]
-pub(super) fn union<S: Simd>(simd: S, items: &[Item]) -> Aabb {
+pub(super) fn union<S: Simd>(simd: S, boxes: &[TriangleBox]) -> Aabb {
     // Four sums hide the latency of `min`.
     let mut sums = [f32x8::splat(simd, f32::INFINITY); 4];
-    let (groups, rest) = items.as_chunks::<4>();
-    for group in groups {
-        for (sum, item) in sums.iter_mut().zip(group) {
-            *sum = sum.min(f32x8::load_array_ref(simd, &item.0));
+    let (fours, rest) = boxes.as_chunks::<4>();
+    for four in fours {
+        for (sum, triangle_box) in sums.iter_mut().zip(four) {
+            *sum = sum.min(f32x8::load_array_ref(simd, &triangle_box.0));
         }
     }
-    for item in rest {
-        sums[0] = sums[0].min(f32x8::load_array_ref(simd, &item.0));
+    for triangle_box in rest {
+        sums[0] = sums[0].min(f32x8::load_array_ref(simd, &triangle_box.0));
     }
-    Item(sums[0].min(sums[1]).min(sums[2].min(sums[3])).to_array()).bounds()
+    TriangleBox(sums[0].min(sums[1]).min(sums[2].min(sums[3])).to_array()).bounds()
 }
