@@ -30,11 +30,32 @@ pub struct BuildParams {
     pub samples: usize,
     /// Whether to use the best vector instructions of this processor. The trees are the same.
     pub simd: bool,
+    #[doc(hidden)]
+    pub split_rule: SplitRule,
+}
+
+/// How an ABT splits a node. All but the default are there to test and measure it against.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SplitRule {
+    #[default]
+    VectorScore,
+    /// The same planes, slowly.
+    ScalarScore,
+    /// No score: equal counts, across the longest axis.
+    Median,
 }
 
 impl Default for BuildParams {
     fn default() -> Self {
-        Self { leaf_size: 64, weights: SplitWeights::default(), growth: 0.1, samples: 64, simd: true }
+        Self {
+            leaf_size: 64,
+            weights: SplitWeights::default(),
+            growth: 0.1,
+            samples: 64,
+            simd: true,
+            split_rule: SplitRule::default(),
+        }
     }
 }
 

@@ -14,6 +14,8 @@ mod validate;
 
 pub use forest::{Batch, Forest, Node, TreeKind};
 pub(crate) use forest::{LeafBoxes, MAX_DEPTH};
+#[doc(hidden)]
+pub use input::SplitRule;
 pub use input::{BuildError, BuildParams, Mesh, SplitWeights};
 pub use query::Hit;
 pub(crate) use simd::simd_level;

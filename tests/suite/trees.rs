@@ -1,7 +1,7 @@
-use crate::support::{Soup, TEMPLE, point};
-use abtview::geometry::{Ray, Sphere, Triangle};
-use abtview::glam::Vec3;
-use abtview::tree::{BuildError, BuildParams, Forest, InvalidForest, Mesh, SplitWeights, TreeKind};
+use crate::support::{Soup, TEMPLE, point, view_in};
+use abtview::geometry::{Aabb, Ray, Sphere, Triangle};
+use abtview::glam::{Vec3, Vec3Swizzles};
+use abtview::tree::{BuildError, BuildParams, Forest, InvalidForest, Mesh, SplitRule, SplitWeights, TreeKind};
 use fastrand::Rng;
 
 pub const KINDS: [TreeKind; 2] = [TreeKind::Abt, TreeKind::Octree];
@@ -51,6 +51,72 @@ fn vector_instructions_do_not_change_the_trees() {
     for kind in KINDS {
         assert!(Forest::build(kind, &mesh, &portable) == Forest::build(kind, &mesh, &BuildParams::default()));
     }
+}
+
+#[test]
+fn the_scalar_and_the_vector_score_choose_the_same_planes() {
+    let flat = Soup::new(3000, 2, |random| std::array::from_fn(|_| point(random, 9.0).with_y(0.0)));
+    let scattered = Soup::scattered(20_000);
+    let every_term = SplitWeights { axis: 0.2, volume: 0.3, balance: 0.2, straddle: 0.5, area: 0.6, fill: 0.4 };
+    for mesh in [Mesh::from(&TEMPLE.geometry), scattered.mesh(), flat.mesh()] {
+        for weights in [SplitWeights::default(), SplitWeights::FLEISZ, every_term] {
+            let [scalar, vector] = [SplitRule::ScalarScore, SplitRule::VectorScore].map(|rule| {
+                let mut params = BuildParams::with_leaf_size(24);
+                (params.weights, params.split_rule) = (weights, rule);
+                Forest::build(TreeKind::Abt, &mesh, &params).unwrap()
+            });
+            assert!(scalar == vector, "{weights:?}");
+        }
+    }
+}
+
+/// What frustum culling keeps of the temple, summed over seeded views.
+#[derive(Debug, Default)]
+struct Kept {
+    triangles: usize,
+    batches: usize,
+}
+
+fn kept(kind: TreeKind, params: &BuildParams) -> Kept {
+    let forest = Forest::build(kind, &Mesh::from(&TEMPLE.geometry), params).unwrap();
+    let (mut random, mut kept) = (Rng::with_seed(3), Kept::default());
+    for _ in 0..200 {
+        let view = view_in(&mut random, &forest.bounds());
+        let leaves = (0..forest.leaf_count() as u32).filter(|&leaf| !view.frustum().excludes(forest.leaf_bounds(leaf)));
+        for batch in leaves.flat_map(|leaf| forest.leaf_batches(leaf)) {
+            kept.triangles += batch.triangles.len();
+            kept.batches += 1;
+        }
+    }
+    kept
+}
+
+/// The surface area heuristic: the triangles that a ray through the temple can expect to meet the boxes of.
+fn expected_triangles(params: &BuildParams) -> f32 {
+    let forest = Forest::build(TreeKind::Abt, &Mesh::from(&TEMPLE.geometry), params).unwrap();
+    let area = |bounds: &Aabb| bounds.size().dot(bounds.size().yzx());
+    let cost = |leaf: u32| {
+        area(forest.leaf_bounds(leaf))
+            * forest.leaf_batches(leaf).map(|batch| batch.triangles.len() as f32).sum::<f32>()
+    };
+    (0..forest.leaf_count() as u32).map(cost).sum::<f32>() / area(&forest.bounds())
+}
+
+#[test]
+fn the_score_gives_much_tighter_leaves_than_median_cuts() {
+    let mut median = BuildParams::default();
+    median.split_rule = SplitRule::Median;
+    let [scored, median] = [&BuildParams::default(), &median].map(expected_triangles);
+    println!("ZZ {scored} {median}");
+    assert!(scored < 0.8 * median, "{scored} against {median}");
+}
+
+#[test]
+fn the_abt_keeps_far_fewer_batches_than_the_octree_for_about_as_many_triangles() {
+    let [abt, octree] = KINDS.map(|kind| kept(kind, &BuildParams::with_leaf_size(256)));
+    println!("ZZ {abt:?} {octree:?}");
+    assert!(2 * abt.batches < octree.batches, "{abt:?} against {octree:?}");
+    assert!(4 * abt.triangles < 5 * octree.triangles, "{abt:?} against {octree:?}");
 }
 
 #[test]

@@ -1,17 +1,12 @@
-//! Choosing an ABT node's plane: every candidate is scored from one binned pass.
-//!
-//! The first four terms of the score are from Martin Fleisz, "Spatial Partitioning Using an Adaptive
-//! Binary Tree", Game Programming Gems 6.
+//! The score of `scalar.rs` with vector instructions: the samples are binned once, and all the candidates
+//! of an axis are scored together. The arithmetic is in the same order, so the two choose the same plane.
 
-use super::BuildParams;
-use super::partition::{SplitPlane, TriangleSet};
-use super::simd::SimdLevel;
-use super::triangle_box::TriangleBox;
+use super::scalar::{BINS, half_area, samples};
+use crate::tree::BuildParams;
+use crate::tree::partition::{SplitPlane, TriangleSet};
+use crate::tree::simd::SimdLevel;
+use crate::tree::triangle_box::TriangleBox;
 use fearless_simd::{dispatch, f32x4, f32x8, i32x4, prelude::*};
-use glam::Vec3;
-
-/// Candidate `i` of an axis is the plane above its bin `i`, so the last lane is no candidate.
-const BINS: usize = 8;
 
 /// What the sampled triangles look like along one axis.
 struct AxisBins<S: Simd> {
@@ -28,11 +23,7 @@ pub(super) fn best_plane(simd: SimdLevel, set: &TriangleSet, params: &BuildParam
 
 #[inline(always)]
 fn choose<S: Simd>(simd: S, set: &TriangleSet, params: &BuildParams) -> Option<SplitPlane> {
-    // An odd stride does not fall in step with quads.
-    let stride = set.boxes.len().div_ceil(params.samples.max(2)) | 1;
-    let samples = set.boxes.iter().step_by(stride);
-
-    // Bins span the triangles' middles, so that one huge triangle cannot crowd the rest into one.
+    let samples = samples(set, params);
     let (mut lowest, mut highest) = (f32x4::splat(simd, f32::INFINITY), f32x4::splat(simd, f32::NEG_INFINITY));
     for triangle_box in samples.clone() {
         let (min, negated_max) = f32x8::load_array_ref(simd, &triangle_box.0).split();
@@ -99,7 +90,7 @@ fn bin_of<S: Simd>(position: f32x4<S>) -> [i32; 4] {
     position.max(0.0).min(BINS as f32 - 1.0).to_int::<i32x4<S>>().to_array()
 }
 
-/// The score of each candidate on one axis, a candidate to a lane.
+/// The score of each candidate on one axis, a candidate to a lane. The last lane is no candidate.
 #[inline(always)]
 fn score<S: Simd>(
     simd: S,
@@ -141,9 +132,4 @@ fn score<S: Simd>(
         + (leaves_needed / leaves.ceil() - 1.0) * weights.fill
         + (1.0 - size[axis] / size.max_element()) * weights.axis;
     (low_share * high_share).simd_gt(0.0).select(score, f32x8::splat(simd, f32::INFINITY))
-}
-
-#[inline(always)]
-fn half_area(size: Vec3) -> f32 {
-    size.x * size.y + size.y * size.z + size.z * size.x
 }
