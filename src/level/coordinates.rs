@@ -1,3 +1,5 @@
+//! A file's coordinates and a level's.
+
 use glam::{DVec3, Vec3};
 
 /// The axis that points up in a file.

@@ -1,4 +1,6 @@
-use super::text::printable;
+//! Why a file cannot be used.
+
+use super::printable;
 use std::fmt;
 use std::path::{Path, PathBuf};
 

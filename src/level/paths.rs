@@ -40,7 +40,7 @@ impl Finder {
         }
         let parts: Vec<&str> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
         let file = *parts.last()?;
-        // The author's folders are not ours, so try ever shorter ends of the path.
+        // The path may be from the author's machine, so ever shorter ends of it are tried.
         let starts = (0..parts.len()).filter(|&start| start == 0 || start + LONGEST_TAIL >= parts.len());
         let moved = IMAGE_FOLDERS.map(|folder| [folder, file]);
         let mut tails = starts.map(|start| &parts[start..]).chain(moved.iter().map(|tail| &tail[..]));

@@ -1,75 +1,10 @@
-//! Bytes to lines and names, whatever the encoding and the line ends.
+//! Bytes to text and names, whatever the encoding.
 
-use super::{LoadError, limits};
 use encoding_rs::{Encoding, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use std::borrow::Cow;
-use std::io::Read;
-use std::path::Path;
-
-const BLOCK_BYTES: u64 = 1 << 18;
-
-/// A statement, with its continuations joined and its blanks trimmed.
-#[derive(Clone, Copy)]
-pub(super) struct Line<'a> {
-    /// Where it starts, from 1.
-    pub number: u64,
-    pub text: &'a [u8],
-}
-
-/// Calls `handle` with each statement that is not empty or a comment, and `advance` with the bytes read so far.
-pub(super) fn read_lines<E: From<LoadError>>(
-    path: &Path,
-    reader: &mut dyn Read,
-    advance: &dyn Fn(u64),
-    handle: impl FnMut(Line) -> Result<(), E>,
-) -> Result<(), E> {
-    let mut joiner = Joiner { path, handle, number: 0, joined: Vec::new(), joined_from: 0 };
-    let (mut block, mut text, mut read) = (Vec::new(), Vec::new(), 0);
-    let mut decoder = None;
-    loop {
-        block.clear();
-        reader.take(BLOCK_BYTES).read_to_end(&mut block).map_err(|error| LoadError::io(path, &error))?;
-        let (is_first, is_last) = (read == 0, (block.len() as u64) < BLOCK_BYTES);
-        read += block.len() as u64;
-        if is_first {
-            decoder = utf16_order(&block).map(Encoding::new_decoder_with_bom_removal);
-        }
-        // Only a line's unfinished start is left from before, and perhaps its CR.
-        let unsearched = text.len().saturating_sub(1);
-        match &mut decoder {
-            Some(decoder) => {
-                let mut decoded = String::with_capacity(block.len() * 2 + 16);
-                let _ = decoder.decode_to_string(&block, &mut decoded, is_last);
-                text.extend_from_slice(decoded.as_bytes());
-            }
-            None => text.extend_from_slice(&block),
-        }
-        if is_first {
-            check_is_text(&text).map_err(|cause| LoadError::new(path, None, cause))?;
-        }
-        if is_last {
-            text.extend_from_slice(b"\n\n");
-        }
-
-        let mut start = 0;
-        for end in memchr::memchr2_iter(b'\n', b'\r', &text[unsearched..]).map(|offset| offset + unsearched) {
-            let is_return = text[end] == b'\r';
-            if end >= start && !(is_return && end + 1 == text.len()) {
-                joiner.push(&text[start..end])?;
-                start = end + 1 + usize::from(is_return && text[end + 1] == b'\n');
-            }
-        }
-        text.drain(..start);
-        joiner.check_length(text.len(), joiner.number + 1)?;
-        advance(read);
-        if is_last {
-            return Ok(());
-        }
-    }
-}
 
 /// UTF-16 is told by its mark, or without one by the zero bytes of ASCII letters.
-fn utf16_order(start: &[u8]) -> Option<&'static Encoding> {
+pub(super) fn utf16_order(start: &[u8]) -> Option<&'static Encoding> {
     match start {
         [0xff, 0xfe, ..] | [1..0x80, 0, 1..0x80, 0, 1..0x80, 0, ..] => Some(UTF_16LE),
         [0xfe, 0xff, ..] | [0, 1..0x80, 0, 1..0x80, 0, 1..0x80, ..] => Some(UTF_16BE),
@@ -89,116 +24,7 @@ pub(super) fn is_lfs_pointer(start: &[u8]) -> bool {
     start.starts_with(b"version https://git-lfs")
 }
 
-fn check_is_text(start: &[u8]) -> Result<(), &'static str> {
-    let head = &start[..start.len().min(4096)];
-    // A crash can leave zeros in a file that is otherwise good.
-    let has_statement =
-        || head.split(|&byte| byte == b'\n').any(|line| line.starts_with(b"v ") || line.starts_with(b"newmtl "));
-    if is_lfs_pointer(head) {
-        Err(LFS_POINTER)
-    } else if head.contains(&0) && !has_statement() {
-        Err("this is a binary file, not Wavefront text; export the level as OBJ")
-    } else {
-        Ok(())
-    }
-}
-
-struct Joiner<'a, F> {
-    path: &'a Path,
-    handle: F,
-    number: u64,
-    joined: Vec<u8>,
-    joined_from: u64,
-}
-
-impl<E: From<LoadError>, F: FnMut(Line) -> Result<(), E>> Joiner<'_, F> {
-    #[inline]
-    fn push(&mut self, line: &[u8]) -> Result<(), E> {
-        self.number += 1;
-        self.check_length(line.len(), self.number)?;
-        // Files that were joined end to end have marks in the middle.
-        let text = trim(line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line));
-        let goes_on = text.ends_with(b"\\") && continues(text);
-        if self.joined.is_empty() && !goes_on {
-            return if text.first().is_none_or(|&first| first == b'#') {
-                Ok(())
-            } else {
-                (self.handle)(Line { number: self.number, text })
-            };
-        }
-        // A backslash before a new statement ended a name or a path.
-        if matches!(split_word(text).0, b"v" | b"vt" | b"vn" | b"f" | b"usemtl" | b"newmtl") {
-            self.flush()?;
-        }
-        if self.joined.is_empty() {
-            self.joined_from = self.number;
-        }
-        self.joined.extend_from_slice(trim(&text[..text.len() - usize::from(goes_on)]));
-        self.joined.push(b' ');
-        if goes_on { Ok(()) } else { self.flush() }
-    }
-
-    fn flush(&mut self) -> Result<(), E> {
-        let joined = std::mem::take(&mut self.joined);
-        match trim(&joined) {
-            [] => Ok(()),
-            text => (self.handle)(Line { number: self.joined_from, text }),
-        }
-    }
-
-    #[inline]
-    fn check_length(&self, length: usize, number: u64) -> Result<(), LoadError> {
-        if self.joined.len() + length <= limits::LINE_BYTES {
-            return Ok(());
-        }
-        Err(LoadError::new(
-            self.path,
-            Some(number),
-            format!("the line is longer than the limit of {} MiB", limits::LINE_BYTES >> 20),
-        ))
-    }
-}
-
-/// Whether a line's last backslash is one: not in a comment, and not the second half of a Shift-JIS character.
-fn continues(line: &[u8]) -> bool {
-    let has_comment = words(line).any(|word| word.starts_with(b"#"));
-    let is_half = || std::str::from_utf8(line).is_err() && shift_jis(line).is_some_and(|text| !text.ends_with('\\'));
-    !has_comment && !is_half()
-}
-
-#[inline]
-pub(super) fn is_blank(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | 0 | 0x0b | 0x0c | 0x1a)
-}
-
-#[inline]
-pub(super) fn trim(mut text: &[u8]) -> &[u8] {
-    while let [first, rest @ ..] = text
-        && is_blank(*first)
-    {
-        text = rest;
-    }
-    while let [rest @ .., last] = text
-        && is_blank(*last)
-    {
-        text = rest;
-    }
-    text
-}
-
-/// The first word of trimmed text, and the trimmed rest.
-#[inline]
-pub(super) fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
-    let (word, rest) = text.split_at(text.iter().position(|&byte| is_blank(byte)).unwrap_or(text.len()));
-    (word, trim(rest))
-}
-
-#[inline]
-pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(|&byte| is_blank(byte)).filter(|word| !word.is_empty())
-}
-
-fn shift_jis(bytes: &[u8]) -> Option<Cow<'_, str>> {
+pub(super) fn shift_jis(bytes: &[u8]) -> Option<Cow<'_, str>> {
     SHIFT_JIS.decode_without_bom_handling_and_without_replacement(bytes)
 }
 
@@ -236,17 +62,4 @@ pub(super) fn excerpt(bytes: &[u8]) -> String {
     const MOST_BYTES: usize = 160;
     let dots = if bytes.len() > MOST_BYTES { "…" } else { "" };
     format!("{}{dots}", readings(&bytes[..bytes.len().min(MOST_BYTES)])[0])
-}
-
-/// Escapes the characters that could drive a terminal or reorder its text.
-pub fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for letter in text.chars() {
-        if letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
-            shown.extend(letter.escape_default());
-        } else {
-            shown.push(letter);
-        }
-    }
-    shown
 }

@@ -38,8 +38,9 @@ impl Fault {
     }
 }
 
+/// The warnings of one load.
 #[derive(Debug, Default)]
-pub(super) struct Warnings(Vec<Tally>);
+pub struct Warnings(Vec<Tally>);
 
 #[derive(Debug)]
 struct Tally {
@@ -49,7 +50,7 @@ struct Tally {
 }
 
 impl Warnings {
-    pub fn add(&mut self, fault: Fault, path: &Path, line: Option<u64>, cause: impl FnOnce() -> String) {
+    pub(super) fn add(&mut self, fault: Fault, path: &Path, line: Option<u64>, cause: impl FnOnce() -> String) {
         let index = self.0.iter().position(|tally| tally.fault == fault).unwrap_or_else(|| {
             self.0.push(Tally { fault, shown: Vec::new(), count: 0 });
             self.0.len() - 1
@@ -61,8 +62,13 @@ impl Warnings {
         }
     }
 
+    /// Adds the warnings of a later step, which has other faults.
+    pub(super) fn append(&mut self, later: Self) {
+        self.0.extend(later.0);
+    }
+
     /// The count of the faults that a cut-off or corrupt file has.
-    pub fn damage(&self) -> usize {
+    pub(super) fn damage(&self) -> usize {
         use Fault::*;
         let broken = self.0.iter().filter(|tally| {
             matches!(tally.fault, BadNumber | BadFace | ShortFace | MissingVertex | BadStatement | BrokenImage)
@@ -70,7 +76,7 @@ impl Warnings {
         broken.map(|tally| tally.count).sum()
     }
 
-    pub fn into_lines(self) -> impl Iterator<Item = String> {
+    pub(super) fn into_lines(self) -> impl Iterator<Item = String> {
         self.0.into_iter().flat_map(|mut tally| {
             let unseen = tally.count - tally.shown.len();
             if let Some(last) = tally.shown.last_mut().filter(|_| unseen > 0) {

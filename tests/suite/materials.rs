@@ -2,8 +2,15 @@
 
 use crate::support::{Files, TRIANGLE, encode, png, wall};
 use abtview::glam::{UVec2, Vec2, Vec3};
-use abtview::level::{Level, LoadOptions, Look, Texture, Transparency, load};
+use abtview::level::finish::finish;
+use abtview::level::import::{
+    AlphaMode, ImageSource, Images, Import, ImportedMesh, MapDescription, MaterialDescription, NO_NORMAL, Relief, Run,
+};
+use abtview::level::{Attributes, Level, LoadOptions, Look, MemoryFiles, SceneFile, Texture, Transparency, load};
 use image::{ImageBuffer, ImageFormat, Luma};
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
 
 fn textured(mtl: &str) -> Files {
     Files::with_library(&format!("usemtl a\n{}", wall([0.0, 1.0], [0.0, 1.0], 0.0)), format!("newmtl a\n{mtl}"))
@@ -180,4 +187,108 @@ fn neither_a_network_path_nor_a_folder_is_opened() {
             "{name}"
         );
     }
+}
+
+/// A triangle from no file at all, whose material `describe` gives a map of an embedded image.
+fn imported(image: Vec<u8>, describe: impl Fn(&mut MaterialDescription, Option<MapDescription>)) -> Level {
+    let options = LoadOptions::default();
+    let mut images = Images::new(Arc::new(MemoryFiles::default()), options.texture_memory);
+    let image = images.add(ImageSource::Bytes(image.into()));
+    images.prefetch(image);
+    let map = MapDescription {
+        image: Some(image),
+        scale: Vec2::ONE,
+        offset: Vec2::ZERO,
+        clamp: false,
+        name: "embedded".into(),
+        named_in: Path::new("level.bin").into(),
+        line: None,
+    };
+    let mut material = MaterialDescription::named("a");
+    describe(&mut material, Some(map));
+    let corners = [Vec2::ZERO, Vec2::X, Vec2::Y];
+    let mesh = ImportedMesh {
+        positions: corners.map(|corner| corner.extend(0.0)).into(),
+        attributes: corners.map(|uv| Attributes { uv, normal: NO_NORMAL, color: [255; 4] }).into(),
+        triangles: vec![[0, 1, 2]],
+        runs: vec![Run::default()],
+        objects: vec!["thing".into()],
+        ..ImportedMesh::default()
+    };
+    let (materials, warnings, dependencies) = (vec![material], Default::default(), Vec::new());
+    let import = Import { path: "level.bin".into(), mesh, materials, images, warnings, dependencies };
+    finish(import, SceneFile::default(), &options, &|_, _| {})
+}
+
+#[test]
+fn an_import_gets_its_normals_and_its_embedded_images() {
+    let level = imported(png(4, |_, _| [10, 20, 30, 255]), |material, map| material.color_map = map);
+    assert_eq!((level.geometry.attributes[0].normal, level.geometry.parts.object(0)), ([0, 0, 127, 0], "thing"));
+    assert_eq!((level.image_count, &level.textures[0].mips[2][..]), (1, &[10, 20, 30, 255][..]));
+
+    let broken = imported(b"no image".into(), |material, map| material.color_map = map);
+    assert!(broken.warnings[0].starts_with("level.bin: the image 'embedded' cannot be used"), "{:?}", broken.warnings);
+}
+
+#[test]
+fn a_declared_alpha_mode_is_not_second_guessed() {
+    let (holed, misty) = (png(8, |x, _| [9, 9, 9, if x < 4 { 0 } else { 255 }]), png(8, |_, _| [9, 9, 9, 140]));
+    let cut_out = AlphaMode::CutOut { cutoff: 0.5 };
+    for (image, mode, transparency, opacity) in [
+        (&holed, AlphaMode::Solid, Transparency::Solid, 1.0),
+        (&holed, AlphaMode::Blended, Transparency::Blended, 0.5),
+        (&misty, cut_out, Transparency::CutOut, 1.0),
+        (&png(8, |_, _| [255; 4]), cut_out, Transparency::Solid, 1.0),
+    ] {
+        let level = imported(image.clone(), |material, map| {
+            (material.color_map, material.opacity, material.alpha_mode) = (map, 0.5, Some(mode));
+        });
+        let Look { mask, .. } = look(&level);
+        assert_eq!((look(&level).transparency, look(&level).opacity), (transparency, opacity), "{mode:?}");
+        assert_eq!(mask.is_some(), transparency != Transparency::Solid, "{mode:?}");
+    }
+}
+
+#[test]
+fn a_declared_cut_off_decides_which_texels_are_drawn() {
+    for cutoff in [0.0, 0.1, 0.5, 0.9, 1.0, 1.5] {
+        let level = imported(png(16, |x, y| [9, 9, 9, (16 * y + x) as u8]), |material, map| {
+            (material.color_map, material.alpha_mode) = (map, Some(AlphaMode::CutOut { cutoff }));
+        });
+        let drawn = level.textures[look(&level).mask.unwrap().texture].mips[0].iter().map(|&texel| texel >= 128);
+        assert!(drawn.eq((0..=255_u8).map(|alpha| f32::from(alpha) / 255.0 >= cutoff)), "{cutoff}");
+    }
+}
+
+#[test]
+fn a_declared_normal_map_is_never_read_as_heights() {
+    let first_texel = |relief| {
+        let level = imported(png(4, |_, _| [200, 90, 140, 255]), |material, map| {
+            (material.normal_map, material.relief) = (map, relief);
+        });
+        normal_texture(&level).mips[0][..3].to_vec()
+    };
+    assert_eq!([Relief::Normals, Relief::Unknown].map(first_texel), [[200, 90, 140], [128, 128, 255]]);
+}
+
+#[test]
+fn looks_have_the_same_key_only_if_they_are_the_same() {
+    let statements = [
+        "",
+        "Kd 0.1",
+        "Ks 0.1",
+        "Ke 0.1",
+        "Ns 5",
+        "d 0.5",
+        "d 0.6",
+        "map_Kd a.png",
+        "map_Kd -s 2 a.png",
+        "map_Kd -o 2 a.png",
+        "map_Kd -clamp on a.png",
+        "map_Ke a.png",
+        "bump a.png",
+        "bump -bm 2 a.png",
+    ];
+    let key = |statement: &&str| look(&textured(statement).with("a.png", png(2, |_, _| [255; 4])).load()).key();
+    assert_eq!(statements.iter().chain(&statements).map(key).collect::<HashSet<_>>().len(), statements.len());
 }

@@ -1,9 +1,9 @@
 //! Repairing `f`, so that tobj sees only indices that exist, and one form of corner in each model.
 
-use super::outline::{FaceRun, FaceState, Form};
+use super::face_table::{FaceRun, FaceState, Form};
+use super::lines::words;
+use super::number::without_comment;
 use super::vertices::copy_line;
-use crate::level::number::without_comment;
-use crate::level::text::words;
 
 /// tobj holds a model's faces until it ends, at about 100 bytes each, and merges its vertices in a
 /// hash map. Ending models this often bounds the one and keeps the other in cache.
@@ -74,7 +74,7 @@ fn parse_clean(text: &[u8], corners: &mut Vec<Corner>) -> Option<()> {
     Some(())
 }
 
-/// Writes faces for tobj, and keeps the side table in step.
+/// Writes faces for tobj, and keeps the face table in step.
 #[derive(Default)]
 pub(super) struct FaceWriter {
     pub runs: Vec<FaceRun>,
@@ -126,7 +126,7 @@ impl FaceWriter {
         }
     }
 
-    /// Index 1 stands in for what the model has and the face lacks; the side table says to ignore it.
+    /// Index 1 stands in for what the model has and the face lacks; the face table says to ignore it.
     fn write_padded(&self, corners: &[Corner], out: &mut Vec<u8>) {
         let spare_uv = corners.iter().map(|corner| corner[1]).find(|&uv| uv != 0).unwrap_or(0);
         let mut digits = itoa::Buffer::new();

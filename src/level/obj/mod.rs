@@ -1,35 +1,53 @@
-//! Reading an OBJ file. tobj parses it on threads of its own, between a repair step and an assembly step.
+//! Reading an OBJ file and its MTL libraries. tobj parses the OBJ on threads of its own, between a repair step
+//! and an assembly step.
 
 mod assemble;
+mod describe;
+mod face_table;
 mod faces;
-mod normals;
-mod origin;
-mod outline;
+mod libraries;
+mod lines;
+mod mtl;
+mod names;
+mod number;
 mod parsers;
 mod polygon;
 mod repair;
 mod vertices;
 
-pub(super) use assemble::assemble;
-
-use super::material::Catalog;
-use super::text::read_lines;
+use super::import::Import;
 use super::{FileSource, LoadError, LoadOptions, Progress, Stage};
-use outline::Outline;
+use face_table::Parsed;
+use libraries::Libraries;
+use lines::read_lines;
 use repair::{Interruption, Plan, Repair};
 use std::io::{Seek, SeekFrom};
 use std::path::Path;
+use std::sync::Arc;
 use vertices::VertexPlan;
 
-pub(super) struct Parsed {
-    models: Vec<tobj::Model>,
-    pub outline: Outline,
+pub(super) fn import(
+    source: Arc<dyn FileSource>,
+    path: &Path,
+    options: &LoadOptions,
+    progress: Progress,
+) -> Result<Import, LoadError> {
+    let mut libraries = Libraries::new(source.clone(), path, options);
+    let Parsed { models, mut table } = parse(&*source, path, &mut libraries, options, progress)?;
+    let bindings = libraries.bind(&table.material_uses);
+    let materials = describe::materials(&bindings.materials, &mut libraries);
+    let mesh = assemble::assemble(models, &mut table, &bindings.material_of_use);
+
+    let Libraries { images, warnings: library_warnings, files, .. } = libraries;
+    let mut warnings = table.warnings;
+    warnings.append(library_warnings);
+    Ok(Import { path: path.into(), mesh, materials, images, warnings, dependencies: files.into_iter().collect() })
 }
 
-pub(super) fn parse(
+fn parse(
     source: &dyn FileSource,
     path: &Path,
-    catalog: &mut Catalog,
+    libraries: &mut Libraries,
     options: &LoadOptions,
     progress: Progress,
 ) -> Result<Parsed, LoadError> {
@@ -38,11 +56,11 @@ pub(super) fn parse(
     let advance = |read: u64| progress(Stage::Parse, read as f32 / length.max(1) as f32);
 
     // The first vertex decides about colours and the origin, and faces are trusted to stay within their
-    // piece. A file that belies one of these is read again.
+    // piece. If one of these turns out wrong, the file is read again.
     let mut plan = Plan { vertices: VertexPlan::default(), piece_bytes: options.piece_bytes };
     loop {
         file.rewind().map_err(|error| LoadError::io(path, &error))?;
-        let mut repair = Repair::new(path, catalog, plan, options.pass_clean_lines);
+        let mut repair = Repair::new(path, libraries, plan, options.pass_clean_lines);
         match read_lines(path, &mut file, &advance, |line| repair.statement(line)).and_then(|()| repair.finish()) {
             Ok(parsed) => return Ok(parsed),
             Err(Interruption::Failed(error)) => return Err(error),

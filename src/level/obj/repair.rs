@@ -1,14 +1,17 @@
-//! The repair step: statements in, text that tobj reads correctly out, and an outline of the rest.
+//! The repair step: statements in, text that tobj reads correctly out, and a table of the rest.
 
-use super::Parsed;
+use super::face_table::{FaceState, FaceTable, Parsed};
 use super::faces::{self, Corner, FaceFault, FaceWriter, Spelling};
-use super::outline::{FaceState, Outline, Smoothing};
+use super::libraries::Libraries;
+use super::lines::{Line, split_word};
+use super::names::MaterialUse;
+use super::number;
 use super::parsers::Parsers;
 use super::vertices::{VertexFault, VertexPlan, Vertices};
-use crate::level::material::{Catalog, MaterialUse};
-use crate::level::text::{Line, decode_name, excerpt, split_word};
+use crate::level::import::Smoothing;
+use crate::level::text::{decode_name, excerpt};
 use crate::level::warnings::Fault;
-use crate::level::{LoadError, limits, number};
+use crate::level::{LoadError, limits};
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
@@ -42,7 +45,7 @@ struct EarlyFace {
 
 pub(super) struct Repair<'a> {
     path: &'a Path,
-    catalog: &'a mut Catalog,
+    libraries: &'a mut Libraries,
     plan: Plan,
     parsers: Parsers,
     block: Vec<u8>,
@@ -58,14 +61,14 @@ pub(super) struct Repair<'a> {
     material_uses: HashMap<Vec<u8>, u32>,
     object: String,
     has_statements: bool,
-    outline: Outline,
+    table: FaceTable,
 }
 
 impl<'a> Repair<'a> {
-    pub fn new(path: &'a Path, catalog: &'a mut Catalog, plan: Plan, pass_clean_lines: bool) -> Self {
+    pub fn new(path: &'a Path, libraries: &'a mut Libraries, plan: Plan, pass_clean_lines: bool) -> Self {
         Self {
             path,
-            catalog,
+            libraries,
             plan,
             parsers: Parsers::default(),
             block: Vec::new(),
@@ -80,10 +83,10 @@ impl<'a> Repair<'a> {
             material_uses: HashMap::new(),
             object: String::new(),
             has_statements: false,
-            outline: Outline {
+            table: FaceTable {
                 objects: vec![String::new()],
                 material_uses: vec![MaterialUse::default()],
-                ..Outline::default()
+                ..FaceTable::default()
             },
         }
     }
@@ -135,8 +138,7 @@ impl<'a> Repair<'a> {
         self.send_if_over(0);
 
         if self.faces.runs.is_empty() {
-            let cause = match (self.has_statements, self.vertices.counts[0], self.outline.warnings.into_lines().next())
-            {
+            let cause = match (self.has_statements, self.vertices.counts[0], self.table.warnings.into_lines().next()) {
                 (false, ..) => "the file is empty, or has only comments".into(),
                 (_, 0, None) => "no vertices and no faces; is this a Wavefront OBJ file?".into(),
                 (_, vertices, None) => format!("{vertices} vertices but no faces; point clouds are not drawn"),
@@ -146,7 +148,7 @@ impl<'a> Repair<'a> {
         }
         let models = self.parsers.finish().map_err(|error| LoadError::new(self.path, None, error))?;
         let origin = self.vertices.plan.origin.unwrap_or_default();
-        Ok(Parsed { models, outline: Outline { runs: self.faces.runs, origin, ..self.outline } })
+        Ok(Parsed { models, table: FaceTable { runs: self.faces.runs, origin, ..self.table } })
     }
 
     /// A position after a face starts another object, which seldom uses the vertices before it.
@@ -170,13 +172,13 @@ impl<'a> Repair<'a> {
     }
 
     fn warn(&mut self, fault: Fault, line: u64, cause: impl FnOnce() -> String) {
-        self.outline.warnings.add(fault, self.path, Some(line), cause);
+        self.table.warnings.add(fault, self.path, Some(line), cause);
     }
 
     fn rare_statement(&mut self, line: Line, keyword: &[u8], text: &[u8]) {
         match keyword {
             b"usemtl" => self.use_material(line.number, text),
-            b"mtllib" => self.catalog.read_libraries(text, line.number),
+            b"mtllib" => self.libraries.read_statement(text, line.number),
             b"o" | b"g" => self.start_object(keyword == b"o", decode_name(text)),
             b"s" => {
                 self.state.smoothing = match &split_word(number::without_comment(text)).0.to_ascii_lowercase()[..] {
@@ -201,9 +203,9 @@ impl<'a> Repair<'a> {
 
     fn use_material(&mut self, line: u64, name: &[u8]) {
         self.state.material = self.material_uses.get(name).copied().unwrap_or_else(|| {
-            let (index, material) = (self.outline.material_uses.len() as u32, MaterialUse::new(name, line));
-            self.catalog.prefetch(&material);
-            self.outline.material_uses.push(material);
+            let (index, material) = (self.table.material_uses.len() as u32, MaterialUse::new(name, line));
+            self.libraries.prefetch(&material);
+            self.table.material_uses.push(material);
             self.material_uses.insert(name.into(), index);
             index
         });
@@ -215,8 +217,8 @@ impl<'a> Repair<'a> {
         }
         let label =
             if self.object.is_empty() || self.object == name { name } else { format!("{:.200} / {name}", self.object) };
-        self.state.object = self.outline.objects.len() as u32;
-        self.outline.objects.push(label);
+        self.state.object = self.table.objects.len() as u32;
+        self.table.objects.push(label);
     }
 
     #[inline]
@@ -234,7 +236,7 @@ impl<'a> Repair<'a> {
                 return Ok(());
             }
         };
-        self.outline.triangles += self.corners.len() - 2;
+        self.table.triangles += self.corners.len() - 2;
         let over = |cause: String| Err(LoadError::new(self.path, Some(line.number), cause).into());
         if self.corners.len() > limits::POLYGON_CORNERS {
             return over(format!(
@@ -243,7 +245,7 @@ impl<'a> Repair<'a> {
                 limits::POLYGON_CORNERS
             ));
         }
-        if self.outline.triangles > limits::TRIANGLES {
+        if self.table.triangles > limits::TRIANGLES {
             return over(format!("the level has more triangles than the limit of {}", limits::TRIANGLES));
         }
 
@@ -293,7 +295,7 @@ impl<'a> Repair<'a> {
             return Err(Interruption::StartAgain(Plan { piece_bytes: None, ..self.plan }));
         } else {
             self.follows_face = true;
-            self.outline.material_uses[state.material as usize].has_faces = true;
+            self.table.material_uses[state.material as usize].has_faces = true;
             self.faces.write(&self.corners, state, clean_text, &mut self.block);
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! Repairing `v`, `vt` and `vn`. A bad line is replaced and never removed, since later indices count it.
 
-use super::origin::{self, Survey};
-use crate::level::number;
+use super::number;
+use crate::level::import::origin::{self, OriginSurvey};
 use glam::DVec3;
 use std::io::Write;
 
@@ -27,7 +27,7 @@ pub(super) struct Vertices {
     pub counts: [usize; 3],
     /// The positions, from 1 and in rising order, that no face may use.
     pub unusable: Vec<usize>,
-    survey: Survey,
+    survey: OriginSurvey,
 }
 
 impl Vertices {

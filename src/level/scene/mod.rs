@@ -60,7 +60,7 @@ pub struct Light<P = Vec3> {
     pub orbit: Option<Orbit>,
 }
 
-/// A level circle, starting at +X and running anticlockwise seen from above.
+/// A horizontal circle, starting at +X and running anticlockwise seen from above.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Orbit {
     /// The circle's radius.

@@ -101,7 +101,7 @@ fn identify(lights: &[Light<DVec3>], claimed: &[bool], change: &LightChange) -> 
     let before = &change.before;
     nearest(&|_, light| light == before).or_else(|| nearest(&|_, light| light.position == before.position)).or_else(
         || {
-            // Too weak a sign to delete by: it may be the next light, moved up into the gap.
+            // Only for a change, never a deletion: if the light is gone already, this is the next one in the list.
             nearest(&|index, light| {
                 change.after.is_some() && index == change.index && light.moved_to(before.position) == *before
             })

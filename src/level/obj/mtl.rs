@@ -1,7 +1,9 @@
 //! Reading an MTL library. tobj's reader is not used: it gives up on a whole library for one bad line.
 
-use crate::level::text::{Line, decode_name, excerpt, read_lines, split_word, trim};
-use crate::level::{FileSource, LoadError, number};
+use super::lines::{Line, read_lines, split_word, trim};
+use super::number;
+use crate::level::text::{decode_name, excerpt};
+use crate::level::{FileSource, LoadError};
 use glam::{Vec2, Vec3};
 use std::path::Path;
 use std::sync::Arc;
@@ -76,6 +78,10 @@ impl Definition {
             maps: Default::default(),
             faults: Vec::new(),
         }
+    }
+
+    pub fn map(&self, slot: Slot) -> Option<&MapStatement> {
+        self.maps[slot as usize].as_ref()
     }
 
     /// `d` wins over `Tr`. Some exporters write `Tr 1` alone for opaque.
@@ -176,7 +182,7 @@ impl MapStatement {
             b"-clamp" => self.clamp = !first.eq_ignore_ascii_case(b"off") && first != b"0",
             _ => {}
         }
-        // The last word is the name, even where an option wants one.
+        // An option that takes a word may lack it, so a last word with a dot is the file name.
         if most == 0 && !(after_first.is_empty() && self.file.is_empty() && first.contains(&b'.')) {
             after_first
         } else {

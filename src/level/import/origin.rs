@@ -1,4 +1,6 @@
 //! Choosing an origin, so that `f32` keeps the detail of a level that lies far from its own.
+//!
+//! A reader has to do this itself, before it rounds positions to `f32`.
 
 use glam::DVec3;
 
@@ -7,18 +9,18 @@ const FAR: f64 = 8192.0;
 const MOST_SAMPLES: usize = 2048;
 
 /// The origin that one point suggests. It is whole, so that subtracting it is exact.
-pub(super) fn near(point: DVec3) -> DVec3 {
+pub(in crate::level) fn near(point: DVec3) -> DVec3 {
     point.map(|value| if value.abs() > FAR { value.round() } else { 0.0 })
 }
 
 /// An even sample of the vertices, however many there turn out to be.
 #[derive(Default)]
-pub(super) struct Survey {
+pub(in crate::level) struct OriginSurvey {
     samples: Vec<DVec3>,
     stride_log: u32,
 }
 
-impl Survey {
+impl OriginSurvey {
     #[inline]
     pub fn wants(&self, vertex: usize) -> bool {
         vertex.trailing_zeros() >= self.stride_log

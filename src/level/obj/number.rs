@@ -1,6 +1,6 @@
 //! Numbers as exporters write them.
 
-use super::text::{is_blank, words};
+use super::lines::{is_blank, words};
 
 /// Reads a number in any locale's or C library's spelling. Whatever is not finite comes back as NaN or infinity.
 pub(super) fn parse(word: &[u8]) -> Option<f64> {

@@ -1,18 +1,9 @@
-//! What tobj would drop, kept in a side table by face number.
+//! What tobj would drop, kept in a table by face number.
 
-use crate::level::material::MaterialUse;
+use super::names::MaterialUse;
+use crate::level::import::Smoothing;
 use crate::level::warnings::Warnings;
 use glam::DVec3;
-
-/// How normals are generated for a face that has none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Smoothing {
-    /// No `s` statement: edges sharper than the crease angle stay hard.
-    #[default]
-    ByAngle,
-    Off,
-    Group(u32),
-}
 
 /// Which attributes a face's corners have.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,9 +15,9 @@ pub(super) struct Form {
 /// The statements in force at a face.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct FaceState {
-    /// An index into [`Outline::material_uses`].
+    /// An index into [`FaceTable::material_uses`].
     pub material: u32,
-    /// An index into [`Outline::objects`].
+    /// An index into [`FaceTable::objects`].
     pub object: u32,
     pub smoothing: Smoothing,
 }
@@ -41,11 +32,17 @@ pub(super) struct FaceRun {
 }
 
 #[derive(Debug, Default)]
-pub(in crate::level) struct Outline {
-    pub(super) runs: Vec<FaceRun>,
-    pub(super) objects: Vec<String>,
-    pub(super) triangles: usize,
-    pub(super) warnings: Warnings,
+pub(super) struct FaceTable {
+    pub runs: Vec<FaceRun>,
+    pub objects: Vec<String>,
+    pub triangles: usize,
+    pub warnings: Warnings,
     pub material_uses: Vec<MaterialUse>,
     pub origin: DVec3,
+}
+
+/// An OBJ file as tobj read it, and the rest of it.
+pub(super) struct Parsed {
+    pub models: Vec<tobj::Model>,
+    pub table: FaceTable,
 }

@@ -1,19 +1,7 @@
-//! Materials: MTL libraries, their images, and what those mean for drawing.
-
-mod catalog;
-mod coverage;
-mod images;
-mod mtl;
-mod names;
-mod palette;
-mod resample;
-mod texture;
-
-pub(super) use catalog::Catalog;
-pub(super) use names::MaterialUse;
-pub use texture::{Texture, TextureKind};
+//! A level's materials, as they are drawn.
 
 use glam::{Vec2, Vec3};
+use std::hash::Hash;
 
 /// A material that faces use.
 #[derive(Clone, Debug, PartialEq)]
@@ -94,6 +82,33 @@ impl Look {
     /// The colour, mask, normal, specular and emissive maps.
     pub fn maps(&self) -> [Option<Map>; 5] {
         [self.color_map, self.mask, self.normal_map, self.specular_map, self.emissive_map]
+    }
+
+    /// A hash map's key for this look: equal exactly when every field has the same bits.
+    #[doc(hidden)]
+    pub fn key(&self) -> impl Hash + Eq + use<> {
+        // Every field is named, so that a new one cannot be forgotten.
+        let Self {
+            diffuse,
+            specular,
+            shininess,
+            emissive,
+            opacity,
+            transparency,
+            bump_strength,
+            color_map: _,
+            mask: _,
+            normal_map: _,
+            specular_map: _,
+            emissive_map: _,
+        } = *self;
+        let colors = [diffuse, specular, emissive].map(|color| color.to_array().map(f32::to_bits));
+        let maps = self.maps().map(|map| {
+            map.map(|Map { texture, scale, offset, clamp }| {
+                (texture, [scale.x, scale.y, offset.x, offset.y].map(f32::to_bits), clamp)
+            })
+        });
+        (colors, [shininess, opacity, bump_strength].map(f32::to_bits), transparency, maps)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Making images smaller. Colours are averaged as light, so that fine patterns keep their brightness.
+//! Making images smaller. Colours are averaged in linear light, so that fine patterns keep their brightness.
 
 use glam::UVec2;
 use image::{DynamicImage, RgbaImage};
@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 /// What an image's colour channels hold. Alpha is always linear.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Light {
+pub(super) enum ColorSpace {
     Srgb,
     Linear,
 }
@@ -20,7 +20,7 @@ struct Curve {
 impl Curve {
     const STEPS: usize = 1 << 13;
 
-    fn of(light: Light) -> &'static Self {
+    fn of(space: ColorSpace) -> &'static Self {
         static SRGB: LazyLock<Curve> = LazyLock::new(|| {
             Curve::new(
                 |value| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) },
@@ -28,7 +28,7 @@ impl Curve {
             )
         });
         static LINEAR: LazyLock<Curve> = LazyLock::new(|| Curve::new(|value| value, |value| value));
-        if light == Light::Srgb { &SRGB } else { &LINEAR }
+        if space == ColorSpace::Srgb { &SRGB } else { &LINEAR }
     }
 
     fn new(decode: fn(f32) -> f32, encode: fn(f32) -> f32) -> Self {
@@ -41,8 +41,8 @@ impl Curve {
 }
 
 /// The next mipmap of texels with `N` channels.
-pub(super) fn halve<const N: usize>(texels: &[u8], size: UVec2, light: Light) -> Vec<u8> {
-    let curve = Curve::of(light);
+pub(super) fn halve<const N: usize>(texels: &[u8], size: UVec2, space: ColorSpace) -> Vec<u8> {
+    let curve = Curve::of(space);
     let (texels, [width, height]) = (texels.as_chunks::<N>().0, size.to_array().map(|side| side as usize));
     let mut halved = Vec::with_capacity(texels.len() / 4 + 1);
     for y in 0..(height / 2).max(1) {
@@ -72,7 +72,7 @@ fn average<const N: usize>(four: &[[u8; N]; 4], curve: &Curve) -> [u8; N] {
 }
 
 /// Averages blocks straight from the decoder's format, so that a huge image is never copied whole.
-pub(super) fn shrink(image: DynamicImage, halvings: u32, light: Light) -> RgbaImage {
+pub(super) fn shrink(image: DynamicImage, halvings: u32, space: ColorSpace) -> RgbaImage {
     let channels = usize::from(image.color().channel_count());
     let pixel_bytes = usize::from(image.color().bytes_per_pixel());
     let channel_bytes = pixel_bytes / channels;
@@ -80,7 +80,7 @@ pub(super) fn shrink(image: DynamicImage, halvings: u32, light: Light) -> RgbaIm
     // Grey fills red, green and blue.
     let offsets = if channels < 3 { [0, 0, 0, channels - 1] } else { [0, 1, 2, channels - 1] }
         .map(|channel| channel * channel_bytes + high_byte);
-    let curves = [light, light, light, Light::Linear].map(Curve::of);
+    let curves = [space, space, space, ColorSpace::Linear].map(Curve::of);
 
     let size = UVec2::new(image.width(), image.height());
     let small = (size >> halvings).max(UVec2::ONE);

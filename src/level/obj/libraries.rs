@@ -1,33 +1,34 @@
 //! The libraries that an OBJ file names, gathered while it is read.
 
-use super::images::Images;
+use super::lines::{split_word, trim, words};
 use super::mtl::{self, Definition, MapStatement, Slot};
 use super::names::{Definitions, MaterialUse};
+use crate::level::import::{ImageId, ImageSource, Images};
 use crate::level::paths::{Finder, expected_at, folder_of};
-use crate::level::text::{excerpt, split_word, trim};
+use crate::level::text::excerpt;
 use crate::level::warnings::{Fault, Warnings};
 use crate::level::{FileSource, LoadOptions};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(in crate::level) struct Catalog {
-    pub(super) obj: PathBuf,
-    pub(super) definitions: Definitions,
-    pub(super) images: Images,
-    pub(super) warnings: Warnings,
-    pub(super) files: HashSet<PathBuf>,
+pub(super) struct Libraries {
+    obj: PathBuf,
+    pub definitions: Definitions,
+    pub images: Images,
+    pub warnings: Warnings,
+    pub files: BTreeSet<PathBuf>,
     finder: Finder,
     detail_maps: bool,
     statements_seen: HashSet<Vec<u8>>,
     lacks_library: bool,
 }
 
-/// The level's materials, before their images are known.
-pub(in crate::level) struct Bindings {
+/// Which definition each material of the level has.
+pub(super) struct Bindings {
     /// For each distinct `usemtl`, its index in `materials`.
     pub material_of_use: Vec<u32>,
-    pub(super) materials: Vec<Binding>,
+    pub materials: Vec<Binding>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -36,14 +37,14 @@ pub(super) struct Binding {
     pub definition: Option<usize>,
 }
 
-impl Catalog {
+impl Libraries {
     pub fn new(source: Arc<dyn FileSource>, obj: &Path, options: &LoadOptions) -> Self {
         Self {
             obj: obj.into(),
             definitions: Definitions::default(),
             images: Images::new(source.clone(), options.texture_memory),
             warnings: Warnings::default(),
-            files: HashSet::new(),
+            files: BTreeSet::new(),
             finder: Finder::new(source),
             detail_maps: options.detail_maps,
             statements_seen: HashSet::new(),
@@ -52,7 +53,7 @@ impl Catalog {
     }
 
     /// Reads what follows an `mtllib`: one name that may hold spaces, or else several names.
-    pub fn read_libraries(&mut self, text: &[u8], line: u64) {
+    pub fn read_statement(&mut self, text: &[u8], line: u64) {
         if text.is_empty() || !self.statements_seen.insert(text.into()) {
             return;
         }
@@ -68,8 +69,7 @@ impl Catalog {
                 continue;
             }
             // Names with no extension give no sign of where one ends.
-            let found: Option<Vec<_>> =
-                crate::level::text::words(name).take(16).map(|word| self.finder.find(word, &[&folder])).collect();
+            let found: Option<Vec<_>> = words(name).take(16).map(|word| self.finder.find(word, &[&folder])).collect();
             if let Some(paths) = found {
                 paths.into_iter().for_each(|path| self.read_library(path, line));
             } else {
@@ -107,18 +107,16 @@ impl Catalog {
     }
 
     /// The map in a slot, if there is one and it is wanted.
-    pub(super) fn statement<'a>(&self, definition: &'a Definition, slot: Slot) -> Option<&'a MapStatement> {
-        definition.maps[slot as usize]
-            .as_ref()
-            .filter(|_| self.detail_maps || !matches!(slot, Slot::Bump | Slot::Specular))
+    pub fn statement<'a>(&self, definition: &'a Definition, slot: Slot) -> Option<&'a MapStatement> {
+        definition.map(slot).filter(|_| self.detail_maps || !matches!(slot, Slot::Bump | Slot::Specular))
     }
 
     /// The image that a map names, if its file is there.
-    pub(super) fn image_of(&mut self, definition: &Definition, map: &MapStatement) -> Option<usize> {
+    pub fn image_of(&mut self, definition: &Definition, map: &MapStatement) -> Option<ImageId> {
         let folders = [folder_of(&definition.library), folder_of(&self.obj)];
         let found = self.finder.find(&map.file, &folders[..if folders[0] == folders[1] { 1 } else { 2 }]);
         self.files.insert(found.clone().unwrap_or_else(|| expected_at(&map.file, folders[0])));
-        found.map(|path| self.images.register(path))
+        found.map(|path| self.images.add(ImageSource::File(path)))
     }
 
     /// Gives each name that has faces a material. Names are resolved only now, as a library may come last.

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 /// A distinct name after `usemtl`. The default one has an empty name.
 #[derive(Clone, Debug, Default)]
-pub(in crate::level) struct MaterialUse {
+pub(super) struct MaterialUse {
     pub name: String,
     pub line: u64,
     pub has_faces: bool,

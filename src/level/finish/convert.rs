@@ -1,50 +1,21 @@
 //! What a decoded image becomes: a colour map, a mask or a normal map.
 
-use super::resample::{Light, halve};
+use crate::level::{Texture, TextureKind};
 use glam::{UVec2, Vec3};
 use image::{Rgba, RgbaImage};
 use std::collections::HashMap;
-
-/// What a texture's texels hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TextureKind {
-    /// sRGB colour and linear alpha, in four bytes.
-    Color,
-    /// Opacity, in one byte.
-    Mask,
-    /// A tangent-space normal with +Y along rising v, in the first three of four bytes.
-    Normal,
-}
-
-impl TextureKind {
-    /// The size of a texel.
-    pub fn bytes_per_texel(self) -> usize {
-        if self == Self::Mask { 1 } else { 4 }
-    }
-}
-
-/// An image ready for upload.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Texture {
-    /// What the texels hold.
-    pub kind: TextureKind,
-    /// The size of the first mipmap.
-    pub size: UVec2,
-    /// Every mipmap down to one texel, each with its top row first.
-    pub mips: Vec<Vec<u8>>,
-    /// For pixel art, which is sampled without filtering: how many mipmaps keep the atlas's tiles apart.
-    pub crisp_mips: Option<usize>,
-}
 
 /// What a material wants from an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Role {
     Color,
     /// Opacity from alpha, if the image has any.
-    Alpha,
+    Alpha(Cutoff),
     /// Opacity from alpha, or else from brightness.
-    Mask,
+    Mask(Cutoff),
+    /// A normal map with green up.
+    Normals,
+    /// A normal map of either kind, or a height map.
     Bump,
 }
 
@@ -52,51 +23,56 @@ impl Role {
     pub fn kind(self) -> TextureKind {
         match self {
             Self::Color => TextureKind::Color,
-            Self::Alpha | Self::Mask => TextureKind::Mask,
-            Self::Bump => TextureKind::Normal,
+            Self::Alpha(_) | Self::Mask(_) => TextureKind::Mask,
+            Self::Normals | Self::Bump => TextureKind::Normal,
         }
     }
 }
 
-impl Texture {
-    /// The size of a mipmap.
-    pub fn mip_size(&self, level: usize) -> UVec2 {
-        (self.size >> level as u32).max(UVec2::ONE)
+/// The least mask value that is drawn, from 0 (all are) to 256 (none is).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Cutoff(u16);
+
+impl Cutoff {
+    /// Where every renderer cuts. A mask with this cut-off is left as it is.
+    pub const HALF: Self = Self(128);
+
+    pub fn new(share: f32) -> Self {
+        Self(((share * 255.0).ceil() as u16).min(256))
     }
 
-    pub(crate) fn new(kind: TextureKind, size: UVec2, texels: Vec<u8>) -> Self {
-        let mut texture = Self { kind, size, mips: vec![texels], crisp_mips: None };
-        for level in 0..size.max_element().ilog2() as usize {
-            let (texels, size) = (&texture.mips[level], texture.mip_size(level));
-            texture.mips.push(match kind {
-                TextureKind::Color => halve::<4>(texels, size, Light::Srgb),
-                TextureKind::Normal => halve::<4>(texels, size, Light::Linear),
-                TextureKind::Mask => halve::<1>(texels, size, Light::Linear),
-            });
-        }
-        texture
+    /// Stretches the values on each side of the cut-off, so that it comes to lie at one half.
+    fn move_to_half(self, values: impl Iterator<Item = u8>) -> Vec<u8> {
+        let cutoff = usize::from(self.0);
+        let moved: [u8; 256] = std::array::from_fn(|value| {
+            (if value < cutoff { value * 128 / cutoff } else { 255 - (255 - value) * 128 / (256 - cutoff) }) as u8
+        });
+        values.map(|value| moved[usize::from(value)]).collect()
     }
+}
 
-    pub(super) fn derive(image: RgbaImage, roles: &[Role]) -> HashMap<Role, Self> {
-        let size = UVec2::from(image.dimensions());
-        let mut textures = HashMap::new();
-        for &role in roles {
-            let texels = match role {
-                Role::Alpha | Role::Mask if image.pixels().any(|pixel| pixel[3] < u8::MAX) => {
-                    image.pixels().map(|pixel| pixel[3]).collect()
-                }
-                Role::Mask => image.pixels().map(brightness).collect(),
-                Role::Bump if is_normal_map(&image) => upright_normals(&image),
-                Role::Bump => normals_from_height(&image),
-                Role::Alpha | Role::Color => continue,
-            };
-            textures.insert(role, Self::new(role.kind(), size, texels));
-        }
-        if roles.contains(&Role::Color) {
-            textures.insert(Role::Color, Self::new(TextureKind::Color, size, image.into_raw()));
-        }
-        textures
+/// The texture for each role. A role that the image cannot play is left out.
+pub(super) fn convert(image: RgbaImage, roles: &[Role]) -> HashMap<Role, Texture> {
+    let size = UVec2::from(image.dimensions());
+    let mut textures = HashMap::new();
+    for &role in roles {
+        let texels = match role {
+            Role::Alpha(cutoff) | Role::Mask(cutoff) if image.pixels().any(|pixel| pixel[3] < u8::MAX) => {
+                cutoff.move_to_half(image.pixels().map(|pixel| pixel[3]))
+            }
+            Role::Mask(cutoff) => cutoff.move_to_half(image.pixels().map(brightness)),
+            Role::Normals => normals(&image, false),
+            Role::Bump if is_normal_map(&image) => normals(&image, is_green_down(&image)),
+            Role::Bump => normals_from_height(&image),
+            Role::Alpha(_) | Role::Color => continue,
+        };
+        textures.insert(role, Texture::new(role.kind(), size, texels));
     }
+    // Last, so that it can take the image's own buffer.
+    if roles.contains(&Role::Color) {
+        textures.insert(Role::Color, Texture::new(TextureKind::Color, size, image.into_raw()));
+    }
+    textures
 }
 
 fn brightness(&Rgba([red, green, blue, _]): &Rgba<u8>) -> u8 {
@@ -122,8 +98,9 @@ fn is_normal_map(image: &RgbaImage) -> bool {
     sample(image).filter(is_normal).count() * 2 > sample(image).count()
 }
 
-/// Green points up in some tools and down in others. Slopes of a real surface have no curl, which tells.
-fn upright_normals(image: &RgbaImage) -> Vec<u8> {
+/// Green points up in some tools and down in others. The slopes of a real surface have no curl, and
+/// only one of the two readings gives none.
+fn is_green_down(image: &RgbaImage) -> bool {
     let (mut agreement, mut total) = (0, 0);
     for at in sample(image).filter(|at| at.x + 1 < image.width() && at.y + 1 < image.height()) {
         let value = |right: u32, down: u32, channel: usize| i64::from(image[(at.x + right, at.y + down)][channel]);
@@ -132,7 +109,11 @@ fn upright_normals(image: &RgbaImage) -> Vec<u8> {
         agreement += red_downward * green_rightward;
         total += (red_downward * green_rightward).abs();
     }
-    let flip = if agreement * 3 > total { u8::MAX } else { 0 };
+    agreement * 3 > total
+}
+
+fn normals(image: &RgbaImage, flip_green: bool) -> Vec<u8> {
+    let flip = if flip_green { u8::MAX } else { 0 };
     image.pixels().map(|pixel| [pixel[0], pixel[1] ^ flip, pixel[2], u8::MAX]).collect::<Vec<_>>().into_flattened()
 }
 

@@ -1,0 +1,83 @@
+//! What the texels under a material's UVs say about how transparent it is.
+
+use super::faces::Faces;
+use crate::level::{Map, Texture, Transparency};
+use glam::{IVec2, Vec2};
+use std::collections::HashSet;
+
+/// Counts of mask texels.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Coverage {
+    clear: u64,
+    opaque: u64,
+    /// Partly clear, and on a slope: the soft edge of a cut-out.
+    edge: u64,
+    /// Partly clear, like its neighbours: water or glass.
+    translucent: u64,
+}
+
+impl Coverage {
+    /// Counts the texels under the faces. `whole` caches the count of the whole mask, which stands in
+    /// once the faces have covered it several times over.
+    pub fn under(faces: &Faces, map: &Map, mask: &Texture, whole: &mut Option<Self>) -> Self {
+        let size = mask.size.as_ivec2();
+        let (mut coverage, mut seen) = (Self::default(), HashSet::new());
+        let mut texels_left = 2 * i64::from(size.x) * i64::from(size.y);
+        for [min, max] in faces.rectangles(map, mask, 1) {
+            // The texels whose middles are inside, and at least one.
+            let far = Vec2::splat(1e9);
+            let first = min.round().min(((min + max) / 2.0).floor()).max(-far).min(far).as_ivec2();
+            let last = (max.round() - 1.0).max(-far).min(far).as_ivec2().max(first);
+            let (first, last) = if map.clamp {
+                (first.clamp(IVec2::ZERO, size - 1), last.clamp(IVec2::ZERO, size - 1))
+            } else {
+                (first, last)
+            };
+            let (start, extent) = (first.rem_euclid(size), (last - first + 1).min(size));
+            if !seen.insert([start, extent]) {
+                continue;
+            }
+            texels_left -= i64::from(extent.x) * i64::from(extent.y);
+            if texels_left < 0 || extent == size {
+                return *whole.get_or_insert_with(|| Self::default().plus(mask, IVec2::ZERO, size));
+            }
+            coverage = coverage.plus(mask, start, extent);
+        }
+        coverage
+    }
+
+    fn plus(mut self, mask: &Texture, start: IVec2, extent: IVec2) -> Self {
+        let size = mask.size.as_ivec2();
+        let at = |x: i32, y: i32| mask.mips[0][((y % size.y) * size.x + x % size.x) as usize];
+        for y in start.y..start.y + extent.y {
+            for x in start.x..start.x + extent.x {
+                match at(x, y) {
+                    ..=12 => self.clear += 1,
+                    243.. => self.opaque += 1,
+                    value if value.abs_diff(at(x + 1, y)) <= 8 && value.abs_diff(at(x, y + 1)) <= 8 => {
+                        self.translucent += 1
+                    }
+                    _ => self.edge += 1,
+                }
+            }
+        }
+        self
+    }
+
+    pub fn is_all_clear(&self) -> bool {
+        self.opaque + self.edge + self.translucent == 0
+    }
+
+    pub fn transparency(&self) -> Transparency {
+        let partial = self.edge + self.translucent;
+        // A window may be a small part of a wall's texture. With no holes near, it cannot be a cut-out's soft edge.
+        let has_pane = self.translucent > self.clear + self.edge && self.translucent * 100 > self.opaque;
+        if has_pane || self.translucent * 10 > self.opaque + partial || partial > self.opaque + self.clear {
+            Transparency::Blended
+        } else if self.clear + partial > 0 {
+            Transparency::CutOut
+        } else {
+            Transparency::Solid
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Making the textures that materials want from each image, within the texture memory.
+
+use super::convert::{Role, convert};
+use crate::level::import::{Header, ImageId, Images};
+use crate::level::resample::{ColorSpace, shrink};
+use crate::level::warnings::{Fault, Warnings};
+use crate::level::{Progress, Stage, Texture};
+use glam::UVec2;
+use std::collections::{BTreeMap, BinaryHeap, HashMap};
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+/// One texture that a material wants.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Request {
+    pub image: ImageId,
+    pub role: Role,
+}
+
+/// The textures made from one image, or why it cannot be used.
+pub(super) type Converted = Result<HashMap<Role, Texture>, String>;
+
+/// Which textures are to be made, and how large.
+pub(super) struct TexturePlan {
+    images: Images,
+    jobs: BTreeMap<ImageId, Job>,
+}
+
+/// What is to be made of one image.
+struct Job {
+    header: Option<Header>,
+    roles: Vec<Role>,
+    halvings: u32,
+}
+
+impl TexturePlan {
+    pub fn new(images: Images) -> Self {
+        Self { images, jobs: BTreeMap::new() }
+    }
+
+    pub fn has_alpha(&self, image: ImageId) -> bool {
+        self.images.header(image).is_some_and(|header| header.has_alpha)
+    }
+
+    pub fn request(&mut self, image: ImageId, role: Role) -> Request {
+        let new = Job { header: self.images.header(image), roles: Vec::new(), halvings: 0 };
+        let job = self.jobs.entry(image).or_insert(new);
+        if !job.roles.contains(&role) {
+            job.roles.push(role);
+        }
+        Request { image, role }
+    }
+
+    /// Halves the largest images until all fit in `budget` bytes.
+    pub fn fit(&mut self, budget: u64, level: &Path, warnings: &mut Warnings) {
+        let mut total = self.texture_bytes();
+        if total <= budget {
+            return;
+        }
+        // An image is decoded whole before it shrinks, so room is kept for that.
+        let goal = budget - (self.largest_decode() + self.images.prefetched_bytes()).min(budget / 2);
+        let mut jobs: Vec<&mut Job> = self.jobs.values_mut().collect();
+        let mut largest: BinaryHeap<_> = jobs.iter().map(|job| job.texture_bytes()).zip(0..).collect();
+        while total > goal
+            && let Some((bytes, index)) = largest.pop()
+        {
+            let job: &mut Job = jobs[index];
+            if job.size().max_element() > 1 {
+                job.halvings += 1;
+                total -= bytes - job.texture_bytes();
+                largest.push((job.texture_bytes(), index));
+            }
+        }
+        if let reduced @ 1.. = jobs.iter().filter(|job| job.halvings > 0).count() {
+            warnings.add(Fault::TextureMemory, level, None, || {
+                format!("{reduced} images were scaled down to fit the texture memory; --texture-memory raises it")
+            });
+        }
+    }
+
+    /// Makes the textures, on as many threads as what is left of `budget` allows.
+    pub fn run(self, budget: u64, progress: Progress) -> BTreeMap<ImageId, Converted> {
+        self.images.keep_only(|image| self.jobs.contains_key(&image));
+        let room = budget.saturating_sub(self.texture_bytes()) / self.largest_decode().max(1);
+        let workers = (room as usize).clamp(1, rayon::current_num_threads());
+        let mut results: BTreeMap<_, Converted> = self.jobs.keys().map(|&image| (image, Ok(HashMap::new()))).collect();
+        let queue = Mutex::new(self.jobs.iter().zip(results.values_mut()).enumerate());
+        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        std::thread::scope(|scope| {
+            for _ in 0..workers.min(self.jobs.len()) {
+                scope.spawn(|| {
+                    while let Some((index, ((&image, job), result))) = next() {
+                        progress(Stage::Textures, index as f32 / self.jobs.len() as f32);
+                        *result = job.run(&self.images, image);
+                    }
+                });
+            }
+        });
+        results
+    }
+
+    fn texture_bytes(&self) -> u64 {
+        self.jobs.values().map(Job::texture_bytes).sum()
+    }
+
+    /// Half as much again covers the compressed file and the decoder's own buffers.
+    fn largest_decode(&self) -> u64 {
+        self.jobs.values().filter_map(|job| Some(job.header?.decoded_bytes * 3 / 2)).max().unwrap_or(0)
+    }
+}
+
+impl Job {
+    fn size(&self) -> UVec2 {
+        self.header.map_or(UVec2::ZERO, |header| (header.size >> self.halvings).max(UVec2::ONE))
+    }
+
+    /// Mipmaps add a third.
+    fn texture_bytes(&self) -> u64 {
+        let per_texel: usize = self.roles.iter().map(|role| role.kind().bytes_per_texel()).sum();
+        u64::from(self.size().x) * u64::from(self.size().y) * per_texel as u64 * 4 / 3
+    }
+
+    fn run(&self, images: &Images, image: ImageId) -> Converted {
+        let image = images.take(image)?;
+        let space = if self.roles.contains(&Role::Color) { ColorSpace::Srgb } else { ColorSpace::Linear };
+        let image = if self.halvings == 0 { image.into_rgba8() } else { shrink(image, self.halvings, space) };
+        Ok(convert(image, &self.roles))
+    }
+}

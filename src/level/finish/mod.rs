@@ -1,0 +1,51 @@
+//! The steps that make a [`Level`] of an import, whatever its format.
+//!
+//! It is public only for the tests, and promises nothing.
+
+mod convert;
+mod coverage;
+mod faces;
+mod geometry;
+mod images;
+mod materials;
+mod normals;
+mod pixel_art;
+mod textures;
+
+use super::import::Import;
+use super::{Coordinates, Level, LoadOptions, LoadTimes, Progress, SceneFile};
+use std::time::Instant;
+
+/// Turns the mesh upright, generates the normals that it lacks, makes textures of the images, and decides how
+/// transparent each material is.
+pub fn finish(import: Import, scene: SceneFile, options: &LoadOptions, progress: Progress) -> Level {
+    let Import { path, mesh, materials, images, mut warnings, dependencies } = import;
+    let started = Instant::now();
+    let coordinates = Coordinates { origin: mesh.origin, up: options.up.or(scene.up).unwrap_or_default() };
+    let geometry = geometry::finish(mesh, coordinates.up);
+    let parse = started.elapsed();
+
+    let mut plan = images::TexturePlan::new(images);
+    let requests: Vec<_> = materials.iter().map(|material| materials::request_maps(material, &mut plan)).collect();
+    plan.fit(options.texture_memory, &path, &mut warnings);
+    let mut textures = textures::TextureTable::new(plan.run(options.texture_memory, progress));
+    let image_count = textures.image_count();
+    let faces = faces::Faces::by_material(&geometry, materials.len());
+    let mut materials = materials::finish(&materials, &requests, &faces, &mut textures, &mut warnings);
+    materials::reveal_if_invisible(&mut materials, &path, &mut warnings);
+    let mut textures = textures.into_textures();
+    pixel_art::mark(&mut textures, &materials, &faces);
+
+    Level {
+        geometry,
+        materials,
+        textures,
+        image_count,
+        scene,
+        coordinates,
+        damage: warnings.damage(),
+        warnings: warnings.into_lines().collect(),
+        dependencies,
+        times: LoadTimes { parse, textures: started.elapsed() - parse },
+    }
+}

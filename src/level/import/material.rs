@@ -1,0 +1,92 @@
+//! Materials as a file describes them.
+
+use super::images::ImageId;
+use crate::level::Look;
+use glam::{Vec2, Vec3};
+use std::path::Path;
+use std::sync::Arc;
+
+/// A material whose images are not decoded yet. Colours are linear, and multiply their maps.
+#[derive(Clone, Debug)]
+pub struct MaterialDescription {
+    pub name: String,
+    /// The file of the colour map, to show to people.
+    pub color_file: Option<String>,
+    pub diffuse: Vec3,
+    /// `None` is white under a map that can be used, and otherwise black.
+    pub specular: Option<Vec3>,
+    /// As for `specular`.
+    pub emissive: Option<Vec3>,
+    pub shininess: f32,
+    pub opacity: f32,
+    /// `None` leaves it to be guessed from the opacity and the mask's texels.
+    pub alpha_mode: Option<AlphaMode>,
+    pub color_map: Option<MapDescription>,
+    /// Its alpha is the mask, or else its brightness. Without it, the colour map's alpha is.
+    pub mask: Option<MapDescription>,
+    pub normal_map: Option<MapDescription>,
+    pub relief: Relief,
+    pub bump_strength: f32,
+    pub specular_map: Option<MapDescription>,
+    pub emissive_map: Option<MapDescription>,
+}
+
+impl MaterialDescription {
+    /// A material with the default look.
+    pub fn named(name: impl Into<String>) -> Self {
+        let Look { diffuse, shininess, opacity, bump_strength, .. } = Look::default();
+        Self {
+            name: name.into(),
+            color_file: None,
+            diffuse,
+            specular: None,
+            emissive: None,
+            shininess,
+            opacity,
+            alpha_mode: None,
+            color_map: None,
+            mask: None,
+            normal_map: None,
+            relief: Relief::Unknown,
+            bump_strength,
+            specular_map: None,
+            emissive_map: None,
+        }
+    }
+}
+
+/// What a material's opacity and mask mean, where that is declared.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AlphaMode {
+    /// Both are ignored.
+    Solid,
+    /// Nothing is drawn where the mask is below `cutoff`, and the rest is solid. The opacity is ignored, so a
+    /// format in which it counts divides its cut-off by it.
+    CutOut { cutoff: f32 },
+    /// The surface covers what is behind it by their product.
+    Blended,
+}
+
+/// What a normal map's image holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relief {
+    /// Normals with green up or down, or heights. The texels tell which.
+    Unknown,
+    /// Normals with green up.
+    Normals,
+}
+
+/// An image, and how it lies on a surface: it is sampled at `uv · scale + offset`.
+#[derive(Clone, Debug)]
+pub struct MapDescription {
+    /// `None` if it was not found, of which the reader has warned.
+    pub image: Option<ImageId>,
+    pub scale: Vec2,
+    pub offset: Vec2,
+    pub clamp: bool,
+    /// What a warning calls the image.
+    pub name: String,
+    /// The file that names the image.
+    pub named_in: Arc<Path>,
+    pub line: Option<u64>,
+}

@@ -1,0 +1,31 @@
+//! What the reader of any format gives: a mesh, descriptions of its materials, and their images.
+//!
+//! It is public only for the tests, and promises nothing.
+
+mod decode;
+mod images;
+mod material;
+mod mesh;
+pub(super) mod origin;
+
+pub use super::warnings::Warnings;
+pub(super) use decode::Header;
+pub use decode::ImageSource;
+pub use images::{ImageId, Images};
+pub use material::{AlphaMode, MapDescription, MaterialDescription, Relief};
+pub use mesh::{ImportedMesh, NO_NORMAL, Run, Smoothing, pack_normal};
+
+use std::path::PathBuf;
+
+/// A level as its file states it, before any image is made a texture and before anything is guessed.
+pub struct Import {
+    /// The file, for warnings.
+    pub path: PathBuf,
+    pub mesh: ImportedMesh,
+    /// The materials that faces use, in order of first use.
+    pub materials: Vec<MaterialDescription>,
+    pub images: Images,
+    pub warnings: Warnings,
+    /// The other files that were read, or looked for.
+    pub dependencies: Vec<PathBuf>,
+}

@@ -1,0 +1,41 @@
+//! What loading gives.
+
+use super::{Coordinates, Geometry, Material, SceneFile, Texture};
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// A loaded level. Positions have +Y up and lie near the origin; `coordinates` leads back to the file's.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Level {
+    /// The triangles.
+    pub geometry: Geometry,
+    /// The materials that faces use, in order of first use.
+    pub materials: Vec<Material>,
+    /// What the materials' maps refer to.
+    pub textures: Vec<Texture>,
+    /// How many image files were decoded for those textures.
+    pub image_count: usize,
+    /// The scene file, in the OBJ file's coordinates. It is empty if there is none.
+    pub scene: SceneFile,
+    /// Between the OBJ file's coordinates and the level's.
+    pub coordinates: Coordinates,
+    /// What was dropped or replaced, each as `file:line: cause`.
+    pub warnings: Vec<String>,
+    /// How many lines and images were broken, as against merely missing or not drawn.
+    pub damage: usize,
+    /// The libraries and images that were read, or looked for.
+    pub dependencies: Vec<PathBuf>,
+    /// How long loading took.
+    pub times: LoadTimes,
+}
+
+/// How long each part of loading took.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoadTimes {
+    /// From opening the OBJ file to triangles with normals. Images decode meanwhile.
+    pub parse: Duration,
+    /// From then until the textures were ready.
+    pub textures: Duration,
+}

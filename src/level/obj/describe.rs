@@ -1,0 +1,72 @@
+//! MTL definitions become material descriptions, with what exporters mean in place of what they write.
+
+use super::libraries::{Binding, Libraries};
+use super::mtl::{Definition, Slot};
+use crate::level::import::{MapDescription, MaterialDescription};
+use crate::level::text::{decode_name, excerpt};
+use crate::level::warnings::Fault;
+use glam::Vec3;
+use std::collections::HashSet;
+
+pub(super) fn materials(bindings: &[Binding], libraries: &mut Libraries) -> Vec<MaterialDescription> {
+    let mut describer = Describer { libraries, missing: HashSet::new() };
+    bindings.iter().map(|binding| describer.material(binding)).collect()
+}
+
+struct Describer<'a> {
+    libraries: &'a mut Libraries,
+    /// The names of the images that have been warned of.
+    missing: HashSet<Vec<u8>>,
+}
+
+impl Describer<'_> {
+    fn material(&mut self, binding: &Binding) -> MaterialDescription {
+        let default = MaterialDescription::named(&binding.name);
+        let Some(index) = binding.definition else { return default };
+        let definition = self.libraries.definitions.all[index].clone();
+        for fault in &definition.faults {
+            self.libraries.warnings.add(Fault::BadStatement, &fault.path, fault.line, || fault.cause.clone());
+        }
+        let [color_map, mask, normal_map, specular_map, emissive_map] =
+            Slot::ALL.map(|slot| self.map(&definition, slot));
+        // Maya writes a black colour wherever a map gives it.
+        let unless_black = |color: Option<Vec3>| color.filter(|&color| color != Vec3::ZERO);
+        MaterialDescription {
+            color_file: definition.map(Slot::Color).map(|map| decode_name(&map.file)),
+            diffuse: match color_map {
+                Some(_) => unless_black(definition.diffuse).unwrap_or(Vec3::ONE),
+                None => definition.diffuse.unwrap_or(default.diffuse),
+            },
+            specular: definition.specular,
+            emissive: unless_black(definition.emissive),
+            shininess: definition.shininess.unwrap_or(default.shininess).max(0.0),
+            opacity: definition.opacity(),
+            color_map,
+            mask,
+            normal_map,
+            bump_strength: definition.map(Slot::Bump).map_or(default.bump_strength, |map| map.bump_strength),
+            specular_map,
+            emissive_map,
+            ..default
+        }
+    }
+
+    fn map(&mut self, definition: &Definition, slot: Slot) -> Option<MapDescription> {
+        let map = self.libraries.statement(definition, slot)?;
+        let (image, name) = (self.libraries.image_of(definition, map), excerpt(&map.file));
+        if image.is_none() && self.missing.insert(map.file.clone()) {
+            self.libraries.warnings.add(Fault::MissingImage, &definition.library, Some(map.line), || {
+                format!("the image '{name}' was not found; the material is drawn without it")
+            });
+        }
+        Some(MapDescription {
+            image,
+            scale: map.scale,
+            offset: map.offset,
+            clamp: map.clamp,
+            name,
+            named_in: definition.library.clone(),
+            line: Some(map.line),
+        })
+    }
+}

@@ -1,0 +1,36 @@
+//! What a caller may choose about loading.
+
+use super::Up;
+use std::path::PathBuf;
+
+/// How a level is loaded.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LoadOptions {
+    /// The scene file. Without one, `NAME.scene.toml` beside `NAME.obj` is read if it is there.
+    pub scene: Option<PathBuf>,
+    /// The up axis, overriding the scene file's.
+    pub up: Option<Up>,
+    /// The bytes that textures may take, with their mipmaps. The largest images are halved until all fit.
+    pub texture_memory: u64,
+    /// Whether to load normal, bump and specular maps.
+    pub detail_maps: bool,
+    /// Whether lines that need no repair go to the parser as they are. The level is the same.
+    pub pass_clean_lines: bool,
+    /// Where each object's faces follow its own vertices, pieces of about this much text are parsed in
+    /// parallel. `None` parses the file as one. The triangles are the same.
+    pub piece_bytes: Option<usize>,
+}
+
+impl Default for LoadOptions {
+    fn default() -> Self {
+        Self {
+            scene: None,
+            up: None,
+            texture_memory: 2048 << 20,
+            detail_maps: true,
+            pass_clean_lines: true,
+            piece_bytes: Some(2 << 20),
+        }
+    }
+}
