@@ -107,16 +107,14 @@ fn the_score_gives_much_tighter_leaves_than_median_cuts() {
     let mut median = BuildParams::default();
     median.split_rule = SplitRule::Median;
     let [scored, median] = [&BuildParams::default(), &median].map(expected_triangles);
-    println!("ZZ {scored} {median}");
-    assert!(scored < 0.8 * median, "{scored} against {median}");
+    assert!(scored < 0.5 * median, "{scored} against {median}");
 }
 
 #[test]
 fn the_abt_keeps_far_fewer_batches_than_the_octree_for_about_as_many_triangles() {
     let [abt, octree] = KINDS.map(|kind| kept(kind, &BuildParams::with_leaf_size(256)));
-    println!("ZZ {abt:?} {octree:?}");
-    assert!(2 * abt.batches < octree.batches, "{abt:?} against {octree:?}");
-    assert!(4 * abt.triangles < 5 * octree.triangles, "{abt:?} against {octree:?}");
+    assert!(5 * abt.batches < 2 * octree.batches, "{abt:?} against {octree:?}");
+    assert!(10 * abt.triangles < 11 * octree.triangles, "{abt:?} against {octree:?}");
 }
 
 #[test]
