@@ -1,8 +1,8 @@
 //! A Wavefront file's bytes to statements and words, whatever the encoding and the line ends.
 
 use crate::level::text::{LFS_POINTER, is_lfs_pointer, shift_jis, utf16_order};
-use crate::level::{LoadError, limits};
-use encoding_rs::Encoding;
+use crate::level::{LoadError, Stream, limits};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::io::Read;
 use std::path::Path;
 
@@ -16,34 +16,27 @@ pub(super) struct Line<'a> {
     pub text: &'a [u8],
 }
 
-/// Calls `handle` with each statement that is not empty or a comment, and `advance` with the bytes read so far.
+/// Calls `handle` with each statement that is not empty or a comment, and `advance` with about how many bytes
+/// have been read.
 pub(super) fn read_lines<E: From<LoadError>>(
     path: &Path,
-    reader: &mut dyn Read,
+    file: &mut dyn Stream,
     advance: &dyn Fn(u64),
     handle: impl FnMut(Line) -> Result<(), E>,
 ) -> Result<(), E> {
+    let failed = |error: std::io::Error| LoadError::io(path, &error);
+    let utf16 = utf16_order(file.fill_buf().map_err(failed)?);
+    // Anything but UTF-16 passes through as bytes, since one file may mix encodings in its names.
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    let mut reader = decoder.encoding(utf16).utf8_passthru(true).build(file);
     let mut joiner = Joiner { path, handle, number: 0, joined: Vec::new(), joined_from: 0 };
-    let (mut block, mut text, mut read) = (Vec::new(), Vec::new(), 0);
-    let mut decoder = None;
+    let (mut text, mut read) = (Vec::new(), 0);
     loop {
-        block.clear();
-        reader.take(BLOCK_BYTES).read_to_end(&mut block).map_err(|error| LoadError::io(path, &error))?;
-        let (is_first, is_last) = (read == 0, (block.len() as u64) < BLOCK_BYTES);
-        read += block.len() as u64;
-        if is_first {
-            decoder = utf16_order(&block).map(Encoding::new_decoder_with_bom_removal);
-        }
         // Only a line's unfinished start is left from before, and perhaps its CR.
         let unsearched = text.len().saturating_sub(1);
-        match &mut decoder {
-            Some(decoder) => {
-                let mut decoded = String::with_capacity(block.len() * 2 + 16);
-                let _ = decoder.decode_to_string(&block, &mut decoded, is_last);
-                text.extend_from_slice(decoded.as_bytes());
-            }
-            None => text.extend_from_slice(&block),
-        }
+        let count = (&mut reader).take(BLOCK_BYTES).read_to_end(&mut text).map_err(failed)? as u64;
+        let (is_first, is_last) = (read == 0, count < BLOCK_BYTES);
+        read += if utf16.is_some() { 2 * count } else { count };
         if is_first {
             check_is_text(&text).map_err(|cause| LoadError::new(path, None, cause))?;
         }

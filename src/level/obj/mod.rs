@@ -53,7 +53,7 @@ fn parse(
 ) -> Result<Parsed, LoadError> {
     let mut file = source.open(path).map_err(|error| LoadError::io(path, &error))?;
     let length = file.seek(SeekFrom::End(0)).map_err(|error| LoadError::io(path, &error))?;
-    let advance = |read: u64| progress(Stage::Parse, read as f32 / length.max(1) as f32);
+    let advance = |read: u64| progress(Stage::Parse, read.min(length) as f32 / length.max(1) as f32);
 
     // The first vertex decides about colours and the origin, and faces are trusted to stay within their
     // piece. If one of these turns out wrong, the file is read again.
