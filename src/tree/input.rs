@@ -30,11 +30,32 @@ pub struct BuildParams {
     pub samples: usize,
     /// Whether to use the best vector instructions of this processor. The trees are the same.
     pub simd: bool,
+    #[doc(hidden)]
+    pub split_rule: SplitRule,
+}
+
+/// How an ABT splits a node. All but the default are there to test and measure it against.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SplitRule {
+    #[default]
+    VectorScore,
+    /// The same planes, slowly.
+    ScalarScore,
+    /// No score: equal counts, across the longest axis.
+    Median,
 }
 
 impl Default for BuildParams {
     fn default() -> Self {
-        Self { leaf_size: 64, weights: SplitWeights::default(), growth: 0.1, samples: 64, simd: true }
+        Self {
+            leaf_size: 64,
+            weights: SplitWeights::default(),
+            growth: 0.1,
+            samples: 64,
+            simd: true,
+            split_rule: SplitRule::default(),
+        }
     }
 }
 
@@ -45,7 +66,7 @@ impl BuildParams {
     }
 }
 
-/// The weights of a plane's faults, each of which runs from 0 to 1. The lowest sum wins.
+/// The weights of a plane's costs, each of which runs from 0 to 1. The lowest sum wins.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SplitWeights {
     /// Cutting across an axis shorter than the longest.
