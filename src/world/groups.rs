@@ -37,9 +37,8 @@ pub(super) fn assign(materials: &[Material], triangle_materials: &mut [u32]) -> 
     let mut by_look = HashMap::new();
     for material in order {
         let look = &materials[material].look;
-        // Floats cannot be hashed, but their debug text can, and it is exact.
-        let shared = (materials.len() > MOST_SEPARATE_MATERIALS)
-            .then(|| *by_look.entry(format!("{look:?}")).or_insert(groups.len()));
+        let shared =
+            (materials.len() > MOST_SEPARATE_MATERIALS).then(|| *by_look.entry(look.key()).or_insert(groups.len()));
         let group = shared.unwrap_or(groups.len());
         if group == groups.len() {
             groups.push(MaterialGroup { look: look.clone(), members: Vec::new(), triangles: 0 });
