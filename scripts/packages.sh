@@ -14,6 +14,7 @@ want() {
 
 want_drawing() {
     want gcc gcc gcc has_program cc
+    want g++ gcc-c++ gcc has_program c++
     want libvulkan1 vulkan-loader vulkan-icd-loader has_library libvulkan.so.1
     want mesa-vulkan-drivers mesa-vulkan-drivers vulkan-swrast has_vulkan_driver
 }

@@ -16,7 +16,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
 }
 
 fn inside(pixel: vec2i) -> vec2i {
-    return clamp(pixel, vec2i(0), vec2i(textureDimensions(depth_map)) - 1);
+    return clamp(pixel, vec2i(0), vec2i(camera.drawn_size) - 1);
 }
 
 fn depth_at(pixel: vec2i) -> f32 {
@@ -25,7 +25,7 @@ fn depth_at(pixel: vec2i) -> f32 {
 
 // In the camera's axes, in units of the distance at `unit_depth`.
 fn position_at(pixel: vec2i, unit_depth: f32) -> vec3f {
-    let clip = (vec2f(inside(pixel)) + 0.5) / vec2f(textureDimensions(depth_map)) * 2.0 - 1.0;
+    let clip = (vec2f(inside(pixel)) + 0.5) / camera.drawn_size * 2.0 - 1.0;
     return vec3f(clip * vec2f(length(frame.right), length(frame.up)), 1.0) * (unit_depth / depth_at(pixel));
 }
 
@@ -51,7 +51,7 @@ fn gather(@builtin(position) place: vec4f) -> @location(0) vec4f {
     var blocked = 0.0;
     for (var tap = 0; tap < TAPS; tap++) {
         let angle = f32(tap) * 2.399963 + turn * 6.283185;
-        let pixels = (f32(tap) + 0.3 + fract(turn * 5.0)) / f32(TAPS) * RADIUS * f32(textureDimensions(depth_map).y);
+        let pixels = (f32(tap) + 0.3 + fract(turn * 5.0)) / f32(TAPS) * RADIUS * camera.drawn_size.y;
         let offset = position_at(pixel + vec2i(vec2f(cos(angle), sin(angle)) * (pixels + 1.5)), depth) - center;
         let distance_squared = max(dot(offset, offset), 1e-12);
         let rise = max(dot(offset, normal) * inverseSqrt(distance_squared) - 0.15, 0.0);

@@ -3,6 +3,12 @@
 struct Camera {
     clip_from_relative: mat4x4f,
     eye: vec3f,
+    // How far simplified geometry may be off, one unit away.
+    error_per_distance: f32,
+    // A draft is drawn into the corner of targets of the full size, at this share a side.
+    drawn_size: vec2f,
+    full_size: vec2f,
+    scale: f32,
 }
 
 @group(0) @binding(0) var<uniform> camera: Camera;

@@ -93,10 +93,11 @@ fn attenuation(distance_squared: f32, inverse_reach_squared: f32) -> f32 {
 }
 
 // The share of a lamp that a point sees. `shadow` is the slot, plus half the strength.
-fn unshadowed(from_lamp: vec3f, face_normal: vec3f, reach: f32, shadow: f32) -> f32 {
+fn unshadowed(from_lamp: vec3f, point: Point, reach: f32, shadow: f32) -> f32 {
     // The point is lifted off its face by the filter's radius there, so no length is absolute.
     let texel = 2.0 * FACE_SPREAD / FACE_TEXELS * max(max(abs(from_lamp.x), abs(from_lamp.y)), abs(from_lamp.z));
-    let ray = from_lamp + face_normal * (3.0 * texel);
+    // A simplified face may lie under the surface that the map holds, so it is lifted by its error too.
+    let ray = from_lamp + point.face_normal * (3.0 * texel + camera.error_per_distance * length(point.position));
 
     let size = abs(ray);
     // Across and up on the face, and along its axis.
@@ -151,7 +152,7 @@ fn receive(pixel: vec2f, point: Point, shininess: f32) -> Received {
         var strength = attenuation(distance_squared, place.w);
         if SHADOWS {
             if light.w >= 0.0 && strength * facing > 0.0 {
-                strength *= unshadowed(-to_lamp, point.face_normal, inverseSqrt(place.w), light.w);
+                strength *= unshadowed(-to_lamp, point, inverseSqrt(place.w), light.w);
             }
         }
         sum.diffuse += light.rgb * (strength * facing);

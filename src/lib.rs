@@ -44,6 +44,10 @@ pub mod visibility;
 
 #[cfg(feature = "viewer")]
 #[doc(hidden)]
+mod lod;
+
+#[cfg(feature = "viewer")]
+#[doc(hidden)]
 mod temple;
 
 #[cfg(feature = "viewer")]
@@ -83,5 +87,5 @@ pub mod internals {
     pub use crate::level::scene::save::*;
     pub use crate::visibility::{clusters::*, frustum_walk::*, lights::*, occlusion::*, shadows::*};
     #[cfg(feature = "viewer")]
-    pub use crate::{commands::run, frame::*, render::*, session::*, survey::*, temple::*, world::*};
+    pub use crate::{commands::run, frame::*, lod::*, render::*, session::*, survey::*, temple::*, world::*};
 }

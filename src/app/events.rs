@@ -52,6 +52,7 @@ impl ApplicationHandler<Message> for Handler {
         let Some(viewer) = &mut self.viewer else { return };
         match message {
             Message::Changed(change) => viewer.changes.note(change, Instant::now()),
+            Message::Simplified => viewer.fetch_hierarchy(),
             Message::Loaded(loaded) => {
                 let result = viewer.finish_loading(*loaded);
                 self.stop_on(event_loop, result);
@@ -117,10 +118,13 @@ impl ApplicationHandler<Message> for Handler {
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(viewer) = &mut self.viewer else { return };
         viewer.reload_what_changed();
-        event_loop.set_control_flow(viewer.next_deadline().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
         if viewer.wants_to_quit {
-            event_loop.exit();
+            return event_loop.exit();
         }
+        let refined = viewer.refine();
+        let waiting = viewer.next_deadline().map_or(ControlFlow::Wait, ControlFlow::WaitUntil);
+        event_loop.set_control_flow(if viewer.is_refining() { ControlFlow::Poll } else { waiting });
+        self.stop_on(event_loop, refined);
     }
 
     /// The surface must go while the connection to the display is still open.

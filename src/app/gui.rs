@@ -98,7 +98,7 @@ impl Gui {
         let load = if clears { wgpu::LoadOp::Clear(wgpu::Color::BLACK) } else { wgpu::LoadOp::Load };
         let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
         let target =
-            wgpu::RenderPassColorAttachment { view: &frame.view, depth_slice: None, resolve_target: None, ops };
+            wgpu::RenderPassColorAttachment { view: &frame.output.view, depth_slice: None, resolve_target: None, ops };
         let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(target)],
             ..Default::default()

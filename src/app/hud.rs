@@ -35,6 +35,7 @@ impl Hud {
                 report.lights,
                 report.light_entries,
                 report.cull as usize,
+                report.is_draft().into(),
             ]
         };
         self.is_stale = counts(&report) != counts(&self.report);
@@ -44,6 +45,10 @@ impl Hud {
     /// The HUD shows the frame before, so after a change it needs one more.
     pub fn take_is_stale(&mut self) -> bool {
         std::mem::take(&mut self.is_stale)
+    }
+
+    pub fn report(&self) -> &FrameReport {
+        &self.report
     }
 
     pub fn frame_time(&self) -> Duration {
@@ -87,14 +92,34 @@ impl Hud {
         } else {
             format!("flying at {:.3}", pilot.settings.speed)
         };
+        let (drawn, all) = (grouped(frame.triangles), grouped(session.world.triangle_count()));
+        // A draft's counts are not the level's, so they are not shown as if they were.
+        let [triangles, culled, draws] = if frame.is_draft() {
+            [
+                ("DRAFT", format!("{:.0}% of the size, {} px of error", frame.scale * 100.0, frame.lod)),
+                ("", format!("{drawn} triangles in this draft")),
+                ("", "stop to see what the level costs".into()),
+            ]
+        } else {
+            [
+                ("triangles", format!("{drawn} drawn of {all}")),
+                (
+                    "culled",
+                    format!(
+                        "{} outside, {} occluded",
+                        grouped(frame.triangles_outside),
+                        grouped(frame.triangles_occluded)
+                    ),
+                ),
+                ("draws", format!("{} from {} batches", grouped(frame.draws), grouped(frame.batches))),
+            ]
+        };
+        let gpu = frame.gpu_ms.map(|time| format!(", GPU {time:.2} ms")).unwrap_or_default();
         vec![
-            ("frame", format!("{frame_ms:.1} ms, CPU {:.2} ms", frame.cpu_ms)),
-            ("triangles", format!("{} drawn of {}", grouped(frame.triangles), grouped(session.world.triangle_count()))),
-            (
-                "culled",
-                format!("{} outside, {} occluded", grouped(frame.triangles_outside), grouped(frame.triangles_occluded)),
-            ),
-            ("draws", format!("{} from {} batches", grouped(frame.draws), grouped(frame.batches))),
+            ("frame", format!("{frame_ms:.1} ms, CPU {:.2} ms{gpu}", frame.cpu_ms)),
+            triangles,
+            culled,
+            draws,
             (
                 "cull",
                 format!(
@@ -127,7 +152,7 @@ pub(super) fn grouped(count: usize) -> String {
 }
 
 fn rows(ui: &mut Ui, id: &str, rows: impl IntoIterator<Item = (&'static str, String)>) {
-    egui::Grid::new(id).min_row_height(0.0).spacing([10.0, 1.0]).show(ui, |ui| {
+    egui::Grid::new(id).min_row_height(0.0).min_col_width(66.0).spacing([10.0, 1.0]).show(ui, |ui| {
         for (name, value) in rows {
             ui.label(RichText::new(name).monospace().color(Color32::from_gray(165)));
             ui.label(RichText::new(value).monospace().color(Color32::WHITE));

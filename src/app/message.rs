@@ -6,4 +6,6 @@ use crate::session::Change;
 pub(super) enum Message {
     Loaded(Box<Result<Loaded, AppError>>),
     Changed(Change),
+    /// A hierarchy is ready to be fetched.
+    Simplified,
 }

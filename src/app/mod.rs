@@ -12,9 +12,11 @@ mod message;
 mod notices;
 mod panel;
 mod pointer;
+mod presenter;
 mod progress;
 mod run;
 mod screen;
+mod simplifier;
 mod viewer;
 mod watch;
 

@@ -1,10 +1,11 @@
 //! The window and its surface.
 
 use super::error::{AppError, cause_of};
-use crate::render::{Gpu, GpuError};
+use crate::frame::Switch;
+use crate::render::{Gpu, GpuError, Output};
 use glam::UVec2;
 use std::sync::Arc;
-use wgpu::{CurrentSurfaceTexture, TextureFormat};
+use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat};
 use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
@@ -15,13 +16,19 @@ pub(super) struct Screen {
     pub gpu: Gpu,
     pub window: Arc<Window>,
     surface_format: TextureFormat,
-    /// The size that the surface has; `None` when it must be configured again.
-    configured: Option<UVec2>,
+    /// `None` when the surface must be configured again.
+    configured: Option<Configuration>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Configuration {
+    size: UVec2,
+    vsync: Switch,
 }
 
 pub(super) struct Frame {
     pub texture: wgpu::SurfaceTexture,
-    pub view: wgpu::TextureView,
+    pub output: Output,
     pub size: UVec2,
 }
 
@@ -65,20 +72,32 @@ impl Screen {
         UVec2::new(width, height).min(UVec2::splat(self.gpu.limits.max_texture_dimension_2d))
     }
 
-    pub fn acquire(&mut self) -> Result<Result<Frame, Skip>, AppError> {
-        let size = self.size();
-        if size.min_element() == 0 || self.window.is_minimized() == Some(true) {
-            return Ok(Err(Skip::Hidden));
-        }
-        if self.configured != Some(size) {
+    pub fn is_hidden(&self, size: UVec2) -> bool {
+        size.min_element() == 0 || self.window.is_minimized() == Some(true)
+    }
+
+    /// The refresh rate of the monitor that the window is on.
+    pub fn monitor_rate(&self) -> Option<f64> {
+        self.window
+            .current_monitor()?
+            .refresh_rate_millihertz()
+            .filter(|&rate| rate > 0)
+            .map(|rate| f64::from(rate) / 1e3)
+    }
+
+    pub fn acquire(&mut self, size: UVec2, vsync: Switch) -> Result<Result<Frame, Skip>, AppError> {
+        if self.configured != Some(Configuration { size, vsync }) {
             let mut config =
                 self.surface.get_default_config(&self.gpu.adapter, size.x, size.y).ok_or(GpuError::NoAdapter)?;
             config.format = self.surface_format;
-            config.view_formats = Vec::from_iter((self.format() != self.surface_format).then(|| self.format()));
-            config.present_mode = wgpu::PresentMode::AutoVsync;
+            config.view_formats = vec![self.format(), self.gpu.copy_format(self.format())];
+            config.view_formats.retain(|&format| format != self.surface_format);
+            config.present_mode = if vsync == Switch::On { PresentMode::AutoVsync } else { PresentMode::AutoNoVsync };
+            let exclusive = self.gpu.exclude_uploads();
             self.surface.configure(&self.gpu.device, &config);
+            drop(exclusive);
             self.gpu.check()?;
-            self.configured = Some(size);
+            self.configured = Some(Configuration { size, vsync });
         }
         let texture = match self.surface.get_current_texture() {
             CurrentSurfaceTexture::Success(texture) => texture,
@@ -100,10 +119,7 @@ impl Screen {
                 return Ok(Err(Skip::TryAgain));
             }
         };
-        let view = texture
-            .texture
-            .create_view(&wgpu::TextureViewDescriptor { format: Some(self.format()), ..Default::default() });
-        Ok(Ok(Frame { texture, view, size }))
+        Ok(Ok(Frame { output: Output::of(&self.gpu, &texture.texture, self.format()), texture, size }))
     }
 
     pub fn present(&self, frame: Frame) {

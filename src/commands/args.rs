@@ -1,8 +1,8 @@
 //! The command line.
 
-use super::values::{point, size, within};
+use super::values::{point, size, target_fps, within};
 use crate::app::Launch;
-use crate::frame::{Backfaces, Cull, Overlay, Quality, Settings, Shading, Switch, Tonemap};
+use crate::frame::{Backfaces, Cull, Detail, Overlay, Quality, Settings, Shading, Switch, TargetFps, Tonemap};
 use crate::level::{LoadOptions, SavedView, Up, limits};
 use crate::session::{SessionOptions, Start};
 use crate::tree::{BuildParams, TreeKind};
@@ -20,6 +20,7 @@ const EXAMPLES: &str = "Examples:
   abtview render level.obj -o tree.png --overlay tree --eye 0,2,5 --target 0,2,0
   abtview render --tour 10 --fps 30 -o frames  the frames of a tour through the saved views
   abtview bench level.obj --quality low --json what each saved view costs
+  abtview bench level.obj --lod 1 --scale 0.5  what a draft of each costs
   abtview compare level.obj --leaf-size 256    the ABT against an octree
   abtview generate big --triangles 10000000    write a large level to try";
 
@@ -58,6 +59,13 @@ pub(super) struct WindowArgs {
     /// The camera's time constant; 0 is off
     #[arg(long, value_name = "SECONDS", default_value_t = 0.1, value_parser = within(0.0..=60.0))]
     smoothing: f64,
+    /// While the camera moves, draw a draft if the exact picture would be slower than this; it never caps the rate
+    /// [default: 30 on a software adapter; else the monitor's rate, at most 60]
+    #[arg(long, value_name = "N|off", value_parser = target_fps)]
+    target_fps: Option<TargetFps>,
+    /// Whether frames wait for the monitor
+    #[arg(long, default_value = "on")]
+    vsync: Switch,
     #[command(flatten)]
     level: LevelArgs,
     #[command(flatten)]
@@ -86,6 +94,8 @@ pub(super) struct RenderArgs {
     pub camera: CameraArgs,
     #[command(flatten)]
     pub picture: PictureArgs,
+    #[command(flatten)]
+    pub detail: DetailArgs,
 }
 
 #[derive(Args)]
@@ -117,6 +127,8 @@ pub(super) struct BenchArgs {
     pub camera: CameraArgs,
     #[command(flatten)]
     pub picture: PictureArgs,
+    #[command(flatten)]
+    pub detail: DetailArgs,
 }
 
 #[derive(Args)]
@@ -237,16 +249,43 @@ pub(super) struct PictureArgs {
     /// off makes a software adapter blend two mipmaps at low, as other adapters do
     #[arg(long, default_value = "on")]
     nearest_mipmap: Switch,
+    /// off makes occlusion test every leaf, even in a frame where it hides nothing
+    #[arg(long, default_value = "on")]
+    early_out: Switch,
+    /// off draws blended triangles in their sorted order, however many draws that takes
+    #[arg(long, default_value = "on")]
+    blend_batching: Switch,
     /// Take WGSL files from here in place of the built-in ones; a window reloads them
     #[arg(long, value_name = "FOLDER")]
     pub shaders: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Picture")]
+pub(super) struct DetailArgs {
+    /// The most that simplified geometry may be off, in pixels of the drawn picture; 0 is exact
+    #[arg(long, value_name = "PIXELS", default_value_t = 0.0, value_parser = within(0.0..=1000.0))]
+    lod: f64,
+    /// Draw at this share of --size a side, and enlarge, as a draft does
+    #[arg(long, value_name = "S", default_value_t = 1.0, value_parser = within(0.01..=1.0))]
+    scale: f64,
+}
+
+impl DetailArgs {
+    pub fn detail(&self) -> Detail {
+        Detail { scale: self.scale as f32, lod: self.lod as f32 }
+    }
 }
 
 impl WindowArgs {
     pub fn launch(self) -> Launch {
         Launch {
             request: self.level.request(true),
-            settings: self.picture.settings(&self.level, &self.camera),
+            settings: Settings {
+                target_fps: self.target_fps.unwrap_or(TargetFps::Automatic),
+                vsync: self.vsync,
+                ..self.picture.settings(&self.level, &self.camera)
+            },
             is_quality_chosen: self.picture.quality.is_some(),
             session: SessionOptions { smoothing: self.smoothing as f32, ..self.camera.session(self.picture.time) },
             size: self.camera.size,
@@ -310,7 +349,10 @@ impl PictureArgs {
             prepass: self.prepass,
             shadow_cache: self.shadow_cache,
             nearest_mipmap: self.nearest_mipmap,
+            early_out: self.early_out,
+            blend_batching: self.blend_batching,
             simd: level.simd,
+            ..Settings::default()
         }
     }
 }

@@ -2,8 +2,9 @@
 
 use super::args::BenchArgs;
 use super::opening::{self, Headless};
-use super::output::{Failure, report, table};
-use crate::frame::{Cull, FrameReport, Viewpoint, name_of};
+use super::output::{Failure, draft_note, report, table};
+use crate::frame::{Cull, FrameReport, PassTimes, Viewpoint, milliseconds, name_of};
+use crate::lod::Hierarchy;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -11,8 +12,10 @@ use serde_json::{Map, Value};
 struct Bench {
     adapter: String,
     views: Vec<ViewReport>,
-    /// Every figure of a frame that is one number.
     mean: Map<String, Value>,
+    max: Map<String, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lod: Option<LodReport>,
 }
 
 #[derive(Serialize)]
@@ -22,22 +25,36 @@ struct ViewReport {
     frame: FrameReport,
 }
 
+#[derive(Serialize)]
+struct LodReport {
+    build_ms: f64,
+    triangles: usize,
+}
+
 pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
-    let mut headless = Headless::open(&args.level, &args.camera, &args.picture, !args.cpu_only)?;
-    let adapter = headless.device.as_mut().map_or("none".into(), |device| {
-        device.renderer.start_timing();
-        device.renderer.gpu.name()
-    });
+    let mut headless = Headless::open(&args.level, &args.camera, &args.picture, args.detail.detail(), !args.cpu_only)?;
     let views = measure(&mut headless, args)?;
-    report(&Bench { adapter, mean: mean(&views)?, views }, args.json, text)
+    let bench = Bench {
+        adapter: headless.device.as_ref().map_or("none".into(), |device| device.renderer.gpu.name()),
+        mean: summary(&views, |values| values.iter().sum::<f64>() / values.len() as f64)?,
+        max: summary(&views, |values| values.iter().copied().fold(f64::MIN, f64::max))?,
+        lod: headless.hierarchy.map(|Hierarchy { mesh, .. }| LodReport {
+            build_ms: milliseconds(mesh.build_time),
+            triangles: mesh.forest.triangles().len(),
+        }),
+        views,
+    };
+    report(&bench, args.json, text)
 }
 
 fn measure(headless: &mut Headless, args: &BenchArgs) -> Result<Vec<ViewReport>, Failure> {
-    let views = opening::views(&headless.session, &headless.options)?;
+    let session = &headless.session;
+    let views = opening::views(session, &headless.options)?;
+    let viewpoint = |view| Viewpoint { pose: session.world.pose_of(view), ..session.viewpoint(args.camera.size) };
+    let viewpoints: Vec<Viewpoint> = views.iter().map(viewpoint).collect();
+    headless.fix_cull_mode(&viewpoints);
     let progress = indicatif::ProgressBar::new(views.len() as u64);
-    let views = progress.wrap_iter(views.into_iter()).map(|view| {
-        let session = &headless.session;
-        let viewpoint = Viewpoint { pose: session.world.pose_of(&view), ..session.viewpoint(args.camera.size) };
+    let views = progress.wrap_iter(views.into_iter().zip(viewpoints)).map(|(view, viewpoint)| {
         // The warm-up compiles shaders and draws shadow maps.
         headless.frame(viewpoint)?;
         let frames: Vec<_> = (0..args.frames).map(|_| headless.frame(viewpoint)).collect::<Result<_, _>>()?;
@@ -48,10 +65,9 @@ fn measure(headless: &mut Headless, args: &BenchArgs) -> Result<Vec<ViewReport>,
             cull_ms: median_of(|frame| Some(frame.cull_ms)).unwrap_or_default(),
             cpu_ms: median_of(|frame| Some(frame.cpu_ms)).unwrap_or_default(),
             frame_ms: median_of(|frame| frame.frame_ms),
-            gpu_ms: median_of(|frame| frame.gpu_ms),
             ..frames[0].clone()
         };
-        Ok(ViewReport { name: view.name, frame })
+        Ok(ViewReport { name: view.name, frame: frame.with_passes(median_passes(&frames)) })
     });
     let views = views.collect();
     progress.finish_and_clear();
@@ -63,13 +79,18 @@ pub(super) fn median(mut values: Vec<f64>) -> Option<f64> {
     Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
 }
 
-fn mean(views: &[ViewReport]) -> Result<Map<String, Value>, Failure> {
+fn median_passes(frames: &[FrameReport]) -> Option<PassTimes> {
+    let times = |kind| frames.iter().filter_map(|frame| frame.passes.as_ref()?.get(kind).copied()).collect();
+    frames[0].passes.as_ref()?.keys().map(|kind| Some((*kind, median(times(kind))?))).collect()
+}
+
+/// Every figure of a frame that is one number, summed up over the views.
+fn summary(views: &[ViewReport], of: fn(&[f64]) -> f64) -> Result<Map<String, Value>, Failure> {
     let frames: Vec<Value> = views.iter().map(|view| serde_json::to_value(&view.frame)).collect::<Result<_, _>>()?;
-    let figures = frames[0].as_object().into_iter().flatten().filter(|(_, value)| value.is_number() || value.is_null());
-    let mean_of = |key: &String| {
-        frames.iter().map(|frame| frame[key].as_f64()).sum::<Option<f64>>().map(|sum| sum / frames.len() as f64)
-    };
-    Ok(figures.map(|(key, _)| (key.clone(), mean_of(key).into())).collect())
+    let fields = frames[0].as_object().into_iter().flatten();
+    let figures = fields.filter(|(key, value)| value.is_number() || (value.is_null() && key.ends_with("_ms")));
+    let values = |key: &String| frames.iter().map(|frame| frame[key].as_f64()).collect::<Option<Vec<f64>>>();
+    Ok(figures.map(|(key, _)| (key.clone(), values(key).map(|values| of(&values)).into())).collect())
 }
 
 fn text(bench: &Bench) -> String {
@@ -98,6 +119,17 @@ fn text(bench: &Bench) -> String {
         .views
         .iter()
         .map(|view| row(&view.name, name_of(&Cull::from(view.frame.cull)), &serde_json::json!(view.frame)));
-    let mean = row("mean", String::new(), &bench.mean.clone().into());
-    format!("adapter: {}\n{}", bench.adapter, table([COLUMNS.map(String::from)].into_iter().chain(views).chain([mean])))
+    let summaries = [("mean", &bench.mean), ("max", &bench.max)]
+        .map(|(name, figures)| row(name, String::new(), &figures.clone().into()));
+    let lod = bench
+        .lod
+        .as_ref()
+        .map(|lod| format!("hierarchy: {} triangles, built in {:.0} ms\n", lod.triangles, lod.build_ms));
+    format!(
+        "adapter: {}{}\n{}{}",
+        bench.adapter,
+        draft_note(&bench.views[0].frame),
+        lod.unwrap_or_default(),
+        table([COLUMNS.map(String::from)].into_iter().chain(views).chain(summaries))
+    )
 }

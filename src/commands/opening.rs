@@ -3,11 +3,17 @@
 use super::args::{CameraArgs, LevelArgs, PictureArgs};
 use super::output::{Failure, warn};
 use crate::app::TerminalProgress;
-use crate::frame::{DeviceKind, DeviceProfile, FrameReport, Planner, Resources, Settings, Viewpoint};
+use crate::frame::{
+    Cull, Detail, DeviceKind, DeviceProfile, FrameInput, FramePlan, FrameReport, Planner, Resources, Settings,
+    Viewpoint,
+};
 use crate::level::SavedView;
-use crate::render::{Gpu, GpuLevel, Offscreen, Renderer, Shaders};
+use crate::lod::{Hierarchy, Simplified};
+use crate::render::{Gpu, GpuLevel, Offscreen, Renderer, Shaders, SimplifiedMesh};
 use crate::session::{Session, SessionOptions};
+use crate::tree::TreeKind;
 use crate::world::{OpenRequest, Opened, RenderData};
+use std::sync::atomic::AtomicBool;
 
 pub(super) fn open(request: &OpenRequest) -> Result<Opened, Failure> {
     let progress = TerminalProgress::default();
@@ -34,6 +40,8 @@ pub(super) struct Headless {
     pub options: SessionOptions,
     pub settings: Settings,
     pub device: Option<Device>,
+    pub hierarchy: Option<Hierarchy>,
+    detail: Detail,
     planner: Planner,
 }
 
@@ -44,7 +52,13 @@ pub(super) struct Device {
 }
 
 impl Headless {
-    pub fn open(level: &LevelArgs, camera: &CameraArgs, picture: &PictureArgs, draws: bool) -> Result<Self, Failure> {
+    pub fn open(
+        level: &LevelArgs,
+        camera: &CameraArgs,
+        picture: &PictureArgs,
+        detail: Detail,
+        draws: bool,
+    ) -> Result<Self, Failure> {
         let (options, settings) = (camera.session(picture.time), picture.settings(level, camera));
         let shaders = picture.shaders.as_deref().filter(|_| draws).map(Shaders::from_folder).transpose()?;
         let mut profile = DeviceProfile::typical(DeviceKind::Software);
@@ -53,6 +67,11 @@ impl Headless {
         let gpu = draws.then(|| std::thread::spawn(Gpu::headless));
         let (session, data) = session(level.request(is_high && draws), &options)?;
 
+        let is_simplified = detail.lod > 0.0 && settings.tree == TreeKind::Abt;
+        if detail.lod > 0.0 && !is_simplified {
+            warn("only the ABT has a simplified hierarchy, so --lod does nothing with --tree octree");
+        }
+        let lod_source = is_simplified.then(|| session.world.lod_source(&data));
         let mut device = None;
         if let Some(gpu) = gpu {
             let gpu = gpu.join().map_err(|_| "the graphics driver failed to start; try another WGPU_BACKEND")??;
@@ -68,13 +87,37 @@ impl Headless {
             level.warning.as_deref().into_iter().chain(profile.limitation().filter(|_| is_high)).for_each(warn);
             device = Some(Device { renderer, target, level });
         }
-        Ok(Self { session, options, settings, device, planner: Planner::new(profile) })
+        let mut hierarchy = None;
+        if let Some(Simplified { hierarchy: built, attributes }) =
+            lod_source.map(|source| source.build(&AtomicBool::new(false)))
+        {
+            if let Some(Device { renderer, level, .. }) = &mut device {
+                level.set_simplified(SimplifiedMesh::upload(&renderer.gpu, &built.mesh, attributes)?);
+            }
+            hierarchy = Some(built);
+        }
+        Ok(Self { session, options, settings, device, hierarchy, detail, planner: Planner::new(profile) })
+    }
+
+    /// Settles `--cull auto` on one mode for all these views, so that their costs can be compared.
+    pub fn fix_cull_mode(&mut self, viewpoints: &[Viewpoint]) {
+        if self.settings.cull == Cull::Auto {
+            self.settings.cull = Cull::Frustum;
+            let in_frustum: usize = viewpoints.iter().map(|&viewpoint| self.plan(viewpoint).report.triangles).sum();
+            self.settings.cull = self.planner.auto_cull_for(in_frustum / viewpoints.len()).into();
+            self.planner.invalidate_shadows();
+        }
     }
 
     /// Each frame is decided alone, so that it does not depend on those before it.
-    pub fn frame(&mut self, viewpoint: Viewpoint) -> Result<FrameReport, Failure> {
+    fn plan(&mut self, viewpoint: Viewpoint) -> FramePlan {
         self.planner.reset_auto_cull();
-        let plan = self.planner.plan(&self.session.frame_input(&self.settings, viewpoint));
+        let input = self.session.frame_input(&self.settings, viewpoint);
+        self.planner.plan(&FrameInput { detail: self.detail, hierarchy: self.hierarchy.as_ref(), ..input })
+    }
+
+    pub fn frame(&mut self, viewpoint: Viewpoint) -> Result<FrameReport, Failure> {
+        let plan = self.plan(viewpoint);
         Ok(match &mut self.device {
             Some(Device { renderer, target, level }) => target.draw(renderer, level, &plan)?,
             None => plan.report,

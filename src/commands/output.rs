@@ -1,5 +1,6 @@
 //! Results to standard output, and the rest to standard error.
 
+use crate::frame::FrameReport;
 use crate::level::printable;
 use std::io::{self, Write};
 
@@ -37,4 +38,9 @@ pub(super) fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>)
         format!("{:<1$}{rest}", row[0], widths[0]).trim_end().to_string()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+/// What is added to a report whose counts are not the level's own.
+pub(super) fn draft_note(frame: &FrameReport) -> String {
+    let note = format!(" (a draft at scale {}, with up to {} px of error)", frame.scale, frame.lod);
+    if frame.is_draft() { note } else { String::new() }
 }

@@ -2,7 +2,7 @@
 
 use super::args::RenderArgs;
 use super::opening::Headless;
-use super::output::{Failure, report, warn};
+use super::output::{Failure, draft_note, report, warn};
 use crate::camera::tour::Tour;
 use crate::frame::{Cull, FrameReport, Viewpoint, name_of};
 use crate::render::save_png;
@@ -26,7 +26,7 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
         )
         .into());
     }
-    let mut headless = Headless::open(&args.level, &args.camera, &args.picture, true)?;
+    let mut headless = Headless::open(&args.level, &args.camera, &args.picture, args.detail.detail(), true)?;
     let start = Viewpoint { pose: headless.session.home, ..headless.session.viewpoint(args.camera.size) };
 
     let Some(seconds) = args.tour else {
@@ -80,12 +80,13 @@ fn text(frame: &FrameReport, path: &Path) -> String {
         ..
     } = frame;
     format!(
-        "picture    {}\n\
+        "picture    {}{}\n\
          triangles  {triangles} drawn, {triangles_outside} outside, {triangles_occluded} occluded (cull: {})\n\
          draws      {draws}, from {batches} batches\n\
          lights     {lights}, with {shadow_faces} shadow faces drawn\n\
          time       cull {cull_ms:.2} ms, CPU {cpu_ms:.1} ms, frame {:.1} ms (a first frame also compiles shaders)",
         path.display(),
+        draft_note(frame),
         name_of(&Cull::from(frame.cull)),
         frame.frame_ms.unwrap_or_default(),
     )

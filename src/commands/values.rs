@@ -1,5 +1,6 @@
 //! Reading the values of options.
 
+use crate::frame::TargetFps;
 use glam::{DVec3, UVec2};
 use std::ops::RangeInclusive;
 
@@ -14,6 +15,13 @@ pub(super) fn size(text: &str) -> Result<UVec2, &'static str> {
     let size =
         text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
     size.ok_or("expected a width and a height from 1 to 32768, as in 1280x720")
+}
+
+pub(super) fn target_fps(text: &str) -> Result<TargetFps, String> {
+    match text {
+        "off" => Ok(TargetFps::Off),
+        rate => within(0.01..=1e6)(rate).map(TargetFps::Rate).map_err(|expected| format!("{expected}, or off")),
+    }
 }
 
 pub(super) fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {

@@ -7,6 +7,8 @@ use crate::visibility::CullMode;
 
 #[derive(Debug)]
 pub struct AutoCull {
+    /// The triangles that are drawn in the time that occlusion takes: at 1280x720, and in this picture.
+    usual_break_even: usize,
     break_even: usize,
     mode: Option<CullMode>,
     /// Consecutive frames in which the other mode would have been better.
@@ -19,7 +21,24 @@ impl AutoCull {
     const LEAST_FRAMES: u32 = 30;
 
     pub fn new(device: &DeviceProfile) -> Self {
-        Self { break_even: device.break_even_triangles, mode: None, frames_against: 0, retry_after: Self::LEAST_FRAMES }
+        Self {
+            usual_break_even: device.break_even_triangles,
+            break_even: device.break_even_triangles,
+            mode: None,
+            frames_against: 0,
+            retry_after: Self::LEAST_FRAMES,
+        }
+    }
+
+    /// Occlusion's time is part fixed, and part in step with the samples: nine times as much at 4K with MSAA.
+    pub fn set_samples(&mut self, samples: u64) {
+        let cost = 0.77 + 0.23 * samples as f64 / (1280.0 * 720.0);
+        self.break_even = (self.usual_break_even as f64 * cost) as usize;
+    }
+
+    /// The mode for a view of which nothing else is known.
+    pub fn first_choice(&self, in_frustum: usize) -> CullMode {
+        if in_frustum > 2 * self.break_even { CullMode::Occlusion } else { CullMode::Frustum }
     }
 
     /// Makes the next frame decide afresh, as after a jump to another view.
@@ -29,9 +48,8 @@ impl AutoCull {
 
     /// The mode for this frame. `in_frustum` counts triangles, and is called only when nothing is known yet.
     pub fn mode(&mut self, in_frustum: impl FnOnce() -> usize) -> CullMode {
-        *self.mode.get_or_insert_with(|| {
-            if in_frustum() > 2 * self.break_even { CullMode::Occlusion } else { CullMode::Frustum }
-        })
+        let mode = self.mode.unwrap_or_else(|| self.first_choice(in_frustum()));
+        *self.mode.insert(mode)
     }
 
     pub fn observe(&mut self, in_frustum: usize, drawn: usize) {

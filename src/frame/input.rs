@@ -1,7 +1,8 @@
 //! What a frame is planned from.
 
-use super::{Lighting, Settings};
+use super::{Detail, Lighting, Settings};
 use crate::camera::Pose;
+use crate::lod::Hierarchy;
 use crate::visibility::{Scene, Surface};
 use crate::world::{Pick, World};
 use glam::UVec2;
@@ -29,6 +30,11 @@ pub struct FrameInput<'a> {
     pub picked: Option<&'a Pick>,
     /// The pixels at the right that a panel covers, and that the map keeps clear of.
     pub covered_width: f32,
+    pub detail: Detail,
+    /// Without one, or with the octree, geometry is exact whatever the detail.
+    pub hierarchy: Option<&'a Hierarchy>,
+    /// The most shadow cubes to draw for lamps that stand still.
+    pub most_new_shadows: usize,
 }
 
 impl<'a> FrameInput<'a> {

@@ -1,26 +1,42 @@
 //! The front end of a frame. [`Planner::plan`] makes every choice, and returns them as one [`FramePlan`].
 
 mod auto_cull;
+mod blending;
+mod casters;
+mod culling;
+mod detail;
 mod draws;
 mod effects;
 mod input;
 mod lighting;
 mod overlay;
+mod pacing;
+mod pieces;
 mod plan;
 mod planner;
 mod profile;
 mod report;
 mod resources;
+mod schedule;
 mod settings;
+mod subject;
+mod warm_up;
 
 pub use auto_cull::AutoCull;
+pub use blending::MOST_BLENDED_DRAWS;
+pub use detail::Detail;
 pub use effects::{Backfaces, Effects, Filtering, Quality, Shading, Style, Tonemap};
 pub use input::{FrameInput, Viewpoint};
 pub use lighting::Lighting;
 pub use overlay::{OverlayGeometry, OverlayVertex};
+pub use pacing::Pacer;
+pub use pieces::{PieceSize, Pieces};
 pub use plan::{Ambient, DrawCall, FramePlan, Pass, PassPlan, Source, TriangleRun};
 pub use planner::Planner;
 pub use profile::{Capabilities, DeviceKind, DeviceProfile};
-pub use report::{FrameReport, milliseconds};
+pub use report::{FrameReport, GroupCost, PassKind, PassTimes, milliseconds};
 pub use resources::Resources;
-pub use settings::{Cull, Overlay, Settings, Switch, name_of};
+pub use schedule::{Difference, Next, Schedule};
+pub use settings::{Cull, Overlay, Settings, Switch, TargetFps, name_of};
+pub use subject::Subject;
+pub use warm_up::warm_up_passes;

@@ -1,18 +1,23 @@
 //! One value with all that a frame needs. The renderer draws it, and decides nothing.
 
-use super::{FrameReport, OverlayGeometry, Style};
+use super::{Detail, FrameReport, GroupCost, OverlayGeometry, PassKind, Style};
 use crate::camera::View;
+use crate::visibility::TreeMesh;
 use crate::visibility::clusters::LightLists;
 use crate::visibility::lights::Lamp;
-use crate::world::TreeMesh;
 use glam::Vec3;
 use std::ops::Range;
 
 pub struct FramePlan {
+    /// The camera that the level is drawn with, and that of the finished picture. They differ if it is enlarged.
     pub view: View,
+    pub full_view: View,
+    pub detail: Detail,
     pub style: Style,
     /// The triangles that [`Source::Exact`] numbers.
     pub mesh: TreeMesh,
+    /// Those that [`Source::Simplified`] numbers.
+    pub simplified: Option<TreeMesh>,
     /// Blended triangles of `mesh`, back to front.
     pub sorted: Vec<u32>,
     pub ambient: Ambient,
@@ -22,6 +27,8 @@ pub struct FramePlan {
     pub shadow_slots: usize,
     /// The camera of each cube face that is redrawn.
     pub shadow_views: Vec<View>,
+    /// Whether some shadow map has been left for a later frame.
+    pub lacks_shadows: bool,
     pub overlays: OverlayGeometry,
     /// In the order in which they are drawn.
     pub passes: Vec<PassPlan>,
@@ -48,12 +55,41 @@ pub enum Pass {
     /// It is a pass of its own, since a software adapter pays for a colour target that it does not write.
     Prepass,
     Color,
+    /// From a smaller picture to the full size. Overlays then get depth and a pass of their own, and stay sharp.
+    Enlarge,
+    OverlayDepth,
+    Overlays,
 }
 
+impl Pass {
+    pub fn kind(self) -> PassKind {
+        match self {
+            Self::Shadow { .. } => PassKind::Shadows,
+            Self::AmbientDepth | Self::AmbientGather | Self::AmbientBlur => PassKind::AmbientOcclusion,
+            Self::Prepass => PassKind::Prepass,
+            Self::Color => PassKind::Color,
+            Self::Enlarge => PassKind::Enlarge,
+            Self::OverlayDepth | Self::Overlays => PassKind::Overlays,
+        }
+    }
+}
+
+/// A pass, or a piece of one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PassPlan {
     pub pass: Pass,
     pub calls: Vec<DrawCall>,
+    /// The rows of pixels that it may change; `None` is all.
+    pub rows: Option<Range<u32>>,
+    /// The first piece clears the target, and the last resolves it.
+    pub is_first: bool,
+    pub is_last: bool,
+}
+
+impl PassPlan {
+    pub fn whole(pass: Pass, calls: impl IntoIterator<Item = DrawCall>) -> Self {
+        Self { pass, calls: calls.into_iter().collect(), rows: None, is_first: true, is_last: true }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,13 +101,36 @@ pub enum DrawCall {
     Sky,
     /// The pass's own shader, on every pixel.
     Filter,
-    Overlays,
+    /// The first so many vertices of each kind.
+    Overlays {
+        lines: u32,
+        shapes: u32,
+    },
+}
+
+impl DrawCall {
+    pub(super) fn run(&self) -> Option<&TriangleRun> {
+        match self {
+            Self::Depth(run) | Self::Surface(run) | Self::Edges(run) => Some(run),
+            Self::Sky | Self::Filter | Self::Overlays { .. } => None,
+        }
+    }
+
+    /// The same call for other triangles, if it has any.
+    pub(super) fn with_triangles(&self, triangles: Range<u32>) -> Self {
+        let mut call = self.clone();
+        if let Self::Depth(run) | Self::Surface(run) | Self::Edges(run) = &mut call {
+            run.triangles = triangles;
+        }
+        call
+    }
 }
 
 /// What a run's triangles are numbered in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
     Exact,
+    Simplified,
     /// Places in [`FramePlan::sorted`].
     Sorted,
 }
@@ -87,6 +146,19 @@ pub struct TriangleRun {
 }
 
 impl FramePlan {
+    pub fn is_enlarged(&self) -> bool {
+        self.detail.scale < 1.0
+    }
+
+    pub fn group_costs(&self, groups: usize) -> Vec<GroupCost> {
+        let mut costs = vec![GroupCost::default(); groups];
+        for run in self.surfaces() {
+            costs[run.group as usize].triangles += run.triangles.len();
+            costs[run.group as usize].draws += 1;
+        }
+        costs
+    }
+
     /// What the colour pass shades.
     pub fn surfaces(&self) -> impl Iterator<Item = &TriangleRun> {
         self.passes.iter().flat_map(|pass| &pass.calls).filter_map(|call| match call {

@@ -1,28 +1,31 @@
 //! From a camera to a [`FramePlan`]: cull, order the draws, choose the lights.
 
-use super::draws::{self, Prepass, runs};
+use super::casters::Casters;
+use super::culling::{Culling, Layer};
+use super::draws::{self, LeafRuns, by_group, is_opaque};
 use super::overlay::Overlays;
 use super::{
-    AutoCull, Cull, DeviceProfile, DrawCall, FrameInput, FramePlan, FrameReport, Pass, PassPlan, Shading, Style,
-    Switch, TriangleRun, milliseconds,
+    Detail, DeviceProfile, DrawCall, FrameInput, FramePlan, FrameReport, OverlayGeometry, Pass, PassPlan, Shading,
+    Style, Switch, TriangleRun, blending, milliseconds,
 };
 use crate::camera::View;
+use crate::level::coordinates::widen;
 use crate::tree::TreeKind;
 use crate::visibility::clusters::Clusters;
 use crate::visibility::lights::Lamp;
-use crate::visibility::shadows::ShadowPlan;
-use crate::visibility::{BlendOrder, CullMode, CullOptions, Culler, Scene, Surface};
+use crate::visibility::shadows::{ShadowOptions, ShadowPlan};
+use crate::visibility::{BlendOrder, CullMode, Scene, Surface};
 use std::time::Instant;
 
-/// Belongs to one world, and keeps its buffers from frame to frame. It takes every plan to have been drawn.
+/// Belongs to one world, and keeps its buffers from frame to frame.
 pub struct Planner {
     device: DeviceProfile,
-    auto_cull: AutoCull,
-    culler: Culler,
-    prepass: Prepass,
+    culling: Culling,
+    prepass: LeafRuns,
     blend: BlendOrder,
     clusters: Clusters,
     shadows: ShadowPlan,
+    casters: Casters,
     overlays: Overlays,
     /// What `blend` and the shadow maps were made for.
     tree: Option<TreeKind>,
@@ -33,12 +36,12 @@ impl Planner {
     pub fn new(device: DeviceProfile) -> Self {
         Self {
             device,
-            auto_cull: AutoCull::new(&device),
-            culler: Culler::default(),
-            prepass: Prepass::default(),
+            culling: Culling::new(&device),
+            prepass: LeafRuns::default(),
             blend: BlendOrder::default(),
             clusters: Clusters::default(),
             shadows: ShadowPlan::default(),
+            casters: Casters::default(),
             overlays: Overlays::default(),
             tree: None,
             surfaces: Vec::new(),
@@ -47,67 +50,91 @@ impl Planner {
 
     /// Makes `--cull auto` decide the next frame alone, so that it does not depend on those before.
     pub fn reset_auto_cull(&mut self) {
-        self.auto_cull.reset();
+        self.culling.auto.reset();
     }
 
-    /// Makes the next frame redraw its shadow maps, as after a change of shaders.
+    /// What `--cull auto` takes for so many triangles in the frustum, in a picture like the last.
+    pub fn auto_cull_for(&self, in_frustum: usize) -> CullMode {
+        self.culling.auto.first_choice(in_frustum)
+    }
+
+    /// Makes the next frame redraw its shadow maps. Every plan is taken to have been drawn, unless this is called.
     pub fn invalidate_shadows(&mut self) {
         self.shadows.invalidate();
     }
 
+    /// Is told the passes of the last plan that will never be drawn.
+    pub fn abandon(&mut self, passes: &[PassPlan]) {
+        for pass in passes {
+            if let Pass::Shadow { layer, .. } = pass.pass {
+                self.shadows.invalidate_slot(layer / 6);
+            }
+        }
+    }
+
     pub fn plan(&mut self, input: &FrameInput) -> FramePlan {
         let FrameInput { world, settings, viewpoint, .. } = *input;
-        let scene = input.scene();
-        self.follow_changes(&scene);
+        let hierarchy = input.hierarchy.filter(|_| input.detail.lod > 0.0 && settings.tree == TreeKind::Abt);
+        let detail = Detail { lod: hierarchy.map_or(0.0, |_| input.detail.lod), ..input.detail };
+        let input = &FrameInput { hierarchy, detail, ..*input };
+        self.follow_changes(&input.scene());
+
         let started = Instant::now();
         let style = settings.style(&self.device, input.lighting.lights.len());
-        let view = world.camera(&viewpoint.pose, settings.fov, viewpoint.size);
-        let cull_view = viewpoint.cull_from.map_or(view, |pose| world.camera(&pose, settings.fov, viewpoint.size));
-
-        let cull = self.cull(input, &cull_view, &style);
-        self.blend.sort(self.culler.list(), view.eye());
-        let has_prepass = settings.prepass == Switch::On && style.shading == Shading::Lit;
-        let prepass = if has_prepass { self.prepass.choose(&scene, &self.culler, &view) } else { &[] };
-        let prepass: Vec<TriangleRun> = runs(prepass).collect();
-        let cull_ms = milliseconds(started.elapsed());
-
+        let poses = [viewpoint.pose, viewpoint.cull_from.unwrap_or(viewpoint.pose)];
+        let full_views = poses.map(|pose| world.camera(&pose, settings.fov, viewpoint.size));
+        let [view, cull_view] = [0, 1].map(|index| detail.drawn_view(&poses[index], &full_views[index]));
+        let cull = self.culling.cull(input, &cull_view, &style);
+        let culled = started.elapsed();
         let lamps = self.choose_lamps(input, &view, &style);
-        let mut sorted = Vec::new();
-        let color = self.color_calls(&scene, &style, &mut sorted);
 
-        let (list, stats) = (self.culler.list(), self.culler.stats());
+        let ordering = Instant::now();
+        let layers = self.culling.layers(input);
+        self.blend.sort(layers[0].culler.list(), view.eye());
+        let has_prepass = settings.prepass == Switch::On && style.shading == Shading::Lit;
+        let prepass: Vec<TriangleRun> =
+            layers.iter().filter(|_| has_prepass).flat_map(|layer| self.prepass.prepass(layer, &view)).collect();
+        let mut sorted = Vec::new();
+        let color = self.color_calls(input, &layers, &view, &style, &mut sorted);
+        let cull_ms = milliseconds(culled + ordering.elapsed());
+
+        let mut shadow_views = Vec::new();
+        let cubes = self.shadows.cubes.iter();
+        let mut passes: Vec<PassPlan> =
+            cubes.flat_map(|cube| self.casters.passes(input, &layers, cube, &mut shadow_views)).collect();
+        let overlays = self.overlays.draw(input, &layers, hierarchy.map(|_| &self.culling.cut), &lamps, &full_views);
         let place = world.view_of(String::new(), &viewpoint.pose);
-        let shown = world.groups.iter().zip(input.surfaces).filter(|&(_, &surface)| surface != Surface::Hidden);
         let report = FrameReport {
             eye: place.eye.to_array(),
             target: place.target.to_array(),
+            scale: widen(detail.scale),
+            lod: widen(detail.lod),
             cull,
-            triangles: list.triangles(),
-            batches: list.batches(),
             draws: color.iter().filter(|call| matches!(call, DrawCall::Surface(_))).count(),
-            plane_tests: stats.plane_tests,
             lights: lamps.len(),
-            shadow_faces: self.shadows.faces.len(),
-            triangles_outside: shown.map(|(group, _)| group.triangles).sum::<usize>() - stats.triangles_in_frustum,
-            triangles_occluded: stats.triangles_in_frustum - list.triangles(),
-            occluders: stats.occluders,
+            shadow_faces: shadow_views.len(),
             prepass_triangles: prepass.iter().map(|run| run.triangles.len()).sum(),
             light_entries: self.clusters.lists.entries.len(),
             cull_ms,
-            ..FrameReport::default()
+            ..self.culling.report(input)
         };
+        passes.extend(camera_passes(&layers, &style, detail, prepass, color, &overlays));
         FramePlan {
             view,
+            full_view: full_views[0],
+            detail,
             style,
             mesh: world.mesh(settings.tree).clone(),
+            simplified: hierarchy.map(|hierarchy| hierarchy.mesh.clone()),
             sorted,
             ambient: input.lighting.ambient(),
+            lamps,
             light_lists: self.clusters.lists.clone(),
             shadow_slots: self.shadows.slot_count(),
-            shadow_views: self.shadows.faces.iter().map(|face| face.view).collect(),
-            overlays: self.overlays.draw(input, &self.culler, &lamps, &view, &cull_view),
-            lamps,
-            passes: self.passes(&scene, &style, prepass, color),
+            shadow_views,
+            lacks_shadows: style.effects.shadows && self.shadows.is_behind,
+            overlays,
+            passes,
             report: FrameReport { cpu_ms: milliseconds(started.elapsed()), ..report },
         }
     }
@@ -121,41 +148,21 @@ impl Planner {
         }
     }
 
-    fn cull(&mut self, input: &FrameInput, view: &View, style: &Style) -> CullMode {
-        let (scene, settings) = (input.scene(), input.settings);
-        let options = |mode| CullOptions {
-            multisampled: style.effects.multisampling,
-            one_sided: style.is_one_sided(),
-            simd: settings.simd,
-            ..CullOptions::new(mode)
-        };
-        let mode = match settings.cull {
-            Cull::None => CullMode::None,
-            Cull::Frustum => CullMode::Frustum,
-            Cull::Occlusion => CullMode::Occlusion,
-            Cull::Auto => {
-                self.auto_cull.mode(|| self.culler.cull(&scene, view, &options(CullMode::Frustum)).triangles())
-            }
-        };
-        let drawn = self.culler.cull(&scene, view, &options(mode)).triangles();
-        if settings.cull == Cull::Auto {
-            self.auto_cull.observe(self.culler.stats().triangles_in_frustum, drawn);
-        }
-        mode
-    }
-
     /// The lamps that reach the view, each with its shadow and in its clusters.
     fn choose_lamps(&mut self, input: &FrameInput, view: &View, style: &Style) -> Vec<Lamp> {
         let lights = input.lighting.shining(input.world, view.eye(), style.effects.shadows);
         let lamps = lights.map(|light| Lamp::new(&light, input.viewpoint.time, style.falloff));
         let mut lamps: Vec<Lamp> = lamps.filter(|lamp| lamp.brightness > 0.0).collect();
 
-        self.shadows.faces.clear();
+        self.shadows.cubes.clear();
         if style.effects.shadows {
+            let mut options =
+                ShadowOptions { is_draft: input.hierarchy.is_some(), most_new_cubes: input.most_new_shadows };
             if input.settings.shadow_cache == Switch::Off {
                 self.shadows.invalidate();
+                options.most_new_cubes = usize::MAX;
             }
-            self.shadows.update(&mut lamps, &input.scene(), view);
+            self.shadows.update(&mut lamps, view, options);
         }
         if input.settings.light_culling == Switch::On {
             let frustum = view.frustum();
@@ -167,37 +174,64 @@ impl Planner {
         lamps
     }
 
-    fn color_calls(&self, scene: &Scene, style: &Style, sorted: &mut Vec<u32>) -> Vec<DrawCall> {
-        let (all, mut calls) = (self.culler.list().draws(), Vec::new());
+    fn color_calls(
+        &self,
+        input: &FrameInput,
+        layers: &[Layer],
+        view: &View,
+        style: &Style,
+        sorted: &mut Vec<u32>,
+    ) -> Vec<DrawCall> {
+        let surfaces = |runs: Vec<TriangleRun>| runs.into_iter().map(DrawCall::Surface);
+        let all = || by_group(layers, |_| true);
         match style.shading {
             Shading::Lit => {
-                calls.extend(runs(draws::opaque(scene, &self.culler)).map(DrawCall::Surface));
-                calls.extend(style.effects.sky.then_some(DrawCall::Sky));
-                calls.extend(draws::blended(&self.blend, sorted).into_iter().map(DrawCall::Surface));
+                // What is simplified is mostly behind what is not.
+                let far = layers.get(1).map(|layer| blending::simplified_runs(layer, view)).unwrap_or_default();
+                let batches = input.settings.blend_batching == Switch::On;
+                let near = blending::exact_runs(&layers[0], &self.blend, view, batches, sorted);
+                let sky = style.effects.sky.then_some(DrawCall::Sky);
+                surfaces(by_group(layers, is_opaque)).chain(sky).chain(surfaces(far)).chain(surfaces(near)).collect()
             }
-            Shading::Leaves => calls.extend(draws::leaves(scene, &self.culler).map(DrawCall::Surface)),
-            _ => calls.extend(runs(all).map(DrawCall::Surface)),
+            Shading::Leaves => layers.iter().flat_map(draws::leaves).map(DrawCall::Surface).collect(),
+            Shading::Wireframe => surfaces(all()).chain(all().into_iter().map(DrawCall::Edges)).collect(),
+            _ => surfaces(all()).collect(),
         }
-        if style.shading == Shading::Wireframe {
-            calls.extend(runs(all).map(DrawCall::Edges));
-        }
-        calls.push(DrawCall::Overlays);
-        calls
     }
+}
 
-    fn passes(&self, scene: &Scene, style: &Style, prepass: Vec<TriangleRun>, color: Vec<DrawCall>) -> Vec<PassPlan> {
-        let depth = |pass, draws| PassPlan { pass, calls: runs(draws).map(DrawCall::Depth).collect() };
-        let faces = self.shadows.faces.iter().enumerate();
-        let mut passes: Vec<PassPlan> =
-            faces.map(|(view, face)| depth(Pass::Shadow { view, layer: face.layer }, &face.draws)).collect();
-        if style.effects.ambient_occlusion {
-            passes.push(depth(Pass::AmbientDepth, draws::opaque(scene, &self.culler)));
-            passes.extend(
-                [Pass::AmbientGather, Pass::AmbientBlur].map(|pass| PassPlan { pass, calls: vec![DrawCall::Filter] }),
-            );
-        }
-        passes.push(PassPlan { pass: Pass::Prepass, calls: prepass.into_iter().map(DrawCall::Depth).collect() });
-        passes.push(PassPlan { pass: Pass::Color, calls: color });
-        passes
+/// The passes that follow the shadow maps.
+fn camera_passes(
+    layers: &[Layer],
+    style: &Style,
+    detail: Detail,
+    prepass: Vec<TriangleRun>,
+    mut color: Vec<DrawCall>,
+    overlays: &OverlayGeometry,
+) -> Vec<PassPlan> {
+    let depth = |pass, runs: Vec<TriangleRun>| PassPlan::whole(pass, runs.into_iter().map(DrawCall::Depth));
+    let filter = |pass| PassPlan::whole(pass, [DrawCall::Filter]);
+    let (lines, shapes) = (overlays.lines.len() as u32, overlays.shapes.len() as u32);
+    let overlays = (lines + shapes > 0).then_some(DrawCall::Overlays { lines, shapes });
+
+    let mut passes = Vec::new();
+    if style.effects.ambient_occlusion {
+        passes.extend([
+            depth(Pass::AmbientDepth, by_group(layers, is_opaque)),
+            filter(Pass::AmbientGather),
+            filter(Pass::AmbientBlur),
+        ]);
     }
+    passes.push(depth(Pass::Prepass, prepass));
+    if detail.scale == 1.0 {
+        color.extend(overlays);
+        passes.push(PassPlan::whole(Pass::Color, color));
+        return passes;
+    }
+    passes.extend([PassPlan::whole(Pass::Color, color), filter(Pass::Enlarge)]);
+    if overlays.is_some() {
+        passes.push(depth(Pass::OverlayDepth, if lines > 0 { by_group(layers, is_opaque) } else { Vec::new() }));
+        passes.push(PassPlan::whole(Pass::Overlays, overlays));
+    }
+    passes
 }

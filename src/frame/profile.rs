@@ -1,5 +1,7 @@
 //! Everything that depends on the kind of adapter is decided here.
 
+use super::{PieceSize, TargetFps};
+
 /// What draws the triangles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DeviceKind {
@@ -15,6 +17,7 @@ pub struct Capabilities {
     pub anisotropy: bool,
     /// Whether one thread may upload while another draws.
     pub threads: bool,
+    pub timestamps: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,6 +31,12 @@ pub struct DeviceProfile {
     pub uploads_in_background: bool,
     /// About how many triangles it draws in the few milliseconds that occlusion culling costs.
     pub break_even_triangles: usize,
+    /// Whether a frame is timed by waiting for it. A software adapter has no other work to overlap it with.
+    pub waits_for_frames: bool,
+    /// The most that a window aims at unless it is told otherwise.
+    pub highest_target_fps: f64,
+    /// What it draws in a few hundredths of a second.
+    pub piece_size: PieceSize,
 }
 
 impl DeviceProfile {
@@ -46,12 +55,28 @@ impl DeviceProfile {
                 DeviceKind::IntegratedGpu => 500_000,
                 DeviceKind::DiscreteGpu => 3_000_000,
             },
+            waits_for_frames: is_software || !capabilities.timestamps,
+            highest_target_fps: if is_software { 30.0 } else { 60.0 },
+            piece_size: if is_software {
+                PieceSize { samples: 250_000, triangles: 150_000 }
+            } else {
+                PieceSize { samples: 40_000_000, triangles: 8_000_000 }
+            },
         }
     }
 
     /// A device of this kind with every capability, for planning without an adapter.
     pub fn typical(kind: DeviceKind) -> Self {
-        Self::new(kind, Capabilities { multisampling: true, anisotropy: true, threads: true })
+        Self::new(kind, Capabilities { multisampling: true, anisotropy: true, threads: true, timestamps: true })
+    }
+
+    /// The milliseconds that a frame may take while the camera moves.
+    pub fn frame_budget(&self, target: TargetFps, monitor_rate: Option<f64>) -> Option<f64> {
+        match target {
+            TargetFps::Automatic => Some(1e3 / monitor_rate.unwrap_or(f64::INFINITY).min(self.highest_target_fps)),
+            TargetFps::Rate(rate) => Some(1e3 / rate),
+            TargetFps::Off => None,
+        }
     }
 
     /// The part of `--quality high` that this device cannot do.

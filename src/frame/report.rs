@@ -1,6 +1,7 @@
 //! A frame's figures.
 
 use crate::visibility::CullMode;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 /// What `--json` prints for a frame.
@@ -8,6 +9,8 @@ use std::time::Duration;
 pub struct FrameReport {
     pub eye: [f64; 3],
     pub target: [f64; 3],
+    pub scale: f64,
+    pub lod: f64,
     pub cull: CullMode,
     pub triangles: usize,
     pub batches: usize,
@@ -24,8 +27,41 @@ pub struct FrameReport {
     pub cull_ms: f64,
     pub cpu_ms: f64,
     pub frame_ms: Option<f64>,
-    /// The colour pass by the device's own clock, in `bench` where it has one.
+    /// The sum of `passes`.
     pub gpu_ms: Option<f64>,
+    pub passes: Option<PassTimes>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PassKind {
+    Shadows,
+    AmbientOcclusion,
+    Prepass,
+    Color,
+    Enlarge,
+    /// Only where the picture is enlarged; otherwise they are part of the colour pass.
+    Overlays,
+}
+
+/// Milliseconds by the device's own clock.
+pub type PassTimes = BTreeMap<PassKind, f64>;
+
+/// What one material group costs in a frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GroupCost {
+    pub triangles: usize,
+    pub draws: usize,
+}
+
+impl FrameReport {
+    pub fn is_draft(&self) -> bool {
+        self.scale < 1.0 || self.lod > 0.0
+    }
+
+    pub fn with_passes(self, passes: Option<PassTimes>) -> Self {
+        Self { gpu_ms: passes.as_ref().map(|passes| passes.values().sum()), passes, ..self }
+    }
 }
 
 pub fn milliseconds(duration: Duration) -> f64 {

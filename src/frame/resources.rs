@@ -2,11 +2,13 @@
 
 use crate::level::{Attributes, Look, Texture};
 use crate::tree::TreeKind;
-use crate::world::{RenderData, TreeMesh, World};
+use crate::visibility::TreeMesh;
+use crate::world::{RenderData, World};
+use std::sync::Arc;
 
 pub struct Resources {
     pub mesh: TreeMesh,
-    pub attributes: Vec<Attributes>,
+    pub attributes: Arc<Vec<Attributes>>,
     /// One for each material group.
     pub looks: Vec<Look>,
     pub textures: Vec<Texture>,

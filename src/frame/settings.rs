@@ -39,6 +39,15 @@ pub enum Switch {
     Off,
 }
 
+/// The frame rate below which a moving camera gets a draft.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TargetFps {
+    /// The device's profile chooses.
+    Automatic,
+    Rate(f64),
+    Off,
+}
+
 /// A value's spelling on the command line.
 pub fn name_of(value: &impl ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
@@ -65,7 +74,13 @@ pub struct Settings {
     pub shadow_cache: Switch,
     /// Whether a software adapter samples only one mipmap at `low`.
     pub nearest_mipmap: Switch,
+    /// Whether occlusion stops early in a frame where it hides nothing.
+    pub early_out: Switch,
+    /// Whether blended triangles that do not overlap are drawn by material.
+    pub blend_batching: Switch,
     pub simd: Simd,
+    pub target_fps: TargetFps,
+    pub vsync: Switch,
 }
 
 impl Default for Settings {
@@ -86,7 +101,11 @@ impl Default for Settings {
             prepass: Switch::On,
             shadow_cache: Switch::On,
             nearest_mipmap: Switch::On,
+            early_out: Switch::On,
+            blend_batching: Switch::On,
             simd: Simd::Native,
+            target_fps: TargetFps::Automatic,
+            vsync: Switch::On,
         }
     }
 }

@@ -7,7 +7,7 @@ pub mod finish;
 pub mod import;
 mod obj;
 
-mod coordinates;
+pub(crate) mod coordinates;
 mod error;
 mod geometry;
 pub mod limits;

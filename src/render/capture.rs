@@ -1,7 +1,6 @@
 //! Drawing into a texture, and from there into a PNG file.
 
-use super::targets::{plain, view};
-use super::{Gpu, GpuError, GpuLevel, Renderer};
+use super::{Gpu, GpuError, GpuLevel, Output, Renderer};
 use crate::frame::{FramePlan, FrameReport, milliseconds};
 use glam::UVec2;
 use image::RgbImage;
@@ -11,7 +10,7 @@ use std::time::Instant;
 use wgpu::{TextureFormat, TextureUsages};
 
 pub struct Offscreen {
-    view: wgpu::TextureView,
+    pub output: Output,
 }
 
 impl Offscreen {
@@ -23,9 +22,9 @@ impl Offscreen {
         if size.max_element() > limit {
             return Err(GpuError::TooLarge { width: size.x, height: size.y, limit });
         }
-        let descriptor =
-            plain("picture", size, renderer.format, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC);
-        renderer.gpu.attempt(|| Self { view: view(&renderer.gpu, &descriptor) })
+        renderer
+            .gpu
+            .attempt(|| Self { output: Output::new(&renderer.gpu, size, renderer.format, TextureUsages::COPY_SRC) })
     }
 
     /// Draws a frame and waits for it.
@@ -37,17 +36,14 @@ impl Offscreen {
     ) -> Result<FrameReport, GpuError> {
         renderer.prepare(level, plan)?;
         let started = Instant::now();
-        let report = renderer.draw(level, plan, &self.view)?;
+        let report = renderer.draw(level, plan, &self.output)?;
         renderer.gpu.finish()?;
-        Ok(FrameReport {
-            frame_ms: Some(plan.report.cpu_ms + milliseconds(started.elapsed())),
-            gpu_ms: renderer.gpu_milliseconds()?,
-            ..report
-        })
+        let frame_ms = Some(plan.report.cpu_ms + milliseconds(started.elapsed()));
+        Ok(FrameReport { frame_ms, ..report }.with_passes(renderer.take_times().pop().and_then(|timed| timed.passes)))
     }
 
     pub fn read(&self, gpu: &Gpu) -> Result<RgbImage, GpuError> {
-        let texture = self.view.texture();
+        let texture = self.output.view.texture();
         let (width, height) = (texture.width(), texture.height());
         let row_bytes = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer = gpu.buffer("read-back", u64::from(row_bytes) * u64::from(height), wgpu::BufferUsages::MAP_READ);

@@ -1,7 +1,7 @@
 //! The adapter and the device, and their errors as values.
 
 use crate::frame::{Capabilities, DeviceKind, DeviceProfile};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
@@ -42,6 +42,7 @@ pub struct Gpu {
     pub profile: DeviceProfile,
     /// The first thing that went wrong.
     fault: Arc<OnceLock<GpuError>>,
+    submitting: Arc<Mutex<()>>,
 }
 
 impl Gpu {
@@ -90,7 +91,15 @@ impl Gpu {
         let (on_error, on_loss) = (fault.clone(), fault.clone());
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.into()))));
         device.set_device_lost_callback(move |_, message| drop(on_loss.set(GpuError::Lost(message))));
-        Ok(Self { profile: profile_of(&adapter), adapter, limits: device.limits(), device, queue, fault })
+        Ok(Self {
+            profile: profile_of(&adapter),
+            adapter,
+            limits: device.limits(),
+            device,
+            queue,
+            fault,
+            submitting: Arc::default(),
+        })
     }
 
     /// Fails once anything has gone wrong on the device.
@@ -110,10 +119,27 @@ impl Gpu {
 
     /// Waits for all the work so far, which also frees the copies that uploads made.
     pub fn finish(&self) -> Result<(), GpuError> {
+        let exclusive = self.exclude_uploads();
         self.queue.submit([]);
+        drop(exclusive);
         let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
         self.check()?;
         waited.map(drop).map_err(|error| GpuError::Lost(error.to_string()))
+    }
+
+    /// Keeps other threads from submitting, as configuring a surface demands. They submit only through `finish`.
+    pub fn exclude_uploads(&self) -> MutexGuard<'_, ()> {
+        self.submitting.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The format in which finished pictures of an sRGB `format` are copied: as plain bytes, if the device allows.
+    pub fn copy_format(&self, format: wgpu::TextureFormat) -> wgpu::TextureFormat {
+        let needed = wgpu::DownlevelFlags::VIEW_FORMATS | wgpu::DownlevelFlags::SURFACE_VIEW_FORMATS;
+        if self.adapter.get_downlevel_capabilities().flags.contains(needed) {
+            format.remove_srgb_suffix()
+        } else {
+            format
+        }
     }
 
     pub fn name(&self) -> String {
@@ -165,6 +191,7 @@ fn profile_of(adapter: &wgpu::Adapter) -> DeviceProfile {
         multisampling: [wgpu::TextureFormat::Rgba8UnormSrgb, DEPTH_FORMAT].into_iter().all(has_four_samples),
         anisotropy: adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::ANISOTROPIC_FILTERING),
         // OpenGL's one context cannot be shared with a thread that is drawing.
+        timestamps: adapter.features().contains(wgpu::Features::TIMESTAMP_QUERY),
         threads: info.backend != wgpu::Backend::Gl,
     };
     DeviceProfile::new(kind, capabilities)

@@ -11,6 +11,8 @@ pub(super) struct Layouts {
     pub frame: wgpu::BindGroupLayout,
     /// Depth, and a picture to filter.
     pub filter: wgpu::BindGroupLayout,
+    /// A finished picture and its sampler.
+    pub picture: wgpu::BindGroupLayout,
 }
 
 impl Layouts {
@@ -47,6 +49,7 @@ impl Layouts {
                 BindingType::Sampler(SamplerBindingType::Comparison),
                 floats(false),
             ]),
+            picture: layout(&maps[..2]),
             frame: layout(&[uniform(false)]),
             filter: layout(&[floats(false), floats(false)]),
         }

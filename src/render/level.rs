@@ -4,13 +4,25 @@ use super::materials::Materials;
 use super::mesh::Mesh;
 use super::{Gpu, GpuError};
 use crate::frame::Resources;
-use crate::level::{Progress, Stage};
+use crate::level::{Attributes, Progress, Stage};
+use crate::visibility::TreeMesh;
+use std::sync::Arc;
 
 pub struct GpuLevel {
     pub(super) mesh: Mesh,
+    pub(super) simplified: Option<Mesh>,
     pub(super) materials: Materials,
     /// What had to give way to the device's limits.
     pub warning: Option<String>,
+}
+
+/// A hierarchy's triangles on the device.
+pub struct SimplifiedMesh(Mesh);
+
+impl SimplifiedMesh {
+    pub fn upload(gpu: &Gpu, mesh: &TreeMesh, attributes: Arc<Vec<Attributes>>) -> Result<Self, GpuError> {
+        gpu.attempt(|| Mesh::upload(gpu, &mesh.forest, &mesh.positions, attributes))?.map(Self)
+    }
 }
 
 impl GpuLevel {
@@ -23,7 +35,12 @@ impl GpuLevel {
         let materials = gpu.attempt(|| Materials::upload(gpu, looks, textures, progress))??;
         progress(Stage::Upload, 0.5);
         let mesh = gpu.attempt(|| Mesh::upload(gpu, &mesh.forest, &mesh.positions, attributes))??;
-        Ok(Self { mesh, materials, warning })
+        Ok(Self { mesh, simplified: None, materials, warning })
+    }
+
+    /// A plan with simplified triangles can be drawn only after this.
+    pub fn set_simplified(&mut self, mesh: SimplifiedMesh) {
+        self.simplified = Some(mesh.0);
     }
 
     /// How many parts the device's limit on a buffer made of the level.

@@ -6,6 +6,7 @@ use crate::level::Attributes;
 use crate::tree::{Forest, TreeKind};
 use glam::Vec3;
 use std::ops::Range;
+use std::sync::Arc;
 use wgpu::BufferUsages;
 
 /// A triangle's three edges, as a line list.
@@ -34,7 +35,7 @@ pub(super) struct Mesh {
     /// The order that the pages are in.
     tree: TreeKind,
     /// Kept only for a split mesh, whose vertices must be split again when the tree changes.
-    attributes: Option<Vec<Attributes>>,
+    attributes: Option<Arc<Vec<Attributes>>>,
 }
 
 impl Mesh {
@@ -42,7 +43,7 @@ impl Mesh {
         gpu: &Gpu,
         forest: &Forest,
         positions: &[Vec3],
-        attributes: Vec<Attributes>,
+        attributes: Arc<Vec<Attributes>>,
     ) -> Result<Self, GpuError> {
         let triangles = forest.triangles();
         if size_of_val(&attributes[..]).max(triangles.len() * size_of::<Edges>()) as u64 > gpu.limits.max_buffer_size {

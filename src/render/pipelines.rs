@@ -1,4 +1,4 @@
-//! Render pipelines, each made when it is first needed.
+//! Render pipelines, each made when it is first used. A window uses them all while it loads.
 
 use super::gpu::DEPTH_FORMAT;
 use super::layouts::Layouts;
@@ -49,6 +49,8 @@ pub(super) enum Pipeline {
     Sky(Style),
     AmbientGather,
     AmbientBlur,
+    Enlarge,
+    Copy,
     Lines { samples: u32, hidden: bool },
     Flat { samples: u32 },
 }
@@ -84,6 +86,7 @@ const OVERLAY_BUFFERS: [Option<VertexBufferLayout>; 1] =
 pub(super) struct Pipelines {
     device: wgpu::Device,
     format: wgpu::TextureFormat,
+    copy_format: wgpu::TextureFormat,
     shaders: Shaders,
     modules: HashMap<Program, wgpu::ShaderModule>,
     made: HashMap<Pipeline, wgpu::RenderPipeline>,
@@ -91,7 +94,14 @@ pub(super) struct Pipelines {
 
 impl Pipelines {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, shaders: Shaders) -> Self {
-        Self { device: gpu.device.clone(), format, shaders, modules: HashMap::new(), made: HashMap::new() }
+        Self {
+            device: gpu.device.clone(),
+            copy_format: gpu.copy_format(format),
+            format,
+            shaders,
+            modules: HashMap::new(),
+            made: HashMap::new(),
+        }
     }
 
     pub fn get(&mut self, layouts: &Layouts, pipeline: Pipeline) -> &wgpu::RenderPipeline {
@@ -100,6 +110,10 @@ impl Pipelines {
             self.made.insert(pipeline, made);
         }
         &self.made[&pipeline]
+    }
+
+    pub fn count(&self) -> usize {
+        self.made.len()
     }
 
     /// The same pipelines from other shaders, along with one of every other kind, to show whether they fit.
@@ -125,6 +139,8 @@ impl Pipelines {
             Pipeline::Sky(style),
             Pipeline::AmbientGather,
             Pipeline::AmbientBlur,
+            Pipeline::Enlarge,
+            Pipeline::Copy,
             Pipeline::Lines { samples: 1, hidden: false },
             Pipeline::Flat { samples: 1 },
         ];
@@ -217,6 +233,15 @@ impl Pipelines {
                 groups: vec![Some(&layouts.camera), Some(&layouts.filter), Some(&layouts.frame)],
                 buffers: &[],
                 color: Some(wgpu::TextureFormat::R8Unorm.into()),
+                depth: None,
+                ..base
+            },
+            Pipeline::Enlarge | Pipeline::Copy => Description {
+                program: Program::Enlarge,
+                vertex: if pipeline == Pipeline::Enlarge { "enlarge_vertex" } else { "copy_vertex" },
+                groups: vec![Some(&layouts.camera), Some(&layouts.picture)],
+                buffers: &[],
+                color: Some(self.copy_format.into()),
                 depth: None,
                 ..base
             },

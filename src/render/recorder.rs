@@ -2,6 +2,7 @@
 
 use super::GpuLevel;
 use super::layouts::Layouts;
+use super::mesh::Page;
 use super::pipelines::{Features, Pipeline, Pipelines};
 use super::streams::{StreamBuffer, Streams};
 use crate::frame::{DrawCall, FramePlan, Pass, PassPlan, Source, TriangleRun};
@@ -14,7 +15,13 @@ use wgpu::IndexFormat;
 enum Indices {
     Triangles,
     Edges,
-    Sorted,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct BoundPage {
+    source: Source,
+    page: usize,
+    indices: Indices,
 }
 
 /// What is bound in a pass.
@@ -22,7 +29,7 @@ enum Indices {
 pub(super) struct Bound {
     pipeline: Option<Pipeline>,
     group: Option<u32>,
-    page: Option<(usize, Indices)>,
+    page: Option<BoundPage>,
 }
 
 pub(super) struct Recorder<'a> {
@@ -36,7 +43,7 @@ pub(super) struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
-    pub fn record(mut self, PassPlan { pass, calls }: &PassPlan) {
+    pub fn record(mut self, PassPlan { pass, calls, .. }: &PassPlan) {
         let (style, materials) = (self.plan.style, &self.level.materials);
         let samples = if matches!(pass, Pass::Prepass | Pass::Color) { style.effects.samples() } else { 1 };
         let one_sided = style.is_one_sided() && !matches!(pass, Pass::Shadow { .. });
@@ -62,65 +69,72 @@ impl Recorder<'_> {
                 }
                 DrawCall::Sky => {
                     self.use_group(0);
-                    self.fill_screen(Pipeline::Sky(style));
+                    self.draw_vertices(Pipeline::Sky(style), 3);
                 }
-                DrawCall::Filter if *pass == Pass::AmbientGather => self.fill_screen(Pipeline::AmbientGather),
-                DrawCall::Filter => self.fill_screen(Pipeline::AmbientBlur),
-                DrawCall::Overlays => {
-                    let (streams, overlays) = (self.streams, &self.plan.overlays);
-                    self.draw_stream(Pipeline::Lines { samples, hidden: true }, &streams.lines, overlays.lines.len());
-                    self.draw_stream(Pipeline::Lines { samples, hidden: false }, &streams.lines, overlays.lines.len());
-                    self.draw_stream(Pipeline::Flat { samples }, &streams.shapes, overlays.shapes.len());
+                DrawCall::Filter => match pass {
+                    Pass::AmbientGather => self.draw_vertices(Pipeline::AmbientGather, 3),
+                    Pass::AmbientBlur => self.draw_vertices(Pipeline::AmbientBlur, 3),
+                    _ => self.draw_vertices(Pipeline::Enlarge, 6),
+                },
+                &DrawCall::Overlays { lines, shapes } => {
+                    let streams = self.streams;
+                    self.draw_stream(Pipeline::Lines { samples, hidden: true }, &streams.lines, lines);
+                    self.draw_stream(Pipeline::Lines { samples, hidden: false }, &streams.lines, lines);
+                    self.draw_stream(Pipeline::Flat { samples }, &streams.shapes, shapes);
                 }
             }
         }
     }
 
-    fn fill_screen(&mut self, pipeline: Pipeline) {
+    fn draw_vertices(&mut self, pipeline: Pipeline, count: u32) {
         self.use_pipeline(pipeline);
-        self.pass.draw(0..3, 0..1);
+        self.pass.draw(0..count, 0..1);
     }
 
-    fn draw_stream(&mut self, pipeline: Pipeline, stream: &StreamBuffer, vertices: usize) {
+    fn draw_stream(&mut self, pipeline: Pipeline, stream: &StreamBuffer, vertices: u32) {
         if vertices > 0 {
-            self.use_pipeline(pipeline);
             self.bound.page = None;
             self.pass.set_vertex_buffer(0, stream.buffer.slice(..));
-            self.pass.draw(0..vertices as u32, 0..1);
+            self.draw_vertices(pipeline, vertices);
         }
     }
 
     fn draw(&mut self, run: &TriangleRun, indices: Indices) {
-        let mesh = &self.level.mesh;
-        if run.source == Source::Exact {
-            return mesh
-                .locate(&run.triangles)
-                .for_each(|(page, range)| self.draw_indexed(page, indices, range, run.tag));
+        let (level, sorted) = (self.level, &self.plan.sorted);
+        let mesh = match run.source {
+            Source::Exact | Source::Sorted => &level.mesh,
+            Source::Simplified => level.simplified.as_ref().expect("a hierarchy is uploaded before it is planned with"),
+        };
+        let mut draw = |page: usize, triangles: Range<u32>| {
+            self.use_page(&mesh.pages[page], BoundPage { source: run.source, page, indices });
+            let corners = if indices == Indices::Edges { 6 } else { 3 };
+            // The tag reaches the shader as the instance index.
+            self.pass.draw_indexed(triangles.start * corners..triangles.end * corners, 0, run.tag..run.tag + 1);
+        };
+        if run.source != Source::Sorted {
+            return mesh.locate(&run.triangles).for_each(|(page, triangles)| draw(page, triangles));
         }
         let mut start = run.triangles.start;
-        let sorted = &self.plan.sorted[start as usize..run.triangles.end as usize];
-        for triangles in sorted.chunk_by(|&a, &b| mesh.page_of(a) == mesh.page_of(b)) {
+        for triangles in
+            sorted[start as usize..run.triangles.end as usize].chunk_by(|&a, &b| mesh.page_of(a) == mesh.page_of(b))
+        {
             let end = start + triangles.len() as u32;
-            self.draw_indexed(mesh.page_of(triangles[0]), Indices::Sorted, start..end, run.tag);
+            draw(mesh.page_of(triangles[0]), start..end);
             start = end;
         }
     }
 
-    /// `tag` reaches the shader as the instance index.
-    fn draw_indexed(&mut self, page: usize, indices: Indices, triangles: Range<u32>, tag: u32) {
-        if self.bound.page.replace((page, indices)) != Some((page, indices)) {
-            let page = &self.level.mesh.pages[page];
+    fn use_page(&mut self, page: &Page, bound: BoundPage) {
+        if self.bound.page.replace(bound) != Some(bound) {
             self.pass.set_vertex_buffer(0, page.positions.slice(..));
             self.pass.set_vertex_buffer(1, page.attributes.slice(..));
-            let buffer = match indices {
+            let buffer = match bound.indices {
+                _ if bound.source == Source::Sorted => &self.streams.sorted.buffer,
                 Indices::Triangles => &page.indices,
                 Indices::Edges => page.edges.as_ref().expect("a wireframe's edges are made before it is recorded"),
-                Indices::Sorted => &self.streams.sorted.buffer,
             };
             self.pass.set_index_buffer(buffer.slice(..), IndexFormat::Uint32);
         }
-        let per_triangle = if indices == Indices::Edges { 6 } else { 3 };
-        self.pass.draw_indexed(triangles.start * per_triangle..triangles.end * per_triangle, 0, tag..tag + 1);
     }
 
     fn use_pipeline(&mut self, pipeline: Pipeline) {

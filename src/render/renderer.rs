@@ -1,35 +1,25 @@
 //! Drawing a [`FramePlan`]. The window, `render`, `bench` and the tests all come here.
 
-use super::ambient_occlusion::AmbientOcclusion;
-use super::cameras::{Camera, Cameras};
+use super::cameras::Camera;
 use super::layouts::Layouts;
-use super::light_tables::LightTables;
-use super::pipelines::Pipelines;
+use super::passes::{self, PassResources};
+use super::pipelines::{Pipeline, Pipelines};
 use super::recorder::{Bound, Recorder};
 use super::streams::Streams;
-use super::targets::{ShadowMaps, Targets, depth_attachment};
 use super::timer::Timer;
-use super::{Gpu, GpuError, GpuLevel, Shaders};
-use crate::frame::{FramePlan, FrameReport, Pass, Shading, milliseconds};
-use glam::UVec2;
+use super::{Gpu, GpuError, GpuLevel, Output, Shaders, Timed};
+use crate::frame::{FramePlan, FrameReport, PassPlan, Shading, milliseconds};
 use std::time::Instant;
-use wgpu::{CommandEncoder, LoadOp, RenderPass, RenderPassDescriptor, StoreOp, TextureView};
-
-/// Behind the level wherever there is no sky.
-const BACKGROUND: wgpu::Color = wgpu::Color { r: 0.03, g: 0.045, b: 0.09, a: 1.0 };
 
 pub struct Renderer {
     pub gpu: Gpu,
-    pub(super) format: wgpu::TextureFormat,
+    pub format: wgpu::TextureFormat,
     layouts: Layouts,
     pipelines: Pipelines,
-    cameras: Cameras,
-    lights: LightTables,
     streams: Streams,
-    targets: Targets,
-    shadow_maps: ShadowMaps,
-    ambient_occlusion: Option<AmbientOcclusion>,
-    timer: Option<Timer>,
+    resources: PassResources,
+    timer: Timer,
+    keeps_pictures: bool,
 }
 
 impl Renderer {
@@ -40,15 +30,17 @@ impl Renderer {
             gpu: gpu.clone(),
             format,
             pipelines: Pipelines::new(gpu, format, Shaders::embedded()),
-            cameras: Cameras::new(gpu, &layouts),
-            lights: LightTables::new(gpu, &layouts),
             streams: Streams::new(gpu),
-            targets: Targets::new(gpu, UVec2::ONE, 1, format),
-            shadow_maps: ShadowMaps::new(gpu, 0),
-            ambient_occlusion: None,
-            timer: None,
+            resources: PassResources::new(gpu, &layouts, format),
+            timer: Timer::default(),
+            keeps_pictures: false,
             layouts,
         }
+    }
+
+    /// The same, with a scratch picture and a kept one once a plan has been prepared.
+    pub fn for_window(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+        Self { keeps_pictures: true, ..Self::new(gpu, format) }
     }
 
     /// Changes to other shaders, unless the device refuses them.
@@ -57,122 +49,98 @@ impl Renderer {
         Ok(())
     }
 
-    /// Times each colour pass on the device from now on, if it can.
-    pub fn start_timing(&mut self) {
-        self.timer = Timer::new(&self.gpu);
-    }
-
-    pub(super) fn gpu_milliseconds(&self) -> Result<Option<f64>, GpuError> {
-        self.timer.as_ref().map(|timer| timer.read(&self.gpu)).transpose()
+    pub fn pipeline_count(&self) -> usize {
+        self.pipelines.count()
     }
 
     /// Does whatever a change of size or settings calls for, which is no part of a frame's time.
     pub fn prepare(&mut self, level: &mut GpuLevel, plan: &FramePlan) -> Result<(), GpuError> {
-        let (gpu, size, effects) = (&self.gpu, plan.view.size(), plan.style.effects);
-        if (self.targets.size, self.targets.samples) != (size, effects.samples()) {
-            self.targets = Targets::new(gpu, size, effects.samples(), self.format);
+        let (gpu, with_edges) = (&self.gpu, plan.style.shading == Shading::Wireframe);
+        self.resources.fit(gpu, &self.layouts, self.format, plan, self.keeps_pictures || plan.is_enlarged());
+        level.mesh.prepare(gpu, &plan.mesh.forest, &plan.mesh.positions, with_edges)?;
+        if let Some((on_gpu, mesh)) = level.simplified.as_mut().zip(plan.simplified.as_ref()) {
+            on_gpu.prepare(gpu, &mesh.forest, &mesh.positions, with_edges)?;
         }
-        let kept = self.ambient_occlusion.take().filter(|textures| textures.size == size);
-        self.ambient_occlusion =
-            effects.ambient_occlusion.then(|| kept.unwrap_or_else(|| AmbientOcclusion::new(gpu, &self.layouts, size)));
-        if self.shadow_maps.slots != plan.shadow_slots {
-            self.shadow_maps = ShadowMaps::new(gpu, plan.shadow_slots);
-        }
-        level.mesh.prepare(gpu, &plan.mesh.forest, &plan.mesh.positions, plan.style.shading == Shading::Wireframe)?;
-        level.materials.prepare(gpu, &self.layouts, effects.filtering);
+        level.materials.prepare(gpu, &self.layouts, plan.style.effects.filtering);
         gpu.check()
     }
 
-    /// Draws a prepared plan into `target`, and submits it.
-    pub fn draw(&mut self, level: &GpuLevel, plan: &FramePlan, target: &TextureView) -> Result<FrameReport, GpuError> {
+    /// Draws the whole of a prepared plan, and submits it.
+    pub fn draw(&mut self, level: &GpuLevel, plan: &FramePlan, output: &Output) -> Result<FrameReport, GpuError> {
         let started = Instant::now();
-        self.cameras.write(&self.gpu, plan);
-        self.lights.write(&self.gpu, plan);
+        self.upload(level, plan);
+        let uploaded = milliseconds(started.elapsed());
+        let recorded = self.draw_passes(level, plan, &plan.passes, output)?;
+        Ok(FrameReport { cpu_ms: plan.report.cpu_ms + uploaded + recorded, ..plan.report.clone() })
+    }
+
+    /// Writes what all the passes of a prepared plan read.
+    pub fn upload(&mut self, level: &GpuLevel, plan: &FramePlan) {
+        self.resources.cameras.write(&self.gpu, plan);
+        self.resources.lights.write(&self.gpu, plan);
         self.streams.write(&self.gpu, &level.mesh, plan);
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        for pass_plan in &plan.passes {
-            let pass = self.begin_pass(&mut encoder, plan, pass_plan.pass, target);
-            let Self { pipelines, layouts, streams, .. } = self;
-            Recorder { pass, pipelines, layouts, streams, level, plan, bound: Bound::default() }.record(pass_plan);
+    }
+
+    /// Submits passes of the plan that was last uploaded, and returns the milliseconds that recording them took.
+    pub fn draw_passes(
+        &mut self,
+        level: &GpuLevel,
+        plan: &FramePlan,
+        passes: &[PassPlan],
+        output: &Output,
+    ) -> Result<f64, GpuError> {
+        let started = Instant::now();
+        let Self { gpu, layouts, pipelines, streams, resources, timer, .. } = self;
+        let (stamps, lighting) = (timer.begin(gpu, passes, plan.detail), resources.lighting_group(gpu, layouts));
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        for (index, piece) in passes.iter().enumerate() {
+            let writes = stamps.as_ref().and_then(|stamps| stamps.writes(passes, index));
+            let pass = resources.begin(&mut encoder, plan, piece, output, &lighting, writes);
+            Recorder { pass, pipelines, layouts, streams, level, plan, bound: Bound::default() }.record(piece);
         }
+        stamps.iter().for_each(|stamps| stamps.resolve(&mut encoder));
         let commands = encoder.finish();
-        let cpu_ms = plan.report.cpu_ms + milliseconds(started.elapsed());
-        self.gpu.queue.submit([commands]);
-        self.gpu.check().map(|()| FrameReport { cpu_ms, ..plan.report.clone() })
+        let recorded = milliseconds(started.elapsed());
+        gpu.queue.submit([commands]);
+        stamps.into_iter().for_each(|stamps| timer.end(stamps));
+        gpu.check().map(|()| recorded)
     }
 
-    /// Opens a pass on its targets, with all bound that its draws share.
-    fn begin_pass<'a>(
-        &self,
-        encoder: &'a mut CommandEncoder,
-        plan: &FramePlan,
-        pass: Pass,
-        target: &TextureView,
-    ) -> RenderPass<'a> {
-        let ambient = || self.ambient_occlusion.as_ref().expect("it is prepared for a plan that has it");
-        let (mut begun, camera) = match pass {
-            Pass::Shadow { view, layer } => (depth_pass(encoder, &self.shadow_maps.layer(layer)), Camera::Shadow(view)),
-            Pass::AmbientDepth => (depth_pass(encoder, &ambient().depth), Camera::FirstSample),
-            Pass::AmbientGather | Pass::AmbientBlur => {
-                let step = if pass == Pass::AmbientGather { &ambient().gather } else { &ambient().blur };
-                let output = wgpu::RenderPassColorAttachment {
-                    view: &step.output,
-                    depth_slice: None,
-                    resolve_target: None,
-                    ops: Default::default(),
-                };
-                let mut begun = encoder.begin_render_pass(&RenderPassDescriptor {
-                    color_attachments: &[Some(output)],
-                    ..Default::default()
-                });
-                begun.set_bind_group(1, &step.inputs, &[]);
-                begun.set_bind_group(2, &self.lights.frame_group, &[]);
-                (begun, Camera::Main)
-            }
-            Pass::Prepass => (depth_pass(encoder, &self.targets.depth), Camera::Main),
-            Pass::Color => (self.color_pass(encoder, plan, target), Camera::Main),
-        };
-        self.cameras.bind(&mut begun, camera);
-        begun
+    /// The device's times for what it has finished since the last call. It does not wait.
+    pub fn take_times(&mut self) -> Vec<Timed> {
+        self.timer.take(&self.gpu)
     }
 
-    fn color_pass<'a>(
-        &self,
-        encoder: &'a mut CommandEncoder,
-        plan: &FramePlan,
-        target: &TextureView,
-    ) -> RenderPass<'a> {
-        let multisampled = self.targets.multisampled.as_ref();
-        let background = if plan.style.shading == Shading::Overdraw { wgpu::Color::BLACK } else { BACKGROUND };
-        let color = wgpu::RenderPassColorAttachment {
-            view: multisampled.unwrap_or(target),
-            depth_slice: None,
-            resolve_target: multisampled.and(Some(target)),
-            ops: wgpu::Operations {
-                load: LoadOp::Clear(background),
-                store: multisampled.map_or(StoreOp::Store, |_| StoreOp::Discard),
-            },
-        };
-        let mut pass = encoder.begin_render_pass(&RenderPassDescriptor {
-            color_attachments: &[Some(color)],
-            depth_stencil_attachment: Some(depth_attachment(&self.targets.depth, LoadOp::Load, StoreOp::Discard)),
-            timestamp_writes: self.timer.as_ref().map(Timer::writes),
-            ..Default::default()
-        });
-        let ambient_occlusion = self.ambient_occlusion.as_ref().map(|textures| &textures.blur.output);
-        pass.set_bind_group(
-            2,
-            &self.lights.group(&self.gpu, &self.layouts, &self.shadow_maps.all, ambient_occlusion),
-            &[],
-        );
-        pass
+    pub fn picture_size(&self) -> Option<glam::UVec2> {
+        self.resources.pictures.as_ref().map(|pictures| pictures.size)
     }
-}
 
-/// Depth is reversed, so it is cleared to zero.
-fn depth_pass<'a>(encoder: &'a mut CommandEncoder, depth: &TextureView) -> RenderPass<'a> {
-    encoder.begin_render_pass(&RenderPassDescriptor {
-        depth_stencil_attachment: Some(depth_attachment(depth, LoadOp::Clear(0.0), StoreOp::Store)),
-        ..Default::default()
-    })
+    /// Where the pieces of a picture are drawn while another is kept.
+    pub fn scratch_picture(&self) -> Output {
+        self.resources.pictures().scratch.output.clone()
+    }
+
+    pub fn kept_picture(&self) -> Output {
+        self.resources.pictures().kept.output.clone()
+    }
+
+    /// Makes the scratch picture the kept one.
+    pub fn keep_scratch_picture(&mut self) {
+        if let Some(pictures) = &mut self.resources.pictures {
+            std::mem::swap(&mut pictures.scratch, &mut pictures.kept);
+        }
+    }
+
+    /// Copies the kept picture to an output of its size.
+    pub fn show_kept_picture(&mut self, output: &Output) {
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let target = passes::color(&output.copy_view, wgpu::LoadOp::Clear(wgpu::Color::BLACK));
+        let mut pass = passes::begin(&mut encoder, Some(target), None, None);
+        pass.set_pipeline(self.pipelines.get(&self.layouts, Pipeline::Copy));
+        self.resources.cameras.bind(&mut pass, Camera::Full);
+        pass.set_bind_group(1, &self.resources.pictures().kept.unfiltered, &[]);
+        pass.draw(0..6, 0..1);
+        drop(pass);
+        self.gpu.queue.submit([encoder.finish()]);
+    }
 }

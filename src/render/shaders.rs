@@ -16,10 +16,12 @@ pub enum Program {
     Sky,
     AmbientOcclusion,
     Overlay,
+    Enlarge,
 }
 
 impl Program {
-    pub const ALL: [Self; 5] = [Self::Surface, Self::Depth, Self::Sky, Self::AmbientOcclusion, Self::Overlay];
+    pub const ALL: [Self; 6] =
+        [Self::Surface, Self::Depth, Self::Sky, Self::AmbientOcclusion, Self::Overlay, Self::Enlarge];
 
     fn files(self) -> &'static [&'static str] {
         match self {
@@ -28,6 +30,7 @@ impl Program {
             Self::Sky => &["camera.wgsl", "frame.wgsl", "sky.wgsl"],
             Self::AmbientOcclusion => &["camera.wgsl", "frame.wgsl", "ambient_occlusion.wgsl"],
             Self::Overlay => &["camera.wgsl", "overlay.wgsl"],
+            Self::Enlarge => &["camera.wgsl", "enlarge.wgsl"],
         }
     }
 }
@@ -59,7 +62,8 @@ impl Shaders {
             "depth.wgsl",
             "sky.wgsl",
             "ambient_occlusion.wgsl",
-            "overlay.wgsl"
+            "overlay.wgsl",
+            "enlarge.wgsl"
         );
         Self { files: files.into(), is_embedded: true }
     }

@@ -86,15 +86,3 @@ impl ShadowMaps {
         })
     }
 }
-
-pub(super) fn depth_attachment(
-    view: &wgpu::TextureView,
-    load: wgpu::LoadOp<f32>,
-    store: wgpu::StoreOp,
-) -> wgpu::RenderPassDepthStencilAttachment<'_> {
-    wgpu::RenderPassDepthStencilAttachment {
-        view,
-        depth_ops: Some(wgpu::Operations { load, store }),
-        stencil_ops: None,
-    }
-}

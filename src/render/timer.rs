@@ -1,44 +1,112 @@
-//! Timing the colour pass by the device's own clock.
+//! Timing every pass by the device's own clock. Results are collected when they are ready, and never waited for.
 
-use super::{Gpu, GpuError};
+use super::Gpu;
+use crate::frame::{Detail, PassKind, PassPlan, PassTimes};
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use wgpu::BufferUsages;
 
-const BYTES: u64 = 2 * size_of::<u64>() as u64;
+/// A start and an end for each kind of pass.
+const STAMPS: u32 = 16;
+const STAMP_BYTES: u64 = size_of::<u64>() as u64;
+/// While this many submissions are unread, further ones go untimed.
+const MOST_PENDING: usize = 8;
 
-pub(super) struct Timer {
-    stamps: wgpu::QuerySet,
-    resolved: wgpu::Buffer,
-    readable: wgpu::Buffer,
+/// What one submission cost.
+pub struct Timed {
+    pub detail: Detail,
+    /// `None` if the driver gave no real timestamps, as Metal may not.
+    pub passes: Option<PassTimes>,
 }
 
-impl Timer {
-    /// `None` if the device has no timestamps.
-    pub fn new(gpu: &Gpu) -> Option<Self> {
-        gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| Self {
-            stamps: gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
-                label: None,
-                ty: wgpu::QueryType::Timestamp,
-                count: 2,
-            }),
-            resolved: gpu.buffer("timestamps", BYTES, wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC),
-            readable: gpu.buffer("timestamps", BYTES, wgpu::BufferUsages::MAP_READ),
-        })
-    }
+/// The timestamps of one submission.
+pub(super) struct Stamps {
+    queries: wgpu::QuerySet,
+    resolved: wgpu::Buffer,
+    readable: wgpu::Buffer,
+    is_ready: Arc<AtomicBool>,
+    kinds: Vec<PassKind>,
+    detail: Detail,
+}
 
-    pub fn writes(&self) -> wgpu::RenderPassTimestampWrites<'_> {
-        wgpu::RenderPassTimestampWrites {
-            query_set: &self.stamps,
-            beginning_of_pass_write_index: Some(0),
-            end_of_pass_write_index: Some(1),
+#[derive(Default)]
+pub(super) struct Timer {
+    free: Vec<Stamps>,
+    pending: VecDeque<Stamps>,
+}
+
+impl Stamps {
+    fn new(gpu: &Gpu) -> Self {
+        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: STAMPS };
+        let buffer = |usage| gpu.buffer("timestamps", u64::from(STAMPS) * STAMP_BYTES, usage);
+        Self {
+            queries: gpu.device.create_query_set(&descriptor),
+            resolved: buffer(BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
+            readable: buffer(BufferUsages::MAP_READ),
+            is_ready: Arc::default(),
+            kinds: Vec::new(),
+            detail: Detail::EXACT,
         }
     }
 
-    /// The milliseconds that the last pass took.
-    pub fn read(&self, gpu: &Gpu) -> Result<f64, GpuError> {
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        encoder.resolve_query_set(&self.stamps, 0..2, &self.resolved, 0);
-        encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, BYTES);
-        gpu.queue.submit([encoder.finish()]);
-        let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(&gpu.read(&self.readable)?);
-        Ok(end.saturating_sub(start) as f64 * f64::from(gpu.queue.get_timestamp_period()) / 1e6)
+    /// Passes of one kind are consecutive, and are timed from the start of the first to the end of the last.
+    pub fn writes(&self, passes: &[PassPlan], index: usize) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
+        let kind = passes[index].pass.kind();
+        let start = 2 * self.kinds.iter().position(|&other| other == kind)? as u32;
+        let differs = |other: usize| passes.get(other).is_none_or(|other| other.pass.kind() != kind);
+        let (is_first, is_last) = (differs(index.wrapping_sub(1)), differs(index + 1));
+        (is_first || is_last).then(|| wgpu::RenderPassTimestampWrites {
+            query_set: &self.queries,
+            beginning_of_pass_write_index: is_first.then_some(start),
+            end_of_pass_write_index: is_last.then_some(start + 1),
+        })
+    }
+
+    pub fn resolve(&self, encoder: &mut wgpu::CommandEncoder) {
+        let count = 2 * self.kinds.len() as u32;
+        encoder.resolve_query_set(&self.queries, 0..count, &self.resolved, 0);
+        encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, u64::from(count) * STAMP_BYTES);
+    }
+
+    fn read(&self, gpu: &Gpu) -> Option<PassTimes> {
+        let stamps: Vec<[u64; 2]> = bytemuck::pod_collect_to_vec(&self.readable.get_mapped_range(..).ok()?[..]);
+        self.readable.unmap();
+        let tick = f64::from(gpu.queue.get_timestamp_period()) / 1e6;
+        let time = |(&kind, [start, end]): (&PassKind, [u64; 2])| {
+            (start > 0 && end >= start).then(|| (kind, (end - start) as f64 * tick))
+        };
+        self.kinds.iter().zip(stamps).map(time).collect()
+    }
+}
+
+impl Timer {
+    /// `None` if the device has no timestamps, or is far behind.
+    pub fn begin(&mut self, gpu: &Gpu, passes: &[PassPlan], detail: Detail) -> Option<Stamps> {
+        let is_timed =
+            gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) && self.pending.len() < MOST_PENDING;
+        let stamps = is_timed.then(|| self.free.pop().unwrap_or_else(|| Stamps::new(gpu)))?;
+        let mut kinds: Vec<PassKind> = passes.iter().map(|pass| pass.pass.kind()).collect();
+        kinds.dedup();
+        Some(Stamps { kinds, detail, ..stamps })
+    }
+
+    /// Takes back the stamps of what has just been submitted.
+    pub fn end(&mut self, stamps: Stamps) {
+        let is_ready = stamps.is_ready.clone();
+        stamps.readable.map_async(wgpu::MapMode::Read, .., move |_| is_ready.store(true, Ordering::Release));
+        self.pending.push_back(stamps);
+    }
+
+    /// The submissions that have finished since the last call, oldest first.
+    pub fn take(&mut self, gpu: &Gpu) -> Vec<Timed> {
+        // A lost device is reported by its own callback.
+        let _ = gpu.device.poll(wgpu::PollType::Poll);
+        let mut timed = Vec::new();
+        while let Some(stamps) = self.pending.pop_front_if(|stamps| stamps.is_ready.swap(false, Ordering::Acquire)) {
+            timed.push(Timed { detail: stamps.detail, passes: stamps.read(gpu) });
+            self.free.push(stamps);
+        }
+        timed
     }
 }

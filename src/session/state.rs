@@ -3,7 +3,7 @@
 use super::{HiddenGroups, Pilot, Role, SceneDocument, Start, UnknownView};
 use crate::camera::Pose;
 use crate::camera::fly::FlySettings;
-use crate::frame::{Backfaces, FrameInput, Settings, Viewpoint};
+use crate::frame::{Backfaces, Detail, FrameInput, Settings, Viewpoint};
 use crate::level::scene::save::save;
 use crate::level::{Disk, LoadError, SavedView, SceneFile};
 use crate::survey::Survey;
@@ -104,6 +104,9 @@ impl Session {
             viewpoint,
             picked: self.picked.as_ref(),
             covered_width: 0.0,
+            detail: Detail::EXACT,
+            hierarchy: None,
+            most_new_shadows: usize::MAX,
         }
     }
 

@@ -41,6 +41,11 @@ impl BitSet {
         }
     }
 
+    /// Keeps the members that `other` has too.
+    pub fn intersect(&mut self, other: &Self) {
+        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word &= other);
+    }
+
     pub fn any_in(&self, range: Range<u32>) -> bool {
         self.find(range, 0).is_some()
     }

@@ -1,7 +1,7 @@
 //! One call a frame, from a view to a draw list.
 
 use super::frustum_walk::frustum_walk;
-use super::occlusion::Occlusion;
+use super::occlusion::{Occlusion, OcclusionLayer};
 use super::{BitSet, CullMode, CullOptions, CullStats, DrawList, Scene};
 use crate::camera::View;
 use crate::tree::Forest;
@@ -21,33 +21,67 @@ pub enum Fate {
 #[derive(Debug, Default)]
 pub struct Culler {
     in_frustum: BitSet,
-    kept: BitSet,
+    /// The leaves that occlusion left, if `has_occluded`.
+    unoccluded: BitSet,
+    has_occluded: bool,
     occlusion: Occlusion,
     list: DrawList,
     stats: CullStats,
 }
 
+/// Some of a scene's leaves, and the culler that gets the result for them.
+#[doc(hidden)]
+pub struct CullLayer<'a> {
+    pub culler: &'a mut Culler,
+    pub scene: Scene<'a>,
+    /// `None` is all of them.
+    pub leaves: Option<&'a BitSet>,
+}
+
 impl Culler {
     /// Finds what `view` sees. Nothing is carried over from earlier frames.
     pub fn cull(&mut self, scene: &Scene, view: &View, options: &CullOptions) -> &DrawList {
-        let leaves = scene.forest.leaf_count();
-        self.stats = CullStats::default();
+        Self::cull_layers([CullLayer { culler: self, scene: *scene, leaves: None }], view, options);
+        &self.list
+    }
+
+    /// Culls scenes that hide each other. The first culler holds the occlusion buffer and its counters.
+    #[doc(hidden)]
+    pub fn cull_layers<const N: usize>(mut layers: [CullLayer; N], view: &View, options: &CullOptions) {
+        for CullLayer { culler, scene, leaves } in &mut layers {
+            culler.cull_frustum(scene, *leaves, view, options);
+        }
+        if options.mode != CullMode::Occlusion {
+            return;
+        }
+        let (mut occlusion, mut stats) = (std::mem::take(&mut layers[0].culler.occlusion), layers[0].culler.stats);
+        let mut parts = layers.each_mut().map(|CullLayer { culler, scene, .. }| OcclusionLayer {
+            scene: *scene,
+            in_frustum: &culler.in_frustum,
+            kept: &mut culler.unoccluded,
+        });
+        occlusion.cull(&mut parts, view, options, &mut stats);
+        (layers[0].culler.occlusion, layers[0].culler.stats) = (occlusion, stats);
+        for CullLayer { culler, scene, .. } in layers {
+            culler.list.fill(&scene, &culler.unoccluded);
+            culler.has_occluded = true;
+        }
+    }
+
+    fn cull_frustum(&mut self, scene: &Scene, leaves: Option<&BitSet>, view: &View, options: &CullOptions) {
+        (self.stats, self.has_occluded) = (CullStats::default(), false);
         if options.mode == CullMode::None {
-            self.in_frustum.reset(leaves);
-            self.in_frustum.insert_range(0..leaves as u32);
+            self.in_frustum.reset(scene.forest.leaf_count());
+            self.in_frustum.insert_range(0..scene.forest.leaf_count() as u32);
         } else {
             self.stats.plane_tests =
                 frustum_walk(scene.forest, &view.frustum(), options.simd.instructions(), &mut self.in_frustum);
         }
+        if let Some(leaves) = leaves {
+            self.in_frustum.intersect(leaves);
+        }
         self.list.fill(scene, &self.in_frustum);
         self.stats.triangles_in_frustum = self.list.triangles();
-
-        if options.mode == CullMode::Occlusion {
-            self.occlusion.cull(scene, view, options, &self.in_frustum, &mut self.kept, &mut self.stats);
-            self.list.fill(scene, &self.kept);
-        }
-        self.occlusion.is_current = options.mode == CullMode::Occlusion;
-        &self.list
     }
 
     /// The last frame's draws.
@@ -79,10 +113,10 @@ impl Culler {
 
     #[doc(hidden)]
     pub fn occlusion_buffer(&self) -> Option<&super::occlusion::OcclusionBuffer> {
-        self.occlusion.is_current.then_some(&self.occlusion.buffer)
+        self.has_occluded.then_some(&self.occlusion.buffer)
     }
 
     fn kept(&self) -> &BitSet {
-        if self.occlusion.is_current { &self.kept } else { &self.in_frustum }
+        if self.has_occluded { &self.unoccluded } else { &self.in_frustum }
     }
 }

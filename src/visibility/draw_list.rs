@@ -50,7 +50,8 @@ impl DrawList {
         self.fill_where(scene, leaves, |surface| surface != Surface::Hidden);
     }
 
-    pub(crate) fn fill_where(&mut self, scene: &Scene, leaves: &BitSet, is_wanted: impl Fn(Surface) -> bool) {
+    #[doc(hidden)]
+    pub fn fill_where(&mut self, scene: &Scene, leaves: &BitSet, is_wanted: impl Fn(Surface) -> bool) {
         let batches = scene.forest.batches();
         self.draws.clear();
         // Room for the worst view now, so that no later one allocates.

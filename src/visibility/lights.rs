@@ -25,6 +25,7 @@ pub struct Lamp {
     /// What the shader multiplies the attenuation by.
     pub color: Vec3,
     pub casts_shadow: bool,
+    pub moves: bool,
     /// The light's own range, and its brightest channel: how much it matters, whatever the falloff.
     pub range: f32,
     pub brightness: f32,
@@ -56,6 +57,7 @@ impl Lamp {
             reach: Sphere { center: light.position_at(time), radius },
             color,
             casts_shadow: light.shadow,
+            moves: light.orbit.is_some_and(|orbit| orbit.radius > 0.0),
             range: light.range,
             brightness: own_color.max_element(),
             shadow: None,

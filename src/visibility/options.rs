@@ -48,6 +48,8 @@ pub struct CullOptions {
     pub occluder_budget: usize,
     /// The area in pixels below which a triangle is not worth drawing as an occluder.
     pub smallest_occluder: f32,
+    /// Whether occlusion stops looking closely once a frame has shown that it hides next to nothing.
+    pub gives_up: bool,
     /// Which instructions to use.
     pub simd: Simd,
 }
@@ -67,6 +69,7 @@ impl CullOptions {
             one_sided: false,
             occluder_budget: 60_000,
             smallest_occluder: 2.0,
+            gives_up: true,
             simd: Simd::Native,
         }
     }

@@ -1,7 +1,6 @@
 //! Which lamps get a shadow map, which maps must be redrawn, and what to draw into them.
 
 use super::lights::{Lamp, Shadow};
-use super::{BitSet, Draw, DrawList, Scene, Surface};
 use crate::camera::View;
 use crate::geometry::{Frustum, Sphere};
 use glam::camera::rh::{proj::directx::perspective_infinite_reverse, view::look_to_mat4};
@@ -20,23 +19,43 @@ const FADE_RATIO: f32 = 1.3;
 /// However close the scores are, the fade leaves this many shadows at full strength.
 const UNFADED: usize = 16;
 
-/// One cube face to redraw.
+/// A cube map to redraw.
 #[doc(hidden)]
-#[derive(Clone, Debug)]
-pub struct ShadowFace {
-    /// Six times the slot, plus the face: +X, −X, +Y, −Y, +Z, −Z.
-    pub layer: u32,
-    pub view: View,
-    pub draws: Vec<Draw>,
+#[derive(Clone, Copy, Debug)]
+pub struct ShadowCube {
+    pub slot: u32,
+    pub sphere: Sphere,
+}
+
+/// What a frame asks of its shadow maps.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct ShadowOptions {
+    /// Whether a map of simplified casters will do.
+    pub is_draft: bool,
+    /// The most cubes that are redrawn for lamps that stand still. The others wait for a later frame.
+    pub most_new_cubes: usize,
+}
+
+impl ShadowOptions {
+    pub const EXACT: Self = Self { is_draft: false, most_new_cubes: usize::MAX };
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    sphere: Sphere,
+    is_draft: bool,
 }
 
 /// Remembers what each map holds. A map is found by its lamp's sphere, so it is redrawn only when the lamp moves.
 #[doc(hidden)]
 #[derive(Debug, Default)]
 pub struct ShadowPlan {
-    slots: Vec<Option<Sphere>>,
-    /// The faces that this frame must redraw.
-    pub faces: Vec<ShadowFace>,
+    slots: Vec<Option<Slot>>,
+    /// The cubes that this frame must redraw.
+    pub cubes: Vec<ShadowCube>,
+    /// Whether some lamp's map has been left for a later frame.
+    pub is_behind: bool,
 }
 
 struct Ranked {
@@ -55,8 +74,13 @@ impl ShadowPlan {
         self.slots.fill(None);
     }
 
+    /// Forgets a map that was planned but not drawn.
+    pub fn invalidate_slot(&mut self, slot: u32) {
+        self.slots[slot as usize] = None;
+    }
+
     /// Gives the lamps that matter most a shadow.
-    pub fn update(&mut self, lamps: &mut [Lamp], scene: &Scene, view: &View) {
+    pub fn update(&mut self, lamps: &mut [Lamp], view: &View, options: ShadowOptions) {
         let casters = (0..lamps.len()).filter(|&lamp| lamps[lamp].casts_shadow);
         let slots_needed = casters.clone().count().min(SHADOW_BUDGET);
         if slots_needed > self.slots.len() {
@@ -72,17 +96,26 @@ impl ShadowPlan {
         let full = ranking.get(UNFADED - 1).map_or(0.0, |ranked| ranked.score).min(cut_off * FADE_RATIO);
         ranking.truncate(SHADOW_BUDGET);
 
-        self.faces.clear();
+        self.cubes.clear();
+        self.is_behind = false;
+        let mut new_cubes = 0;
         let wanted: Vec<Sphere> = ranking.iter().map(|ranked| lamps[ranked.lamp].reach).collect();
         for (ranked, &sphere) in ranking.iter().zip(&wanted) {
-            let slot = self.slots.iter().position(|&held| held == Some(sphere)).unwrap_or_else(|| {
-                let empty = self.slots.iter().position(Option::is_none);
-                let unwanted = || self.slots.iter().position(|held| held.is_some_and(|held| !wanted.contains(&held)));
-                let slot = empty.or_else(unwanted).expect("there are as many slots as chosen lamps");
-                self.slots[slot] = Some(sphere);
-                self.faces.extend(faces(scene, sphere, slot as u32));
-                slot
-            });
+            let find = |is_it: &dyn Fn(Option<Slot>) -> bool| self.slots.iter().position(|&held| is_it(held));
+            let mut slot = find(&|held| held.is_some_and(|held| held.sphere == sphere));
+            let is_current =
+                slot.and_then(|slot| self.slots[slot]).is_some_and(|held| options.is_draft || !held.is_draft);
+            if !is_current && (lamps[ranked.lamp].moves || new_cubes < options.most_new_cubes) {
+                new_cubes += usize::from(!lamps[ranked.lamp].moves);
+                let unwanted = || find(&|held| held.is_some_and(|held| !wanted.contains(&held.sphere)));
+                let free = slot.or_else(|| find(&|held| held.is_none())).or_else(unwanted);
+                let free = *slot.insert(free.expect("there are as many slots as chosen lamps"));
+                self.slots[free] = Some(Slot { sphere, is_draft: options.is_draft });
+                self.cubes.push(ShadowCube { slot: free as u32, sphere });
+            } else {
+                self.is_behind |= !is_current;
+            }
+            let Some(slot) = slot else { continue };
             let fade = if ranked.score >= full { 1.0 } else { (ranked.score - cut_off) / (full - cut_off) };
             lamps[ranked.lamp].shadow = Some(Shadow { slot: slot as u32, strength: fade * fade * (3.0 - 2.0 * fade) });
         }
@@ -97,22 +130,15 @@ fn score(lamp: &Lamp, eye: Vec3, frustum: &Frustum) -> f32 {
     lamp.brightness * in_view * apparent_size
 }
 
-/// A sphere query finds the casters, and the plane test shares them among the faces.
-fn faces(scene: &Scene, sphere: Sphere, slot: u32) -> [ShadowFace; 6] {
-    let casters: Vec<u32> = scene.forest.leaves_in_sphere(sphere).collect();
-    let projection = perspective_infinite_reverse(2.0 * FACE_SPREAD.atan(), 1.0, sphere.radius * FACE_NEAR);
-    let (mut leaves, mut list) = (BitSet::default(), DrawList::default());
-    std::array::from_fn(|face| {
-        let forward = Vec3::AXES[face / 2] * if face % 2 == 0 { 1.0 } else { -1.0 };
-        let up = if face / 2 == 1 { Vec3::Z } else { Vec3::Y };
-        let view = View::from_matrices(look_to_mat4(sphere.center, forward, up), projection, UVec2::splat(FACE_TEXELS));
-        let frustum = view.frustum();
-        leaves.reset(scene.forest.leaf_count());
-        casters
-            .iter()
-            .filter(|&&leaf| !frustum.excludes(scene.forest.leaf_bounds(leaf)))
-            .for_each(|&leaf| leaves.insert(leaf));
-        list.fill_where(scene, &leaves, |surface| matches!(surface, Surface::Solid | Surface::CutOut));
-        ShadowFace { layer: slot * 6 + face as u32, view, draws: list.draws().into() }
-    })
+impl ShadowCube {
+    /// The cameras of the faces +X, −X, +Y, −Y, +Z and −Z.
+    pub fn views(&self) -> [View; 6] {
+        let Sphere { center, radius } = self.sphere;
+        let projection = perspective_infinite_reverse(2.0 * FACE_SPREAD.atan(), 1.0, radius * FACE_NEAR);
+        std::array::from_fn(|face| {
+            let forward = Vec3::AXES[face / 2] * if face % 2 == 0 { 1.0 } else { -1.0 };
+            let up = if face / 2 == 1 { Vec3::Z } else { Vec3::Y };
+            View::from_matrices(look_to_mat4(center, forward, up), projection, UVec2::splat(FACE_TEXELS))
+        })
+    }
 }

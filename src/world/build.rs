@@ -4,11 +4,12 @@ use super::groups::{self, MaterialGroup};
 use super::{Extent, albedo, pixel_art};
 use crate::camera::{Lens, Pose, View};
 use crate::level::{Attributes, Coordinates, Level, Material, Parts, SavedView, Texture};
+use crate::lod::{GroupTraits, LodSource};
 use crate::tree::{BuildError, BuildParams, Forest, Mesh, TreeKind};
-use crate::visibility::{Scene, Surface};
+use crate::visibility::{Scene, Surface, TreeMesh};
 use glam::{UVec2, Vec3};
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 /// What stays on the CPU, for culling, picking and walking. Threads share it, and none changes it.
 pub struct World {
@@ -28,24 +29,10 @@ pub struct World {
     octree: OnceLock<TreeMesh>,
 }
 
-/// Triangles in the order of their trees, with their positions. A clone shares both.
-#[derive(Clone)]
-pub struct TreeMesh {
-    pub forest: Arc<Forest>,
-    pub positions: Arc<Vec<Vec3>>,
-    pub build_time: Duration,
-}
-
 /// What only drawing needs.
 pub struct RenderData {
-    pub attributes: Vec<Attributes>,
+    pub attributes: Arc<Vec<Attributes>>,
     pub textures: Vec<Texture>,
-}
-
-impl TreeMesh {
-    pub fn scene<'a>(&'a self, surfaces: &'a [Surface]) -> Scene<'a> {
-        Scene { forest: &self.forest, positions: &self.positions, surfaces }
-    }
 }
 
 impl World {
@@ -72,7 +59,7 @@ impl World {
             albedo,
             params,
         };
-        Ok((world, RenderData { attributes: geometry.attributes, textures }))
+        Ok((world, RenderData { attributes: Arc::new(geometry.attributes), textures }))
     }
 
     /// The octree is built on first use.
@@ -106,6 +93,18 @@ impl World {
         let mesh = Mesh { positions: &self.positions, triangles: &triangles, materials: &groups };
         let forest = Forest::build(kind, &mesh, &self.params).expect("this mesh has been built before");
         TreeMesh { forest: Arc::new(forest), positions: self.positions.clone(), build_time: started.elapsed() }
+    }
+
+    pub fn lod_source(&self, data: &RenderData) -> LodSource {
+        let traits = |group: &MaterialGroup| GroupTraits {
+            surface: group.surface(),
+            is_textured: group.look.maps().iter().any(Option::is_some),
+        };
+        LodSource {
+            mesh: self.abt.clone(),
+            attributes: data.attributes.clone(),
+            groups: self.groups.iter().map(traits).collect(),
+        }
     }
 
     pub fn triangle_count(&self) -> usize {

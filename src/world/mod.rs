@@ -8,7 +8,7 @@ mod open;
 mod pick;
 mod pixel_art;
 
-pub use build::{RenderData, TreeMesh, World};
+pub use build::{RenderData, World};
 pub use extent::Extent;
 pub use groups::MaterialGroup;
 pub use open::{LoadReport, OpenRequest, Opened};

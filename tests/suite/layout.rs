@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-const MODULES: [&str; 13] = [
+const MODULES: [&str; 14] = [
     "geometry",
     "level",
     "tree",
     "camera",
     "visibility",
+    "lod",
     "temple",
     "world",
     "survey",

@@ -1,10 +1,9 @@
-use crate::support::{Files, floor, point, view_in};
+use crate::support::{point, view_in};
 use abtview::camera::{Lens, Pose, View};
 use abtview::geometry::Aabb;
 use abtview::glam::{UVec2, Vec2, Vec3};
-use abtview::internals::{Clusters, Falloff, Lamp, SHADOW_BUDGET, ShadowPlan};
+use abtview::internals::{Clusters, Falloff, Lamp, SHADOW_BUDGET, ShadowOptions, ShadowPlan};
 use abtview::level::{Light, Orbit};
-use abtview::tree::TreeKind;
 use fastrand::Rng;
 
 fn lamp(position: Vec3, range: f32) -> Lamp {
@@ -58,30 +57,28 @@ fn an_orbit_starts_at_plus_x_and_runs_anticlockwise_from_above() {
 
 #[test]
 fn only_a_lamp_that_moved_has_its_shadow_redrawn() {
-    let (world, mut plan) = (Files::obj(floor(9.0)).world(), ShadowPlan::default());
+    let mut plan = ShadowPlan::default();
     let view = View::new(&Pose::default(), &Lens { fov: 1.0, near: 0.1, size: UVec2::splat(100) });
     let mut faces_for = |heights: [f32; 3]| {
         plan.update(
             &mut heights.map(|height| lamp(Vec3::new(0.0, height, -4.0), 9.0)),
-            &world.scene(TreeKind::Abt),
-            &view,
+            &view, ShadowOptions::EXACT,
         );
-        plan.faces.len()
+        plan.cubes.len() * 6
     };
     assert_eq!([faces_for([1.0, 2.0, 3.0]), faces_for([1.0, 2.0, 3.0]), faces_for([3.0, 2.5, 1.0])], [18, 0, 6]);
 }
 
 #[test]
 fn shadows_fade_at_the_cut_off_and_never_pop() {
-    let (world, mut plan, mut random) = (Files::obj(floor(9.0)).world(), ShadowPlan::default(), Rng::with_seed(2));
+    let (mut plan, mut random) = (ShadowPlan::default(), Rng::with_seed(2));
     let lamps: Vec<Lamp> = (0..150).map(|_| lamp(point(&mut random, 20.0), 8.0)).collect();
     let strengths = (0..4000).map(|step| {
         let pose = Pose { eye: Vec3::X * step as f32 * 0.002, yaw: step as f32 * 0.0004, pitch: 0.0 };
         let mut lamps = lamps.clone();
         plan.update(
             &mut lamps,
-            &world.scene(TreeKind::Abt),
-            &View::new(&pose, &Lens { fov: 1.5, near: 0.1, size: UVec2::splat(100) }),
+            &View::new(&pose, &Lens { fov: 1.5, near: 0.1, size: UVec2::splat(100) }), ShadowOptions::EXACT,
         );
         assert_eq!(lamps.iter().filter(|lamp| lamp.shadow.is_some()).count(), SHADOW_BUDGET);
         lamps.iter().map(|lamp| lamp.shadow.map_or(0.0, |shadow| shadow.strength)).collect::<Vec<_>>()
@@ -98,7 +95,7 @@ fn lamps_of_like_score_keep_sixteen_shadows_at_full_strength() {
     let view = View::new(&Pose::default(), &Lens { fov: 1.0, near: 0.1, size: UVec2::splat(100) });
     for step in [0.0, 0.001] {
         let mut lamps: Vec<Lamp> = (0..40).map(|index| lamp(Vec3::NEG_Z * (9.0 + step * index as f32), 5.0)).collect();
-        ShadowPlan::default().update(&mut lamps, &Files::obj(floor(9.0)).world().scene(TreeKind::Abt), &view);
+        ShadowPlan::default().update(&mut lamps, &view, ShadowOptions::EXACT);
         assert!(lamps.iter().filter(|lamp| lamp.shadow.is_some_and(|shadow| shadow.strength == 1.0)).count() >= 16);
     }
 }

@@ -2,8 +2,8 @@
 
 use abtview::camera::{Lens, Pose, View};
 use abtview::geometry::Aabb;
-use abtview::glam::{UVec2, Vec3};
-use abtview::internals::{OpenRequest, Opened, RenderData, Session, SessionOptions, TEMPLE_OBJ, Temple, World};
+use abtview::glam::{UVec2, Vec2, Vec3};
+use abtview::internals::{OpenRequest, Opened, RenderData, Session, SessionOptions, Simplified, TEMPLE_OBJ, Temple, World};
 use abtview::level::{Level, LoadError, LoadOptions, MemoryFiles, load_from};
 use abtview::tree::{BuildParams, Mesh};
 use fastrand::Rng;
@@ -103,6 +103,44 @@ pub fn block(min: [f32; 3], max: [f32; 3]) -> String {
         ]
     });
     sides.collect()
+}
+
+/// A sheet of `side`² squares over the unit square. `corner` gives the `v` and `vt` lines of a grid point,
+/// and `material` the `usemtl` of a square.
+pub fn sheet(side: u32, corner: impl Fn(Vec2) -> (Vec3, Vec2), material: impl Fn(u32, u32) -> u32) -> String {
+    let points = (0..=side).flat_map(|y| (0..=side).map(move |x| UVec2::new(x, y).as_vec2() / side as f32));
+    let vertices = points.map(corner).map(|(p, uv)| format!("v {} {} {}\nvt {} {}\n", p.x, p.y, p.z, uv.x, uv.y));
+    let squares = (0..side).flat_map(|y| (0..side).map(move |x| (x, y))).map(|(x, y)| {
+        let first = i64::from(y * (side + 1) + x) - i64::from(side + 1).pow(2);
+        let corners = [0, side + 1, side + 2, 1].map(|step| format!(" {0}/{0}", first + i64::from(step)));
+        format!("usemtl m{}\nf{}\n", material(x, y), corners.concat())
+    });
+    vertices.chain(squares).collect()
+}
+
+/// Low hills of 2 · `side`² triangles, 100 across.
+pub fn terrain(side: u32) -> Files {
+    let corner = |at: Vec2| (Vec3::new(at.x * 100.0, (at.x * 19.0).sin() * (at.y * 23.0).cos(), at.y * 100.0), at);
+    Files::with_library(&sheet(side, corner, |_, _| 0), "newmtl m0")
+}
+
+/// A closed, bumpy ball of radius about 10, in patches of three materials, with seams between its six sides.
+pub fn ball() -> Files {
+    let side = |index: usize| {
+        let corner = move |at: Vec2| {
+            let (axis, sign) = (index / 2, if index.is_multiple_of(2) { 1.0 } else { -1.0 });
+            let on_cube = Vec3::AXES[axis] * sign + Vec3::AXES[(axis + 1) % 3] * (2.0 * at.y - 1.0) + Vec3::AXES[(axis + 2) % 3] * (2.0 * at.x - 1.0) * sign;
+            let direction = (on_cube + 0.0).normalize();
+            (direction * (10.0 + 0.3 * (direction * 9.0).map(f32::sin).element_product()), at)
+        };
+        sheet(64, corner, |x, y| (x / 40 + y / 24 + index as u32) % 3)
+    };
+    let library = "newmtl m0\nKe 1 0 0\nnewmtl m1\nKe 1 1 0\nnewmtl m2\nKe 1 0 1\nmap_Kd a.png";
+    Files::with_library(&(0..6).map(side).collect::<String>(), library).with("a.png", png(128, |x, y| [x as u8, y as u8, 0, 255]))
+}
+
+pub fn simplified(world: &World, data: &RenderData) -> Simplified {
+    world.lod_source(data).build(&false.into())
 }
 
 pub fn temple_level(triangles: Option<usize>) -> Level {

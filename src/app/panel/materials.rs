@@ -1,42 +1,17 @@
 //! The materials, by what they cost in this view.
 
 use crate::app::hud::grouped;
-use crate::frame::FramePlan;
+use crate::frame::GroupCost;
 use crate::level::printable;
 use crate::session::Session;
 use egui::Ui;
-use std::collections::HashMap;
 
 const MOST_ROWS: usize = 200;
 
-#[derive(Clone, Copy, Default)]
-struct Cost {
-    triangles: usize,
-    draws: usize,
-}
-
-/// What each material group costs in one frame.
-#[derive(Default)]
-pub(in crate::app) struct Costs(HashMap<usize, Cost>);
-
-impl Costs {
-    pub fn record(&mut self, plan: &FramePlan) {
-        self.0.clear();
-        for run in plan.surfaces() {
-            let cost = self.0.entry(run.group as usize).or_default();
-            cost.triangles += run.triangles.len();
-            cost.draws += 1;
-        }
-    }
-
-    fn of(&self, group: usize) -> Cost {
-        self.0.get(&group).copied().unwrap_or_default()
-    }
-}
-
-pub(super) fn show(ui: &mut Ui, session: &mut Session, costs: &Costs, filter: &mut String) {
+pub(super) fn show(ui: &mut Ui, session: &mut Session, costs: &[GroupCost], filter: &mut String) {
     let Session { world, hidden, .. } = session;
     let count = world.groups.len();
+    let cost = |group: usize| costs.get(group).copied().unwrap_or_default();
     ui.horizontal(|ui| {
         if ui.button("show all").clicked() {
             (0..count).for_each(|group| hidden.set(world, group, false));
@@ -48,7 +23,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, costs: &Costs, filter: &m
     let mut order: Vec<usize> =
         (0..count).filter(|&group| world.group_name(group).to_lowercase().contains(&wanted)).collect();
     // Hidden ones come first, where they are found again.
-    order.sort_by_key(|&group| (!hidden.contains(group), std::cmp::Reverse(costs.of(group).triangles)));
+    order.sort_by_key(|&group| (!hidden.contains(group), std::cmp::Reverse(cost(group).triangles)));
     egui::Grid::new("materials").striped(true).show(ui, |ui| {
         ["shown", "triangles", "draws"].into_iter().for_each(|title| drop(ui.weak(title)));
         ui.end_row();
@@ -61,8 +36,8 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, costs: &Costs, filter: &m
             if ui.checkbox(&mut is_shown, name).changed() {
                 hidden.set(world, group, !is_shown);
             }
-            ui.monospace(grouped(costs.of(group).triangles));
-            ui.monospace(costs.of(group).draws.to_string());
+            ui.monospace(grouped(cost(group).triangles));
+            ui.monospace(cost(group).draws.to_string());
             if ui.small_button("alone").clicked() {
                 (0..count).for_each(|other| hidden.set(world, other, other != group));
             }

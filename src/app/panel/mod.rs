@@ -3,23 +3,30 @@
 mod lights;
 mod materials;
 mod settings;
+mod timing;
 mod widgets;
 
 use super::action::Action;
 use super::hud::Hud;
+use super::presenter::Presenter;
 use crate::frame::Settings;
 use crate::session::Session;
 use crate::world::OpenRequest;
-use egui::{CollapsingHeader, Color32, Ui};
+use egui::{CollapsingHeader, Ui};
 use glam::Vec2;
 use winit::window::Window;
+
+/// What the panel shows of the last frames.
+pub(super) struct Figures<'a> {
+    pub hud: &'a Hud,
+    pub presenter: &'a Presenter,
+}
 
 #[derive(Default)]
 pub(super) struct Panel {
     pub is_open: bool,
     /// Load options that have been changed, and wait for a reload.
     pub request: Option<OpenRequest>,
-    pub costs: materials::Costs,
     device_limitation: Option<&'static str>,
     selected_light: usize,
     material_filter: String,
@@ -44,8 +51,8 @@ impl Panel {
         &mut self,
         ui: &mut Ui,
         session: &mut Session,
+        &Figures { hud, presenter }: &Figures,
         settings: &mut Settings,
-        hud: &Hud,
         window: &Window,
         actions: &mut Vec<Action>,
     ) {
@@ -54,10 +61,11 @@ impl Panel {
         }
         let panel = egui::Panel::right("panel").default_size(340.0).show(ui, |ui| {
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                frame_graph(ui, hud);
+                timing::frame_graph(ui, hud);
                 let mut section = |title: &str, contents: &mut dyn FnMut(&mut Ui)| {
                     drop(CollapsingHeader::new(title).default_open(title == "Materials").show(ui, contents))
                 };
+                section("Passes", &mut |ui| timing::passes(ui, hud, &presenter.simplifier));
                 section("Picture", &mut |ui| settings::picture(ui, session, settings, self.device_limitation));
                 section("Culling", &mut |ui| settings::culling(ui, session, settings));
                 section("Camera and views", &mut |ui| settings::camera(ui, session, settings, window, actions));
@@ -66,22 +74,11 @@ impl Panel {
                 section(&format!("Warnings ({})", session.report.warnings.len()), &mut |ui| {
                     session.report.warnings.iter().for_each(|warning| drop(ui.label(warning)));
                 });
-                section("Materials", &mut |ui| materials::show(ui, session, &self.costs, &mut self.material_filter));
+                section("Materials", &mut |ui| {
+                    materials::show(ui, session, &presenter.costs, &mut self.material_filter)
+                });
             });
         });
         self.left_edge = (panel.response.rect.left() - 4.0) * ui.pixels_per_point();
-    }
-}
-
-fn frame_graph(ui: &mut Ui, hud: &Hud) {
-    let slowest = hud.frame_times.iter().copied().fold(1.0, f32::max);
-    ui.label(format!("Frame time, up to {slowest:.1} ms"));
-    let (area, _) = ui.allocate_exact_size(egui::vec2(ui.available_width(), 48.0), egui::Sense::hover());
-    ui.painter().rect_filled(area, 2, Color32::BLACK);
-    let width = area.width() / super::hud::KEPT_FRAMES as f32;
-    for (age, time) in hud.frame_times.iter().rev().enumerate() {
-        let top_right = egui::pos2(area.right() - age as f32 * width, area.bottom() - area.height() * time / slowest);
-        let bar = egui::Rect::from_two_pos(top_right, egui::pos2(top_right.x - width, area.bottom()));
-        ui.painter().rect_filled(bar, 0, Color32::from_rgb(90, 190, 130));
     }
 }

@@ -2,7 +2,7 @@
 
 use super::widgets::{choice, number, point, row};
 use crate::app::action::Action;
-use crate::frame::{Overlay, Settings, name_of};
+use crate::frame::{Overlay, Settings, TargetFps, name_of};
 use crate::level::printable;
 use crate::session::{Session, SessionAction, Walker};
 use crate::world::OpenRequest;
@@ -24,6 +24,17 @@ pub(super) fn picture(ui: &mut Ui, session: &mut Session, settings: &mut Setting
     choice(ui, "pre-pass", &mut settings.prepass);
     choice(ui, "shadow cache", &mut settings.shadow_cache);
     choice(ui, "nearest mip", &mut settings.nearest_mipmap);
+    choice(ui, "blend batching", &mut settings.blend_batching);
+    choice(ui, "vsync", &mut settings.vsync);
+    row(ui, "target fps", |ui| {
+        let mut rate = if let TargetFps::Rate(rate) = settings.target_fps { rate } else { 30.0 };
+        ui.selectable_value(&mut settings.target_fps, TargetFps::Automatic, "auto");
+        ui.selectable_value(&mut settings.target_fps, TargetFps::Off, "off");
+        ui.selectable_value(&mut settings.target_fps, TargetFps::Rate(rate), "rate");
+        if ui.add(DragValue::new(&mut rate).range(1.0..=1000.0).clamp_existing_to_range(false)).changed() {
+            settings.target_fps = TargetFps::Rate(rate);
+        }
+    });
     row(ui, "time", |ui| {
         ui.add(DragValue::new(&mut session.pilot.time).range(-1e12..=1e12).speed(0.05).max_decimals(2).suffix(" s"));
         ui.checkbox(&mut session.pilot.is_time_paused, "paused");
@@ -34,6 +45,7 @@ pub(super) fn culling(ui: &mut Ui, session: &mut Session, settings: &mut Setting
     let world = &session.world;
     choice(ui, "cull", &mut settings.cull);
     choice(ui, "tree", &mut settings.tree);
+    choice(ui, "early out", &mut settings.early_out);
     choice(ui, "SIMD", &mut settings.simd);
     row(ui, "cull from", |ui| {
         ui.selectable_value(&mut session.frozen, None, "the camera");

@@ -3,7 +3,7 @@
 use super::state::{OpenLevel, Viewer};
 use crate::app::action::{Action, Exit};
 use crate::app::hud::Answer;
-use crate::render::{Offscreen, save_png};
+use crate::render::save_png;
 use crate::session::LoadReason;
 use crate::world::OpenRequest;
 use std::error::Error;
@@ -101,11 +101,9 @@ impl Viewer {
     }
 
     fn screenshot(&mut self) -> Result<String, Box<dyn Error>> {
-        let OpenLevel { session, planner, on_gpu } = self.level.as_mut().ok_or("no level is open yet")?;
+        let OpenLevel { session, presenter } = self.level.as_mut().ok_or("no level is open yet")?;
         let viewpoint = session.viewpoint(self.screen.size().max(glam::UVec2::ONE));
-        let target = Offscreen::new(&self.renderer, viewpoint.size)?;
-        target.draw(&mut self.renderer, on_gpu, &planner.plan(&session.frame_input(&self.settings, viewpoint)))?;
-        let picture = target.read(&self.renderer.gpu)?;
+        let picture = presenter.capture(&mut self.renderer, &session.frame_input(&self.settings, viewpoint))?;
         let mut number = 1;
         loop {
             let name = format!("abtview-{number:04}.png");

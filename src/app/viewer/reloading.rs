@@ -4,7 +4,8 @@ use super::state::{OpenLevel, Viewer, title};
 use crate::app::error::AppError;
 use crate::app::loader::{LoadJob, Loaded};
 use crate::app::message::Message;
-use crate::frame::Planner;
+use crate::app::presenter::Presenter;
+use crate::frame::Schedule;
 use crate::render::Shaders;
 use crate::session::{Load, LoadReason, Role, Session, SessionOptions, Start, regression};
 use crate::world::OpenRequest;
@@ -47,7 +48,11 @@ impl Viewer {
         Ok(())
     }
 
-    fn show_level(&mut self, Loaded { session: mut newer, level }: Loaded, reason: LoadReason) -> Result<(), AppError> {
+    fn show_level(
+        &mut self,
+        Loaded { session: mut newer, level, lod_source }: Loaded,
+        reason: LoadReason,
+    ) -> Result<(), AppError> {
         let on_gpu = level.finish()?;
         newer.report.warnings.extend(on_gpu.warning.clone());
         if let Some(cause) =
@@ -56,20 +61,30 @@ impl Viewer {
             self.notices.warn(format!("{cause}; the old level stays up, and F5 opens the new one anyway"));
             return Ok(());
         }
-        let session = match self.level.take().filter(|_| reason != LoadReason::Open) {
-            Some(OpenLevel { mut session, .. }) => {
+        let (session, schedule) = match self.level.take().filter(|_| reason != LoadReason::Open) {
+            Some(OpenLevel { mut session, presenter }) => {
                 session.adopt(newer);
                 self.notices.tell(format!("reloaded {}", session.request.name()));
-                session
+                (session, presenter.schedule)
             }
-            None => newer,
+            None => (newer, Schedule::new(None)),
         };
         self.screen.window.set_title(&title(&session.request));
         self.notices.report_warnings(&session.report.warnings);
-        self.level = Some(OpenLevel { session, planner: Planner::new(self.screen.gpu.profile), on_gpu });
+        self.level =
+            Some(OpenLevel { session, presenter: Presenter::new(&self.renderer, on_gpu, lod_source, schedule) });
         self.panel.request = None;
         self.follow_files();
         Ok(())
+    }
+
+    pub fn fetch_hierarchy(&mut self) {
+        if let Some(Err(error)) = self.level.as_mut().map(|level| level.presenter.fetch_hierarchy()) {
+            self.notices.warn(format!("{error}; drafts are drawn smaller, but not simpler"));
+        }
+        if self.panel.is_open {
+            self.screen.window.request_redraw();
+        }
     }
 
     pub(super) fn follow_files(&mut self) {
@@ -103,7 +118,7 @@ impl Viewer {
     fn reload_shaders(&mut self) -> Result<(), AppError> {
         if let Some(folder) = &self.launch.shaders {
             self.renderer.use_shaders(Shaders::from_folder(folder)?)?;
-            self.level.iter_mut().for_each(|level| level.planner.invalidate_shadows());
+            self.level.iter_mut().for_each(|level| level.presenter.invalidate());
         }
         Ok(())
     }

@@ -10,10 +10,11 @@ use crate::app::message::Message;
 use crate::app::notices::Notices;
 use crate::app::panel::Panel;
 use crate::app::pointer::Pointer;
+use crate::app::presenter::Presenter;
 use crate::app::screen::Screen;
 use crate::app::watch::FolderWatcher;
-use crate::frame::{Planner, Quality, Settings};
-use crate::render::{GpuLevel, Renderer, Shaders};
+use crate::frame::{Quality, Settings};
+use crate::render::{Renderer, Shaders};
 use crate::session::{FileChanges, LoadQueue, LoadReason, Session};
 use crate::world::OpenRequest;
 use std::time::Instant;
@@ -22,8 +23,7 @@ use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 /// A session, with what it takes to draw it.
 pub(in crate::app) struct OpenLevel {
     pub session: Session,
-    pub(super) planner: Planner,
-    pub(super) on_gpu: GpuLevel,
+    pub presenter: Presenter,
 }
 
 pub(in crate::app) struct Viewer {
@@ -46,6 +46,8 @@ pub(in crate::app) struct Viewer {
     pub(super) load_progress: LoadProgress,
     /// When the last frame was shown, unless the window has rested since.
     pub(super) last_frame: Option<Instant>,
+    /// That of the monitor which the window was last on at rest.
+    pub(super) monitor_rate: Option<f64>,
     /// When to draw again although nothing moves.
     pub(super) wake_at: Option<Instant>,
     pub(super) proxy: EventLoopProxy<Message>,
@@ -59,7 +61,7 @@ impl Viewer {
         proxy: EventLoopProxy<Message>,
     ) -> Result<Self, AppError> {
         let screen = Screen::open(event_loop, &title(&launch.request), launch.size)?;
-        let mut renderer = Renderer::new(&screen.gpu, screen.format());
+        let mut renderer = Renderer::for_window(&screen.gpu, screen.format());
         if let Some(folder) = &launch.shaders {
             renderer.use_shaders(Shaders::from_folder(folder)?)?;
         }
@@ -84,6 +86,7 @@ impl Viewer {
             loads: LoadQueue::default(),
             load_progress: LoadProgress::default(),
             last_frame: None,
+            monitor_rate: screen.monitor_rate(),
             wake_at: None,
             proxy,
             screen,

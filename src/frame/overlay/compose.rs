@@ -2,10 +2,12 @@
 
 use super::canvas::{Canvas, OverlayGeometry};
 use super::map::FloorPlan;
+use super::trees::Trees;
 use super::{legend, map, outlines};
 use crate::camera::View;
+use crate::frame::culling::Layer;
 use crate::frame::{FrameInput, Overlay, Shading};
-use crate::visibility::Culler;
+use crate::lod::Cut;
 use crate::visibility::lights::Lamp;
 use crate::visibility::occlusion::OcclusionBuffer;
 use glam::{IVec2, Vec2};
@@ -19,13 +21,14 @@ impl Overlays {
     pub fn draw(
         &mut self,
         input: &FrameInput,
-        culler: &Culler,
+        layers: &[Layer],
+        cut: Option<&Cut>,
         lamps: &[Lamp],
-        view: &View,
-        cull_view: &View,
+        [view, cull_view]: &[View; 2],
     ) -> OverlayGeometry {
         let FrameInput { world, settings, .. } = *input;
-        let forest = world.forest(settings.tree);
+        let (forest, culler) = (layers[0].scene.forest, layers[0].culler);
+        let trees = Trees::new(layers, cut);
         let mut canvas = Canvas::new(input.viewpoint.size, input.covered_width);
         if let Some(pick) = input.picked.filter(|pick| pick.tree == settings.tree) {
             outlines::pick(&mut canvas, forest, pick);
@@ -37,13 +40,13 @@ impl Overlays {
             outlines::lamps(&mut canvas, lamps, view);
         }
         if settings.shows(Overlay::Tree) {
-            outlines::tree(&mut canvas, forest, culler, view, settings.tree_depth);
+            outlines::tree(&mut canvas, &trees, view, settings.tree_depth);
         }
         if let Some(buffer) = culler.occlusion_buffer().filter(|_| settings.shows(Overlay::Occluders)) {
             occluders(&mut canvas, buffer, world.extent.size);
         }
         if settings.shows(Overlay::Map) {
-            map::draw(&mut canvas, world, &mut self.floor_plan, forest, culler, view, cull_view);
+            map::draw(&mut canvas, world, &mut self.floor_plan, &trees, view, cull_view);
         }
         if settings.shading == Shading::LightCount {
             legend::draw(&mut canvas);

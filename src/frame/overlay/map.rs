@@ -1,10 +1,11 @@
 //! The level from above: a floor plan, what became of each leaf, and the frustum.
 
 use super::canvas::{Canvas, fate_color};
+use super::trees::Trees;
 use crate::camera::View;
 use crate::geometry::Triangle;
-use crate::tree::{Forest, TreeKind};
-use crate::visibility::{Culler, Fate};
+use crate::tree::TreeKind;
+use crate::visibility::Fate;
 use crate::world::World;
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 
@@ -77,8 +78,7 @@ pub(super) fn draw(
     canvas: &mut Canvas,
     world: &World,
     plan: &mut FloorPlan,
-    forest: &Forest,
-    culler: &Culler,
+    trees: &Trees,
     view: &View,
     cull_view: &View,
 ) {
@@ -91,11 +91,10 @@ pub(super) fn draw(
 
     // Culled leaves first, so that the kept ones show on top.
     for (fate, opacity) in [(Fate::Outside, 3), (Fate::Occluded, 5), (Fate::Kept, 9)] {
-        forest.visit(|node, _| {
-            let bounds = &forest.nodes()[node as usize].bounds;
-            let (low, high) = (on_map(bounds.min), on_map(bounds.max));
-            let is_shown = forest.is_leaf(node) || (high - low).max_element() < 4.0;
-            if is_shown && culler.fate(forest, node) == fate {
+        trees.visit(|node| {
+            let (low, high) = (on_map(node.bounds.min), on_map(node.bounds.max));
+            let is_shown = node.is_leaf || (high - low).max_element() < 4.0;
+            if is_shown && node.fate() == fate {
                 // Large leaves overlap everything, so they are fainter.
                 let boost = (12.0 / (high - low).element_product().sqrt()).clamp(0.34, 3.0);
                 canvas.rectangle(low, high.max(low + 1.0), fate_color(fate, (f32::from(opacity as u8) * boost) as u8));

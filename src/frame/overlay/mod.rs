@@ -5,6 +5,7 @@ mod compose;
 mod legend;
 mod map;
 mod outlines;
+mod trees;
 
 pub use canvas::{OverlayGeometry, OverlayVertex};
 pub(super) use compose::Overlays;

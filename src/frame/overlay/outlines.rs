@@ -1,27 +1,28 @@
 //! The overlays that are lines in the level.
 
 use super::canvas::{Canvas, fate_color};
+use super::trees::Trees;
 use crate::camera::View;
 use crate::tree::Forest;
+use crate::visibility::Fate;
 use crate::visibility::lights::Lamp;
-use crate::visibility::{Culler, Fate};
 use crate::world::Pick;
 use glam::{Vec2, Vec3};
 
 /// The boxes at one depth, or the leaves where a tree ends sooner.
-pub(super) fn tree(canvas: &mut Canvas, forest: &Forest, culler: &Culler, view: &View, shown_depth: Option<usize>) {
+pub(super) fn tree(canvas: &mut Canvas, trees: &Trees, view: &View, shown_depth: Option<usize>) {
     /// A subtree smaller than this many pixels is drawn as its one box.
     const SMALLEST: f32 = 8.0;
     let frustum = view.frustum();
-    forest.visit(|node, depth| {
-        let bounds = &forest.nodes()[node as usize].bounds;
+    trees.visit(|node| {
+        let bounds = node.bounds;
         if frustum.excludes(bounds) {
             return false;
         }
         let is_speck = bounds.size().length() * view.focal_length() < SMALLEST * bounds.center().distance(view.eye());
-        let is_shown = forest.is_leaf(node) || shown_depth == Some(depth) || is_speck;
+        let is_shown = node.is_leaf || shown_depth == Some(node.depth) || is_speck;
         if is_shown {
-            let fate = culler.fate(forest, node);
+            let fate = node.fate();
             canvas.outline(bounds, fate_color(fate, if fate == Fate::Kept { 150 } else { 110 }));
         }
         !is_shown

@@ -11,4 +11,4 @@ mod screen;
 mod vector;
 
 pub use buffer::OcclusionBuffer;
-pub(super) use near_to_far::Occlusion;
+pub(super) use near_to_far::{Occlusion, OcclusionLayer};

@@ -13,80 +13,130 @@ use std::collections::BinaryHeap;
 /// for each triangle. Boxes are mostly empty, so below that hardly a triangle would qualify.
 const BOX_EMPTINESS: f32 = 4.0;
 
+/// After each this many visible leaves, the walk asks whether it is worth going on.
+const TRIAL_LEAVES: usize = 512;
+/// It is not, if in that time it has hidden fewer leaves than this, and drawn fewer occluders than this.
+const LEAST_HIDDEN_LEAVES: usize = TRIAL_LEAVES / 8;
+const LEAST_OCCLUDERS: usize = TRIAL_LEAVES;
+/// Once it has given up, a subtree of this many leaves is kept or dropped whole, and draws no occluders.
+const COARSE_LEAVES: usize = 128;
+
 #[derive(Debug, Default)]
 pub(in crate::visibility) struct Occlusion {
     pub buffer: OcclusionBuffer,
-    /// Whether the last frame used the buffer.
-    pub is_current: bool,
-    /// Nodes to visit, each with its distance above its index.
+    /// Nodes to visit. From the top, a key's bits are the distance, the layer and the node.
     queue: BinaryHeap<Reverse<u64>>,
     candidates: Vec<Candidate>,
+}
+
+pub(in crate::visibility) struct OcclusionLayer<'a> {
+    pub scene: Scene<'a>,
+    pub in_frustum: &'a BitSet,
+    /// Is filled with the leaves of `in_frustum` that may show.
+    pub kept: &'a mut BitSet,
 }
 
 /// A leaf that nothing hid when its turn came.
 #[derive(Debug)]
 struct Candidate {
+    layer: usize,
     leaf: u32,
     footprint: Footprint,
 }
 
+/// Notices, by counts alone, that the walk has stopped paying.
+#[derive(Default)]
+struct Trial {
+    visible_leaves: usize,
+    hidden_leaves: usize,
+    occluders_before: usize,
+    has_failed: bool,
+}
+
+impl Trial {
+    fn count_visible_leaf(&mut self, occluders: usize) {
+        self.visible_leaves += 1;
+        if self.visible_leaves == TRIAL_LEAVES {
+            let has_failed =
+                self.hidden_leaves < LEAST_HIDDEN_LEAVES && occluders - self.occluders_before < LEAST_OCCLUDERS;
+            *self = Self { occluders_before: occluders, has_failed, ..Self::default() };
+        }
+    }
+}
+
+impl OcclusionLayer<'_> {
+    fn key(&self, layer: usize, node: u32, view: &View) -> Option<Reverse<u64>> {
+        let forest = self.scene.forest;
+        self.in_frustum.any_in(forest.leaves_below(node)).then(|| {
+            let distance = forest.nodes()[node as usize].bounds.distance_squared(view.eye());
+            Reverse(u64::from(distance.to_bits()) << 33 | (layer as u64) << 32 | u64::from(node))
+        })
+    }
+}
+
 impl Occlusion {
-    /// Fills `kept` with the leaves of `in_frustum` that may show.
-    pub fn cull(
-        &mut self,
-        scene: &Scene,
-        view: &View,
-        options: &CullOptions,
-        in_frustum: &BitSet,
-        kept: &mut BitSet,
-        stats: &mut CullStats,
-    ) {
-        let forest = scene.forest;
+    /// Takes one layer or two.
+    pub fn cull(&mut self, layers: &mut [OcclusionLayer], view: &View, options: &CullOptions, stats: &mut CullStats) {
         self.buffer.clear(view, options);
         self.candidates.clear();
-        self.candidates.reserve(forest.leaf_count());
-        self.queue.reserve(forest.leaf_count());
-
-        let entry = |node: u32| {
-            let distance = forest.nodes()[node as usize].bounds.distance_squared(view.eye());
-            let entry = Reverse(u64::from(distance.to_bits()) << 32 | u64::from(node));
-            in_frustum.any_in(forest.leaves_below(node)).then_some(entry)
-        };
-        self.queue.extend(forest.roots().filter_map(entry));
-        while let Some(Reverse(key)) = self.queue.pop() {
-            let node = key as u32;
-            let footprint = self.buffer.footprint(&forest.nodes()[node as usize].bounds);
-            stats.occlusion_tests += 1;
-            if self.buffer.hides(&footprint) {
-                continue;
-            }
-            if !forest.is_leaf(node) {
-                self.queue.extend(forest.children(node).filter_map(entry));
-                continue;
-            }
-            let leaf = forest.leaves_below(node).start;
-            if is_repeated_by_next(scene, leaf) {
-                continue;
-            }
-            for batch in forest.leaf_batches(leaf).filter(|batch| scene.surface(batch.material) == Surface::Solid) {
-                let is_large =
-                    footprint.pixels >= batch.triangles.len() as f32 * options.smallest_occluder * BOX_EMPTINESS;
-                if is_large && stats.occluders + batch.triangles.len() <= options.occluder_budget {
-                    stats.occluders += self.buffer.draw(scene.positions, forest.triangles_in(&batch.triangles));
-                }
-            }
-            self.candidates.push(Candidate { leaf, footprint });
+        let leaves = layers.iter().map(|layer| layer.scene.forest.leaf_count()).sum();
+        self.candidates.reserve(leaves);
+        self.queue.reserve(leaves);
+        for (index, layer) in layers.iter_mut().enumerate() {
+            layer.kept.reset(layer.scene.forest.leaf_count());
+            self.queue.extend(layer.scene.forest.roots().filter_map(|root| layer.key(index, root, view)));
         }
+        self.walk(layers, view, options, stats);
 
         // Boxes overlap, so a leaf's occluders often come after it: ask again now that all are drawn.
-        kept.reset(forest.leaf_count());
         stats.occlusion_tests += self.candidates.len();
-        for candidate in &self.candidates {
+        for &Candidate { layer, leaf, ref footprint } in &self.candidates {
+            let Scene { forest, positions, .. } = layers[layer].scene;
             // A box is mostly empty, so its triangles are tested too. That stops at the first visible one.
             let hides_batch =
-                |batch: &Batch| self.buffer.hides_triangles(scene.positions, forest.triangles_in(&batch.triangles));
-            if !self.buffer.hides(&candidate.footprint) && !forest.leaf_batches(candidate.leaf).all(hides_batch) {
-                kept.insert(candidate.leaf);
+                |batch: &Batch| self.buffer.hides_triangles(positions, forest.triangles_in(&batch.triangles));
+            if !self.buffer.hides(footprint) && !forest.leaf_batches(leaf).all(hides_batch) {
+                layers[layer].kept.insert(leaf);
+            }
+        }
+        layers.iter_mut().for_each(|layer| layer.kept.intersect(layer.in_frustum));
+    }
+
+    fn walk(&mut self, layers: &mut [OcclusionLayer], view: &View, options: &CullOptions, stats: &mut CullStats) {
+        let mut trial = Trial::default();
+        while let Some(Reverse(key)) = self.queue.pop() {
+            let (index, node) = ((key >> 32 & 1) as usize, key as u32);
+            let layer = &mut layers[index];
+            let (scene, forest) = (layer.scene, layer.scene.forest);
+            let (footprint, leaves) =
+                (self.buffer.footprint(&forest.nodes()[node as usize].bounds), forest.leaves_below(node));
+            stats.occlusion_tests += 1;
+            if self.buffer.hides(&footprint) {
+                trial.hidden_leaves += leaves.len();
+            } else if options.gives_up && trial.has_failed && leaves.len() <= COARSE_LEAVES {
+                layer.kept.insert_range(leaves);
+            } else if !forest.is_leaf(node) {
+                self.queue.extend(forest.children(node).filter_map(|child| layer.key(index, child, view)));
+            } else if !(layer.in_frustum.contains(leaves.end) && is_repeated_by_next(&scene, leaves.start)) {
+                self.draw_leaf(&scene, leaves.start, &footprint, options, stats);
+                self.candidates.push(Candidate { layer: index, leaf: leaves.start, footprint });
+                trial.count_visible_leaf(stats.occluders);
+            }
+        }
+    }
+
+    fn draw_leaf(
+        &mut self,
+        scene: &Scene,
+        leaf: u32,
+        footprint: &Footprint,
+        options: &CullOptions,
+        stats: &mut CullStats,
+    ) {
+        for batch in scene.forest.leaf_batches(leaf).filter(|batch| scene.surface(batch.material) == Surface::Solid) {
+            let is_large = footprint.pixels >= batch.triangles.len() as f32 * options.smallest_occluder * BOX_EMPTINESS;
+            if is_large && stats.occluders + batch.triangles.len() <= options.occluder_budget {
+                stats.occluders += self.buffer.draw(scene.positions, scene.forest.triangles_in(&batch.triangles));
             }
         }
     }
@@ -96,7 +146,7 @@ impl Occlusion {
 /// would find that, and a stack of copies costs the GPU its whole area each time.
 fn is_repeated_by_next(scene: &Scene, leaf: u32) -> bool {
     let forest = scene.forest;
-    if leaf as usize + 1 == forest.leaf_count() || forest.leaf_bounds(leaf) != forest.leaf_bounds(leaf + 1) {
+    if forest.leaf_bounds(leaf) != forest.leaf_bounds(leaf + 1) {
         return false;
     }
     let corners = |indices: [u32; 3]| Triangle::indexed(scene.positions, indices);

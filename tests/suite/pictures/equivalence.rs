@@ -11,7 +11,7 @@ use abtview::tree::{BuildParams, TreeKind};
 use fastrand::Rng;
 
 /// Asserts that occlusion changes at most 0.01% of the pixels, and returns the triangles that it hid.
-fn assert_occlusion_is_unseen(rig: &mut Rig) -> usize {
+pub(super) fn assert_occlusion_is_unseen(rig: &mut Rig) -> usize {
     let [none, occlusion] = [Cull::None, Cull::Occlusion].map(|cull| rig.draw_with(|settings| settings.cull = cull));
     let share = share_differing(&none, &occlusion, 2);
     assert!(share <= 1e-4, "{share} differ from {:?} at {:?}", rig.viewpoint.pose, rig.settings.quality);

@@ -1,13 +1,14 @@
 //! Tests that draw.
 
+mod drafts;
 mod equivalence;
 mod lighting;
 mod surfaces;
 
-use crate::support::{Files, session_of};
+use crate::support::{Files, session_of, simplified};
 use abtview::camera::{Pose, View};
 use abtview::glam::{UVec2, Vec3};
-use abtview::internals::{
+use abtview::internals::{Detail, Hierarchy, RenderData, SimplifiedMesh, 
     FrameInput, FramePlan, FrameReport, Gpu, GpuLevel, Lighting, Offscreen, Planner, Quality, Renderer, Resources,
     Session, Settings, Tonemap, Viewpoint,
 };
@@ -25,6 +26,9 @@ struct Rig {
     planner: Planner,
     renderer: Renderer,
     level: GpuLevel,
+    data: Option<RenderData>,
+    hierarchy: Option<Hierarchy>,
+    detail: Detail,
     lighting: Lighting,
     settings: Settings,
     viewpoint: Viewpoint,
@@ -35,7 +39,9 @@ struct Rig {
 impl Rig {
     fn on(gpu: &Gpu, level: Level, params: BuildParams, size: [u32; 2]) -> Self {
         let (session, data) = session_of(level, params);
+        let kept = RenderData { attributes: data.attributes.clone(), textures: Vec::new() };
         Self {
+            data: Some(kept), hierarchy: None, detail: Detail::EXACT,
             planner: Planner::new(gpu.profile),
             renderer: Renderer::new(gpu, Offscreen::FORMAT),
             level: GpuLevel::upload(gpu, Resources::new(&session.world, data), &|_, _| {}).unwrap(),
@@ -47,9 +53,15 @@ impl Rig {
         }
     }
 
+    fn simplify(mut self, detail: Detail) -> Self {
+        let built = simplified(&self.session.world, &self.data.take().unwrap());
+        self.level.set_simplified(SimplifiedMesh::upload(&self.renderer.gpu, &built.hierarchy.mesh, built.attributes).unwrap());
+        Self { hierarchy: Some(built.hierarchy), detail, ..self }
+    }
+
     fn plan(&mut self) -> FramePlan {
         let input = self.session.frame_input(&self.settings, self.viewpoint);
-        self.planner.plan(&FrameInput { lighting: &self.lighting, ..input })
+        self.planner.plan(&FrameInput { lighting: &self.lighting, hierarchy: self.hierarchy.as_ref(), detail: self.detail, ..input })
     }
 
     fn view(&self) -> View {

@@ -129,6 +129,10 @@ impl Desktop {
         self.stdout.lock().unwrap().len()
     }
 
+    pub fn frames(&self) -> Vec<Value> {
+        self.stdout.lock().unwrap().iter().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
     pub fn frame(&self) -> Value {
         serde_json::from_str(self.stdout.lock().unwrap().last().unwrap()).unwrap()
     }
@@ -154,6 +158,13 @@ impl Desktop {
     /// What is on the screen, as bytes to compare.
     pub fn picture(&self) -> Vec<u8> {
         std::fs::read(self.path("Xvfb_screen0")).unwrap()
+    }
+
+    /// The window's pixels, from the end of the server's dump of its screen.
+    pub fn window_pixels(&self) -> image::RgbImage {
+        let dump = self.picture();
+        let screen = dump[dump.len() - 800 * 600 * 4..].as_chunks::<4>().0;
+        image::RgbImage::from_fn(640, 480, |x, y| [2, 1, 0].map(|channel| screen[(y * 800 + x) as usize][channel]).into())
     }
 
     /// The clock ticks of CPU time that the viewer has used.

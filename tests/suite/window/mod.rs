@@ -2,6 +2,7 @@
 
 mod desktop;
 
+use crate::command_line::abtview;
 use crate::support::{floor, wall};
 use abtview::glam::DVec3;
 use desktop::Desktop;
@@ -168,10 +169,48 @@ fn at_rest_nothing_is_drawn_and_typing_in_the_panel_does_not_fly() {
     assert!(desktop.frame_count() == frames && desktop.cpu_ticks() <= ticks + 2);
 
     let eye = point(&desktop.after("key Tab"), "eye");
-    desktop.after("mousemove 480 237 sleep 0.3 click 1");
+    desktop.after("mousemove 480 258 sleep 0.3 click 1");
     let before = desktop.picture();
     assert_eq!(point(&desktop.after("type wwdd"), "eye"), eye);
     assert!(desktop.picture() != before, "the filter took the letters");
     desktop.input("key ctrl+s");
     desktop.wait_for_message("saved level.scene.toml");
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn a_flight_is_a_draft_and_the_still_picture_after_it_is_the_one_that_render_draws() {
+    for (backend, quality) in [("vulkan", "low"), ("vulkan", "high"), ("gl", "low")] {
+        let mut desktop = Desktop::new();
+        assert!(abtview(&desktop.path(""), "generate . --triangles 30000").output().unwrap().status.success());
+        let views = "[[view]]\neye = [0, 2, 25]\ntarget = [0, 2, 0]\n[[view]]\neye = [4, 3, 9]\ntarget = [-3, 2, -9]\n";
+        desktop.write("temple.scene.toml", format!("version = 1\n{views}[[light]]\nposition = [0, 6, 5]\nrange = 60"));
+        desktop.start(&format!("temple.obj --no-hud --target-fps 5000 --quality {quality}"), backend);
+        assert!(desktop.frames().iter().all(|frame| frame["scale"] == 1.0 && frame["lod"] == 0.0));
+        desktop.wait_for("a simplified draft", || {
+            desktop.input("keydown Left sleep 0.3 keyup Left");
+            desktop.frames().iter().any(|frame| frame["scale"].as_f64() < Some(0.5) && frame["lod"] == 4.0)
+        });
+        desktop.input("key 2");
+        desktop.wait_for("the exact picture", || {
+            let frame = desktop.frame();
+            point(&frame, "eye") == DVec3::new(4.0, 3.0, 9.0) && frame["scale"] == 1.0 && frame["lod"] == 0.0
+        });
+        desktop.settle();
+        let mut render = abtview(&desktop.path(""), &format!("render temple.obj -o a.png --view view-2 --size 640x480 --quality {quality}"));
+        assert!(render.env("WGPU_BACKEND", backend).output().unwrap().status.success());
+        let share = crate::pictures::share_differing(&desktop.window_pixels(), &image::open(desktop.path("a.png")).unwrap().into_rgb8(), 0);
+        assert_eq!(share, 0.0, "{backend}, {quality}");
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn a_machine_that_meets_its_target_never_sees_a_draft() {
+    for target in ["0.1", "off --vsync off"] {
+        let desktop = open(&format!("--target-fps {target}"), "vulkan");
+        desktop.after("keydown Left sleep 0.5 keyup Left");
+        let frames = desktop.frames();
+        assert!(frames.len() > 4 && frames.iter().all(|frame| frame["scale"] == 1.0 && frame["lod"] == 0.0));
+    }
 }

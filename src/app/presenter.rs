@@ -1,0 +1,220 @@
+//! Carrying out the schedule for one level: drafts in motion, and the exact picture at rest.
+
+use super::simplifier::Simplifier;
+use crate::frame::{
+    Detail, Difference, FrameInput, FramePlan, FrameReport, GroupCost, Next, PassKind, PieceSize, Planner, Schedule,
+    Style, Subject, milliseconds, warm_up_passes,
+};
+use crate::lod::LodSource;
+use crate::render::{GpuError, GpuLevel, Offscreen, Output, Progressive, Renderer};
+use std::time::{Duration, Instant};
+
+/// The shadow cubes that one frame may draw for lamps that stand still: in a draft, and otherwise.
+const DRAFT_SHADOWS: usize = 1;
+const EXACT_SHADOWS: usize = 4;
+/// Bands are made thinner where the last exact frame shows that they would take longer than this.
+const LONGEST_BAND_MS: f64 = 80.0;
+
+/// What is to be put on the screen.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Picture {
+    New { detail: Detail, is_still: bool },
+    Kept,
+}
+
+/// A new picture that has been submitted.
+pub(super) struct Drawn {
+    pub report: FrameReport,
+    detail: Detail,
+    is_still: bool,
+    /// When its timed part began.
+    started: Instant,
+}
+
+pub(super) struct Presenter {
+    pub schedule: Schedule,
+    pub simplifier: Simplifier,
+    /// Each material group's cost in the last exact frame.
+    pub costs: Vec<GroupCost>,
+    /// The figures of the renderer's kept picture, while that is the latest.
+    pub kept: Option<FrameReport>,
+    /// Whether the kept picture has been finished since this was last cleared.
+    pub has_finished: bool,
+    planner: Planner,
+    level: GpuLevel,
+    /// What the last picture that was begun shows.
+    subject: Option<Subject>,
+    progressive: Option<Progressive>,
+    /// The style whose pipelines have all been used.
+    warmed: Option<Style>,
+}
+
+impl Presenter {
+    pub fn new(renderer: &Renderer, level: GpuLevel, lod_source: LodSource, schedule: Schedule) -> Self {
+        Self {
+            schedule,
+            simplifier: Simplifier::new(lod_source),
+            costs: Vec::new(),
+            kept: None,
+            has_finished: false,
+            planner: Planner::new(renderer.gpu.profile),
+            level,
+            subject: None,
+            progressive: None,
+            warmed: None,
+        }
+    }
+
+    pub fn fetch_hierarchy(&mut self) -> Result<(), GpuError> {
+        self.simplifier.fetch(&mut self.level)
+    }
+
+    /// Makes the next frame draw everything again, as after a change of shaders.
+    pub fn invalidate(&mut self) {
+        self.planner.invalidate_shadows();
+        (self.subject, self.progressive, self.kept) = (None, None, None);
+    }
+
+    pub fn is_refining(&self) -> bool {
+        self.progressive.is_some()
+    }
+
+    /// Decides what this frame of the window shows. `None` leaves the screen as it is until more pieces are drawn.
+    pub fn choose(
+        &mut self,
+        renderer: &mut Renderer,
+        input: &FrameInput,
+        is_flying: bool,
+    ) -> Result<Option<Picture>, GpuError> {
+        let is_first = self.subject.is_none();
+        let difference = self.subject.as_ref().map_or(Difference::Contents, |subject| subject.difference(input));
+        let next = self.schedule.next(if is_flying { Difference::Camera } else { difference }, self.kept.is_some());
+        if next != Next::Unchanged {
+            self.abandon_pieces();
+            self.subject = Some(Subject::of(input));
+        }
+        match next {
+            Next::Paced(detail) => return Ok(Some(Picture::New { detail, is_still: false })),
+            Next::Still => return Ok(Some(Picture::New { detail: Detail::EXACT, is_still: true })),
+            Next::StillInPieces => {
+                // Pieces spread the shadow maps out by themselves, but the first picture should come soon.
+                let most_new_shadows = if is_first { EXACT_SHADOWS } else { usize::MAX };
+                self.begin_pieces(renderer, &FrameInput { most_new_shadows, ..*input })?;
+            }
+            Next::Unchanged => {}
+        }
+        Ok(self.kept.as_ref().map(|_| Picture::Kept))
+    }
+
+    /// Draws pieces for one turn.
+    pub fn refine(&mut self, renderer: &mut Renderer) -> Result<(), GpuError> {
+        let Some(progressive) = &mut self.progressive else { return Ok(()) };
+        if let Some(report) = progressive.advance(renderer, &self.level, self.schedule.turn_ms())? {
+            self.schedule.observe_still(progressive.spent_ms, progressive.shadow_ms);
+            self.schedule.finish_still(progressive.plan.lacks_shadows);
+            (self.kept, self.progressive, self.has_finished) = (Some(report), None, true);
+        }
+        Ok(())
+    }
+
+    /// A draft of a camera that has stopped is kept, since it stays up while the exact picture is drawn.
+    pub fn draw(
+        &mut self,
+        renderer: &mut Renderer,
+        input: &FrameInput,
+        is_still: bool,
+        is_flying: bool,
+        output: &Output,
+    ) -> Result<Drawn, GpuError> {
+        let is_draft = input.detail != Detail::EXACT;
+        let most_new_shadows = if is_draft { DRAFT_SHADOWS } else { EXACT_SHADOWS };
+        let plan = self.plan(renderer, &FrameInput { most_new_shadows, ..*input }, is_still)?;
+        let started = Instant::now() - Duration::from_secs_f64(plan.report.cpu_ms / 1e3);
+        let is_kept = is_draft && !is_flying;
+        let report =
+            renderer.draw(&self.level, &plan, &if is_kept { renderer.kept_picture() } else { output.clone() })?;
+        if is_kept {
+            renderer.show_kept_picture(output);
+        }
+        self.kept = is_kept.then(|| report.clone());
+        if is_still {
+            self.schedule.finish_still(plan.lacks_shadows);
+        }
+        Ok(Drawn { report, detail: input.detail, is_still, started })
+    }
+
+    /// Tells the schedule what a presented frame cost. A GPU's times come a few frames late, so that nothing stalls.
+    pub fn measure(&mut self, renderer: &mut Renderer, drawn: Drawn, gap_ms: f64) -> Result<FrameReport, GpuError> {
+        let Drawn { report, detail, is_still, started } = drawn;
+        let waits = renderer.gpu.profile.waits_for_frames;
+        if waits {
+            renderer.gpu.finish()?;
+        }
+        let planned = Detail { lod: report.lod as f32, ..detail };
+        let timed = renderer.take_times().pop().filter(|timed| timed.detail == planned);
+        let is_measured = waits || timed.is_some();
+        let report = FrameReport { frame_ms: Some(gap_ms), ..report }.with_passes(timed.and_then(|timed| timed.passes));
+        // Without timestamps, the gap between frames must do. It is never under the monitor's period.
+        let on_gpu = report.gpu_ms.unwrap_or(gap_ms / 1.5).max(report.cpu_ms);
+        let cost = if waits { milliseconds(started.elapsed()) } else { on_gpu };
+        if is_measured && is_still {
+            let shadows = report.passes.as_ref().and_then(|passes| passes.get(&PassKind::Shadows));
+            self.schedule.observe_still(cost, shadows.copied().unwrap_or_default());
+        } else if is_measured {
+            self.schedule.observe_paced(detail, cost);
+        }
+        if let Some(kept) = &mut self.kept {
+            kept.clone_from(&report);
+        }
+        Ok(report)
+    }
+
+    /// The exact picture, whatever is on the screen.
+    pub fn capture(&mut self, renderer: &mut Renderer, input: &FrameInput) -> Result<image::RgbImage, GpuError> {
+        self.abandon_pieces();
+        self.schedule.abandon_pieces();
+        let target = Offscreen::new(renderer, input.viewpoint.size)?;
+        let plan = self.plan(renderer, input, true)?;
+        target.draw(renderer, &mut self.level, &plan)?;
+        target.read(&renderer.gpu)
+    }
+
+    fn begin_pieces(&mut self, renderer: &mut Renderer, input: &FrameInput) -> Result<(), GpuError> {
+        let plan = self.plan(renderer, input, true)?;
+        let usual = renderer.gpu.profile.piece_size;
+        let samples = f64::from(plan.view.size().element_product()) * f64::from(plan.style.effects.samples());
+        let fitting = self.schedule.exact_ms().map_or(u64::MAX, |exact| (samples * LONGEST_BAND_MS / exact) as u64);
+        let size = PieceSize { samples: usual.samples.min(fitting), ..usual };
+        self.progressive = Some(Progressive::new(renderer, &self.level, plan, size));
+        self.refine(renderer)
+    }
+
+    fn abandon_pieces(&mut self) {
+        if let Some(progressive) = self.progressive.take() {
+            self.planner.abandon(progressive.unfinished());
+        }
+    }
+
+    /// A plan that is ready to be drawn. A still one is decided alone, as `render` decides it.
+    fn plan(&mut self, renderer: &mut Renderer, input: &FrameInput, is_still: bool) -> Result<FramePlan, GpuError> {
+        if is_still {
+            self.planner.reset_auto_cull();
+        }
+        let plan = self.planner.plan(&FrameInput { hierarchy: self.simplifier.hierarchy.as_ref(), ..*input });
+        if !plan.report.is_draft() {
+            self.costs = plan.group_costs(input.world.groups.len());
+        }
+        if renderer.picture_size() != Some(input.viewpoint.size) {
+            self.kept = None;
+        }
+        renderer.prepare(&mut self.level, &plan)?;
+        if self.warmed.replace(plan.style) != Some(plan.style) {
+            renderer.upload(&self.level, &plan);
+            let unseen = Offscreen::new(renderer, input.viewpoint.size)?;
+            renderer.draw_passes(&self.level, &plan, &warm_up_passes(&plan), &unseen.output)?;
+            renderer.gpu.finish()?;
+            renderer.take_times();
+        }
+        Ok(plan)
+    }
+}

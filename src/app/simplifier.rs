@@ -1,0 +1,72 @@
+//! Building a level's hierarchy in the background, once the level has proved to need one.
+
+use super::loader::Upload;
+use crate::lod::{Hierarchy, LodSource, Simplified};
+use crate::render::{Gpu, GpuError, GpuLevel, SimplifiedMesh};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, channel};
+
+/// A level of fewer triangles is slow for some other reason.
+const FEWEST_TRIANGLES: usize = 10_000;
+
+struct Built {
+    hierarchy: Hierarchy,
+    mesh: Upload<SimplifiedMesh>,
+}
+
+pub(super) struct Simplifier {
+    /// `None` once the build has started.
+    source: Option<LodSource>,
+    built: Option<Receiver<Built>>,
+    pub hierarchy: Option<Hierarchy>,
+    is_cancelled: Arc<AtomicBool>,
+}
+
+impl Simplifier {
+    pub fn new(source: LodSource) -> Self {
+        let source = Some(source).filter(|source| source.mesh.forest.triangles().len() >= FEWEST_TRIANGLES);
+        Self { source, built: None, hierarchy: None, is_cancelled: Arc::default() }
+    }
+
+    pub fn is_building(&self) -> bool {
+        self.built.is_some()
+    }
+
+    /// Starts the build, unless it has been started. `done` is called from another thread.
+    pub fn start(&mut self, gpu: &Gpu, done: impl FnOnce() + Send + 'static) {
+        let Some(source) = self.source.take() else { return };
+        // A pool of its own, so that the window never waits behind it for a tree.
+        let Ok(pool) = rayon::ThreadPoolBuilder::new().build() else { return };
+        let ((sender, receiver), gpu, is_cancelled) = (channel(), gpu.clone(), self.is_cancelled.clone());
+        self.built = Some(receiver);
+        pool.spawn(move || {
+            let Simplified { hierarchy, attributes } = source.build(&is_cancelled);
+            drop(source);
+            if !is_cancelled.load(Ordering::Relaxed) {
+                let mesh = hierarchy.mesh.clone();
+                let mesh =
+                    Upload::begin(&gpu, &|_, _| {}, move |gpu, _| SimplifiedMesh::upload(gpu, &mesh, attributes));
+                // Sending fails only if the level has been closed.
+                let _ = sender.send(Built { hierarchy, mesh });
+                done();
+            }
+        });
+    }
+
+    /// Takes the hierarchy, if it is ready.
+    pub fn fetch(&mut self, level: &mut GpuLevel) -> Result<(), GpuError> {
+        if let Some(Built { hierarchy, mesh }) = self.built.as_ref().and_then(|built| built.try_recv().ok()) {
+            self.built = None;
+            level.set_simplified(mesh.finish()?);
+            self.hierarchy = Some(hierarchy);
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Simplifier {
+    fn drop(&mut self) {
+        self.is_cancelled.store(true, Ordering::Relaxed);
+    }
+}

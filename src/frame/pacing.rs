@@ -1,0 +1,110 @@
+//! Choosing how rough a draft must be, from how long frames have taken.
+//!
+//! Detail goes by a ladder of fixed steps. It drops as soon as frames miss the budget, and rises only when the
+//! finer step is expected to fit with room to spare. What a step really cost is learnt on the way down, so a
+//! step that has failed is not tried again until the view has become cheaper.
+
+use super::Detail;
+
+/// From exact to roughest. Error in pixels of a smaller picture is larger still, so one step cuts both costs.
+const LADDER: [Detail; 8] = [
+    Detail::EXACT,
+    Detail { scale: 1.0, lod: 1.0 },
+    Detail { scale: 0.8, lod: 1.0 },
+    Detail { scale: 0.65, lod: 1.0 },
+    Detail { scale: 0.5, lod: 1.25 },
+    Detail { scale: 0.4, lod: 1.5 },
+    Detail { scale: 0.334, lod: 2.0 },
+    Detail { scale: 0.334, lod: 4.0 },
+];
+/// How many times dearer than the next a step is taken to be, until it is seen to be more.
+const USUAL_RATIO: f64 = 1.4;
+/// A step is aimed at this share of the budget.
+const HEADROOM: f64 = 0.9;
+/// One frame over this many budgets is believed. Smaller misses must repeat, since any frame may be held up.
+const CERTAIN_MISS: f64 = 3.0;
+const MISSES_TO_DROP: usize = 3;
+const FRAMES_TO_RISE: usize = 6;
+
+pub struct Pacer {
+    /// Milliseconds; `None` never drafts.
+    pub budget: Option<f64>,
+    step: usize,
+    /// The latest frames at this step.
+    times: Vec<f64>,
+    /// Each step's cost over the next one's.
+    ratios: [f64; LADDER.len()],
+    /// The finer step that was just left, to be compared with the first frame of this one.
+    left: Option<Measured>,
+    /// Whether the exact picture has missed the budget, and so a hierarchy is worth building.
+    pub has_missed: bool,
+}
+
+struct Measured {
+    step: usize,
+    milliseconds: f64,
+}
+
+impl Pacer {
+    pub fn new(budget: Option<f64>) -> Self {
+        Self { budget, step: 0, times: Vec::new(), ratios: [USUAL_RATIO; LADDER.len()], left: None, has_missed: false }
+    }
+
+    /// For the next frame in motion.
+    pub fn detail(&self) -> Detail {
+        self.budget.map_or(Detail::EXACT, |_| LADDER[self.step])
+    }
+
+    /// Is told what a frame in motion cost. Its time may come late, so one of another detail is ignored.
+    pub fn observe(&mut self, detail: Detail, milliseconds: f64) {
+        let Some(budget) = self.budget.filter(|_| detail == self.detail()) else { return };
+        if let Some(left) = self.left.take() {
+            let expected: f64 = self.ratios[left.step..self.step].iter().product();
+            self.ratios[left.step] *= (left.milliseconds / milliseconds / expected).max(1.0);
+        }
+        self.times.push(milliseconds);
+        let latest = |count: usize| self.times.len().checked_sub(count).map(|start| &self.times[start..]);
+        let least = latest(MISSES_TO_DROP).map_or(0.0, |times| times.iter().copied().fold(f64::INFINITY, f64::min));
+        if milliseconds > CERTAIN_MISS * budget {
+            self.drop_from(self.step, milliseconds, budget);
+        } else if least > budget {
+            self.drop_from(self.step, least, budget);
+        } else if let Some(times) = latest(FRAMES_TO_RISE) {
+            self.rise(times.iter().copied().fold(0.0, f64::max), budget);
+        }
+        self.times.drain(..self.times.len().saturating_sub(FRAMES_TO_RISE));
+    }
+
+    /// Is told what the exact picture cost at rest, which is where the next flight starts from.
+    pub fn observe_still(&mut self, milliseconds: f64) {
+        let Some(budget) = self.budget else { return };
+        let step = if milliseconds <= budget { 0 } else { self.step };
+        *self = Self {
+            step,
+            has_missed: milliseconds > budget,
+            left: (step > 0).then_some(Measured { step: 0, milliseconds }),
+            ..Self::new(self.budget)
+        };
+        if step == 0 && milliseconds > CERTAIN_MISS * budget {
+            self.drop_from(0, milliseconds, budget);
+        }
+    }
+
+    fn drop_from(&mut self, step: usize, milliseconds: f64, budget: f64) {
+        self.has_missed = true;
+        let steps = (milliseconds / (HEADROOM * budget)).log(USUAL_RATIO).ceil() as usize;
+        self.step = (step + steps).min(LADDER.len() - 1);
+        if self.step > step {
+            self.left = Some(Measured { step, milliseconds });
+            self.times.clear();
+        }
+    }
+
+    fn rise(&mut self, mut expected: f64, budget: f64) {
+        while self.step > 0 && expected * self.ratios[self.step - 1] <= HEADROOM * budget {
+            self.step -= 1;
+            expected *= self.ratios[self.step];
+            self.times.clear();
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Cutting an exact frame into pieces that are each quick to draw, and together give the same pixels.
+//!
+//! Passes that shade are cut into bands of rows, each culled again by the plane test. Every pass is also cut
+//! after so many triangles, since a far level can put all of its own into one band.
+
+use super::{DrawCall, FramePlan, Pass, PassPlan, Source, TriangleRun};
+use crate::geometry::Frustum;
+use crate::visibility::frustum_walk::frustum_walk;
+use crate::visibility::{BitSet, DrawList, Simd};
+use glam::{Mat4, Vec3};
+use std::collections::VecDeque;
+use std::ops::Range;
+
+/// A band is culled with this many rows to spare, for lines and for rounding.
+const SPARE_ROWS: f32 = 2.0;
+
+/// The most that one piece draws.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PieceSize {
+    pub samples: u64,
+    pub triangles: usize,
+}
+
+/// The pieces of a plan that are still to be drawn.
+pub struct Pieces {
+    size: PieceSize,
+    /// The first of the plan's passes that is not yet wholly cut, and its first row that is not.
+    pass: usize,
+    row: u32,
+    ready: VecDeque<PassPlan>,
+}
+
+impl Pieces {
+    pub fn new(size: PieceSize) -> Self {
+        Self { size, pass: 0, row: 0, ready: VecDeque::new() }
+    }
+
+    /// The passes of which some piece has not been handed out.
+    pub fn unfinished<'a>(&self, plan: &'a FramePlan) -> &'a [PassPlan] {
+        &plan.passes[self.pass - usize::from(!self.ready.is_empty() && self.row == 0)..]
+    }
+
+    pub fn next(&mut self, plan: &FramePlan) -> Option<PassPlan> {
+        if self.ready.is_empty() {
+            self.cut_band(plan, plan.passes.get(self.pass)?);
+        }
+        self.ready.pop_front()
+    }
+
+    fn cut_band(&mut self, plan: &FramePlan, whole: &PassPlan) {
+        let size = plan.view.size();
+        let per_row = u64::from(size.x * plan.style.effects.samples());
+        let height = (self.size.samples / per_row).clamp(1, size.y.into()) as u32;
+        let shades = matches!(whole.pass, Pass::Color | Pass::AmbientGather | Pass::AmbientBlur);
+        let rows = (shades && height < size.y).then(|| self.row..size.y.min(self.row + height.next_multiple_of(8)));
+        let calls = rows.as_ref().map_or_else(|| whole.calls.clone(), |rows| calls_in(plan, &whole.calls, rows));
+
+        let pieces = slices(calls, self.size.triangles).into_iter();
+        self.ready.extend(pieces.map(|calls| PassPlan {
+            pass: whole.pass,
+            calls,
+            rows: rows.clone(),
+            is_first: false,
+            is_last: false,
+        }));
+        self.ready[0].is_first = self.row == 0;
+        self.row = rows.map(|rows| rows.end).filter(|&end| end < size.y).unwrap_or(0);
+        if self.row == 0 {
+            let last = self.ready.len() - 1;
+            self.ready[last].is_last = true;
+            self.pass += 1;
+        }
+    }
+}
+
+/// The calls, less the leaves that cannot touch these rows.
+fn calls_in(plan: &FramePlan, calls: &[DrawCall], rows: &Range<u32>) -> Vec<DrawCall> {
+    let (view, height) = (&plan.view, plan.view.size().y as f32);
+    let (middle, span) = ((rows.start + rows.end) as f32 / 2.0, rows.len() as f32 + 2.0 * SPARE_ROWS);
+    let band_from_clip = Mat4::from_scale(Vec3::new(1.0, height / span, 1.0))
+        * Mat4::from_translation(Vec3::Y * (2.0 * middle / height - 1.0));
+    let frustum = Frustum::from_matrix(band_from_clip * view.clip_from_relative()).translated(view.eye());
+    let (mut leaves, mut list) = (BitSet::default(), DrawList::default());
+    frustum_walk(&plan.mesh.forest, &frustum, Simd::Native.instructions(), &mut leaves);
+    list.fill(&plan.mesh.scene(&[]), &leaves);
+
+    let mut kept = Vec::new();
+    for call in calls {
+        let Some(TriangleRun { source: Source::Exact, triangles, .. }) = call.run() else {
+            kept.push(call.clone());
+            continue;
+        };
+        let seen = &list.draws()[list.draws().partition_point(|draw| draw.triangles.end <= triangles.start)..];
+        let seen = seen.iter().map(|draw| &draw.triangles).take_while(|seen| seen.start < triangles.end);
+        kept.extend(seen.map(|seen| call.with_triangles(seen.start.max(triangles.start)..seen.end.min(triangles.end))));
+    }
+    kept
+}
+
+/// At least one list of calls, each of at most so many triangles.
+fn slices(calls: Vec<DrawCall>, most: usize) -> Vec<Vec<DrawCall>> {
+    let (mut slices, mut slice, mut room) = (Vec::new(), Vec::new(), most);
+    for call in calls {
+        let mut left = call.run().map_or(0..0, |run| run.triangles.clone());
+        while left.len() > room {
+            let end = left.start + room as u32;
+            slice.push(call.with_triangles(left.start..end));
+            slices.push(std::mem::take(&mut slice));
+            (left.start, room) = (end, most);
+        }
+        room -= left.len();
+        slice.push(call.with_triangles(left));
+    }
+    slices.push(slice);
+    slices
+}

@@ -1,0 +1,46 @@
+//! All that a picture depends on, kept to tell whether it must be drawn again.
+
+use super::{Difference, FrameInput, Lighting, Settings, Viewpoint};
+use crate::visibility::Surface;
+use crate::world::Pick;
+
+pub struct Subject {
+    viewpoint: Viewpoint,
+    settings: Settings,
+    surfaces: Vec<Surface>,
+    lighting: Lighting,
+    picked: Option<Pick>,
+    covered_width: f32,
+}
+
+impl Subject {
+    pub fn of(input: &FrameInput) -> Self {
+        Self {
+            viewpoint: input.viewpoint,
+            settings: input.settings.clone(),
+            surfaces: input.surfaces.into(),
+            lighting: input.lighting.clone(),
+            picked: input.picked.cloned(),
+            covered_width: input.covered_width,
+        }
+    }
+
+    pub fn difference(&self, input: &FrameInput) -> Difference {
+        let (old, new) = (self.viewpoint, input.viewpoint);
+        let has_same_contents = (old.size, old.cull_from, self.covered_width)
+            == (new.size, new.cull_from, input.covered_width)
+            && self.settings == *input.settings
+            && self.surfaces == input.surfaces
+            && self.lighting == *input.lighting
+            && self.picked.as_ref() == input.picked;
+        if old.pose != new.pose {
+            Difference::Camera
+        } else if !has_same_contents {
+            Difference::Contents
+        } else if old.time != new.time && self.lighting.is_moving() {
+            Difference::Lights
+        } else {
+            Difference::None
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Building the hierarchy, from the leaves up and on all cores.
+//!
+//! The errors that are tried are the powers of two. Each is tried on the largest nodes whose diagonal is
+//! within a fixed multiple of it. Vertices that a node shares with anything outside it stay where they
+//! are, so any two neighbours fit, whichever copy each is drawn by.
+
+use super::hierarchy::{Hierarchy, Proxy, is_bottom, triangles_of};
+use super::patch::{Patch, Users, Vertex, positions_of};
+use super::simplify::{GroupTraits, simplify};
+use super::tune;
+use crate::level::Attributes;
+use crate::tree::{BuildParams, Forest, Mesh, TreeKind};
+use crate::visibility::{BlendOrder, Surface, TreeMesh};
+use glam::Vec3;
+use rayon::prelude::*;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+/// A node's diagonal is at most this many of its errors. Larger nodes have less locked border, but the
+/// nearest point of each decides for more of the picture.
+const DIAGONAL_IN_ERRORS: f32 = 256.0;
+/// A copy is kept if it has at most this share of the triangles that it replaces.
+const MOST_SHARE_LEFT: f32 = 0.8;
+/// Fewer triangles than this cost less than the draw call that they are in.
+const FEWEST_TRIANGLES: usize = 24;
+const LEAF_SIZE: u32 = 64;
+
+/// What a hierarchy is built from.
+#[derive(Clone)]
+pub struct LodSource {
+    /// The level's ABTs.
+    pub mesh: TreeMesh,
+    pub attributes: Arc<Vec<Attributes>>,
+    pub groups: Vec<GroupTraits>,
+}
+
+/// A hierarchy, and what only drawing needs of it.
+pub struct Simplified {
+    pub hierarchy: Hierarchy,
+    pub attributes: Arc<Vec<Attributes>>,
+}
+
+struct ProxyMesh {
+    proxy: Proxy,
+    positions: Vec<Vec3>,
+    attributes: Vec<Attributes>,
+    triangles: Vec<[u32; 3]>,
+}
+
+/// The coarsest version of a subtree so far, and the copies that were kept on the way.
+#[derive(Default)]
+struct Subtree {
+    patch: Patch,
+    copies: Vec<ProxyMesh>,
+}
+
+struct Builder<'a> {
+    source: &'a LodSource,
+    forest: &'a Forest,
+    users: Vec<Users>,
+    is_cancelled: &'a AtomicBool,
+}
+
+impl LodSource {
+    /// Once `is_cancelled` is set, it soon returns with what it has.
+    pub fn build(&self, is_cancelled: &AtomicBool) -> Simplified {
+        let (started, forest) = (Instant::now(), &*self.mesh.forest);
+        let builder = Builder { source: self, forest, users: find_users(&self.mesh), is_cancelled };
+        let is_blended = |&root: &u32| self.groups[builder.group(root) as usize].surface == Surface::Blended;
+        let size = |root: u32| triangles_of(forest, &forest.leaves_below(root)).len();
+        // A few blended triangles are sorted one by one, which a copy's would not be.
+        let sorts_singly =
+            forest.roots().filter(is_blended).map(size).sum::<usize>() <= BlendOrder::MOST_SORTED_TRIANGLES;
+        let roots: Vec<u32> = forest.roots().filter(|root| !(sorts_singly && is_blended(root))).collect();
+        // A root's errors go on until one is as large as the root itself.
+        let top = |root| builder.exponent(root) + DIAGONAL_IN_ERRORS.log2() as i32 + 1;
+        let copies = roots
+            .into_par_iter()
+            .with_max_len(1)
+            .flat_map_iter(|root| builder.subtree(root, top(root)).copies)
+            .collect();
+        drop(builder);
+        assemble(copies, started)
+    }
+}
+
+impl Builder<'_> {
+    fn group(&self, node: u32) -> u32 {
+        self.forest.batches()[self.forest.leaves_below(node).start as usize].material
+    }
+
+    /// Of the least error that is tried on a node.
+    fn exponent(&self, node: u32) -> i32 {
+        let diagonal = self.forest.nodes()[node as usize].bounds.size().length();
+        (diagonal / tune("DIAG", DIAGONAL_IN_ERRORS)).log2().ceil().clamp(-50.0, 50.0) as i32
+    }
+
+    /// Tries each error from the node's own up to its parent's.
+    fn subtree(&self, node: u32, parent_exponent: i32) -> Subtree {
+        if self.is_cancelled.load(Ordering::Relaxed) {
+            return Subtree::default();
+        }
+        let (leaves, group, exponent) = (self.forest.leaves_below(node), self.group(node), self.exponent(node));
+        let Subtree { mut patch, mut copies } = if is_bottom(self.forest, node) {
+            Subtree { patch: self.exact_patch(node), copies: Vec::new() }
+        } else {
+            let second = self.forest.node_after(node + 1);
+            let (mut both, second) =
+                rayon::join(|| self.subtree(node + 1, exponent), || self.subtree(second, exponent));
+            both.patch.append(second.patch);
+            both.copies.extend(second.copies);
+            both
+        };
+        for error in (exponent..parent_exponent).map(|exponent| 2_f32.powi(exponent)) {
+            if patch.triangles.len() < FEWEST_TRIANGLES {
+                break;
+            }
+            let most = (patch.triangles.len() as f32 * tune("SHARE", MOST_SHARE_LEFT)) as usize;
+            let simpler = simplify(&mut patch, &leaves, self.source.groups[group as usize], error);
+            if let Some(simpler) = simpler.filter(|simpler| simpler.triangles.len() <= most) {
+                patch = simpler;
+                patch.weld();
+                copies.push(ProxyMesh {
+                    proxy: Proxy { node, group, error: patch.error, leaves: 0..0 },
+                    positions: patch.vertices.iter().map(|vertex| vertex.position).collect(),
+                    attributes: patch.vertices.iter().map(|vertex| vertex.attributes).collect(),
+                    triangles: patch.triangles.clone(),
+                });
+            }
+        }
+        Subtree { patch, copies }
+    }
+
+    fn exact_patch(&self, node: u32) -> Patch {
+        let corners =
+            self.forest.triangles_in(&triangles_of(self.forest, &self.forest.leaves_below(node))).as_flattened();
+        let (_, numbers) = meshopt::generate_vertex_remap(corners, None);
+        let mut vertices = Vec::new();
+        for (&corner, &number) in corners.iter().zip(&numbers) {
+            if number as usize == vertices.len() {
+                let (source, corner) = (self.source, corner as usize);
+                vertices.push(Vertex {
+                    position: source.mesh.positions[corner],
+                    attributes: source.attributes[corner],
+                    users: self.users[corner],
+                });
+            }
+        }
+        Patch { vertices, triangles: numbers.as_chunks().0.into(), error: 0.0 }
+    }
+}
+
+/// It goes by position, so that vertices are shared across seams and between materials too.
+fn find_users(mesh: &TreeMesh) -> Vec<Users> {
+    let firsts = meshopt::generate_position_remap(&positions_of(&mesh.positions));
+    let mut users = vec![Users { first: u32::MAX, last: 0 }; firsts.len()];
+    for (leaf, batch) in (0..).zip(mesh.forest.batches()) {
+        for &corner in mesh.forest.triangles_in(&batch.triangles).as_flattened() {
+            let users = &mut users[firsts[corner as usize] as usize];
+            *users = Users { first: users.first.min(leaf), last: leaf };
+        }
+    }
+    (0..users.len()).for_each(|vertex| users[vertex] = users[firsts[vertex] as usize]);
+    users
+}
+
+/// Joins the copies into one mesh, with a tree for each.
+fn assemble(mut copies: Vec<ProxyMesh>, started: Instant) -> Simplified {
+    copies.sort_by_key(|copy| copy.proxy.node);
+    let vertex_count = copies.iter().map(|copy| copy.positions.len()).sum();
+    let triangle_count = copies.iter().map(|copy| copy.triangles.len()).sum();
+    let (mut positions, mut attributes) = (Vec::with_capacity(vertex_count), Vec::with_capacity(vertex_count));
+    let (mut triangles, mut owners) = (Vec::with_capacity(triangle_count), Vec::with_capacity(triangle_count));
+    let mut proxies = Vec::new();
+    for copy in copies {
+        let first = positions.len() as u32;
+        positions.extend(copy.positions);
+        attributes.extend(copy.attributes);
+        triangles.extend(copy.triangles.iter().map(|triangle| triangle.map(|index| first + index)));
+        owners.resize(triangles.len(), proxies.len() as u32);
+        proxies.push(copy.proxy);
+    }
+    let mesh = Mesh { positions: &positions, triangles: &triangles, materials: &owners };
+    let forest =
+        Forest::build(TreeKind::Abt, &mesh, &BuildParams::with_leaf_size(tune("LEAF", LEAF_SIZE as f32) as u32));
+    // Only a level near the limit of `Mesh` can fail here, and it is then drawn exactly.
+    let Ok(forest) = forest else { return assemble(Vec::new(), started) };
+    for (index, proxy) in (0..).zip(&mut proxies) {
+        let first_leaf = |proxy: u32| forest.batches().partition_point(|batch| batch.material < proxy) as u32;
+        proxy.leaves = first_leaf(index)..first_leaf(index + 1);
+    }
+    let mesh = TreeMesh { forest: Arc::new(forest), positions: Arc::new(positions), build_time: started.elapsed() };
+    Simplified { hierarchy: Hierarchy { mesh, proxies }, attributes: Arc::new(attributes) }
+}

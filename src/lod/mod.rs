@@ -1,0 +1,14 @@
+//! Level of detail with no authoring: simplified copies of the ABTs' subtrees, and a cut through them.
+
+mod build;
+mod hierarchy;
+mod patch;
+mod simplify;
+mod thinning;
+
+pub use build::{LodSource, Simplified};
+pub use hierarchy::{Cut, Hierarchy, Proxy, Tolerance};
+pub use simplify::GroupTraits;
+pub(crate) fn tune(name: &str, default: f32) -> f32 {
+    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
+}
