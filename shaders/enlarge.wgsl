@@ -5,7 +5,8 @@
 
 struct Corner {
     @builtin(position) clip: vec4f,
-    @location(0) uv: vec2f,
+    // Only x and z are used. Mesa takes its fast path only for a coordinate that is put together in the shader.
+    @location(0) uv: vec4f,
 }
 
 // Two triangles and not one, since a software adapter has a fast path for a rectangle.
@@ -14,7 +15,7 @@ fn unit_corner(index: u32) -> vec2f {
 }
 
 fn corner(unit: vec2f, uv: vec2f) -> Corner {
-    return Corner(vec4f(unit.x * 2.0 - 1.0, 1.0 - unit.y * 2.0, 0.0, 1.0), uv);
+    return Corner(vec4f(unit.x * 2.0 - 1.0, 1.0 - unit.y * 2.0, 0.0, 1.0), vec4f(uv.x, 0.0, uv.y, 1.0));
 }
 
 @vertex
@@ -30,5 +31,5 @@ fn copy_vertex(@builtin(vertex_index) index: u32) -> Corner {
 
 @fragment
 fn fragment(in: Corner) -> @location(0) vec4f {
-    return textureSample(picture, picture_sampler, in.uv);
+    return textureSample(picture, picture_sampler, in.uv.xz);
 }

@@ -31,9 +31,10 @@ impl AutoCull {
     }
 
     /// Occlusion's time is part fixed, and part in step with the samples: nine times as much at 4K with MSAA.
-    pub fn set_samples(&mut self, samples: u64) {
+    /// Simplified triangles are larger, and so each that is hidden saves more.
+    pub fn weigh(&mut self, samples: u64, is_simplified: bool) {
         let cost = 0.77 + 0.23 * samples as f64 / (1280.0 * 720.0);
-        self.break_even = (self.usual_break_even as f64 * cost) as usize;
+        self.break_even = (self.usual_break_even as f64 * cost / if is_simplified { 4.0 } else { 1.0 }) as usize;
     }
 
     /// The mode for a view of which nothing else is known.

@@ -68,6 +68,7 @@ impl Culling {
                 one_sided: style.is_one_sided(),
                 gives_up: settings.early_out == Switch::On,
                 simd: settings.simd,
+                smallest_occluder: crate::lod::tune("SMALL", 2.0),
                 ..CullOptions::new(mode)
             };
             let Some(Hierarchy { mesh, .. }) = input.hierarchy else {
@@ -80,7 +81,10 @@ impl Culling {
             Culler::cull_layers([near, far], view, &options);
             counts(&[exact, simplified])
         };
-        auto.set_samples(u64::from(view.size().element_product()) * u64::from(style.effects.samples()));
+        auto.weigh(
+            u64::from(view.size().element_product()) * u64::from(style.effects.samples()),
+            input.hierarchy.is_some(),
+        );
         let mode = match settings.cull {
             Cull::None => CullMode::None,
             Cull::Frustum => CullMode::Frustum,

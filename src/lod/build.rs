@@ -6,7 +6,7 @@
 
 use super::hierarchy::{Hierarchy, Proxy, is_bottom, triangles_of};
 use super::patch::{Patch, Users, Vertex, positions_of};
-use super::simplify::{GroupTraits, simplify};
+use super::simplify::{GroupTraits, least_error, simplify};
 use super::tune;
 use crate::level::Attributes;
 use crate::tree::{BuildParams, Forest, Mesh, TreeKind};
@@ -20,8 +20,12 @@ use std::time::Instant;
 /// A node's diagonal is at most this many of its errors. Larger nodes have less locked border, but the
 /// nearest point of each decides for more of the picture.
 const DIAGONAL_IN_ERRORS: f32 = 256.0;
+/// A node with next to no locked border, such as a whole object, tries this many errors more. It then gets coarse
+/// even while the camera is too near its parent for that to.
+const FREE_STEPS: i32 = 3;
+const MOST_LOCKED_SHARE: f32 = 0.04;
 /// A copy is kept if it has at most this share of the triangles that it replaces.
-const MOST_SHARE_LEFT: f32 = 0.8;
+const MOST_SHARE_LEFT: f32 = 0.7;
 /// Fewer triangles than this cost less than the draw call that they are in.
 const FEWEST_TRIANGLES: usize = 24;
 const LEAF_SIZE: u32 = 64;
@@ -73,8 +77,8 @@ impl LodSource {
         let sorts_singly =
             forest.roots().filter(is_blended).map(size).sum::<usize>() <= BlendOrder::MOST_SORTED_TRIANGLES;
         let roots: Vec<u32> = forest.roots().filter(|root| !(sorts_singly && is_blended(root))).collect();
-        // A root's errors go on until one is as large as the root itself.
-        let top = |root| builder.exponent(root) + DIAGONAL_IN_ERRORS.log2() as i32 + 1;
+        // A root's errors go on until one is about as large as the root itself.
+        let top = |root| builder.exponent(root) + DIAGONAL_IN_ERRORS.log2() as i32 + 1 - FREE_STEPS;
         let copies = roots
             .into_par_iter()
             .with_max_len(1)
@@ -93,7 +97,7 @@ impl Builder<'_> {
     /// Of the least error that is tried on a node.
     fn exponent(&self, node: u32) -> i32 {
         let diagonal = self.forest.nodes()[node as usize].bounds.size().length();
-        (diagonal / tune("DIAG", DIAGONAL_IN_ERRORS)).log2().ceil().clamp(-50.0, 50.0) as i32
+        exponent_of(diagonal / tune("DIAG", DIAGONAL_IN_ERRORS))
     }
 
     /// Tries each error from the node's own up to its parent's.
@@ -112,22 +116,28 @@ impl Builder<'_> {
             both.copies.extend(second.copies);
             both
         };
-        for error in (exponent..parent_exponent).map(|exponent| 2_f32.powi(exponent)) {
-            if patch.triangles.len() < FEWEST_TRIANGLES {
+        let mut exponent = exponent.max(exponent_of(least_error(&patch))).max(exponent_of(patch.error * 1.5));
+        while patch.triangles.len() >= FEWEST_TRIANGLES {
+            let locked = patch.vertices.iter().filter(|vertex| vertex.is_shared_beyond(&leaves)).count();
+            let is_free = (locked as f32) < tune("FREE", MOST_LOCKED_SHARE) * patch.triangles.len() as f32;
+            if exponent >= parent_exponent + if is_free { tune("EXTRA", FREE_STEPS as f32) as i32 } else { 0 } {
                 break;
             }
-            let most = (patch.triangles.len() as f32 * tune("SHARE", MOST_SHARE_LEFT)) as usize;
-            let simpler = simplify(&mut patch, &leaves, self.source.groups[group as usize], error);
-            if let Some(simpler) = simpler.filter(|simpler| simpler.triangles.len() <= most) {
-                patch = simpler;
-                patch.weld();
-                copies.push(ProxyMesh {
-                    proxy: Proxy { node, group, error: patch.error, leaves: 0..0 },
-                    positions: patch.vertices.iter().map(|vertex| vertex.position).collect(),
-                    attributes: patch.vertices.iter().map(|vertex| vertex.attributes).collect(),
-                    triangles: patch.triangles.clone(),
-                });
+            let simpler = simplify(&mut patch, &leaves, self.source.groups[group as usize], 2_f32.powi(exponent));
+            if simpler.triangles.len() as f32 > patch.triangles.len() as f32 * tune("SHARE", MOST_SHARE_LEFT) {
+                // What is locked in place would fail again and again, so the next try is bolder.
+                exponent += 2;
+                continue;
             }
+            patch = simpler;
+            patch.weld();
+            copies.push(ProxyMesh {
+                proxy: Proxy { node, group, error: patch.error, leaves: 0..0 },
+                positions: patch.vertices.iter().map(|vertex| vertex.position).collect(),
+                attributes: patch.vertices.iter().map(|vertex| vertex.attributes).collect(),
+                triangles: patch.triangles.clone(),
+            });
+            exponent += 1;
         }
         Subtree { patch, copies }
     }
@@ -149,6 +159,11 @@ impl Builder<'_> {
         }
         Patch { vertices, triangles: numbers.as_chunks().0.into(), error: 0.0 }
     }
+}
+
+/// Of the first power of two that is not below `error`, within what floats can square.
+fn exponent_of(error: f32) -> i32 {
+    (error.log2().ceil() as i32).clamp(-50, 50)
 }
 
 /// It goes by position, so that vertices are shared across seams and between materials too.

@@ -59,6 +59,10 @@ impl Patch {
         triangle.map(|index| &self.vertices[index as usize])
     }
 
+    pub fn area(&self) -> f32 {
+        self.triangles.iter().map(|triangle| self.area_of(triangle)).sum()
+    }
+
     pub fn area_of(&self, triangle: &[u32; 3]) -> f32 {
         Triangle(self.corners(triangle).map(|corner| corner.position)).scaled_normal().length() / 2.0
     }

@@ -77,7 +77,7 @@ impl Clusters {
 
     fn lay_grid(&mut self, lamps: &[Lamp], view: &View, coarseness: u32) {
         // Whole blocks of 4 × 4 pixels, so that pixels which are shaded together share a tile.
-        let tile = (view.size().y.div_ceil(FINEST_ROWS) << coarseness).next_multiple_of(8);
+        let tile = (view.size().y.div_ceil(FINEST_ROWS) << coarseness).next_multiple_of(4);
         let slices = (FINEST_SLICES >> coarseness).max(2);
         let far_side = |lamp: &Lamp| view.forward().dot(lamp.reach.center - view.eye()) + lamp.reach.radius;
         // Slices much thinner than a lamp gain nothing, so the first one is deep.

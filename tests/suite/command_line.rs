@@ -93,11 +93,16 @@ fn bench_takes_one_cull_mode_for_all_views_and_reports_a_hierarchy_only_with_lod
     json_of(folder, "generate . --triangles 100000");
     let views = "view = [{eye = [0, 60, 90], target = [0, 0, 0]}, {eye = [0, 900, 0], target = [0, 999, 1]}]";
     std::fs::write(folder.join("temple.scene.toml"), format!("version = 1\nlight = []\n{views}")).unwrap();
-    let [exact, draft] = ["", "--lod 1 --scale 0.5"].map(|options| json_of(folder, &format!("bench temple.obj --cpu-only --frames 1 {options}")));
+    let [exact, draft] = ["", "--lod 1 --scale 0.5"]
+        .map(|options| json_of(folder, &format!("bench temple.obj --cpu-only --frames 1 {options}")));
     assert_eq!([&exact["views"][0]["cull"], &exact["views"][1]["cull"]], ["occlusion"; 2]);
     assert_eq!(exact["max"]["triangles"].as_f64(), exact["views"][0]["triangles"].as_f64());
     assert!(exact.get("lod").is_none() && exact["views"][0]["passes"].is_null() && exact["mean"]["scale"] == 1.0);
-    assert!(draft["views"][0]["lod"] == 1.0 && draft["views"][0]["scale"] == 0.5 && has_keys(&draft["lod"], "build_ms triangles"));
+    assert!(
+        draft["views"][0]["lod"] == 1.0
+            && draft["views"][0]["scale"] == 0.5
+            && has_keys(&draft["lod"], "build_ms triangles")
+    );
     assert!(draft["max"]["triangles"].as_f64() < exact["max"]["triangles"].as_f64());
 }
 

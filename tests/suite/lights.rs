@@ -60,10 +60,7 @@ fn only_a_lamp_that_moved_has_its_shadow_redrawn() {
     let mut plan = ShadowPlan::default();
     let view = View::new(&Pose::default(), &Lens { fov: 1.0, near: 0.1, size: UVec2::splat(100) });
     let mut faces_for = |heights: [f32; 3]| {
-        plan.update(
-            &mut heights.map(|height| lamp(Vec3::new(0.0, height, -4.0), 9.0)),
-            &view, ShadowOptions::EXACT,
-        );
+        plan.update(&mut heights.map(|height| lamp(Vec3::new(0.0, height, -4.0), 9.0)), &view, ShadowOptions::EXACT);
         plan.cubes.len() * 6
     };
     assert_eq!([faces_for([1.0, 2.0, 3.0]), faces_for([1.0, 2.0, 3.0]), faces_for([3.0, 2.5, 1.0])], [18, 0, 6]);
@@ -78,7 +75,8 @@ fn shadows_fade_at_the_cut_off_and_never_pop() {
         let mut lamps = lamps.clone();
         plan.update(
             &mut lamps,
-            &View::new(&pose, &Lens { fov: 1.5, near: 0.1, size: UVec2::splat(100) }), ShadowOptions::EXACT,
+            &View::new(&pose, &Lens { fov: 1.5, near: 0.1, size: UVec2::splat(100) }),
+            ShadowOptions::EXACT,
         );
         assert_eq!(lamps.iter().filter(|lamp| lamp.shadow.is_some()).count(), SHADOW_BUDGET);
         lamps.iter().map(|lamp| lamp.shadow.map_or(0.0, |shadow| shadow.strength)).collect::<Vec<_>>()

@@ -29,7 +29,8 @@ impl Subject {
             let triangles = batches.flat_map(|batch| mesh.forest.triangles_in(&batch.triangles));
             triangles.map(|&indices| Triangle::indexed(&mesh.positions, indices)).collect::<Vec<_>>()
         };
-        let triangles = [of(self.world.mesh(TreeKind::Abt), &cut.exact), of(&self.hierarchy.mesh, &cut.simplified)].concat();
+        let triangles =
+            [of(self.world.mesh(TreeKind::Abt), &cut.exact), of(&self.hierarchy.mesh, &cut.simplified)].concat();
         assert_eq!(triangles.len(), cut.triangles);
         triangles
     }
@@ -64,10 +65,18 @@ fn errors_never_shrink_and_triangles_never_grow_toward_the_root() {
     let Subject { world, hierarchy } = Subject::new(TEMPLE.clone());
     let (forest, mut pairs) = (world.forest(TreeKind::Abt), 0);
     let size = |leaves: &std::ops::Range<u32>| -> usize {
-        leaves.clone().flat_map(|leaf| hierarchy.mesh.forest.leaf_batches(leaf)).map(|batch| batch.triangles.len()).sum()
+        leaves
+            .clone()
+            .flat_map(|leaf| hierarchy.mesh.forest.leaf_batches(leaf))
+            .map(|batch| batch.triangles.len())
+            .sum()
     };
     for upper in &hierarchy.proxies {
-        for lower in hierarchy.proxies.iter().filter(|lower| (upper.node + 1..forest.node_after(upper.node)).contains(&lower.node)) {
+        for lower in hierarchy
+            .proxies
+            .iter()
+            .filter(|lower| (upper.node + 1..forest.node_after(upper.node)).contains(&lower.node))
+        {
             assert!(lower.error <= upper.error && lower.group == upper.group);
             pairs += 1;
         }
@@ -88,8 +97,13 @@ fn a_cut_stays_near_the_surface_and_is_finer_near_the_eye() {
         // Quadrics measure a mean, so single points may be somewhat further off. The grid itself is off by 0.002.
         assert!(off <= 2.0 * 0.002 * center.distance(eye) + 0.003, "{off} at {center}");
     }
-    let in_corner = |corner: Vec3| triangles.iter().filter(|triangle| triangle.center().distance(corner) < 25.0).count();
-    assert!(in_corner(Vec3::ZERO) > 4 * in_corner(Vec3::new(100.0, 0.0, 100.0)) && triangles.len() < 8000, "{}", triangles.len());
+    let in_corner =
+        |corner: Vec3| triangles.iter().filter(|triangle| triangle.center().distance(corner) < 25.0).count();
+    assert!(
+        in_corner(Vec3::ZERO) > 4 * in_corner(Vec3::new(100.0, 0.0, 100.0)) && triangles.len() < 8000,
+        "{}",
+        triangles.len()
+    );
 }
 
 #[test]
@@ -112,7 +126,8 @@ fn foliage_gets_fewer_leaves_and_covers_as_much() {
     };
     let obj = format!("usemtl leaf\n{}", (0..20_000).map(leaf).collect::<String>());
     for library in ["newmtl leaf\nmap_d mask.png", "newmtl leaf"] {
-        let files = Files::with_library(&obj, library).with("mask.png", png(8, |x, _| [if x < 4 { 0 } else { 255 }; 4]));
+        let files =
+            Files::with_library(&obj, library).with("mask.png", png(8, |x, _| [if x < 4 { 0 } else { 255 }; 4]));
         let forest = Subject::new(files.load());
         for error in [0.1, 0.3, 1.0] {
             let triangles = forest.with_error(error);

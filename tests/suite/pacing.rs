@@ -54,7 +54,8 @@ fn pacing_converges_within_a_few_frames_and_then_holds() {
 
 #[test]
 fn a_fast_machine_never_sees_a_draft_and_neither_does_one_with_no_target() {
-    let (fast, slow) = (Machine { fixed: 1.0, pixels: 20.0, triangles: 8.0 }, Machine { fixed: 1.0, pixels: 900.0, triangles: 80.0 });
+    let (fast, slow) =
+        (Machine { fixed: 1.0, pixels: 20.0, triangles: 8.0 }, Machine { fixed: 1.0, pixels: 900.0, triangles: 80.0 });
     for (machine, mut pacer) in [(fast, Pacer::new(Some(BUDGET))), (slow, Pacer::new(None))] {
         pacer.observe_still(machine.cost(Detail::EXACT));
         assert!(machine.fly(&mut pacer, 1000, 0).iter().all(|&detail| detail == Detail::EXACT) && !pacer.has_missed);
@@ -66,7 +67,9 @@ fn a_draft_goes_no_further_than_a_third_and_four_pixels_and_ends_when_the_view_i
     let mut pacer = Pacer::new(Some(BUDGET));
     pacer.observe_still(5000.0);
     let details = Machine { fixed: 50.0, pixels: 900.0, triangles: 4000.0 }.fly(&mut pacer, 100, 0);
-    assert!(details.iter().all(|detail| (0.333..0.34).contains(&detail.scale) && detail.lod == 4.0) && pacer.has_missed);
+    assert!(
+        details.iter().all(|detail| (0.333..0.34).contains(&detail.scale) && detail.lod == 4.0) && pacer.has_missed
+    );
     let details = Machine { fixed: 1.0, pixels: 2.0, triangles: 0.0 }.fly(&mut pacer, 20, 0);
     assert_eq!(details[19].scale, 1.0);
     pacer.observe_still(3.0);
@@ -85,7 +88,9 @@ fn at_rest(exact_ms: f64) -> Schedule {
 fn a_draft_is_followed_by_the_exact_picture_in_pieces_and_then_by_nothing() {
     let mut schedule = at_rest(900.0);
     for change in [Difference::Camera, Difference::Contents] {
-        assert!(matches!(schedule.next(change, true), Next::Paced(detail) if detail.scale < 1.0) && schedule.wants_frame());
+        assert!(
+            matches!(schedule.next(change, true), Next::Paced(detail) if detail.scale < 1.0) && schedule.wants_frame()
+        );
         assert_eq!([(); 2].map(|()| schedule.next(Difference::None, true)), [Next::StillInPieces, Next::Unchanged]);
         schedule.finish_still(false);
         assert!(!schedule.wants_frame() && schedule.next(Difference::None, true) == Next::Unchanged);

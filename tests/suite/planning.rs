@@ -4,8 +4,8 @@ use crate::support::{Files, TEMPLE, point, quad, session_of, simplified, terrain
 use abtview::camera::Pose;
 use abtview::glam::{UVec2, Vec3};
 use abtview::internals::{
-    AutoCull, Cull, Detail, DeviceKind, DeviceProfile, DrawCall, FrameInput, FramePlan, MOST_BLENDED_DRAWS, Overlay, Pass,
-    PieceSize, Pieces, Planner, Session, Settings, Shading, Source, Switch, Viewpoint,
+    AutoCull, Cull, Detail, DeviceKind, DeviceProfile, DrawCall, FrameInput, FramePlan, MOST_BLENDED_DRAWS, Overlay,
+    Pass, PieceSize, Pieces, Planner, Session, Settings, Shading, Source, Switch, Viewpoint,
 };
 use abtview::tree::BuildParams;
 use abtview::visibility::CullMode;
@@ -25,13 +25,29 @@ fn plan_from(session: &Session, settings: &Settings, eye: Vec3, target: Vec3) ->
 
 fn shadow_triangles(plan: &FramePlan, source: Source) -> usize {
     let calls = plan.passes.iter().filter(|pass| matches!(pass.pass, Pass::Shadow { .. })).flat_map(|pass| &pass.calls);
-    calls.map(|call| if let DrawCall::Depth(run) = call && run.source == source { run.triangles.len() } else { 0 }).sum()
+    calls
+        .map(|call| {
+            if let DrawCall::Depth(run) = call
+                && run.source == source
+            {
+                run.triangles.len()
+            } else {
+                0
+            }
+        })
+        .sum()
 }
 
 /// Small panes of three blended materials, mixed at random in a box.
 pub fn interleaved_panes(count: usize, spread: f32) -> Files {
     let mut random = Rng::with_seed(1);
-    let pane = |index| format!("usemtl m{}\n{}", index % 3, quad((point(&mut random, spread) * Vec3::new(1.0, 1.0, 0.3)).into(), [0.3, 0.0, 0.1], [0.0, 0.3, 0.0]));
+    let pane = |index| {
+        format!(
+            "usemtl m{}\n{}",
+            index % 3,
+            quad((point(&mut random, spread) * Vec3::new(1.0, 1.0, 0.3)).into(), [0.3, 0.0, 0.1], [0.0, 0.3, 0.0])
+        )
+    };
     let library = "newmtl m0\nKe 1 0 0\nd 0.5\nnewmtl m1\nKe 0 1 0\nd 0.5\nnewmtl m2\nKe 0 0 1\nd 0.5";
     Files::with_library(&(0..count).map(pane).collect::<String>(), library).scene("light = []")
 }
@@ -40,8 +56,9 @@ pub fn interleaved_panes(count: usize, spread: f32) -> Files {
 fn interleaved_blended_materials_take_a_bounded_number_of_draws() {
     for (spread, most) in [(10.0, 200), (0.1, MOST_BLENDED_DRAWS)] {
         let session = interleaved_panes(21_000, spread).session();
-        let [off, on] = [Switch::Off, Switch::On]
-            .map(|blend_batching| plan_from(&session, &Settings { blend_batching, ..Settings::default() }, Vec3::Z * 25.0, Vec3::ZERO));
+        let [off, on] = [Switch::Off, Switch::On].map(|blend_batching| {
+            plan_from(&session, &Settings { blend_batching, ..Settings::default() }, Vec3::Z * 25.0, Vec3::ZERO)
+        });
         assert!(off.report.draws > 20_000 && on.report.draws <= most, "{}, {}", off.report.draws, on.report.draws);
         assert_eq!((off.sorted.len(), on.sorted.len()), (42_000, 42_000));
     }
@@ -51,15 +68,18 @@ fn interleaved_blended_materials_take_a_bounded_number_of_draws() {
 fn occlusion_gives_up_where_it_hides_nothing_and_not_where_it_does() {
     let both = |session: &Session, eye, target| {
         [Switch::Off, Switch::On].map(|early_out| {
-            let (view, mut options) = (session.world.camera(&Pose::looking_at(eye, target), 60.0, SIZE), abtview::visibility::CullOptions::new(CullMode::Occlusion));
+            let (view, mut options) = (
+                session.world.camera(&Pose::looking_at(eye, target), 60.0, SIZE),
+                abtview::visibility::CullOptions::new(CullMode::Occlusion),
+            );
             options.gives_up = early_out == Switch::On;
             let mut culler = abtview::visibility::Culler::default();
             culler.cull(&session.world.scene(abtview::tree::TreeKind::Abt), &view, &options);
             culler
         })
     };
-    let [off, on] = both(&terrain(200).session(), Vec3::new(50.0, 120.0, 120.0), Vec3::new(50.0, 0.0, 50.0));
-    assert!(on.stats().occlusion_tests * 8 < off.stats().occlusion_tests, "{:?}", on.stats());
+    let [off, on] = both(&terrain(600).session(), Vec3::new(50.0, 120.0, 120.0), Vec3::new(50.0, 0.0, 50.0));
+    assert!(on.stats().occlusion_tests * 4 < off.stats().occlusion_tests, "{:?}", on.stats());
     let kept: Vec<u32> = on.kept_leaves().collect();
     assert!(off.kept_leaves().all(|leaf| kept.binary_search(&leaf).is_ok()));
 
@@ -72,17 +92,21 @@ fn occlusion_gives_up_where_it_hides_nothing_and_not_where_it_does() {
 fn auto_weighs_the_pictures_size_and_samples() {
     let mode = |size: UVec2, samples: u64| {
         let mut auto = AutoCull::new(&DeviceProfile::typical(DeviceKind::IntegratedGpu));
-        auto.set_samples(u64::from(size.element_product()) * samples);
+        auto.weigh(u64::from(size.element_product()) * samples, false);
         auto.mode(|| 4_000_000)
     };
     let four_k = UVec2::new(3840, 2160);
-    assert_eq!([mode(UVec2::new(1280, 720), 4), mode(four_k, 1), mode(four_k, 4)], [CullMode::Occlusion, CullMode::Occlusion, CullMode::Frustum]);
+    assert_eq!(
+        [mode(UVec2::new(1280, 720), 4), mode(four_k, 1), mode(four_k, 4)],
+        [CullMode::Occlusion, CullMode::Occlusion, CullMode::Frustum]
+    );
 }
 
 #[test]
 fn shadow_faces_are_spread_over_frames_and_a_drafts_are_simplified_and_then_redrawn() {
     let (session, data) = session_of(TEMPLE.clone(), BuildParams::default());
-    let (hierarchy, settings, mut planner) = (simplified(&session.world, &data).hierarchy, Settings::default(), planner());
+    let (hierarchy, settings, mut planner) =
+        (simplified(&session.world, &data).hierarchy, Settings::default(), planner());
     let input = FrameInput { hierarchy: Some(&hierarchy), ..session.frame_input(&settings, session.viewpoint(SIZE)) };
 
     let mut drafts = vec![planner.plan(&FrameInput { detail: DRAFT, most_new_shadows: 2, ..input })];
@@ -90,7 +114,10 @@ fn shadow_faces_are_spread_over_frames_and_a_drafts_are_simplified_and_then_redr
         drafts.push(planner.plan(&FrameInput { detail: DRAFT, most_new_shadows: 2, ..input }));
     }
     let faces: Vec<usize> = drafts.iter().map(|plan| plan.report.shadow_faces).collect();
-    assert!(faces.iter().sum::<usize>() == 144 && faces[0] < 48 && faces[1..].iter().all(|&faces| faces <= 12), "{faces:?}");
+    assert!(
+        faces.iter().sum::<usize>() == 144 && faces[0] < 48 && faces[1..].iter().all(|&faces| faces <= 12),
+        "{faces:?}"
+    );
 
     let exact = planner.plan(&input);
     let in_drafts = |source| drafts.iter().map(|plan| shadow_triangles(plan, source)).sum::<usize>();
@@ -101,7 +128,8 @@ fn shadow_faces_are_spread_over_frames_and_a_drafts_are_simplified_and_then_redr
 
 #[test]
 fn the_shadows_of_abandoned_pieces_are_planned_again() {
-    let (session, settings, mut planner) = (session_of(TEMPLE.clone(), BuildParams::default()).0, Settings::default(), planner());
+    let (session, settings, mut planner) =
+        (session_of(TEMPLE.clone(), BuildParams::default()).0, Settings::default(), planner());
     let input = session.frame_input(&settings, session.viewpoint(SIZE));
     let (plan, mut pieces) = (planner.plan(&input), Pieces::new(PieceSize { samples: 1, triangles: usize::MAX }));
     assert_eq!(std::iter::from_fn(|| pieces.next(&plan)).take(15).count(), 15);
@@ -113,9 +141,17 @@ fn the_shadows_of_abandoned_pieces_are_planned_again() {
 fn the_tree_overlay_and_the_leaves_shading_show_the_cut() {
     let (session, data) = session_of(terrain(200).load(), BuildParams::default());
     let hierarchy = simplified(&session.world, &data).hierarchy;
-    let settings = Settings { overlays: vec![Overlay::Tree], shading: Shading::Leaves, cull: Cull::Frustum, ..Settings::default() };
+    let settings = Settings {
+        overlays: vec![Overlay::Tree],
+        shading: Shading::Leaves,
+        cull: Cull::Frustum,
+        ..Settings::default()
+    };
     let input = FrameInput { hierarchy: Some(&hierarchy), ..session.frame_input(&settings, session.viewpoint(SIZE)) };
     let [exact, draft] = [Detail::EXACT, DRAFT].map(|detail| planner().plan(&FrameInput { detail, ..input }));
     assert!(draft.surfaces().all(|run| run.source == Source::Simplified) && draft.report.draws == draft.report.batches);
-    assert!(draft.overlays.lines.len() == 24 * draft.report.batches && draft.overlays.lines.len() * 10 < exact.overlays.lines.len());
+    assert!(
+        draft.overlays.lines.len() == 24 * draft.report.batches
+            && draft.overlays.lines.len() * 10 < exact.overlays.lines.len()
+    );
 }

@@ -3,7 +3,9 @@
 use abtview::camera::{Lens, Pose, View};
 use abtview::geometry::Aabb;
 use abtview::glam::{UVec2, Vec2, Vec3};
-use abtview::internals::{OpenRequest, Opened, RenderData, Session, SessionOptions, Simplified, TEMPLE_OBJ, Temple, World};
+use abtview::internals::{
+    OpenRequest, Opened, RenderData, Session, SessionOptions, Simplified, TEMPLE_OBJ, Temple, World,
+};
 use abtview::level::{Level, LoadError, LoadOptions, MemoryFiles, load_from};
 use abtview::tree::{BuildParams, Mesh};
 use fastrand::Rng;
@@ -129,14 +131,17 @@ pub fn ball() -> Files {
     let side = |index: usize| {
         let corner = move |at: Vec2| {
             let (axis, sign) = (index / 2, if index.is_multiple_of(2) { 1.0 } else { -1.0 });
-            let on_cube = Vec3::AXES[axis] * sign + Vec3::AXES[(axis + 1) % 3] * (2.0 * at.y - 1.0) + Vec3::AXES[(axis + 2) % 3] * (2.0 * at.x - 1.0) * sign;
+            let on_cube = Vec3::AXES[axis] * sign
+                + Vec3::AXES[(axis + 1) % 3] * (2.0 * at.y - 1.0)
+                + Vec3::AXES[(axis + 2) % 3] * (2.0 * at.x - 1.0) * sign;
             let direction = (on_cube + 0.0).normalize();
             (direction * (10.0 + 0.3 * (direction * 9.0).map(f32::sin).element_product()), at)
         };
         sheet(64, corner, |x, y| (x / 40 + y / 24 + index as u32) % 3)
     };
     let library = "newmtl m0\nKe 1 0 0\nnewmtl m1\nKe 1 1 0\nnewmtl m2\nKe 1 0 1\nmap_Kd a.png";
-    Files::with_library(&(0..6).map(side).collect::<String>(), library).with("a.png", png(128, |x, y| [x as u8, y as u8, 0, 255]))
+    Files::with_library(&(0..6).map(side).collect::<String>(), library)
+        .with("a.png", png(128, |x, y| [x as u8, y as u8, 0, 255]))
 }
 
 pub fn simplified(world: &World, data: &RenderData) -> Simplified {

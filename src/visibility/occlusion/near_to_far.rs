@@ -8,18 +8,20 @@ use crate::tree::Batch;
 use crate::visibility::{BitSet, CullOptions, CullStats, Scene, Surface};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 /// A leaf is drawn as an occluder only if its box has this many times the smallest occluder's area
 /// for each triangle. Boxes are mostly empty, so below that hardly a triangle would qualify.
 const BOX_EMPTINESS: f32 = 4.0;
 
 /// After each this many visible leaves, the walk asks whether it is worth going on.
-const TRIAL_LEAVES: usize = 512;
-/// It is not, if in that time it has hidden fewer leaves than this, and drawn fewer occluders than this.
-const LEAST_HIDDEN_LEAVES: usize = TRIAL_LEAVES / 8;
-const LEAST_OCCLUDERS: usize = TRIAL_LEAVES;
-/// Once it has given up, a subtree of this many leaves is kept or dropped whole, and draws no occluders.
+const TRIAL_LEAVES: usize = 1536;
+/// It is not, if in that time it has hidden fewer leaves than this.
+const LEAST_HIDDEN_LEAVES: usize = TRIAL_LEAVES / 48;
+/// Once it has given up, a subtree of this many leaves is kept or dropped whole, unless it has occluders to draw.
 const COARSE_LEAVES: usize = 128;
+/// One such stretch of leaves in this many is still walked, so that the walk notices when it starts to pay.
+const PROBE_PERIOD: u32 = 32;
 
 #[derive(Debug, Default)]
 pub(in crate::visibility) struct Occlusion {
@@ -49,19 +51,27 @@ struct Candidate {
 struct Trial {
     visible_leaves: usize,
     hidden_leaves: usize,
-    occluders_before: usize,
     has_failed: bool,
 }
 
 impl Trial {
-    fn count_visible_leaf(&mut self, occluders: usize) {
+    fn count_visible_leaf(&mut self) {
         self.visible_leaves += 1;
-        if self.visible_leaves == TRIAL_LEAVES {
-            let has_failed =
-                self.hidden_leaves < LEAST_HIDDEN_LEAVES && occluders - self.occluders_before < LEAST_OCCLUDERS;
-            *self = Self { occluders_before: occluders, has_failed, ..Self::default() };
+        if self.visible_leaves == TRIAL_LEAVES || self.hidden_leaves >= LEAST_HIDDEN_LEAVES {
+            *self = Self { has_failed: self.hidden_leaves < LEAST_HIDDEN_LEAVES, ..Self::default() };
         }
     }
+
+    fn skips(&self, leaves: &Range<u32>) -> bool {
+        let is_probe = (leaves.start / COARSE_LEAVES as u32).is_multiple_of(PROBE_PERIOD);
+        self.has_failed && leaves.len() <= COARSE_LEAVES && !is_probe
+    }
+}
+
+/// Whether triangles under this footprint are likely to be large enough to occlude, and within the budget.
+fn are_occluders(triangles: usize, footprint: &Footprint, options: &CullOptions, stats: &CullStats) -> bool {
+    let is_large = footprint.pixels >= triangles as f32 * options.smallest_occluder * BOX_EMPTINESS;
+    is_large && stats.occluders + triangles <= options.occluder_budget
 }
 
 impl OcclusionLayer<'_> {
@@ -113,14 +123,17 @@ impl Occlusion {
             stats.occlusion_tests += 1;
             if self.buffer.hides(&footprint) {
                 trial.hidden_leaves += leaves.len();
-            } else if options.gives_up && trial.has_failed && leaves.len() <= COARSE_LEAVES {
+            } else if options.gives_up
+                && trial.skips(&leaves)
+                && !are_occluders(leaves.len() * forest.leaf_size() as usize / 2, &footprint, options, stats)
+            {
                 layer.kept.insert_range(leaves);
             } else if !forest.is_leaf(node) {
                 self.queue.extend(forest.children(node).filter_map(|child| layer.key(index, child, view)));
             } else if !(layer.in_frustum.contains(leaves.end) && is_repeated_by_next(&scene, leaves.start)) {
                 self.draw_leaf(&scene, leaves.start, &footprint, options, stats);
                 self.candidates.push(Candidate { layer: index, leaf: leaves.start, footprint });
-                trial.count_visible_leaf(stats.occluders);
+                trial.count_visible_leaf();
             }
         }
     }
@@ -134,8 +147,7 @@ impl Occlusion {
         stats: &mut CullStats,
     ) {
         for batch in scene.forest.leaf_batches(leaf).filter(|batch| scene.surface(batch.material) == Surface::Solid) {
-            let is_large = footprint.pixels >= batch.triangles.len() as f32 * options.smallest_occluder * BOX_EMPTINESS;
-            if is_large && stats.occluders + batch.triangles.len() <= options.occluder_budget {
+            if are_occluders(batch.triangles.len(), footprint, options, stats) {
                 stats.occluders += self.buffer.draw(scene.positions, scene.forest.triangles_in(&batch.triangles));
             }
         }

@@ -5,7 +5,10 @@ use crate::planning::interleaved_panes;
 use crate::support::{TEMPLE, ball, point, pose_in, temple_level};
 use abtview::camera::Pose;
 use abtview::glam::Vec3;
-use abtview::internals::{Cull, Detail, Offscreen, Overlay, PassKind, PieceSize, Progressive, Quality, Renderer, Shading, Switch, warm_up_passes};
+use abtview::internals::{
+    Cull, Detail, Offscreen, Overlay, PassKind, PieceSize, Progressive, Quality, Renderer, Shading, Switch,
+    warm_up_passes,
+};
 use abtview::tree::{BuildParams, TreeKind};
 use fastrand::Rng;
 use image::imageops::thumbnail;
@@ -40,7 +43,8 @@ fn no_error_changes_nothing_and_one_pixel_little() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn occlusion_changes_no_pixel_of_a_simplified_picture() {
-    let (mut rig, mut random, mut hidden) = (Rig::new(TEMPLE.clone(), [240, 136]).simplify(ROUGH), Rng::with_seed(2), 0);
+    let (mut rig, mut random, mut hidden) =
+        (Rig::new(TEMPLE.clone(), [240, 136]).simplify(ROUGH), Rng::with_seed(2), 0);
     rig.lighting.lights.truncate(2);
     for camera in 0..100 {
         rig.viewpoint.pose = pose_in(&mut random, &rig.session.world.extent.core);
@@ -56,7 +60,8 @@ fn occlusion_changes_no_pixel_of_a_simplified_picture() {
 fn a_split_hierarchy_draws_the_same() {
     let (level, mut small) = (temple_level(Some(30_000)), GPU.clone());
     small.limits.max_buffer_size = 100_000;
-    let [whole, split] = [&*GPU, &small].map(|gpu| Rig::on(gpu, level.clone(), BuildParams::default(), [200, 112]).simplify(ROUGH).draw());
+    let [whole, split] = [&*GPU, &small]
+        .map(|gpu| Rig::on(gpu, level.clone(), BuildParams::default(), [200, 112]).simplify(ROUGH).draw());
     assert!(whole == split);
 }
 
@@ -70,7 +75,11 @@ fn an_enlarged_picture_lies_where_the_exact_one_does_and_its_overlays_stay_sharp
             rig.detail.scale = scale;
             [vec![], vec![Overlay::Map]].map(|overlays| rig.draw_with(|settings| settings.overlays = overlays))
         });
-        assert!(exact[0] != draft[0] && share_differing(&thumbnail(&exact[0], 40, 23), &thumbnail(&draft[0], 40, 23), 16) < 0.02, "{scale}");
+        assert!(
+            exact[0] != draft[0]
+                && share_differing(&thumbnail(&exact[0], 40, 23), &thumbnail(&draft[0], 40, 23), 16) < 0.02,
+            "{scale}"
+        );
         let map = |picture| image::imageops::crop_imm(picture, 290, 110, 24, 60).to_image();
         assert!(quality == Quality::High || share_differing(&map(&exact[1]), &map(&draft[1]), 24) < 0.02, "{scale}");
         assert!(rig.frame.passes.as_ref().is_none_or(|passes| passes.contains_key(&PassKind::Enlarge)));
@@ -94,8 +103,11 @@ fn pieces_add_up_to_the_very_pixels_of_the_whole() {
         rig.viewpoint.pose = rig.session.world.pose_of(&rig.session.document.views()[view]);
         let plan = rig.plan();
         rig.renderer.prepare(&mut rig.level, &plan).unwrap();
-        let mut progressive = Progressive::new(&mut rig.renderer, &rig.level, plan, PieceSize { samples: 4000, triangles: 1500 });
-        let turns = std::iter::repeat_with(|| progressive.advance(&mut rig.renderer, &rig.level, 0.0).unwrap()).take_while(Option::is_none).count();
+        let mut progressive =
+            Progressive::new(&mut rig.renderer, &rig.level, plan, PieceSize { samples: 4000, triangles: 1500 });
+        let turns = std::iter::repeat_with(|| progressive.advance(&mut rig.renderer, &rig.level, 0.0).unwrap())
+            .take_while(Option::is_none)
+            .count();
         let target = Offscreen::new(&rig.renderer, rig.viewpoint.size).unwrap();
         rig.renderer.show_kept_picture(&target.output);
         let pieced = target.read(&GPU).unwrap();

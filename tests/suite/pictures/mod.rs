@@ -8,9 +8,9 @@ mod surfaces;
 use crate::support::{Files, session_of, simplified};
 use abtview::camera::{Pose, View};
 use abtview::glam::{UVec2, Vec3};
-use abtview::internals::{Detail, Hierarchy, RenderData, SimplifiedMesh, 
-    FrameInput, FramePlan, FrameReport, Gpu, GpuLevel, Lighting, Offscreen, Planner, Quality, Renderer, Resources,
-    Session, Settings, Tonemap, Viewpoint,
+use abtview::internals::{
+    Detail, FrameInput, FramePlan, FrameReport, Gpu, GpuLevel, Hierarchy, Lighting, Offscreen, Planner, Quality,
+    RenderData, Renderer, Resources, Session, Settings, SimplifiedMesh, Tonemap, Viewpoint,
 };
 use abtview::level::Level;
 use abtview::tree::BuildParams;
@@ -41,7 +41,9 @@ impl Rig {
         let (session, data) = session_of(level, params);
         let kept = RenderData { attributes: data.attributes.clone(), textures: Vec::new() };
         Self {
-            data: Some(kept), hierarchy: None, detail: Detail::EXACT,
+            data: Some(kept),
+            hierarchy: None,
+            detail: Detail::EXACT,
             planner: Planner::new(gpu.profile),
             renderer: Renderer::new(gpu, Offscreen::FORMAT),
             level: GpuLevel::upload(gpu, Resources::new(&session.world, data), &|_, _| {}).unwrap(),
@@ -55,13 +57,20 @@ impl Rig {
 
     fn simplify(mut self, detail: Detail) -> Self {
         let built = simplified(&self.session.world, &self.data.take().unwrap());
-        self.level.set_simplified(SimplifiedMesh::upload(&self.renderer.gpu, &built.hierarchy.mesh, built.attributes).unwrap());
+        self.level.set_simplified(
+            SimplifiedMesh::upload(&self.renderer.gpu, &built.hierarchy.mesh, built.attributes).unwrap(),
+        );
         Self { hierarchy: Some(built.hierarchy), detail, ..self }
     }
 
     fn plan(&mut self) -> FramePlan {
         let input = self.session.frame_input(&self.settings, self.viewpoint);
-        self.planner.plan(&FrameInput { lighting: &self.lighting, hierarchy: self.hierarchy.as_ref(), detail: self.detail, ..input })
+        self.planner.plan(&FrameInput {
+            lighting: &self.lighting,
+            hierarchy: self.hierarchy.as_ref(),
+            detail: self.detail,
+            ..input
+        })
     }
 
     fn view(&self) -> View {

@@ -164,7 +164,9 @@ impl Desktop {
     pub fn window_pixels(&self) -> image::RgbImage {
         let dump = self.picture();
         let screen = dump[dump.len() - 800 * 600 * 4..].as_chunks::<4>().0;
-        image::RgbImage::from_fn(640, 480, |x, y| [2, 1, 0].map(|channel| screen[(y * 800 + x) as usize][channel]).into())
+        image::RgbImage::from_fn(640, 480, |x, y| {
+            [2, 1, 0].map(|channel| screen[(y * 800 + x) as usize][channel]).into()
+        })
     }
 
     /// The clock ticks of CPU time that the viewer has used.

@@ -197,9 +197,16 @@ fn a_flight_is_a_draft_and_the_still_picture_after_it_is_the_one_that_render_dra
             point(&frame, "eye") == DVec3::new(4.0, 3.0, 9.0) && frame["scale"] == 1.0 && frame["lod"] == 0.0
         });
         desktop.settle();
-        let mut render = abtview(&desktop.path(""), &format!("render temple.obj -o a.png --view view-2 --size 640x480 --quality {quality}"));
+        let mut render = abtview(
+            &desktop.path(""),
+            &format!("render temple.obj -o a.png --view view-2 --size 640x480 --quality {quality}"),
+        );
         assert!(render.env("WGPU_BACKEND", backend).output().unwrap().status.success());
-        let share = crate::pictures::share_differing(&desktop.window_pixels(), &image::open(desktop.path("a.png")).unwrap().into_rgb8(), 0);
+        let share = crate::pictures::share_differing(
+            &desktop.window_pixels(),
+            &image::open(desktop.path("a.png")).unwrap().into_rgb8(),
+            0,
+        );
         assert_eq!(share, 0.0, "{backend}, {quality}");
     }
 }
