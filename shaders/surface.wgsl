@@ -9,7 +9,6 @@ override SPECULAR_MAP: bool = false;
 override EMISSIVE_MAP: bool = false;
 override AMBIENT_OCCLUSION: bool = false;
 override MULTISAMPLED: bool = false;
-// Pixel art takes its UV inside the triangle even on a partly covered pixel, or the next tile would show.
 override CRISP: bool = false;
 // For a device whose samplers are not anisotropic.
 override OWN_ANISOTROPY: bool = false;
@@ -32,13 +31,30 @@ struct Vertex {
     @builtin(instance_index) tag: u32,
 }
 
+// Packed, because a software adapter pays for each location in each triangle.
 struct Varyings {
     @builtin(position) @invariant clip: vec4f,
-    @location(0) position: vec3f,
-    @location(1) normal: vec3f,
+    @location(0) position_and_u: vec4f,
+    @location(1) normal_and_v: vec4f,
     @location(2) color: vec3f,
-    @location(3) uv: vec2f,
-    @location(4) @interpolate(perspective, centroid) inner_uv: vec2f,
+}
+
+// Pixel art takes its UV inside the triangle even on a partly covered pixel, or the next tile would show.
+struct CrispVaryings {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) position_and_u: vec4f,
+    @location(1) normal_and_v: vec4f,
+    @location(2) color: vec3f,
+    @location(3) @interpolate(perspective, centroid) inner_uv: vec2f,
+}
+
+struct Fragment {
+    pixel: vec2f,
+    position: vec3f,
+    normal: vec3f,
+    color: vec3f,
+    uv: vec2f,
+    inner_uv: vec2f,
 }
 
 // What the maps say at a pixel. All are sampled before anything is discarded, while derivatives hold.
@@ -55,14 +71,35 @@ fn tag_color(tag: u32) -> vec3f {
     return (0.52 + 0.45 * cos(6.283185 * (spread.x + vec3f(0.0, 0.33, 0.67)))) * (0.45 + 0.55 * spread.y);
 }
 
-@vertex
-fn vertex(in: Vertex) -> Varyings {
+fn transform(in: Vertex) -> Varyings {
     let relative = in.position - camera.eye;
     var color = in.color.rgb * material.diffuse.rgb;
     if SHADING != LIT {
         color = tag_color(in.tag);
     }
-    return Varyings(to_clip(relative, in.normal.xyz), relative, in.normal.xyz, color, in.uv, in.uv);
+    return Varyings(to_clip(relative, in.normal.xyz), vec4f(relative, in.uv.x), vec4f(in.normal.xyz, in.uv.y), color);
+}
+
+@vertex
+fn vertex(in: Vertex) -> Varyings {
+    return transform(in);
+}
+
+@vertex
+fn crisp_vertex(in: Vertex) -> CrispVaryings {
+    let out = transform(in);
+    return CrispVaryings(out.clip, out.position_and_u, out.normal_and_v, out.color, in.uv);
+}
+
+fn unpack(in: Varyings) -> Fragment {
+    let uv = vec2f(in.position_and_u.w, in.normal_and_v.w);
+    return Fragment(in.clip.xy, in.position_and_u.xyz, in.normal_and_v.xyz, in.color, uv, uv);
+}
+
+fn unpack_crisp(in: CrispVaryings) -> Fragment {
+    var out = unpack(Varyings(in.clip, in.position_and_u, in.normal_and_v, in.color));
+    out.inner_uv = in.inner_uv;
+    return out;
 }
 
 // Bends a normal in the frame that the screen-space derivatives span (Schüler, 2006), so no tangents are stored.
@@ -99,8 +136,8 @@ fn color_at(uv: vec2f) -> vec3f {
     return sum / 4.0;
 }
 
-fn sample_maps(in: Varyings, is_front: bool) -> Sampled {
-    let uv = select(in.uv, in.inner_uv, CRISP);
+fn sample_maps(in: Fragment, is_front: bool) -> Sampled {
+    let uv = in.inner_uv;
     let normal = in.normal * (inverseSqrt(max(dot(in.normal, in.normal), 1e-12)) * select(-1.0, 1.0, is_front));
     var out = Sampled(Point(in.position, normal, normal), in.color, material.specular.rgb, material.emissive.rgb, 1.0);
     if SHADOWS {
@@ -143,13 +180,13 @@ fn heat(count: f32) -> vec3f {
     return ramp * ramp * min(count, 1.0);
 }
 
-fn shade(in: Varyings, is_front: bool, surface: Sampled) -> vec3f {
+fn shade(in: Fragment, is_front: bool, surface: Sampled) -> vec3f {
     let facing = abs(dot(surface.point.normal, normalize(in.position)));
     if HIGHLIGHT_BACK_FACES && !is_front {
         return vec3f(1.0, 0.0, 0.6) * (0.5 + 0.5 * facing);
     }
     if SHADING == LIT {
-        return lit(in.clip.xy, surface);
+        return lit(in.pixel, surface);
     } else if SHADING == NORMALS {
         return pow(surface.point.normal * 0.4999 + 0.5, vec3f(2.2));
     } else if SHADING == WIREFRAME {
@@ -158,20 +195,18 @@ fn shade(in: Varyings, is_front: bool, surface: Sampled) -> vec3f {
         // Added up: red is full at 4 layers, yellow at 16 and white at 64.
         return vec3f(1.0 / 4.0, 1.0 / 16.0, 1.0 / 64.0);
     } else if SHADING == LIGHT_COUNT {
-        return heat(f32(lamp_count(cluster_list(in.clip.xy, in.position)))) * (0.7 + 0.3 * facing);
+        return heat(f32(lamp_count(cluster_list(in.pixel, in.position)))) * (0.7 + 0.3 * facing);
     }
     return in.color * (0.35 + 0.65 * facing);
 }
 
 // Solid and blended surfaces. It has no `discard`, which would turn off early depth tests.
-@fragment
-fn whole_fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+fn whole(in: Fragment, is_front: bool) -> vec4f {
     let surface = sample_maps(in, is_front);
     return vec4f(shade(in, is_front, surface), material.diffuse.a * surface.mask);
 }
 
-@fragment
-fn cut_out_fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+fn cut_out(in: Fragment, is_front: bool) -> vec4f {
     let surface = sample_maps(in, is_front);
     // With MSAA, alpha becomes coverage: an edge one pixel wide.
     var coverage = step(0.5, surface.mask);
@@ -182,6 +217,26 @@ fn cut_out_fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @loc
         discard;
     }
     return vec4f(shade(in, is_front, surface), coverage);
+}
+
+@fragment
+fn whole_fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    return whole(unpack(in), is_front);
+}
+
+@fragment
+fn cut_out_fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    return cut_out(unpack(in), is_front);
+}
+
+@fragment
+fn crisp_whole_fragment(in: CrispVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    return whole(unpack_crisp(in), is_front);
+}
+
+@fragment
+fn crisp_cut_out_fragment(in: CrispVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    return cut_out(unpack_crisp(in), is_front);
 }
 
 @vertex

@@ -63,13 +63,15 @@ impl Culling {
         }
         // Gives the triangles in the frustum, and those that are drawn.
         let mut cull = |mode| {
+            let usual = CullOptions::new(mode);
             let options = CullOptions {
                 multisampled: style.effects.multisampling,
                 one_sided: style.is_one_sided(),
                 gives_up: settings.early_out == Switch::On,
                 simd: settings.simd,
-                smallest_occluder: crate::lod::tune("SMALL", 2.0),
-                ..CullOptions::new(mode)
+                // In pixels of the full picture, or a draft's walls would be full of holes.
+                smallest_occluder: usual.smallest_occluder * input.detail.scale.powi(2),
+                ..usual
             };
             let Some(Hierarchy { mesh, .. }) = input.hierarchy else {
                 exact.cull(&scene, view, &options);

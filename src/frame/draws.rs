@@ -56,7 +56,7 @@ impl LeafRuns {
     /// instead by laying down the depth of all but the smallest triangles first.
     pub fn prepass(&mut self, layer: &Layer, view: &View) -> Vec<TriangleRun> {
         let forest = layer.scene.forest;
-        let least_solid_angle = crate::lod::tune("PREPASS", PREPASS_PIXELS) / view.focal_length().powi(2);
+        let least_solid_angle = PREPASS_PIXELS / view.focal_length().powi(2);
         let is_large = |&leaf: &u32| {
             let bounds = forest.leaf_bounds(leaf);
             let triangles: usize = forest.leaf_batches(leaf).map(|batch| batch.triangles.len()).sum();

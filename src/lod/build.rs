@@ -7,7 +7,6 @@
 use super::hierarchy::{Hierarchy, Proxy, is_bottom, triangles_of};
 use super::patch::{Patch, Users, Vertex, positions_of};
 use super::simplify::{GroupTraits, least_error, simplify};
-use super::tune;
 use crate::level::Attributes;
 use crate::tree::{BuildParams, Forest, Mesh, TreeKind};
 use crate::visibility::{BlendOrder, Surface, TreeMesh};
@@ -28,7 +27,8 @@ const MOST_LOCKED_SHARE: f32 = 0.04;
 const MOST_SHARE_LEFT: f32 = 0.7;
 /// Fewer triangles than this cost less than the draw call that they are in.
 const FEWEST_TRIANGLES: usize = 24;
-const LEAF_SIZE: u32 = 64;
+/// Half the level's usual size, since simplified triangles are larger.
+const LEAF_SIZE: u32 = 32;
 
 /// What a hierarchy is built from.
 #[derive(Clone)]
@@ -97,7 +97,7 @@ impl Builder<'_> {
     /// Of the least error that is tried on a node.
     fn exponent(&self, node: u32) -> i32 {
         let diagonal = self.forest.nodes()[node as usize].bounds.size().length();
-        exponent_of(diagonal / tune("DIAG", DIAGONAL_IN_ERRORS))
+        exponent_of(diagonal / DIAGONAL_IN_ERRORS)
     }
 
     /// Tries each error from the node's own up to its parent's.
@@ -119,12 +119,12 @@ impl Builder<'_> {
         let mut exponent = exponent.max(exponent_of(least_error(&patch))).max(exponent_of(patch.error * 1.5));
         while patch.triangles.len() >= FEWEST_TRIANGLES {
             let locked = patch.vertices.iter().filter(|vertex| vertex.is_shared_beyond(&leaves)).count();
-            let is_free = (locked as f32) < tune("FREE", MOST_LOCKED_SHARE) * patch.triangles.len() as f32;
-            if exponent >= parent_exponent + if is_free { tune("EXTRA", FREE_STEPS as f32) as i32 } else { 0 } {
+            let is_free = (locked as f32) < MOST_LOCKED_SHARE * patch.triangles.len() as f32;
+            if exponent >= parent_exponent + if is_free { FREE_STEPS } else { 0 } {
                 break;
             }
             let simpler = simplify(&mut patch, &leaves, self.source.groups[group as usize], 2_f32.powi(exponent));
-            if simpler.triangles.len() as f32 > patch.triangles.len() as f32 * tune("SHARE", MOST_SHARE_LEFT) {
+            if simpler.triangles.len() as f32 > patch.triangles.len() as f32 * MOST_SHARE_LEFT {
                 // What is locked in place would fail again and again, so the next try is bolder.
                 exponent += 2;
                 continue;
@@ -197,8 +197,7 @@ fn assemble(mut copies: Vec<ProxyMesh>, started: Instant) -> Simplified {
         proxies.push(copy.proxy);
     }
     let mesh = Mesh { positions: &positions, triangles: &triangles, materials: &owners };
-    let forest =
-        Forest::build(TreeKind::Abt, &mesh, &BuildParams::with_leaf_size(tune("LEAF", LEAF_SIZE as f32) as u32));
+    let forest = Forest::build(TreeKind::Abt, &mesh, &BuildParams::with_leaf_size(LEAF_SIZE));
     // Only a level near the limit of `Mesh` can fail here, and it is then drawn exactly.
     let Ok(forest) = forest else { return assemble(Vec::new(), started) };
     for (index, proxy) in (0..).zip(&mut proxies) {

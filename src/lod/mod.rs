@@ -9,6 +9,3 @@ mod thinning;
 pub use build::{LodSource, Simplified};
 pub use hierarchy::{Cut, Hierarchy, Proxy, Tolerance};
 pub use simplify::GroupTraits;
-pub(crate) fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}

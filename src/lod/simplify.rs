@@ -1,7 +1,7 @@
 //! One step of simplification, by meshoptimizer's quadric edge collapse (Garland and Heckbert, 1997; Hoppe, 1999).
 
 use super::patch::{Patch, Vertex, positions_of};
-use super::{thinning, tune};
+use super::thinning;
 use crate::visibility::Surface;
 use glam::Vec2;
 use meshopt::SimplifyOptions;
@@ -25,7 +25,7 @@ pub struct GroupTraits {
 
 /// The least error at which simplifying a patch is worth trying.
 pub(super) fn least_error(patch: &Patch) -> f32 {
-    tune("LEAST", LEAST_ERROR) * (patch.area() / patch.triangles.len() as f32).sqrt()
+    LEAST_ERROR * (patch.area() / patch.triangles.len() as f32).sqrt()
 }
 
 /// `patch` with fewer triangles and an error of up to `error`. What it shares with anything outside `leaves` stays.
@@ -47,9 +47,7 @@ pub(super) fn simplify(patch: &mut Patch, leaves: &Range<u32>, traits: GroupTrai
         &locks,
         0,
         step,
-        SimplifyOptions::ErrorAbsolute
-            | SimplifyOptions::Permissive
-            | SimplifyOptions::from_bits_retain(tune("OPT", 0.0) as u32),
+        SimplifyOptions::ErrorAbsolute | SimplifyOptions::Permissive,
         Some(&mut reached),
     );
     let collapsed = Patch { vertices: Vec::new(), triangles: indices.as_chunks().0.into(), error: reached };
@@ -73,10 +71,9 @@ fn weights(patch: &Patch, traits: GroupTraits, error: f32) -> [f32; 8] {
     };
     let units_per_uv =
         if traits.is_textured { (patch.area() / patch.triangles.iter().map(uv_area).sum::<f32>()).sqrt() } else { 0.0 };
-    let uv = if units_per_uv.is_finite() { units_per_uv / (tune("SLIDE", SLIDING_WIDTH) * error) } else { 0.0 };
+    let uv = if units_per_uv.is_finite() { units_per_uv / (SLIDING_WIDTH * error) } else { 0.0 };
     let is_one_color =
         patch.vertices.iter().all(|vertex| vertex.attributes.color == patch.vertices[0].attributes.color);
     let color = if is_one_color { 0.0 } else { COLOR_WEIGHT };
-    let normal = tune("NORMAL", NORMAL_WEIGHT);
-    [uv, uv, normal, normal, normal, color, color, color]
+    [uv, uv, NORMAL_WEIGHT, NORMAL_WEIGHT, NORMAL_WEIGHT, color, color, color]
 }

@@ -5,7 +5,6 @@
 //! go, and the rest grow to cover the same area.
 
 use super::patch::{Patch, Vertex, positions_of};
-use super::tune;
 use crate::geometry::Aabb;
 use crate::visibility::Surface;
 
@@ -78,8 +77,8 @@ fn choose_fates(pieces: &[Piece], surface: Surface, error: f32) -> Vec<Fate> {
     let area_of = |is_counted: &dyn Fn(&&Piece) -> bool| {
         pieces.iter().filter(is_counted).map(|piece| piece.area_before).sum::<f32>()
     };
-    let is_foliage = surface != Surface::Solid
-        || area_of(&|piece| piece.vanishes(error)) > tune("LOST", LEAST_LOST_SHARE) * area_of(&|_| true);
+    let is_foliage =
+        surface != Surface::Solid || area_of(&|piece| piece.vanishes(error)) > LEAST_LOST_SHARE * area_of(&|_| true);
     let mut owed = 0.0;
     let fate = |piece: &Piece| {
         if piece.is_locked || !is_foliage {

@@ -111,7 +111,7 @@ impl PassResources {
                 (pass, Camera::Main)
             }
             Pass::Enlarge => {
-                let mut pass = open(Some(new_color(&output.copy_view, Color::BLACK)), None);
+                let mut pass = open(Some(covered(output)), None);
                 pass.set_bind_group(1, &self.pictures().scratch.filtered, &[]);
                 (pass, Camera::Full)
             }
@@ -148,7 +148,13 @@ pub(super) fn begin<'a>(
     encoder.begin_render_pass(&descriptor)
 }
 
-pub(super) fn color(view: &TextureView, load: LoadOp<Color>) -> wgpu::RenderPassColorAttachment<'_> {
+/// An output that a picture is about to be copied over, and so need not be cleared.
+pub(super) fn covered(output: &Output) -> wgpu::RenderPassColorAttachment<'_> {
+    // SAFETY: both pipelines of enlarge.wgsl write every channel of every pixel, with no blending or scissor.
+    color(&output.copy_view, LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() }))
+}
+
+fn color(view: &TextureView, load: LoadOp<Color>) -> wgpu::RenderPassColorAttachment<'_> {
     wgpu::RenderPassColorAttachment {
         view,
         depth_slice: None,

@@ -188,7 +188,13 @@ impl Pipelines {
                     _ => None,
                 };
                 Description {
-                    fragment: Some(if is_cut_out { "cut_out_fragment" } else { "whole_fragment" }),
+                    vertex: if features.crisp { "crisp_vertex" } else { "vertex" },
+                    fragment: Some(match (features.crisp, is_cut_out) {
+                        (false, false) => "whole_fragment",
+                        (false, true) => "cut_out_fragment",
+                        (true, false) => "crisp_whole_fragment",
+                        (true, true) => "crisp_cut_out_fragment",
+                    }),
                     groups: vec![Some(&layouts.camera), Some(&layouts.material), Some(&layouts.lighting)],
                     constants: surface_constants(&style, &features),
                     color: color(blend),

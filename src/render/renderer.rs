@@ -134,8 +134,7 @@ impl Renderer {
     /// Copies the kept picture to an output of its size.
     pub fn show_kept_picture(&mut self, output: &Output) {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let target = passes::color(&output.copy_view, wgpu::LoadOp::Clear(wgpu::Color::BLACK));
-        let mut pass = passes::begin(&mut encoder, Some(target), None, None);
+        let mut pass = passes::begin(&mut encoder, Some(passes::covered(output)), None, None);
         pass.set_pipeline(self.pipelines.get(&self.layouts, Pipeline::Copy));
         self.resources.cameras.bind(&mut pass, Camera::Full);
         pass.set_bind_group(1, &self.resources.pictures().kept.unfiltered, &[]);
