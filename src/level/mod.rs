@@ -18,6 +18,7 @@ mod options;
 mod paths;
 mod printable;
 mod progress;
+mod replace;
 mod resample;
 pub(crate) mod scene;
 mod source;
@@ -35,6 +36,7 @@ pub use options::LoadOptions;
 #[doc(hidden)]
 pub use printable::printable;
 pub use progress::{Progress, Stage};
+pub(crate) use replace::replace_file;
 pub use scene::{Light, Orbit, SavedView, SceneFile};
 pub use source::{Disk, FileSource, MemoryFiles, Stream};
 pub use texture::{Texture, TextureKind};

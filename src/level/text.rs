@@ -1,6 +1,6 @@
 //! Bytes to text and names, whatever the encoding.
 
-use encoding_rs::{Encoding, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, SHIFT_JIS, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use std::borrow::Cow;
 
 /// UTF-16 is told by its mark, or without one by the zero bytes of ASCII letters.
@@ -10,12 +10,6 @@ pub(super) fn utf16_order(start: &[u8]) -> Option<&'static Encoding> {
         [0xfe, 0xff, ..] | [0, 1..0x80, 0, 1..0x80, 0, 1..0x80, ..] => Some(UTF_16BE),
         _ => None,
     }
-}
-
-/// A small file as text, in UTF-8, UTF-16 or else CP1252.
-pub(super) fn decode_file(bytes: &[u8]) -> String {
-    let is_utf8 = std::str::from_utf8(bytes).is_ok();
-    utf16_order(bytes).unwrap_or(if is_utf8 { UTF_8 } else { WINDOWS_1252 }).decode(bytes).0.into_owned()
 }
 
 pub(super) const LFS_POINTER: &str = "this is a Git LFS pointer, not the file itself; run `git lfs pull`";

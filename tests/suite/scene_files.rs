@@ -9,14 +9,31 @@ fn view(name: &str) -> SavedView {
     SavedView { name: name.into(), eye: DVec3::new(4_500_000.125, 2.0, 3.0), target: DVec3::ZERO }
 }
 
-/// Saves `edits` over `text`, and returns the file.
-fn saved(text: &str, edits: &SceneEdits) -> String {
+/// Saves `edits` over `bytes`, and returns the file, or the cause of a refusal that left it alone.
+fn saved_bytes(bytes: &[u8], edits: &SceneEdits) -> Result<Vec<u8>, String> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("level.scene.toml");
-    std::fs::write(&path, text).unwrap();
-    assert_eq!(save(&path, None, edits).unwrap(), SceneFile::read(&Disk, &path).unwrap());
+    std::fs::write(&path, bytes).unwrap();
+    let (result, now) = (save(&path, None, edits), std::fs::read(&path).unwrap());
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
-    std::fs::read_to_string(path).unwrap()
+    match result {
+        Ok(scene) => {
+            assert_eq!(scene, SceneFile::read(&Disk, &path).unwrap());
+            Ok(now)
+        }
+        Err(error) => {
+            assert_eq!(now, bytes);
+            Err(error.cause)
+        }
+    }
+}
+
+fn saved(text: &str, edits: &SceneEdits) -> String {
+    String::from_utf8(saved_bytes(text.as_bytes(), edits).unwrap()).unwrap()
+}
+
+fn new_view(name: &str) -> SceneEdits {
+    SceneEdits { new_views: vec![view(name)], ..SceneEdits::default() }
 }
 
 #[test]
@@ -124,4 +141,75 @@ fn a_failed_save_leaves_the_file_whole() {
         assert!(save(&path, None, &SceneEdits { new_views: vec![view("a")], ..SceneEdits::default() }).is_err());
         assert_eq!(std::fs::read_to_string(&path).unwrap(), text);
     }
+}
+
+#[test]
+fn saving_keeps_the_bytes_of_any_encoding_or_refuses() {
+    let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<u8>>();
+    for old in [
+        b"version = 1 # K\xfcche\n".to_vec(),
+        b"version = 1 # K\xc3\xbcche, and one stray byte: \x81\n".to_vec(),
+        b"version = 1 # \x95\x5c\x90\xce in Shift-JIS\r".to_vec(),
+        utf16("\u{feff}version = 1 # Küche\r\n", u16::to_le_bytes),
+        utf16("version = 1 # 不\n", u16::to_be_bytes),
+    ] {
+        let new = saved_bytes(&old, &new_view("a")).unwrap();
+        assert!(new.starts_with(&old) && new.len() > old.len(), "{}", new.escape_ascii());
+    }
+    for (old, name) in [(&b"\xef\xbb\xbfversion = 1 # K\xfcche\n"[..], "a"), (b"version = 1 # K\xfcche\n", "石")] {
+        assert!(saved_bytes(old, &new_view(name)).unwrap_err().contains("save it as UTF-8"));
+    }
+}
+
+#[test]
+fn comments_in_an_empty_list_stay_above_its_first_entry() {
+    let text = saved("version = 1\n# Views\nview = [ # none\n  # { name = 'old' },\n] # yet\n", &new_view("a"));
+    assert!(text.starts_with("version = 1\n\n# Views\n# none\n# { name = 'old' },\n# yet\n[[view]]\n"), "{text}");
+}
+
+#[test]
+fn an_inline_list_keeps_each_comment_beside_its_entry() {
+    for comma in ["", ","] {
+        let old = format!("version = 1\nview = [\n  {{ eye = [1, 0, 0], target = [0, 0, 0] }}{comma} # first\n]\n");
+        let text = saved(&old, &new_view("a"));
+        assert!(text.contains("}, # first\n  { name = \"a\"") && text.ends_with(&format!("}}{comma}\n]\n")), "{text}");
+    }
+}
+
+#[test]
+fn no_comment_is_lost_whichever_lights_are_deleted() {
+    let inline = |x: u32| format!("  # above {x}\n  {{ position = [{x}, 0, 0], range = 5 }}, # beside {x}\n");
+    let table = |x: u32| format!("# above {x}\n[[light]] # beside {x}\nposition = [{x}, 0, 0]\nrange = 5 # inside\n");
+    let inline = format!("light = [ # all\n{}]\n", [0, 1, 2].map(inline).concat());
+    let comments = |text: &str| {
+        let mut comments: Vec<_> = text.lines().filter_map(|line| Some(line.split_once('#')?.1.to_owned())).collect();
+        comments.sort();
+        comments
+    };
+    for lights in [inline.replace("}, # beside 2", "} # beside 2"), inline, [0, 1, 2].map(table).concat()] {
+        for deleted in [&[0][..], &[1], &[2], &[0, 2], &[0, 1, 2]] {
+            let delete =
+                |&index: &usize| LightChange { index, before: Light::new(DVec3::X * index as f64, 5.0), after: None };
+            let changed_lights = deleted.iter().map(delete).collect();
+            let edits = SceneEdits { lights_changed: true, changed_lights, ..SceneEdits::default() };
+            let text = saved(&format!("version = 1\n{lights}"), &edits);
+            assert_eq!((comments(&text), text.matches("position").count()), (comments(&lights), 3 - deleted.len()));
+            assert!(!lights.starts_with("light = [") || text.ends_with("]\n"), "they stay in the list: {text}");
+        }
+    }
+}
+
+#[test]
+fn viewers_that_save_at_once_lose_no_view_and_repeat_no_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("new/level.scene.toml");
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| (0..10).for_each(|_| drop(save(&path, None, &new_view("view-1")).unwrap())));
+        }
+    });
+    let names: Vec<_> = SceneFile::read(&Disk, &path).unwrap().views.into_iter().map(|view| view.name).collect();
+    assert_eq!(names, (1..=40).map(|number| format!("view-{number}")).collect::<Vec<_>>());
+    assert_eq!(std::fs::read_dir(path.parent().unwrap()).unwrap().count(), 1);
+    assert!(saved(&saved("version = 1\n", &new_view("door")), &new_view("door")).contains("\"door-2\""));
 }

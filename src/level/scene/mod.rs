@@ -1,5 +1,8 @@
 //! The scene file: views, lights and ambient light, in TOML that people edit by hand.
 
+mod document;
+mod encoding;
+mod lock;
 mod read;
 pub(crate) mod save;
 

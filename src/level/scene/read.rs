@@ -1,7 +1,8 @@
 //! Reading a scene file. Every mistake is an error with its line.
 
+use super::encoding::decode;
 use super::{Light, Orbit, SavedView, SceneFile, VERSION};
-use crate::level::text::{decode_file, excerpt};
+use crate::level::text::excerpt;
 use crate::level::{FileSource, LoadError, Up, limits};
 use glam::{DVec3, Vec3};
 use std::io::Read;
@@ -15,25 +16,22 @@ impl SceneFile {
     /// # Errors
     /// If it cannot be read, is not TOML, has a key or a value that makes no sense, or is of a newer version.
     pub fn read(source: &dyn FileSource, path: &Path) -> Result<Self, LoadError> {
-        parse(path, &to_text(&read_bytes(source, path)?))
+        parse(path, &decode(&read_bytes(source, path)?).0)
     }
 }
 
 pub(super) fn read_bytes(source: &dyn FileSource, path: &Path) -> Result<Vec<u8>, LoadError> {
     let mut bytes = Vec::new();
     let read = source.open(path).and_then(|file| file.take(limits::SCENE_BYTES as u64 + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| LoadError::io(path, &error))? > limits::SCENE_BYTES {
-        return Err(LoadError::new(
-            path,
-            None,
-            format!("the scene file is over the limit of {} MiB", limits::SCENE_BYTES >> 20),
-        ));
-    }
+    check_size(path, read.map_err(|error| LoadError::io(path, &error))?)?;
     Ok(bytes)
 }
 
-pub(super) fn to_text(bytes: &[u8]) -> String {
-    decode_file(bytes).trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n")
+pub(super) fn check_size(path: &Path, bytes: usize) -> Result<(), LoadError> {
+    if bytes <= limits::SCENE_BYTES {
+        return Ok(());
+    }
+    Err(LoadError::new(path, None, format!("the scene file is over the limit of {} MiB", limits::SCENE_BYTES >> 20)))
 }
 
 pub(super) fn parse(path: &Path, text: &str) -> Result<SceneFile, LoadError> {

@@ -1,12 +1,17 @@
 //! Saving to a scene file. Edits are applied to the file as it is now, so that comments, order and
 //! what someone changed meanwhile all stay.
 
-use super::read::{parse, read_bytes, to_text};
+use super::document::{self, append};
+use super::encoding::decode;
+use super::lock::SaveLock;
+use super::read::{check_size, parse, read_bytes};
 use super::{Light, SavedView, SceneFile, VERSION};
 use crate::level::coordinates::widen;
-use crate::level::{Disk, LoadError, Up};
+use crate::level::replace::real_path;
+use crate::level::{Disk, LoadError, Up, replace_file};
 use glam::{DVec3, Vec3};
-use std::io::{self, Write};
+use std::collections::HashSet;
+use std::io;
 use std::path::Path;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, TableLike, Value};
 
@@ -16,6 +21,7 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, TableLike,
 pub struct SceneEdits {
     /// The up axis, for a file that does not state it.
     pub up: Up,
+    /// One whose name is taken gets the next free one.
     pub new_views: Vec<SavedView>,
     /// Whether the lights were touched, even if none is left.
     pub lights_changed: bool,
@@ -34,31 +40,40 @@ pub struct LightChange {
 }
 
 /// Applies `edits` to the file at `path`, which starts as `template` if it does not exist, and returns
-/// what the file now says. On an error the file is as it was.
+/// what the file now says. On an error the file is as it was. Viewers that save at once take turns.
 #[doc(hidden)]
 pub fn save(path: &Path, template: Option<&str>, edits: &SceneEdits) -> Result<SceneFile, LoadError> {
+    let failed = |error: io::Error| LoadError::new(path, None, error);
+    let real_path = real_path(path).map_err(failed)?;
+    real_path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(failed)?;
+    let _lock = SaveLock::take(&real_path).map_err(failed)?;
+
     let old = match path.try_exists() {
         Ok(false) => template.map_or_else(|| format!("version = {VERSION}\n"), String::from).into_bytes(),
         _ => read_bytes(&Disk, path)?,
     };
-    let edited = apply(path, &to_text(&old), edits)?;
+    let (text, format) = decode(&old);
+    let edited = apply(path, &text, edits)?;
     let scene = parse(path, &edited)?;
-    let mark = if old.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };
-    let edited = if old.contains(&b'\r') { edited.replace('\n', "\r\n") } else { edited };
-    replace_file(path, format!("{mark}{edited}").as_bytes()).map_err(|error| LoadError::new(path, None, error))?;
+    let bytes = format.encode(&edited).map_err(|cause| LoadError::new(path, None, cause))?;
+    check_size(path, bytes.len())?;
+    replace_file(path, &bytes).map_err(failed)?;
     Ok(scene)
 }
 
 /// The scene file `text` with `edits` applied.
 #[doc(hidden)]
 pub fn apply(path: &Path, text: &str, edits: &SceneEdits) -> Result<String, LoadError> {
-    let lights = parse(path, text)?.lights.unwrap_or_default();
+    let scene = parse(path, text)?;
+    let lights = scene.lights.unwrap_or_default();
     let mut document: DocumentMut = text.parse().map_err(|error| LoadError::new(path, None, error))?;
     if edits.up == Up::Z {
         document.entry("up").or_insert(toml_edit::value("z"));
     }
+    let mut names = scene.views.into_iter().map(|view| view.name).collect();
     for view in &edits.new_views {
-        let entries = [("name", Value::from(&view.name)), ("eye", point(view.eye)), ("target", point(view.target))];
+        let name = claim_name(&view.name, &mut names);
+        let entries = [("name", Value::from(name)), ("eye", point(view.eye)), ("target", point(view.target))];
         append(&mut document, "view", InlineTable::from_iter(entries));
     }
 
@@ -77,7 +92,7 @@ pub fn apply(path: &Path, text: &str, edits: &SceneEdits) -> Result<String, Load
         }
     }
     deleted.sort_unstable();
-    deleted.into_iter().rev().for_each(|index| remove_light(&mut document, index));
+    deleted.into_iter().rev().for_each(|index| document::remove(&mut document["light"], index));
     for light in added.into_iter().chain(&edits.new_lights) {
         let mut table = InlineTable::new();
         write_changes(&mut table, None, light);
@@ -89,7 +104,19 @@ pub fn apply(path: &Path, text: &str, edits: &SceneEdits) -> Result<String, Load
     {
         document.insert("light", Item::Value(Array::new().into()));
     }
-    Ok(document.to_string())
+    Ok(document::with_lost_comments(text, document.to_string()))
+}
+
+/// `wanted`, or else the next free name like it: `view-3` after `view-2`, and `door-2` after `door`.
+fn claim_name(wanted: &str, taken: &mut HashSet<String>) -> String {
+    let numbered = wanted.rsplit_once('-').and_then(|(stem, number)| Some((stem, number.parse::<u32>().ok()?)));
+    let (stem, mut number) = numbered.map_or((wanted, 1), |(stem, number)| (stem, u64::from(number)));
+    let mut name = wanted.to_owned();
+    while !taken.insert(name.clone()) {
+        number += 1;
+        name = format!("{stem}-{number}");
+    }
+    name
 }
 
 /// Finds a light again in a file that may have been edited: unchanged, in the same place, or only moved.
@@ -113,15 +140,9 @@ fn identify(lights: &[Light<DVec3>], claimed: &[bool], change: &LightChange) -> 
 fn write_changes(table: &mut dyn TableLike, before: Option<&Light<DVec3>>, after: &Light<DVec3>) {
     let defaults = Light::new(DVec3::NAN, f32::NAN);
     let before = before.unwrap_or(&defaults);
-    let mut set = |key: &str, is_changed: bool, mut value: Value| {
+    let mut set = |key: &str, is_changed: bool, value: Value| {
         if is_changed {
-            match table.get_mut(key) {
-                Some(item) => {
-                    *value.decor_mut() = item.as_value().map(|old| old.decor().clone()).unwrap_or_default();
-                    *item = Item::Value(value);
-                }
-                None => drop(table.insert(key, Item::Value(value))),
-            }
+            document::set(table, key, value);
         }
     };
     set("position", before.position != after.position, point(after.position));
@@ -143,66 +164,4 @@ fn point(point: DVec3) -> Value {
 
 fn color(color: Vec3) -> Value {
     Value::from_iter(color.to_array().map(widen))
-}
-
-/// Adds a table to a list, in the style that the list has.
-fn append(document: &mut DocumentMut, key: &str, table: InlineTable) {
-    let mut table = table.into_table();
-    if document.get(key).and_then(Item::as_array).is_some_and(Array::is_empty)
-        && let Some((key, item)) = document.remove_entry(key)
-    {
-        let before = key.leaf_decor().prefix().and_then(|prefix| prefix.as_str());
-        let after = item.as_value().and_then(|value| value.decor().suffix()?.as_str());
-        table.decor_mut().set_prefix(format!("\n{}{}", comments(before), comments(after)));
-    }
-    match document.entry(key).or_insert(Item::ArrayOfTables(ArrayOfTables::new())) {
-        Item::ArrayOfTables(tables) => tables.push(table),
-        item => item.as_array_mut().into_iter().for_each(|array| array.push(table.clone().into_inline_table())),
-    }
-}
-
-/// A comment above a light may head the whole list, so it stays.
-fn remove_light(document: &mut DocumentMut, index: usize) {
-    let Item::ArrayOfTables(tables) = &mut document["light"] else {
-        document["light"].as_array_mut().map(|array| array.remove(index));
-        return;
-    };
-    let prefix = |table: &toml_edit::Table| comments(table.decor().prefix().and_then(|prefix| prefix.as_str()));
-    let kept = prefix(&tables.remove(index));
-    match tables.get_mut(index) {
-        _ if kept.is_empty() => {}
-        Some(next) => {
-            let both = format!("\n{kept}{}", prefix(next));
-            next.decor_mut().set_prefix(both);
-        }
-        None => document.set_trailing(format!("\n{kept}{}", comments(document.trailing().as_str()))),
-    }
-}
-
-fn comments(text: Option<&str>) -> String {
-    text.unwrap_or_default()
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty())
-        .flat_map(|line| [line, "\n"])
-        .collect()
-}
-
-/// Writes beside the file and renames, so that a crash or a full disk leaves the old one whole.
-fn replace_file(path: &Path, contents: &[u8]) -> io::Result<()> {
-    // A link is followed, not replaced.
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let permissions = path.metadata().ok().map(|metadata| metadata.permissions());
-    if permissions.as_ref().is_some_and(std::fs::Permissions::readonly) {
-        return Err(io::Error::other("the file is read-only"));
-    }
-    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    file.write_all(contents)?;
-    if let Some(permissions) = permissions {
-        file.as_file().set_permissions(permissions)?;
-    }
-    file.as_file().sync_all()?;
-    file.persist(&path).map(drop).map_err(|error| error.error)
 }

@@ -1,0 +1,108 @@
+//! Changing a TOML document in its own style, without losing a comment.
+
+use std::collections::HashMap;
+use toml_edit::{Array, ArrayOfTables, Decor, DocumentMut, InlineTable, Item, RawString, TableLike, Value};
+use toml_parser::Source;
+use toml_parser::lexer::TokenKind;
+
+/// Sets a key, keeping the spacing and the comment round its old value.
+pub(super) fn set(table: &mut dyn TableLike, key: &str, mut value: Value) {
+    match table.get_mut(key) {
+        Some(item) => {
+            *value.decor_mut() = item.as_value().map(|old| old.decor().clone()).unwrap_or_default();
+            *item = Item::Value(value);
+        }
+        None => drop(table.insert(key, Item::Value(value))),
+    }
+}
+
+/// Adds a table to a list, in the style that the list has. An empty `key = []` becomes `[[key]]`.
+pub(super) fn append(document: &mut DocumentMut, key: &str, table: InlineTable) {
+    let mut table = table.into_table();
+    if document.get(key).and_then(Item::as_array).is_some_and(Array::is_empty)
+        && let Some((key, item)) = document.remove_entry(key)
+    {
+        let kept = comment_lines(prefix(key.leaf_decor())) + &comment_lines(&item.to_string());
+        table.decor_mut().set_prefix(format!("\n{kept}"));
+    }
+    match document.entry(key).or_insert(Item::ArrayOfTables(ArrayOfTables::new())) {
+        Item::ArrayOfTables(tables) => tables.push(table),
+        Item::Value(Value::Array(array)) => append_inline(array, table.into_inline_table()),
+        _ => {}
+    }
+}
+
+/// In a list of several lines, the table gets a line of its own, below the comments that end the list.
+fn append_inline(array: &mut Array, table: InlineTable) {
+    let last = array.len() - 1;
+    let Some(decor) = array.get(last).map(Value::decor).cloned() else { return };
+    let end = format!("{}{}", text(decor.suffix()), text(Some(array.trailing())));
+    let Some((comments, closing_indent)) = end.rsplit_once('\n') else { return array.push(table) };
+    let indent = prefix(&decor).rsplit_once('\n').map_or("", |(_, indent)| indent);
+    array.get_mut(last).into_iter().for_each(|last| last.decor_mut().set_suffix(""));
+    array.push_formatted(Value::from(table).decorated(format!("{comments}\n{indent}"), ""));
+    array.set_trailing(format!("\n{closing_indent}"));
+}
+
+/// Removes a table from a list. A comment above it may head the whole list, so its comments stay where it was.
+pub(super) fn remove(list: &mut Item, index: usize) {
+    match list {
+        Item::ArrayOfTables(tables) => {
+            let kept = comment_lines(prefix(tables.remove(index).decor()));
+            if let Some(next) = tables.get_mut(index).filter(|_| !kept.is_empty()) {
+                let both = format!("\n{kept}{}", comment_lines(prefix(next.decor())));
+                next.decor_mut().set_prefix(both);
+            }
+        }
+        Item::Value(Value::Array(array)) => {
+            let removed = array.remove(index);
+            let around = format!("{}{}", prefix(removed.decor()), text(removed.decor().suffix()));
+            let before = |rest: &str| {
+                let (kept, is_on_new_line) = (around.trim_end(), rest.starts_with('\n'));
+                format!("{kept}{}{rest}", if kept.is_empty() || is_on_new_line { "" } else { "\n" })
+            };
+            match array.get_mut(index) {
+                Some(next) => {
+                    let both = before(prefix(next.decor()));
+                    next.decor_mut().set_prefix(both);
+                }
+                None => array.set_trailing(before(text(Some(array.trailing())))),
+            }
+        }
+        _ => {}
+    }
+}
+
+/// `edited`, followed by the comments of `original` that went with something that was removed.
+pub(super) fn with_lost_comments(original: &str, mut edited: String) -> String {
+    let mut kept: HashMap<&str, usize> = HashMap::new();
+    comments(&edited).for_each(|comment| *kept.entry(comment).or_default() += 1);
+    let mut lost = String::new();
+    for comment in comments(original) {
+        match kept.get_mut(comment) {
+            Some(count @ 1..) => *count -= 1,
+            _ => lost.extend(["\n", comment]),
+        }
+    }
+    if !lost.is_empty() {
+        edited.extend([&lost, "\n"]);
+    }
+    edited
+}
+
+fn comments(toml: &str) -> impl Iterator<Item = &str> {
+    let tokens = Source::new(toml).lex().filter(|token| token.kind() == TokenKind::Comment);
+    tokens.map(|token| toml[token.span().start()..token.span().end()].trim_end())
+}
+
+fn comment_lines(toml: &str) -> String {
+    comments(toml).flat_map(|comment| [comment, "\n"]).collect()
+}
+
+fn prefix(decor: &Decor) -> &str {
+    text(decor.prefix())
+}
+
+fn text(raw: Option<&RawString>) -> &str {
+    raw.and_then(RawString::as_str).unwrap_or_default()
+}
