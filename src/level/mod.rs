@@ -14,6 +14,7 @@ pub mod limits;
 mod load;
 mod loaded;
 mod material;
+mod memory;
 mod options;
 mod paths;
 mod printable;

@@ -1,7 +1,7 @@
 use crate::support::{Files, TRIANGLE, fixture};
 use abtview::glam::{DVec3, Vec3};
-use abtview::internals::{LightChange, SceneEdits, save};
-use abtview::level::{Disk, Light, Orbit, SavedView, SceneFile, Up};
+use abtview::internals::{LightChange, SceneEdits, apply, save};
+use abtview::level::{Disk, Light, LoadError, Orbit, SavedView, SceneFile, Up, limits};
 
 const LIGHT: &str = "[[light]]\nposition = [0, 1, 2]\n";
 
@@ -212,4 +212,77 @@ fn viewers_that_save_at_once_lose_no_view_and_repeat_no_name() {
     assert_eq!(names, (1..=40).map(|number| format!("view-{number}")).collect::<Vec<_>>());
     assert_eq!(std::fs::read_dir(path.parent().unwrap()).unwrap().count(), 1);
     assert!(saved(&saved("version = 1\n", &new_view("door")), &new_view("door")).contains("\"door-2\""));
+}
+
+/// The same entries as `[[key]]` tables and as one inline list, a line each.
+fn both_styles(key: &str, count: usize, fields: impl Fn(usize) -> [String; 2]) -> [String; 2] {
+    let tables: String = (0..count).map(|index| format!("[[{key}]]\n{}\n", fields(index).join("\n"))).collect();
+    let inline: String = (0..count).map(|index| format!("{{ {} }},\n", fields(index).join(", "))).collect();
+    [format!("version = 1\nup = 'z'\n{tables}"), format!("{key} = [\n{inline}]\nversion = 1\nup = 'z'\n")]
+}
+
+fn many_views(count: usize) -> [String; 2] {
+    both_styles("view", count, |index| [format!("eye = [{index}, 1, 0]"), "target = [0, 0, 0]".into()])
+}
+
+fn read(text: &str) -> Result<SceneFile, LoadError> {
+    SceneFile::read(&Files::default().with("a.toml", text).0, "a.toml".as_ref())
+}
+
+#[test]
+fn a_large_file_reads_whole_and_its_mistakes_keep_their_lines() {
+    for text in many_views(20_000) {
+        let scene = read(&text).unwrap();
+        assert_eq!((scene.up, scene.views.len()), (Some(Up::Z), 20_000));
+        let mut views = scene.views.iter().zip(0_u32..);
+        assert!(
+            views.all(|(view, index)| view.eye.x == f64::from(index) && view.name == format!("view-{}", index + 1))
+        );
+
+        let line = text.lines().position(|line| line.contains("[19000,")).unwrap() as u64 + 1;
+        assert_eq!(read(&text.replace("[19000,", "[true,")).unwrap_err().line, Some(line));
+        assert!(read(&text.replace("version = 1", "")).unwrap_err().cause.contains("'version' is missing"));
+    }
+}
+
+#[test]
+fn the_most_lights_read_and_one_more_is_refused() {
+    let lights = |count| both_styles("light", count, |_| ["position = [0, 1, 2]".into(), "range = 1".into()]);
+    for (most, more) in lights(limits::LIGHTS).iter().zip(lights(limits::LIGHTS + 1)) {
+        assert_eq!(read(most).unwrap().lights.unwrap().len(), limits::LIGHTS);
+        assert!(read(&more).unwrap_err().cause.contains("more lights than the limit"));
+    }
+}
+
+/// Runs a test again in a process whose address space is capped. Only there does it return `true`.
+#[cfg(target_os = "linux")]
+pub fn is_under_memory_cap(test: &str, megabytes: u32) -> bool {
+    const MARK: &str = "ABTVIEW_TEST_IS_CAPPED";
+    if std::env::var_os(MARK).is_some() {
+        return true;
+    }
+    let output = std::process::Command::new("sh")
+        .args(["-c", &format!("ulimit -v {} && exec \"$0\" --exact {test}", megabytes * 1024)])
+        .arg(std::env::current_exe().unwrap())
+        // Each thread reserves address space, so their number must not depend on the machine.
+        .envs([(MARK, "1"), ("RAYON_NUM_THREADS", "2"), ("MALLOC_ARENA_MAX", "1")])
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"), "{output:?}");
+    false
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_huge_file_gets_an_answer_in_little_memory() {
+    if !is_under_memory_cap("scene_files::a_huge_file_gets_an_answer_in_little_memory", 200) {
+        return;
+    }
+    for text in many_views(40_000) {
+        assert_eq!(read(&text).unwrap().views.len(), 40_000);
+        assert!(apply("a.toml".as_ref(), &text, &new_view("a")).unwrap_err().cause.contains("not enough memory"));
+    }
+    let numbers = format!("version = 1\nambient = [{}]", "1,".repeat(4_000_000));
+    assert!(read(&numbers).unwrap_err().to_string().starts_with("a.toml:2: this entry has far more values"));
+    assert!(read(&"#\n".repeat(4_000_000)).unwrap_err().cause.contains("not enough memory"));
 }

@@ -3,6 +3,7 @@
 mod document;
 mod encoding;
 mod lock;
+mod pieces;
 mod read;
 pub(crate) mod save;
 

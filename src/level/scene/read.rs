@@ -1,6 +1,7 @@
 //! Reading a scene file. Every mistake is an error with its line.
 
 use super::encoding::decode;
+use super::pieces::{Piece, Pieces};
 use super::{Light, Orbit, SavedView, SceneFile, VERSION};
 use crate::level::text::excerpt;
 use crate::level::{FileSource, LoadError, Up, limits};
@@ -35,12 +36,16 @@ pub(super) fn check_size(path: &Path, bytes: usize) -> Result<(), LoadError> {
 }
 
 pub(super) fn parse(path: &Path, text: &str) -> Result<SceneFile, LoadError> {
-    let document = Document::parse(text)
-        .map_err(|error| Mistake { span: error.span(), cause: error.message().trim().replace('\n', "; ") });
-    document.and_then(|document| scene(&Table { entries: document.as_table(), span: None })).map_err(|mistake| {
-        let line = mistake.span.map_or(0, |span| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
-        LoadError::new(path, Some(line as u64 + 1), mistake.cause)
-    })
+    let lines_before = |text: &str, at: usize| text.bytes().take(at).filter(|&byte| byte == b'\n').count() as u64;
+    let (mut scene, mut has_version) = (SceneFile::default(), false);
+    for piece in Pieces::new(text) {
+        let piece = piece.map_err(|huge| LoadError::new(path, Some(1 + lines_before(text, huge.start)), huge.cause))?;
+        read_piece(&piece, &mut scene, &mut has_version).map_err(|mistake| {
+            let within = mistake.span.map_or(0, |span| lines_before(&piece.text, span.start));
+            LoadError::new(path, Some(1 + lines_before(text, piece.start) + within), mistake.cause)
+        })?;
+    }
+    Ok(scene)
 }
 
 struct Mistake {
@@ -48,15 +53,15 @@ struct Mistake {
     cause: String,
 }
 
-fn scene(root: &Table) -> Result<SceneFile, Mistake> {
-    let version = root.required("version", "a whole number, as in 'version = 1'", |item| {
-        number(item.as_value()?).filter(|v| *v >= 1.0 && v.fract() == 0.0)
-    })?;
-    if version > VERSION as f64 {
-        return Err(root.mistake(
-            "version",
-            format!("version {version} is newer than {VERSION}, which this abtview reads; update abtview"),
-        ));
+/// Adds what a piece says to `scene`.
+fn read_piece(piece: &Piece, scene: &mut SceneFile, has_version: &mut bool) -> Result<(), Mistake> {
+    let document = Document::parse(&*piece.text)
+        .map_err(|error| Mistake { span: error.span(), cause: error.message().trim().replace('\n', "; ") })?;
+    let root = Table { entries: document.as_table(), span: None };
+    // The version may come after an inline list, and so in a later piece.
+    if root.entries.contains_key("version") || !(*has_version || piece.ends_in_list) {
+        check_version(&root)?;
+        *has_version = true;
     }
     root.allow(&["version", "up", "ambient", "view", "light"])?;
     let up = root.optional("up", "\"y\" or \"z\"", |item| match item.as_str()? {
@@ -64,17 +69,33 @@ fn scene(root: &Table) -> Result<SceneFile, Mistake> {
         "z" | "Z" => Some(Up::Z),
         _ => None,
     })?;
-    let views = root.tables("view")?.unwrap_or_default();
-    let lights = root.tables("light")?;
-    if let Some(extra) = lights.as_ref().and_then(|lights| lights.get(limits::LIGHTS)) {
-        return Err(extra.mistake("position", format!("there are more lights than the limit of {}", limits::LIGHTS)));
+    scene.up = up.or(scene.up);
+    scene.ambient = root.optional("ambient", COLOR, color)?.or(scene.ambient);
+    for table in root.tables("view")?.unwrap_or_default() {
+        scene.views.push(view(&table, scene.views.len() + 1)?);
     }
-    Ok(SceneFile {
-        up,
-        ambient: root.optional("ambient", COLOR, color)?,
-        views: views.iter().zip(1..).map(|(table, number)| view(table, number)).collect::<Result<_, _>>()?,
-        lights: lights.map(|lights| lights.iter().map(light).collect()).transpose()?,
-    })
+    if let Some(tables) = root.tables("light")? {
+        let lights = scene.lights.get_or_insert_default();
+        for table in tables {
+            if lights.len() == limits::LIGHTS {
+                let cause = format!("there are more lights than the limit of {}", limits::LIGHTS);
+                return Err(table.mistake("position", cause));
+            }
+            lights.push(light(&table)?);
+        }
+    }
+    Ok(())
+}
+
+fn check_version(root: &Table) -> Result<(), Mistake> {
+    let version = root.required("version", "a whole number, as in 'version = 1'", |item| {
+        number(item.as_value()?).filter(|v| *v >= 1.0 && v.fract() == 0.0)
+    })?;
+    if version <= VERSION as f64 {
+        return Ok(());
+    }
+    let cause = format!("version {version} is newer than {VERSION}, which this abtview reads; update abtview");
+    Err(root.mistake("version", cause))
 }
 
 fn view(table: &Table, number: usize) -> Result<SavedView, Mistake> {

@@ -4,6 +4,7 @@
 use super::document::{self, append};
 use super::encoding::decode;
 use super::lock::SaveLock;
+use super::pieces::can_parse_whole;
 use super::read::{check_size, parse, read_bytes};
 use super::{Light, SavedView, SceneFile, VERSION};
 use crate::level::coordinates::widen;
@@ -66,6 +67,9 @@ pub fn save(path: &Path, template: Option<&str>, edits: &SceneEdits) -> Result<S
 pub fn apply(path: &Path, text: &str, edits: &SceneEdits) -> Result<String, LoadError> {
     let scene = parse(path, text)?;
     let lights = scene.lights.unwrap_or_default();
+    if !can_parse_whole(text) {
+        return Err(LoadError::new(path, None, "there is not enough memory to edit a scene file this large"));
+    }
     let mut document: DocumentMut = text.parse().map_err(|error| LoadError::new(path, None, error))?;
     if edits.up == Up::Z {
         document.entry("up").or_insert(toml_edit::value("z"));
