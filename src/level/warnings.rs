@@ -12,6 +12,7 @@ pub(super) enum Fault {
     MissingVertex,
     UnusableVertex,
     MissingAttribute,
+    TangledPolygon,
     Polyline,
     Point,
     Curve,

@@ -275,3 +275,62 @@ fn control_characters_never_reach_a_message() {
     let warning = Files::obj(format!("usemtl \x1b[2Jx\n{TRIANGLE}")).load().warnings.remove(0);
     assert!(warning.contains("\\u{1b}[2Jx") && !warning.contains('\x1b'));
 }
+
+fn polygon(outline: &[Vec2]) -> Level {
+    let vertices: String = outline.iter().map(|point| format!("v {} {} 0\n", point.x, point.y)).collect();
+    let face: String = (1..=outline.len()).map(|index| format!(" {index}")).collect();
+    Files::obj(format!("{vertices}f{face}")).load()
+}
+
+/// Corners that go once round the origin, at the given distances from it.
+fn star(corners: usize, mut radius: impl FnMut(usize) -> f32) -> Vec<Vec2> {
+    let angle = |corner: usize| corner as f32 / corners as f32 * std::f32::consts::TAU;
+    (0..corners).map(|corner| Vec2::from_angle(angle(corner)) * radius(corner)).collect()
+}
+
+#[test]
+fn large_concave_polygons_keep_their_area() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let points = |pairs: &[[usize; 2]]| pairs.iter().map(|&[x, y]| Vec2::new(x as f32, y as f32)).collect::<Vec<_>>();
+    let teeth = (0..limits::POLYGON_CORNERS / 4 - 1)
+        .flat_map(|tooth| [[900, 2 * tooth], [900, 2 * tooth + 1], [1, 2 * tooth + 1], [1, 2 * tooth + 2]]);
+    let mut comb: Vec<_> = teeth.collect();
+    comb.extend([[0, comb[comb.len() - 1][1]], [0, 0]]);
+    // A wall with a row of windows, each joined to the floor by a doubled edge.
+    let windows = (0..2000).map(|window| 3 * window + 1);
+    let mut wall: Vec<_> =
+        windows.flat_map(|x| [[x, 0], [x, 1], [x, 2], [x + 1, 2], [x + 1, 1], [x, 1], [x, 0]]).collect();
+    wall.extend([[6001, 0], [6001, 3], [0, 3], [0, 0]]);
+    let arm = |step: usize, offset: f32| Vec2::from_angle(step as f32 * 0.1) * (step as f32 * 0.1 + offset);
+    let spiral = (0..3000).map(|step| arm(step, 5.0)).chain((0..3000).rev().map(|step| arm(step, 3.0))).collect();
+
+    for outline in [points(&comb), points(&wall), spiral, star(5000, |_| 10.0 + 90.0 * random.f32())] {
+        let edges = outline.iter().zip(outline.iter().cycle().skip(1));
+        let expected: f64 = edges.map(|(from, to)| from.as_dvec2().perp_dot(to.as_dvec2()) / 2.0).sum();
+        let level = polygon(&outline);
+        assert_eq!((level.geometry.triangles.len(), level.warnings.len()), (outline.len() - 2, 0));
+        assert!((area(&level) / expected - 1.0).abs() < 1e-5, "{} against {expected}", area(&level));
+    }
+}
+
+#[test]
+fn one_small_knot_does_not_spoil_a_large_polygon() {
+    let mut outline = star(20_000, |corner| 100.0 + 50.0 * (corner as f32 * 0.01).sin());
+    let whole = area(&polygon(&outline));
+    outline.swap(700, 703);
+    let level = polygon(&outline);
+    assert!(level.warnings.is_empty() && (area(&level) / whole - 1.0).abs() < 0.01, "{:?}", level.warnings);
+}
+
+/// Cut in cubic time, each of these would take hours.
+#[test]
+fn a_polygon_that_goes_over_itself_again_and_again_gets_a_warning() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let repeated = [Vec2::ZERO, Vec2::X, Vec2::Y].into_iter().cycle().take(limits::POLYGON_CORNERS).collect();
+    let scribble = (0..limits::POLYGON_CORNERS).map(|_| Vec2::new(random.f32(), random.f32())).collect::<Vec<_>>();
+    for outline in [repeated, scribble] {
+        let level = polygon(&outline);
+        assert_eq!(level.geometry.triangles.len(), outline.len() - 2);
+        assert!(level.warnings[0].starts_with("level.obj:65537: a polygon of 65536 corners crosses itself"));
+    }
+}

@@ -1,12 +1,19 @@
 //! tobj's models and the face table become one indexed mesh.
 
 use super::face_table::{FaceRun, FaceTable};
-use super::polygon::Triangulator;
+use super::polygon::{SMALL_POLYGON, Triangulator};
 use crate::level::Attributes;
 use crate::level::import::{ImportedMesh, NO_NORMAL, Run, pack_normal};
+use crate::level::warnings::Fault;
 use glam::{Vec2, Vec3};
+use std::path::Path;
 
-pub(super) fn assemble(models: Vec<tobj::Model>, table: &mut FaceTable, material_of_use: &[u32]) -> ImportedMesh {
+pub(super) fn assemble(
+    path: &Path,
+    models: Vec<tobj::Model>,
+    table: &mut FaceTable,
+    material_of_use: &[u32],
+) -> ImportedMesh {
     let vertex_count = models.iter().map(|model| model.mesh.positions.len() / 3).sum();
     // Some exporters write colours from 0 to 255. Baked light may pass 1 here and there, among fractions.
     let channels = || models.iter().flat_map(|model| &model.mesh.vertex_color);
@@ -23,6 +30,7 @@ pub(super) fn assemble(models: Vec<tobj::Model>, table: &mut FaceTable, material
 
     let mut faces = table.runs.iter().flat_map(|run| (0..run.count).map(move |face| (run, face == 0)));
     let (mut triangulator, mut corners) = (Triangulator::default(), Vec::new());
+    let mut large_polygon_lines = table.large_polygon_lines.iter().copied();
     for model in models.into_iter().map(|model| model.mesh) {
         let first_vertex = mesh.positions.len() as u32;
         add_vertices(&mut mesh, &model, if is_in_bytes { 1.0 } else { 255.0 });
@@ -42,7 +50,12 @@ pub(super) fn assemble(models: Vec<tobj::Model>, table: &mut FaceTable, material
             corners.clear();
             corners.extend(face.iter().map(|index| index + first_vertex));
             remove_padding(&mut mesh, &model, run, &mut corners);
-            triangulator.add(&mesh.positions, &corners, &mut mesh.triangles);
+            let line = if corners.len() > SMALL_POLYGON { large_polygon_lines.next() } else { None };
+            if triangulator.add(&mesh.positions, &corners, &mut mesh.triangles).is_err() {
+                table.warnings.add(Fault::TangledPolygon, path, line, || {
+                    format!("a polygon of {} corners crosses itself too much to be cut properly", corners.len())
+                });
+            }
         }
     }
     mesh

@@ -36,6 +36,8 @@ pub(super) struct FaceTable {
     pub runs: Vec<FaceRun>,
     pub objects: Vec<String>,
     pub triangles: usize,
+    /// The line of each face with more than [`SMALL_POLYGON`](super::polygon::SMALL_POLYGON) corners.
+    pub large_polygon_lines: Vec<u64>,
     pub warnings: Warnings,
     pub material_uses: Vec<MaterialUse>,
     pub origin: DVec3,

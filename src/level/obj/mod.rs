@@ -3,6 +3,7 @@
 
 mod assemble;
 mod describe;
+mod ears;
 mod face_table;
 mod faces;
 mod libraries;
@@ -36,7 +37,7 @@ pub(super) fn import(
     let Parsed { models, mut table } = parse(&*source, path, &mut libraries, options, progress)?;
     let bindings = libraries.bind(&table.material_uses);
     let materials = describe::materials(&bindings.materials, &mut libraries);
-    let mesh = assemble::assemble(models, &mut table, &bindings.material_of_use);
+    let mesh = assemble::assemble(path, models, &mut table, &bindings.material_of_use);
 
     let Libraries { images, warnings: library_warnings, files, .. } = libraries;
     let mut warnings = table.warnings;

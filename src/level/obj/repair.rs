@@ -7,6 +7,7 @@ use super::lines::{Line, split_word};
 use super::names::MaterialUse;
 use super::number;
 use super::parsers::Parsers;
+use super::polygon::SMALL_POLYGON;
 use super::vertices::{VertexFault, VertexPlan, Vertices};
 use crate::level::import::Smoothing;
 use crate::level::text::{decode_name, excerpt};
@@ -295,6 +296,9 @@ impl<'a> Repair<'a> {
             return Err(Interruption::StartAgain(Plan { piece_bytes: None, ..self.plan }));
         } else {
             self.follows_face = true;
+            if self.corners.len() > SMALL_POLYGON {
+                self.table.large_polygon_lines.push(line);
+            }
             self.table.material_uses[state.material as usize].has_faces = true;
             self.faces.write(&self.corners, state, clean_text, &mut self.block);
         }
