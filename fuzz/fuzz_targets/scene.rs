@@ -1,7 +1,7 @@
 #![no_main]
 
 use abtview::internals::{LightChange, SceneEdits, apply};
-use abtview::level::{MemoryFiles, SceneFile};
+use abtview::level::{MemoryFiles, SceneFile, Transparency};
 use std::path::Path;
 
 fn read(bytes: &[u8]) -> Option<SceneFile> {
@@ -19,8 +19,11 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         before,
         after: (index % 2 == 1).then(|| before.moved_to(-before.position)),
     });
+    let glass = ("glass.001".into(), Some(Transparency::Blended));
     let edits = SceneEdits {
         new_views: scene.views.clone(),
+        eye_height: Some(1.5),
+        transparency: scene.transparency.into_keys().map(|name| (name, None)).chain([glass]).collect(),
         lights_changed: true,
         changed_lights: changes.collect(),
         new_lights: lights,

@@ -17,7 +17,8 @@ pub struct Material {
     pub look: Look,
 }
 
-/// How much of what is behind a material shows, told by `d` and by the mask texels that its UVs cover.
+/// How much of what is behind a material shows, as the scene file says, or else as told by `d` and by the mask
+/// texels that its UVs cover.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Transparency {
     /// None.

@@ -21,7 +21,9 @@ pub(super) enum Fault {
     BadStatement,
     MissingImage,
     BrokenImage,
+    ZeroOpacity,
     Invisible,
+    UnusedOverride,
     TextureMemory,
 }
 
@@ -33,6 +35,8 @@ impl Fault {
             | Self::UnknownMaterial
             | Self::MissingImage
             | Self::BrokenImage
+            | Self::Invisible
+            | Self::UnusedOverride
             | Self::BadStatement => 20,
             _ => 1,
         }

@@ -1,10 +1,11 @@
 //! Libraries, names, maps and images.
 
-use crate::support::{Files, TRIANGLE, encode, png, wall};
+use crate::support::{Files, TRIANGLE, encode, fixture, png, wall};
 use abtview::glam::{UVec2, Vec2, Vec3};
 use abtview::level::finish::finish;
 use abtview::level::import::{
-    AlphaMode, ImageSource, Images, Import, ImportedMesh, MapDescription, MaterialDescription, NO_NORMAL, Relief, Run,
+    AlphaMode, ImageSource, Images, Import, ImportedMesh, MapDescription, MaterialDescription, NO_NORMAL, Place,
+    Relief, Run,
 };
 use abtview::level::{Attributes, Level, LoadOptions, Look, MemoryFiles, SceneFile, Texture, Transparency, load};
 use image::{ImageBuffer, ImageFormat, Luma};
@@ -201,8 +202,7 @@ fn imported(image: Vec<u8>, describe: impl Fn(&mut MaterialDescription, Option<M
         offset: Vec2::ZERO,
         clamp: false,
         name: "embedded".into(),
-        named_in: Path::new("level.bin").into(),
-        line: None,
+        named_at: Place { file: Path::new("level.bin").into(), line: None },
     };
     let mut material = MaterialDescription::named("a");
     describe(&mut material, Some(map));
@@ -291,4 +291,74 @@ fn looks_have_the_same_key_only_if_they_are_the_same() {
     ];
     let key = |statement: &&str| look(&textured(statement).with("a.png", png(2, |_, _| [255; 4])).load()).key();
     assert_eq!(statements.iter().chain(&statements).map(key).collect::<HashSet<_>>().len(), statements.len());
+}
+
+fn case(name: &str) -> Level {
+    load(fixture(&format!("obj-cases/{name}/level.obj")), &LoadOptions::default()).unwrap()
+}
+
+/// Like [`textured`], beside a plain material.
+fn one_of_two(mtl: &str) -> Files {
+    let quad = wall([0.0, 1.0], [0.0, 1.0], 0.0);
+    Files::with_library(&format!("usemtl a\n{quad}usemtl b\n{quad}"), format!("newmtl b\nnewmtl a\n{mtl}"))
+}
+
+fn holed() -> Vec<u8> {
+    png(8, |x, _| [0, 200, 0, if x < 4 { 0 } else { 255 }])
+}
+
+fn gloss() -> Vec<u8> {
+    png(64, |x, y| [9, 9, 9, 20 + ((x * x * 31 + y * y * 17) % 200) as u8])
+}
+
+#[test]
+fn d_0_leaves_the_opacity_to_map_d() {
+    let alone = textured("d 0\nmap_d a.png").with("a.png", holed()).load();
+    for level in [case("d-zero-with-map-d"), alone] {
+        assert_eq!((look(&level).transparency, look(&level).opacity), (Transparency::CutOut, 1.0));
+        assert_eq!(level.warnings, [""; 0]);
+    }
+    let everywhere = textured("d 0").load();
+    assert!(look(&everywhere).opacity == 1.0 && everywhere.warnings[0].contains("every material has 'd 0'"));
+}
+
+#[test]
+fn grainy_alpha_is_gloss_unless_the_material_says_that_it_is_clear() {
+    let transparency = |mtl, image| look(&textured(mtl).with("a.png", image).load()).transparency;
+    assert_eq!(look(&case("alpha-is-gloss")).transparency, Transparency::Solid);
+    assert_eq!(transparency("map_Kd a.png", gloss()), Transparency::Solid);
+    assert_eq!(transparency("map_Kd a.png\nmap_d a.png", gloss()), Transparency::Blended);
+
+    let glass = png(64, |_, _| [9, 9, 9, 100]);
+    let light_shaft = png(64, |x, _| [9, 9, 9, 3 * x as u8]);
+    for smooth in [glass, light_shaft] {
+        assert_eq!(transparency("map_Kd a.png", smooth), Transparency::Blended);
+    }
+}
+
+#[test]
+fn a_wholly_invisible_material_gets_a_warning_with_its_line() {
+    let (black, faint) = (png(4, |_, _| [0, 0, 0, 255]), png(4, |x, _| [9, 9, 9, if x == 0 { 90 } else { 0 }]));
+    let cut_away = one_of_two("map_Kd a.png").with("a.png", faint).scene("[transparency]\na = 'cutout'");
+    let masked = |mtl| one_of_two(mtl).with("a.png", &black);
+    for files in [one_of_two("d 0"), masked("map_d a.png"), masked("d 0.5\nmap_d a.png"), cut_away] {
+        let warnings = files.load().warnings;
+        assert!(warnings[0].starts_with("level.mtl:2: the material 'a' is invisible"), "{warnings:?}");
+    }
+    assert_eq!(one_of_two("d 0").scene("[transparency]\na = 'solid'").load().warnings, [""; 0]);
+}
+
+#[test]
+fn the_scene_file_sets_any_material_solid_cut_out_or_blended() {
+    let words = [("solid", Transparency::Solid), ("cut-out", Transparency::CutOut), ("blended", Transparency::Blended)];
+    for (mtl, image) in [("map_Kd a.png", holed()), ("map_Kd a.png", gloss()), ("d 0.5\nmap_d a.png", holed())] {
+        for (word, transparency) in words {
+            let level = one_of_two(mtl).with("a.png", &image).scene(&format!("[transparency]\na = '{word}'")).load();
+            let look = look(&level);
+            assert_eq!((look.transparency, look.mask.is_some()), (transparency, word != "solid"), "{mtl}");
+            assert_eq!(look.opacity < 1.0, word == "blended" && mtl.starts_with("d "), "{mtl}");
+            assert_eq!(level.materials[1].look, Look::default());
+        }
+    }
+    assert!(textured("").scene("[transparency]\ngone = 'solid'").load().warnings[0].contains("'gone', but no face"));
 }

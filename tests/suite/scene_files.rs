@@ -1,7 +1,7 @@
 use crate::support::{Files, TRIANGLE, fixture};
 use abtview::glam::{DVec3, Vec3};
 use abtview::internals::{LightChange, SceneEdits, apply, save};
-use abtview::level::{Disk, Light, LoadError, Orbit, SavedView, SceneFile, Up, limits};
+use abtview::level::{Disk, Light, LoadError, Orbit, SavedView, SceneFile, Transparency, Up, limits};
 
 const LIGHT: &str = "[[light]]\nposition = [0, 1, 2]\n";
 
@@ -70,6 +70,8 @@ fn a_mistake_is_an_error_with_its_line() {
         (format!("{LIGHT}range = 1\norbit = {{ radius = 1, period = 0 }}"), "5: 'period' must be"),
         ("[[view]]\neye = [1, 2, 3]\ntarget = [1.0, 2, 3]".into(), "4: the eye equals the target"),
         ("ambient = [1, 1]".into(), "2: 'ambient' must be three"),
+        ("eye_height = 0".into(), "2: 'eye_height' must be a positive"),
+        ("[transparency]\nwall = 'clear'".into(), "3: 'wall' must be \"solid\""),
         ("\nup = y".into(), "3: "),
     ];
     for (text, expected) in cases {
@@ -285,4 +287,24 @@ fn a_huge_file_gets_an_answer_in_little_memory() {
     let numbers = format!("version = 1\nambient = [{}]", "1,".repeat(4_000_000));
     assert!(read(&numbers).unwrap_err().to_string().starts_with("a.toml:2: this entry has far more values"));
     assert!(read(&"#\n".repeat(4_000_000)).unwrap_err().cause.contains("not enough memory"));
+}
+
+#[test]
+fn the_eye_height_and_transparencies_are_saved_changed_and_removed() {
+    let edits = |eye_height, wall, glass| SceneEdits {
+        eye_height,
+        transparency: [("wall.001".into(), wall), ("glass".into(), glass)].into(),
+        ..SceneEdits::default()
+    };
+    let old = format!("version = 1\n{LIGHT}range = 1\n");
+    assert_eq!(saved(&old, &edits(None, None, None)), old);
+
+    let first = saved(&old, &edits(Some(1.7), Some(Transparency::Solid), Some(Transparency::Blended)));
+    let scene = read(&first).unwrap();
+    assert_eq!((scene.eye_height, scene.transparency.len()), (Some(1.7), 2));
+    assert_eq!(scene.transparency["wall.001"], Transparency::Solid);
+
+    let second = saved(&first.replace("1.7", "1.7 # metres"), &edits(Some(1.5), Some(Transparency::CutOut), None));
+    let table = "\n[transparency]\n\"wall.001\" = \"cutout\"\n";
+    assert_eq!(second, format!("version = 1\neye_height = 1.5 # metres\n{LIGHT}range = 1\n{table}"));
 }

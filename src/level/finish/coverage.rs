@@ -5,6 +5,10 @@ use crate::level::{Map, Texture, Transparency};
 use glam::{IVec2, Vec2};
 use std::collections::HashSet;
 
+/// Values this near the ends of the range count as wholly clear or opaque, since compression blurs them.
+const CLEAR: u8 = 12;
+const OPAQUE: u8 = 243;
+
 /// Counts of mask texels.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Coverage {
@@ -14,6 +18,9 @@ pub(super) struct Coverage {
     edge: u64,
     /// Partly clear, like its neighbours: water or glass.
     translucent: u64,
+    /// Of the partly clear ones, those that are off the line between their neighbours.
+    noisy: u64,
+    highest: u8,
 }
 
 impl Coverage {
@@ -51,9 +58,17 @@ impl Coverage {
         let at = |x: i32, y: i32| mask.mips[0][((y % size.y) * size.x + x % size.x) as usize];
         for y in start.y..start.y + extent.y {
             for x in start.x..start.x + extent.x {
-                match at(x, y) {
-                    ..=12 => self.clear += 1,
-                    243.. => self.opaque += 1,
+                let value = at(x, y);
+                self.highest = self.highest.max(value);
+                if (CLEAR + 1..OPAQUE).contains(&value) {
+                    let bend = |a: u8, b: u8| (2 * i32::from(value) - i32::from(a) - i32::from(b)).abs();
+                    let (across, down) =
+                        (bend(at(x + size.x - 1, y), at(x + 1, y)), bend(at(x, y + size.y - 1), at(x, y + 1)));
+                    self.noisy += u64::from(across.max(down) > 8);
+                }
+                match value {
+                    ..=CLEAR => self.clear += 1,
+                    OPAQUE.. => self.opaque += 1,
                     value if value.abs_diff(at(x + 1, y)) <= 8 && value.abs_diff(at(x, y + 1)) <= 8 => {
                         self.translucent += 1
                     }
@@ -66,6 +81,19 @@ impl Coverage {
 
     pub fn is_all_clear(&self) -> bool {
         self.opaque + self.edge + self.translucent == 0
+    }
+
+    /// Whether a cut-out with this mask has nothing left.
+    pub fn is_all_cut(&self) -> bool {
+        self.highest < 128
+    }
+
+    /// Games keep gloss or height in a colour map's alpha. That is grainy, where glass and smoke are smooth, and
+    /// it has few of the clear and opaque texels that make up a cut-out.
+    pub fn looks_like_gloss(&self) -> bool {
+        let partial = self.edge + self.translucent;
+        let all = self.clear + self.opaque + partial;
+        self.opaque * 10 < all && self.clear * 4 < all && self.noisy * 5 > partial
     }
 
     pub fn transparency(&self) -> Transparency {

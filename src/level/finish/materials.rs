@@ -5,12 +5,12 @@ use super::coverage::Coverage;
 use super::faces::Faces;
 use super::images::{Request, TexturePlan};
 use super::textures::TextureTable;
+use super::transparency;
 use crate::level::import::{AlphaMode, MapDescription, MaterialDescription, Relief};
-use crate::level::warnings::{Fault, Warnings};
+use crate::level::warnings::Warnings;
 use crate::level::{Look, Map, Material, Transparency};
 use glam::Vec3;
 use std::collections::HashMap;
-use std::path::Path;
 
 /// A texture that a material wants, and how it lies.
 #[derive(Clone, Copy)]
@@ -60,15 +60,10 @@ pub(super) fn finish(
     let material = |((description, requests), faces): ((&MaterialDescription, &MapRequests), &Faces)| {
         let maps = requests.map(|request| textures.map(request?.description, request?.texture, warnings));
         let mut look = look(description, maps);
-        match description.alpha_mode {
-            Some(mode) => declare_transparency(&mut look, mode),
-            None => {
-                let coverage = look.mask.map(|map| {
-                    Coverage::under(faces, &map, textures.texture(&map), whole_masks.entry(map.texture).or_default())
-                });
-                guess_transparency(&mut look, description, coverage);
-            }
-        }
+        let coverage = look.mask.map(|map| {
+            Coverage::under(faces, &map, textures.texture(&map), whole_masks.entry(map.texture).or_default())
+        });
+        transparency::decide(&mut look, description, coverage, warnings);
         let MaterialDescription { name, color_file, .. } = description;
         Material { name: name.clone(), triangles: faces.count(), color_file: color_file.clone(), look }
     };
@@ -91,34 +86,5 @@ fn look(description: &MaterialDescription, maps: [Option<Map>; 5]) -> Look {
         bump_strength: description.bump_strength,
         specular_map,
         emissive_map,
-    }
-}
-
-fn declare_transparency(look: &mut Look, mode: AlphaMode) {
-    (look.transparency, look.opacity) = match mode {
-        AlphaMode::Blended => (Transparency::Blended, look.opacity),
-        AlphaMode::CutOut { .. } if look.mask.is_some() => (Transparency::CutOut, 1.0),
-        // No mask is a mask of ones, which only such a cut-off cuts.
-        AlphaMode::CutOut { cutoff } if cutoff > 1.0 => (Transparency::Blended, 0.0),
-        AlphaMode::CutOut { .. } | AlphaMode::Solid => (Transparency::Solid, 1.0),
-    };
-}
-
-fn guess_transparency(look: &mut Look, description: &MaterialDescription, coverage: Option<Coverage>) {
-    // Some tools save an alpha channel of zeros, which is no mask unless the material names it as one.
-    let coverage = coverage.filter(|coverage| description.mask.is_some() || !coverage.is_all_clear());
-    let masked = coverage.map_or(Transparency::Solid, |coverage| coverage.transparency());
-    look.mask = look.mask.filter(|_| masked != Transparency::Solid);
-    look.transparency = if look.opacity < 1.0 { Transparency::Blended } else { masked };
-}
-
-/// Some exporters write `d 0` for opaque. That is taken to be so when nothing at all would be drawn.
-pub(super) fn reveal_if_invisible(materials: &mut [Material], level: &Path, warnings: &mut Warnings) {
-    if materials.iter().all(|material| material.look.opacity == 0.0) {
-        warnings.add(Fault::Invisible, level, None, || "every material has 'd 0'; they are drawn opaque".into());
-        for Material { look, .. } in materials {
-            look.opacity = 1.0;
-            look.transparency = if look.mask.is_some() { Transparency::CutOut } else { Transparency::Solid };
-        }
     }
 }

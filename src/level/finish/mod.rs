@@ -11,6 +11,7 @@ mod materials;
 mod normals;
 mod pixel_art;
 mod textures;
+mod transparency;
 
 use super::import::Import;
 use super::{Coordinates, Level, LoadOptions, LoadTimes, Progress, SceneFile};
@@ -19,20 +20,20 @@ use std::time::Instant;
 /// Turns the mesh upright, generates the normals that it lacks, makes textures of the images, and decides how
 /// transparent each material is.
 pub fn finish(import: Import, scene: SceneFile, options: &LoadOptions, progress: Progress) -> Level {
-    let Import { path, mesh, materials, images, mut warnings, dependencies } = import;
+    let Import { path, mesh, mut materials, images, mut warnings, dependencies } = import;
     let started = Instant::now();
     let coordinates = Coordinates { origin: mesh.origin, up: options.up.or(scene.up).unwrap_or_default() };
     let geometry = geometry::finish(mesh, coordinates.up);
     let parse = started.elapsed();
 
+    transparency::apply_scene(&mut materials, &scene, &path, &mut warnings);
     let mut plan = images::TexturePlan::new(images);
     let requests: Vec<_> = materials.iter().map(|material| materials::request_maps(material, &mut plan)).collect();
     plan.fit(options.texture_memory, &path, &mut warnings);
     let mut textures = textures::TextureTable::new(plan.run(options.texture_memory, progress));
     let image_count = textures.image_count();
     let faces = faces::Faces::by_material(&geometry, materials.len());
-    let mut materials = materials::finish(&materials, &requests, &faces, &mut textures, &mut warnings);
-    materials::reveal_if_invisible(&mut materials, &path, &mut warnings);
+    let materials = materials::finish(&materials, &requests, &faces, &mut textures, &mut warnings);
     let mut textures = textures.into_textures();
     pixel_art::mark(&mut textures, &materials, &faces);
 

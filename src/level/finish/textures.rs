@@ -27,7 +27,7 @@ impl TextureTable {
 
     /// The map for a request, if its texture could be made. A broken image is warned of once.
     pub fn map(&mut self, description: &MapDescription, request: Request, warnings: &mut Warnings) -> Option<Map> {
-        let MapDescription { scale, offset, clamp, ref name, ref named_in, line, .. } = *description;
+        let MapDescription { scale, offset, clamp, ref name, ref named_at, .. } = *description;
         match self.unclaimed.get_mut(&request.image)? {
             Ok(textures) => {
                 if let Some(texture) = textures.remove(&request.role) {
@@ -36,7 +36,7 @@ impl TextureTable {
                 }
             }
             Err(cause) => {
-                warnings.add(Fault::BrokenImage, named_in, line, || {
+                warnings.add(Fault::BrokenImage, &named_at.file, named_at.line, || {
                     format!("the image '{name}' cannot be used: {cause}; the material is drawn without it")
                 });
                 self.unclaimed.remove(&request.image);

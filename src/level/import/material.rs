@@ -10,6 +10,8 @@ use std::sync::Arc;
 #[derive(Clone, Debug)]
 pub struct MaterialDescription {
     pub name: String,
+    /// `None` for a material that no file defines.
+    pub defined_at: Option<Place>,
     /// The file of the colour map, to show to people.
     pub color_file: Option<String>,
     pub diffuse: Vec3,
@@ -37,6 +39,7 @@ impl MaterialDescription {
         let Look { diffuse, shininess, opacity, bump_strength, .. } = Look::default();
         Self {
             name: name.into(),
+            defined_at: None,
             color_file: None,
             diffuse,
             specular: None,
@@ -86,7 +89,12 @@ pub struct MapDescription {
     pub clamp: bool,
     /// What a warning calls the image.
     pub name: String,
-    /// The file that names the image.
-    pub named_in: Arc<Path>,
+    pub named_at: Place,
+}
+
+/// Where a file says something, for a warning about it.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub file: Arc<Path>,
     pub line: Option<u64>,
 }

@@ -12,7 +12,7 @@ pub use super::warnings::Warnings;
 pub(super) use decode::Header;
 pub use decode::ImageSource;
 pub use images::{ImageId, Images};
-pub use material::{AlphaMode, MapDescription, MaterialDescription, Relief};
+pub use material::{AlphaMode, MapDescription, MaterialDescription, Place, Relief};
 pub use mesh::{ImportedMesh, NO_NORMAL, Run, Smoothing, pack_normal};
 
 use std::path::PathBuf;

@@ -2,7 +2,7 @@
 
 use super::libraries::{Binding, Libraries};
 use super::mtl::{Definition, Slot};
-use crate::level::import::{MapDescription, MaterialDescription};
+use crate::level::import::{MapDescription, MaterialDescription, Place};
 use crate::level::text::{decode_name, excerpt};
 use crate::level::warnings::Fault;
 use glam::Vec3;
@@ -10,7 +10,24 @@ use std::collections::HashSet;
 
 pub(super) fn materials(bindings: &[Binding], libraries: &mut Libraries) -> Vec<MaterialDescription> {
     let mut describer = Describer { libraries, missing: HashSet::new() };
-    bindings.iter().map(|binding| describer.material(binding)).collect()
+    let mut materials: Vec<_> = bindings.iter().map(|binding| describer.material(binding)).collect();
+    correct_zero_opacity(&mut materials, libraries);
+    materials
+}
+
+/// `d 0` does not always mean invisible. Blender 2.7 writes it where `map_d` gives the opacity, and some
+/// exporters write it for opaque, which shows in every material having it.
+fn correct_zero_opacity(materials: &mut [MaterialDescription], libraries: &mut Libraries) {
+    let is_everywhere = materials.iter().all(|material| material.opacity == 0.0);
+    if is_everywhere && materials.iter().any(|material| material.mask.is_none()) {
+        let cause = || "every material has 'd 0'; they are drawn opaque".into();
+        libraries.warnings.add(Fault::ZeroOpacity, &libraries.obj, None, cause);
+    }
+    for material in materials {
+        if material.opacity == 0.0 && (is_everywhere || material.mask.is_some()) {
+            material.opacity = 1.0;
+        }
+    }
 }
 
 struct Describer<'a> {
@@ -32,6 +49,7 @@ impl Describer<'_> {
         // Maya writes a black colour wherever a map gives it.
         let unless_black = |color: Option<Vec3>| color.filter(|&color| color != Vec3::ZERO);
         MaterialDescription {
+            defined_at: Some(Place { file: definition.library.clone(), line: Some(definition.line) }),
             color_file: definition.map(Slot::Color).map(|map| decode_name(&map.file)),
             diffuse: match color_map {
                 Some(_) => unless_black(definition.diffuse).unwrap_or(Vec3::ONE),
@@ -65,8 +83,7 @@ impl Describer<'_> {
             offset: map.offset,
             clamp: map.clamp,
             name,
-            named_in: definition.library.clone(),
-            line: Some(map.line),
+            named_at: Place { file: definition.library.clone(), line: Some(map.line) },
         })
     }
 }

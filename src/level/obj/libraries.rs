@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(super) struct Libraries {
-    obj: PathBuf,
+    pub obj: PathBuf,
     pub definitions: Definitions,
     pub images: Images,
     pub warnings: Warnings,

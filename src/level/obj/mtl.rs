@@ -27,6 +27,7 @@ impl Slot {
 pub(super) struct Definition {
     pub name: String,
     pub library: Arc<Path>,
+    pub line: u64,
     pub diffuse: Option<Vec3>,
     pub specular: Option<Vec3>,
     pub emissive: Option<Vec3>,
@@ -55,7 +56,7 @@ pub(super) fn read(source: &dyn FileSource, path: &Path) -> Result<Vec<Definitio
     read_lines::<LoadError>(path, &mut file, &|_| {}, |line| {
         let (keyword, text) = split_word(line.text);
         if keyword.eq_ignore_ascii_case(b"newmtl") {
-            definitions.push(Definition::new(decode_name(text), library.clone()));
+            definitions.push(Definition::new(decode_name(text), library.clone(), line.number));
         } else if let Some(definition) = definitions.last_mut() {
             definition.statement(line, &keyword.to_ascii_lowercase(), text);
         }
@@ -65,10 +66,11 @@ pub(super) fn read(source: &dyn FileSource, path: &Path) -> Result<Vec<Definitio
 }
 
 impl Definition {
-    fn new(name: String, library: Arc<Path>) -> Self {
+    fn new(name: String, library: Arc<Path>, line: u64) -> Self {
         Self {
             name,
             library,
+            line,
             diffuse: None,
             specular: None,
             emissive: None,

@@ -1,4 +1,4 @@
-//! The scene file: views, lights and ambient light, in TOML that people edit by hand.
+//! The scene file: views, lights and corrections to what is guessed, in TOML that people edit by hand.
 
 mod document;
 mod encoding;
@@ -7,8 +7,9 @@ mod pieces;
 mod read;
 pub(crate) mod save;
 
-use super::Up;
+use super::{Transparency, Up};
 use glam::{DVec3, Vec3};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// The newest format that this release reads, and the one that it writes.
@@ -22,6 +23,10 @@ pub struct SceneFile {
     pub up: Option<Up>,
     /// Linear ambient light.
     pub ambient: Option<Vec3>,
+    /// How far above the floor a walker's eyes are.
+    pub eye_height: Option<f32>,
+    /// The materials whose transparency is not to be guessed, by name.
+    pub transparency: BTreeMap<String, Transparency>,
     /// The saved views.
     pub views: Vec<SavedView>,
     /// The lights. `None` leaves them to the viewer, and an empty list means none.
@@ -99,5 +104,14 @@ impl Light {
             let (sin, cos) = ((time / f64::from(orbit.period)).fract() * std::f64::consts::TAU).sin_cos();
             self.position + Vec3::new(cos as f32, 0.0, -sin as f32) * orbit.radius
         })
+    }
+}
+
+/// A transparency as the file spells it.
+fn transparency_name(transparency: Transparency) -> &'static str {
+    match transparency {
+        Transparency::Solid => "solid",
+        Transparency::CutOut => "cutout",
+        Transparency::Blended => "blended",
     }
 }

@@ -2,9 +2,9 @@
 
 use super::encoding::decode;
 use super::pieces::{Piece, Pieces};
-use super::{Light, Orbit, SavedView, SceneFile, VERSION};
+use super::{Light, Orbit, SavedView, SceneFile, VERSION, transparency_name};
 use crate::level::text::excerpt;
-use crate::level::{FileSource, LoadError, Up, limits};
+use crate::level::{FileSource, LoadError, Transparency, Up, limits};
 use glam::{DVec3, Vec3};
 use std::io::Read;
 use std::ops::Range;
@@ -63,7 +63,7 @@ fn read_piece(piece: &Piece, scene: &mut SceneFile, has_version: &mut bool) -> R
         check_version(&root)?;
         *has_version = true;
     }
-    root.allow(&["version", "up", "ambient", "view", "light"])?;
+    root.allow(&["version", "up", "ambient", "eye_height", "transparency", "view", "light"])?;
     let up = root.optional("up", "\"y\" or \"z\"", |item| match item.as_str()? {
         "y" | "Y" => Some(Up::Y),
         "z" | "Z" => Some(Up::Z),
@@ -71,6 +71,12 @@ fn read_piece(piece: &Piece, scene: &mut SceneFile, has_version: &mut bool) -> R
     })?;
     scene.up = up.or(scene.up);
     scene.ambient = root.optional("ambient", COLOR, color)?.or(scene.ambient);
+    scene.eye_height = root.optional("eye_height", POSITIVE, positive)?.or(scene.eye_height);
+    if let Some(table) = root.table("transparency", "a table of materials, under [transparency]")? {
+        for (material, _) in table.entries.iter() {
+            scene.transparency.insert(material.into(), table.required(material, TRANSPARENCY, transparency)?);
+        }
+    }
     for table in root.tables("view")?.unwrap_or_default() {
         scene.views.push(view(&table, scene.views.len() + 1)?);
     }
@@ -111,9 +117,7 @@ fn view(table: &Table, number: usize) -> Result<SavedView, Mistake> {
 fn light(table: &Table) -> Result<Light<DVec3>, Mistake> {
     table.allow(&["position", "range", "color", "intensity", "shadow", "orbit"])?;
     let plain = Light::new(table.required("position", POINT, point)?, table.required("range", POSITIVE, positive)?);
-    let orbit = table.optional("orbit", "a table, as in { radius = 100, period = 6 }", |item| {
-        Some(Table { entries: item.as_table_like()?, span: item.span() })
-    })?;
+    let orbit = table.table("orbit", "a table, as in { radius = 100, period = 6 }")?;
     let orbit = orbit.map(|orbit| {
         orbit.allow(&["radius", "period"])?;
         Ok(Orbit {
@@ -132,6 +136,7 @@ fn light(table: &Table) -> Result<Light<DVec3>, Mistake> {
 
 const POINT: &str = "three numbers, as in [0, 1.5, -2]";
 const COLOR: &str = "three numbers that are not negative, as in [1, 0.9, 0.75]";
+const TRANSPARENCY: &str = "\"solid\", \"cutout\" or \"blended\", and a name with a dot needs quotes";
 const POSITIVE: &str = "a positive number";
 const AMOUNT: &str = "a number that is not negative";
 
@@ -154,6 +159,13 @@ fn point(item: &Item) -> Option<DVec3> {
 
 fn color(item: &Item) -> Option<Vec3> {
     Some(point(item)?.as_vec3()).filter(|color| color.min_element() >= 0.0)
+}
+
+fn transparency(item: &Item) -> Option<Transparency> {
+    let word = item.as_str()?.to_lowercase().replace(['-', '_', ' '], "");
+    [Transparency::Solid, Transparency::CutOut, Transparency::Blended]
+        .into_iter()
+        .find(|&transparency| transparency_name(transparency) == word)
 }
 
 struct Table<'a> {
@@ -184,13 +196,19 @@ impl<'a> Table<'a> {
     ) -> Result<Option<T>, Mistake> {
         self.entries
             .get(key)
-            .map(|item| read(item).ok_or_else(|| self.mistake(key, format!("'{key}' must be {expected}"))))
+            .map(|item| {
+                read(item).ok_or_else(|| self.mistake(key, format!("'{}' must be {expected}", excerpt(key.as_bytes()))))
+            })
             .transpose()
     }
 
     fn required<T>(&self, key: &str, expected: &str, read: impl Fn(&'a Item) -> Option<T>) -> Result<T, Mistake> {
         self.optional(key, expected, read)?
             .ok_or_else(|| self.mistake(key, format!("'{key}' is missing; it must be {expected}")))
+    }
+
+    fn table(&self, key: &str, expected: &str) -> Result<Option<Self>, Mistake> {
+        self.optional(key, expected, |item| Some(Self { entries: item.as_table_like()?, span: item.span() }))
     }
 
     /// A list of tables, written as `[[key]]` or as `key = [{ … }]`.

@@ -6,12 +6,12 @@ use super::encoding::decode;
 use super::lock::SaveLock;
 use super::pieces::can_parse_whole;
 use super::read::{check_size, parse, read_bytes};
-use super::{Light, SavedView, SceneFile, VERSION};
+use super::{Light, SavedView, SceneFile, VERSION, transparency_name};
 use crate::level::coordinates::widen;
 use crate::level::replace::real_path;
-use crate::level::{Disk, LoadError, Up, replace_file};
+use crate::level::{Disk, LoadError, Transparency, Up, replace_file};
 use glam::{DVec3, Vec3};
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::Path;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, TableLike, Value};
@@ -22,6 +22,10 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, TableLike,
 pub struct SceneEdits {
     /// The up axis, for a file that does not state it.
     pub up: Up,
+    /// A new eye height.
+    pub eye_height: Option<f32>,
+    /// New transparencies, by material. `None` leaves one to be guessed again.
+    pub transparency: BTreeMap<String, Option<Transparency>>,
     /// One whose name is taken gets the next free one.
     pub new_views: Vec<SavedView>,
     /// Whether the lights were touched, even if none is left.
@@ -74,6 +78,10 @@ pub fn apply(path: &Path, text: &str, edits: &SceneEdits) -> Result<String, Load
     if edits.up == Up::Z {
         document.entry("up").or_insert(toml_edit::value("z"));
     }
+    if let Some(height) = edits.eye_height {
+        document::set(document.as_table_mut(), "eye_height", widen(height).into());
+    }
+    write_transparency(&mut document, &edits.transparency);
     let mut names = scene.views.into_iter().map(|view| view.name).collect();
     for view in &edits.new_views {
         let name = claim_name(&view.name, &mut names);
@@ -109,6 +117,19 @@ pub fn apply(path: &Path, text: &str, edits: &SceneEdits) -> Result<String, Load
         document.insert("light", Item::Value(Array::new().into()));
     }
     Ok(document::with_lost_comments(text, document.to_string()))
+}
+
+fn write_transparency(document: &mut DocumentMut, changes: &BTreeMap<String, Option<Transparency>>) {
+    if changes.values().any(Option::is_some) {
+        document.entry("transparency").or_insert(toml_edit::table());
+    }
+    let Some(table) = document.as_table_mut().get_mut("transparency").and_then(Item::as_table_like_mut) else { return };
+    for (material, change) in changes {
+        match *change {
+            Some(transparency) => document::set(table, material, transparency_name(transparency).into()),
+            None => drop(table.remove(material)),
+        }
+    }
 }
 
 /// `wanted`, or else the next free name like it: `view-3` after `view-2`, and `door-2` after `door`.
