@@ -80,27 +80,55 @@ pub(super) fn shrink(image: DynamicImage, halvings: u32, space: ColorSpace) -> R
     // Grey fills red, green and blue.
     let offsets = if channels < 3 { [0, 0, 0, channels - 1] } else { [0, 1, 2, channels - 1] }
         .map(|channel| channel * channel_bytes + high_byte);
-    let curves = [space, space, space, ColorSpace::Linear].map(Curve::of);
+    let (curve, has_alpha) = (Curve::of(space), image.color().has_alpha());
 
     let size = UVec2::new(image.width(), image.height());
     let small = (size >> halvings).max(UVec2::ONE);
     let block = UVec2::splat(1 << halvings).min(size);
     let mut shrunk = RgbaImage::new(small.x, small.y);
-    let mut sums = vec![[0_u64; 4]; small.x as usize];
+    let mut sums = vec![BlockSum::default(); small.x as usize];
     let row_bytes = size.x as usize * pixel_bytes;
     for (rows, out) in image.as_bytes().chunks_exact(row_bytes * block.y as usize).zip(shrunk.rows_mut()) {
-        sums.fill([0; 4]);
+        sums.fill(BlockSum::default());
         for row in rows.chunks_exact(row_bytes) {
             for (pixels, sum) in row.chunks_exact(pixel_bytes * block.x as usize).zip(&mut sums) {
                 for pixel in pixels.chunks_exact(pixel_bytes) {
-                    (0..4).for_each(|i| sum[i] += u64::from(curves[i].decode[usize::from(pixel[offsets[i]])]));
+                    let [red, green, blue, alpha] = offsets.map(|offset| pixel[offset]);
+                    let color = [red, green, blue].map(|byte| curve.decode[usize::from(byte)]);
+                    sum.add(color, if has_alpha { alpha } else { u8::MAX });
                 }
             }
         }
         for (pixel, sum) in out.zip(&sums) {
-            pixel.0 = std::array::from_fn(|i| curves[i].encode[(sum[i] / u64::from(block.element_product())) as usize]);
-            pixel.0[3] |= if image.color().has_alpha() { 0 } else { u8::MAX };
+            pixel.0 = sum.mean(block.element_product().into(), space);
         }
     }
     shrunk
+}
+
+/// The sums over one block of pixels, with colours in linear steps.
+#[derive(Clone, Copy, Default)]
+struct BlockSum {
+    color: [u64; 3],
+    color_times_alpha: [u64; 3],
+    alpha: u64,
+}
+
+impl BlockSum {
+    #[inline]
+    fn add(&mut self, color: [u32; 3], alpha: u8) {
+        for (channel, value) in color.into_iter().map(u64::from).enumerate() {
+            self.color[channel] += value;
+            self.color_times_alpha[channel] += value * u64::from(alpha);
+        }
+        self.alpha += u64::from(alpha);
+    }
+
+    /// Colours are weighted by alpha, as in [`halve`]. The alpha beside normals or heights is not their opacity.
+    fn mean(&self, pixels: u64, space: ColorSpace) -> [u8; 4] {
+        let is_weighted = space == ColorSpace::Srgb && self.alpha > 0;
+        let (sums, weight) = if is_weighted { (self.color_times_alpha, self.alpha) } else { (self.color, pixels) };
+        let [red, green, blue] = sums.map(|sum| Curve::of(space).encode[(sum / weight) as usize]);
+        [red, green, blue, ((self.alpha + pixels / 2) / pixels) as u8]
+    }
 }

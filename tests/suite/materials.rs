@@ -362,3 +362,66 @@ fn the_scene_file_sets_any_material_solid_cut_out_or_blended() {
     }
     assert!(textured("").scene("[transparency]\ngone = 'solid'").load().warnings[0].contains("'gone', but no face"));
 }
+
+fn mask(level: &Level, material: usize) -> &Texture {
+    &level.textures[level.materials[material].look.mask.unwrap().texture]
+}
+
+/// The share of the columns in `across` that pass the cut-off, when a mipmap is filtered as a GPU filters it.
+fn drawn_share(mask: &Texture, mip: usize, across: std::ops::Range<f32>) -> f32 {
+    let size = mask.mip_size(mip);
+    let image = image::GrayImage::from_raw(size.x, size.y, mask.mips[mip].clone()).unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut sample = || {
+        let u = across.start + (across.end - across.start) * random.f32();
+        image::imageops::sample_bilinear(&image, u, random.f32()).unwrap()[0]
+    };
+    (0..20_000).filter(|_| sample() >= 128).count() as f32 / 20_000.0
+}
+
+/// A mask of small square leaves. A fifth of its left half is leaf, and seven tenths of its right half.
+fn foliage() -> Vec<u8> {
+    png(512, |x, y| {
+        let is_leaf = fastrand::Rng::with_seed(u64::from(x / 2 * 1000 + y / 2)).f32() < [0.2, 0.7][x as usize / 256];
+        if is_leaf { [0, 200, 0, 255] } else { [255, 0, 255, 0] }
+    })
+}
+
+#[test]
+fn a_cut_out_covers_as_much_from_afar_as_from_near() {
+    let textured = |image| textured("map_Kd a.png").with("a.png", image).load();
+    let fence = textured(png(256, |x, y| [9, 9, 9, if x % 8 == 0 || y % 8 == 0 { 255 } else { 0 }]));
+    let atlas = textured(foliage());
+    for (level, across, share) in [
+        (&case("foliage-from-afar"), 0.0..1.0, 0.22),
+        (&fence, 0.0..1.0, 15.0 / 64.0),
+        (&atlas, 0.05..0.45, 0.2),
+        (&atlas, 0.55..0.95, 0.7),
+    ] {
+        for mip in 1..=4 {
+            let drawn = drawn_share(mask(level, 0), mip, across.clone());
+            assert!((drawn / share - 1.0).abs() < 0.3, "{drawn} of mipmap {mip}, not {share}");
+        }
+        assert!(mask(level, 0).mips.iter().all(|mip| mip.iter().any(|&texel| texel >= 128)), "it never vanishes");
+    }
+}
+
+#[test]
+fn a_blended_material_keeps_plain_averages_of_a_mask_that_it_shares() {
+    let quad = wall([0.0, 1.0], [0.0, 1.0], 0.0);
+    let mtl = "newmtl a\nmap_Kd a.png\nnewmtl b\nd 0.5\nmap_Kd a.png";
+    let level = Files::with_library(&format!("usemtl a\n{quad}usemtl b\n{quad}"), mtl).with("a.png", foliage()).load();
+    assert!(mask(&level, 0).mips[9][0] >= 128 && mask(&level, 1).mips[9][0].abs_diff(115) < 4);
+}
+
+#[test]
+fn a_cut_out_that_is_scaled_down_keeps_its_coverage_and_its_colour() {
+    let mut options = LoadOptions::default();
+    options.texture_memory = 300_000;
+    let files = textured("map_Kd a.png").with("a.png", foliage()).scene("[transparency]\na = 'cutout'");
+    let level = files.try_load(&options).unwrap();
+    assert_eq!(mask(&level, 0).size, UVec2::splat(128));
+    assert!((drawn_share(mask(&level, 0), 0, 0.05..0.45) - 0.2).abs() < 0.05);
+    let texels = level.textures[look(&level).color_map.unwrap().texture].mips[0].as_chunks().0;
+    assert!(texels.iter().all(|&[red, green, blue, alpha]| alpha == 0 || [red, green, blue] == [0, 200, 0]));
+}

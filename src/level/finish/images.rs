@@ -17,8 +17,16 @@ pub(super) struct Request {
     pub role: Role,
 }
 
-/// The textures made from one image, or why it cannot be used.
-pub(super) type Converted = Result<HashMap<Role, Texture>, String>;
+/// What was made of one image.
+#[derive(Default)]
+pub(super) struct ImageTextures {
+    pub by_role: HashMap<Role, Texture>,
+    /// Whether it was scaled down to fit the memory.
+    pub is_shrunk: bool,
+}
+
+/// An image's textures, or why it cannot be used.
+pub(super) type Converted = Result<ImageTextures, String>;
 
 /// Which textures are to be made, and how large.
 pub(super) struct TexturePlan {
@@ -83,7 +91,8 @@ impl TexturePlan {
         self.images.keep_only(|image| self.jobs.contains_key(&image));
         let room = budget.saturating_sub(self.texture_bytes()) / self.largest_decode().max(1);
         let workers = (room as usize).clamp(1, rayon::current_num_threads());
-        let mut results: BTreeMap<_, Converted> = self.jobs.keys().map(|&image| (image, Ok(HashMap::new()))).collect();
+        let mut results: BTreeMap<_, Converted> =
+            self.jobs.keys().map(|&image| (image, Ok(ImageTextures::default()))).collect();
         let queue = Mutex::new(self.jobs.iter().zip(results.values_mut()).enumerate());
         let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
         std::thread::scope(|scope| {
@@ -124,6 +133,6 @@ impl Job {
         let image = images.take(image)?;
         let space = if self.roles.contains(&Role::Color) { ColorSpace::Srgb } else { ColorSpace::Linear };
         let image = if self.halvings == 0 { image.into_rgba8() } else { shrink(image, self.halvings, space) };
-        Ok(convert(image, &self.roles))
+        Ok(ImageTextures { by_role: convert(image, &self.roles), is_shrunk: self.halvings > 0 })
     }
 }

@@ -4,6 +4,7 @@
 
 mod convert;
 mod coverage;
+mod cutout_mips;
 mod faces;
 mod geometry;
 mod images;
@@ -33,9 +34,11 @@ pub fn finish(import: Import, scene: SceneFile, options: &LoadOptions, progress:
     let mut textures = textures::TextureTable::new(plan.run(options.texture_memory, progress));
     let image_count = textures.image_count();
     let faces = faces::Faces::by_material(&geometry, materials.len());
-    let materials = materials::finish(&materials, &requests, &faces, &mut textures, &mut warnings);
+    let mut materials = materials::finish(&materials, &requests, &faces, &mut textures, &mut warnings);
+    let shrunk = textures.shrunk();
     let mut textures = textures.into_textures();
     pixel_art::mark(&mut textures, &materials, &faces);
+    cutout_mips::correct(&mut textures, &mut materials, &shrunk);
 
     Level {
         geometry,

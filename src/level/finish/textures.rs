@@ -4,7 +4,7 @@ use super::images::{Converted, Request};
 use crate::level::import::{ImageId, MapDescription};
 use crate::level::warnings::{Fault, Warnings};
 use crate::level::{Map, Texture};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 pub(super) struct TextureTable {
     /// What no material has used yet.
@@ -30,7 +30,7 @@ impl TextureTable {
         let MapDescription { scale, offset, clamp, ref name, ref named_at, .. } = *description;
         match self.unclaimed.get_mut(&request.image)? {
             Ok(textures) => {
-                if let Some(texture) = textures.remove(&request.role) {
+                if let Some(texture) = textures.by_role.remove(&request.role) {
                     self.indices.insert(request, self.textures.len());
                     self.textures.push(texture);
                 }
@@ -47,6 +47,12 @@ impl TextureTable {
 
     pub fn texture(&self, map: &Map) -> &Texture {
         &self.textures[map.texture]
+    }
+
+    /// The textures whose images were scaled down.
+    pub fn shrunk(&self) -> HashSet<usize> {
+        let is_shrunk = |image| self.unclaimed[image].as_ref().is_ok_and(|textures| textures.is_shrunk);
+        self.indices.iter().filter(|(request, _)| is_shrunk(&request.image)).map(|(_, &index)| index).collect()
     }
 
     pub fn into_textures(self) -> Vec<Texture> {
