@@ -46,7 +46,7 @@ pub struct Look {
     pub opacity: f32,
     /// How it is drawn over what is behind it.
     pub transparency: Transparency,
-    /// `map_Kd`.
+    /// `map_Kd`, or else `map_Ka`.
     pub color_map: Option<Map>,
     /// `map_d`, or else the alpha of `map_Kd`.
     pub mask: Option<Map>,

@@ -23,6 +23,7 @@ mod replace;
 mod resample;
 pub(crate) mod scene;
 mod source;
+mod srgb;
 mod text;
 mod texture;
 mod warnings;

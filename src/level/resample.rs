@@ -1,5 +1,6 @@
 //! Making images smaller. Colours are averaged in linear light, so that fine patterns keep their brightness.
 
+use super::srgb;
 use glam::UVec2;
 use image::{DynamicImage, RgbaImage};
 use std::sync::LazyLock;
@@ -21,12 +22,7 @@ impl Curve {
     const STEPS: usize = 1 << 13;
 
     fn of(space: ColorSpace) -> &'static Self {
-        static SRGB: LazyLock<Curve> = LazyLock::new(|| {
-            Curve::new(
-                |value| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) },
-                |value| if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 },
-            )
-        });
+        static SRGB: LazyLock<Curve> = LazyLock::new(|| Curve::new(srgb::to_linear, srgb::from_linear));
         static LINEAR: LazyLock<Curve> = LazyLock::new(|| Curve::new(|value| value, |value| value));
         if space == ColorSpace::Srgb { &SRGB } else { &LINEAR }
     }

@@ -425,3 +425,12 @@ fn a_cut_out_that_is_scaled_down_keeps_its_coverage_and_its_colour() {
     let texels = level.textures[look(&level).color_map.unwrap().texture].mips[0].as_chunks().0;
     assert!(texels.iter().all(|&[red, green, blue, alpha]| alpha == 0 || [red, green, blue] == [0, 200, 0]));
 }
+
+#[test]
+fn map_ka_is_the_colour_map_only_if_there_is_no_other() {
+    for (mtl, file) in [("map_Ka a.png", "a.png"), ("map_Kd b.png\nmap_Ka a.png", "b.png")] {
+        let level = textured(mtl).with("a.png", png(2, |_, _| [255; 4])).with("b.png", png(2, |_, _| [255; 4])).load();
+        assert_eq!((level.materials[0].color_file.as_deref(), level.image_count), (Some(file), 1));
+        assert!(look(&level).color_map.is_some() && look(&level).diffuse == Vec3::ONE);
+    }
+}

@@ -166,7 +166,7 @@ fn vertex_colours_may_start_late_and_be_bytes_or_have_alpha() {
         let level = Files::obj(format!("v 0 0 0\nv 1 0 0 {}\nv 0 1 0 {}\nf 1 2 3", colors[0], colors[1])).load();
         assert_eq!(
             level.geometry.attributes.iter().map(|vertex| vertex.color).collect::<Vec<_>>(),
-            [[255; 4], [255, 0, 0, 255], [0, 51, 255, 255]]
+            [[255; 4], [255, 0, 0, 255], [0, 8, 255, 255]]
         );
     }
 }
@@ -174,7 +174,7 @@ fn vertex_colours_may_start_late_and_be_bytes_or_have_alpha() {
 #[test]
 fn one_very_bright_vertex_does_not_make_the_others_bytes() {
     let level = Files::obj("v 0 0 0 0.5 0.5 0.5\nv 1 0 0 0.5 0.5 0.5\nv 0 1 0 2.5 1 1\nf 1 2 3").load();
-    assert_eq!(level.geometry.attributes[0].color, [128, 128, 128, 255]);
+    assert_eq!(level.geometry.attributes[0].color, [55, 55, 55, 255]);
 }
 
 #[test]
@@ -333,4 +333,34 @@ fn a_polygon_that_goes_over_itself_again_and_again_gets_a_warning() {
         assert_eq!(level.geometry.triangles.len(), outline.len() - 2);
         assert!(level.warnings[0].starts_with("level.obj:65537: a polygon of 65536 corners crosses itself"));
     }
+}
+
+fn corner_colors(level: &Level) -> Vec<[u8; 4]> {
+    level.geometry.triangles.iter().flatten().map(|&vertex| level.geometry.attributes[vertex as usize].color).collect()
+}
+
+#[test]
+fn vertex_colours_are_srgb_and_only_a_stated_colour_tints_them() {
+    let obj = format!(
+        "{TRIANGLE}{}usemtl unknown\nf 4 5 6\nusemtl bare\nf 1 2 4\nusemtl tinted\nf 4 5 6\nusemtl white\n{}f 7 8 9",
+        "v 0 0 1 0.9 0.5 0.2\n".repeat(3),
+        "v 0 0 2 1 1 1\n".repeat(3),
+    );
+    let level = Files::with_library(&obj, "newmtl bare\nnewmtl tinted\nKd 0.5\nnewmtl white").load();
+    assert_eq!(corner_colors(&level)[3], [202, 55, 8, 255]);
+    let diffuse: Vec<f32> = level.materials.iter().map(|material| material.look.diffuse.x).collect();
+    assert_eq!(diffuse, [0.8, 1.0, 1.0, 0.5, 1.0]);
+}
+
+#[test]
+fn zbrush_colours_paint_the_vertices_before_them() {
+    let object = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
+    let level = Files::obj(format!(
+        "{object}f 1 2 3\n{object}#MRGB ffff00000000ff00\n#MRGB ff0000FF\nf 4 5 6\n\
+         {object}#MRGB ff808080-damage-ff000000\nf 7 8 9\n{object}f 10 11 12"
+    ))
+    .load();
+    let (white, painted) = ([255; 4], [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]]);
+    let expected = [[white; 3], painted, [[55, 55, 55, 255], white, [0, 0, 0, 255]], [white; 3]];
+    assert_eq!((corner_colors(&level), level.warnings.len()), (expected.concat(), 0));
 }

@@ -1,5 +1,6 @@
 //! tobj's models and the face table become one indexed mesh.
 
+use super::colors::{ColorDecoder, has_color};
 use super::face_table::{FaceRun, FaceTable};
 use super::polygon::{SMALL_POLYGON, Triangulator};
 use crate::level::Attributes;
@@ -8,17 +9,20 @@ use crate::level::warnings::Fault;
 use glam::{Vec2, Vec3};
 use std::path::Path;
 
+pub(super) struct Assembled {
+    pub mesh: ImportedMesh,
+    /// For each material, whether any corner of its faces has a colour.
+    pub has_vertex_colors: Vec<bool>,
+}
+
 pub(super) fn assemble(
     path: &Path,
     models: Vec<tobj::Model>,
     table: &mut FaceTable,
     material_of_use: &[u32],
-) -> ImportedMesh {
+) -> Assembled {
     let vertex_count = models.iter().map(|model| model.mesh.positions.len() / 3).sum();
-    // Some exporters write colours from 0 to 255. Baked light may pass 1 here and there, among fractions.
-    let channels = || models.iter().flat_map(|model| &model.mesh.vertex_color);
-    let is_in_bytes = channels().filter(|&&channel| channel > 2.0 && channel.is_finite()).count()
-        > channels().filter(|&&channel| channel < 2.0 && channel.fract() > 0.0).count();
+    let (colors, mut has_vertex_colors) = (ColorDecoder::new(&models), vec![false; material_of_use.len()]);
     let mut mesh = ImportedMesh {
         origin: table.origin,
         positions: Vec::with_capacity(vertex_count),
@@ -33,16 +37,20 @@ pub(super) fn assemble(
     let mut large_polygon_lines = table.large_polygon_lines.iter().copied();
     for model in models.into_iter().map(|model| model.mesh) {
         let first_vertex = mesh.positions.len() as u32;
-        add_vertices(&mut mesh, &model, if is_in_bytes { 1.0 } else { 255.0 });
+        add_vertices(&mut mesh, &model, &colors);
 
         let (mut indices, mut arities) = (&model.indices[..], model.face_arities.iter());
         while let Some(face) = indices.split_off(..arities.next().map_or(3, |&arity| arity as usize))
             && let Some((run, starts_run)) = faces.next()
         {
+            let material = material_of_use[run.state.material as usize];
+            if !model.vertex_color.is_empty() {
+                has_vertex_colors[material as usize] |= face.iter().any(|&vertex| has_color(&model, vertex));
+            }
             if starts_run {
                 mesh.runs.push(Run {
                     first_triangle: mesh.triangles.len() as u32,
-                    material: material_of_use[run.state.material as usize],
+                    material,
                     object: run.state.object,
                     smoothing: run.state.smoothing,
                 });
@@ -58,24 +66,18 @@ pub(super) fn assemble(
             }
         }
     }
-    mesh
+    Assembled { mesh, has_vertex_colors }
 }
 
-fn add_vertices(mesh: &mut ImportedMesh, model: &tobj::Mesh, color_scale: f32) {
-    let (positions, normals, colors) =
-        (model.positions.as_chunks().0, model.normals.as_chunks().0, model.vertex_color.as_chunks().0);
-    let uvs = model.texcoords.as_chunks().0;
-    let byte = |channel: f32| if channel >= 0.0 { (channel * color_scale + 0.5) as u8 } else { u8::MAX };
+fn add_vertices(mesh: &mut ImportedMesh, model: &tobj::Mesh, colors: &ColorDecoder) {
+    let (positions, normals, uvs) =
+        (model.positions.as_chunks().0, model.normals.as_chunks().0, model.texcoords.as_chunks().0);
     mesh.positions.extend(positions.iter().map(|&position| Vec3::from_array(position)));
-    mesh.attributes.extend(
-        (0..positions.len()).map(|vertex| Attributes {
-            uv: uvs.get(vertex).map_or(Vec2::ZERO, |&uv| Vec2::from_array(uv)),
-            normal: normals.get(vertex).map_or(NO_NORMAL, |&normal| pack_normal(Vec3::from_array(normal))),
-            color: colors
-                .get(vertex)
-                .map_or([u8::MAX; 4], |&[red, green, blue]| [byte(red), byte(green), byte(blue), u8::MAX]),
-        }),
-    );
+    mesh.attributes.extend((0..positions.len()).map(|vertex| Attributes {
+        uv: uvs.get(vertex).map_or(Vec2::ZERO, |&uv| Vec2::from_array(uv)),
+        normal: normals.get(vertex).map_or(NO_NORMAL, |&normal| pack_normal(Vec3::from_array(normal))),
+        color: colors.color(model, vertex),
+    }));
 }
 
 /// Gives a face that was padded to its model's form vertices of its own, without the padding.

@@ -8,9 +8,17 @@ use crate::level::warnings::Fault;
 use glam::Vec3;
 use std::collections::HashSet;
 
-pub(super) fn materials(bindings: &[Binding], libraries: &mut Libraries) -> Vec<MaterialDescription> {
+pub(super) fn materials(
+    bindings: &[Binding],
+    has_vertex_colors: &[bool],
+    libraries: &mut Libraries,
+) -> Vec<MaterialDescription> {
     let mut describer = Describer { libraries, missing: HashSet::new() };
-    let mut materials: Vec<_> = bindings.iter().map(|binding| describer.material(binding)).collect();
+    let mut materials: Vec<_> = bindings
+        .iter()
+        .zip(has_vertex_colors)
+        .map(|(binding, &has_colors)| describer.material(binding, has_colors))
+        .collect();
     correct_zero_opacity(&mut materials, libraries);
     materials
 }
@@ -37,8 +45,12 @@ struct Describer<'a> {
 }
 
 impl Describer<'_> {
-    fn material(&mut self, binding: &Binding) -> MaterialDescription {
-        let default = MaterialDescription::named(&binding.name);
+    fn material(&mut self, binding: &Binding, has_vertex_colors: bool) -> MaterialDescription {
+        let mut default = MaterialDescription::named(&binding.name);
+        // The default grey is for faces with no colour at all.
+        if has_vertex_colors {
+            default.diffuse = Vec3::ONE;
+        }
         let Some(index) = binding.definition else { return default };
         let definition = self.libraries.definitions.all[index].clone();
         for fault in &definition.faults {

@@ -7,6 +7,8 @@ use std::io::Read;
 use std::path::Path;
 
 const BLOCK_BYTES: u64 = 1 << 18;
+/// The one comment that is a statement.
+pub(super) const POLYPAINT: &[u8] = b"#MRGB";
 
 /// A statement, with its continuations joined and its blanks trimmed.
 #[derive(Clone, Copy)]
@@ -92,7 +94,7 @@ impl<E: From<LoadError>, F: FnMut(Line) -> Result<(), E>> Joiner<'_, F> {
         let text = trim(line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line));
         let goes_on = text.ends_with(b"\\") && continues(text);
         if self.joined.is_empty() && !goes_on {
-            return if text.first().is_none_or(|&first| first == b'#') {
+            return if text.first().is_none_or(|&first| first == b'#' && !text.starts_with(POLYPAINT)) {
                 Ok(())
             } else {
                 (self.handle)(Line { number: self.number, text })

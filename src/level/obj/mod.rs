@@ -2,6 +2,7 @@
 //! and an assembly step.
 
 mod assemble;
+mod colors;
 mod describe;
 mod ears;
 mod face_table;
@@ -13,6 +14,7 @@ mod names;
 mod number;
 mod parsers;
 mod polygon;
+mod polypaint;
 mod repair;
 mod vertices;
 
@@ -21,9 +23,11 @@ use super::{FileSource, LoadError, LoadOptions, Progress, Stage};
 use face_table::Parsed;
 use libraries::Libraries;
 use lines::read_lines;
+use polypaint::Polypaint;
 use repair::{Interruption, Plan, Repair};
 use std::io::{Seek, SeekFrom};
 use std::path::Path;
+use std::rc::Rc;
 use std::sync::Arc;
 use vertices::VertexPlan;
 
@@ -36,13 +40,20 @@ pub(super) fn import(
     let mut libraries = Libraries::new(source.clone(), path, options);
     let Parsed { models, mut table } = parse(&*source, path, &mut libraries, options, progress)?;
     let bindings = libraries.bind(&table.material_uses);
-    let materials = describe::materials(&bindings.materials, &mut libraries);
-    let mesh = assemble::assemble(path, models, &mut table, &bindings.material_of_use);
+    let assembled = assemble::assemble(path, models, &mut table, &bindings.material_of_use);
+    let materials = describe::materials(&bindings.materials, &assembled.has_vertex_colors, &mut libraries);
 
     let Libraries { images, warnings: library_warnings, files, .. } = libraries;
     let mut warnings = table.warnings;
     warnings.append(library_warnings);
-    Ok(Import { path: path.into(), mesh, materials, images, warnings, dependencies: files.into_iter().collect() })
+    Ok(Import {
+        path: path.into(),
+        mesh: assembled.mesh,
+        materials,
+        images,
+        warnings,
+        dependencies: files.into_iter().collect(),
+    })
 }
 
 fn parse(
@@ -58,14 +69,18 @@ fn parse(
 
     // The first vertex decides about colours and the origin, and faces are trusted to stay within their
     // piece. If one of these turns out wrong, the file is read again.
-    let mut plan = Plan { vertices: VertexPlan::default(), piece_bytes: options.piece_bytes };
+    let mut plan = Plan { vertices: VertexPlan::default(), piece_bytes: options.piece_bytes, paint: None };
     loop {
         file.rewind().map_err(|error| LoadError::io(path, &error))?;
-        let mut repair = Repair::new(path, libraries, plan, options.pass_clean_lines);
+        let mut repair = Repair::new(path, libraries, plan.clone(), options.pass_clean_lines);
         match read_lines(path, &mut file, &advance, |line| repair.statement(line)).and_then(|()| repair.finish()) {
             Ok(parsed) => return Ok(parsed),
             Err(Interruption::Failed(error)) => return Err(error),
             Err(Interruption::StartAgain(better)) => plan = better,
+            Err(Interruption::FoundPolypaint) => {
+                file.rewind().map_err(|error| LoadError::io(path, &error))?;
+                plan.paint = Some(Rc::new(Polypaint::read(path, &mut file)?));
+            }
         }
     }
 }

@@ -34,7 +34,8 @@ pub(super) struct Definition {
     pub shininess: Option<f32>,
     dissolve: Option<f32>,
     transparency: Option<f32>,
-    pub maps: [Option<MapStatement>; 5],
+    maps: [Option<MapStatement>; 5],
+    ambient_map: Option<MapStatement>,
     /// Lines that could not be read, to be warned of if the material is used.
     pub faults: Vec<LoadError>,
 }
@@ -78,12 +79,14 @@ impl Definition {
             dissolve: None,
             transparency: None,
             maps: Default::default(),
+            ambient_map: None,
             faults: Vec::new(),
         }
     }
 
+    /// `map_Ka` stands in for a `map_Kd` that is not there.
     pub fn map(&self, slot: Slot) -> Option<&MapStatement> {
-        self.maps[slot as usize].as_ref()
+        self.maps[slot as usize].as_ref().or(self.ambient_map.as_ref().filter(|_| slot == Slot::Color))
     }
 
     /// `d` wins over `Tr`. Some exporters write `Tr 1` alone for opaque.
@@ -100,6 +103,10 @@ impl Definition {
             b"ns" => set(&mut self.shininess, scalar(text)),
             b"d" => set(&mut self.dissolve, scalar(text.strip_prefix(b"-halo").unwrap_or(text))),
             b"tr" => set(&mut self.transparency, scalar(text)),
+            b"map_ka" => {
+                set(&mut self.ambient_map, MapStatement::parse(line.number, text));
+                true
+            }
             _ => {
                 let slot = match keyword {
                     b"map_kd" => Slot::Color,

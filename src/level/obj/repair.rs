@@ -3,11 +3,12 @@
 use super::face_table::{FaceState, FaceTable, Parsed};
 use super::faces::{self, Corner, FaceFault, FaceWriter, Spelling};
 use super::libraries::Libraries;
-use super::lines::{Line, split_word};
+use super::lines::{Line, POLYPAINT, split_word};
 use super::names::MaterialUse;
 use super::number;
 use super::parsers::Parsers;
 use super::polygon::SMALL_POLYGON;
+use super::polypaint::Polypaint;
 use super::vertices::{VertexFault, VertexPlan, Vertices};
 use crate::level::import::Smoothing;
 use crate::level::text::{decode_name, excerpt};
@@ -16,19 +17,23 @@ use crate::level::{LoadError, limits};
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
+use std::rc::Rc;
 
 const BLOCK_BYTES: usize = 1 << 17;
 
 pub(super) enum Interruption {
     Failed(LoadError),
     StartAgain(Plan),
+    /// The file has ZBrush's colours, which are to be read first.
+    FoundPolypaint,
 }
 
 /// What is known about a file before it is read.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Plan {
     pub vertices: VertexPlan,
     pub piece_bytes: Option<usize>,
+    pub paint: Option<Rc<Polypaint>>,
 }
 
 impl From<LoadError> for Interruption {
@@ -70,12 +75,12 @@ impl<'a> Repair<'a> {
         Self {
             path,
             libraries,
-            plan,
             parsers: Parsers::default(),
             block: Vec::new(),
             sent_bytes: 0,
             follows_face: false,
-            vertices: Vertices::new(plan.vertices, pass_clean_lines),
+            vertices: Vertices::new(plan.vertices, plan.paint.clone(), pass_clean_lines),
+            plan,
             faces: FaceWriter::default(),
             corners: Vec::new(),
             early_faces: Vec::new(),
@@ -104,6 +109,7 @@ impl<'a> Repair<'a> {
             [b'v' | b'V', b't' | b'T'] => self.vertices.uv(text, &mut self.block),
             [b'v' | b'V', b'n' | b'N'] => self.vertices.normal(text, &mut self.block),
             [b'f' | b'F'] | b"fo" => Ok(self.face(line, text)?),
+            POLYPAINT if self.plan.paint.is_none() => return Err(Interruption::FoundPolypaint),
             _ => {
                 self.rare_statement(line, &keyword.to_ascii_lowercase(), text);
                 Ok(())
@@ -118,7 +124,7 @@ impl<'a> Repair<'a> {
             }
             Err(VertexFault::LateColor) => {
                 let vertices = VertexPlan { colors: Some(true), ..self.plan.vertices };
-                return Err(Interruption::StartAgain(Plan { vertices, ..self.plan }));
+                return Err(Interruption::StartAgain(Plan { vertices, ..self.plan.clone() }));
             }
         }
         self.send_if_over(BLOCK_BYTES);
@@ -127,7 +133,7 @@ impl<'a> Repair<'a> {
 
     pub fn finish(mut self) -> Result<Parsed, Interruption> {
         if let Some(vertices) = self.vertices.better_plan().filter(|_| self.plan.vertices.origin.is_none()) {
-            return Err(Interruption::StartAgain(Plan { vertices, ..self.plan }));
+            return Err(Interruption::StartAgain(Plan { vertices, ..self.plan.clone() }));
         }
         for face in std::mem::take(&mut self.early_faces) {
             self.corners.clear();
@@ -293,7 +299,7 @@ impl<'a> Repair<'a> {
                 format!("vertex {index} is NaN, infinite or unreadable; face dropped")
             });
         } else if self.faces.reaches_before_piece(&self.corners) {
-            return Err(Interruption::StartAgain(Plan { piece_bytes: None, ..self.plan }));
+            return Err(Interruption::StartAgain(Plan { piece_bytes: None, ..self.plan.clone() }));
         } else {
             self.follows_face = true;
             if self.corners.len() > SMALL_POLYGON {

@@ -1,9 +1,11 @@
 //! Repairing `v`, `vt` and `vn`. A bad line is replaced and never removed, since later indices count it.
 
 use super::number;
+use super::polypaint::Polypaint;
 use crate::level::import::origin::{self, OriginSurvey};
 use glam::DVec3;
 use std::io::Write;
+use std::rc::Rc;
 
 /// What must be the same for all vertices, and is settled by the first unless it is given.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,16 +30,18 @@ pub(super) struct Vertices {
     /// The positions, from 1 and in rising order, that no face may use.
     pub unusable: Vec<usize>,
     survey: OriginSurvey,
+    paint: Option<Rc<Polypaint>>,
 }
 
 impl Vertices {
-    pub fn new(plan: VertexPlan, pass_clean_lines: bool) -> Self {
-        Self { plan, pass_clean_lines, ..Self::default() }
+    pub fn new(plan: VertexPlan, paint: Option<Rc<Polypaint>>, pass_clean_lines: bool) -> Self {
+        Self { plan, paint, pass_clean_lines, ..Self::default() }
     }
 
     #[inline]
     pub fn position(&mut self, text: &[u8], out: &mut Vec<u8>) -> Result<(), VertexFault> {
         let is_sampled = self.survey.wants(self.counts[0]);
+        let paint = self.paint.as_ref().and_then(|paint| paint.color(self.counts[0]));
         self.counts[0] += 1;
         let is_settled = self.plan.origin == Some(DVec3::ZERO) && self.plan.colors.is_some() && !is_sampled;
         if is_settled && self.pass(b"v ", text, if self.plan.colors == Some(true) { 6 } else { 3 }, out) {
@@ -46,6 +50,10 @@ impl Vertices {
 
         let mut numbers = number::list(text);
         let [x, y, z, red, green, blue] = std::array::from_fn(|_| numbers.next().flatten());
+        let [red, green, blue] = match (blue, paint) {
+            (None, Some(paint)) => paint.map(|byte| Some(f64::from(byte) / 255.0)),
+            _ => [red, green, blue],
+        };
         let has_colors = *self.plan.colors.get_or_insert(blue.is_some());
         if blue.is_some() && !has_colors {
             return Err(VertexFault::LateColor);
