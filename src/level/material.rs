@@ -46,7 +46,7 @@ pub struct Look {
     pub opacity: f32,
     /// How it is drawn over what is behind it.
     pub transparency: Transparency,
-    /// `map_Kd`, or else `map_Ka`.
+    /// `map_Kd`, or else `map_Ka`. It is a checker if the image is missing or broken.
     pub color_map: Option<Map>,
     /// `map_d`, or else the alpha of `map_Kd`.
     pub mask: Option<Map>,

@@ -36,6 +36,8 @@ pub use loaded::{Level, LoadTimes};
 pub use material::{Look, Map, Material, Transparency};
 pub use options::LoadOptions;
 #[doc(hidden)]
+pub use paths::may_stand_for;
+#[doc(hidden)]
 pub use printable::printable;
 pub use progress::{Progress, Stage};
 pub(crate) use replace::replace_file;

@@ -7,7 +7,9 @@ use abtview::level::import::{
     AlphaMode, ImageSource, Images, Import, ImportedMesh, MapDescription, MaterialDescription, NO_NORMAL, Place,
     Relief, Run,
 };
-use abtview::level::{Attributes, Level, LoadOptions, Look, MemoryFiles, SceneFile, Texture, Transparency, load};
+use abtview::level::{
+    Attributes, Level, LoadOptions, Look, MemoryFiles, SceneFile, Texture, Transparency, load, may_stand_for,
+};
 use image::{ImageBuffer, ImageFormat, Luma};
 use std::collections::HashSet;
 use std::path::Path;
@@ -433,4 +435,51 @@ fn map_ka_is_the_colour_map_only_if_there_is_no_other() {
         assert_eq!((level.materials[0].color_file.as_deref(), level.image_count), (Some(file), 1));
         assert!(look(&level).color_map.is_some() && look(&level).diffuse == Vec3::ONE);
     }
+}
+
+#[test]
+fn an_image_with_another_extension_stands_in_only_for_one_that_is_nowhere() {
+    let image = || png(2, |_, _| [255; 4]);
+    for (name, file) in [("wall.tga", "wall.png"), ("C:\\art\\Wall.psd", "Textures/wall.PNG"), ("wall", "wall.png")] {
+        let level = textured(&format!("map_Kd {name}")).with(file, image()).load();
+        assert!(level.image_count == 1 && level.warnings[0].ends_with(&format!("{file} is used instead")), "{name}");
+    }
+    let level = textured("map_Kd wall.jpg").with("wall.png", image()).with("maps/wall.jpg", image()).load();
+    assert_eq!((level.image_count, level.warnings.len()), (1, 0));
+}
+
+#[test]
+fn a_missing_or_broken_colour_map_is_a_checker() {
+    for files in [textured("map_Kd a.png\nbump b.png"), textured("map_Kd a.png").with("a.png", "no image")] {
+        let level = files.load();
+        let texels = &level.textures[look(&level).color_map.unwrap().texture].mips[0];
+        assert!(texels[0].abs_diff(texels[4]) > 64 && texels[0] == texels[8]);
+        assert_eq!((level.image_count, look(&level).normal_map), (0, None));
+    }
+}
+
+#[test]
+fn a_file_that_would_change_the_level_by_arriving_is_a_dependency() {
+    let unnamed = Files::obj(format!("usemtl a\n{TRIANGLE}"));
+    let named = |names: &str| Files::obj(format!("mtllib {names}\nusemtl a\n{TRIANGLE}"));
+    let image = png(2, |_, _| [255; 4]);
+    let library = b"newmtl a\nKd 0.1".to_vec();
+    for (files, arriving, contents) in [
+        (unnamed, "level.mtl", &library),
+        (named("late.mtl"), "late.mtl", &library),
+        (named("C:\\export\\late.mtl # a comment"), "late.mtl", &library),
+        (named("/home/author/late.mtl"), "late.mtl", &library),
+        (named("a.mtl b.mtl").with("a.mtl", ""), "b.mtl", &library),
+        (textured("map_Kd art/a.png"), "a.png", &image),
+        (textured("map_Kd a.png").with("Textures/other.png", ""), "Textures/a.png", &image),
+        (textured("map_Kd a.png").with("maps/a.png", "no image"), "a.png", &image),
+    ] {
+        let (before, after) = (files.load(), files.with(arriving, contents).load());
+        assert!(before.warnings.len() > after.warnings.len(), "{arriving} changes the level");
+        for level in [before, after] {
+            assert!(level.dependencies.contains(&arriving.into()), "{arriving}: {:?}", level.dependencies);
+        }
+    }
+    let stands_for = |arrived: &str| may_stand_for("my%20wall.tga".as_ref(), arrived.as_ref());
+    assert_eq!(["My Wall.TGA", "my wall.png", "my wall.txt", "wall.tga"].map(stands_for), [true, true, false, false]);
 }

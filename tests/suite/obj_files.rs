@@ -364,3 +364,11 @@ fn zbrush_colours_paint_the_vertices_before_them() {
     let expected = [[white; 3], painted, [[55, 55, 55, 255], white, [0, 0, 0, 255]], [white; 3]];
     assert_eq!((corner_colors(&level), level.warnings.len()), (expected.concat(), 0));
 }
+
+#[test]
+fn a_packed_level_is_told_to_be_unpacked_even_if_its_text_shows() {
+    for signature in [&b"\x1f\x8b\x08\0"[..], b"PK\x03\x04", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf\x27\x1c"]
+    {
+        assert!(Files::obj([signature, b"\n", TRIANGLE.as_bytes()].concat()).error().ends_with("unpack it first"));
+    }
+}

@@ -60,6 +60,7 @@ pub(super) fn finish(
     let material = |((description, requests), faces): ((&MaterialDescription, &MapRequests), &Faces)| {
         let maps = requests.map(|request| textures.map(request?.description, request?.texture, warnings));
         let mut look = look(description, maps);
+        look.color_map = look.color_map.or_else(|| Some(textures.checker(description.color_map.as_ref()?)));
         let coverage = look.mask.map(|map| {
             Coverage::under(faces, &map, textures.texture(&map), whole_masks.entry(map.texture).or_default())
         });

@@ -3,8 +3,12 @@
 use super::images::{Converted, Request};
 use crate::level::import::{ImageId, MapDescription};
 use crate::level::warnings::{Fault, Warnings};
-use crate::level::{Map, Texture};
+use crate::level::{Map, Texture, TextureKind};
+use glam::UVec2;
 use std::collections::{BTreeMap, HashMap, HashSet};
+
+/// A texel to a square: so small a texture counts as pixel art, and is not filtered.
+const CHECKER_SIDE: u32 = 8;
 
 pub(super) struct TextureTable {
     /// What no material has used yet.
@@ -12,12 +16,13 @@ pub(super) struct TextureTable {
     indices: HashMap<Request, usize>,
     textures: Vec<Texture>,
     image_count: usize,
+    checker: Option<usize>,
 }
 
 impl TextureTable {
     pub fn new(converted: BTreeMap<ImageId, Converted>) -> Self {
         let image_count = converted.values().filter(|textures| textures.is_ok()).count();
-        Self { unclaimed: converted, indices: HashMap::new(), textures: Vec::new(), image_count }
+        Self { unclaimed: converted, indices: HashMap::new(), textures: Vec::new(), image_count, checker: None }
     }
 
     /// How many images were decoded.
@@ -37,12 +42,24 @@ impl TextureTable {
             }
             Err(cause) => {
                 warnings.add(Fault::BrokenImage, &named_at.file, named_at.line, || {
-                    format!("the image '{name}' cannot be used: {cause}; the material is drawn without it")
+                    format!("the image '{name}' cannot be used: {cause}")
                 });
                 self.unclaimed.remove(&request.image);
             }
         }
         Some(Map { texture: *self.indices.get(&request)?, scale, offset, clamp })
+    }
+
+    /// What is drawn for a colour map that is missing or broken, so that nobody takes the surface for plain.
+    pub fn checker(&mut self, description: &MapDescription) -> Map {
+        let texture = *self.checker.get_or_insert_with(|| {
+            let grey =
+                |texel: u32| if (texel % CHECKER_SIDE + texel / CHECKER_SIDE).is_multiple_of(2) { 200 } else { 110 };
+            let texels = (0..CHECKER_SIDE * CHECKER_SIDE).map(grey).flat_map(|grey| [grey, grey, grey, u8::MAX]);
+            self.textures.push(Texture::new(TextureKind::Color, UVec2::splat(CHECKER_SIDE), texels.collect()));
+            self.textures.len() - 1
+        });
+        Map { texture, scale: description.scale, offset: description.offset, clamp: false }
     }
 
     pub fn texture(&self, map: &Map) -> &Texture {

@@ -84,13 +84,18 @@ impl Describer<'_> {
     fn map(&mut self, definition: &Definition, slot: Slot) -> Option<MapDescription> {
         let map = self.libraries.statement(definition, slot)?;
         let (image, name) = (self.libraries.image_of(definition, map), excerpt(&map.file));
-        if image.is_none() && self.missing.insert(map.file.clone()) {
+        let instead = match &image {
+            Some(found) => found.substitute.as_ref().map(|path| format!("{} is used instead", path.display())),
+            None if slot == Slot::Color => Some("a checker is drawn instead".into()),
+            None => Some("the material is drawn without it".into()),
+        };
+        if let Some(instead) = instead.filter(|_| self.missing.insert(map.file.clone())) {
             self.libraries.warnings.add(Fault::MissingImage, &definition.library, Some(map.line), || {
-                format!("the image '{name}' was not found; the material is drawn without it")
+                format!("the image '{name}' was not found; {instead}")
             });
         }
         Some(MapDescription {
-            image,
+            image: image.map(|found| found.id),
             scale: map.scale,
             offset: map.offset,
             clamp: map.clamp,

@@ -4,11 +4,11 @@ use super::lines::{split_word, trim, words};
 use super::mtl::{self, Definition, MapStatement, Slot};
 use super::names::{Definitions, MaterialUse};
 use crate::level::import::{ImageId, ImageSource, Images};
-use crate::level::paths::{Finder, expected_at, folder_of};
+use crate::level::paths::{Extension, Finder, folder_of};
 use crate::level::text::excerpt;
 use crate::level::warnings::{Fault, Warnings};
 use crate::level::{FileSource, LoadOptions};
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -17,11 +17,18 @@ pub(super) struct Libraries {
     pub definitions: Definitions,
     pub images: Images,
     pub warnings: Warnings,
-    pub files: BTreeSet<PathBuf>,
-    finder: Finder,
+    pub finder: Finder,
+    libraries_read: HashSet<PathBuf>,
     detail_maps: bool,
     statements_seen: HashSet<Vec<u8>>,
     lacks_library: bool,
+}
+
+/// The image that a map statement leads to.
+pub(super) struct FoundImage {
+    pub id: ImageId,
+    /// Its file, if that has another extension than the one named.
+    pub substitute: Option<PathBuf>,
 }
 
 /// Which definition each material of the level has.
@@ -44,7 +51,7 @@ impl Libraries {
             definitions: Definitions::default(),
             images: Images::new(source.clone(), options.texture_memory),
             warnings: Warnings::default(),
-            files: BTreeSet::new(),
+            libraries_read: HashSet::new(),
             finder: Finder::new(source),
             detail_maps: options.detail_maps,
             statements_seen: HashSet::new(),
@@ -60,27 +67,27 @@ impl Libraries {
         let folder = folder_of(&self.obj).to_path_buf();
         let names = split_names(text);
         let is_one_file = names.len() > 1
-            && self.finder.find(text, &[&folder]).is_some()
+            && self.finder.find(text, &[&folder], Extension::AsNamed).is_some()
             && !text.contains(&b'/')
             && !text.contains(&b'\\');
         for name in if is_one_file { vec![text] } else { names } {
-            if let Some(path) = self.finder.find(name, &[&folder]) {
+            if let Some(path) = self.finder.find(name, &[&folder], Extension::AsNamed) {
                 self.read_library(path, line);
                 continue;
             }
             // Names with no extension give no sign of where one ends.
-            let found: Option<Vec<_>> = words(name).take(16).map(|word| self.finder.find(word, &[&folder])).collect();
+            let found: Option<Vec<_>> =
+                words(name).take(16).map(|word| self.finder.find(word, &[&folder], Extension::AsNamed)).collect();
             if let Some(paths) = found {
                 paths.into_iter().for_each(|path| self.read_library(path, line));
             } else {
-                self.files.insert(expected_at(name, &folder));
                 self.miss_library(line, format!("the material library '{}' was not found", excerpt(name)));
             }
         }
     }
 
     fn read_library(&mut self, path: PathBuf, line: u64) {
-        if self.files.insert(path.clone()) {
+        if self.libraries_read.insert(path.clone()) {
             match mtl::read(&*self.finder.source, &path) {
                 Ok(definitions) => definitions.into_iter().for_each(|definition| self.definitions.add(definition)),
                 Err(error) => self.miss_library(line, error.to_string()),
@@ -101,7 +108,7 @@ impl Libraries {
         let definition = self.definitions.all[index].clone();
         for slot in Slot::ALL {
             if let Some(image) = self.statement(&definition, slot).and_then(|map| self.image_of(&definition, map)) {
-                self.images.prefetch(image);
+                self.images.prefetch(image.id);
             }
         }
     }
@@ -112,18 +119,20 @@ impl Libraries {
     }
 
     /// The image that a map names, if its file is there.
-    pub fn image_of(&mut self, definition: &Definition, map: &MapStatement) -> Option<ImageId> {
+    pub fn image_of(&mut self, definition: &Definition, map: &MapStatement) -> Option<FoundImage> {
         let folders = [folder_of(&definition.library), folder_of(&self.obj)];
-        let found = self.finder.find(&map.file, &folders[..if folders[0] == folders[1] { 1 } else { 2 }]);
-        self.files.insert(found.clone().unwrap_or_else(|| expected_at(&map.file, folders[0])));
-        found.map(|path| self.images.add(ImageSource::File(path)))
+        let folders = &folders[..if folders[0] == folders[1] { 1 } else { 2 }];
+        let named = self.finder.find(&map.file, folders, Extension::AsNamed);
+        let substitute = if named.is_none() { self.finder.find(&map.file, folders, Extension::AnyImage) } else { None };
+        let id = self.images.add(ImageSource::File(named.or(substitute.clone())?));
+        Some(FoundImage { id, substitute })
     }
 
     /// Gives each name that has faces a material. Names are resolved only now, as a library may come last.
     pub fn bind(&mut self, uses: &[MaterialUse]) -> Bindings {
         // A file that names no library often has one of its own name.
         let beside = self.obj.with_extension("mtl");
-        if self.statements_seen.is_empty() && uses.len() > 1 && self.finder.source.identify(&beside).is_some() {
+        if self.statements_seen.is_empty() && uses.len() > 1 && self.finder.exists(&beside) {
             self.read_library(beside, uses[1].line);
         }
         let mut bindings = Bindings { material_of_use: Vec::new(), materials: Vec::new() };

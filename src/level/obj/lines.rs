@@ -3,6 +3,7 @@
 use crate::level::text::{LFS_POINTER, is_lfs_pointer, shift_jis, utf16_order};
 use crate::level::{LoadError, Stream, limits};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use infer::archive::{is_7z, is_bz2, is_gz, is_rar, is_xz, is_zip, is_zst};
 use std::io::Read;
 use std::path::Path;
 
@@ -70,6 +71,8 @@ fn check_is_text(start: &[u8]) -> Result<(), &'static str> {
         || head.split(|&byte| byte == b'\n').any(|line| line.starts_with(b"v ") || line.starts_with(b"newmtl "));
     if is_lfs_pointer(head) {
         Err(LFS_POINTER)
+    } else if [is_gz, is_zip, is_xz, is_zst, is_bz2, is_7z, is_rar].iter().any(|is_packed| is_packed(head)) {
+        Err("this is a compressed file or an archive; unpack it first")
     } else if head.contains(&0) && !has_statement() {
         Err("this is a binary file, not Wavefront text; export the level as OBJ")
     } else {

@@ -43,7 +43,7 @@ pub(super) fn import(
     let assembled = assemble::assemble(path, models, &mut table, &bindings.material_of_use);
     let materials = describe::materials(&bindings.materials, &assembled.has_vertex_colors, &mut libraries);
 
-    let Libraries { images, warnings: library_warnings, files, .. } = libraries;
+    let Libraries { images, warnings: library_warnings, finder, .. } = libraries;
     let mut warnings = table.warnings;
     warnings.append(library_warnings);
     Ok(Import {
@@ -52,7 +52,7 @@ pub(super) fn import(
         materials,
         images,
         warnings,
-        dependencies: files.into_iter().collect(),
+        dependencies: finder.tried.into_iter().collect(),
     })
 }
 
