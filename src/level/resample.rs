@@ -1,4 +1,6 @@
-//! Making images smaller. Colours are averaged in linear light, so that fine patterns keep their brightness.
+//! Making images smaller, in size or in depth.
+//!
+//! Colours are averaged in linear light, so that fine patterns keep their brightness.
 
 use super::srgb;
 use glam::UVec2;
@@ -65,6 +67,23 @@ fn average<const N: usize>(four: &[[u8; N]; 4], curve: &Curve) -> [u8; N] {
         };
         curve.encode[mean as usize % Curve::STEPS]
     })
+}
+
+/// Floats hold linear light, where bytes hold `space`. Any other image is returned as it is.
+pub(super) fn quantize(image: DynamicImage, space: ColorSpace) -> DynamicImage {
+    let floats: &[f32] = match &image {
+        DynamicImage::ImageRgb32F(image) => image,
+        DynamicImage::ImageRgba32F(image) => image,
+        _ => return image,
+    };
+    let (curve, channels) = (Curve::of(space), usize::from(image.color().channel_count()));
+    let encode = |value: f32| curve.encode[(value.clamp(0.0, 1.0) * (Curve::STEPS - 1) as f32 + 0.5) as usize];
+    let mut bytes = RgbaImage::new(image.width(), image.height());
+    for (out, pixel) in bytes.pixels_mut().zip(floats.chunks_exact(channels)) {
+        let alpha = pixel.get(3).map_or(u8::MAX, |alpha| (alpha * 255.0 + 0.5) as u8);
+        out.0 = [encode(pixel[0]), encode(pixel[1]), encode(pixel[2]), alpha];
+    }
+    bytes.into()
 }
 
 /// Averages blocks straight from the decoder's format, so that a huge image is never copied whole.

@@ -2,13 +2,18 @@
 
 use super::convert::{Role, convert};
 use crate::level::import::{Header, ImageId, Images};
-use crate::level::resample::{ColorSpace, shrink};
+use crate::level::memory::has_room;
+use crate::level::resample::{ColorSpace, quantize, shrink};
 use crate::level::warnings::{Fault, Warnings};
 use crate::level::{Progress, Stage, Texture};
 use glam::UVec2;
 use std::collections::{BTreeMap, BinaryHeap, HashMap};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
+
+/// Textures need their size this many times over: here, in the upload's buffers, and on a device that shares
+/// the memory.
+const COPIES: u64 = 3;
 
 /// One texture that a material wants.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -59,14 +64,31 @@ impl TexturePlan {
         Request { image, role }
     }
 
-    /// Halves the largest images until all fit in `budget` bytes.
+    /// Halves the largest images until all fit in `budget` bytes, and in the memory that there is.
     pub fn fit(&mut self, budget: u64, level: &Path, warnings: &mut Warnings) {
-        let mut total = self.texture_bytes();
-        if total <= budget {
-            return;
+        let mut limit = "the texture memory; --texture-memory raises it";
+        if self.texture_bytes() > budget {
+            // An image is decoded whole before it shrinks, so room is kept for that.
+            self.halve_to(budget - (self.largest_decode() + self.images.prefetched_bytes()).min(budget / 2));
         }
-        // An image is decoded whole before it shrinks, so room is kept for that.
-        let goal = budget - (self.largest_decode() + self.images.prefetched_bytes()).min(budget / 2);
+        // An image that cannot be decoded at all needs no room, and shrinking the others would not help it.
+        for job in self.jobs.values_mut().filter(|job| job.header.is_some_and(|header| !has_room(header.peak_bytes))) {
+            (job.header, job.halvings) = (None, 0);
+        }
+        let (mut goal, peak) = (self.texture_bytes(), self.largest_peak());
+        while goal > 0 && !has_room((COPIES * goal).max(peak + goal)) {
+            limit = "the memory that is free";
+            goal = goal / 4 * 3;
+        }
+        self.halve_to(goal);
+        if let reduced @ 1.. = self.jobs.values().filter(|job| job.halvings > 0).count() {
+            warnings
+                .add(Fault::TextureMemory, level, None, || format!("{reduced} images were scaled down to fit {limit}"));
+        }
+    }
+
+    fn halve_to(&mut self, goal: u64) {
+        let mut total = self.texture_bytes();
         let mut jobs: Vec<&mut Job> = self.jobs.values_mut().collect();
         let mut largest: BinaryHeap<_> = jobs.iter().map(|job| job.texture_bytes()).zip(0..).collect();
         while total > goal
@@ -79,18 +101,16 @@ impl TexturePlan {
                 largest.push((job.texture_bytes(), index));
             }
         }
-        if let reduced @ 1.. = jobs.iter().filter(|job| job.halvings > 0).count() {
-            warnings.add(Fault::TextureMemory, level, None, || {
-                format!("{reduced} images were scaled down to fit the texture memory; --texture-memory raises it")
-            });
-        }
     }
 
     /// Makes the textures, on as many threads as what is left of `budget` allows.
     pub fn run(self, budget: u64, progress: Progress) -> BTreeMap<ImageId, Converted> {
         self.images.keep_only(|image| self.jobs.contains_key(&image));
         let room = budget.saturating_sub(self.texture_bytes()) / self.largest_decode().max(1);
-        let workers = (room as usize).clamp(1, rayon::current_num_threads());
+        let mut workers = (room as usize).clamp(1, rayon::current_num_threads());
+        while workers > 1 && !has_room(workers as u64 * self.largest_peak() + self.texture_bytes()) {
+            workers -= 1;
+        }
         let mut results: BTreeMap<_, Converted> =
             self.jobs.keys().map(|&image| (image, Ok(ImageTextures::default()))).collect();
         let queue = Mutex::new(self.jobs.iter().zip(results.values_mut()).enumerate());
@@ -112,6 +132,10 @@ impl TexturePlan {
         self.jobs.values().map(Job::texture_bytes).sum()
     }
 
+    fn largest_peak(&self) -> u64 {
+        self.jobs.values().filter_map(|job| Some(job.header?.peak_bytes)).max().unwrap_or(0)
+    }
+
     /// Half as much again covers the compressed file and the decoder's own buffers.
     fn largest_decode(&self) -> u64 {
         self.jobs.values().filter_map(|job| Some(job.header?.decoded_bytes * 3 / 2)).max().unwrap_or(0)
@@ -130,8 +154,9 @@ impl Job {
     }
 
     fn run(&self, images: &Images, image: ImageId) -> Converted {
-        let image = images.take(image)?;
         let space = if self.roles.contains(&Role::Color) { ColorSpace::Srgb } else { ColorSpace::Linear };
+        let image = images.take(image)?;
+        let image = quantize(image, space);
         let image = if self.halvings == 0 { image.into_rgba8() } else { shrink(image, self.halvings, space) };
         Ok(ImageTextures { by_role: convert(image, &self.roles), is_shrunk: self.halvings > 0 })
     }

@@ -2,6 +2,7 @@
 
 use super::decode::{Header, ImageSource};
 use crate::level::FileSource;
+use crate::level::memory::has_room;
 use image::DynamicImage;
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -10,6 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 /// While the level's file is being read, the images that it needs are not all known, so only one part in
 /// this many of the texture memory is spent on them.
 const PREFETCH_SHARE: u64 = 8;
+const PREFETCH_MARGIN: u64 = 4;
 
 /// One of [`Images`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -60,8 +62,12 @@ impl Images {
     /// Starts decoding an image on another thread, if there is memory to spare.
     pub fn prefetch(&mut self, image: ImageId) {
         let entry = &mut self.entries[image.0];
-        let Ok(Header { decoded_bytes, .. }) = entry.header else { return };
+        let Ok(Header { decoded_bytes, peak_bytes, .. }) = entry.header else { return };
         if entry.is_prefetched || self.prefetched_bytes + decoded_bytes > self.texture_memory / PREFETCH_SHARE {
+            return;
+        }
+        // Other threads allocate meanwhile, so this leaves them a wide margin.
+        if !has_room(PREFETCH_MARGIN * (self.prefetched_bytes + peak_bytes)) {
             return;
         }
         entry.is_prefetched = true;

@@ -2,6 +2,8 @@
 //!
 //! It is public only for the tests, and promises nothing.
 
+#[cfg(feature = "images")]
+mod dds;
 mod decode;
 mod images;
 mod material;
