@@ -17,7 +17,8 @@ pub struct Material {
     pub look: Look,
 }
 
-/// How much of what is behind a material shows, told by `d` and by the mask texels that its UVs cover.
+/// How much of what is behind a material shows, as the scene file says, or else as told by `d` and by the mask
+/// texels that its UVs cover.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Transparency {
     /// None.
@@ -45,7 +46,7 @@ pub struct Look {
     pub opacity: f32,
     /// How it is drawn over what is behind it.
     pub transparency: Transparency,
-    /// `map_Kd`.
+    /// `map_Kd`, or else `map_Ka`. It is a checker if the image is missing or broken.
     pub color_map: Option<Map>,
     /// `map_d`, or else the alpha of `map_Kd`.
     pub mask: Option<Map>,

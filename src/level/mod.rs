@@ -14,13 +14,16 @@ pub mod limits;
 mod load;
 mod loaded;
 mod material;
+mod memory;
 mod options;
 mod paths;
 mod printable;
 mod progress;
+mod replace;
 mod resample;
 pub(crate) mod scene;
 mod source;
+mod srgb;
 mod text;
 mod texture;
 mod warnings;
@@ -33,8 +36,11 @@ pub use loaded::{Level, LoadTimes};
 pub use material::{Look, Map, Material, Transparency};
 pub use options::LoadOptions;
 #[doc(hidden)]
+pub use paths::may_stand_for;
+#[doc(hidden)]
 pub use printable::printable;
 pub use progress::{Progress, Stage};
+pub(crate) use replace::replace_file;
 pub use scene::{Light, Orbit, SavedView, SceneFile};
 pub use source::{Disk, FileSource, MemoryFiles, Stream};
 pub use texture::{Texture, TextureKind};

@@ -35,7 +35,10 @@ fn is_close(got: &Value, want: &Value) -> bool {
 fn every_exporters_quirk_gives_its_expected_level() {
     let cases: Vec<_> = std::fs::read_dir(fixture("obj-cases")).unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(cases.len() >= 85);
-    for case in cases {
+    let is_readable = |case: &&std::path::PathBuf| {
+        cfg!(feature = "images") || !["image-dds", "image-exr", "image-tiff"].iter().any(|name| case.ends_with(name))
+    };
+    for case in cases.iter().filter(is_readable) {
         let want: Value = serde_json::from_slice(&std::fs::read(case.join("expected.json")).unwrap()).unwrap();
         let loaded = load(case.join("level.obj"), &LoadOptions::default());
         let message = loaded.as_ref().map_or_else(|error| error.cause.clone(), |level| level.warnings.join(" "));
@@ -58,6 +61,7 @@ fn every_exporters_quirk_gives_its_expected_level() {
         got.as_object()
             .unwrap()
             .iter()
+            .filter(|(key, _)| want.get(key).is_some() || ["triangles", "area"].contains(&key.as_str()))
             .for_each(|(key, got)| assert!(is_close(got, &want[key]), "{case:?}: {key} is {got}"));
         for material in &level.materials {
             for (key, got) in
@@ -166,7 +170,7 @@ fn vertex_colours_may_start_late_and_be_bytes_or_have_alpha() {
         let level = Files::obj(format!("v 0 0 0\nv 1 0 0 {}\nv 0 1 0 {}\nf 1 2 3", colors[0], colors[1])).load();
         assert_eq!(
             level.geometry.attributes.iter().map(|vertex| vertex.color).collect::<Vec<_>>(),
-            [[255; 4], [255, 0, 0, 255], [0, 51, 255, 255]]
+            [[255; 4], [255, 0, 0, 255], [0, 8, 255, 255]]
         );
     }
 }
@@ -174,7 +178,7 @@ fn vertex_colours_may_start_late_and_be_bytes_or_have_alpha() {
 #[test]
 fn one_very_bright_vertex_does_not_make_the_others_bytes() {
     let level = Files::obj("v 0 0 0 0.5 0.5 0.5\nv 1 0 0 0.5 0.5 0.5\nv 0 1 0 2.5 1 1\nf 1 2 3").load();
-    assert_eq!(level.geometry.attributes[0].color, [128, 128, 128, 255]);
+    assert_eq!(level.geometry.attributes[0].color, [55, 55, 55, 255]);
 }
 
 #[test]
@@ -274,4 +278,101 @@ fn limits_are_refused_with_their_line() {
 fn control_characters_never_reach_a_message() {
     let warning = Files::obj(format!("usemtl \x1b[2Jx\n{TRIANGLE}")).load().warnings.remove(0);
     assert!(warning.contains("\\u{1b}[2Jx") && !warning.contains('\x1b'));
+}
+
+fn polygon(outline: &[Vec2]) -> Level {
+    let vertices: String = outline.iter().map(|point| format!("v {} {} 0\n", point.x, point.y)).collect();
+    let face: String = (1..=outline.len()).map(|index| format!(" {index}")).collect();
+    Files::obj(format!("{vertices}f{face}")).load()
+}
+
+/// Corners that go once round the origin, at the given distances from it.
+fn star(corners: usize, mut radius: impl FnMut(usize) -> f32) -> Vec<Vec2> {
+    let angle = |corner: usize| corner as f32 / corners as f32 * std::f32::consts::TAU;
+    (0..corners).map(|corner| Vec2::from_angle(angle(corner)) * radius(corner)).collect()
+}
+
+#[test]
+fn large_concave_polygons_keep_their_area() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let points = |pairs: &[[usize; 2]]| pairs.iter().map(|&[x, y]| Vec2::new(x as f32, y as f32)).collect::<Vec<_>>();
+    let teeth = (0..limits::POLYGON_CORNERS / 4 - 1)
+        .flat_map(|tooth| [[900, 2 * tooth], [900, 2 * tooth + 1], [1, 2 * tooth + 1], [1, 2 * tooth + 2]]);
+    let mut comb: Vec<_> = teeth.collect();
+    comb.extend([[0, comb[comb.len() - 1][1]], [0, 0]]);
+    // A wall with a row of windows, each joined to the floor by a doubled edge.
+    let windows = (0..2000).map(|window| 3 * window + 1);
+    let mut wall: Vec<_> =
+        windows.flat_map(|x| [[x, 0], [x, 1], [x, 2], [x + 1, 2], [x + 1, 1], [x, 1], [x, 0]]).collect();
+    wall.extend([[6001, 0], [6001, 3], [0, 3], [0, 0]]);
+    let arm = |step: usize, offset: f32| Vec2::from_angle(step as f32 * 0.1) * (step as f32 * 0.1 + offset);
+    let spiral = (0..3000).map(|step| arm(step, 5.0)).chain((0..3000).rev().map(|step| arm(step, 3.0))).collect();
+
+    for outline in [points(&comb), points(&wall), spiral, star(5000, |_| 10.0 + 90.0 * random.f32())] {
+        let edges = outline.iter().zip(outline.iter().cycle().skip(1));
+        let expected: f64 = edges.map(|(from, to)| from.as_dvec2().perp_dot(to.as_dvec2()) / 2.0).sum();
+        let level = polygon(&outline);
+        assert_eq!((level.geometry.triangles.len(), level.warnings.len()), (outline.len() - 2, 0));
+        assert!((area(&level) / expected - 1.0).abs() < 1e-5, "{} against {expected}", area(&level));
+    }
+}
+
+#[test]
+fn one_small_knot_does_not_spoil_a_large_polygon() {
+    let mut outline = star(20_000, |corner| 100.0 + 50.0 * (corner as f32 * 0.01).sin());
+    let whole = area(&polygon(&outline));
+    outline.swap(700, 703);
+    let level = polygon(&outline);
+    assert!(level.warnings.is_empty() && (area(&level) / whole - 1.0).abs() < 0.01, "{:?}", level.warnings);
+}
+
+/// Cut in cubic time, each of these would take hours.
+#[test]
+fn a_polygon_that_goes_over_itself_again_and_again_gets_a_warning() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let repeated = [Vec2::ZERO, Vec2::X, Vec2::Y].into_iter().cycle().take(limits::POLYGON_CORNERS).collect();
+    let scribble = (0..limits::POLYGON_CORNERS).map(|_| Vec2::new(random.f32(), random.f32())).collect::<Vec<_>>();
+    for outline in [repeated, scribble] {
+        let level = polygon(&outline);
+        assert_eq!(level.geometry.triangles.len(), outline.len() - 2);
+        assert!(level.warnings[0].starts_with("level.obj:65537: a polygon of 65536 corners crosses itself"));
+    }
+}
+
+fn corner_colors(level: &Level) -> Vec<[u8; 4]> {
+    level.geometry.triangles.iter().flatten().map(|&vertex| level.geometry.attributes[vertex as usize].color).collect()
+}
+
+#[test]
+fn vertex_colours_are_srgb_and_only_a_stated_colour_tints_them() {
+    let obj = format!(
+        "{TRIANGLE}{}usemtl unknown\nf 4 5 6\nusemtl bare\nf 1 2 4\nusemtl tinted\nf 4 5 6\nusemtl white\n{}f 7 8 9",
+        "v 0 0 1 0.9 0.5 0.2\n".repeat(3),
+        "v 0 0 2 1 1 1\n".repeat(3),
+    );
+    let level = Files::with_library(&obj, "newmtl bare\nnewmtl tinted\nKd 0.5\nnewmtl white").load();
+    assert_eq!(corner_colors(&level)[3], [202, 55, 8, 255]);
+    let diffuse: Vec<f32> = level.materials.iter().map(|material| material.look.diffuse.x).collect();
+    assert_eq!(diffuse, [0.8, 1.0, 1.0, 0.5, 1.0]);
+}
+
+#[test]
+fn zbrush_colours_paint_the_vertices_before_them() {
+    let object = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
+    let level = Files::obj(format!(
+        "{object}f 1 2 3\n{object}#MRGB ffff00000000ff00\n#MRGB ff0000FF\nf 4 5 6\n\
+         {object}#MRGB ff808080-damage-ff000000\nf 7 8 9\n{object}f 10 11 12"
+    ))
+    .load();
+    let (white, painted) = ([255; 4], [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]]);
+    let expected = [[white; 3], painted, [[55, 55, 55, 255], white, [0, 0, 0, 255]], [white; 3]];
+    assert_eq!((corner_colors(&level), level.warnings.len()), (expected.concat(), 0));
+}
+
+#[test]
+fn a_packed_level_is_told_to_be_unpacked_even_if_its_text_shows() {
+    for signature in [&b"\x1f\x8b\x08\0"[..], b"PK\x03\x04", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf\x27\x1c"]
+    {
+        assert!(Files::obj([signature, b"\n", TRIANGLE.as_bytes()].concat()).error().ends_with("unpack it first"));
+    }
 }

@@ -1,8 +1,10 @@
 //! Reading a scene file. Every mistake is an error with its line.
 
-use super::{Light, Orbit, SavedView, SceneFile, VERSION};
-use crate::level::text::{decode_file, excerpt};
-use crate::level::{FileSource, LoadError, Up, limits};
+use super::encoding::decode;
+use super::pieces::{Piece, Pieces};
+use super::{Light, Orbit, SavedView, SceneFile, VERSION, transparency_name};
+use crate::level::text::excerpt;
+use crate::level::{FileSource, LoadError, Transparency, Up, limits};
 use glam::{DVec3, Vec3};
 use std::io::Read;
 use std::ops::Range;
@@ -15,34 +17,35 @@ impl SceneFile {
     /// # Errors
     /// If it cannot be read, is not TOML, has a key or a value that makes no sense, or is of a newer version.
     pub fn read(source: &dyn FileSource, path: &Path) -> Result<Self, LoadError> {
-        parse(path, &to_text(&read_bytes(source, path)?))
+        parse(path, &decode(&read_bytes(source, path)?).0)
     }
 }
 
 pub(super) fn read_bytes(source: &dyn FileSource, path: &Path) -> Result<Vec<u8>, LoadError> {
     let mut bytes = Vec::new();
     let read = source.open(path).and_then(|file| file.take(limits::SCENE_BYTES as u64 + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| LoadError::io(path, &error))? > limits::SCENE_BYTES {
-        return Err(LoadError::new(
-            path,
-            None,
-            format!("the scene file is over the limit of {} MiB", limits::SCENE_BYTES >> 20),
-        ));
-    }
+    check_size(path, read.map_err(|error| LoadError::io(path, &error))?)?;
     Ok(bytes)
 }
 
-pub(super) fn to_text(bytes: &[u8]) -> String {
-    decode_file(bytes).trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n")
+pub(super) fn check_size(path: &Path, bytes: usize) -> Result<(), LoadError> {
+    if bytes <= limits::SCENE_BYTES {
+        return Ok(());
+    }
+    Err(LoadError::new(path, None, format!("the scene file is over the limit of {} MiB", limits::SCENE_BYTES >> 20)))
 }
 
 pub(super) fn parse(path: &Path, text: &str) -> Result<SceneFile, LoadError> {
-    let document = Document::parse(text)
-        .map_err(|error| Mistake { span: error.span(), cause: error.message().trim().replace('\n', "; ") });
-    document.and_then(|document| scene(&Table { entries: document.as_table(), span: None })).map_err(|mistake| {
-        let line = mistake.span.map_or(0, |span| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
-        LoadError::new(path, Some(line as u64 + 1), mistake.cause)
-    })
+    let lines_before = |text: &str, at: usize| text.bytes().take(at).filter(|&byte| byte == b'\n').count() as u64;
+    let (mut scene, mut has_version) = (SceneFile::default(), false);
+    for piece in Pieces::new(text) {
+        let piece = piece.map_err(|huge| LoadError::new(path, Some(1 + lines_before(text, huge.start)), huge.cause))?;
+        read_piece(&piece, &mut scene, &mut has_version).map_err(|mistake| {
+            let within = mistake.span.map_or(0, |span| lines_before(&piece.text, span.start));
+            LoadError::new(path, Some(1 + lines_before(text, piece.start) + within), mistake.cause)
+        })?;
+    }
+    Ok(scene)
 }
 
 struct Mistake {
@@ -50,33 +53,55 @@ struct Mistake {
     cause: String,
 }
 
-fn scene(root: &Table) -> Result<SceneFile, Mistake> {
-    let version = root.required("version", "a whole number, as in 'version = 1'", |item| {
-        number(item.as_value()?).filter(|v| *v >= 1.0 && v.fract() == 0.0)
-    })?;
-    if version > VERSION as f64 {
-        return Err(root.mistake(
-            "version",
-            format!("version {version} is newer than {VERSION}, which this abtview reads; update abtview"),
-        ));
+/// Adds what a piece says to `scene`.
+fn read_piece(piece: &Piece, scene: &mut SceneFile, has_version: &mut bool) -> Result<(), Mistake> {
+    let document = Document::parse(&*piece.text)
+        .map_err(|error| Mistake { span: error.span(), cause: error.message().trim().replace('\n', "; ") })?;
+    let root = Table { entries: document.as_table(), span: None };
+    // The version may come after an inline list, and so in a later piece.
+    if root.entries.contains_key("version") || !(*has_version || piece.ends_in_list) {
+        check_version(&root)?;
+        *has_version = true;
     }
-    root.allow(&["version", "up", "ambient", "view", "light"])?;
+    root.allow(&["version", "up", "ambient", "eye_height", "transparency", "view", "light"])?;
     let up = root.optional("up", "\"y\" or \"z\"", |item| match item.as_str()? {
         "y" | "Y" => Some(Up::Y),
         "z" | "Z" => Some(Up::Z),
         _ => None,
     })?;
-    let views = root.tables("view")?.unwrap_or_default();
-    let lights = root.tables("light")?;
-    if let Some(extra) = lights.as_ref().and_then(|lights| lights.get(limits::LIGHTS)) {
-        return Err(extra.mistake("position", format!("there are more lights than the limit of {}", limits::LIGHTS)));
+    scene.up = up.or(scene.up);
+    scene.ambient = root.optional("ambient", COLOR, color)?.or(scene.ambient);
+    scene.eye_height = root.optional("eye_height", POSITIVE, positive)?.or(scene.eye_height);
+    if let Some(table) = root.table("transparency", "a table of materials, under [transparency]")? {
+        for (material, _) in table.entries.iter() {
+            scene.transparency.insert(material.into(), table.required(material, TRANSPARENCY, transparency)?);
+        }
     }
-    Ok(SceneFile {
-        up,
-        ambient: root.optional("ambient", COLOR, color)?,
-        views: views.iter().zip(1..).map(|(table, number)| view(table, number)).collect::<Result<_, _>>()?,
-        lights: lights.map(|lights| lights.iter().map(light).collect()).transpose()?,
-    })
+    for table in root.tables("view")?.unwrap_or_default() {
+        scene.views.push(view(&table, scene.views.len() + 1)?);
+    }
+    if let Some(tables) = root.tables("light")? {
+        let lights = scene.lights.get_or_insert_default();
+        for table in tables {
+            if lights.len() == limits::LIGHTS {
+                let cause = format!("there are more lights than the limit of {}", limits::LIGHTS);
+                return Err(table.mistake("position", cause));
+            }
+            lights.push(light(&table)?);
+        }
+    }
+    Ok(())
+}
+
+fn check_version(root: &Table) -> Result<(), Mistake> {
+    let version = root.required("version", "a whole number, as in 'version = 1'", |item| {
+        number(item.as_value()?).filter(|v| *v >= 1.0 && v.fract() == 0.0)
+    })?;
+    if version <= VERSION as f64 {
+        return Ok(());
+    }
+    let cause = format!("version {version} is newer than {VERSION}, which this abtview reads; update abtview");
+    Err(root.mistake("version", cause))
 }
 
 fn view(table: &Table, number: usize) -> Result<SavedView, Mistake> {
@@ -92,9 +117,7 @@ fn view(table: &Table, number: usize) -> Result<SavedView, Mistake> {
 fn light(table: &Table) -> Result<Light<DVec3>, Mistake> {
     table.allow(&["position", "range", "color", "intensity", "shadow", "orbit"])?;
     let plain = Light::new(table.required("position", POINT, point)?, table.required("range", POSITIVE, positive)?);
-    let orbit = table.optional("orbit", "a table, as in { radius = 100, period = 6 }", |item| {
-        Some(Table { entries: item.as_table_like()?, span: item.span() })
-    })?;
+    let orbit = table.table("orbit", "a table, as in { radius = 100, period = 6 }")?;
     let orbit = orbit.map(|orbit| {
         orbit.allow(&["radius", "period"])?;
         Ok(Orbit {
@@ -113,6 +136,7 @@ fn light(table: &Table) -> Result<Light<DVec3>, Mistake> {
 
 const POINT: &str = "three numbers, as in [0, 1.5, -2]";
 const COLOR: &str = "three numbers that are not negative, as in [1, 0.9, 0.75]";
+const TRANSPARENCY: &str = "\"solid\", \"cutout\" or \"blended\", and a name with a dot needs quotes";
 const POSITIVE: &str = "a positive number";
 const AMOUNT: &str = "a number that is not negative";
 
@@ -135,6 +159,13 @@ fn point(item: &Item) -> Option<DVec3> {
 
 fn color(item: &Item) -> Option<Vec3> {
     Some(point(item)?.as_vec3()).filter(|color| color.min_element() >= 0.0)
+}
+
+fn transparency(item: &Item) -> Option<Transparency> {
+    let word = item.as_str()?.to_lowercase().replace(['-', '_', ' '], "");
+    [Transparency::Solid, Transparency::CutOut, Transparency::Blended]
+        .into_iter()
+        .find(|&transparency| transparency_name(transparency) == word)
 }
 
 struct Table<'a> {
@@ -165,13 +196,19 @@ impl<'a> Table<'a> {
     ) -> Result<Option<T>, Mistake> {
         self.entries
             .get(key)
-            .map(|item| read(item).ok_or_else(|| self.mistake(key, format!("'{key}' must be {expected}"))))
+            .map(|item| {
+                read(item).ok_or_else(|| self.mistake(key, format!("'{}' must be {expected}", excerpt(key.as_bytes()))))
+            })
             .transpose()
     }
 
     fn required<T>(&self, key: &str, expected: &str, read: impl Fn(&'a Item) -> Option<T>) -> Result<T, Mistake> {
         self.optional(key, expected, read)?
             .ok_or_else(|| self.mistake(key, format!("'{key}' is missing; it must be {expected}")))
+    }
+
+    fn table(&self, key: &str, expected: &str) -> Result<Option<Self>, Mistake> {
+        self.optional(key, expected, |item| Some(Self { entries: item.as_table_like()?, span: item.span() }))
     }
 
     /// A list of tables, written as `[[key]]` or as `key = [{ … }]`.
