@@ -1,6 +1,6 @@
 //! The command line.
 
-use super::values::{point, size, target_fps, within};
+use super::values::{length, point, size, target_fps, within};
 use crate::app::Launch;
 use crate::frame::{Backfaces, Cull, Detail, Overlay, Quality, Settings, Shading, Switch, TargetFps, Tonemap};
 use crate::level::{LoadOptions, SavedView, Up, limits};
@@ -167,9 +167,12 @@ pub(super) struct LevelArgs {
     /// A scene file [default: NAME.scene.toml beside NAME.obj]
     #[arg(long, value_name = "FILE", help_heading = "Level")]
     scene: Option<PathBuf>,
-    /// The axis that points up [default: the scene file's, else y]
+    /// The axis that points up [default: the scene file's; with none and no --eye, guessed; else y]
     #[arg(long, help_heading = "Level")]
     up: Option<Up>,
+    /// How far above the floor the eyes are, for walking and the first look [default: the scene file's, else guessed]
+    #[arg(long, value_name = "H", help_heading = "Level", allow_negative_numbers = true, value_parser = length)]
+    eye_height: Option<f32>,
     /// The most triangles in a leaf
     #[arg(long, value_name = "N", help_heading = "Level", default_value_t = BuildParams::default().leaf_size, value_parser = value_parser!(u32).range(1..))]
     leaf_size: u32,
@@ -199,6 +202,9 @@ pub(super) struct CameraArgs {
     /// The vertical field of view
     #[arg(long, value_name = "DEGREES", default_value_t = 60.0, value_parser = within(0.1..=179.0))]
     pub fov: f64,
+    /// The near plane's distance [default: chosen for each view]
+    #[arg(long, value_name = "D", allow_negative_numbers = true, value_parser = length)]
+    pub near: Option<f32>,
     /// Cull geometry from this saved view instead of from the camera
     #[arg(long, value_name = "NAME")]
     cull_from: Option<String>,
@@ -280,7 +286,7 @@ impl DetailArgs {
 impl WindowArgs {
     pub fn launch(self) -> Launch {
         Launch {
-            request: self.level.request(true),
+            request: self.camera.request(&self.level, true),
             settings: Settings {
                 target_fps: self.target_fps.unwrap_or(TargetFps::Automatic),
                 vsync: self.vsync,
@@ -309,6 +315,8 @@ impl LevelArgs {
                 ..LoadOptions::default()
             },
             params: BuildParams { simd: self.simd == Simd::Native, ..BuildParams::with_leaf_size(self.leaf_size) },
+            may_guess_up: true,
+            eye_height: self.eye_height,
         }
     }
 
@@ -318,6 +326,11 @@ impl LevelArgs {
 }
 
 impl CameraArgs {
+    /// Whoever gives `--eye` has a picture in mind, which a guess about the up axis must not turn.
+    pub fn request(&self, level: &LevelArgs, detail_maps: bool) -> OpenRequest {
+        OpenRequest { may_guess_up: self.eye.is_none(), ..level.request(detail_maps) }
+    }
+
     /// Exits as for wrong usage if the eye is at the target.
     pub fn session(&self, time: f64) -> SessionOptions {
         if self.eye.is_some() && self.eye == self.target {
@@ -327,7 +340,8 @@ impl CameraArgs {
         }
         let place = self.eye.zip(self.target).map(|(eye, target)| SavedView { name: "eye".into(), eye, target });
         let start = Start { view: self.view.clone(), place, cull_from: self.cull_from.clone() };
-        SessionOptions { start, fov: self.fov as f32, smoothing: 0.0, time }
+        let aspect = self.size.x as f32 / self.size.y as f32;
+        SessionOptions { start, fov: self.fov as f32, aspect, smoothing: 0.0, time }
     }
 }
 
@@ -335,6 +349,7 @@ impl PictureArgs {
     pub fn settings(&self, level: &LevelArgs, camera: &CameraArgs) -> Settings {
         Settings {
             fov: camera.fov as f32,
+            near: camera.near,
             tree: self.tree,
             cull: self.cull,
             cull_when_on: if self.cull == Cull::None { Cull::Auto } else { self.cull },

@@ -34,9 +34,12 @@ struct Side {
 
 pub(super) fn run(args: &CompareArgs) -> Result<(), Failure> {
     let start = args.camera.session(0.0);
-    let (session, _) = opening::session(args.level.request(false), &start)?;
+    let (session, _) = opening::session(args.camera.request(&args.level, false), &start)?;
     let world = &session.world;
-    let camera = |view| world.camera(&session.frozen.unwrap_or(world.pose_of(view)), start.fov, args.camera.size);
+    let camera = |view| {
+        let pose = session.frozen.unwrap_or(world.pose_of(view));
+        world.camera_with_near(&pose, start.fov, args.camera.size, args.camera.near)
+    };
     let views: Vec<View> = opening::views(&session, &start)?.iter().map(camera).collect();
     let options = CullOptions { simd: args.level.simd(), ..CullOptions::default() };
     let [abt, octree] = [TreeKind::Abt, TreeKind::Octree].map(|kind| measure(world, kind, &views, &options));

@@ -6,9 +6,12 @@ use super::output::{Failure, report, table};
 use crate::frame::{milliseconds, name_of};
 use crate::geometry::Triangle;
 use crate::level::Transparency;
+use crate::level::coordinates::widen;
+use crate::survey::{Survey, SurveyOptions};
 use crate::tree::TreeKind;
 use rayon::prelude::*;
 use serde::Serialize;
+use std::sync::Arc;
 use std::time::Instant;
 
 #[derive(Serialize)]
@@ -17,6 +20,8 @@ struct Info<'a> {
     vertices: usize,
     area: f64,
     bounds: [[f64; 3]; 2],
+    up: String,
+    eye_height: f64,
     textures: usize,
     materials: Vec<MaterialInfo<'a>>,
     views: Vec<&'a str>,
@@ -57,8 +62,9 @@ struct Times {
 
 pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
     let started = Instant::now();
-    let opened = opening::open(&args.level.request(true))?;
-    let world = &opened.world;
+    let request = args.level.request(true);
+    let opened = opening::open(&request)?;
+    let world = Arc::new(opened.world);
     let mesh = world.mesh(args.tree);
     let forest = &mesh.forest;
     let total = started.elapsed();
@@ -81,11 +87,15 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
         },
         texture: material.color_file.as_deref(),
     });
+    let eye_height = request.eye_height.or(opened.scene.eye_height);
+    let survey = Survey::new(world.clone(), SurveyOptions { eye_height, aspect: 1.0 });
     let info = Info {
         triangles: world.triangle_count(),
         vertices: world.positions.len(),
         area: areas.iter().sum(),
         bounds: [a.min(b).to_array(), a.max(b).to_array()],
+        up: name_of(&world.coordinates.up),
+        eye_height: widen(survey.eye_height()),
         textures: opened.report.image_count,
         materials: materials.collect(),
         views: opened.scene.views.iter().map(|view| &*view.name).collect(),
@@ -115,6 +125,8 @@ fn text(info: &Info) -> String {
         ("triangles", format!("{} on {} vertices", info.triangles, info.vertices)),
         ("area", format!("{}", info.area as f32)),
         ("bounds", format!("{:?} to {:?}", info.bounds[0], info.bounds[1])),
+        ("up", info.up.clone()),
+        ("eye height", info.eye_height.to_string()),
         ("textures", info.textures.to_string()),
         (
             "views",

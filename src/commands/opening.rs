@@ -13,6 +13,7 @@ use crate::render::{Gpu, GpuLevel, Offscreen, Renderer, Shaders, SimplifiedMesh}
 use crate::session::{Session, SessionOptions};
 use crate::tree::TreeKind;
 use crate::world::{OpenRequest, Opened, RenderData};
+use std::io::Write;
 use std::sync::atomic::AtomicBool;
 
 pub(super) fn open(request: &OpenRequest) -> Result<Opened, Failure> {
@@ -20,6 +21,10 @@ pub(super) fn open(request: &OpenRequest) -> Result<Opened, Failure> {
     let opened = request.open(&|stage, share| progress.show(stage, share))?;
     drop(progress);
     opened.report.warnings.iter().for_each(|warning| warn(warning));
+    if let Some(note) = &opened.report.up_note {
+        // A closed standard error is no reason to fail.
+        let _ = writeln!(std::io::stderr(), "{note}");
+    }
     Ok(opened)
 }
 
@@ -65,7 +70,7 @@ impl Headless {
         let is_high = settings.effects(&profile).needs_detail_maps();
         // The driver starts while the level loads.
         let gpu = draws.then(|| std::thread::spawn(Gpu::headless));
-        let (session, data) = session(level.request(is_high && draws), &options)?;
+        let (session, data) = session(camera.request(level, is_high && draws), &options)?;
 
         let is_simplified = detail.lod > 0.0 && settings.tree == TreeKind::Abt;
         if detail.lod > 0.0 && !is_simplified {

@@ -17,6 +17,10 @@ pub(super) fn size(text: &str) -> Result<UVec2, &'static str> {
     size.ok_or("expected a width and a height from 1 to 32768, as in 1280x720")
 }
 
+pub(super) fn length(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|length| (1e-15..=1e15).contains(length)).ok_or("expected a length from 1e-15 to 1e15")
+}
+
 pub(super) fn target_fps(text: &str) -> Result<TargetFps, String> {
     match text {
         "off" => Ok(TargetFps::Off),

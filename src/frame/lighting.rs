@@ -1,12 +1,10 @@
 //! The lights of a level, and which of them shine in a frame.
 
 use super::Ambient;
-use crate::level::Light;
-use crate::survey::light_exposure;
+use crate::level::{Light, LightBalance};
+use crate::survey::{DEFAULT_AMBIENT, headlamp};
 use crate::world::World;
 use glam::{DVec3, Vec3};
-
-const DEFAULT_AMBIENT: Vec3 = Vec3::new(0.1, 0.1, 0.12);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lighting {
@@ -14,7 +12,8 @@ pub struct Lighting {
     pub ambient: Option<Vec3>,
     /// In the file's coordinates.
     pub lights: Vec<Light<DVec3>>,
-    /// Whether the lights were placed by the viewer, and so come with a headlamp.
+    pub balance: LightBalance,
+    /// Whether the lights were placed by the viewer, and so are not in the scene file.
     pub is_automatic: bool,
 }
 
@@ -24,22 +23,19 @@ impl Lighting {
     }
 
     pub(super) fn ambient(&self) -> Ambient {
-        Ambient { color: self.ambient.unwrap_or(DEFAULT_AMBIENT), varies_with_normal: self.ambient.is_none() }
+        Ambient {
+            color: self.ambient.unwrap_or(DEFAULT_AMBIENT * self.balance.ambient),
+            varies_with_normal: self.ambient.is_none(),
+        }
     }
 
-    /// Every light of a frame. Without shadows, automatic lights shine through walls and add up, so they are dimmed.
+    /// Every light of a frame.
     pub(super) fn shining(&self, world: &World, eye: Vec3, has_shadows: bool) -> impl Iterator<Item = Light> {
-        let dimming = if self.is_automatic && !has_shadows && self.lights.len() > 1 { 0.45 } else { 1.0 };
+        let dimming = if has_shadows { 1.0 } else { self.balance.unshadowed };
         let placed = self.lights.iter().map(move |light| Light {
             intensity: light.intensity * dimming,
             ..light.moved_to(world.coordinates.to_level(light.position))
         });
-        placed.chain(self.is_automatic.then(|| headlamp(world, eye)))
+        placed.chain((self.balance.headlamp > 0.0).then(|| headlamp(world, eye, self.balance.headlamp)))
     }
-}
-
-/// From outside the level, the headlamp reaches further, so that it still arrives.
-fn headlamp(world: &World, eye: Vec3) -> Light {
-    let range = world.extent.size * 0.7 + 2.0 * world.extent.core.distance_squared(eye).sqrt();
-    Light { intensity: 0.2 * light_exposure(world), shadow: false, ..Light::new(eye, range) }
 }

@@ -82,7 +82,7 @@ impl Planner {
         let started = Instant::now();
         let style = settings.style(&self.device, input.lighting.lights.len());
         let poses = [viewpoint.pose, viewpoint.cull_from.unwrap_or(viewpoint.pose)];
-        let full_views = poses.map(|pose| world.camera(&pose, settings.fov, viewpoint.size));
+        let full_views = poses.map(|pose| world.camera_with_near(&pose, settings.fov, viewpoint.size, settings.near));
         let [view, cull_view] = [0, 1].map(|index| detail.drawn_view(&poses[index], &full_views[index]));
         let cull = self.culling.cull(input, &cull_view, &style);
         let culled = started.elapsed();

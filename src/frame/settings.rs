@@ -57,6 +57,8 @@ pub fn name_of(value: &impl ValueEnum) -> String {
 pub struct Settings {
     /// Vertical, in degrees.
     pub fov: f32,
+    /// The near plane's distance; `None` chooses it for each view.
+    pub near: Option<f32>,
     pub tree: TreeKind,
     pub cull: Cull,
     /// The mode that turning culling on again returns to.
@@ -87,6 +89,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             fov: 60.0,
+            near: None,
             tree: TreeKind::Abt,
             cull: Cull::Auto,
             cull_when_on: Cull::Auto,

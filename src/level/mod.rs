@@ -41,6 +41,6 @@ pub use paths::may_stand_for;
 pub use printable::printable;
 pub use progress::{Progress, Stage};
 pub(crate) use replace::replace_file;
-pub use scene::{Light, Orbit, SavedView, SceneFile};
+pub use scene::{Light, LightBalance, Orbit, SavedView, SceneFile};
 pub use source::{Disk, FileSource, MemoryFiles, Stream};
 pub use texture::{Texture, TextureKind};

@@ -3,7 +3,7 @@
 use crate::frame::Lighting;
 use crate::level::scene::save::{LightChange, SceneEdits};
 use crate::level::{Light, SavedView, SceneFile, Up};
-use crate::survey::Survey;
+use crate::survey::{AutomaticLights, Survey};
 use glam::DVec3;
 use std::collections::BTreeMap;
 
@@ -16,6 +16,8 @@ pub struct SceneDocument {
     lighting: Lighting,
     /// `None` until a light is touched.
     light_edits: Option<LightEdits>,
+    eye_height_in_file: Option<f32>,
+    new_eye_height: Option<f32>,
 }
 
 #[derive(Default)]
@@ -29,12 +31,20 @@ struct LightEdits {
 impl SceneDocument {
     pub fn new(file: SceneFile, survey: &Survey) -> Self {
         let is_automatic = file.lights.is_none();
-        let lights = file.lights.unwrap_or_else(|| survey.automatic_lights());
+        let (lights, balance) = match file.lights {
+            Some(lights) => (lights, file.balance.unwrap_or_default()),
+            None => {
+                let AutomaticLights { lights, balance } = survey.automatic_lights();
+                (lights, file.balance.unwrap_or(balance))
+            }
+        };
         Self {
             views_in_file: file.views.len(),
             views: file.views,
-            lighting: Lighting { ambient: file.ambient, lights, is_automatic },
+            lighting: Lighting { ambient: file.ambient, lights, balance, is_automatic },
             light_edits: None,
+            eye_height_in_file: file.eye_height,
+            new_eye_height: None,
         }
     }
 
@@ -46,8 +56,16 @@ impl SceneDocument {
         &self.lighting
     }
 
+    pub fn eye_height(&self) -> Option<f32> {
+        self.new_eye_height.or(self.eye_height_in_file)
+    }
+
+    pub(super) fn set_eye_height(&mut self, height: f32) {
+        self.new_eye_height = Some(height).filter(|_| self.eye_height_in_file != Some(height));
+    }
+
     pub fn has_unsaved_edits(&self) -> bool {
-        self.views.len() > self.views_in_file || self.light_edits.is_some()
+        self.views.len() > self.views_in_file || self.light_edits.is_some() || self.new_eye_height.is_some()
     }
 
     /// Adds a view under the next free name, and returns that.
@@ -79,6 +97,7 @@ impl SceneDocument {
     /// Takes what the file says now, and keeps the edits that are not in it.
     pub fn update(&mut self, mut newer: Self) {
         newer.views.extend(self.views.drain(self.views_in_file..));
+        newer.new_eye_height = self.new_eye_height;
         if self.light_edits.is_some() {
             newer.light_edits = self.light_edits.take();
             newer.lighting = Lighting { ambient: newer.lighting.ambient, ..std::mem::take(&mut self.lighting) };
@@ -86,9 +105,14 @@ impl SceneDocument {
         *self = newer;
     }
 
-    /// What to apply to the file: the new views, and the lights too if asked.
+    /// What to apply to the file: the new views and eye height, and the lights too if asked.
     pub(super) fn edits(&self, up: Up, with_lights: bool) -> SceneEdits {
-        let edits = SceneEdits { up, new_views: self.views[self.views_in_file..].into(), ..SceneEdits::default() };
+        let edits = SceneEdits {
+            up,
+            eye_height: self.new_eye_height,
+            new_views: self.views[self.views_in_file..].into(),
+            ..SceneEdits::default()
+        };
         let Some(LightEdits { places, originals }) = self.light_edits.as_ref().filter(|_| with_lights) else {
             return edits;
         };
@@ -100,6 +124,7 @@ impl SceneDocument {
         });
         SceneEdits {
             lights_changed: true,
+            balance: self.lighting.is_automatic.then_some(self.lighting.balance),
             changed_lights: changes.filter(|change| change.after != Some(change.before)).collect(),
             new_lights: lights[places.len()..].into(),
             ..edits
@@ -108,6 +133,7 @@ impl SceneDocument {
 
     pub(super) fn mark_saved(&mut self, applied: &SceneEdits) {
         self.views_in_file = self.views.len();
+        self.new_eye_height = None;
         self.light_edits.take_if(|_| applied.lights_changed);
     }
 

@@ -1,12 +1,12 @@
 //! An open level, and what the user has done in it.
 
-use super::{HiddenGroups, Pilot, Role, SceneDocument, Start, UnknownView};
+use super::{HiddenGroups, Pilot, Role, SceneDocument, Start, UnknownView, Walker};
 use crate::camera::Pose;
 use crate::camera::fly::FlySettings;
 use crate::frame::{Backfaces, Detail, FrameInput, Settings, Viewpoint};
 use crate::level::scene::save::save;
 use crate::level::{Disk, LoadError, SavedView, SceneFile};
-use crate::survey::Survey;
+use crate::survey::{Survey, SurveyOptions};
 use crate::tree::TreeKind;
 use crate::world::{LoadReport, OpenRequest, Opened, Pick, PickOptions, RenderData, World};
 use glam::{UVec2, Vec2};
@@ -21,13 +21,15 @@ pub struct SessionOptions {
     pub start: Start,
     /// In degrees, for framing a level from outside.
     pub fov: f32,
+    /// The picture's width over its height, for the same.
+    pub aspect: f32,
     pub smoothing: f32,
     pub time: f64,
 }
 
 impl Default for SessionOptions {
     fn default() -> Self {
-        Self { start: Start::default(), fov: Settings::default().fov, smoothing: 0.1, time: 0.0 }
+        Self { start: Start::default(), fov: Settings::default().fov, aspect: 16.0 / 9.0, smoothing: 0.1, time: 0.0 }
     }
 }
 
@@ -44,8 +46,6 @@ pub struct Session {
     /// Where Home goes.
     pub home: Pose,
     pub picked: Option<Pick>,
-    /// The user's choice, in place of the guess.
-    pub chosen_eye_height: Option<f32>,
     scene_template: Option<String>,
 }
 
@@ -58,7 +58,8 @@ impl Session {
     ) -> Result<(Self, RenderData), UnknownView> {
         let Opened { world, data, report, scene, scene_template } = opened;
         let world = Arc::new(world);
-        let survey = Survey::new(world.clone());
+        let eye_height = request.eye_height.or(scene.eye_height);
+        let survey = Survey::new(world.clone(), SurveyOptions { eye_height, aspect: options.aspect });
         let first = options.start.view(&scene.views)?.or(scene.views.first());
         let home = first.map_or_else(|| survey.first_look(options.fov), |view| world.pose_of(view));
         let flight = FlySettings { speed: world.extent.speed(), smoothing: options.smoothing };
@@ -68,7 +69,6 @@ impl Session {
             hidden: HiddenGroups::none(&world),
             pilot: Pilot::new(&home, flight, options.time),
             picked: None,
-            chosen_eye_height: None,
             request,
             world,
             survey,
@@ -88,7 +88,14 @@ impl Session {
     }
 
     pub fn eye_height(&self) -> f32 {
-        self.chosen_eye_height.unwrap_or_else(|| self.survey.eye_height())
+        self.request.eye_height.or(self.document.eye_height()).unwrap_or_else(|| self.survey.eye_height())
+    }
+
+    /// The correction overrides `--eye-height`, and goes into the scene file with the next save.
+    pub fn set_eye_height(&mut self, height: f32) {
+        self.request.eye_height = None;
+        self.document.set_eye_height(height);
+        self.pilot.walker = self.pilot.walker.as_ref().map(|_| Walker::new(height));
     }
 
     pub fn viewpoint(&self, size: UVec2) -> Viewpoint {
@@ -121,10 +128,11 @@ impl Session {
     }
 
     pub fn pick(&mut self, pixel: Vec2, size: UVec2, settings: &Settings) {
-        let ray = self.world.camera(&self.pilot.pose(), settings.fov, size).ray_through(pixel);
+        let view = self.world.camera_with_near(&self.pilot.pose(), settings.fov, size, settings.near);
         let one_sided = settings.backfaces == Backfaces::Cull;
-        self.picked =
-            self.world.pick(&ray, &PickOptions { tree: settings.tree, surfaces: self.hidden.surfaces(), one_sided });
+        let options =
+            PickOptions { tree: settings.tree, surfaces: self.hidden.surfaces(), one_sided, near: view.near() };
+        self.picked = self.world.pick(&view.ray_through(pixel), &options);
     }
 
     /// Glides to just before what was picked.
@@ -141,7 +149,7 @@ impl Session {
         self.document.add_view(eye, target)
     }
 
-    /// Saves the new views, and the lights too if asked. On an error the edits stay here.
+    /// Saves the new views and eye height, and the lights too if asked. On an error the edits stay here.
     pub fn save(&mut self, with_lights: bool) -> Result<PathBuf, String> {
         let path = self.request.scene_path().ok_or("there is no user data folder; name a file with --scene")?;
         let edits = self.document.edits(self.world.coordinates.up, with_lights);

@@ -1,56 +1,105 @@
 //! Lights for a level that has none. Every length comes from the level, so its unit does not matter.
 
+use super::exposure::{self, headlamp};
+use super::first_look::first_look;
 use super::floors::{BEARINGS, Floors, Spot};
-use super::probe::first_hit;
-use crate::level::Light;
+use super::framing::Framing;
+use super::probe::{attenuation, is_lit_by, leaf_triangles};
+use crate::geometry::Sphere;
+use crate::level::{Light, LightBalance};
+use crate::tree::TreeKind;
+use crate::visibility::shadows::SHADOW_BUDGET;
 use crate::world::World;
 use glam::Vec3;
 
 const MOST_LIGHTS: usize = 160;
 /// A place gets a light if the attenuations of those that it sees add up to less than this.
 const DARK: f32 = 0.4;
-const WARM: Vec3 = Vec3::new(1.0, 0.76, 0.5);
+const WARM: Vec3 = Vec3::new(1.0, 0.84, 0.64);
 const COOL: Vec3 = Vec3::new(0.66, 0.8, 1.0);
+/// Toward the sun. Of the two walls that a view from outside shows, it lights one, and no two sides of a box alike.
+const SUNWARD: Vec3 = Vec3::new(-0.3, 0.75, 0.5);
+/// The intensities before exposure.
+const ROOM_LIGHT: f32 = 1.0;
+const SUN: f32 = 1.2;
+const HEADLAMP: f32 = 0.15;
+/// The triangles that one frame may draw into the room lights' shadow maps, or twice the level's if that is more.
+const MOST_CASTERS: usize = 4_000_000;
+/// The lights are the same whatever the size of the picture, so they are exposed for this one.
+const METERED: Framing = Framing { fov_degrees: 60.0, aspect: 16.0 / 9.0 };
 
-pub(super) fn place(world: &World, floors: &Floors) -> Vec<Light> {
+/// The lights, exposed for the first look.
+pub(super) fn light(world: &World, floors: &Floors) -> (Vec<Light>, LightBalance) {
+    let (mut lights, pose) = (place(world, floors), first_look(world, floors, METERED));
+    let exposure = exposure::measure(world, &pose, METERED, &lights, &headlamp(world, pose.eye, HEADLAMP));
+    lights.iter_mut().for_each(|light| light.intensity *= exposure.gain);
+    (
+        lights,
+        LightBalance { ambient: exposure.gain, headlamp: HEADLAMP * exposure.gain, unshadowed: exposure.unshadowed },
+    )
+}
+
+fn place(world: &World, floors: &Floors) -> Vec<Light> {
     let extent = &world.extent;
-    let mut random = fastrand::Rng::with_seed(2);
-    let mut lights: Vec<Light> = Vec::new();
+    // One high light stands in for the sun on roofs, terrain and lone objects.
+    let sun = Light::new(extent.core.center() + SUNWARD * extent.size * 2.0, extent.size * 8.0);
+    let sees_sun = |spot: &Spot| is_lit_by(world, &sun, spot.floor + Vec3::Y * floors.eye_height);
     let is_room = |spot: &&Spot| {
-        (spot.is_enclosed() || spot.headroom.is_finite()) && spot.least_clearance() > floors.eye_height * 0.3
+        let is_sheltered = spot.headroom.is_finite() || (spot.is_enclosed() && !sees_sun(spot));
+        is_sheltered && spot.least_clearance() > floors.eye_height * 0.3
     };
     let mut rooms: Vec<Light> =
         floors.spots.iter().filter(is_room).map(|spot| light_for(spot, floors.eye_height, extent.size)).collect();
     // Large rooms get their lights first, and small ones only where they are still dark.
     rooms.sort_by(|a, b| b.range.total_cmp(&a.range));
+    let (mut random, mut lights) = (fastrand::Rng::with_seed(2), Vec::new());
     for light in rooms {
-        if lights.len() < MOST_LIGHTS && light_at(world, &lights, light.position) < DARK {
-            let color = WARM.lerp(COOL, random.f32().powi(3));
-            lights.push(Light { color, intensity: 1.1 * light_exposure(world), ..light });
+        if lights.len() < MOST_LIGHTS && is_dark(world, &lights, light.position) {
+            lights.push(Light { color: WARM.lerp(COOL, random.f32().powi(3)), intensity: ROOM_LIGHT, ..light });
         }
     }
-    // One high light stands in for the sun on roofs, terrain and lone objects. A sealed level has no use for it.
-    let sun = Light::new(extent.core.center() + Vec3::new(0.3, 0.7, 0.4) * extent.size, extent.size * 3.0);
-    let sees_sun = |spot: &Spot| light_at(world, &[sun], spot.floor + Vec3::Y * floors.eye_height) > 0.0;
+    limit_shadows(world, &mut lights);
+    // A sealed level has no use for the sun.
     if lights.is_empty() || floors.spots.iter().any(sees_sun) {
-        lights.push(Light { color: Vec3::new(1.0, 0.95, 0.86), intensity: light_exposure(world), ..sun });
+        lights.push(Light { color: Vec3::new(1.0, 0.95, 0.86), intensity: SUN, ..sun });
     }
     lights
 }
 
-/// The factor on automatic lights: below 1 for a white model, and about 2 for dark stone.
-pub fn light_exposure(world: &World) -> f32 {
-    (0.32 / world.albedo.clamp(0.04, 1.0)).powf(0.6)
+fn is_dark(world: &World, lights: &[Light], point: Vec3) -> bool {
+    let mut sum = 0.0;
+    lights.iter().filter(|light| is_lit_by(world, light, point)).all(|light| {
+        sum += attenuation(light, point);
+        sum < DARK
+    })
 }
 
-fn light_at(world: &World, lights: &[Light], point: Vec3) -> f32 {
-    let arriving = |light: &Light| {
-        let (direction, distance) = (light.position - point).normalize_and_length();
-        let is_seen =
-            distance < light.range && first_hit(world, point, direction).is_none_or(|hit| hit.distance > distance);
-        if is_seen { (1.0 - (distance / light.range).powi(2)).powi(2) } else { 0.0 }
+/// Takes the shadow from the lights that would put a frame over its budget, whichever of them it chose.
+fn limit_shadows(world: &World, lights: &mut [Light]) {
+    let budget = MOST_CASTERS.max(2 * world.triangle_count());
+    let mut kept: Vec<usize> = Vec::new();
+    for light in lights {
+        let cost = casters(world, light);
+        let place = kept.partition_point(|&other| other > cost);
+        kept.insert(place, cost);
+        if kept.iter().take(SHADOW_BUDGET).sum::<usize>() > budget {
+            kept.remove(place);
+            light.shadow = false;
+        }
+    }
+}
+
+/// What a light's shadow maps cost, in triangles. A leaf that is larger than its distance is drawn into most faces,
+/// and its long triangles cost several small ones in each.
+fn casters(world: &World, light: &Light) -> usize {
+    const LOOMING: usize = 24;
+    let forest = world.forest(TreeKind::Abt);
+    let cost = |leaf: u32| {
+        let bounds = forest.leaf_bounds(leaf);
+        let is_looming = bounds.size().length_squared() > 16.0 * bounds.distance_squared(light.position);
+        leaf_triangles(world, leaf) * if is_looming { LOOMING } else { 1 }
     };
-    lights.iter().map(arriving).sum()
+    forest.leaves_in_sphere(Sphere { center: light.position, radius: light.range }).map(cost).sum()
 }
 
 fn light_for(spot: &Spot, eye_height: f32, size: f32) -> Light {

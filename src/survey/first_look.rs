@@ -1,6 +1,7 @@
 //! Where the camera goes when no view is saved.
 
 use super::floors::{BEARINGS, Floors, Spot, bearing};
+use super::framing::Framing;
 use super::probe::{first_hit, normal_at};
 use crate::camera::Pose;
 use crate::world::World;
@@ -17,21 +18,24 @@ struct SightLine {
 }
 
 /// Inside at eye height, facing a long open line; else from outside.
-pub(super) fn first_look(world: &World, floors: &Floors, fov_degrees: f32) -> Pose {
+pub(super) fn first_look(world: &World, floors: &Floors, framing: Framing) -> Pose {
+    if let Some(opening) = open_side(world, floors) {
+        return framing.fit(world, -opening);
+    }
     let mut lines = sight_lines(world, floors);
     lines.sort_by(|a, b| b.length.total_cmp(&a.length));
     let rated = lines.iter().take(CANDIDATES).map(|line| (openness(world, floors, &line.pose), line.pose));
     let best = rated.max_by(|a, b| a.0.total_cmp(&b.0));
-    best.map_or_else(|| seen_from_outside(world, 0.0, fov_degrees), |(_, pose)| pose)
+    best.map_or_else(|| seen_from_outside(world, 0.0, framing), |(_, pose)| pose)
 }
 
 /// The first look, and then seeded poses.
-pub(super) fn chosen_poses(world: &World, floors: &Floors, fov_degrees: f32) -> Vec<Pose> {
+pub(super) fn chosen_poses(world: &World, floors: &Floors, framing: Framing) -> Vec<Pose> {
     let lines = sight_lines(world, floors);
     let pose = |index: usize| match lines.get(index) {
-        _ if index == 0 => first_look(world, floors, fov_degrees),
+        _ if index == 0 => first_look(world, floors, framing),
         Some(line) => line.pose,
-        None => seen_from_outside(world, index as f32 * std::f32::consts::TAU / CHOSEN_VIEWS as f32, fov_degrees),
+        None => seen_from_outside(world, index as f32 * std::f32::consts::TAU / CHOSEN_VIEWS as f32, framing),
     };
     (0..CHOSEN_VIEWS).map(pose).collect()
 }
@@ -68,8 +72,23 @@ fn openness(world: &World, floors: &Floors, pose: &Pose) -> f32 {
     -fan.map(|direction| distance(pose.rotation() * direction).recip()).sum::<f32>()
 }
 
-fn seen_from_outside(world: &World, turn: f32, fov_degrees: f32) -> Pose {
-    let away = Quat::from_rotation_y(turn) * Vec3::new(0.55, 0.55, 1.0).normalize();
-    let distance = world.extent.size / 2.0 / (fov_degrees.to_radians() / 2.0).sin();
-    Pose::looking_along(world.extent.core.center() + away * distance, -away)
+/// The way out of a lone room that lacks a wall, as a stage or a doll's house does. That is how it is meant to be seen.
+fn open_side(world: &World, floors: &Floors) -> Option<Vec3> {
+    let size = world.extent.core.size();
+    let covered: Vec<&Spot> = floors.spots.iter().filter(|spot| spot.headroom.is_finite()).collect();
+    let way_out = |spot: &&Spot| {
+        (0..BEARINGS)
+            .filter(|&index| spot.clearance[index].is_infinite())
+            .map(bearing)
+            .sum::<Vec3>()
+            .normalize_or_zero()
+    };
+    let mean = covered.iter().map(way_out).sum::<Vec3>() / covered.len().max(1) as f32;
+    let is_one_room = size.y * 2.0 > size.x.max(size.z) && covered.len() * 3 > floors.spots.len();
+    let squarest = (0..BEARINGS).step_by(BEARINGS / 4).map(bearing).max_by(|a, b| a.dot(mean).total_cmp(&b.dot(mean)));
+    squarest.filter(|side| is_one_room && side.dot(mean) > 0.55)
+}
+
+fn seen_from_outside(world: &World, turn: f32, framing: Framing) -> Pose {
+    framing.fit(world, Quat::from_rotation_y(turn) * -Vec3::new(0.6, 0.7, 1.0).normalize())
 }

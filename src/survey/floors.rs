@@ -1,6 +1,7 @@
 //! Rays find where a level's floors are, and how much room there is above and around them.
 
-use super::probe::{cast, first_hit, normal_at};
+use super::eye_height;
+use super::probe::{cast, first_hit, first_hit_within, normal_at, thinning};
 use crate::geometry::Ray;
 use crate::tree::Hit;
 use crate::visibility::Surface;
@@ -47,17 +48,24 @@ pub(super) fn bearing(index: usize) -> Vec3 {
 }
 
 impl Floors {
-    pub fn new(world: &World) -> Self {
+    /// The eye height is guessed if none is given.
+    pub fn new(world: &World, eye_height: Option<f32>) -> Self {
+        let thinning = thinning(world);
         let mut random = fastrand::Rng::with_seed(1);
         let core = world.extent.core;
-        let places: Vec<Vec3> =
-            (0..VERTICAL_RAYS).map(|_| core.min + core.size() * Vec3::new(random.f32(), 0.0, random.f32())).collect();
-        let mut spots: Vec<Spot> = places.par_iter().flat_map_iter(|&place| floors_above(world, place)).collect();
+        let places: Vec<Vec3> = (0..VERTICAL_RAYS / thinning.min(4))
+            .map(|_| core.min + core.size() * Vec3::new(random.f32(), 0.0, random.f32()))
+            .collect();
+        let lines: Vec<Vec<Spot>> = places.par_iter().map(|&place| floors_above(world, place)).collect();
 
-        let eye_height = guess_eye_height(&spots, world.extent.size);
-        spots.retain(|spot| spot.headroom > eye_height * 1.1);
+        let headrooms: Vec<Vec<f32>> =
+            lines.iter().map(|line| line.iter().map(|spot| spot.headroom).collect()).collect();
+        let eye_height = eye_height.unwrap_or_else(|| eye_height::guess(world, &headrooms));
+        let mut spots: Vec<Spot> =
+            lines.into_iter().flatten().filter(|spot| spot.headroom > eye_height * 1.1).collect();
         random.shuffle(&mut spots);
-        spots.truncate(MOST_SPOTS);
+        spots.truncate(MOST_SPOTS / thinning);
+        let mut spots: Vec<Spot> = spots.into_par_iter().filter(|spot| is_wide(world, spot, eye_height)).collect();
         spots.par_iter_mut().for_each(|spot| look_around(world, spot, eye_height));
         Self { eye_height, spots }
     }
@@ -93,15 +101,12 @@ fn floors_above(world: &World, place: Vec3) -> Vec<Spot> {
     spots.collect()
 }
 
-/// A usual unit is taken if it makes the ceilings believable; otherwise the ceilings alone decide.
-fn guess_eye_height(spots: &[Spot], size: f32) -> f32 {
-    /// In metres, inches, centimetres and millimetres.
-    const USUAL: [f32; 4] = [1.7, 64.0, 170.0, 1700.0];
-    let mut headrooms: Vec<f32> =
-        spots.iter().map(|spot| spot.headroom).filter(|&room| room.is_finite() && room > size * 1e-3).collect();
-    headrooms.sort_by(f32::total_cmp);
-    let ceiling = if headrooms.len() * 20 > spots.len() { headrooms[headrooms.len() / 2] } else { size / 12.0 };
-    USUAL.into_iter().rev().find(|eyes| (1.25..14.0).contains(&(ceiling / eyes))).unwrap_or(ceiling * 0.45)
+/// Whether there is room for two feet, as there is not on a pipe, a rail or a slat.
+fn is_wide(world: &World, spot: &Spot, eye_height: f32) -> bool {
+    let step = eye_height * 0.15;
+    let has_floor =
+        |side: Vec3| first_hit_within(world, spot.floor + (side + Vec3::Y) * step, Vec3::NEG_Y, 2.0 * step).is_some();
+    [Vec3::X, Vec3::Z].into_iter().all(|side| has_floor(side) || has_floor(-side))
 }
 
 fn look_around(world: &World, spot: &mut Spot, eye_height: f32) {

@@ -1,10 +1,13 @@
 //! Guesses about a level: eye height, floors, the first look and automatic lights.
 
 mod auto_lights;
+mod exposure;
+mod eye_height;
 mod first_look;
 mod floors;
+mod framing;
 mod guesses;
 mod probe;
 
-pub use auto_lights::light_exposure;
-pub use guesses::Survey;
+pub use exposure::{DEFAULT_AMBIENT, headlamp};
+pub use guesses::{AutomaticLights, Survey, SurveyOptions};

@@ -1,19 +1,63 @@
 //! The survey's rays, each with a bound on its cost.
 
 use crate::geometry::{Ray, Triangle};
+use crate::level::Light;
 use crate::tree::{Hit, TreeKind};
 use crate::world::World;
 use glam::Vec3;
 
 /// Several times what a ray needs in a real level. A stack of coincident triangles would take minutes without it.
 const MOST_TESTS_PER_RAY: usize = 1 << 15;
+/// What a ray right through a real level may pass. Where it is more, fewer rays are cast.
+const USUAL_TESTS_PER_RAY: usize = 2048;
 
 pub(super) fn cast(world: &World, ray: &Ray, reach: f32, accept: impl Fn(&Hit) -> bool) -> Option<Hit> {
     world.forest(TreeKind::Abt).cast_ray_limited(&world.positions, ray, reach, MOST_TESTS_PER_RAY, accept)
 }
 
 pub(super) fn first_hit(world: &World, origin: Vec3, direction: Vec3) -> Option<Hit> {
-    cast(world, &Ray { origin, direction }, world.extent.size, |_| true)
+    first_hit_within(world, origin, direction, world.extent.size)
+}
+
+pub(super) fn first_hit_within(world: &World, origin: Vec3, direction: Vec3, reach: f32) -> Option<Hit> {
+    cast(world, &Ray { origin, direction }, reach, |_| true)
+}
+
+pub(super) fn attenuation(light: &Light, point: Vec3) -> f32 {
+    (1.0 - (light.position.distance(point) / light.range).powi(2)).max(0.0).powi(2)
+}
+
+pub(super) fn is_lit_by(world: &World, light: &Light, point: Vec3) -> bool {
+    let (direction, distance) = (light.position - point).normalize_and_length();
+    distance < light.range && first_hit_within(world, point, direction, distance).is_none()
+}
+
+/// By how much to divide the number of rays. It is 1 unless long thin triangles, as of slanting pipes, make
+/// the leaves overlap.
+pub(super) fn thinning(world: &World) -> usize {
+    const RAYS: usize = 32;
+    let (forest, core) = (world.forest(TreeKind::Abt), world.extent.core);
+    let (mut random, mut tests) = (fastrand::Rng::with_seed(3), 0);
+    for index in 0..RAYS {
+        let origin = core.min + core.size() * Vec3::new(random.f32(), random.f32(), random.f32());
+        let ray = Ray { origin, direction: Vec3::AXES[index % 3] };
+        forest.visit(|node, _| {
+            let is_met = ray.enters(&forest.nodes()[node as usize].bounds).is_some();
+            if is_met && forest.is_leaf(node) {
+                tests += leaf_triangles(world, forest.leaves_below(node).start);
+            }
+            is_met
+        });
+    }
+    (tests / RAYS / USUAL_TESTS_PER_RAY).clamp(1, MOST_TESTS_PER_RAY / USUAL_TESTS_PER_RAY)
+}
+
+pub(super) fn leaf_triangles(world: &World, leaf: u32) -> usize {
+    let mut count = 0;
+    for batch in world.forest(TreeKind::Abt).leaf_batches(leaf) {
+        count += batch.triangles.len();
+    }
+    count
 }
 
 pub(super) fn normal_at(world: &World, hit: &Hit) -> Vec3 {

@@ -4,26 +4,40 @@ use crate::geometry::Triangle;
 use crate::level::{Level, Map, Texture};
 use glam::{Vec2, Vec3};
 
-const SAMPLED_TRIANGLES: usize = 4096;
-const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
+const SAMPLES_PER_MATERIAL: usize = 256;
+/// The weights of linear red, green and blue in luminance.
+pub const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
 
-/// The mean luminance of the base colour over a sample of the triangles. They are weighted by the root
-/// of their area, so that neither a skybox nor one finely cut ornament decides it.
-pub(super) fn mean_albedo(level: &Level) -> f32 {
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    /// Triangles to pass over before the next sample.
+    skip: usize,
+    sum: f64,
+    weight: f64,
+}
+
+/// The mean luminance of each material's base colour, over a sample of its triangles. They are weighted by the root
+/// of their area, so that neither one vast face nor one finely cut ornament decides it.
+pub(super) fn by_material(level: &Level) -> Vec<f32> {
     let geometry = &level.geometry;
-    let triangles = geometry.triangles.iter().zip(&geometry.materials);
-    let (mut sum, mut weights) = (0.0, 0.0);
-    for (&indices, &material) in triangles.step_by((geometry.triangles.len() / SAMPLED_TRIANGLES) | 1) {
-        let look = &level.materials[material as usize].look;
+    let mut tallies = vec![Tally::default(); level.materials.len()];
+    for (&indices, &material) in geometry.triangles.iter().zip(&geometry.materials) {
+        let (tally, material) = (&mut tallies[material as usize], &level.materials[material as usize]);
+        if tally.skip > 0 {
+            tally.skip -= 1;
+            continue;
+        }
+        let look = &material.look;
         let corners = indices.map(|vertex| geometry.attributes[vertex as usize]);
         let uv = corners.iter().map(|corner| corner.uv).sum::<Vec2>() / 3.0;
         let texel = look.color_map.map_or(Vec3::ONE, |map| color_at(&level.textures[map.texture], &map, uv));
         let color = look.diffuse * texel * fractions(&corners[0].color);
         let weight = Triangle::indexed(&geometry.positions, indices).area().sqrt();
-        sum += weight * f64::from(color.dot(LUMINANCE));
-        weights += weight;
+        tally.sum += weight * f64::from(color.dot(LUMINANCE));
+        tally.weight += weight;
+        tally.skip = material.triangles / SAMPLES_PER_MATERIAL;
     }
-    if weights > 0.0 { (sum / weights) as f32 } else { 1.0 }
+    tallies.iter().map(|tally| if tally.weight > 0.0 { (tally.sum / tally.weight) as f32 } else { 1.0 }).collect()
 }
 
 fn color_at(texture: &Texture, map: &Map, uv: Vec2) -> Vec3 {

@@ -5,7 +5,7 @@ use super::{Extent, albedo, pixel_art};
 use crate::camera::{Lens, Pose, View};
 use crate::level::{Attributes, Coordinates, Level, Material, Parts, SavedView, Texture};
 use crate::lod::{GroupTraits, LodSource};
-use crate::tree::{BuildError, BuildParams, Forest, Mesh, TreeKind};
+use crate::tree::{BuildError, BuildParams, Forest, Hit, Mesh, TreeKind};
 use crate::visibility::{Scene, Surface, TreeMesh};
 use glam::{UVec2, Vec3};
 use std::sync::{Arc, OnceLock};
@@ -21,8 +21,8 @@ pub struct World {
     pub surfaces: Vec<Surface>,
     pub extent: Extent,
     pub coordinates: Coordinates,
-    /// The mean luminance of the base colours.
-    pub albedo: f32,
+    /// The mean luminance of each material's base colour.
+    albedos: Vec<f32>,
     pub(super) parts: Parts,
     params: BuildParams,
     abt: TreeMesh,
@@ -37,7 +37,7 @@ pub struct RenderData {
 
 impl World {
     pub fn new(level: Level, params: BuildParams) -> Result<(Self, RenderData), BuildError> {
-        let albedo = albedo::mean_albedo(&level);
+        let albedos = albedo::by_material(&level);
         let Level { mut geometry, materials, textures, coordinates, .. } = level;
         pixel_art::inset_tiles(&mut geometry, &materials, &textures);
         let started = Instant::now();
@@ -56,7 +56,7 @@ impl World {
             groups,
             extent,
             coordinates,
-            albedo,
+            albedos,
             params,
         };
         Ok((world, RenderData { attributes: Arc::new(geometry.attributes), textures }))
@@ -116,6 +116,11 @@ impl World {
         &self.materials[self.groups[group].members[0]].name
     }
 
+    /// How bright the surface is where a ray met the ABT.
+    pub fn albedo_at(&self, hit: &Hit) -> f32 {
+        self.albedos[self.parts.material(self.abt.forest.sources()[hit.triangle as usize]) as usize]
+    }
+
     pub fn pose_of(&self, view: &SavedView) -> Pose {
         let direction = (view.target - view.eye).normalize_or_zero().as_vec3();
         Pose::looking_along(self.coordinates.to_level(view.eye), self.coordinates.up.to_level(direction))
@@ -128,6 +133,12 @@ impl World {
     }
 
     pub fn camera(&self, pose: &Pose, fov_degrees: f32, size: UVec2) -> View {
-        View::new(pose, &Lens { fov: fov_degrees.to_radians(), near: self.extent.near(), size })
+        self.camera_with_near(pose, fov_degrees, size, None)
+    }
+
+    /// Without `near`, the near plane is chosen for the view.
+    pub fn camera_with_near(&self, pose: &Pose, fov_degrees: f32, size: UVec2, near: Option<f32>) -> View {
+        let near = near.unwrap_or_else(|| self.near_plane(pose.eye, fov_degrees, size));
+        View::new(pose, &Lens { fov: fov_degrees.to_radians(), near, size })
     }
 }

@@ -4,10 +4,13 @@ mod albedo;
 mod build;
 mod extent;
 mod groups;
+mod near;
 mod open;
 mod pick;
 mod pixel_art;
+mod upright;
 
+pub use albedo::LUMINANCE;
 pub use build::{RenderData, World};
 pub use extent::Extent;
 pub use groups::MaterialGroup;

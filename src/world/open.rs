@@ -1,6 +1,6 @@
 //! From a command line's level to a world.
 
-use super::{RenderData, World};
+use super::{RenderData, World, upright};
 use crate::level::{
     self, Disk, FileSource, Level, LoadError, LoadOptions, LoadTimes, MemoryFiles, Progress, SceneFile, Stage, Stream,
 };
@@ -20,6 +20,10 @@ pub struct OpenRequest {
     pub temple_scene: Option<PathBuf>,
     pub load: LoadOptions,
     pub params: BuildParams,
+    /// Whether the up axis may be guessed, if it is not given and there is no scene file.
+    pub may_guess_up: bool,
+    /// In place of the scene file's, or the guess.
+    pub eye_height: Option<f32>,
 }
 
 pub struct Opened {
@@ -39,6 +43,8 @@ pub struct LoadReport {
     pub damage: usize,
     /// Whether the file's last line has no end, as when it is still being written.
     pub ends_mid_line: bool,
+    /// The line that tells the user so, if the level was guessed to have Z up.
+    pub up_note: Option<String>,
     /// The libraries and images that were read, or looked for.
     pub dependencies: Vec<PathBuf>,
     pub image_count: usize,
@@ -61,6 +67,11 @@ impl OpenRequest {
         })
     }
 
+    fn is_up_unknown(&self) -> bool {
+        let has_scene_file = self.scene_path().is_some_and(|path| path.exists());
+        self.may_guess_up && self.level.is_some() && self.load.up.is_none() && !has_scene_file
+    }
+
     pub fn open(&self, progress: Progress) -> Result<Opened, LoadError> {
         let path = self.level.as_deref().unwrap_or(Path::new(TEMPLE_OBJ));
         let (mut options, mut scene_template) = (self.load.clone(), None);
@@ -77,11 +88,16 @@ impl OpenRequest {
                 .map_err(|error| LoadError::io(path, &error))?;
             Arc::new(BuiltIn { temple, scene: options.scene.clone() })
         };
-        let level = level::load_from(source, path, &options, progress)?;
+        let mut level = level::load_from(source, path, &options, progress)?;
         progress(Stage::Build, 0.0);
+        let mut up_note = None;
+        if self.is_up_unknown() && upright::has_z_up(&level.geometry) {
+            upright::turn_z_up(&mut level);
+            up_note = Some(format!("{}: its floors face +Z, so Z is taken as up; --up y undoes that", self.name()));
+        }
         let opened = Opened::new(level, self.params).map_err(|error| LoadError::new(path, None, error))?;
         let ends_mid_line = self.level.as_deref().is_some_and(ends_mid_line);
-        Ok(Opened { report: LoadReport { ends_mid_line, ..opened.report }, scene_template, ..opened })
+        Ok(Opened { report: LoadReport { ends_mid_line, up_note, ..opened.report }, scene_template, ..opened })
     }
 }
 
@@ -92,6 +108,7 @@ impl Opened {
             warnings: level.warnings.clone(),
             damage: level.damage,
             ends_mid_line: false,
+            up_note: None,
             dependencies: level.dependencies.clone(),
             image_count: level.image_count,
             times: level.times,

@@ -74,14 +74,14 @@ fn a_tall_hangar_and_a_narrow_corridor_are_entered_at_eye_height() {
 fn automatic_lights_are_brighter_on_dark_surfaces() {
     let intensity = |color: f32| {
         let files = Files::with_library(&format!("usemtl a\n{}", hall(1.0)), format!("newmtl a\nKd {color}"));
-        files.session().survey.automatic_lights()[0].intensity
+        files.session().survey.automatic_lights().lights[0].intensity
     };
     assert!(intensity(0.1) > 2.0 * intensity(0.8));
 }
 
 #[test]
 fn automatic_lights_are_seeded_in_the_open_and_scale_with_the_level() {
-    let lights = |scale| Files::obj(hall(scale)).session().survey.automatic_lights();
+    let lights = |scale| Files::obj(hall(scale)).session().survey.automatic_lights().lights;
     let (metres, millimetres) = (lights(1.0), lights(1000.0));
     assert!(metres == lights(1.0) && metres.len() > 1 && metres.len() == millimetres.len());
     for (small, large) in metres.iter().zip(&millimetres) {
@@ -105,7 +105,7 @@ fn thousands_of_alike_materials_share_a_tree_and_keep_their_names() {
         let pick = world
             .pick(
                 &Ray { origin: Vec3::new(1234.9, 0.2, 2.0), direction: Vec3::NEG_Z },
-                &PickOptions { tree, surfaces: &world.surfaces, one_sided: false },
+                &PickOptions { tree, surfaces: &world.surfaces, one_sided: false, near: 0.0 },
             )
             .unwrap();
         assert_eq!((&*pick.object, &*pick.material, pick.triangle, pick.distance), ("box1234", "m1234", 2468, 2.0));

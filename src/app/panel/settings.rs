@@ -4,7 +4,7 @@ use super::widgets::{choice, number, point, row};
 use crate::app::action::Action;
 use crate::frame::{Overlay, Settings, TargetFps, name_of};
 use crate::level::printable;
-use crate::session::{Session, SessionAction, Walker};
+use crate::session::{Session, SessionAction};
 use crate::world::OpenRequest;
 use clap::ValueEnum;
 use egui::{DragValue, Ui};
@@ -83,6 +83,15 @@ pub(super) fn camera(
         pilot.jump_to(&world.pose_of(&view));
     }
     number(ui, "field of view", &mut settings.fov, 1.0..=170.0, 0.2);
+    row(ui, "near plane", |ui| {
+        let mut near = settings.near.unwrap_or(world.extent.near());
+        ui.selectable_value(&mut settings.near, None, "auto");
+        ui.selectable_value(&mut settings.near, Some(near), "at");
+        let speed = near / 50.0;
+        if ui.add(DragValue::new(&mut near).range(1e-15..=1e15).speed(speed)).changed() {
+            settings.near = Some(near);
+        }
+    });
     number(ui, "speed", &mut pilot.settings.speed, f64::from(step) / 10.0..=f64::from(step) * 1e5, step);
     number(ui, "smoothing", &mut pilot.settings.smoothing, 0.0..=2.0, 0.002);
     let mut size = window.inner_size();
@@ -95,9 +104,9 @@ pub(super) fn camera(
     }
 
     if number(ui, "eye height", &mut height, f64::from(step) / 10.0..=f64::from(step) * 1e3, step / 10.0) {
-        session.chosen_eye_height = Some(height);
-        pilot.walker = pilot.walker.as_ref().map(|_| Walker::new(height));
+        session.set_eye_height(height);
     }
+    let pilot = &session.pilot;
     row(ui, "", |ui| {
         actions.extend(
             ui.selectable_label(pilot.walker.is_some(), "walk")
@@ -121,6 +130,7 @@ pub(super) fn camera(
 /// These take a reload, so they are gathered in `pending` until it is asked for.
 pub(super) fn level(ui: &mut Ui, session: &Session, pending: &mut Option<OpenRequest>, actions: &mut Vec<Action>) {
     let request = pending.get_or_insert_with(|| session.request.clone());
+    request.eye_height = session.request.eye_height;
     path(ui, "level", "an OBJ file to open", &mut request.level);
     path(ui, "scene file", "beside the level", &mut request.load.scene);
     let before = request.load.up.unwrap_or(session.world.coordinates.up);

@@ -92,9 +92,10 @@ impl Viewer {
         match exit {
             Exit::Quit => self.wants_to_quit = true,
             Exit::Open(path) => {
-                // The scene file and the up axis belonged to the level before.
+                // The scene file, the up axis and the eye height belonged to the level before.
                 let mut request = OpenRequest { level: Some(path), ..self.launch.request.clone() };
                 (request.load.scene, request.load.up) = (None, None);
+                (request.may_guess_up, request.eye_height) = (true, None);
                 self.load(request, LoadReason::Open);
             }
         }

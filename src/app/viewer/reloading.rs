@@ -26,7 +26,7 @@ impl Viewer {
             start: Start::default(),
             fov: self.settings.fov,
             smoothing: session.pilot.settings.smoothing,
-            time: self.launch.session.time,
+            ..self.launch.session
         });
         let job =
             LoadJob { request: load.request.clone(), options, tree: self.settings.tree, gpu: self.screen.gpu.clone() };
@@ -70,6 +70,9 @@ impl Viewer {
             None => (newer, Schedule::new(None)),
         };
         self.screen.window.set_title(&title(&session.request));
+        if let Some(note) = session.report.up_note.as_ref().filter(|_| reason == LoadReason::Open) {
+            self.notices.tell(note);
+        }
         self.notices.report_warnings(&session.report.warnings);
         self.level =
             Some(OpenLevel { session, presenter: Presenter::new(&self.renderer, on_gpu, lod_source, schedule) });

@@ -23,6 +23,8 @@ pub struct SceneFile {
     pub up: Option<Up>,
     /// Linear ambient light.
     pub ambient: Option<Vec3>,
+    /// What goes with lights that the viewer placed and then saved.
+    pub balance: Option<LightBalance>,
     /// How far above the floor a walker's eyes are.
     pub eye_height: Option<f32>,
     /// The materials whose transparency is not to be guessed, by name.
@@ -37,6 +39,24 @@ impl SceneFile {
     /// Where the scene file of an OBJ file is by default.
     pub fn path_beside(obj: &Path) -> PathBuf {
         obj.with_extension("scene.toml")
+    }
+}
+
+/// What keeps automatic lights as bright as they were once they are saved. The default changes nothing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LightBalance {
+    /// A factor on the viewer's own ambient light, where the file states none.
+    pub ambient: f32,
+    /// The intensity of a light at the eye.
+    pub headlamp: f32,
+    /// A factor on the lights when no shadows are drawn, so that they shine through walls.
+    pub unshadowed: f32,
+}
+
+impl Default for LightBalance {
+    fn default() -> Self {
+        Self { ambient: 1.0, headlamp: 0.0, unshadowed: 1.0 }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::encoding::decode;
 use super::pieces::{Piece, Pieces};
-use super::{Light, Orbit, SavedView, SceneFile, VERSION, transparency_name};
+use super::{Light, LightBalance, Orbit, SavedView, SceneFile, VERSION, transparency_name};
 use crate::level::text::excerpt;
 use crate::level::{FileSource, LoadError, Transparency, Up, limits};
 use glam::{DVec3, Vec3};
@@ -63,7 +63,7 @@ fn read_piece(piece: &Piece, scene: &mut SceneFile, has_version: &mut bool) -> R
         check_version(&root)?;
         *has_version = true;
     }
-    root.allow(&["version", "up", "ambient", "eye_height", "transparency", "view", "light"])?;
+    root.allow(&["version", "up", "ambient", "balance", "eye_height", "transparency", "view", "light"])?;
     let up = root.optional("up", "\"y\" or \"z\"", |item| match item.as_str()? {
         "y" | "Y" => Some(Up::Y),
         "z" | "Z" => Some(Up::Z),
@@ -72,6 +72,9 @@ fn read_piece(piece: &Piece, scene: &mut SceneFile, has_version: &mut bool) -> R
     scene.up = up.or(scene.up);
     scene.ambient = root.optional("ambient", COLOR, color)?.or(scene.ambient);
     scene.eye_height = root.optional("eye_height", POSITIVE, positive)?.or(scene.eye_height);
+    if let Some(table) = root.table("balance", "a table, as in { headlamp = 0.2 }")? {
+        scene.balance = Some(balance(&table)?);
+    }
     if let Some(table) = root.table("transparency", "a table of materials, under [transparency]")? {
         for (material, _) in table.entries.iter() {
             scene.transparency.insert(material.into(), table.required(material, TRANSPARENCY, transparency)?);
@@ -102,6 +105,16 @@ fn check_version(root: &Table) -> Result<(), Mistake> {
     }
     let cause = format!("version {version} is newer than {VERSION}, which this abtview reads; update abtview");
     Err(root.mistake("version", cause))
+}
+
+fn balance(table: &Table) -> Result<LightBalance, Mistake> {
+    table.allow(&["ambient", "headlamp", "unshadowed"])?;
+    let plain = LightBalance::default();
+    Ok(LightBalance {
+        ambient: table.optional("ambient", AMOUNT, amount)?.unwrap_or(plain.ambient),
+        headlamp: table.optional("headlamp", AMOUNT, amount)?.unwrap_or(plain.headlamp),
+        unshadowed: table.optional("unshadowed", AMOUNT, amount)?.unwrap_or(plain.unshadowed),
+    })
 }
 
 fn view(table: &Table, number: usize) -> Result<SavedView, Mistake> {

@@ -6,7 +6,7 @@ use super::encoding::decode;
 use super::lock::SaveLock;
 use super::pieces::can_parse_whole;
 use super::read::{check_size, parse, read_bytes};
-use super::{Light, SavedView, SceneFile, VERSION, transparency_name};
+use super::{Light, LightBalance, SavedView, SceneFile, VERSION, transparency_name};
 use crate::level::coordinates::widen;
 use crate::level::replace::real_path;
 use crate::level::{Disk, LoadError, Transparency, Up, replace_file};
@@ -22,6 +22,8 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, TableLike,
 pub struct SceneEdits {
     /// The up axis, for a file that does not state it.
     pub up: Up,
+    /// What goes with automatic lights that are being saved.
+    pub balance: Option<LightBalance>,
     /// A new eye height.
     pub eye_height: Option<f32>,
     /// New transparencies, by material. `None` leaves one to be guessed again.
@@ -80,6 +82,11 @@ pub fn apply(path: &Path, text: &str, edits: &SceneEdits) -> Result<String, Load
     }
     if let Some(height) = edits.eye_height {
         document::set(document.as_table_mut(), "eye_height", widen(height).into());
+    }
+    if let Some(LightBalance { ambient, headlamp, unshadowed }) = edits.balance {
+        let entries = [("ambient", ambient), ("headlamp", headlamp), ("unshadowed", unshadowed)];
+        let table = InlineTable::from_iter(entries.map(|(key, value)| (key, widen(value))));
+        document::set(document.as_table_mut(), "balance", table.into());
     }
     write_transparency(&mut document, &edits.transparency);
     let mut names = scene.views.into_iter().map(|view| view.name).collect();

@@ -25,7 +25,7 @@ fn assert_over_seeded_cameras(quality: Quality, cameras: usize) {
     rig.settings.quality = quality;
     // Few enough to keep their shadow maps from one camera to the next.
     rig.lighting.lights.truncate(3);
-    rig.lighting.is_automatic = true;
+    rig.lighting.balance.headlamp = 0.2;
     let (mut random, core) = (Rng::with_seed(cameras as u64), rig.session.world.extent.core);
     let hidden = (0..cameras).map(|camera| {
         rig.viewpoint.pose = pose_in(&mut random, &Aabb { max: core.max.with_y(core.center().y), ..core });
@@ -87,6 +87,7 @@ fn occlusion_is_unseen_through_slits_fences_and_glass_and_against_walls() {
             .with("mask.png", png(8, |x, _| [if x == 0 { 0 } else { 255 }; 4]));
         let mut rig = Rig::plain(&files.scene("light = []"), [0.0, 0.0, 5.0], [0.0; 3]);
         let near = rig.session.world.extent.near();
+        rig.settings.near = Some(near);
         for distance in [0.0, near * 0.5, near, near * 1.001, near * 1.01, 0.1, 1.0, 3.0, 5.0, 8.0] {
             let eye = point(&mut random, 1.0).with_z(distance);
             for (quality, aside) in QUALITIES.into_iter().flat_map(|quality| [(quality, 0.0), (quality, 0.6)]) {
@@ -154,7 +155,7 @@ fn light_culling_changes_nothing_as_cameras_and_lights_move() {
             let lighting = &mut rig.lighting;
             lighting.lights = lighting.lights.split_off(lighting.lights.len() - 31);
             lighting.lights.iter_mut().for_each(|light| light.range *= 8.0);
-            lighting.is_automatic = true;
+            lighting.balance.headlamp = 0.2;
         }
         (rig.viewpoint.pose, rig.viewpoint.time) = (pose_in(&mut random, &inside), random.f64() * 9.0);
         rig.settings.falloff = if round % 8 == 0 { Falloff::InverseSquare } else { Falloff::Range };

@@ -1,0 +1,41 @@
+//! Seeing a level from outside, as large as the picture allows.
+
+use crate::camera::Pose;
+use crate::world::World;
+use glam::{Vec2, Vec3};
+
+/// The share of the picture's width or height that the level spans.
+const SPAN: f32 = 0.94;
+const SAMPLED_VERTICES: usize = 1 << 18;
+
+/// The shape of the picture that a level is to fill.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Framing {
+    /// Vertical.
+    pub fov_degrees: f32,
+    /// Width over height.
+    pub aspect: f32,
+}
+
+impl Framing {
+    /// How far right and up the picture's corner is, one unit ahead.
+    pub fn slopes(&self) -> Vec2 {
+        Vec2::new(self.aspect, 1.0) * (self.fov_degrees.to_radians() / 2.0).tan()
+    }
+
+    /// The nearest pose that looks along `direction` and has the whole core in view.
+    pub fn fit(&self, world: &World, direction: Vec3) -> Pose {
+        let (core, slopes) = (world.extent.core, self.slopes() * SPAN);
+        let rotation = Pose::looking_along(Vec3::ZERO, direction).rotation();
+        // Each side of the frustum is moved in until it touches a vertex.
+        let (mut high, mut low, mut front) = (Vec2::NEG_INFINITY, Vec2::NEG_INFINITY, f32::NEG_INFINITY);
+        for position in world.positions.iter().step_by((world.positions.len() / SAMPLED_VERTICES) | 1) {
+            let point = rotation.inverse() * (position.max(core.min).min(core.max) - core.center());
+            high = high.max(slopes * point.z + point.truncate());
+            low = low.max(slopes * point.z - point.truncate());
+            front = front.max(point.z);
+        }
+        let back = ((high + low) / (2.0 * slopes)).max_element().max(front + world.extent.size * 0.05);
+        Pose::looking_along(core.center() + rotation * ((high - low) / 2.0).extend(back), direction)
+    }
+}
