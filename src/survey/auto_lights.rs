@@ -1,7 +1,7 @@
 //! Lights for a level that has none. Every length comes from the level, so its unit does not matter.
 
 use super::exposure::{self, headlamp};
-use super::first_look::first_look;
+use super::first_look::{first_look, has_inside};
 use super::floors::{BEARINGS, Floors, Spot};
 use super::framing::Framing;
 use super::probe::{attenuation, is_lit_by, leaf_triangles};
@@ -18,10 +18,12 @@ const DARK: f32 = 0.4;
 const WARM: Vec3 = Vec3::new(1.0, 0.84, 0.64);
 const COOL: Vec3 = Vec3::new(0.66, 0.8, 1.0);
 /// Toward the sun. Of the two walls that a view from outside shows, it lights one, and no two sides of a box alike.
-const SUNWARD: Vec3 = Vec3::new(-0.3, 0.75, 0.5);
+const SUNWARD: Vec3 = Vec3::new(-0.35, 0.8, 0.42);
 /// The intensities before exposure.
 const ROOM_LIGHT: f32 = 1.0;
 const SUN: f32 = 1.2;
+/// A factor on both where a level has no inside. Its shade has only the ambient light, which so counts for more.
+const OUTDOORS: f32 = 0.42;
 const HEADLAMP: f32 = 0.15;
 /// The triangles that one frame may draw into the room lights' shadow maps, or twice the level's if that is more.
 const MOST_CASTERS: usize = 4_000_000;
@@ -44,9 +46,13 @@ fn place(world: &World, floors: &Floors) -> Vec<Light> {
     // One high light stands in for the sun on roofs, terrain and lone objects.
     let sun = Light::new(extent.core.center() + SUNWARD * extent.size * 2.0, extent.size * 8.0);
     let sees_sun = |spot: &Spot| is_lit_by(world, &sun, spot.floor + Vec3::Y * floors.eye_height);
+    let has_inside = has_inside(world, floors);
+    let strength = if has_inside { 1.0 } else { OUTDOORS };
+    // If most spots see only backs, they are in rooms whose faces are wound the other way, and not in solids.
+    let has_solids = floors.spots.iter().filter(|spot| spot.is_walled_in()).count() * 5 < floors.spots.len() * 2;
     let is_room = |spot: &&Spot| {
-        let is_sheltered = spot.headroom.is_finite() || (spot.is_enclosed() && !sees_sun(spot));
-        is_sheltered && spot.least_clearance() > floors.eye_height * 0.3
+        let is_sheltered = spot.headroom.is_finite() || (has_inside && spot.is_enclosed() && !sees_sun(spot));
+        is_sheltered && !(has_solids && spot.is_walled_in()) && spot.least_clearance() > floors.eye_height * 0.3
     };
     let mut rooms: Vec<Light> =
         floors.spots.iter().filter(is_room).map(|spot| light_for(spot, floors.eye_height, extent.size)).collect();
@@ -55,13 +61,17 @@ fn place(world: &World, floors: &Floors) -> Vec<Light> {
     let (mut random, mut lights) = (fastrand::Rng::with_seed(2), Vec::new());
     for light in rooms {
         if lights.len() < MOST_LIGHTS && is_dark(world, &lights, light.position) {
-            lights.push(Light { color: WARM.lerp(COOL, random.f32().powi(3)), intensity: ROOM_LIGHT, ..light });
+            lights.push(Light {
+                color: WARM.lerp(COOL, random.f32().powi(3)),
+                intensity: ROOM_LIGHT * strength,
+                ..light
+            });
         }
     }
     limit_shadows(world, &mut lights);
     // A sealed level has no use for the sun.
     if lights.is_empty() || floors.spots.iter().any(sees_sun) {
-        lights.push(Light { color: Vec3::new(1.0, 0.95, 0.86), intensity: SUN, ..sun });
+        lights.push(Light { color: Vec3::new(1.0, 0.95, 0.86), intensity: SUN * strength, ..sun });
     }
     lights
 }
@@ -89,17 +99,21 @@ fn limit_shadows(world: &World, lights: &mut [Light]) {
     }
 }
 
-/// What a light's shadow maps cost, in triangles. A leaf that is larger than its distance is drawn into most faces,
-/// and its long triangles cost several small ones in each.
+/// What a light's shadow maps cost, in small triangles. Every light has some leaves that are far larger than their
+/// distance, such as its floor. More of them are long thin triangles, which cross whole faces and cost many times as much.
 fn casters(world: &World, light: &Light) -> usize {
-    const LOOMING: usize = 24;
+    const USUAL_LOOMING: usize = 2048;
+    const LOOMING_COST: usize = 96;
     let forest = world.forest(TreeKind::Abt);
-    let cost = |leaf: u32| {
-        let bounds = forest.leaf_bounds(leaf);
-        let is_looming = bounds.size().length_squared() > 16.0 * bounds.distance_squared(light.position);
-        leaf_triangles(world, leaf) * if is_looming { LOOMING } else { 1 }
-    };
-    forest.leaves_in_sphere(Sphere { center: light.position, radius: light.range }).map(cost).sum()
+    let (mut all, mut looming) = (0, 0);
+    for leaf in forest.leaves_in_sphere(Sphere { center: light.position, radius: light.range }) {
+        let (bounds, triangles) = (forest.leaf_bounds(leaf), leaf_triangles(world, leaf));
+        all += triangles;
+        if bounds.size().length_squared() > 16.0 * bounds.distance_squared(light.position) {
+            looming += triangles;
+        }
+    }
+    all + looming.saturating_sub(USUAL_LOOMING) * LOOMING_COST
 }
 
 fn light_for(spot: &Spot, eye_height: f32, size: f32) -> Light {

@@ -14,9 +14,9 @@ const COLUMNS: usize = 16;
 const ROWS: usize = 9;
 /// The mean brightness on the screen, from 0 to 1, for black and for white surfaces: plaster should look
 /// lighter than basalt, though by less than it is.
-const TARGETS: [f32; 2] = [0.38, 0.66];
+const TARGETS: [f32; 2] = [0.39, 0.63];
 /// At most a tenth of the level's pixels get more linear light than this.
-const HIGHLIGHT: f32 = 0.8;
+const HIGHLIGHT: f32 = 0.7;
 const LEAST_GAIN: f32 = 0.1;
 const MOST_GAIN: f32 = 12.0;
 

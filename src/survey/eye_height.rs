@@ -3,11 +3,14 @@
 use crate::geometry::Triangle;
 use crate::tree::TreeKind;
 use crate::world::World;
+use std::ops::Range;
 
 /// In inches, which is also about right for the games that descend from Quake.
 const IN_GAME_UNITS: f32 = 64.0;
 /// In metres, inches, centimetres and millimetres.
 const USUAL: [f32; 4] = [1.7, IN_GAME_UNITS, 170.0, 1700.0];
+/// A level of this size with no ceilings is more likely a landscape in metres than a yard in centimetres.
+const OPEN_LAND_IN_METRES: Range<f32> = 25.0..3000.0;
 const SAMPLED_TRIANGLES: usize = 4096;
 
 /// A usual unit is taken if it makes the ceilings believable; otherwise the ceilings alone decide.
@@ -22,10 +25,14 @@ pub(super) fn guess(world: &World, headrooms: &[Vec<f32>]) -> f32 {
     let mut ceilings: Vec<f32> = headrooms.iter().filter_map(tallest).collect();
     ceilings.sort_by(f32::total_cmp);
     let floored = headrooms.iter().filter(|line| !line.is_empty()).count();
-    let ceiling = if ceilings.len() * 20 > floored { ceilings[ceilings.len() * 2 / 5] } else { size / 12.0 };
+    let has_ceilings = ceilings.len() * 20 > floored;
+    let ceiling = if has_ceilings { ceilings[ceilings.len() * 2 / 5] } else { size / 12.0 };
     // A game's halls are as high in its units as a house's rooms in centimetres, so only its grid tells them apart.
     if (1.25..32.0).contains(&(ceiling / IN_GAME_UNITS)) && is_on_binary_grid(world) {
         return IN_GAME_UNITS;
+    }
+    if !has_ceilings && OPEN_LAND_IN_METRES.contains(&size) {
+        return USUAL[0];
     }
     USUAL.into_iter().rev().find(|eyes| (1.25..14.0).contains(&(ceiling / eyes))).unwrap_or(ceiling * 0.45)
 }

@@ -40,6 +40,11 @@ pub(super) fn chosen_poses(world: &World, floors: &Floors, framing: Framing) -> 
     (0..CHOSEN_VIEWS).map(pose).collect()
 }
 
+/// Whether there are rooms to start in.
+pub(super) fn has_inside(world: &World, floors: &Floors) -> bool {
+    !sight_lines(world, floors).is_empty()
+}
+
 /// The longest line from each spot that is indoors and clear of the walls; none if the level has no inside.
 fn sight_lines(world: &World, floors: &Floors) -> Vec<SightLine> {
     let eye_height = floors.eye_height;
@@ -50,15 +55,19 @@ fn sight_lines(world: &World, floors: &Floors) -> Vec<SightLine> {
         let (direction, length) = (bearing(longest), spot.clearance[longest]);
         // A ledge or a table top has a fine view too, but is no place to walk from.
         let has_floor_ahead = || {
-            let ahead = spot.floor + (direction + Vec3::Y) * eye_height;
-            first_hit(world, ahead, Vec3::NEG_Y).is_some_and(|hit| hit.distance < eye_height * 1.35)
+            let mut paces = [1.0, 2.0, 3.5].into_iter().filter(|&pace| pace == 1.0 || pace * eye_height < length / 2.0);
+            paces.all(|pace| {
+                let ahead = spot.floor + (direction * pace + Vec3::Y) * eye_height;
+                first_hit(world, ahead, Vec3::NEG_Y).is_some_and(|hit| hit.distance < eye_height * (1.0 + 0.35 * pace))
+            })
         };
         let pose = Pose::looking_along(spot.floor + Vec3::Y * eye_height, direction);
         (length > eye_height * 1.5 && has_floor_ahead()).then_some(SightLine { pose, length })
     };
     let lines: Vec<SightLine> = indoors.filter_map(longest_from).collect();
-    // A few hollows do not make an object or a landscape an interior.
-    if lines.len() * 16 >= floors.spots.len() { lines } else { Vec::new() }
+    // A few hollows do not make an object or a landscape an interior, and nor do streets make a town one.
+    let roofed = floors.spots.iter().filter(|spot| spot.is_enclosed() && spot.headroom.is_finite()).count();
+    if lines.len().min(roofed) * 16 >= floors.spots.len() { lines } else { Vec::new() }
 }
 
 /// Minus the sum of 1/distance over a fan of rays, so that one pillar in the way spoils a long hall.
@@ -89,6 +98,10 @@ fn open_side(world: &World, floors: &Floors) -> Option<Vec3> {
     squarest.filter(|side| is_one_room && side.dot(mean) > 0.55)
 }
 
+/// A flat level is seen from higher up than a tall one, since its plan is what there is to see.
 fn seen_from_outside(world: &World, turn: f32, framing: Framing) -> Pose {
-    framing.fit(world, Quat::from_rotation_y(turn) * -Vec3::new(0.6, 0.7, 1.0).normalize())
+    let size = world.extent.core.size();
+    let tallness = (size.y / size.x.max(size.z)).min(1.0);
+    let away = Vec3::new(0.5, 1.05 - 0.6 * tallness, 1.0).normalize();
+    framing.fit(world, Quat::from_rotation_y(turn) * -away)
 }

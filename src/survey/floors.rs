@@ -38,6 +38,11 @@ impl Spot {
         self.walls * 3 >= BEARINGS * 2
     }
 
+    /// Whether it sees only the backs of faces, as on the ground within a town's solid block.
+    pub fn is_walled_in(&self) -> bool {
+        self.walls == 0 && self.clearance.iter().all(|distance| distance.is_finite())
+    }
+
     pub fn least_clearance(&self) -> f32 {
         self.clearance.into_iter().fold(f32::INFINITY, f32::min)
     }

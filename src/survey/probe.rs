@@ -53,11 +53,7 @@ pub(super) fn thinning(world: &World) -> usize {
 }
 
 pub(super) fn leaf_triangles(world: &World, leaf: u32) -> usize {
-    let mut count = 0;
-    for batch in world.forest(TreeKind::Abt).leaf_batches(leaf) {
-        count += batch.triangles.len();
-    }
-    count
+    world.forest(TreeKind::Abt).leaf_batches(leaf).map(|batch| batch.triangles.len()).sum()
 }
 
 pub(super) fn normal_at(world: &World, hit: &Hit) -> Vec3 {

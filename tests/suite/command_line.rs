@@ -1,4 +1,4 @@
-use crate::support::{TRIANGLE, fixture};
+use crate::support::{TRIANGLE, block, fixture};
 use serde_json::{Value, json};
 use std::path::Path;
 use std::process::{Command, Output};
@@ -181,4 +181,21 @@ fn a_moment_of_a_tour_looks_the_same_at_any_frame_rate() {
     let frame = |name: &str| std::fs::read(folder.join(name)).unwrap();
     assert_eq!(["2", "6"].map(|name| std::fs::read_dir(folder.join(name)).unwrap().count()), [3, 8]);
     assert!(frame("2/00001.png") == frame("6/00003.png") && frame("2/00001.png") != frame("2/00000.png"));
+}
+
+#[test]
+fn info_gives_the_up_axis_and_the_eye_height_and_an_eye_stops_the_guess() {
+    let folder = tempfile::tempdir().unwrap();
+    let house = block([-20.0, -20.0, -0.2], [20.0, 20.0, 0.0]) + &block([-5.0, -3.0, 0.0], [5.0, 3.0, 5.0]);
+    std::fs::write(folder.path().join("house.obj"), house).unwrap();
+    let info = json_of(folder.path(), "info house.obj --eye-height 1.6");
+    assert_eq!([&info["up"], &info["eye_height"], &info["warnings"]], [&json!("z"), &json!(1.6), &json!([])]);
+    for (options, lines) in [("", 1), ("--up z", 0), ("--eye 0,0,30 --target 0,0,0", 0)] {
+        let output = abtview(folder.path(), &format!("bench house.obj --cpu-only {options}")).output().unwrap();
+        assert!(output.status.success());
+        assert_eq!(String::from_utf8_lossy(&output.stderr).matches("Z is taken as up").count(), lines);
+    }
+    for arguments in ["info --eye-height 0", "bench --near -1", "compare --near nan"] {
+        assert_fails(&mut abtview(folder.path(), arguments), 2, "expected a length");
+    }
 }

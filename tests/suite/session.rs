@@ -1,12 +1,12 @@
 //! What a person does in a level, with no window.
 
-use crate::support::{Files, floor, wall};
+use crate::support::{Files, block, floor, wall};
 use abtview::glam::{DVec3, UVec2, Vec2, Vec3};
 use abtview::internals::{
     Change, Cull, DeviceKind, DeviceProfile, FileChanges, Load, LoadQueue, LoadReason, OpenRequest, Overlay, Planner,
-    Role, Session, SessionAction, SessionOptions, Settings, SettingsAction, regression,
+    Quality, Role, Session, SessionAction, SessionOptions, Settings, SettingsAction, regression,
 };
-use abtview::level::{Disk, Light, SceneFile};
+use abtview::level::{Disk, Light, SceneFile, Up};
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -42,7 +42,17 @@ impl Folder {
     }
 
     fn open(&self) -> Session {
-        let request = OpenRequest { level: Some(self.path("level.obj")), ..OpenRequest::default() };
+        self.open_with(OpenRequest { may_guess_up: true, ..OpenRequest::default() })
+    }
+
+    fn bare(obj: &str) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        folder.write("level.obj", obj);
+        folder
+    }
+
+    fn open_with(&self, request: OpenRequest) -> Session {
+        let request = OpenRequest { level: Some(self.path("level.obj")), ..request };
         Session::new(request.clone(), request.open(&|_, _| {}).unwrap(), &SessionOptions::default()).unwrap().0
     }
 
@@ -223,4 +233,80 @@ fn actions_change_the_settings_and_the_session() {
         );
     }
     assert!(SessionAction::GoToView(1).apply(&mut session, &mut settings).unwrap_err().contains("no view 2"));
+}
+
+#[test]
+fn saving_automatic_lights_changes_no_light_at_either_quality() {
+    let folder = Folder::bare(&block([6.0, 4.0, 40.0], [0.0; 3]));
+    let light = |session: &Session| {
+        [Quality::Low, Quality::High].map(|quality| {
+            let settings = Settings { quality, ..Settings::default() };
+            let input = session.frame_input(&settings, session.viewpoint(UVec2::splat(100)));
+            let plan = Planner::new(DeviceProfile::typical(DeviceKind::Software)).plan(&input);
+            (plan.ambient, plan.lamps)
+        })
+    };
+    let mut session = folder.open();
+    let (before, first) = (light(&session), session.document.lighting().lights[0]);
+    session.document.change_light(0, first);
+    session.save(true).unwrap();
+    assert!(folder.scene().lights.is_some_and(|lights| lights.len() > 1));
+    assert_eq!([light(&session), light(&folder.open())], [before.clone(), before]);
+}
+
+fn house_with_z_up() -> String {
+    block([-20.0, -20.0, -0.2], [20.0, 20.0, 0.0]) + &block([-5.0, -3.0, 0.0], [5.0, 3.0, 5.0])
+}
+
+#[test]
+fn z_up_is_guessed_only_where_nothing_says_otherwise_and_is_saved_with_a_view() {
+    let folder = Folder::bare(&house_with_z_up());
+    let given = |up| {
+        let mut request = OpenRequest { may_guess_up: true, ..OpenRequest::default() };
+        request.load.up = Some(up);
+        folder.open_with(request)
+    };
+    let mut session = folder.open();
+    assert!(session.world.coordinates.up == Up::Z && session.report.up_note.is_some());
+    assert_eq!(session.world.positions, given(Up::Z).world.positions);
+    assert_eq!(given(Up::Y).world.coordinates.up, Up::Y);
+    assert_eq!(folder.open_with(OpenRequest::default()).world.coordinates.up, Up::Y);
+
+    session.add_view();
+    session.save(false).unwrap();
+    assert_eq!((folder.scene().up, folder.open().report.up_note), (Some(Up::Z), None));
+    folder.write("level.scene.toml", "version = 1");
+    assert_eq!(folder.open().world.coordinates.up, Up::Y);
+}
+
+#[test]
+fn a_picture_a_door_and_a_corridor_keep_y_up() {
+    let pictures = wall([0.0, 3.0], [0.0, 2.0], 0.0) + &wall([1.0, 2.0], [0.0, 1.0], 1.0);
+    for obj in [pictures, block([0.0; 3], [1.0, 2.0, 0.05]), block([20.0, 2.4, 1.2], [0.0; 3]), floor(9.0)] {
+        assert_eq!(Folder::bare(&obj).open().world.coordinates.up, Up::Y, "{obj}");
+    }
+}
+
+#[test]
+fn a_corrected_eye_height_is_saved_and_the_option_overrides_the_file() {
+    let folder = Folder::bare(&block([6.0, 4.0, 30.0], [0.0; 3]));
+    let given = || folder.open_with(OpenRequest { eye_height: Some(2.5), ..OpenRequest::default() });
+    let mut session = given();
+    session.set_eye_height(1.25);
+    assert!(session.document.has_unsaved_edits());
+    session.save(true).unwrap();
+    assert_eq!((session.eye_height(), session.document.has_unsaved_edits()), (1.25, false));
+    for (session, height) in [(folder.open(), 1.25), (given(), 2.5)] {
+        assert!(session.eye_height() == height && (session.home.eye.y - height).abs() < 1e-3);
+    }
+}
+
+#[test]
+fn a_given_near_plane_clips_the_picture_and_the_pick() {
+    let mut session = Folder::new().open();
+    let (settings, size) = (Settings { near: Some(7.0), ..Settings::default() }, UVec2::splat(100));
+    let input = session.frame_input(&settings, session.viewpoint(size));
+    assert_eq!(Planner::new(DeviceProfile::typical(DeviceKind::Software)).plan(&input).view.near(), 7.0);
+    session.pick(Vec2::new(50.0, 70.0), size, &settings);
+    assert_eq!(session.picked.unwrap().material, "blue");
 }

@@ -1,4 +1,5 @@
-use crate::support::{Files, TEMPLE, block, floor, session_of, temple_level, wall};
+use crate::support::{Files, TEMPLE, block, floor, quad, session_of, temple_level, wall};
+use abtview::camera::Pose;
 use abtview::geometry::Ray;
 use abtview::glam::{UVec2, Vec3};
 use abtview::internals::{PickOptions, Temple, World};
@@ -127,4 +128,100 @@ fn the_temple_shrinks_and_grows_to_the_triangles_asked_for() {
     }
     let world = World::new(temple_level(Some(400_000)), BuildParams::default()).unwrap().0;
     assert_eq!(world.triangle_count(), Temple::new(Some(400_000), 1).triangles());
+}
+
+#[test]
+fn the_near_plane_clears_what_is_close_and_is_the_usual_one_in_the_open() {
+    let world = Files::obj(wall([-1.0, 1.0], [0.0, 2.0], 0.0) + &floor(50_000.0)).world();
+    let near = |eye, fov| world.camera(&Pose::looking_along(eye, Vec3::NEG_Z), fov, UVec2::new(200, 100)).near();
+    for (distance, fov) in [(1.0, 60.0), (0.05, 60.0), (1.0, 150.0_f32)] {
+        let to_corner =
+            near(Vec3::new(0.0, 1.7, distance), fov) * (1.0 + 5.0 * (fov / 2.0).to_radians().tan().powi(2)).sqrt();
+        assert!((distance / 4.0..distance).contains(&to_corner), "{to_corner} at {distance}");
+    }
+    assert_eq!(near(Vec3::Y * 500.0, 60.0), world.extent.near());
+    assert_eq!(near(Vec3::new(900.0, 0.0, 100.0), 60.0), world.extent.near(), "an eye in the ground's plane");
+}
+
+#[test]
+fn the_gaps_in_blinds_are_no_ceilings_and_get_no_lights() {
+    let slat =
+        |index: u8| block([0.0, 0.9 + 0.04 * f32::from(index), 0.0], [6.0, 0.902 + 0.04 * f32::from(index), 0.6]);
+    let session = Files::obj(block([6.0, 2.7, 6.0], [0.0; 3]) + &(0..40).map(slat).collect::<String>()).session();
+    assert_eq!(session.eye_height(), 1.7);
+    assert!(session.document.lighting().lights.len() < 8);
+}
+
+#[test]
+fn maps_on_a_games_grid_get_one_eye_height_however_high_their_halls() {
+    let eye_height = |size| Files::obj(block(size, [0.0; 3])).session().eye_height();
+    assert_eq!([128.0, 256.0, 576.0].map(|height| eye_height([1024.0, height, 1536.0])), [64.0; 3]);
+    assert_eq!(eye_height([1000.0, 320.0, 1600.0]), 170.0);
+}
+
+#[test]
+fn open_land_is_taken_to_be_in_metres() {
+    assert_eq!(Files::obj(floor(333.0)).session().eye_height(), 1.7);
+}
+
+/// The share of a grid of rays through the first look that meet the level.
+fn fill(obj: &str) -> f32 {
+    let session = Files::obj(obj).session();
+    let (world, size) = (&session.world, UVec2::new(64, 36));
+    let view = world.camera(&session.home, 60.0, size);
+    let rays = (0..size.x * size.y).map(|at| view.ray_through(UVec2::new(at % size.x, at / size.x).as_vec2() + 0.5));
+    let hits = rays.filter_map(|ray| world.forest(TreeKind::Abt).cast_ray(&world.positions, &ray, f32::INFINITY));
+    hits.count() as f32 / size.element_product() as f32
+}
+
+#[test]
+fn far_objects_and_long_roads_do_not_shrink_the_first_look() {
+    let house = |x: f32, z: f32| block([x, 0.0, z], [x + 1.2, 0.6, z + 1.2]);
+    let village =
+        |x: f32| (0..16_u8).map(|at| house(x + f32::from(at % 4 * 2), f32::from(at / 4 * 2))).collect::<String>();
+    let road = |at: u8| quad([0.0, 0.0, -20.0 * f32::from(at)], [0.2, 0.0, 0.0], [0.0, 0.0, -20.0]);
+    for extra in [String::new(), house(3e4, 0.0), house(200.0, 0.0), village(5e3), (0..30).map(road).collect()] {
+        let fill = fill(&(village(0.0) + &extra));
+        assert!(fill > 0.2, "{fill} with {} more lines", extra.lines().count());
+    }
+}
+
+#[test]
+fn a_room_that_lacks_a_wall_is_seen_through_the_gap() {
+    let sides = [
+        floor(1.0),
+        quad([-1.0, 2.0, -1.0], [2.0, 0.0, 0.0], [0.0, 0.0, 2.0]),
+        wall([-1.0, 1.0], [0.0, 2.0], -1.0),
+        quad([-1.0, 0.0, 1.0], [0.0, 0.0, -2.0], [0.0, 2.0, 0.0]),
+        quad([1.0, 0.0, -1.0], [0.0, 0.0, 2.0], [0.0, 2.0, 0.0]),
+    ];
+    let pose = Files::obj(sides.concat()).session().home;
+    assert!(pose.eye.z > 2.0 && pose.forward().z < -0.99, "{pose:?}");
+}
+
+#[test]
+fn lights_among_long_thin_pipes_draw_a_bounded_number_of_shadows() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let pipe = |_| {
+        let [from, to] = [0.0, 60.0].map(|x| Vec3::new(x, 2.0 + random.f32(), 60.0 * random.f32()));
+        quad(from.into(), (to - from).into(), [0.0, 0.0, -0.001])
+    };
+    let shadows = |obj: String| {
+        let lights = Files::obj(obj).session().survey.automatic_lights().lights;
+        (lights.iter().filter(|light| light.shadow).count(), lights.len())
+    };
+    let plant = block([60.0, 3.2, 60.0], [0.0; 3]);
+    let (bare, piped) = (shadows(plant.clone()), shadows(plant + &(0..30_000).map(pipe).collect::<String>()));
+    assert!(bare.0 == bare.1 && piped.0 <= 4 && piped.1 > 4, "{bare:?} {piped:?}");
+}
+
+#[test]
+fn a_town_of_solid_blocks_is_seen_from_above_in_the_sun_alone() {
+    let house = |at: u8| {
+        let (x, z) = (f32::from(at % 8) * 30.0 - 120.0, f32::from(at / 8) * 30.0 - 120.0);
+        block([x, -1.0, z], [x + 18.0, 12.0, z + 18.0])
+    };
+    let session = Files::obj(floor(130.0) + &(0..64).map(house).collect::<String>()).session();
+    assert!(session.home.eye.y > 50.0, "{:?}", session.home);
+    assert_eq!(session.document.lighting().lights.len(), 1);
 }

@@ -2,6 +2,7 @@
 
 mod drafts;
 mod equivalence;
+mod first_looks;
 mod lighting;
 mod surfaces;
 
@@ -74,7 +75,12 @@ impl Rig {
     }
 
     fn view(&self) -> View {
-        self.session.world.camera(&self.viewpoint.pose, self.settings.fov, self.viewpoint.size)
+        self.session.world.camera_with_near(
+            &self.viewpoint.pose,
+            self.settings.fov,
+            self.viewpoint.size,
+            self.settings.near,
+        )
     }
 
     fn new(level: Level, size: [u32; 2]) -> Self {
