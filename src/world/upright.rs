@@ -11,6 +11,11 @@ const LEVEL: f64 = 0.9;
 /// Those with Y up had at most 0.22, and 1.2 times.
 const LEAST_SHARE: f64 = 0.26;
 const LEAST_LEAD: f64 = 1.45;
+/// Vaults and caves have less floor, so a smaller share will do if it leads by more, and leads what faces +X too.
+const LEAST_CLEAR_SHARE: f64 = 0.2;
+const CLEAR_LEAD: f64 = 1.8;
+/// Fewer triangles than a box has show no floor.
+const LEAST_TRIANGLES: usize = 12;
 /// A corridor along X has more wall than floor, but not this many times as much.
 const CORRIDOR_LEAD: f64 = 3.0;
 /// Things stand on floors, so their mean height is at most this share of the level's. A door's front is not.
@@ -19,6 +24,7 @@ const HIGHEST_FLOORS: f64 = 0.8;
 #[derive(Clone, Copy, Default)]
 struct Areas {
     all: f64,
+    facing_x: f64,
     facing_y: f64,
     facing_z: f64,
     /// Area times z, over what faces +Z.
@@ -34,6 +40,7 @@ impl Areas {
         let facing = |along: f64| if along > LEVEL { area } else { 0.0 };
         Self {
             all: area,
+            facing_x: facing(normal.x),
             facing_y: facing(normal.y),
             facing_z: facing(normal.z),
             moment_z: facing(normal.z) * (a.z + b.z + c.z) / 3.0,
@@ -44,6 +51,7 @@ impl Areas {
     fn plus(self, other: Self) -> Self {
         Self {
             all: self.all + other.all,
+            facing_x: self.facing_x + other.facing_x,
             facing_y: self.facing_y + other.facing_y,
             facing_z: self.facing_z + other.facing_z,
             moment_z: self.moment_z + other.moment_z,
@@ -61,7 +69,9 @@ pub(super) fn has_z_up(geometry: &Geometry) -> bool {
     // Summed in fixed pieces, so that the answer does not depend on the threads.
     let pieces: Vec<Areas> = geometry.triangles.par_chunks(1 << 16).map(sum).collect();
     let areas = pieces.into_iter().fold(Areas::default(), Areas::plus);
-    if !areas.has_relief || areas.facing_z < LEAST_SHARE * areas.all {
+    let is_clear = areas.facing_z > (CLEAR_LEAD * areas.facing_y).max(LEAST_LEAD * areas.facing_x);
+    let least_share = if is_clear { LEAST_CLEAR_SHARE } else { LEAST_SHARE };
+    if geometry.triangles.len() < LEAST_TRIANGLES || !areas.has_relief || areas.facing_z < least_share * areas.all {
         return false;
     }
     let bounds = Aabb::around(geometry.positions.iter().copied());

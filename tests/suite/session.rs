@@ -280,8 +280,13 @@ fn z_up_is_guessed_only_where_nothing_says_otherwise_and_is_saved_with_a_view() 
 }
 
 #[test]
+fn a_room_with_z_up_is_told_by_its_floor_alone() {
+    assert_eq!(Folder::bare(&block([6.0, 6.0, 3.0], [0.0; 3])).open().world.coordinates.up, Up::Z);
+}
+
+#[test]
 fn a_picture_a_door_and_a_corridor_keep_y_up() {
-    let pictures = wall([0.0, 3.0], [0.0, 2.0], 0.0) + &wall([1.0, 2.0], [0.0, 1.0], 1.0);
+    let pictures = wall([0.0, 3.0], [0.0, 2.0], 0.0).repeat(6) + &wall([1.0, 2.0], [0.0, 1.0], 1.0);
     for obj in [pictures, block([0.0; 3], [1.0, 2.0, 0.05]), block([20.0, 2.4, 1.2], [0.0; 3]), floor(9.0)] {
         assert_eq!(Folder::bare(&obj).open().world.coordinates.up, Up::Y, "{obj}");
     }
