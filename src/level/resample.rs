@@ -1,5 +1,8 @@
-//! Making images smaller. Colours are averaged in linear light, so that fine patterns keep their brightness.
+//! Making images smaller, in size or in depth.
+//!
+//! Colours are averaged in linear light, so that fine patterns keep their brightness.
 
+use super::srgb;
 use glam::UVec2;
 use image::{DynamicImage, RgbaImage};
 use std::sync::LazyLock;
@@ -21,12 +24,7 @@ impl Curve {
     const STEPS: usize = 1 << 13;
 
     fn of(space: ColorSpace) -> &'static Self {
-        static SRGB: LazyLock<Curve> = LazyLock::new(|| {
-            Curve::new(
-                |value| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) },
-                |value| if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 },
-            )
-        });
+        static SRGB: LazyLock<Curve> = LazyLock::new(|| Curve::new(srgb::to_linear, srgb::from_linear));
         static LINEAR: LazyLock<Curve> = LazyLock::new(|| Curve::new(|value| value, |value| value));
         if space == ColorSpace::Srgb { &SRGB } else { &LINEAR }
     }
@@ -71,6 +69,23 @@ fn average<const N: usize>(four: &[[u8; N]; 4], curve: &Curve) -> [u8; N] {
     })
 }
 
+/// Floats hold linear light, where bytes hold `space`. Any other image is returned as it is.
+pub(super) fn quantize(image: DynamicImage, space: ColorSpace) -> DynamicImage {
+    let floats: &[f32] = match &image {
+        DynamicImage::ImageRgb32F(image) => image,
+        DynamicImage::ImageRgba32F(image) => image,
+        _ => return image,
+    };
+    let (curve, channels) = (Curve::of(space), usize::from(image.color().channel_count()));
+    let encode = |value: f32| curve.encode[(value.clamp(0.0, 1.0) * (Curve::STEPS - 1) as f32 + 0.5) as usize];
+    let mut bytes = RgbaImage::new(image.width(), image.height());
+    for (out, pixel) in bytes.pixels_mut().zip(floats.chunks_exact(channels)) {
+        let alpha = pixel.get(3).map_or(u8::MAX, |alpha| (alpha * 255.0 + 0.5) as u8);
+        out.0 = [encode(pixel[0]), encode(pixel[1]), encode(pixel[2]), alpha];
+    }
+    bytes.into()
+}
+
 /// Averages blocks straight from the decoder's format, so that a huge image is never copied whole.
 pub(super) fn shrink(image: DynamicImage, halvings: u32, space: ColorSpace) -> RgbaImage {
     let channels = usize::from(image.color().channel_count());
@@ -80,27 +95,55 @@ pub(super) fn shrink(image: DynamicImage, halvings: u32, space: ColorSpace) -> R
     // Grey fills red, green and blue.
     let offsets = if channels < 3 { [0, 0, 0, channels - 1] } else { [0, 1, 2, channels - 1] }
         .map(|channel| channel * channel_bytes + high_byte);
-    let curves = [space, space, space, ColorSpace::Linear].map(Curve::of);
+    let (curve, has_alpha) = (Curve::of(space), image.color().has_alpha());
 
     let size = UVec2::new(image.width(), image.height());
     let small = (size >> halvings).max(UVec2::ONE);
     let block = UVec2::splat(1 << halvings).min(size);
     let mut shrunk = RgbaImage::new(small.x, small.y);
-    let mut sums = vec![[0_u64; 4]; small.x as usize];
+    let mut sums = vec![BlockSum::default(); small.x as usize];
     let row_bytes = size.x as usize * pixel_bytes;
     for (rows, out) in image.as_bytes().chunks_exact(row_bytes * block.y as usize).zip(shrunk.rows_mut()) {
-        sums.fill([0; 4]);
+        sums.fill(BlockSum::default());
         for row in rows.chunks_exact(row_bytes) {
             for (pixels, sum) in row.chunks_exact(pixel_bytes * block.x as usize).zip(&mut sums) {
                 for pixel in pixels.chunks_exact(pixel_bytes) {
-                    (0..4).for_each(|i| sum[i] += u64::from(curves[i].decode[usize::from(pixel[offsets[i]])]));
+                    let [red, green, blue, alpha] = offsets.map(|offset| pixel[offset]);
+                    let color = [red, green, blue].map(|byte| curve.decode[usize::from(byte)]);
+                    sum.add(color, if has_alpha { alpha } else { u8::MAX });
                 }
             }
         }
         for (pixel, sum) in out.zip(&sums) {
-            pixel.0 = std::array::from_fn(|i| curves[i].encode[(sum[i] / u64::from(block.element_product())) as usize]);
-            pixel.0[3] |= if image.color().has_alpha() { 0 } else { u8::MAX };
+            pixel.0 = sum.mean(block.element_product().into(), space);
         }
     }
     shrunk
+}
+
+/// The sums over one block of pixels, with colours in linear steps.
+#[derive(Clone, Copy, Default)]
+struct BlockSum {
+    color: [u64; 3],
+    color_times_alpha: [u64; 3],
+    alpha: u64,
+}
+
+impl BlockSum {
+    #[inline]
+    fn add(&mut self, color: [u32; 3], alpha: u8) {
+        for (channel, value) in color.into_iter().map(u64::from).enumerate() {
+            self.color[channel] += value;
+            self.color_times_alpha[channel] += value * u64::from(alpha);
+        }
+        self.alpha += u64::from(alpha);
+    }
+
+    /// Colours are weighted by alpha, as in [`halve`]. The alpha beside normals or heights is not their opacity.
+    fn mean(&self, pixels: u64, space: ColorSpace) -> [u8; 4] {
+        let is_weighted = space == ColorSpace::Srgb && self.alpha > 0;
+        let (sums, weight) = if is_weighted { (self.color_times_alpha, self.alpha) } else { (self.color, pixels) };
+        let [red, green, blue] = sums.map(|sum| Curve::of(space).encode[(sum / weight) as usize]);
+        [red, green, blue, ((self.alpha + pixels / 2) / pixels) as u8]
+    }
 }

@@ -1,6 +1,7 @@
 //! Where the camera goes when no view is saved.
 
 use super::floors::{BEARINGS, Floors, Spot, bearing};
+use super::framing::Framing;
 use super::probe::{first_hit, normal_at};
 use crate::camera::Pose;
 use crate::world::World;
@@ -17,23 +18,31 @@ struct SightLine {
 }
 
 /// Inside at eye height, facing a long open line; else from outside.
-pub(super) fn first_look(world: &World, floors: &Floors, fov_degrees: f32) -> Pose {
+pub(super) fn first_look(world: &World, floors: &Floors, framing: Framing) -> Pose {
+    if let Some(opening) = open_side(world, floors) {
+        return framing.fit(world, -opening);
+    }
     let mut lines = sight_lines(world, floors);
     lines.sort_by(|a, b| b.length.total_cmp(&a.length));
     let rated = lines.iter().take(CANDIDATES).map(|line| (openness(world, floors, &line.pose), line.pose));
     let best = rated.max_by(|a, b| a.0.total_cmp(&b.0));
-    best.map_or_else(|| seen_from_outside(world, 0.0, fov_degrees), |(_, pose)| pose)
+    best.map_or_else(|| seen_from_outside(world, 0.0, framing), |(_, pose)| pose)
 }
 
 /// The first look, and then seeded poses.
-pub(super) fn chosen_poses(world: &World, floors: &Floors, fov_degrees: f32) -> Vec<Pose> {
+pub(super) fn chosen_poses(world: &World, floors: &Floors, framing: Framing) -> Vec<Pose> {
     let lines = sight_lines(world, floors);
     let pose = |index: usize| match lines.get(index) {
-        _ if index == 0 => first_look(world, floors, fov_degrees),
+        _ if index == 0 => first_look(world, floors, framing),
         Some(line) => line.pose,
-        None => seen_from_outside(world, index as f32 * std::f32::consts::TAU / CHOSEN_VIEWS as f32, fov_degrees),
+        None => seen_from_outside(world, index as f32 * std::f32::consts::TAU / CHOSEN_VIEWS as f32, framing),
     };
     (0..CHOSEN_VIEWS).map(pose).collect()
+}
+
+/// Whether there are rooms to start in.
+pub(super) fn has_inside(world: &World, floors: &Floors) -> bool {
+    !sight_lines(world, floors).is_empty()
 }
 
 /// The longest line from each spot that is indoors and clear of the walls; none if the level has no inside.
@@ -46,15 +55,19 @@ fn sight_lines(world: &World, floors: &Floors) -> Vec<SightLine> {
         let (direction, length) = (bearing(longest), spot.clearance[longest]);
         // A ledge or a table top has a fine view too, but is no place to walk from.
         let has_floor_ahead = || {
-            let ahead = spot.floor + (direction + Vec3::Y) * eye_height;
-            first_hit(world, ahead, Vec3::NEG_Y).is_some_and(|hit| hit.distance < eye_height * 1.35)
+            let mut paces = [1.0, 2.0, 3.5].into_iter().filter(|&pace| pace == 1.0 || pace * eye_height < length / 2.0);
+            paces.all(|pace| {
+                let ahead = spot.floor + (direction * pace + Vec3::Y) * eye_height;
+                first_hit(world, ahead, Vec3::NEG_Y).is_some_and(|hit| hit.distance < eye_height * (1.0 + 0.35 * pace))
+            })
         };
         let pose = Pose::looking_along(spot.floor + Vec3::Y * eye_height, direction);
         (length > eye_height * 1.5 && has_floor_ahead()).then_some(SightLine { pose, length })
     };
     let lines: Vec<SightLine> = indoors.filter_map(longest_from).collect();
-    // A few hollows do not make an object or a landscape an interior.
-    if lines.len() * 16 >= floors.spots.len() { lines } else { Vec::new() }
+    // A few hollows do not make an object or a landscape an interior, and nor do streets make a town one.
+    let roofed = floors.spots.iter().filter(|spot| spot.is_enclosed() && spot.headroom.is_finite()).count();
+    if lines.len().min(roofed) * 16 >= floors.spots.len() { lines } else { Vec::new() }
 }
 
 /// Minus the sum of 1/distance over a fan of rays, so that one pillar in the way spoils a long hall.
@@ -68,8 +81,27 @@ fn openness(world: &World, floors: &Floors, pose: &Pose) -> f32 {
     -fan.map(|direction| distance(pose.rotation() * direction).recip()).sum::<f32>()
 }
 
-fn seen_from_outside(world: &World, turn: f32, fov_degrees: f32) -> Pose {
-    let away = Quat::from_rotation_y(turn) * Vec3::new(0.55, 0.55, 1.0).normalize();
-    let distance = world.extent.size / 2.0 / (fov_degrees.to_radians() / 2.0).sin();
-    Pose::looking_along(world.extent.core.center() + away * distance, -away)
+/// The way out of a lone room that lacks a wall, as a stage or a doll's house does. That is how it is meant to be seen.
+fn open_side(world: &World, floors: &Floors) -> Option<Vec3> {
+    let size = world.extent.core.size();
+    let covered: Vec<&Spot> = floors.spots.iter().filter(|spot| spot.headroom.is_finite()).collect();
+    let way_out = |spot: &&Spot| {
+        (0..BEARINGS)
+            .filter(|&index| spot.clearance[index].is_infinite())
+            .map(bearing)
+            .sum::<Vec3>()
+            .normalize_or_zero()
+    };
+    let mean = covered.iter().map(way_out).sum::<Vec3>() / covered.len().max(1) as f32;
+    let is_one_room = size.y * 2.0 > size.x.max(size.z) && covered.len() * 3 > floors.spots.len();
+    let squarest = (0..BEARINGS).step_by(BEARINGS / 4).map(bearing).max_by(|a, b| a.dot(mean).total_cmp(&b.dot(mean)));
+    squarest.filter(|side| is_one_room && side.dot(mean) > 0.55)
+}
+
+/// A flat level is seen from higher up than a tall one, since its plan is what there is to see.
+fn seen_from_outside(world: &World, turn: f32, framing: Framing) -> Pose {
+    let size = world.extent.core.size();
+    let tallness = (size.y / size.x.max(size.z)).min(1.0);
+    let away = Vec3::new(0.5, 1.05 - 0.6 * tallness, 1.0).normalize();
+    framing.fit(world, Quat::from_rotation_y(turn) * -away)
 }

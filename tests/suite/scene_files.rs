@@ -1,7 +1,7 @@
 use crate::support::{Files, TRIANGLE, fixture};
 use abtview::glam::{DVec3, Vec3};
-use abtview::internals::{LightChange, SceneEdits, save};
-use abtview::level::{Disk, Light, Orbit, SavedView, SceneFile, Up};
+use abtview::internals::{LightChange, SceneEdits, apply, save};
+use abtview::level::{Disk, Light, LoadError, Orbit, SavedView, SceneFile, Transparency, Up, limits};
 
 const LIGHT: &str = "[[light]]\nposition = [0, 1, 2]\n";
 
@@ -9,14 +9,31 @@ fn view(name: &str) -> SavedView {
     SavedView { name: name.into(), eye: DVec3::new(4_500_000.125, 2.0, 3.0), target: DVec3::ZERO }
 }
 
-/// Saves `edits` over `text`, and returns the file.
-fn saved(text: &str, edits: &SceneEdits) -> String {
+/// Saves `edits` over `bytes`, and returns the file, or the cause of a refusal that left it alone.
+fn saved_bytes(bytes: &[u8], edits: &SceneEdits) -> Result<Vec<u8>, String> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("level.scene.toml");
-    std::fs::write(&path, text).unwrap();
-    assert_eq!(save(&path, None, edits).unwrap(), SceneFile::read(&Disk, &path).unwrap());
+    std::fs::write(&path, bytes).unwrap();
+    let (result, now) = (save(&path, None, edits), std::fs::read(&path).unwrap());
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
-    std::fs::read_to_string(path).unwrap()
+    match result {
+        Ok(scene) => {
+            assert_eq!(scene, SceneFile::read(&Disk, &path).unwrap());
+            Ok(now)
+        }
+        Err(error) => {
+            assert_eq!(now, bytes);
+            Err(error.cause)
+        }
+    }
+}
+
+fn saved(text: &str, edits: &SceneEdits) -> String {
+    String::from_utf8(saved_bytes(text.as_bytes(), edits).unwrap()).unwrap()
+}
+
+fn new_view(name: &str) -> SceneEdits {
+    SceneEdits { new_views: vec![view(name)], ..SceneEdits::default() }
 }
 
 #[test]
@@ -53,6 +70,8 @@ fn a_mistake_is_an_error_with_its_line() {
         (format!("{LIGHT}range = 1\norbit = {{ radius = 1, period = 0 }}"), "5: 'period' must be"),
         ("[[view]]\neye = [1, 2, 3]\ntarget = [1.0, 2, 3]".into(), "4: the eye equals the target"),
         ("ambient = [1, 1]".into(), "2: 'ambient' must be three"),
+        ("eye_height = 0".into(), "2: 'eye_height' must be a positive"),
+        ("[transparency]\nwall = 'clear'".into(), "3: 'wall' must be \"solid\""),
         ("\nup = y".into(), "3: "),
     ];
     for (text, expected) in cases {
@@ -124,4 +143,168 @@ fn a_failed_save_leaves_the_file_whole() {
         assert!(save(&path, None, &SceneEdits { new_views: vec![view("a")], ..SceneEdits::default() }).is_err());
         assert_eq!(std::fs::read_to_string(&path).unwrap(), text);
     }
+}
+
+#[test]
+fn saving_keeps_the_bytes_of_any_encoding_or_refuses() {
+    let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<u8>>();
+    for old in [
+        b"version = 1 # K\xfcche\n".to_vec(),
+        b"version = 1 # K\xc3\xbcche, and one stray byte: \x81\n".to_vec(),
+        b"version = 1 # \x95\x5c\x90\xce in Shift-JIS\r".to_vec(),
+        utf16("\u{feff}version = 1 # Küche\r\n", u16::to_le_bytes),
+        utf16("version = 1 # 不\n", u16::to_be_bytes),
+    ] {
+        let new = saved_bytes(&old, &new_view("a")).unwrap();
+        assert!(new.starts_with(&old) && new.len() > old.len(), "{}", new.escape_ascii());
+    }
+    for (old, name) in [(&b"\xef\xbb\xbfversion = 1 # K\xfcche\n"[..], "a"), (b"version = 1 # K\xfcche\n", "石")] {
+        assert!(saved_bytes(old, &new_view(name)).unwrap_err().contains("save it as UTF-8"));
+    }
+}
+
+#[test]
+fn comments_in_an_empty_list_stay_above_its_first_entry() {
+    let text = saved("version = 1\n# Views\nview = [ # none\n  # { name = 'old' },\n] # yet\n", &new_view("a"));
+    assert!(text.starts_with("version = 1\n\n# Views\n# none\n# { name = 'old' },\n# yet\n[[view]]\n"), "{text}");
+}
+
+#[test]
+fn an_inline_list_keeps_each_comment_beside_its_entry() {
+    for comma in ["", ","] {
+        let old = format!("version = 1\nview = [\n  {{ eye = [1, 0, 0], target = [0, 0, 0] }}{comma} # first\n]\n");
+        let text = saved(&old, &new_view("a"));
+        assert!(text.contains("}, # first\n  { name = \"a\"") && text.ends_with(&format!("}}{comma}\n]\n")), "{text}");
+    }
+}
+
+#[test]
+fn no_comment_is_lost_whichever_lights_are_deleted() {
+    let inline = |x: u32| format!("  # above {x}\n  {{ position = [{x}, 0, 0], range = 5 }}, # beside {x}\n");
+    let table = |x: u32| format!("# above {x}\n[[light]] # beside {x}\nposition = [{x}, 0, 0]\nrange = 5 # inside\n");
+    let inline = format!("light = [ # all\n{}]\n", [0, 1, 2].map(inline).concat());
+    let comments = |text: &str| {
+        let mut comments: Vec<_> = text.lines().filter_map(|line| Some(line.split_once('#')?.1.to_owned())).collect();
+        comments.sort();
+        comments
+    };
+    for lights in [inline.replace("}, # beside 2", "} # beside 2"), inline, [0, 1, 2].map(table).concat()] {
+        for deleted in [&[0][..], &[1], &[2], &[0, 2], &[0, 1, 2]] {
+            let delete =
+                |&index: &usize| LightChange { index, before: Light::new(DVec3::X * index as f64, 5.0), after: None };
+            let changed_lights = deleted.iter().map(delete).collect();
+            let edits = SceneEdits { lights_changed: true, changed_lights, ..SceneEdits::default() };
+            let text = saved(&format!("version = 1\n{lights}"), &edits);
+            assert_eq!((comments(&text), text.matches("position").count()), (comments(&lights), 3 - deleted.len()));
+            assert!(!lights.starts_with("light = [") || text.ends_with("]\n"), "they stay in the list: {text}");
+        }
+    }
+}
+
+#[test]
+fn viewers_that_save_at_once_lose_no_view_and_repeat_no_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("new/level.scene.toml");
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| (0..10).for_each(|_| drop(save(&path, None, &new_view("view-1")).unwrap())));
+        }
+    });
+    let names: Vec<_> = SceneFile::read(&Disk, &path).unwrap().views.into_iter().map(|view| view.name).collect();
+    assert_eq!(names, (1..=40).map(|number| format!("view-{number}")).collect::<Vec<_>>());
+    assert_eq!(std::fs::read_dir(path.parent().unwrap()).unwrap().count(), 1);
+    assert!(saved(&saved("version = 1\n", &new_view("door")), &new_view("door")).contains("\"door-2\""));
+}
+
+/// The same entries as `[[key]]` tables and as one inline list, a line each.
+fn both_styles(key: &str, count: usize, fields: impl Fn(usize) -> [String; 2]) -> [String; 2] {
+    let tables: String = (0..count).map(|index| format!("[[{key}]]\n{}\n", fields(index).join("\n"))).collect();
+    let inline: String = (0..count).map(|index| format!("{{ {} }},\n", fields(index).join(", "))).collect();
+    [format!("version = 1\nup = 'z'\n{tables}"), format!("{key} = [\n{inline}]\nversion = 1\nup = 'z'\n")]
+}
+
+fn many_views(count: usize) -> [String; 2] {
+    both_styles("view", count, |index| [format!("eye = [{index}, 1, 0]"), "target = [0, 0, 0]".into()])
+}
+
+fn read(text: &str) -> Result<SceneFile, LoadError> {
+    SceneFile::read(&Files::default().with("a.toml", text).0, "a.toml".as_ref())
+}
+
+#[test]
+fn a_large_file_reads_whole_and_its_mistakes_keep_their_lines() {
+    for text in many_views(20_000) {
+        let scene = read(&text).unwrap();
+        assert_eq!((scene.up, scene.views.len()), (Some(Up::Z), 20_000));
+        let mut views = scene.views.iter().zip(0_u32..);
+        assert!(
+            views.all(|(view, index)| view.eye.x == f64::from(index) && view.name == format!("view-{}", index + 1))
+        );
+
+        let line = text.lines().position(|line| line.contains("[19000,")).unwrap() as u64 + 1;
+        assert_eq!(read(&text.replace("[19000,", "[true,")).unwrap_err().line, Some(line));
+        assert!(read(&text.replace("version = 1", "")).unwrap_err().cause.contains("'version' is missing"));
+    }
+}
+
+#[test]
+fn the_most_lights_read_and_one_more_is_refused() {
+    let lights = |count| both_styles("light", count, |_| ["position = [0, 1, 2]".into(), "range = 1".into()]);
+    for (most, more) in lights(limits::LIGHTS).iter().zip(lights(limits::LIGHTS + 1)) {
+        assert_eq!(read(most).unwrap().lights.unwrap().len(), limits::LIGHTS);
+        assert!(read(&more).unwrap_err().cause.contains("more lights than the limit"));
+    }
+}
+
+/// Runs a test again in a process whose address space is capped. Only there does it return `true`.
+#[cfg(target_os = "linux")]
+pub fn is_under_memory_cap(test: &str, megabytes: u32) -> bool {
+    const MARK: &str = "ABTVIEW_TEST_IS_CAPPED";
+    if std::env::var_os(MARK).is_some() {
+        return true;
+    }
+    let output = std::process::Command::new("sh")
+        .args(["-c", &format!("ulimit -v {} && exec \"$0\" --exact {test}", megabytes * 1024)])
+        .arg(std::env::current_exe().unwrap())
+        // Each thread reserves address space, so their number must not depend on the machine.
+        .envs([(MARK, "1"), ("RAYON_NUM_THREADS", "2"), ("MALLOC_ARENA_MAX", "1")])
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"), "{output:?}");
+    false
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_huge_file_gets_an_answer_in_little_memory() {
+    if !is_under_memory_cap("scene_files::a_huge_file_gets_an_answer_in_little_memory", 200) {
+        return;
+    }
+    for text in many_views(40_000) {
+        assert_eq!(read(&text).unwrap().views.len(), 40_000);
+        assert!(apply("a.toml".as_ref(), &text, &new_view("a")).unwrap_err().cause.contains("not enough memory"));
+    }
+    let numbers = format!("version = 1\nambient = [{}]", "1,".repeat(4_000_000));
+    assert!(read(&numbers).unwrap_err().to_string().starts_with("a.toml:2: this entry has far more values"));
+    assert!(read(&"#\n".repeat(4_000_000)).unwrap_err().cause.contains("not enough memory"));
+}
+
+#[test]
+fn the_eye_height_and_transparencies_are_saved_changed_and_removed() {
+    let edits = |eye_height, wall, glass| SceneEdits {
+        eye_height,
+        transparency: [("wall.001".into(), wall), ("glass".into(), glass)].into(),
+        ..SceneEdits::default()
+    };
+    let old = format!("version = 1\n{LIGHT}range = 1\n");
+    assert_eq!(saved(&old, &edits(None, None, None)), old);
+
+    let first = saved(&old, &edits(Some(1.7), Some(Transparency::Solid), Some(Transparency::Blended)));
+    let scene = read(&first).unwrap();
+    assert_eq!((scene.eye_height, scene.transparency.len()), (Some(1.7), 2));
+    assert_eq!(scene.transparency["wall.001"], Transparency::Solid);
+
+    let second = saved(&first.replace("1.7", "1.7 # metres"), &edits(Some(1.5), Some(Transparency::CutOut), None));
+    let table = "\n[transparency]\n\"wall.001\" = \"cutout\"\n";
+    assert_eq!(second, format!("version = 1\neye_height = 1.5 # metres\n{LIGHT}range = 1\n{table}"));
 }

@@ -27,13 +27,15 @@ impl Slot {
 pub(super) struct Definition {
     pub name: String,
     pub library: Arc<Path>,
+    pub line: u64,
     pub diffuse: Option<Vec3>,
     pub specular: Option<Vec3>,
     pub emissive: Option<Vec3>,
     pub shininess: Option<f32>,
     dissolve: Option<f32>,
     transparency: Option<f32>,
-    pub maps: [Option<MapStatement>; 5],
+    maps: [Option<MapStatement>; 5],
+    ambient_map: Option<MapStatement>,
     /// Lines that could not be read, to be warned of if the material is used.
     pub faults: Vec<LoadError>,
 }
@@ -55,7 +57,7 @@ pub(super) fn read(source: &dyn FileSource, path: &Path) -> Result<Vec<Definitio
     read_lines::<LoadError>(path, &mut file, &|_| {}, |line| {
         let (keyword, text) = split_word(line.text);
         if keyword.eq_ignore_ascii_case(b"newmtl") {
-            definitions.push(Definition::new(decode_name(text), library.clone()));
+            definitions.push(Definition::new(decode_name(text), library.clone(), line.number));
         } else if let Some(definition) = definitions.last_mut() {
             definition.statement(line, &keyword.to_ascii_lowercase(), text);
         }
@@ -65,10 +67,11 @@ pub(super) fn read(source: &dyn FileSource, path: &Path) -> Result<Vec<Definitio
 }
 
 impl Definition {
-    fn new(name: String, library: Arc<Path>) -> Self {
+    fn new(name: String, library: Arc<Path>, line: u64) -> Self {
         Self {
             name,
             library,
+            line,
             diffuse: None,
             specular: None,
             emissive: None,
@@ -76,12 +79,14 @@ impl Definition {
             dissolve: None,
             transparency: None,
             maps: Default::default(),
+            ambient_map: None,
             faults: Vec::new(),
         }
     }
 
+    /// `map_Ka` stands in for a `map_Kd` that is not there.
     pub fn map(&self, slot: Slot) -> Option<&MapStatement> {
-        self.maps[slot as usize].as_ref()
+        self.maps[slot as usize].as_ref().or(self.ambient_map.as_ref().filter(|_| slot == Slot::Color))
     }
 
     /// `d` wins over `Tr`. Some exporters write `Tr 1` alone for opaque.
@@ -98,6 +103,10 @@ impl Definition {
             b"ns" => set(&mut self.shininess, scalar(text)),
             b"d" => set(&mut self.dissolve, scalar(text.strip_prefix(b"-halo").unwrap_or(text))),
             b"tr" => set(&mut self.transparency, scalar(text)),
+            b"map_ka" => {
+                set(&mut self.ambient_map, MapStatement::parse(line.number, text));
+                true
+            }
             _ => {
                 let slot = match keyword {
                     b"map_kd" => Slot::Color,

@@ -1,10 +1,15 @@
-//! The scene file: views, lights and ambient light, in TOML that people edit by hand.
+//! The scene file: views, lights and corrections to what is guessed, in TOML that people edit by hand.
 
+mod document;
+mod encoding;
+mod lock;
+mod pieces;
 mod read;
 pub(crate) mod save;
 
-use super::Up;
+use super::{Transparency, Up};
 use glam::{DVec3, Vec3};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// The newest format that this release reads, and the one that it writes.
@@ -18,6 +23,12 @@ pub struct SceneFile {
     pub up: Option<Up>,
     /// Linear ambient light.
     pub ambient: Option<Vec3>,
+    /// What goes with lights that the viewer placed and then saved.
+    pub balance: Option<LightBalance>,
+    /// How far above the floor a walker's eyes are.
+    pub eye_height: Option<f32>,
+    /// The materials whose transparency is not to be guessed, by name.
+    pub transparency: BTreeMap<String, Transparency>,
     /// The saved views.
     pub views: Vec<SavedView>,
     /// The lights. `None` leaves them to the viewer, and an empty list means none.
@@ -28,6 +39,24 @@ impl SceneFile {
     /// Where the scene file of an OBJ file is by default.
     pub fn path_beside(obj: &Path) -> PathBuf {
         obj.with_extension("scene.toml")
+    }
+}
+
+/// What keeps automatic lights as bright as they were once they are saved. The default changes nothing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LightBalance {
+    /// A factor on the viewer's own ambient light, where the file states none.
+    pub ambient: f32,
+    /// The intensity of a light at the eye.
+    pub headlamp: f32,
+    /// A factor on the lights when no shadows are drawn, so that they shine through walls.
+    pub unshadowed: f32,
+}
+
+impl Default for LightBalance {
+    fn default() -> Self {
+        Self { ambient: 1.0, headlamp: 0.0, unshadowed: 1.0 }
     }
 }
 
@@ -95,5 +124,14 @@ impl Light {
             let (sin, cos) = ((time / f64::from(orbit.period)).fract() * std::f64::consts::TAU).sin_cos();
             self.position + Vec3::new(cos as f32, 0.0, -sin as f32) * orbit.radius
         })
+    }
+}
+
+/// A transparency as the file spells it.
+fn transparency_name(transparency: Transparency) -> &'static str {
+    match transparency {
+        Transparency::Solid => "solid",
+        Transparency::CutOut => "cutout",
+        Transparency::Blended => "blended",
     }
 }
