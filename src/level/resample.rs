@@ -4,6 +4,7 @@
 
 use super::srgb;
 use glam::UVec2;
+use image::buffer::ConvertBuffer;
 use image::{DynamicImage, RgbaImage};
 use std::sync::LazyLock;
 
@@ -84,6 +85,16 @@ pub(super) fn quantize(image: DynamicImage, space: ColorSpace) -> DynamicImage {
         out.0 = [encode(pixel[0]), encode(pixel[1]), encode(pixel[2]), alpha];
     }
     bytes.into()
+}
+
+/// As [`DynamicImage::into_rgba8`]. The usual conversions are generic, and so are compiled in this crate, which lets
+/// a dev build spend less time optimising `image`.
+pub(super) fn into_rgba8(image: DynamicImage) -> RgbaImage {
+    match image {
+        DynamicImage::ImageRgb8(image) => image.convert(),
+        DynamicImage::ImageLuma8(image) => image.convert(),
+        _ => image.into_rgba8(),
+    }
 }
 
 /// Averages blocks straight from the decoder's format, so that a huge image is never copied whole.

@@ -3,7 +3,7 @@
 use super::convert::{Role, convert};
 use crate::level::import::{Header, ImageId, Images};
 use crate::level::memory::has_room;
-use crate::level::resample::{ColorSpace, quantize, shrink};
+use crate::level::resample::{ColorSpace, into_rgba8, quantize, shrink};
 use crate::level::warnings::{Fault, Warnings};
 use crate::level::{Progress, Stage, Texture};
 use glam::UVec2;
@@ -157,7 +157,7 @@ impl Job {
         let space = if self.roles.contains(&Role::Color) { ColorSpace::Srgb } else { ColorSpace::Linear };
         let image = images.take(image)?;
         let image = quantize(image, space);
-        let image = if self.halvings == 0 { image.into_rgba8() } else { shrink(image, self.halvings, space) };
+        let image = if self.halvings == 0 { into_rgba8(image) } else { shrink(image, self.halvings, space) };
         Ok(ImageTextures { by_role: convert(image, &self.roles), is_shrunk: self.halvings > 0 })
     }
 }
