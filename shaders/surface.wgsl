@@ -22,6 +22,10 @@ const WIREFRAME = 4u;
 const OVERDRAW = 5u;
 const LIGHT_COUNT = 6u;
 
+// The standard places of four samples, from the middle of their pixel.
+const SAMPLE_X = vec4f(-0.125, 0.375, -0.375, 0.125);
+const SAMPLE_Y = vec4f(-0.375, -0.125, 0.125, 0.375);
+
 struct Vertex {
     @location(0) position: vec3f,
     @location(1) uv: vec2f,
@@ -37,15 +41,6 @@ struct Varyings {
     @location(0) position_and_u: vec4f,
     @location(1) normal_and_v: vec4f,
     @location(2) color: vec3f,
-}
-
-// Pixel art takes its UV inside the triangle even on a partly covered pixel, or the next tile would show.
-struct CrispVaryings {
-    @builtin(position) @invariant clip: vec4f,
-    @location(0) position_and_u: vec4f,
-    @location(1) normal_and_v: vec4f,
-    @location(2) color: vec3f,
-    @location(3) @interpolate(perspective, centroid) inner_uv: vec2f,
 }
 
 struct Fragment {
@@ -71,7 +66,8 @@ fn tag_color(tag: u32) -> vec3f {
     return (0.52 + 0.45 * cos(6.283185 * (spread.x + vec3f(0.0, 0.33, 0.67)))) * (0.45 + 0.55 * spread.y);
 }
 
-fn transform(in: Vertex) -> Varyings {
+@vertex
+fn vertex(in: Vertex) -> Varyings {
     let relative = in.position - camera.eye;
     var color = in.color.rgb * material.diffuse.rgb;
     if SHADING != LIT {
@@ -80,25 +76,21 @@ fn transform(in: Vertex) -> Varyings {
     return Varyings(to_clip(relative, in.normal.xyz), vec4f(relative, in.uv.x), vec4f(in.normal.xyz, in.uv.y), color);
 }
 
-@vertex
-fn vertex(in: Vertex) -> Varyings {
-    return transform(in);
-}
-
-@vertex
-fn crisp_vertex(in: Vertex) -> CrispVaryings {
-    let out = transform(in);
-    return CrispVaryings(out.clip, out.position_and_u, out.normal_and_v, out.color, in.uv);
-}
-
 fn unpack(in: Varyings) -> Fragment {
     let uv = vec2f(in.position_and_u.w, in.normal_and_v.w);
     return Fragment(in.clip.xy, in.position_and_u.xyz, in.normal_and_v.xyz, in.color, uv, uv);
 }
 
-fn unpack_crisp(in: CrispVaryings) -> Fragment {
-    var out = unpack(Varyings(in.clip, in.position_and_u, in.normal_and_v, in.color));
-    out.inner_uv = in.inner_uv;
+// Pixel art takes its UV at the middle of the samples that the triangle covers, or the next tile would show on a
+// partly covered pixel. A device's own centroid may leave out hidden samples, and so depend on the order of draws.
+fn unpack_crisp(in: Varyings, covered: u32) -> Fragment {
+    var out = unpack(in);
+    let samples = vec4f((vec4u(covered) >> vec4u(0u, 1u, 2u, 3u)) & vec4u(1u));
+    let offset = vec2f(dot(samples, SAMPLE_X), dot(samples, SAMPLE_Y)) / max(dot(samples, vec4f(1.0)), 1.0);
+    // UV over w is linear across the screen.
+    let linear = vec3f(out.uv, 1.0) * in.clip.w;
+    let inner = linear + dpdx(linear) * offset.x + dpdy(linear) * offset.y;
+    out.inner_uv = select(inner.xy / inner.z, out.uv, all(offset == vec2f(0.0)));
     return out;
 }
 
@@ -230,13 +222,21 @@ fn cut_out_fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @loc
 }
 
 @fragment
-fn crisp_whole_fragment(in: CrispVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    return whole(unpack_crisp(in), is_front);
+fn crisp_whole_fragment(
+    in: Varyings,
+    @builtin(front_facing) is_front: bool,
+    @builtin(sample_mask) covered: u32,
+) -> @location(0) vec4f {
+    return whole(unpack_crisp(in, covered), is_front);
 }
 
 @fragment
-fn crisp_cut_out_fragment(in: CrispVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    return cut_out(unpack_crisp(in), is_front);
+fn crisp_cut_out_fragment(
+    in: Varyings,
+    @builtin(front_facing) is_front: bool,
+    @builtin(sample_mask) covered: u32,
+) -> @location(0) vec4f {
+    return cut_out(unpack_crisp(in, covered), is_front);
 }
 
 @vertex

@@ -10,6 +10,8 @@ pub(super) enum Action {
     SaveView,
     SaveScene,
     Reload,
+    /// Load the level again, so that a chosen transparency shows.
+    ApplyTransparency,
     CaptureMouse,
     Help,
     Panel,

@@ -32,6 +32,10 @@ impl Handler {
     }
 
     fn stop_on(&mut self, event_loop: &ActiveEventLoop, result: Result<(), AppError>) {
+        let result = match (result, &mut self.viewer) {
+            (Err(error), Some(viewer)) => viewer.survive(error),
+            (result, _) => result,
+        };
         if let Err(error) = result {
             self.failure.get_or_insert(error);
             event_loop.exit();
@@ -49,7 +53,7 @@ impl ApplicationHandler<Message> for Handler {
     }
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, message: Message) {
-        let Some(viewer) = &mut self.viewer else { return };
+        let Some(viewer) = self.viewer.as_mut().filter(|viewer| viewer.failure.is_none()) else { return };
         match message {
             Message::Changed(change) => viewer.changes.note(change, Instant::now()),
             Message::Simplified => viewer.fetch_hierarchy(),
@@ -63,7 +67,7 @@ impl ApplicationHandler<Message> for Handler {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(viewer) = self.viewer.as_mut().filter(|_| !event_loop.exiting()) else { return };
         if event == WindowEvent::RedrawRequested {
-            let result = viewer.redraw();
+            let result = if viewer.failure.is_none() { viewer.redraw() } else { Ok(()) };
             return self.stop_on(event_loop, result);
         }
         let is_taken = offer_to_interface(viewer, &event);
@@ -71,7 +75,11 @@ impl ApplicationHandler<Message> for Handler {
             WindowEvent::CloseRequested => viewer.act(Action::Leave(Exit::Quit)),
             WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::DroppedFile(path) => viewer.act(Action::Leave(Exit::Open(path))),
-            WindowEvent::Resized(_) | WindowEvent::Occluded(false) | WindowEvent::ScaleFactorChanged { .. } => {
+            WindowEvent::Resized(_) => {
+                viewer.screen.size_limit = None;
+                viewer.screen.window.request_redraw();
+            }
+            WindowEvent::Occluded(false) | WindowEvent::ScaleFactorChanged { .. } => {
                 viewer.screen.window.request_redraw()
             }
             WindowEvent::Focused(false) => {
@@ -117,10 +125,14 @@ impl ApplicationHandler<Message> for Handler {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(viewer) = &mut self.viewer else { return };
-        viewer.reload_what_changed();
         if viewer.wants_to_quit {
+            self.failure = viewer.failure.take().or(self.failure.take());
             return event_loop.exit();
         }
+        if viewer.failure.is_some() {
+            return event_loop.set_control_flow(ControlFlow::Wait);
+        }
+        viewer.reload_what_changed();
         let refined = viewer.refine();
         let waiting = viewer.next_deadline().map_or(ControlFlow::Wait, ControlFlow::WaitUntil);
         event_loop.set_control_flow(if viewer.is_refining() { ControlFlow::Poll } else { waiting });

@@ -190,7 +190,7 @@ pub(super) enum Answer {
 pub(super) fn ask_about_edits(ui: &Ui) -> Option<Answer> {
     let choices = [("Save (Enter)", Answer::Save), ("Discard (Delete)", Answer::Discard), ("Stay (Esc)", Answer::Stay)];
     let question = egui::Modal::new(egui::Id::unique("question")).show(ui.ctx(), |ui| {
-        ui.label("Your changes to the views or lights are not saved.");
+        ui.label("Your changes to the scene are not saved.");
         ui.horizontal(|ui| choices.map(|(text, answer)| ui.button(text).clicked().then_some(answer))).inner
     });
     question.inner.into_iter().flatten().next()

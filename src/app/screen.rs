@@ -18,6 +18,8 @@ pub(super) struct Screen {
     surface_format: TextureFormat,
     /// `None` when the surface must be configured again.
     configured: Option<Configuration>,
+    /// The most that is drawn while the window is larger than there is memory for.
+    pub size_limit: Option<UVec2>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,7 +60,15 @@ impl Screen {
             let surface_format = formats.into_iter().min_by_key(|format| !format.is_srgb());
             let surface_format =
                 surface_format.ok_or(AppError::Window("the display has no 8-bit colour format".into()))?;
-            Ok(Self { surface, instance, gpu, window: window.clone(), surface_format, configured: None })
+            Ok(Self {
+                surface,
+                instance,
+                gpu,
+                window: window.clone(),
+                surface_format,
+                configured: None,
+                size_limit: None,
+            })
         })
     }
 
@@ -69,7 +79,14 @@ impl Screen {
 
     pub fn size(&self) -> UVec2 {
         let PhysicalSize { width, height } = self.window.inner_size();
-        UVec2::new(width, height).min(UVec2::splat(self.gpu.limits.max_texture_dimension_2d))
+        UVec2::new(width, height).min(self.size_limit.unwrap_or(UVec2::splat(self.gpu.limits.max_texture_dimension_2d)))
+    }
+
+    /// Asks for a smaller window, and draws no more than that even if the desktop refuses.
+    pub fn shrink_to(&mut self, size: UVec2) {
+        self.size_limit = Some(size);
+        self.window.set_maximized(false);
+        let _ = self.window.request_inner_size(PhysicalSize::new(size.x, size.y));
     }
 
     pub fn is_hidden(&self, size: UVec2) -> bool {

@@ -76,7 +76,7 @@ pub(super) struct WindowArgs {
 
 #[derive(Args)]
 pub(super) struct RenderArgs {
-    /// The PNG file to write; with --tour, the folder
+    /// The picture to write: .png, .jpg, .bmp or .tga; with --tour, the folder
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Write the frames of a tour that takes this long, from 00000.png
@@ -164,7 +164,7 @@ pub(super) struct GenerateArgs {
 pub(super) struct LevelArgs {
     /// An OBJ file; without one, the built-in temple
     level: Option<PathBuf>,
-    /// A scene file [default: NAME.scene.toml beside NAME.obj]
+    /// A scene file, which a window may start anew [default: NAME.scene.toml beside NAME.obj]
     #[arg(long, value_name = "FILE", help_heading = "Level")]
     scene: Option<PathBuf>,
     /// The axis that points up [default: the scene file's; with none and no --eye, guessed; else y]
@@ -285,8 +285,10 @@ impl DetailArgs {
 
 impl WindowArgs {
     pub fn launch(self) -> Launch {
+        let mut request = self.camera.request(&self.level, true);
+        request.load.scene_may_be_missing = true;
         Launch {
-            request: self.camera.request(&self.level, true),
+            request,
             settings: Settings {
                 target_fps: self.target_fps.unwrap_or(TargetFps::Automatic),
                 vsync: self.vsync,

@@ -3,10 +3,12 @@
 mod args;
 mod bench;
 mod compare;
+mod destination;
 mod generate;
 mod info;
 mod opening;
 mod output;
+mod picture_file;
 mod render;
 mod run;
 mod values;

@@ -39,7 +39,7 @@ pub(super) fn exact_runs(
         .iter()
         .flat_map(|draw| draw.triangles.clone().map(|triangle| Blended { group: draw.material, triangle }));
     let mut triangles: Vec<Blended> = triangles.collect();
-    if batches && runs_of(&triangles).count() > FEW_DRAWS {
+    if batches && triangles.len() <= BlendOrder::MOST_SORTED_TRIANGLES && runs_of(&triangles).count() > FEW_DRAWS {
         let batched = batch_where_apart(&triangles, &layer.scene, view);
         triangles = if runs_of(&batched).count() <= MOST_BLENDED_DRAWS { batched } else { batch_in_slabs(triangles) };
     }

@@ -25,18 +25,21 @@ pub fn load_from(
     progress: Progress,
 ) -> Result<Level, LoadError> {
     let started = Instant::now();
-    let beside = Some(SceneFile::path_beside(path)).filter(|scene| source.identify(scene).is_some());
-    let scene = options
-        .scene
-        .clone()
-        .or(beside)
-        .map(|scene| SceneFile::read(&*source, &scene))
-        .transpose()?
-        .unwrap_or_default();
+    let scene = read_scene(&*source, path, options)?;
     let import = obj::import(source, path, options, progress)?;
     let reading = started.elapsed();
 
     let mut level = finish(import, scene, options, progress);
     level.times.parse += reading;
     Ok(level)
+}
+
+/// The level's scene file, as the options amend it.
+fn read_scene(source: &dyn FileSource, level: &Path, options: &LoadOptions) -> Result<SceneFile, LoadError> {
+    let path = options.scene.clone().unwrap_or_else(|| SceneFile::path_beside(level));
+    let may_be_missing = options.scene.is_none() || options.scene_may_be_missing;
+    let is_absent = may_be_missing && source.identify(&path).is_none();
+    let mut scene = if is_absent { SceneFile::default() } else { SceneFile::read(source, &path)? };
+    scene.override_transparency(&options.transparency);
+    Ok(scene)
 }

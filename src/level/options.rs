@@ -1,6 +1,7 @@
 //! What a caller may choose about loading.
 
-use super::Up;
+use super::{Transparency, Up};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 /// How a level is loaded.
@@ -9,6 +10,10 @@ use std::path::PathBuf;
 pub struct LoadOptions {
     /// The scene file. Without one, `NAME.scene.toml` beside `NAME.obj` is read if it is there.
     pub scene: Option<PathBuf>,
+    /// Whether a `scene` that does not exist counts as an empty one.
+    pub scene_may_be_missing: bool,
+    /// Transparencies by material name, overriding the scene file's. `None` leaves one to the level's file.
+    pub transparency: BTreeMap<String, Option<Transparency>>,
     /// The up axis, overriding the scene file's.
     pub up: Option<Up>,
     /// The bytes that textures may take, with their mipmaps. The largest images are halved until all fit.
@@ -26,6 +31,8 @@ impl Default for LoadOptions {
     fn default() -> Self {
         Self {
             scene: None,
+            scene_may_be_missing: false,
+            transparency: BTreeMap::new(),
             up: None,
             texture_memory: 2048 << 20,
             detail_maps: true,

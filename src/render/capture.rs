@@ -1,11 +1,11 @@
-//! Drawing into a texture, and from there into a PNG file.
+//! Drawing into a texture, and from there into the bytes of an image file.
 
 use super::{Gpu, GpuError, GpuLevel, Output, Renderer};
 use crate::frame::{FramePlan, FrameReport, milliseconds};
 use glam::UVec2;
-use image::RgbImage;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use std::io::{self, Write};
+use image::codecs::{bmp::BmpEncoder, jpeg::JpegEncoder, tga::TgaEncoder};
+use image::{ImageResult, RgbImage};
 use std::time::Instant;
 use wgpu::{TextureFormat, TextureUsages};
 
@@ -65,10 +65,30 @@ impl Offscreen {
     }
 }
 
-pub fn save_png(picture: &RgbImage, file: impl Write) -> io::Result<()> {
-    let mut file = io::BufWriter::new(file);
-    picture
-        .write_with_encoder(PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Adaptive))
-        .map_err(io::Error::other)?;
-    file.flush()
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PictureFormat {
+    Png,
+    Jpeg,
+    Bmp,
+    Tga,
+}
+
+impl PictureFormat {
+    const JPEG_QUALITY: u8 = 92;
+
+    pub fn encode(self, picture: &RgbImage) -> ImageResult<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let file = &mut bytes;
+        match self {
+            Self::Png => picture.write_with_encoder(PngEncoder::new_with_quality(
+                file,
+                CompressionType::Fast,
+                FilterType::Adaptive,
+            )),
+            Self::Jpeg => picture.write_with_encoder(JpegEncoder::new_with_quality(file, Self::JPEG_QUALITY)),
+            Self::Bmp => picture.write_with_encoder(BmpEncoder::new(file)),
+            Self::Tga => picture.write_with_encoder(TgaEncoder::new(file)),
+        }?;
+        Ok(bytes)
+    }
 }

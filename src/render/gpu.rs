@@ -1,7 +1,7 @@
 //! The adapter and the device, and their errors as values.
 
 use crate::frame::{Capabilities, DeviceKind, DeviceProfile};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
@@ -32,6 +32,16 @@ impl From<wgpu::Error> for GpuError {
     }
 }
 
+/// The first thing that went wrong on a device, since later errors follow from it. Only a loss outranks it.
+#[derive(Clone, Default)]
+struct Fault(Arc<Mutex<Option<GpuError>>>);
+
+impl Fault {
+    fn lock(&self) -> MutexGuard<'_, Option<GpuError>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 #[derive(Clone)]
 pub struct Gpu {
     pub adapter: wgpu::Adapter,
@@ -40,8 +50,7 @@ pub struct Gpu {
     /// The device's limits, which a test may lower.
     pub limits: wgpu::Limits,
     pub profile: DeviceProfile,
-    /// The first thing that went wrong.
-    fault: Arc<OnceLock<GpuError>>,
+    fault: Fault,
     submitting: Arc<Mutex<()>>,
 }
 
@@ -87,10 +96,12 @@ impl Gpu {
             .map_err(|error| GpuError::NoDevice(error.to_string()))?;
 
         // Without these handlers, wgpu panics.
-        let fault = Arc::new(OnceLock::new());
+        let fault = Fault::default();
         let (on_error, on_loss) = (fault.clone(), fault.clone());
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.into()))));
-        device.set_device_lost_callback(move |_, message| drop(on_loss.set(GpuError::Lost(message))));
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            on_error.lock().get_or_insert(error.into());
+        }));
+        device.set_device_lost_callback(move |_, message| *on_loss.lock() = Some(GpuError::Lost(message)));
         Ok(Self {
             profile: profile_of(&adapter),
             adapter,
@@ -104,7 +115,16 @@ impl Gpu {
 
     /// Fails once anything has gone wrong on the device.
     pub fn check(&self) -> Result<(), GpuError> {
-        self.fault.get().cloned().map_or(Ok(()), Err)
+        if self.fault.lock().is_some() {
+            // A loss is reported only by polling, and may be the true cause.
+            let _ = self.device.poll(wgpu::PollType::wait_indefinitely());
+        }
+        self.fault.lock().clone().map_or(Ok(()), Err)
+    }
+
+    /// Lets the device be used again after a lack of memory. What was made since must be made again.
+    pub fn recover(&self) {
+        self.fault.lock().take_if(|fault| matches!(fault, GpuError::OutOfMemory));
     }
 
     /// Runs `work`, and keeps its errors from counting against the device, so that what was up before can stay up.
@@ -187,11 +207,14 @@ fn profile_of(adapter: &wgpu::Adapter) -> DeviceProfile {
         _ => DeviceKind::IntegratedGpu,
     };
     let has_four_samples = |format| adapter.get_texture_format_features(format).flags.sample_count_supported(4);
+    let flags = adapter.get_downlevel_capabilities().flags;
     let capabilities = Capabilities {
-        multisampling: [wgpu::TextureFormat::Rgba8UnormSrgb, DEPTH_FORMAT].into_iter().all(has_four_samples),
-        anisotropy: adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::ANISOTROPIC_FILTERING),
-        // OpenGL's one context cannot be shared with a thread that is drawing.
+        // Pixel art reads which samples are covered, which OpenGL allows from 4.0 and ES 3.2.
+        multisampling: [wgpu::TextureFormat::Rgba8UnormSrgb, DEPTH_FORMAT].into_iter().all(has_four_samples)
+            && flags.contains(wgpu::DownlevelFlags::MULTISAMPLED_SHADING),
+        anisotropy: flags.contains(wgpu::DownlevelFlags::ANISOTROPIC_FILTERING),
         timestamps: adapter.features().contains(wgpu::Features::TIMESTAMP_QUERY),
+        // OpenGL's one context cannot be shared with a thread that is drawing.
         threads: info.backend != wgpu::Backend::Gl,
     };
     DeviceProfile::new(kind, capabilities)

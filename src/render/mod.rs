@@ -20,7 +20,7 @@ mod streams;
 mod targets;
 mod timer;
 
-pub use capture::{Offscreen, save_png};
+pub use capture::{Offscreen, PictureFormat};
 pub use gpu::{Gpu, GpuError};
 pub use level::{GpuLevel, SimplifiedMesh};
 pub use pictures::Output;

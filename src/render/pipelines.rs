@@ -188,8 +188,7 @@ impl Pipelines {
                     _ => None,
                 };
                 Description {
-                    vertex: if features.crisp { "crisp_vertex" } else { "vertex" },
-                    fragment: Some(match (features.crisp, is_cut_out) {
+                    fragment: Some(match (features.crisp && style.effects.multisampling, is_cut_out) {
                         (false, false) => "whole_fragment",
                         (false, true) => "cut_out_fragment",
                         (true, false) => "crisp_whole_fragment",

@@ -49,6 +49,13 @@ impl Renderer {
         Ok(())
     }
 
+    /// Frees every target, after the device has run out of memory.
+    pub fn recover(&mut self) {
+        self.gpu.recover();
+        self.resources = PassResources::new(&self.gpu, &self.layouts, self.format);
+        (self.streams, self.timer) = (Streams::new(&self.gpu), Timer::default());
+    }
+
     pub fn pipeline_count(&self) -> usize {
         self.pipelines.count()
     }

@@ -2,7 +2,7 @@
 
 use crate::frame::Lighting;
 use crate::level::scene::save::{LightChange, SceneEdits};
-use crate::level::{Light, SavedView, SceneFile, Up};
+use crate::level::{Light, SavedView, SceneFile, Transparency, Up};
 use crate::survey::{AutomaticLights, Survey};
 use glam::DVec3;
 use std::collections::BTreeMap;
@@ -18,6 +18,9 @@ pub struct SceneDocument {
     light_edits: Option<LightEdits>,
     eye_height_in_file: Option<f32>,
     new_eye_height: Option<f32>,
+    /// By material name: what the level was loaded with, and the choices that are not in the file.
+    transparency: BTreeMap<String, Transparency>,
+    transparency_edits: BTreeMap<String, Option<Transparency>>,
 }
 
 #[derive(Default)]
@@ -45,6 +48,8 @@ impl SceneDocument {
             light_edits: None,
             eye_height_in_file: file.eye_height,
             new_eye_height: None,
+            transparency: file.transparency,
+            transparency_edits: BTreeMap::new(),
         }
     }
 
@@ -64,8 +69,32 @@ impl SceneDocument {
         self.new_eye_height = Some(height).filter(|_| self.eye_height_in_file != Some(height));
     }
 
+    /// What has been chosen for a material in place of the guess.
+    pub fn transparency_of(&self, material: &str) -> Option<Transparency> {
+        self.transparency_edits.get(material).copied().unwrap_or(self.transparency.get(material).copied())
+    }
+
+    /// It shows once the level has been loaded with [`Self::transparency_edits`].
+    pub fn set_transparency(&mut self, material: &str, chosen: Option<Transparency>) {
+        self.transparency_edits.insert(material.into(), chosen);
+    }
+
+    pub fn transparency_edits(&self) -> &BTreeMap<String, Option<Transparency>> {
+        &self.transparency_edits
+    }
+
+    /// Whether the level would look otherwise if it were loaded with this file.
+    pub(super) fn differs_in_transparency(&self, file: &SceneFile) -> bool {
+        let mut amended = file.clone();
+        amended.override_transparency(&self.transparency_edits);
+        amended.transparency != self.transparency
+    }
+
     pub fn has_unsaved_edits(&self) -> bool {
-        self.views.len() > self.views_in_file || self.light_edits.is_some() || self.new_eye_height.is_some()
+        self.views.len() > self.views_in_file
+            || self.light_edits.is_some()
+            || self.new_eye_height.is_some()
+            || !self.transparency_edits.is_empty()
     }
 
     /// Adds a view under the next free name, and returns that.
@@ -98,6 +127,7 @@ impl SceneDocument {
     pub fn update(&mut self, mut newer: Self) {
         newer.views.extend(self.views.drain(self.views_in_file..));
         newer.new_eye_height = self.new_eye_height;
+        newer.transparency_edits = std::mem::take(&mut self.transparency_edits);
         if self.light_edits.is_some() {
             newer.light_edits = self.light_edits.take();
             newer.lighting = Lighting { ambient: newer.lighting.ambient, ..std::mem::take(&mut self.lighting) };
@@ -105,11 +135,12 @@ impl SceneDocument {
         *self = newer;
     }
 
-    /// What to apply to the file: the new views and eye height, and the lights too if asked.
+    /// What to apply to the file: every edit, but those to lights only if asked.
     pub(super) fn edits(&self, up: Up, with_lights: bool) -> SceneEdits {
         let edits = SceneEdits {
             up,
             eye_height: self.new_eye_height,
+            transparency: self.transparency_edits.clone(),
             new_views: self.views[self.views_in_file..].into(),
             ..SceneEdits::default()
         };
@@ -134,6 +165,7 @@ impl SceneDocument {
     pub(super) fn mark_saved(&mut self, applied: &SceneEdits) {
         self.views_in_file = self.views.len();
         self.new_eye_height = None;
+        self.transparency_edits.clear();
         self.light_edits.take_if(|_| applied.lights_changed);
     }
 

@@ -12,7 +12,7 @@ mod state;
 mod walk;
 
 pub use action::{SessionAction, SettingsAction};
-pub use changes::{Change, FileChanges, Role};
+pub use changes::{Change, ChangeKind, FileChanges, Role, files_of};
 pub use document::SceneDocument;
 pub use hidden::HiddenGroups;
 pub use input::{HeldKeys, Movement};

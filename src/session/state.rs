@@ -1,6 +1,6 @@
 //! An open level, and what the user has done in it.
 
-use super::{HiddenGroups, Pilot, Role, SceneDocument, Start, UnknownView, Walker};
+use super::{HiddenGroups, Pilot, Role, SceneDocument, Start, UnknownView, Walker, files_of};
 use crate::camera::Pose;
 use crate::camera::fly::FlySettings;
 use crate::frame::{Backfaces, Detail, FrameInput, Settings, Viewpoint};
@@ -149,7 +149,7 @@ impl Session {
         self.document.add_view(eye, target)
     }
 
-    /// Saves the new views and eye height, and the lights too if asked. On an error the edits stay here.
+    /// Saves every edit, but those to lights only if asked. On an error the edits stay here.
     pub fn save(&mut self, with_lights: bool) -> Result<PathBuf, String> {
         let path = self.request.scene_path().ok_or("there is no user data folder; name a file with --scene")?;
         let edits = self.document.edits(self.world.coordinates.up, with_lights);
@@ -159,10 +159,15 @@ impl Session {
         Ok(path)
     }
 
+    /// `request`, with the edits that only loading can apply.
+    pub fn amended(&self, mut request: OpenRequest) -> OpenRequest {
+        request.load.transparency = self.document.transparency_edits().clone();
+        request
+    }
+
     /// The files whose changes matter.
     pub fn files(&self) -> impl Iterator<Item = (PathBuf, Role)> {
-        let level = self.request.level.iter().flat_map(|file| [file].into_iter().chain(&self.report.dependencies));
-        level.map(|path| (path.clone(), Role::Level)).chain(self.request.scene_path().map(|path| (path, Role::Scene)))
+        files_of(&self.request).chain(self.report.dependencies.iter().map(|path| (path.clone(), Role::Level)))
     }
 
     /// Follows a change to the scene file alone, and returns whether the whole level must be loaded again instead.
@@ -172,7 +177,8 @@ impl Session {
         }
         let Some(path) = self.request.scene_path().filter(|path| path.exists()) else { return Ok(true) };
         let file = SceneFile::read(&Disk, &path)?;
-        let needs_level = self.request.load.up.or(file.up).unwrap_or_default() != self.world.coordinates.up;
+        let needs_level = self.request.load.up.or(file.up).unwrap_or_default() != self.world.coordinates.up
+            || self.document.differs_in_transparency(&file);
         if !needs_level {
             self.document.update(SceneDocument::new(file, &self.survey));
         }

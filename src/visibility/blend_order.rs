@@ -11,6 +11,7 @@ use std::ops::Range;
 pub struct BlendOrder {
     by_triangle: bool,
     pieces: Vec<Piece>,
+    doubled: Vec<Doubled>,
     /// The visible pieces, each with its distance above its index, so that ties keep the index order.
     keys: Vec<u64>,
     draws: Vec<Draw>,
@@ -22,8 +23,16 @@ struct Piece {
     triangles: Range<u32>,
     material: u32,
     center: Vec3,
-    /// The normal of a triangle that has another back to back with it, and so shows only its front.
-    doubled_normal: Option<Vec3>,
+    /// Its part of [`BlendOrder::doubled`].
+    doubled: Range<usize>,
+}
+
+/// A triangle that has another back to back with it, and so shows only its front.
+#[derive(Clone, Copy, Debug)]
+struct Doubled {
+    triangle: u32,
+    center: Vec3,
+    normal: Vec3,
 }
 
 impl BlendOrder {
@@ -38,24 +47,26 @@ impl BlendOrder {
         let by_triangle = batches().map(|batch| batch.triangles.len()).sum::<usize>() <= Self::MOST_SORTED_TRIANGLES;
         let triangle = |index: u32| Triangle::indexed(scene.positions, scene.forest.triangles()[index as usize]);
 
+        let doubled = find_doubled(batches().flat_map(|batch| batch.triangles.clone()), triangle);
+        let doubled_before = |triangle: u32| doubled.partition_point(|doubled| doubled.triangle < triangle);
+
         let mut pieces = Vec::new();
         for batch in batches() {
             let step = if by_triangle { 1 } else { batch.triangles.len() };
             pieces.extend(batch.triangles.clone().step_by(step).map(|start| {
                 let triangles = start..start + step as u32;
                 let center = triangles.clone().map(|index| triangle(index).center()).sum::<Vec3>() / step as f32;
-                Piece { triangles, material: batch.material, center, doubled_normal: None }
+                let doubled = doubled_before(triangles.start)..doubled_before(triangles.end);
+                Piece { triangles, material: batch.material, center, doubled }
             }));
         }
-        if by_triangle {
-            mark_doubled(&mut pieces, triangle);
-        }
-        Self { by_triangle, keys: Vec::with_capacity(pieces.len()), draws: Vec::with_capacity(pieces.len()), pieces }
+        let (keys, draws) = (Vec::with_capacity(pieces.len()), Vec::with_capacity(pieces.len() + doubled.len()));
+        Self { by_triangle, pieces, doubled, keys, draws }
     }
 
     /// Whether the draws may be single triangles, which are best copied into one index buffer.
     pub fn is_by_triangle(&self) -> bool {
-        self.by_triangle
+        self.by_triangle || !self.doubled.is_empty()
     }
 
     /// Orders the blended triangles of `list`, furthest from `eye` first.
@@ -65,19 +76,24 @@ impl BlendOrder {
             let first = self.pieces.partition_point(|piece| piece.triangles.start < draw.triangles.start);
             let pieces = (first..).zip(&self.pieces[first..]);
             for (index, piece) in pieces.take_while(|(_, piece)| piece.triangles.start < draw.triangles.end) {
-                if piece.doubled_normal.is_none_or(|normal| normal.dot(eye - piece.center) > 0.0) {
-                    self.keys.push(u64::from(!piece.center.distance_squared(eye).to_bits()) << 32 | index as u64);
-                }
+                self.keys.push(u64::from(!piece.center.distance_squared(eye).to_bits()) << 32 | index as u64);
             }
         }
         self.keys.sort_unstable();
         self.draws.clear();
         for piece in self.keys.iter().map(|&key| &self.pieces[key as u32 as usize]) {
-            match self.draws.last_mut() {
-                Some(last) if last.material == piece.material && last.triangles.end == piece.triangles.start => {
-                    last.triangles.end = piece.triangles.end;
+            let doubled = self.doubled[piece.doubled.clone()].iter();
+            let turned_away = doubled.filter(|doubled| doubled.normal.dot(eye - doubled.center) <= 0.0);
+            let mut start = piece.triangles.start;
+            for end in turned_away.map(|doubled| doubled.triangle).chain([piece.triangles.end]) {
+                match self.draws.last_mut() {
+                    _ if start == end => {}
+                    Some(last) if last.material == piece.material && last.triangles.end == start => {
+                        last.triangles.end = end;
+                    }
+                    _ => self.draws.push(Draw { material: piece.material, triangles: start..end }),
                 }
-                _ => self.draws.push(Draw { material: piece.material, triangles: piece.triangles.clone() }),
+                start = end + 1;
             }
         }
         &self.draws
@@ -90,22 +106,23 @@ impl BlendOrder {
 }
 
 /// Goes by corners and not by whole triangles, since the two sides may have different diagonals.
-fn mark_doubled(pieces: &mut [Piece], triangle: impl Fn(u32) -> Triangle) {
+fn find_doubled(indices: impl Iterator<Item = u32> + Clone, triangle: impl Fn(u32) -> Triangle) -> Vec<Doubled> {
     #[derive(PartialEq, Eq, Hash)]
     struct Corner {
         position: [u32; 3],
         facing: IVec3,
     }
-    let corners = |piece: &Piece, side: f32| {
-        let triangle = triangle(piece.triangles.start);
+    let corners = |index: u32, side: f32| {
+        let triangle = triangle(index);
         let facing = (triangle.scaled_normal().normalize_or_zero() * side * 64.0).round().as_ivec3();
         // Adding zero turns −0 into 0.
         triangle.0.map(|position| Corner { position: (position + 0.0).to_array().map(f32::to_bits), facing })
     };
-    let fronts: HashSet<Corner> = pieces.iter().flat_map(|piece| corners(piece, 1.0)).collect();
-    for piece in pieces {
-        if corners(piece, -1.0).iter().all(|corner| fronts.contains(corner)) {
-            piece.doubled_normal = triangle(piece.triangles.start).scaled_normal().try_normalize();
-        }
-    }
+    let fronts: HashSet<Corner> = indices.clone().flat_map(|index| corners(index, 1.0)).collect();
+    let doubled = indices.filter(|&index| corners(index, -1.0).iter().all(|corner| fronts.contains(corner)));
+    let describe = |index| {
+        let normal = triangle(index).scaled_normal().try_normalize()?;
+        Some(Doubled { triangle: index, center: triangle(index).center(), normal })
+    };
+    doubled.filter_map(describe).collect()
 }

@@ -79,7 +79,8 @@ impl OpenRequest {
             Arc::new(Disk)
         } else {
             progress(Stage::Parse, 0.0);
-            options.scene = options.scene.or(self.temple_scene.clone().filter(|saved| saved.exists()));
+            let is_needed = options.scene.is_some() && !options.scene_may_be_missing;
+            options.scene = self.scene_path().filter(|saved| is_needed || saved.exists());
             let temple = Temple::default().in_memory();
             let text = scene_template.insert(String::new());
             temple

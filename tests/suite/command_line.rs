@@ -15,13 +15,13 @@ pub fn abtview(folder: &Path, arguments: &str) -> Command {
     command
 }
 
-fn json_of(folder: &Path, arguments: &str) -> Value {
+pub fn json_of(folder: &Path, arguments: &str) -> Value {
     let Output { status, stdout, stderr } = abtview(folder, arguments).arg("--json").output().unwrap();
     assert!(status.success(), "{}", String::from_utf8_lossy(&stderr));
     serde_json::from_slice(&stdout).unwrap()
 }
 
-fn assert_fails(command: &mut Command, status: i32, cause: &str) {
+pub fn assert_fails(command: &mut Command, status: i32, cause: &str) {
     let output = command.output().unwrap();
     let message = String::from_utf8_lossy(&output.stderr);
     assert!(

@@ -184,6 +184,25 @@ fn blended_triangles_come_back_to_front_across_materials() {
 }
 
 #[test]
+fn of_blended_faces_back_to_back_only_the_front_is_drawn_however_many_there_are() {
+    for count in [9, BlendOrder::MOST_SORTED_TRIANGLES as u32] {
+        let mut soup = layers(count);
+        soup.triangles.extend(soup.triangles.clone().into_iter().map(|[a, b, c]| [c, b, a]));
+        soup.materials.extend_from_within(..);
+        let forest = Forest::build(TreeKind::Abt, &soup.mesh(), &BuildParams::default()).unwrap();
+        let scene = Scene { forest: &forest, positions: &soup.positions, surfaces: &[Surface::Blended; 2] };
+        let (mut culler, mut order) = (Culler::default(), BlendOrder::new(&scene));
+        let draws = order.sort(culler.cull(&scene, &ahead(), &CullOptions::default()), Vec3::ZERO);
+        let drawn = draws.iter().flat_map(|draw| forest.triangles_in(&draw.triangles));
+        let faces_camera = |&corners: &[u32; 3]| {
+            let [a, b, c] = corners.map(|corner| soup.positions[corner as usize]);
+            (b - a).cross(c - a).dot(a) < 0.0
+        };
+        assert!(drawn.clone().count() == count as usize && drawn.clone().all(faces_camera));
+    }
+}
+
+#[test]
 fn a_games_own_matrices_give_its_frustum() {
     let view_from_world = rh::view::look_at_mat4(Vec3::new(5.0, 0.0, 0.0), Vec3::new(5.0, 0.0, -1.0), Vec3::Y);
     let view = View::from_matrices(

@@ -9,6 +9,7 @@ mod lod;
 mod materials;
 mod mutation;
 mod obj_files;
+mod output_files;
 mod pacing;
 mod pictures;
 mod planning;

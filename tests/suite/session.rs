@@ -3,10 +3,10 @@
 use crate::support::{Files, block, floor, wall};
 use abtview::glam::{DVec3, UVec2, Vec2, Vec3};
 use abtview::internals::{
-    Change, Cull, DeviceKind, DeviceProfile, FileChanges, Load, LoadQueue, LoadReason, OpenRequest, Overlay, Planner,
-    Quality, Role, Session, SessionAction, SessionOptions, Settings, SettingsAction, regression,
+    Change, ChangeKind, Cull, DeviceKind, DeviceProfile, FileChanges, Load, LoadQueue, LoadReason, OpenRequest,
+    Overlay, Planner, Quality, Role, Session, SessionAction, SessionOptions, Settings, SettingsAction, regression,
 };
-use abtview::level::{Disk, Light, SceneFile, Up};
+use abtview::level::{Disk, Light, SceneFile, Transparency, Up};
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -202,16 +202,55 @@ fn one_load_runs_at_a_time_and_an_outdated_one_is_dropped() {
 fn changes_count_once_every_file_has_been_closed_and_is_quiet() {
     let (folder, mut changes, start) = (Folder::new(), FileChanges::default(), Instant::now());
     let at = |milliseconds| start + Duration::from_millis(milliseconds);
-    let change = |name, is_still_open| Change { path: folder.path(name), is_still_open };
+    let change = |name, kind| Change { path: folder.path(name), kind };
     changes.follow(folder.open().files());
-    changes.note(change("notes.txt", false), at(0));
+    changes.note(change("notes.txt", ChangeKind::Replaced), at(0));
     assert_eq!(changes.deadline(), None);
-    changes.note(change("level.scene.toml", false), at(0));
-    changes.note(change("level.mtl", true), at(100));
+    changes.note(change("level.scene.toml", ChangeKind::Replaced), at(0));
+    changes.note(change("level.mtl", ChangeKind::Writing), at(100));
     assert!(changes.take_settled(at(2000)).is_empty() && changes.is_changing(Role::Level));
-    changes.note(change("level.mtl", false), at(2000));
+    changes.note(change("level.mtl", ChangeKind::Closed), at(2000));
     assert!(changes.take_settled(at(2100)).is_empty());
     assert_eq!(changes.take_settled(at(2400)), [Role::Level, Role::Scene].into());
+}
+
+#[test]
+fn a_file_that_is_only_touched_is_no_change_and_one_that_arrives_late_or_misspelt_is() {
+    let (folder, mut changes, now) = (Folder::new(), FileChanges::default(), Instant::now());
+    let change = |name, kind| Change { path: folder.path(name), kind };
+    let settled = |changes: &mut FileChanges| Vec::from_iter(changes.take_settled(now + Duration::from_secs(9)));
+    changes.follow(folder.open().files());
+    changes.note(change("level.obj", ChangeKind::Closed), now);
+    changes.note(change("level.obj", ChangeKind::Modified), now);
+    assert_eq!(settled(&mut changes), []);
+
+    changes.begin_load();
+    changes.note(change("early.mtl", ChangeKind::Replaced), now);
+    changes.end_load(Some(["early.mtl", "wall.png"].map(|name| (folder.path(name), Role::Level)).into()));
+    changes.follow(folder.open().files());
+    changes.catch_up(now);
+    assert_eq!(settled(&mut changes), [Role::Level], "it came while the level that names it was loading");
+    changes.note(change("WALL.JPG", ChangeKind::Replaced), now);
+    assert_eq!(settled(&mut changes), [Role::Level]);
+}
+
+#[test]
+fn a_chosen_transparency_is_loaded_and_saved_and_the_files_own_is_followed() {
+    let folder = Folder::new();
+    let mut session = folder.open();
+    let red = |session: &Session| session.world.materials.iter().find(|m| m.name == "red").unwrap().look.transparency;
+    session.document.set_transparency("red", Some(Transparency::Blended));
+    let request = session.amended(session.request.clone());
+    let opened = request.open(&|_, _| {}).unwrap();
+    session.adopt(Session::new(request, opened, &SessionOptions::default()).unwrap().0);
+    assert!(red(&session) == Transparency::Blended && session.document.has_unsaved_edits());
+    assert_eq!(red(&folder.open()), Transparency::Solid);
+
+    session.save(false).unwrap();
+    assert!(red(&folder.open()) == Transparency::Blended && !session.document.has_unsaved_edits());
+    assert!(!session.follow(&[Role::Scene].into()).unwrap(), "its own save changes nothing");
+    std::fs::write(folder.path("level.scene.toml"), SCENE).unwrap();
+    assert!(session.follow(&[Role::Scene].into()).unwrap());
 }
 
 #[test]

@@ -19,8 +19,9 @@ fn every_shader_validates_and_translates_to_opengl() {
                     .unwrap();
             let pipeline =
                 glsl::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone(), multiview: None };
-            let (mut text, options) =
-                (String::new(), glsl::Options { version: glsl::Version::new_gles(300), ..Default::default() });
+            // These are used only with MSAA, which older versions go without.
+            let version = glsl::Version::new_gles(if entry.name.starts_with("crisp_") { 320 } else { 300 });
+            let (mut text, options) = (String::new(), glsl::Options { version, ..Default::default() });
             glsl::Writer::new(&mut text, &module, &info, &options, &pipeline, Default::default())
                 .and_then(|mut writer| writer.write())
                 .unwrap();

@@ -1,15 +1,25 @@
 //! The materials, by what they cost in this view.
 
+use crate::app::action::Action;
 use crate::app::hud::grouped;
 use crate::frame::GroupCost;
-use crate::level::printable;
-use crate::session::Session;
+use crate::level::scene::transparency_name;
+use crate::level::{Transparency, printable};
+use crate::session::{SceneDocument, Session};
+use crate::world::World;
 use egui::Ui;
 
 const MOST_ROWS: usize = 200;
+const TRANSPARENCIES: [Transparency; 3] = [Transparency::Solid, Transparency::CutOut, Transparency::Blended];
 
-pub(super) fn show(ui: &mut Ui, session: &mut Session, costs: &[GroupCost], filter: &mut String) {
-    let Session { world, hidden, .. } = session;
+pub(super) fn show(
+    ui: &mut Ui,
+    session: &mut Session,
+    costs: &[GroupCost],
+    filter: &mut String,
+    actions: &mut Vec<Action>,
+) {
+    let Session { world, hidden, document, .. } = session;
     let count = world.groups.len();
     let cost = |group: usize| costs.get(group).copied().unwrap_or_default();
     ui.horizontal(|ui| {
@@ -31,7 +41,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, costs: &[GroupCost], filt
             let others = Some(world.groups[group].members.len() - 1)
                 .filter(|&others| others > 0)
                 .map(|others| format!(" and {others} alike"));
-            let name = format!("{:.22}{}", printable(world.group_name(group)), others.unwrap_or_default());
+            let name = format!("{:.16}{}", printable(world.group_name(group)), others.unwrap_or_default());
             let mut is_shown = !hidden.contains(group);
             if ui.checkbox(&mut is_shown, name).changed() {
                 hidden.set(world, group, !is_shown);
@@ -41,10 +51,32 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, costs: &[GroupCost], filt
             if ui.small_button("alone").clicked() {
                 (0..count).for_each(|other| hidden.set(world, other, other != group));
             }
+            if choose_transparency(ui, world, document, group) {
+                actions.push(Action::ApplyTransparency);
+            }
             ui.end_row();
         }
     });
     if order.len() > MOST_ROWS {
         ui.weak(format!("and {} more; the filter finds them", order.len() - MOST_ROWS));
     }
+}
+
+/// Returns whether a choice was made.
+fn choose_transparency(ui: &mut Ui, world: &World, document: &mut SceneDocument, group: usize) -> bool {
+    let mut members = world.groups[group].members.iter().map(|&member| &world.materials[member as usize]).peekable();
+    let Some(first) = members.peek() else { return false };
+    let before = document.transparency_of(&first.name);
+    let mut chosen = before;
+    let shown = transparency_name(first.look.transparency);
+    egui::ComboBox::from_id_salt(group).width(64.0).selected_text(shown).show_ui(ui, |ui| {
+        ui.selectable_value(&mut chosen, None, "as the level says");
+        for transparency in TRANSPARENCIES {
+            ui.selectable_value(&mut chosen, Some(transparency), transparency_name(transparency));
+        }
+    });
+    if chosen != before {
+        members.for_each(|material| document.set_transparency(&material.name, chosen));
+    }
+    chosen != before
 }

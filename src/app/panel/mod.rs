@@ -75,7 +75,7 @@ impl Panel {
                     session.report.warnings.iter().for_each(|warning| drop(ui.label(warning)));
                 });
                 section("Materials", &mut |ui| {
-                    materials::show(ui, session, &presenter.costs, &mut self.material_filter)
+                    materials::show(ui, session, &presenter.costs, &mut self.material_filter, actions)
                 });
             });
         });

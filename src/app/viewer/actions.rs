@@ -3,13 +3,18 @@
 use super::state::{OpenLevel, Viewer};
 use crate::app::action::{Action, Exit};
 use crate::app::hud::Answer;
-use crate::render::save_png;
+use crate::render::PictureFormat;
 use crate::session::LoadReason;
 use crate::world::OpenRequest;
 use std::error::Error;
+use std::io::Write;
+use winit::window::UserAttentionType;
 
 impl Viewer {
     pub fn act(&mut self, action: Action) {
+        if self.failure.is_some() {
+            return self.screen.window.request_user_attention(Some(UserAttentionType::Critical));
+        }
         self.screen.window.request_redraw();
         self.catch_up();
         let session = self.level.as_mut().map(|level| &mut level.session);
@@ -28,6 +33,11 @@ impl Viewer {
             }
             Action::SaveScene => drop(self.save(true)),
             Action::Reload => self.reload(),
+            Action::ApplyTransparency => {
+                if let Some(request) = session.map(|session| session.request.clone()) {
+                    self.load(request, LoadReason::Reload);
+                }
+            }
             Action::Help => self.hud.shows_help ^= true,
             Action::Panel => {
                 self.panel.is_open ^= true;
@@ -60,6 +70,8 @@ impl Viewer {
             && (answer == Answer::Discard || (answer == Answer::Save && self.save(true)))
         {
             self.leave(exit);
+        } else if self.failure.is_some() {
+            self.question = Some(Exit::Quit);
         }
     }
 
@@ -105,12 +117,12 @@ impl Viewer {
         let OpenLevel { session, presenter } = self.level.as_mut().ok_or("no level is open yet")?;
         let viewpoint = session.viewpoint(self.screen.size().max(glam::UVec2::ONE));
         let picture = presenter.capture(&mut self.renderer, &session.frame_input(&self.settings, viewpoint))?;
-        let mut number = 1;
+        let (png, mut number) = (PictureFormat::Png.encode(&picture)?, 1);
         loop {
             let name = format!("abtview-{number:04}.png");
             match std::fs::File::create_new(&name) {
                 Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => number += 1,
-                file => return Ok(file.and_then(|file| save_png(&picture, file)).map(|()| name)?),
+                file => return Ok(file.and_then(|mut file| file.write_all(&png)).map(|()| name)?),
             }
         }
     }

@@ -147,7 +147,7 @@ impl Viewer {
         if self.wake_at.take_if(|due| *due <= Instant::now()).is_some() {
             self.screen.window.request_redraw();
         }
-        self.wake_at.into_iter().chain(self.changes.deadline()).min()
+        self.wake_at.into_iter().chain(self.changes.deadline().filter(|_| self.level.is_some())).min()
     }
 
     /// The load whose progress is on the screen.

@@ -2,6 +2,7 @@
 
 mod actions;
 mod drawing;
+mod failing;
 mod reloading;
 mod state;
 

@@ -7,12 +7,16 @@ use crate::app::message::Message;
 use crate::app::presenter::Presenter;
 use crate::frame::Schedule;
 use crate::render::Shaders;
-use crate::session::{Load, LoadReason, Role, Session, SessionOptions, Start, regression};
+use crate::session::{Load, LoadReason, Role, SessionOptions, Start, files_of, regression};
 use crate::world::OpenRequest;
 use std::time::Instant;
 
 impl Viewer {
     pub(super) fn load(&mut self, request: OpenRequest, reason: LoadReason) {
+        let request = match self.session() {
+            Some(session) if reason != LoadReason::Open => session.amended(request),
+            _ => request,
+        };
         if self.loads.push(Load { request, reason }) {
             self.start_running_load();
         }
@@ -20,7 +24,9 @@ impl Viewer {
     }
 
     fn start_running_load(&mut self) {
-        let Some(load) = self.loads.running() else { return };
+        let Some(load) = self.loads.running().cloned() else { return };
+        self.changes.begin_load();
+        self.follow_files();
         // Only the first level starts where the command line says.
         let options = self.session().map_or(self.launch.session.clone(), |session| SessionOptions {
             start: Start::default(),
@@ -28,8 +34,7 @@ impl Viewer {
             smoothing: session.pilot.settings.smoothing,
             ..self.launch.session
         });
-        let job =
-            LoadJob { request: load.request.clone(), options, tree: self.settings.tree, gpu: self.screen.gpu.clone() };
+        let job = LoadJob { request: load.request, options, tree: self.settings.tree, gpu: self.screen.gpu.clone() };
         let window = self.proxy.clone();
         // Sending fails only if the window has closed.
         self.load_progress = job.spawn(move |loaded| drop(window.send_event(Message::Loaded(Box::new(loaded)))));
@@ -38,28 +43,34 @@ impl Viewer {
     /// Fails only for the first level, without which there is nothing to show.
     pub fn finish_loading(&mut self, loaded: Result<Loaded, AppError>) -> Result<(), AppError> {
         self.screen.window.request_redraw();
+        let is_same_level = self.loads.running().is_some_and(|load| load.reason != LoadReason::Open);
+        let files = loaded.iter().flat_map(|loaded| loaded.session.files()).collect();
         let reason = self.loads.finish(self.changes.is_changing(Role::Level));
-        let shown = reason.map_or(Ok(()), |reason| self.show_level(loaded?, reason));
+        let shown = reason.map_or(Ok(false), |reason| self.show_level(loaded?, reason));
+        self.changes.end_load((is_same_level && !matches!(shown, Ok(true))).then_some(files));
+        self.follow_files();
+        self.changes.catch_up(Instant::now());
         self.start_running_load();
         match shown {
             Err(error) if self.level.is_some() => self.notices.warn(format!("{error}; the old level stays up")),
-            shown => shown?,
+            shown => drop(shown?),
         }
         Ok(())
     }
 
+    /// Returns whether the level is up now.
     fn show_level(
         &mut self,
         Loaded { session: mut newer, level, lod_source }: Loaded,
         reason: LoadReason,
-    ) -> Result<(), AppError> {
+    ) -> Result<bool, AppError> {
         let on_gpu = level.finish()?;
         newer.report.warnings.extend(on_gpu.warning.clone());
         if let Some(cause) =
             self.session().filter(|_| reason == LoadReason::Changed).and_then(|old| regression(old, &newer))
         {
             self.notices.warn(format!("{cause}; the old level stays up, and F5 opens the new one anyway"));
-            return Ok(());
+            return Ok(false);
         }
         let (session, schedule) = match self.level.take().filter(|_| reason != LoadReason::Open) {
             Some(OpenLevel { mut session, presenter }) => {
@@ -73,12 +84,16 @@ impl Viewer {
         if let Some(note) = session.report.up_note.as_ref().filter(|_| reason == LoadReason::Open) {
             self.notices.tell(note);
         }
+        if let Some(new) =
+            session.request.load.scene.as_ref().filter(|scene| reason == LoadReason::Open && !scene.exists())
+        {
+            self.notices.tell(format!("{} does not exist yet; the first save makes it", new.display()));
+        }
         self.notices.report_warnings(&session.report.warnings);
         self.level =
             Some(OpenLevel { session, presenter: Presenter::new(&self.renderer, on_gpu, lod_source, schedule) });
         self.panel.request = None;
-        self.follow_files();
-        Ok(())
+        Ok(true)
     }
 
     pub fn fetch_hierarchy(&mut self) {
@@ -91,24 +106,31 @@ impl Viewer {
     }
 
     pub(super) fn follow_files(&mut self) {
+        self.watcher.reenter_working_folder();
         let shaders = Shaders::embedded();
         let folder = self.launch.shaders.iter();
         let shaders = folder.flat_map(|folder| shaders.file_names().map(|name| (folder.join(name), Role::Shader)));
-        let files = self.level.iter().flat_map(|level| Session::files(&level.session)).chain(shaders);
+        let loading = self.loads.running().into_iter().flat_map(|load| files_of(&load.request));
+        let files = self.level.iter().flat_map(|level| level.session.files()).chain(loading).chain(shaders);
         if let Err(error) = self.watcher.watch(self.changes.follow(files)) {
             self.notices.warn(format!("files cannot be watched ({error}); F5 reloads the level"));
         }
     }
 
     pub fn reload_what_changed(&mut self) {
-        let changed = self.changes.take_settled(Instant::now());
+        // Changes wait for the first level, which they may have outdated.
+        let changed = if self.level.is_some() { self.changes.take_settled(Instant::now()) } else { return };
+        if changed.is_empty() {
+            return;
+        }
+        self.follow_files();
         if changed.contains(&Role::Shader) {
             match self.reload_shaders() {
                 Ok(()) => self.notices.tell("reloaded the shaders"),
                 Err(error) => self.notices.warn(format!("{error}; the old shaders stay")),
             }
         }
-        let Some(OpenLevel { session, .. }) = self.level.as_mut().filter(|_| !changed.is_empty()) else { return };
+        let Some(OpenLevel { session, .. }) = &mut self.level else { return };
         self.screen.window.request_redraw();
         let request = session.request.clone();
         match session.follow(&changed) {

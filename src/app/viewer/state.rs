@@ -37,6 +37,8 @@ pub(in crate::app) struct Viewer {
     /// What the user is being asked about, because edits are unsaved.
     pub question: Option<Exit>,
     pub wants_to_quit: bool,
+    /// What ends the program once the question is answered. Nothing is drawn meanwhile.
+    pub failure: Option<AppError>,
     pub changes: FileChanges,
     pub(super) notices: Notices,
     pub(super) watcher: FolderWatcher,
@@ -78,6 +80,7 @@ impl Viewer {
             panel: Panel::new(screen.gpu.profile.limitation()),
             question: None,
             wants_to_quit: false,
+            failure: None,
             changes: FileChanges::default(),
             notices: Notices::default(),
             watcher: FolderWatcher::new(proxy.clone()),

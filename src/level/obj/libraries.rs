@@ -120,12 +120,21 @@ impl Libraries {
 
     /// The image that a map names, if its file is there.
     pub fn image_of(&mut self, definition: &Definition, map: &MapStatement) -> Option<FoundImage> {
-        let folders = [folder_of(&definition.library), folder_of(&self.obj)];
-        let folders = &folders[..if folders[0] == folders[1] { 1 } else { 2 }];
+        let folders = &image_folders(definition, &self.obj);
         let named = self.finder.find(&map.file, folders, Extension::AsNamed);
         let substitute = if named.is_none() { self.finder.find(&map.file, folders, Extension::AnyImage) } else { None };
         let id = self.images.add(ImageSource::File(named.or(substitute.clone())?));
         Some(FoundImage { id, substitute })
+    }
+
+    /// Looks for the images that are named but not drawn, so that they too are known as the level's files.
+    pub fn find_unused_images(&mut self) {
+        let mut seen = HashSet::new();
+        for definition in &self.definitions.all {
+            for name in definition.image_names.iter().filter(|&name| seen.insert((&definition.library, name))) {
+                self.finder.find(name, &image_folders(definition, &self.obj), Extension::AsNamed);
+            }
+        }
     }
 
     /// Gives each name that has faces a material. Names are resolved only now, as a library may come last.
@@ -167,6 +176,12 @@ impl Libraries {
         }
         Binding { name: material.name.clone(), definition: None }
     }
+}
+
+fn image_folders<'a>(definition: &'a Definition, obj: &'a Path) -> Vec<&'a Path> {
+    let mut folders = vec![folder_of(&definition.library), folder_of(obj)];
+    folders.dedup();
+    folders
 }
 
 /// A name ends at its closing quote or its `.mtl`. A comment may follow the last.

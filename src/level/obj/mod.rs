@@ -42,6 +42,7 @@ pub(super) fn import(
     let bindings = libraries.bind(&table.material_uses);
     let assembled = assemble::assemble(path, models, &mut table, &bindings.material_of_use);
     let materials = describe::materials(&bindings.materials, &assembled.has_vertex_colors, &mut libraries);
+    libraries.find_unused_images();
 
     let Libraries { images, warnings: library_warnings, finder, .. } = libraries;
     let mut warnings = table.warnings;

@@ -36,6 +36,8 @@ pub(super) struct Definition {
     transparency: Option<f32>,
     maps: [Option<MapStatement>; 5],
     ambient_map: Option<MapStatement>,
+    /// The name of every image, even of one in a map that is not drawn.
+    pub image_names: Vec<Vec<u8>>,
     /// Lines that could not be read, to be warned of if the material is used.
     pub faults: Vec<LoadError>,
 }
@@ -80,6 +82,7 @@ impl Definition {
             transparency: None,
             maps: Default::default(),
             ambient_map: None,
+            image_names: Vec::new(),
             faults: Vec::new(),
         }
     }
@@ -96,6 +99,9 @@ impl Definition {
     }
 
     fn statement(&mut self, line: Line, keyword: &[u8], text: &[u8]) {
+        if keyword.starts_with(b"map_") || matches!(keyword, b"bump" | b"norm" | b"disp" | b"decal" | b"refl") {
+            self.image_names.extend(MapStatement::parse(line.number, text).map(|map| map.file));
+        }
         let is_read = match keyword {
             b"kd" => set(&mut self.diffuse, color(text)),
             b"ks" => set(&mut self.specular, color(text)),

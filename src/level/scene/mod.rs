@@ -40,6 +40,11 @@ impl SceneFile {
     pub fn path_beside(obj: &Path) -> PathBuf {
         obj.with_extension("scene.toml")
     }
+
+    pub(crate) fn override_transparency(&mut self, overrides: &BTreeMap<String, Option<Transparency>>) {
+        self.transparency.retain(|name, _| !overrides.contains_key(name));
+        self.transparency.extend(overrides.iter().filter_map(|(name, &chosen)| Some((name.clone(), chosen?))));
+    }
 }
 
 /// What keeps automatic lights as bright as they were once they are saved. The default changes nothing.
@@ -128,7 +133,7 @@ impl Light {
 }
 
 /// A transparency as the file spells it.
-fn transparency_name(transparency: Transparency) -> &'static str {
+pub(crate) fn transparency_name(transparency: Transparency) -> &'static str {
     match transparency {
         Transparency::Solid => "solid",
         Transparency::CutOut => "cutout",

@@ -116,6 +116,20 @@ fn of_a_stack_of_coincident_triangles_only_the_last_leaf_is_drawn() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
+fn the_pre_pass_changes_no_edge_of_pixel_art() {
+    let mut random = Rng::with_seed(1);
+    let blocks: String =
+        (0..60).map(|_| point(&mut random, 4.0)).map(|corner| block(corner.into(), (corner + 1.0).into())).collect();
+    let files = Files::with_library(&format!("usemtl a\n{blocks}"), "newmtl a\nmap_Kd a.png")
+        .with("a.png", png(16, |x, y| [(x * 97 + y * 59) as u8, (y * 131) as u8, (x * 83) as u8, 255]));
+    let mut rig = Rig::plain(&files, [6.0, 5.0, 9.0], [0.0; 3]);
+    rig.settings.quality = Quality::High;
+    let [off, on] = [Switch::Off, Switch::On].map(|prepass| rig.draw_with(|settings| settings.prepass = prepass));
+    assert!(off == on && rig.frame.prepass_triangles > 0, "{}", share_differing(&off, &on, 0));
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
 fn frustum_culling_the_pre_pass_and_the_kind_of_tree_change_nothing() {
     let mut rig = Rig::new(TEMPLE.clone(), [320, 180]);
     for view in &TEMPLE.scene.views {

@@ -64,7 +64,7 @@ fn faces_of_mixed_form_keep_their_uvs_and_vertex_colours_show() {
     let files =
         Files::with_library(&format!("usemtl a\n{plain}{}{plain}", unit_wall("a", 0.0)), "newmtl a\nmap_Kd a.png");
     assert_quarters(files.with("a.png", encode(four_colors(), ImageFormat::Png)), [RED, GREEN, BLUE, WHITE]);
-    assert_quarters(Files::obj("v -3 -1 0 0 1 0\nv 3 -1 0 0 1 0\nv 0 3 0 0 1 0\nf 1 2 3"), [srgb(Vec3::Y * 0.8); 4]);
+    assert_quarters(Files::obj("v -3 -1 0 0 1 0\nv 3 -1 0 0 1 0\nv 0 3 0 0 1 0\nf 1 2 3"), [GREEN; 4]);
 }
 
 #[test]

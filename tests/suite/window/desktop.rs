@@ -81,14 +81,18 @@ impl Desktop {
         std::fs::write(self.path(name), contents).unwrap();
     }
 
-    /// Starts the viewer, and waits for its first frame.
-    pub fn start(&mut self, arguments: &str, backend: &str) {
+    pub fn launch(&mut self, arguments: &str, backend: &str) {
         let mut command = abtview(self.folder.path(), &format!("--json --size 640x480 {arguments}"));
         command.env("DISPLAY", &self.display).env("WGPU_BACKEND", backend).env("WINIT_X11_SCALE_FACTOR", "1");
         let mut viewer = Running(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
         (self.stdout, self.stderr) =
             (collect(viewer.0.stdout.take().unwrap()), collect(viewer.0.stderr.take().unwrap()));
         self.viewer = Some(viewer);
+    }
+
+    /// Starts the viewer, and waits for its first frame.
+    pub fn start(&mut self, arguments: &str, backend: &str) {
+        self.launch(arguments, backend);
         self.wait_for("the first frame", || self.frame_count() > 0);
         self.window = self.input("search --name ^abtview").trim().into();
         // There is no window manager to give it the focus.
@@ -175,10 +179,23 @@ impl Desktop {
         status.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
     }
 
+    /// Lets the viewer take only so many more megabytes of address space, which a software adapter's memory is.
+    pub fn limit_memory(&self, megabytes: u64) {
+        let viewer = self.viewer.as_ref().unwrap().0.id();
+        let pages = std::fs::read_to_string(format!("/proc/{viewer}/statm")).unwrap();
+        let limit = pages.split(' ').next().unwrap().parse::<u64>().unwrap() * 4096 + (megabytes << 20);
+        let status = Command::new("prlimit").args([format!("--pid={viewer}"), format!("--as={limit}")]).status();
+        assert!(status.unwrap().success());
+    }
+
     pub fn quit_with(&mut self, script: &str) {
+        self.end_with(script, 0);
+    }
+
+    pub fn end_with(&mut self, script: &str, status: i32) {
         self.input(script);
         let mut viewer = self.viewer.take().unwrap();
         self.wait_for("the exit", || viewer.0.try_wait().unwrap().is_some());
-        assert_eq!(viewer.0.wait().unwrap().code(), Some(0), "{:?}", self.stderr.lock().unwrap());
+        assert_eq!(viewer.0.wait().unwrap().code(), Some(status), "{:?}", self.stderr.lock().unwrap());
     }
 }

@@ -1,6 +1,8 @@
 //! The real window, with real input.
 
 mod desktop;
+mod failures;
+mod reloading;
 
 use crate::command_line::abtview;
 use crate::support::{floor, wall};

@@ -1,0 +1,78 @@
+//! The window follows its files through what exporters and build scripts do to them.
+
+use super::desktop::Desktop;
+use super::{SCENE, level, open};
+use crate::support::wall;
+use std::fs;
+
+/// The level with so many more walls in view.
+fn grown(walls: usize) -> String {
+    level() + &wall([2.0, 4.0], [0.0, 3.0], 0.0).repeat(walls)
+}
+
+fn wait_for_walls(desktop: &Desktop, walls: usize) {
+    desktop.wait_for(&format!("{walls} more walls"), || desktop.frame()["triangles"] == 6 + 2 * walls);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn the_export_folder_may_be_deleted_and_remade_or_swapped() {
+    let mut desktop = Desktop::new();
+    let export = |desktop: &Desktop, folder: &str, walls| {
+        fs::create_dir_all(desktop.path(&format!("{folder}/maps"))).unwrap();
+        desktop.write(&format!("{folder}/maps/level.mtl"), "newmtl red");
+        desktop.write(&format!("{folder}/maps/level.obj"), grown(walls));
+    };
+    export(&desktop, "out", 0);
+    desktop.start("out/maps/level.obj --cull none", "vulkan");
+    fs::remove_dir_all(desktop.path("out")).unwrap();
+    desktop.wait_for_message("old level stays");
+    export(&desktop, "out", 1);
+    wait_for_walls(&desktop, 1);
+
+    export(&desktop, "new", 2);
+    fs::rename(desktop.path("out"), desktop.path("old")).unwrap();
+    fs::rename(desktop.path("new"), desktop.path("out")).unwrap();
+    wait_for_walls(&desktop, 2);
+    desktop.write("out/maps/level.obj", grown(3));
+    wait_for_walls(&desktop, 3);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn a_level_that_was_held_back_comes_once_the_cause_is_mended() {
+    let desktop = open("--cull none", "vulkan");
+    desktop.write("level.obj", grown(1).replace("level.mtl", "late.mtl"));
+    desktop.wait_for_message("old level stays");
+    desktop.write("late.mtl", "newmtl red\nKd 0 1 0");
+    wait_for_walls(&desktop, 1);
+
+    desktop.write("level.scene.toml", "typo =");
+    desktop.write("level.obj", grown(2));
+    desktop.wait_for_message("old level stays");
+    desktop.write("level.scene.toml", SCENE);
+    wait_for_walls(&desktop, 2);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn a_change_of_attributes_reloads_nothing() {
+    let desktop = open("--no-hud", "vulkan");
+    let (frames, file) = (desktop.frame_count(), fs::File::options().write(true).open(desktop.path("level.obj")));
+    let file = file.unwrap();
+    file.set_permissions(file.metadata().unwrap().permissions()).unwrap();
+    drop(file);
+    assert!(std::process::Command::new("touch").arg(desktop.path("level.mtl")).status().unwrap().success());
+    desktop.input("sleep 1.5");
+    assert_eq!(desktop.frame_count(), frames);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn a_window_may_start_a_new_scene_file() {
+    let desktop = open("--scene new.toml", "vulkan");
+    desktop.input("key b");
+    desktop.wait_for_message("saved new.toml");
+    assert!(fs::read_to_string(desktop.path("new.toml")).unwrap().contains("view-1"));
+    assert_eq!(fs::read_to_string(desktop.path("level.scene.toml")).unwrap(), SCENE);
+}
