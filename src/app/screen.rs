@@ -104,6 +104,9 @@ impl Screen {
 
     pub fn acquire(&mut self, size: UVec2, vsync: Switch) -> Result<Result<Frame, Skip>, AppError> {
         if self.configured != Some(Configuration { size, vsync }) {
+            if self.configured.is_some_and(|old| old.size.element_product() < size.element_product()) {
+                self.gpu.check_room_for_surface(size)?;
+            }
             let mut config =
                 self.surface.get_default_config(&self.gpu.adapter, size.x, size.y).ok_or(GpuError::NoAdapter)?;
             config.format = self.surface_format;

@@ -25,6 +25,8 @@ const HEADROOM: f64 = 0.9;
 const CERTAIN_MISS: f64 = 3.0;
 const MISSES_TO_DROP: usize = 3;
 const FRAMES_TO_RISE: usize = 6;
+/// The ratios of steps that were jumped over are guesses, and their errors multiply.
+const MOST_STEPS_UP: usize = 3;
 
 pub struct Pacer {
     /// Milliseconds; `None` never drafts.
@@ -101,7 +103,8 @@ impl Pacer {
     }
 
     fn rise(&mut self, mut expected: f64, budget: f64) {
-        while self.step > 0 && expected * self.ratios[self.step - 1] <= HEADROOM * budget {
+        let finest = self.step.saturating_sub(MOST_STEPS_UP);
+        while self.step > finest && expected * self.ratios[self.step - 1] <= HEADROOM * budget {
             self.step -= 1;
             expected *= self.ratios[self.step];
             self.times.clear();

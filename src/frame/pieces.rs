@@ -2,6 +2,9 @@
 //!
 //! Passes that shade are cut into bands of rows, each culled again by the plane test. Every pass is also cut
 //! after so many triangles, since a far level can put all of its own into one band.
+//!
+//! Bands go from the bottom up. With MSAA, Mesa's scissor leaks into the row above, which the next band then covers.
+//! It cuts lines wrongly in either order, so overlays come last and whole.
 
 use super::{DrawCall, FramePlan, Pass, PassPlan, Source, TriangleRun};
 use crate::geometry::Frustum;
@@ -24,20 +27,20 @@ pub struct PieceSize {
 /// The pieces of a plan that are still to be drawn.
 pub struct Pieces {
     size: PieceSize,
-    /// The first of the plan's passes that is not yet wholly cut, and its first row that is not.
+    /// The first of the plan's passes that is not yet wholly cut, and how many of its bands are.
     pass: usize,
-    row: u32,
+    bands: u32,
     ready: VecDeque<PassPlan>,
 }
 
 impl Pieces {
     pub fn new(size: PieceSize) -> Self {
-        Self { size, pass: 0, row: 0, ready: VecDeque::new() }
+        Self { size, pass: 0, bands: 0, ready: VecDeque::new() }
     }
 
     /// The passes of which some piece has not been handed out.
     pub fn unfinished<'a>(&self, plan: &'a FramePlan) -> &'a [PassPlan] {
-        &plan.passes[self.pass - usize::from(!self.ready.is_empty() && self.row == 0)..]
+        &plan.passes[self.pass - usize::from(!self.ready.is_empty() && self.bands == 0)..]
     }
 
     pub fn next(&mut self, plan: &FramePlan) -> Option<PassPlan> {
@@ -50,9 +53,11 @@ impl Pieces {
     fn cut_band(&mut self, plan: &FramePlan, whole: &PassPlan) {
         let size = plan.view.size();
         let per_row = u64::from(size.x * plan.style.effects.samples());
-        let height = (self.size.samples / per_row).clamp(1, size.y.into()) as u32;
+        let height = (self.size.samples / per_row).clamp(1, size.y.into()).next_multiple_of(8) as u32;
         let shades = matches!(whole.pass, Pass::Color | Pass::AmbientGather | Pass::AmbientBlur);
-        let rows = (shades && height < size.y).then(|| self.row..size.y.min(self.row + height.next_multiple_of(8)));
+        let top = (size.y.div_ceil(height) - 1 - self.bands) * height;
+        let is_banded = shades && height < size.y;
+        let rows = is_banded.then(|| top..size.y.min(top + height));
         let calls = rows.as_ref().map_or_else(|| whole.calls.clone(), |rows| calls_in(plan, &whole.calls, rows));
 
         let pieces = slices(calls, self.size.triangles).into_iter();
@@ -63,9 +68,13 @@ impl Pieces {
             is_first: false,
             is_last: false,
         }));
-        self.ready[0].is_first = self.row == 0;
-        self.row = rows.map(|rows| rows.end).filter(|&end| end < size.y).unwrap_or(0);
-        if self.row == 0 {
+        self.ready[0].is_first = self.bands == 0;
+        self.bands = if rows.is_some_and(|rows| rows.start > 0) { self.bands + 1 } else { 0 };
+        if self.bands == 0 {
+            let overlays = whole.calls.last().filter(|call| is_banded && matches!(call, DrawCall::Overlays { .. }));
+            let whole_piece =
+                |call: &DrawCall| PassPlan { is_first: false, ..PassPlan::whole(whole.pass, [call.clone()]) };
+            self.ready.extend(overlays.map(whole_piece));
             let last = self.ready.len() - 1;
             self.ready[last].is_last = true;
             self.pass += 1;
@@ -73,7 +82,7 @@ impl Pieces {
     }
 }
 
-/// The calls, less the leaves that cannot touch these rows.
+/// The calls, less the overlays and the leaves that cannot touch these rows.
 fn calls_in(plan: &FramePlan, calls: &[DrawCall], rows: &Range<u32>) -> Vec<DrawCall> {
     let (view, height) = (&plan.view, plan.view.size().y as f32);
     let (middle, span) = ((rows.start + rows.end) as f32 / 2.0, rows.len() as f32 + 2.0 * SPARE_ROWS);
@@ -85,7 +94,7 @@ fn calls_in(plan: &FramePlan, calls: &[DrawCall], rows: &Range<u32>) -> Vec<Draw
     list.fill(&plan.mesh.scene(&[]), &leaves);
 
     let mut kept = Vec::new();
-    for call in calls {
+    for call in calls.iter().filter(|call| !matches!(call, DrawCall::Overlays { .. })) {
         let Some(TriangleRun { source: Source::Exact, triangles, .. }) = call.run() else {
             kept.push(call.clone());
             continue;

@@ -1,7 +1,7 @@
 //! The textures that passes draw into.
 
-use super::Gpu;
 use super::gpu::DEPTH_FORMAT;
+use super::{Gpu, GpuError};
 use crate::visibility::shadows::FACE_TEXELS;
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
@@ -27,6 +27,17 @@ pub(super) fn plain(
 
 pub(super) fn view(gpu: &Gpu, descriptor: &wgpu::TextureDescriptor) -> wgpu::TextureView {
     gpu.device.create_texture(descriptor).create_view(&Default::default())
+}
+
+impl Gpu {
+    /// A surface that finds no memory loses the device, where a texture only fails. So a texture goes first.
+    pub fn check_room_for_surface(&self, size: UVec2) -> Result<(), GpuError> {
+        // A swap chain's images, and the copies that a driver may keep of them.
+        const IMAGES: u32 = 6;
+        let mut descriptor = plain("room", size, TextureFormat::Rgba8Unorm, TextureUsages::COPY_DST);
+        descriptor.size.depth_or_array_layers = IMAGES;
+        self.attempt(|| self.device.create_texture(&descriptor).destroy())
+    }
 }
 
 /// What the colour pass needs beside the view that it is given.

@@ -100,7 +100,8 @@ fn a_cut_stays_near_the_surface_and_is_finer_near_the_eye() {
     let in_corner =
         |corner: Vec3| triangles.iter().filter(|triangle| triangle.center().distance(corner) < 25.0).count();
     assert!(
-        in_corner(Vec3::ZERO) > 4 * in_corner(Vec3::new(100.0, 0.0, 100.0)) && triangles.len() < 8000,
+        in_corner(Vec3::ZERO) > 4 * in_corner(Vec3::new(100.0, 0.0, 100.0))
+            && triangles.len() < hills.world.triangle_count() / 2,
         "{}",
         triangles.len()
     );

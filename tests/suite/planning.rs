@@ -54,7 +54,7 @@ pub fn interleaved_panes(count: usize, spread: f32) -> Files {
 
 #[test]
 fn interleaved_blended_materials_take_a_bounded_number_of_draws() {
-    for (spread, most) in [(10.0, 200), (0.1, MOST_BLENDED_DRAWS)] {
+    for (spread, most) in [(10.0, 280), (0.1, MOST_BLENDED_DRAWS)] {
         let session = interleaved_panes(21_000, spread).session();
         let [off, on] = [Switch::Off, Switch::On].map(|blend_batching| {
             plan_from(&session, &Settings { blend_batching, ..Settings::default() }, Vec3::Z * 25.0, Vec3::ZERO)

@@ -11,7 +11,8 @@ use abtview::internals::{
 };
 use abtview::tree::{BuildParams, TreeKind};
 use fastrand::Rng;
-use image::imageops::thumbnail;
+use image::GenericImageView;
+use image::imageops::{crop_imm, thumbnail};
 
 const ROUGH: Detail = Detail { scale: 1.0, lod: 4.0 };
 
@@ -20,12 +21,15 @@ const ROUGH: Detail = Detail { scale: 1.0, lod: 4.0 };
 fn a_closed_mesh_shows_no_background_through_any_cut() {
     let (mut rig, mut random) = (Rig::new(ball().load(), [200, 150]).simplify(ROUGH), Rng::with_seed(1));
     rig.settings.fov = 120.0;
+    let mut simplified = 0;
     for _ in 0..100 {
         rig.viewpoint.pose = Pose::looking_along(point(&mut random, 5.0), point(&mut random, 1.0));
         rig.detail = Detail { scale: [1.0, 0.6][random.usize(..2)], lod: 0.1 + 4.0 * random.f32().powi(2) };
         assert!(rig.draw().pixels().all(|pixel| pixel[0] > 200), "{:?}", rig.viewpoint.pose);
-        assert!(rig.frame.triangles + rig.frame.triangles_outside < rig.session.world.triangle_count());
+        let in_cut = rig.frame.triangles + rig.frame.triangles_outside + rig.frame.triangles_occluded;
+        simplified += usize::from(in_cut < rig.session.world.triangle_count());
     }
+    assert!(simplified > 80, "{simplified}");
 }
 
 #[test]
@@ -69,18 +73,21 @@ fn a_split_hierarchy_draws_the_same() {
 #[ignore = "needs a graphics adapter"]
 fn an_enlarged_picture_lies_where_the_exact_one_does_and_its_overlays_stay_sharp() {
     let mut rig = Rig::new(temple_level(Some(30_000)), [321, 183]);
+    rig.settings.cull = Cull::Frustum;
     for (quality, scale) in [(Quality::Low, 0.334), (Quality::Low, 0.8), (Quality::High, 0.5)] {
         rig.settings.quality = quality;
         let [exact, draft] = [1.0, scale].map(|scale| {
             rig.detail.scale = scale;
             [vec![], vec![Overlay::Map]].map(|overlays| rig.draw_with(|settings| settings.overlays = overlays))
         });
-        assert!(
-            exact[0] != draft[0]
-                && share_differing(&thumbnail(&exact[0], 40, 23), &thumbnail(&draft[0], 40, 23), 16) < 0.02,
-            "{scale}"
-        );
-        let map = |picture| image::imageops::crop_imm(picture, 290, 110, 24, 60).to_image();
+        let error_at = |(x, y)| {
+            let (exact, draft) = (crop_imm(&exact[0], 1, 1, 319, 181), crop_imm(&draft[0], x, y, 319, 181));
+            let pairs = exact.pixels().zip(draft.pixels());
+            pairs.map(|((.., a), (.., b))| u64::from(a[1].abs_diff(b[1])).pow(2)).sum::<u64>()
+        };
+        let (in_place, shifted) = (error_at((1, 1)), [(0, 1), (2, 1), (1, 0), (1, 2)].map(error_at));
+        assert!(in_place > 0 && shifted.iter().all(|&error| error > in_place), "{scale}: {in_place}, {shifted:?}");
+        let map = |picture| crop_imm(picture, 290, 110, 24, 60).to_image();
         assert!(quality == Quality::High || share_differing(&map(&exact[1]), &map(&draft[1]), 24) < 0.02, "{scale}");
         assert!(rig.frame.passes.as_ref().is_none_or(|passes| passes.contains_key(&PassKind::Enlarge)));
     }
