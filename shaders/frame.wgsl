@@ -12,6 +12,10 @@ struct Frame {
     slice_scale: f32,
     cluster_counts: vec3f,
     slice_bias: f32,
+    // For `light-count`, as its legend has them. A uniform's array needs wide elements, so only a glyph's x is used.
+    count_colors: array<vec4f, 18>,
+    digit_glyphs: array<vec4u, 10>,
+    light_budget: u32,
 }
 
 @group(2) @binding(0) var<uniform> frame: Frame;

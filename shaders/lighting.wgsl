@@ -61,10 +61,6 @@ fn is_empty(list: List) -> bool {
     return list.next == list.end;
 }
 
-fn lamp_count(list: List) -> u32 {
-    return select(list.end - list.next, countOneBits(list.next), LAMP_MASKS);
-}
-
 fn without_first(list: List) -> List {
     return List(select(list.next + 1u, list.next & (list.next - 1u), LAMP_MASKS), list.end);
 }
@@ -82,6 +78,17 @@ fn first_reaches(list: List, point: Point) -> bool {
     let place = textureLoad(lamp_table, first_texel(list), 0);
     let to_lamp = place.xyz - point.position;
     return dot(to_lamp, to_lamp) * place.w < 1.0 && dot(to_lamp, point.normal) > 0.0;
+}
+
+// How many lamps have a point within their reach, whichever way it faces.
+fn lamps_reaching(pixel: vec2f, position: vec3f) -> u32 {
+    var count = 0u;
+    for (var list = cluster_list(pixel, position); !is_empty(list); list = without_first(list)) {
+        let place = textureLoad(lamp_table, first_texel(list), 0);
+        let to_lamp = place.xyz - position;
+        count += u32(dot(to_lamp, to_lamp) * place.w < 1.0);
+    }
+    return count;
 }
 
 fn attenuation(distance_squared: f32, inverse_reach_squared: f32) -> f32 {

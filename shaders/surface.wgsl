@@ -165,11 +165,25 @@ fn lit(pixel: vec2f, surface: Sampled) -> vec3f {
     return tonemap(surface.base * diffuse + surface.specular * light.specular + surface.emissive);
 }
 
-// The legend draws the same ramp: one colour for each doubling, from 1 light to 64.
-fn heat(count: f32) -> vec3f {
-    let along = saturate(log2(max(count, 1.0)) / 6.0);
-    let ramp = saturate(1.5 - abs(4.0 * (0.1 + 0.85 * along) - vec3f(3.0, 2.0, 1.0)));
-    return ramp * ramp * min(count, 1.0);
+// A colour for each count, with the count itself printed all over it, and hatching where it is over the budget.
+fn light_count(pixel: vec2f, count: u32, facing: f32) -> vec3f {
+    let display = frame.count_colors[min(count, 17u)].rgb;
+    // The same gamma as the legend's.
+    let color = display * display * (0.7 + 0.3 * facing);
+    // Each number has 24 × 24 dots of 2 × 2 pixels, and a label with a margin of one dot near their top left.
+    let at = vec2u(pixel) / 2u % 24u;
+    let digits = 1u + u32(count >= 10u) + u32(count >= 100u);
+    if at.x < 4u || at.x >= 5u + 4u * digits || at.y < 4u || at.y >= 11u || count == 0u {
+        let is_hatched = count > frame.light_budget && (u32(pixel.x) + u32(pixel.y)) % 8u < 3u;
+        return color * select(1.0, 0.08, is_hatched);
+    }
+    let after = digits - 1u - min((at.x - 4u) / 4u, digits - 1u);
+    let digit = min(count, 999u) / select(select(1u, 10u, after == 1u), 100u, after == 2u) % 10u;
+    let in_glyph = vec2u((at.x - 1u) % 4u, at.y - 5u);
+    let is_ink = in_glyph.x < 3u && in_glyph.y < 5u
+        && ((frame.digit_glyphs[digit].x >> (14u - 3u * in_glyph.y - in_glyph.x)) & 1u) != 0u;
+    let ink = select(color * 0.08, color * 0.3 + 0.7, dot(display, vec3f(0.3, 0.6, 0.1)) < 0.4);
+    return select(color, ink, is_ink);
 }
 
 fn shade(in: Fragment, is_front: bool, surface: Sampled) -> vec3f {
@@ -187,7 +201,7 @@ fn shade(in: Fragment, is_front: bool, surface: Sampled) -> vec3f {
         // Added up: red is full at 4 layers, yellow at 16 and white at 64.
         return vec3f(1.0 / 4.0, 1.0 / 16.0, 1.0 / 64.0);
     } else if SHADING == LIGHT_COUNT {
-        return heat(f32(lamp_count(cluster_list(in.pixel, in.position)))) * (0.7 + 0.3 * facing);
+        return light_count(in.pixel, lamps_reaching(in.pixel, in.position), facing);
     }
     return in.color * (0.35 + 0.65 * facing);
 }

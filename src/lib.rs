@@ -64,6 +64,10 @@ mod frame;
 
 #[cfg(feature = "viewer")]
 #[doc(hidden)]
+mod audit;
+
+#[cfg(feature = "viewer")]
+#[doc(hidden)]
 mod session;
 
 #[cfg(feature = "viewer")]
@@ -87,5 +91,5 @@ pub mod internals {
     pub use crate::level::scene::save::*;
     pub use crate::visibility::{clusters::*, frustum_walk::*, lights::*, occlusion::*, shadows::*};
     #[cfg(feature = "viewer")]
-    pub use crate::{commands::run, frame::*, lod::*, render::*, session::*, survey::*, temple::*, world::*};
+    pub use crate::{audit::*, commands::run, frame::*, lod::*, render::*, session::*, survey::*, temple::*, world::*};
 }

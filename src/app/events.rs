@@ -6,6 +6,7 @@ use super::hud::Answer;
 use super::message::Message;
 use super::viewer::Viewer;
 use super::{Launch, keys};
+use crate::frame::FrameInput;
 use crate::session::HeldKeys;
 use glam::Vec2;
 use std::time::Instant;
@@ -211,9 +212,15 @@ fn click(viewer: &mut Viewer) {
     let pixel = viewer.pointer.aim(&viewer.screen.window);
     let is_double = viewer.pointer.click(pixel, viewer.hud.frame_time());
     let Some(session) = viewer.level.as_mut().map(|level| &mut level.session) else { return };
-    session.pick(pixel, viewer.screen.size(), &viewer.settings);
-    if is_double {
-        session.approach_pick();
+    let (size, settings) = (viewer.screen.size(), &viewer.settings);
+    let input = session.frame_input(settings, session.viewpoint(size));
+    if let Some(spot) = (FrameInput { covered_width: viewer.panel.covered_width(size.x), ..input }).spot_under(pixel) {
+        session.pilot.jump_to(&spot);
+    } else {
+        session.pick(pixel, size, settings);
+        if is_double {
+            session.approach_pick();
+        }
     }
     viewer.screen.window.request_redraw();
 }

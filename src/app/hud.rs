@@ -1,8 +1,9 @@
 //! What is written over the picture: figures, help, the pick, progress and the one question.
 
+use super::budget_rows;
 use super::keys::BINDINGS;
 use super::loader::Status;
-use crate::frame::{Cull, FrameReport, Overlay, Settings, name_of};
+use crate::frame::{Cull, FrameReport, Overlay, Settings, grouped, name_of};
 use crate::level::printable;
 use crate::session::Session;
 use crate::world::Pick;
@@ -59,6 +60,9 @@ impl Hud {
         backdrop(ui, "hud", Align2::LEFT_TOP, with_figures || self.shows_help, |ui| {
             if with_figures {
                 rows(ui, "figures", self.figures(session, settings));
+            }
+            if with_figures && session.has_budget(settings) {
+                grid("budget").show(ui, |ui| budget_rows::show(ui, session, settings, &self.report));
             }
             if let Some(pick) = session.picked.as_ref().filter(|_| with_figures) {
                 ui.add_space(6.0);
@@ -146,13 +150,12 @@ fn describe(pick: &Pick) -> [(&'static str, String); 6] {
     ]
 }
 
-/// With commas between the thousands.
-pub(super) fn grouped(count: usize) -> String {
-    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
+fn grid(id: &str) -> egui::Grid {
+    egui::Grid::new(id).min_row_height(0.0).min_col_width(66.0).spacing([10.0, 1.0])
 }
 
 fn rows(ui: &mut Ui, id: &str, rows: impl IntoIterator<Item = (&'static str, String)>) {
-    egui::Grid::new(id).min_row_height(0.0).min_col_width(66.0).spacing([10.0, 1.0]).show(ui, |ui| {
+    grid(id).show(ui, |ui| {
         for (name, value) in rows {
             ui.label(RichText::new(name).monospace().color(Color32::from_gray(165)));
             ui.label(RichText::new(value).monospace().color(Color32::WHITE));

@@ -74,6 +74,7 @@ pub(super) static BINDINGS: &[Binding] = {
                 (K::KeyX, Once(Settings(Toggle(Overlay::Occluders)))),
             ],
         ),
+        bind("J", "audit, and show the budget map", &[(K::KeyJ, Once(Settings(Toggle(Overlay::Budget))))]),
         bind("1-9, B", "go to a view, save one", &[(K::KeyB, Once(SaveView))]),
         bind("P, Home", "play the tour, restart", &[(K::KeyP, Once(Session(Tour))), (K::Home, Once(Session(Restart)))]),
         bind("Space", "pause moving lights", &[(K::Space, Once(Session(PauseLights)))]),

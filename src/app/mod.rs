@@ -1,6 +1,8 @@
 //! The window: input, HUD and panel, wired to a session, the planner and the renderer.
 
 mod action;
+mod auditor;
+mod budget_rows;
 mod error;
 mod events;
 mod gui;

@@ -1,6 +1,7 @@
-//! Loading progress on the terminal.
+//! Progress on the terminal.
 
-use crate::level::Stage;
+use crate::audit::{Audit, AuditOptions, AuditProgress, SpotError, audit};
+use crate::session::Session;
 use indicatif::{ProgressBar, ProgressStyle};
 
 const STEPS: f32 = 1000.0;
@@ -16,8 +17,14 @@ impl Default for TerminalProgress {
 }
 
 impl TerminalProgress {
-    pub fn show(&self, stage: Stage, share: f32) {
+    pub fn show(&self, stage: impl std::fmt::Display, share: f32) {
         self.0.set_message(stage.to_string());
         self.0.set_position((share * STEPS) as u64);
+    }
+
+    /// Runs an audit under this bar.
+    pub fn audit(self, session: &Session, options: &AuditOptions) -> Result<Audit, SpotError> {
+        let progress = AuditProgress { show: &|phase, share| self.show(phase, share), is_cancelled: &false.into() };
+        audit(&session.world, &session.report.images, options, progress)
     }
 }

@@ -1,9 +1,10 @@
 //! The command line.
 
-use super::values::{length, point, size, target_fps, within};
+use super::audit::AuditArgs;
+use super::values::{budget, length, point, size, target_fps, within};
 use crate::app::Launch;
 use crate::frame::{Backfaces, Cull, Detail, Overlay, Quality, Settings, Shading, Switch, TargetFps, Tonemap};
-use crate::level::{LoadOptions, SavedView, Up, limits};
+use crate::level::{Budget, LoadOptions, SavedView, Up, limits};
 use crate::session::{SessionOptions, Start};
 use crate::tree::{BuildParams, TreeKind};
 use crate::visibility::Simd;
@@ -21,6 +22,7 @@ const EXAMPLES: &str = "Examples:
   abtview render --tour 10 --fps 30 -o frames  the frames of a tour through the saved views
   abtview bench level.obj --quality low --json what each saved view costs
   abtview bench level.obj --lod 1 --scale 0.5  what a draft of each costs
+  abtview audit level.obj -o report.html       where it is dearest, and what is to blame
   abtview compare level.obj --leaf-size 256    the ABT against an octree
   abtview generate big --triangles 10000000    write a large level to try";
 
@@ -42,6 +44,8 @@ pub(super) enum Command {
     Info(InfoArgs),
     /// Visit every saved view and report its cost
     Bench(BenchArgs),
+    /// Measure the view from wherever a player can stand, and hold it to a budget; exits with 3 if it is over
+    Audit(AuditArgs),
     /// Compare the ABT with an octree on the saved views, with frustum culling
     Compare(CompareArgs),
     /// Write the temple as temple.obj, with its MTL, textures and scene file
@@ -118,6 +122,9 @@ pub(super) struct BenchArgs {
     /// Stop before drawing, which needs no adapter
     #[arg(long)]
     pub cpu_only: bool,
+    /// Where no view is saved, save the chosen ones to the scene file, so that later runs measure the same
+    #[arg(long, conflicts_with_all = ["view", "eye"])]
+    pub save_views: bool,
     /// Print JSON
     #[arg(long)]
     pub json: bool,
@@ -264,6 +271,22 @@ pub(super) struct PictureArgs {
     /// Take WGSL files from here in place of the built-in ones; a window reloads them
     #[arg(long, value_name = "FOLDER")]
     pub shaders: Option<PathBuf>,
+    #[command(flatten)]
+    budget: BudgetArgs,
+}
+
+#[derive(Args)]
+pub(super) struct BudgetArgs {
+    /// Limits on triangles, parts and lights in a view, and on texture-mb [default: the scene file's]
+    #[arg(long, value_name = "KEY=N,…", value_delimiter = ',', value_parser = budget)]
+    budget: Vec<Budget>,
+}
+
+impl BudgetArgs {
+    /// Of two limits on one thing, the later holds.
+    pub fn limits(&self) -> Budget {
+        self.budget.iter().fold(Budget::default(), |earlier, later| later.or(earlier))
+    }
 }
 
 #[derive(Args)]
@@ -369,6 +392,7 @@ impl PictureArgs {
             early_out: self.early_out,
             blend_batching: self.blend_batching,
             simd: level.simd,
+            budget: self.budget.limits(),
             ..Settings::default()
         }
     }

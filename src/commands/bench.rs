@@ -2,11 +2,13 @@
 
 use super::args::BenchArgs;
 use super::opening::{self, Headless};
-use super::output::{Failure, draft_note, report, table};
+use super::output::{Failure, draft_note, report, table, warn};
 use crate::frame::{Cull, FrameReport, PassTimes, Viewpoint, milliseconds, name_of};
+use crate::level::printable;
 use crate::lod::Hierarchy;
 use serde::Serialize;
 use serde_json::{Map, Value};
+use std::io::Write;
 
 #[derive(Serialize)]
 struct Bench {
@@ -33,6 +35,9 @@ struct LodReport {
 
 pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
     let mut headless = Headless::open(&args.level, &args.camera, &args.picture, args.detail.detail(), !args.cpu_only)?;
+    if args.save_views {
+        save_views(&mut headless)?;
+    }
     let views = measure(&mut headless, args)?;
     let bench = Bench {
         adapter: headless.device.as_ref().map_or("none".into(), |device| device.renderer.gpu.name()),
@@ -45,6 +50,18 @@ pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
         views,
     };
     report(&bench, args.json, text)
+}
+
+/// Chosen views move with every edit of the level, and saved ones do not.
+fn save_views(Headless { session, options, .. }: &mut Headless) -> Result<(), Failure> {
+    if !session.document.views().is_empty() {
+        warn("the level has saved views already, so --save-views does nothing");
+        return Ok(());
+    }
+    session.document.add_views(session.survey.chosen_views(options.fov));
+    let path = printable(&session.save(false)?.to_string_lossy());
+    let _ = writeln!(std::io::stderr(), "saved {} views in {path}", session.document.views().len());
+    Ok(())
 }
 
 fn measure(headless: &mut Headless, args: &BenchArgs) -> Result<Vec<ViewReport>, Failure> {

@@ -3,12 +3,14 @@
 use super::args::InfoArgs;
 use super::opening;
 use super::output::{Failure, report, table};
+use crate::audit::texture_mb;
 use crate::frame::{milliseconds, name_of};
-use crate::geometry::Triangle;
-use crate::level::Transparency;
+use crate::geometry::{Aabb, Triangle};
 use crate::level::coordinates::widen;
+use crate::level::{ImageCost, Transparency};
 use crate::survey::{Survey, SurveyOptions};
 use crate::tree::TreeKind;
+use crate::world::Inventory;
 use rayon::prelude::*;
 use serde::Serialize;
 use std::sync::Arc;
@@ -24,6 +26,8 @@ struct Info<'a> {
     eye_height: f64,
     textures: usize,
     materials: Vec<MaterialInfo<'a>>,
+    objects: Vec<ObjectInfo<'a>>,
+    images: &'a [ImageCost],
     views: Vec<&'a str>,
     /// `None` where the viewer places its own.
     lights: Option<usize>,
@@ -40,6 +44,13 @@ struct MaterialInfo<'a> {
     opacity: f32,
     transparency: &'static str,
     texture: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct ObjectInfo<'a> {
+    name: &'a str,
+    triangles: usize,
+    bounds: [[f64; 3]; 2],
 }
 
 #[derive(Serialize)]
@@ -74,7 +85,16 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
         triangles.iter().map(|&indices| Triangle::indexed(&world.positions, indices).area()).sum::<f64>()
     };
     let areas: Vec<f64> = forest.triangles().par_chunks(1 << 16).map(area_of).collect();
-    let [a, b] = [world.extent.bounds.min, world.extent.bounds.max].map(|corner| world.coordinates.to_file(corner));
+    let in_file = |bounds: Aabb| {
+        let [a, b] = [bounds.min, bounds.max].map(|corner| world.coordinates.to_file(corner));
+        [a.min(b).to_array(), a.max(b).to_array()]
+    };
+    let inventory = Inventory::new(&world, args.tree);
+    let objects = inventory.objects.iter().map(|object| ObjectInfo {
+        name: &object.name,
+        triangles: object.triangles,
+        bounds: in_file(object.bounds),
+    });
     let materials = world.materials.iter().map(|material| MaterialInfo {
         name: &material.name,
         triangles: material.triangles,
@@ -93,11 +113,13 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
         triangles: world.triangle_count(),
         vertices: world.positions.len(),
         area: areas.iter().sum(),
-        bounds: [a.min(b).to_array(), a.max(b).to_array()],
+        bounds: in_file(world.extent.bounds),
         up: name_of(&world.coordinates.up),
         eye_height: widen(survey.eye_height()),
         textures: opened.report.image_count,
         materials: materials.collect(),
+        objects: objects.collect(),
+        images: &opened.report.images,
         views: opened.scene.views.iter().map(|view| &*view.name).collect(),
         lights: opened.scene.lights.as_ref().map(Vec::len),
         warnings: &opened.report.warnings,
@@ -127,7 +149,8 @@ fn text(info: &Info) -> String {
         ("bounds", format!("{:?} to {:?}", info.bounds[0], info.bounds[1])),
         ("up", info.up.clone()),
         ("eye height", info.eye_height.to_string()),
-        ("textures", info.textures.to_string()),
+        ("objects", info.objects.len().to_string()),
+        ("textures", format!("{}, {:.1} MB on the device", info.textures, texture_mb(info.images))),
         (
             "views",
             if info.views.is_empty() { "none saved".into() } else { crate::level::printable(&info.views.join(", ")) },

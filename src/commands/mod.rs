@@ -1,6 +1,7 @@
 //! Arguments in, reports out.
 
 mod args;
+mod audit;
 mod bench;
 mod compare;
 mod destination;

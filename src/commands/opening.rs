@@ -4,7 +4,7 @@ use super::args::{CameraArgs, LevelArgs, PictureArgs};
 use super::output::{Failure, warn};
 use crate::app::TerminalProgress;
 use crate::frame::{
-    Cull, Detail, DeviceKind, DeviceProfile, FrameInput, FramePlan, FrameReport, Planner, Resources, Settings,
+    Cull, Detail, DeviceKind, DeviceProfile, FrameInput, FramePlan, FrameReport, Overlay, Planner, Resources, Settings,
     Viewpoint,
 };
 use crate::level::SavedView;
@@ -70,7 +70,11 @@ impl Headless {
         let is_high = settings.effects(&profile).needs_detail_maps();
         // The driver starts while the level loads.
         let gpu = draws.then(|| std::thread::spawn(Gpu::headless));
-        let (session, data) = session(camera.request(level, is_high && draws), &options)?;
+        let (mut session, data) = session(camera.request(level, is_high && draws), &options)?;
+        if settings.shows(Overlay::Budget) {
+            let audit = TerminalProgress::default().audit(&session, &session.audit_options(&settings, camera.size))?;
+            session.heat_map = Some(audit.heat_map(&session.world).into());
+        }
 
         let is_simplified = detail.lod > 0.0 && settings.tree == TreeKind::Abt;
         if detail.lod > 0.0 && !is_simplified {

@@ -1,6 +1,7 @@
 //! Reading the values of options.
 
 use crate::frame::TargetFps;
+use crate::level::Budget;
 use glam::{DVec3, UVec2};
 use std::ops::RangeInclusive;
 
@@ -19,6 +20,23 @@ pub(super) fn size(text: &str) -> Result<UVec2, &'static str> {
 
 pub(super) fn length(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|length| (1e-15..=1e15).contains(length)).ok_or("expected a length from 1e-15 to 1e15")
+}
+
+/// One `KEY=N`.
+pub(super) fn budget(text: &str) -> Result<Budget, &'static str> {
+    let (key, value) = text.split_once('=').ok_or("expected KEY=N,…, as in triangles=60000,lights=8")?;
+    let amount = value.trim().parse().ok().filter(|amount: &f64| (0.0..=1e15).contains(amount));
+    let count = amount.filter(|amount| amount.fract() == 0.0).map(|amount| Some(amount as usize));
+    let (count, none) = (count.ok_or("expected a whole number that is not negative"), Budget::default());
+    Ok(match key.trim() {
+        "triangles" => Budget { triangles: count?, ..none },
+        "parts" => Budget { parts: count?, ..none },
+        "lights" => Budget { lights: count?, ..none },
+        "texture-mb" | "texture_mb" => {
+            Budget { texture_mb: Some(amount.ok_or("expected a number that is not negative")?), ..none }
+        }
+        _ => return Err("the keys are triangles, parts, lights and texture-mb"),
+    })
 }
 
 pub(super) fn target_fps(text: &str) -> Result<TargetFps, String> {

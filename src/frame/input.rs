@@ -1,11 +1,13 @@
 //! What a frame is planned from.
 
-use super::{Detail, Lighting, Settings};
+use super::{Detail, HeatMap, Lighting, Settings};
 use crate::camera::Pose;
+use crate::level::Budget;
 use crate::lod::Hierarchy;
 use crate::visibility::{Scene, Surface};
 use crate::world::{Pick, World};
 use glam::UVec2;
+use std::sync::Arc;
 
 /// From where, how large and when a picture is taken.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,6 +30,9 @@ pub struct FrameInput<'a> {
     pub viewpoint: Viewpoint,
     /// What to outline.
     pub picked: Option<&'a Pick>,
+    pub budget: Budget,
+    /// What the `budget` overlay shows, once an audit has made it.
+    pub heat_map: Option<&'a Arc<HeatMap>>,
     /// The pixels at the right that a panel covers, and that the map keeps clear of.
     pub covered_width: f32,
     pub detail: Detail,
@@ -38,6 +43,11 @@ pub struct FrameInput<'a> {
 }
 
 impl<'a> FrameInput<'a> {
+    /// Automatic lights are not the level's, so they are held to none.
+    pub(super) fn light_budget(&self) -> Option<usize> {
+        self.budget.lights.filter(|_| !self.lighting.is_automatic)
+    }
+
     pub(super) fn scene(&self) -> Scene<'a> {
         self.world.mesh(self.settings.tree).scene(self.surfaces)
     }

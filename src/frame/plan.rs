@@ -23,6 +23,8 @@ pub struct FramePlan {
     pub ambient: Ambient,
     pub lamps: Vec<Lamp>,
     pub light_lists: LightLists,
+    /// `light-count` hatches the pixels that more lamps reach.
+    pub light_budget: Option<usize>,
     /// How many lamps have room for a shadow.
     pub shadow_slots: usize,
     /// The camera of each cube face that is redrawn.

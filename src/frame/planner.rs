@@ -130,6 +130,7 @@ impl Planner {
             ambient: input.lighting.ambient(),
             lamps,
             light_lists: self.clusters.lists.clone(),
+            light_budget: input.light_budget(),
             shadow_slots: self.shadows.slot_count(),
             shadow_views,
             lacks_shadows: style.effects.shadows && self.shadows.is_behind,

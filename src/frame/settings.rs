@@ -1,6 +1,7 @@
 //! The one set of settings that the window, `render`, `bench` and the tests share.
 
 use super::{Backfaces, DeviceProfile, Effects, Quality, Shading, Style, Tonemap};
+use crate::level::Budget;
 use crate::tree::TreeKind;
 use crate::visibility::lights::Falloff;
 use crate::visibility::{CullMode, Simd};
@@ -31,6 +32,7 @@ pub enum Overlay {
     Lights,
     Map,
     Occluders,
+    Budget,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -83,6 +85,8 @@ pub struct Settings {
     pub simd: Simd,
     pub target_fps: TargetFps,
     pub vsync: Switch,
+    /// In place of the scene file's limits.
+    pub budget: Budget,
 }
 
 impl Default for Settings {
@@ -109,6 +113,7 @@ impl Default for Settings {
             simd: Simd::Native,
             target_fps: TargetFps::Automatic,
             vsync: Switch::On,
+            budget: Budget::default(),
         }
     }
 }

@@ -1,8 +1,9 @@
 //! All that a picture depends on, kept to tell whether it must be drawn again.
 
-use super::{Difference, FrameInput, Lighting, Settings, Viewpoint};
+use super::{Difference, FrameInput, HeatMap, Lighting, Settings, Viewpoint};
 use crate::visibility::Surface;
 use crate::world::Pick;
+use std::sync::Arc;
 
 pub struct Subject {
     viewpoint: Viewpoint,
@@ -10,6 +11,8 @@ pub struct Subject {
     surfaces: Vec<Surface>,
     lighting: Lighting,
     picked: Option<Pick>,
+    light_budget: Option<usize>,
+    heat_map: Option<Arc<HeatMap>>,
     covered_width: f32,
 }
 
@@ -21,6 +24,8 @@ impl Subject {
             surfaces: input.surfaces.into(),
             lighting: input.lighting.clone(),
             picked: input.picked.cloned(),
+            light_budget: input.light_budget(),
+            heat_map: input.heat_map.cloned(),
             covered_width: input.covered_width,
         }
     }
@@ -32,6 +37,8 @@ impl Subject {
             && self.settings == *input.settings
             && self.surfaces == input.surfaces
             && self.lighting == *input.lighting
+            && self.light_budget == input.light_budget()
+            && self.heat_map.as_ref().map(Arc::as_ptr) == input.heat_map.map(Arc::as_ptr)
             && self.picked.as_ref() == input.picked;
         if old.pose != new.pose {
             Difference::Camera

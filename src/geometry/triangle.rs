@@ -35,6 +35,17 @@ impl Triangle {
         (b - a).cross(c - a).length() / 2.0
     }
 
+    /// The ends of the line in which the plane where coordinate `axis` equals `at` cuts it.
+    pub fn section(&self, axis: usize, at: f32) -> Option<[Vec3; 2]> {
+        let [a, b, c] = self.0;
+        let crossing = |[from, to]: [Vec3; 2]| {
+            ((from[axis] < at) != (to[axis] < at))
+                .then(|| from + (to - from) * ((at - from[axis]) / (to[axis] - from[axis])))
+        };
+        let mut ends = [[a, b], [b, c], [c, a]].map(crossing).into_iter().flatten();
+        Some([ends.next()?, ends.next()?])
+    }
+
     /// The point of the triangle that is nearest to `point`.
     pub fn closest_point(&self, point: Vec3) -> Vec3 {
         let [a, b, c] = self.0;

@@ -43,12 +43,12 @@ pub struct Attributes {
 /// The material and object of every triangle, stored once for each run of them.
 #[derive(Clone, Debug, Default)]
 pub struct Parts {
-    pub(super) runs: Vec<Part>,
-    pub(super) objects: Vec<String>,
+    pub(crate) runs: Vec<Part>,
+    pub(crate) objects: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Part {
+pub(crate) struct Part {
     pub first_triangle: u32,
     pub material: u32,
     pub object: u32,
@@ -65,7 +65,11 @@ impl Parts {
         self.part(triangle).material
     }
 
+    pub(crate) fn run_of(&self, triangle: u32) -> usize {
+        self.runs.partition_point(|part| part.first_triangle <= triangle) - 1
+    }
+
     fn part(&self, triangle: u32) -> &Part {
-        &self.runs[self.runs.partition_point(|part| part.first_triangle <= triangle) - 1]
+        &self.runs[self.run_of(triangle)]
     }
 }

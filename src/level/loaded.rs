@@ -1,6 +1,6 @@
 //! What loading gives.
 
-use super::{Coordinates, Geometry, Material, SceneFile, Texture};
+use super::{Coordinates, Geometry, ImageCost, Material, SceneFile, Texture};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -16,6 +16,8 @@ pub struct Level {
     pub textures: Vec<Texture>,
     /// How many image files were decoded for those textures.
     pub image_count: usize,
+    /// Those images, the largest on the device first.
+    pub images: Vec<ImageCost>,
     /// The scene file, in the OBJ file's coordinates. It is empty if there is none.
     pub scene: SceneFile,
     /// Between the OBJ file's coordinates and the level's.

@@ -41,6 +41,11 @@ impl Texture {
         (self.size >> mip as u32).max(UVec2::ONE)
     }
 
+    /// The size of the mipmaps that are sampled, and so uploaded.
+    pub(crate) fn device_bytes(&self) -> usize {
+        self.mips.iter().take(self.crisp_mips.unwrap_or(usize::MAX).max(1)).map(Vec::len).sum()
+    }
+
     pub(crate) fn new(kind: TextureKind, size: UVec2, texels: Vec<u8>) -> Self {
         let mut texture = Self { kind, size, mips: vec![texels], crisp_mips: None };
         for mip in 0..size.max_element().ilog2() as usize {

@@ -3,8 +3,8 @@
 use super::Gpu;
 use super::layouts::Layouts;
 use super::targets::{plain, view};
-use crate::frame::FramePlan;
-use glam::{UVec2, Vec4};
+use crate::frame::{DIGIT_GLYPHS, FramePlan, LIGHT_COUNT_COLORS};
+use glam::{UVec2, UVec4, Vec3, Vec4};
 use wgpu::{BindingResource, TextureFormat, TextureUsages};
 
 /// `TABLE_WIDTH_BITS` in lighting.wgsl; the least texture size that a device may have.
@@ -19,6 +19,9 @@ struct FrameUniform {
     up_and_tiles_per_pixel: Vec4,
     forward_and_slice_scale: Vec4,
     counts_and_slice_bias: Vec4,
+    count_colors: [Vec4; LIGHT_COUNT_COLORS.len()],
+    digit_glyphs: [UVec4; DIGIT_GLYPHS.len()],
+    light_budget: UVec4,
 }
 
 /// An array in a texture, which grows to fit.
@@ -101,6 +104,9 @@ impl LightTables {
             up_and_tiles_per_pixel: up.extend(grid.tile_pixels.recip()),
             forward_and_slice_scale: view.forward().extend(grid.slice_scale),
             counts_and_slice_bias: grid.counts.as_vec3().extend(grid.slice_bias),
+            count_colors: LIGHT_COUNT_COLORS.map(|color| (Vec3::from(color.map(f32::from)) / 255.0).extend(1.0)),
+            digit_glyphs: DIGIT_GLYPHS.map(UVec4::splat),
+            light_budget: UVec4::splat(plan.light_budget.and_then(|budget| budget.try_into().ok()).unwrap_or(u32::MAX)),
         };
         gpu.queue.write_buffer(&self.frame, 0, bytemuck::bytes_of(&uniform));
 

@@ -2,7 +2,7 @@
 
 use crate::frame::Lighting;
 use crate::level::scene::save::{LightChange, SceneEdits};
-use crate::level::{Light, SavedView, SceneFile, Transparency, Up};
+use crate::level::{Budget, Light, SavedView, SceneFile, Transparency, Up};
 use crate::survey::{AutomaticLights, Survey};
 use glam::DVec3;
 use std::collections::BTreeMap;
@@ -16,6 +16,7 @@ pub struct SceneDocument {
     lighting: Lighting,
     /// `None` until a light is touched.
     light_edits: Option<LightEdits>,
+    budget: Budget,
     eye_height_in_file: Option<f32>,
     new_eye_height: Option<f32>,
     /// By material name: what the level was loaded with, and the choices that are not in the file.
@@ -46,6 +47,7 @@ impl SceneDocument {
             views: file.views,
             lighting: Lighting { ambient: file.ambient, lights, balance, is_automatic },
             light_edits: None,
+            budget: file.budget,
             eye_height_in_file: file.eye_height,
             new_eye_height: None,
             transparency: file.transparency,
@@ -59,6 +61,10 @@ impl SceneDocument {
 
     pub fn lighting(&self) -> &Lighting {
         &self.lighting
+    }
+
+    pub fn budget(&self) -> Budget {
+        self.budget
     }
 
     pub fn eye_height(&self) -> Option<f32> {
@@ -103,6 +109,10 @@ impl SceneDocument {
         let name = names.find(|name| self.views.iter().all(|view| view.name != *name)).unwrap_or_default();
         self.views.push(SavedView { name: name.clone(), eye, target });
         name
+    }
+
+    pub fn add_views(&mut self, views: Vec<SavedView>) {
+        self.views.extend(views);
     }
 
     pub fn add_light(&mut self, light: Light<DVec3>) {

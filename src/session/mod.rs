@@ -1,6 +1,7 @@
 //! What a person is doing in a level, with no window: flying, picking, hiding, editing and reloading.
 
 mod action;
+mod budget;
 mod changes;
 mod document;
 mod hidden;
@@ -12,6 +13,7 @@ mod state;
 mod walk;
 
 pub use action::{SessionAction, SettingsAction};
+pub use budget::Reading;
 pub use changes::{Change, ChangeKind, FileChanges, Role, files_of};
 pub use document::SceneDocument;
 pub use hidden::HiddenGroups;

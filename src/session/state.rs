@@ -1,9 +1,10 @@
 //! An open level, and what the user has done in it.
 
+use super::budget::Gauge;
 use super::{HiddenGroups, Pilot, Role, SceneDocument, Start, UnknownView, Walker, files_of};
 use crate::camera::Pose;
 use crate::camera::fly::FlySettings;
-use crate::frame::{Backfaces, Detail, FrameInput, Settings, Viewpoint};
+use crate::frame::{Backfaces, Detail, FrameInput, HeatMap, Settings, Viewpoint};
 use crate::level::scene::save::save;
 use crate::level::{Disk, LoadError, SavedView, SceneFile};
 use crate::survey::{Survey, SurveyOptions};
@@ -46,6 +47,11 @@ pub struct Session {
     /// Where Home goes.
     pub home: Pose,
     pub picked: Option<Pick>,
+    /// Of the last audit.
+    pub heat_map: Option<Arc<HeatMap>>,
+    pub(super) gauge: Gauge,
+    /// The lights' clock when the session began.
+    pub(super) start_time: f64,
     scene_template: Option<String>,
 }
 
@@ -69,6 +75,9 @@ impl Session {
             hidden: HiddenGroups::none(&world),
             pilot: Pilot::new(&home, flight, options.time),
             picked: None,
+            heat_map: None,
+            gauge: Gauge::default(),
+            start_time: options.time,
             request,
             world,
             survey,
@@ -110,6 +119,8 @@ impl Session {
             settings,
             viewpoint,
             picked: self.picked.as_ref(),
+            budget: self.budget(settings),
+            heat_map: self.heat_map.as_ref(),
             covered_width: 0.0,
             detail: Detail::EXACT,
             hierarchy: None,
@@ -195,7 +206,7 @@ impl Session {
         (self.home, self.frozen) = (carry(&self.home), self.frozen.as_ref().map(carry));
         self.hidden = self.hidden.carried(old, new);
         self.document.update(newer.document);
-        self.picked = None;
+        (self.picked, self.heat_map, self.gauge) = (None, None, Gauge::default());
         (self.request, self.world, self.survey, self.report) = (newer.request, newer.world, newer.survey, newer.report);
     }
 }

@@ -6,7 +6,7 @@ use super::{auto_lights, first_look};
 use crate::camera::Pose;
 use crate::level::{Light, LightBalance, SavedView};
 use crate::world::World;
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use std::sync::{Arc, OnceLock};
 
 /// What the guesses start from.
@@ -44,6 +44,11 @@ impl Survey {
 
     pub fn first_look(&self, fov_degrees: f32) -> Pose {
         first_look::first_look(&self.world, self.floors(), Framing { fov_degrees, aspect: self.options.aspect })
+    }
+
+    /// The whole level from outside, looking along `direction`.
+    pub fn framed(&self, direction: Vec3, fov_degrees: f32) -> Pose {
+        Framing { fov_degrees, aspect: self.options.aspect }.fit(&self.world, direction)
     }
 
     /// What stands in for saved views, starting with the first look.

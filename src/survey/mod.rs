@@ -1,6 +1,7 @@
-//! Guesses about a level: eye height, floors, the first look and automatic lights.
+//! Guesses about a level: eye height, floors, the first look and automatic lights; and how a body walks in it.
 
 mod auto_lights;
+mod body;
 mod exposure;
 mod eye_height;
 mod first_look;
@@ -9,5 +10,6 @@ mod framing;
 mod guesses;
 mod probe;
 
+pub use body::{Body, triangles_near};
 pub use exposure::{DEFAULT_AMBIENT, headlamp};
 pub use guesses::{AutomaticLights, Survey, SurveyOptions};

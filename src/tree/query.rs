@@ -71,6 +71,12 @@ impl Forest {
         std::iter::from_fn(move || self.next_leaf(&mut from, |bounds| sphere.touches_box(bounds)))
     }
 
+    /// The leaves whose boxes overlap `region`, in rising order.
+    pub fn leaves_in_box(&self, region: Aabb) -> impl Iterator<Item = u32> {
+        let mut from = 0;
+        std::iter::from_fn(move || self.next_leaf(&mut from, |bounds| region.overlaps(bounds)))
+    }
+
     /// The triangles that touch the sphere, as indices into [`triangles`](Self::triangles).
     pub fn triangles_in_sphere(&self, positions: &[Vec3], sphere: Sphere) -> impl Iterator<Item = u32> {
         self.leaves_in_sphere(sphere)

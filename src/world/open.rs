@@ -2,7 +2,8 @@
 
 use super::{RenderData, World, upright};
 use crate::level::{
-    self, Disk, FileSource, Level, LoadError, LoadOptions, LoadTimes, MemoryFiles, Progress, SceneFile, Stage, Stream,
+    self, Disk, FileSource, ImageCost, Level, LoadError, LoadOptions, LoadTimes, MemoryFiles, Progress, SceneFile,
+    Stage, Stream,
 };
 use crate::temple::{TEMPLE_OBJ, TEMPLE_SCENE, Temple};
 use crate::tree::{BuildError, BuildParams};
@@ -48,6 +49,7 @@ pub struct LoadReport {
     /// The libraries and images that were read, or looked for.
     pub dependencies: Vec<PathBuf>,
     pub image_count: usize,
+    pub images: Vec<ImageCost>,
     pub times: LoadTimes,
 }
 
@@ -112,6 +114,7 @@ impl Opened {
             up_note: None,
             dependencies: level.dependencies.clone(),
             image_count: level.image_count,
+            images: level.images.clone(),
             times: level.times,
         };
         let (world, data) = World::new(level, params)?;

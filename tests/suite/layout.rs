@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-const MODULES: [&str; 14] = [
+const MODULES: [&str; 15] = [
     "geometry",
     "level",
     "tree",
@@ -13,6 +13,7 @@ const MODULES: [&str; 14] = [
     "world",
     "survey",
     "frame",
+    "audit",
     "session",
     "render",
     "app",
@@ -44,6 +45,6 @@ fn the_renderer_knows_only_the_plan_and_the_session_knows_no_window() {
         assert!(!module("render").contains(word), "{word}");
     }
     for word in ["wgpu::", "winit::", "egui::"] {
-        assert!(!module("session").contains(word) && !module("frame").contains(word), "{word}");
+        assert!(["frame", "audit", "session"].iter().all(|name| !module(name).contains(word)), "{word}");
     }
 }

@@ -1,8 +1,7 @@
 //! The materials, by what they cost in this view.
 
 use crate::app::action::Action;
-use crate::app::hud::grouped;
-use crate::frame::GroupCost;
+use crate::frame::{GroupCost, grouped};
 use crate::level::scene::transparency_name;
 use crate::level::{Transparency, printable};
 use crate::session::{SceneDocument, Session};

@@ -2,6 +2,7 @@
 
 mod lights;
 mod materials;
+mod objects;
 mod settings;
 mod timing;
 mod widgets;
@@ -13,7 +14,7 @@ use crate::frame::Settings;
 use crate::session::Session;
 use crate::world::OpenRequest;
 use egui::{CollapsingHeader, Ui};
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 use winit::window::Window;
 
 /// What the panel shows of the last frames.
@@ -30,6 +31,7 @@ pub(super) struct Panel {
     device_limitation: Option<&'static str>,
     selected_light: usize,
     material_filter: String,
+    object_filter: String,
     /// Where the panel starts, in pixels.
     left_edge: f32,
 }
@@ -73,6 +75,10 @@ impl Panel {
                 section("Lights", &mut |ui| lights::show(ui, session, &mut self.selected_light, actions));
                 section(&format!("Warnings ({})", session.report.warnings.len()), &mut |ui| {
                     session.report.warnings.iter().for_each(|warning| drop(ui.label(warning)));
+                });
+                section("Objects", &mut |ui| {
+                    let size = UVec2::from(<[u32; 2]>::from(window.inner_size())).max(UVec2::ONE);
+                    objects::show(ui, session, settings, size, &mut self.object_filter)
                 });
                 section("Materials", &mut |ui| {
                     materials::show(ui, session, &presenter.costs, &mut self.material_filter, actions)

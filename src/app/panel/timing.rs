@@ -1,9 +1,10 @@
 //! What frames take: the graph, each pass on the device, and the hierarchy that drafts are drawn from.
 
 use super::widgets::row;
-use crate::app::hud::{Hud, KEPT_FRAMES, grouped};
+use crate::app::hud::{Hud, KEPT_FRAMES};
 use crate::app::simplifier::Simplifier;
 use crate::frame::PassKind;
+use crate::frame::grouped;
 use egui::{Color32, Ui};
 
 const PASSES: [(PassKind, &str); 6] = [

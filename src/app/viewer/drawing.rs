@@ -37,6 +37,7 @@ impl Viewer {
         // The interface runs first, so that what is changed in it shows in this same frame.
         self.catch_up();
         self.record_finished_picture();
+        self.follow_budget(size);
         let interface = self.run_interface();
         match self.present(size, &interface, started)? {
             None => {}
@@ -136,6 +137,15 @@ impl Viewer {
         }
     }
 
+    /// The audit has the size that was asked for, as `abtview audit` would; the HUD has the window's.
+    fn follow_budget(&mut self, size: UVec2) {
+        let Some(OpenLevel { session, .. }) = &mut self.level else { return };
+        self.auditor.follow(session, &self.settings, self.launch.size, &mut self.notices);
+        if self.launch.hud && session.has_budget(&self.settings) {
+            session.measure(&self.settings, size);
+        }
+    }
+
     fn rest(&mut self) {
         self.last_frame = None;
         self.monitor_rate = self.screen.monitor_rate();
@@ -170,6 +180,7 @@ impl Viewer {
                 );
                 self.hud.show(ui, session, &self.settings, self.launch.hud);
             }
+            self.auditor.show(ui, self.launch.hud);
             if let Some(name) = &loading {
                 hud::progress(ui, name, self.load_progress.status());
             }

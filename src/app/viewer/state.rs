@@ -2,6 +2,7 @@
 
 use crate::app::Launch;
 use crate::app::action::Exit;
+use crate::app::auditor::Auditor;
 use crate::app::error::AppError;
 use crate::app::gui::Gui;
 use crate::app::hud::Hud;
@@ -40,6 +41,7 @@ pub(in crate::app) struct Viewer {
     /// What ends the program once the question is answered. Nothing is drawn meanwhile.
     pub failure: Option<AppError>,
     pub changes: FileChanges,
+    pub(super) auditor: Auditor,
     pub(super) notices: Notices,
     pub(super) watcher: FolderWatcher,
     pub(super) launch: Launch,
@@ -82,6 +84,7 @@ impl Viewer {
             wants_to_quit: false,
             failure: None,
             changes: FileChanges::default(),
+            auditor: Auditor::default(),
             notices: Notices::default(),
             watcher: FolderWatcher::new(proxy.clone()),
             launch,

@@ -10,6 +10,10 @@ pub(super) type Color = [u8; 4];
 /// Each list ends here, at 32 MiB, long after a picture has stopped being readable.
 const MOST_VERTICES: usize = 1 << 21;
 
+pub(super) fn opaque([red, green, blue]: [u8; 3]) -> Color {
+    [red, green, blue, 255]
+}
+
 pub(super) fn fate_color(fate: Fate, opacity: u8) -> Color {
     match fate {
         Fate::Kept => [90, 255, 120, opacity],
@@ -36,15 +40,12 @@ pub struct OverlayGeometry {
 pub(super) struct Canvas {
     /// In pixels.
     pub size: Vec2,
-    /// The bottom right corner of what no panel covers.
-    pub free_corner: Vec2,
     pub geometry: OverlayGeometry,
 }
 
 impl Canvas {
-    pub fn new(size: UVec2, covered_width: f32) -> Self {
-        let size = size.as_vec2();
-        Self { size, free_corner: size - Vec2::X * covered_width, geometry: OverlayGeometry::default() }
+    pub fn new(size: UVec2) -> Self {
+        Self { size: size.as_vec2(), geometry: OverlayGeometry::default() }
     }
 
     /// A line in the level.

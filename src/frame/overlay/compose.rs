@@ -29,7 +29,7 @@ impl Overlays {
         let FrameInput { world, settings, .. } = *input;
         let (forest, culler) = (layers[0].scene.forest, layers[0].culler);
         let trees = Trees::new(layers, cut);
-        let mut canvas = Canvas::new(input.viewpoint.size, input.covered_width);
+        let mut canvas = Canvas::new(input.viewpoint.size);
         if let Some(pick) = input.picked.filter(|pick| pick.tree == settings.tree) {
             outlines::pick(&mut canvas, forest, pick);
         }
@@ -45,11 +45,11 @@ impl Overlays {
         if let Some(buffer) = culler.occlusion_buffer().filter(|_| settings.shows(Overlay::Occluders)) {
             occluders(&mut canvas, buffer, world.extent.size);
         }
-        if settings.shows(Overlay::Map) {
-            map::draw(&mut canvas, world, &mut self.floor_plan, &trees, view, cull_view);
+        if settings.shows(Overlay::Map) || settings.shows(Overlay::Budget) {
+            map::draw(&mut canvas, input, &mut self.floor_plan, &trees, view, cull_view);
         }
         if settings.shading == Shading::LightCount {
-            legend::draw(&mut canvas);
+            legend::light_count(&mut canvas, input.light_budget());
         }
         canvas.geometry
     }

@@ -1,31 +1,27 @@
-//! The level from above: a floor plan, what became of each leaf, and the frustum.
+//! The level from above: a floor plan, what became of each leaf or what each spot costs, and the frustum.
 
-use super::canvas::{Canvas, fate_color};
+use super::canvas::{Canvas, fate_color, opaque};
+use super::legend::Legend;
+use super::map_layout::{MapLayout, PLAN_CELLS, PlanGrid};
 use super::trees::Trees;
 use crate::camera::View;
+use crate::frame::{FrameInput, HeatMap, Overlay};
 use crate::geometry::Triangle;
 use crate::tree::TreeKind;
 use crate::visibility::Fate;
 use crate::world::World;
-use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
-
-/// The floor plan's cells along the level's longer side.
-const PLAN_CELLS: f32 = 320.0;
-/// The map's longer side, in picture heights.
-const MAP_SIZE: f32 = 0.46;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 /// The cells in which a horizontal plane cuts the triangles. It is cut again when the eye rises or sinks.
 #[derive(Default)]
 pub(super) struct FloorPlan {
     height: Option<f32>,
-    origin: Vec2,
-    cell: f32,
-    counts: UVec2,
+    grid: PlanGrid,
     walls: Vec<bool>,
 }
 
 impl FloorPlan {
-    fn update(&mut self, world: &World, eye_height: f32) {
+    fn update(&mut self, world: &World, grid: PlanGrid, eye_height: f32) {
         let core = world.extent.core;
         // Odd fractions keep the cut off floors, which lie at round heights.
         let storey = (core.size().y / 23.3).max(world.extent.near());
@@ -35,14 +31,11 @@ impl FloorPlan {
                 .clamp(0.0, 11.0 + 11.0 * f32::from(eye_height < core.max.y))
                 + 0.61)
                 * storey;
-        if self.height.replace(height) == Some(height) {
+        if (self.height, self.grid) == (Some(height), grid) {
             return;
         }
-        let size = core.size().xz().max(Vec2::splat(world.extent.size / 4.0)) * 1.06;
-        self.origin = core.center().xz() - size / 2.0;
-        self.cell = size.max_element() / PLAN_CELLS;
-        self.counts = (size / self.cell).ceil().min(Vec2::splat(PLAN_CELLS)).as_uvec2();
-        self.walls = vec![false; self.counts.element_product() as usize];
+        (self.height, self.grid) = (Some(height), grid);
+        self.walls = vec![false; self.grid.counts.element_product() as usize];
 
         let forest = world.forest(TreeKind::Abt);
         forest.visit(|node, _| {
@@ -58,17 +51,13 @@ impl FloorPlan {
         });
     }
 
-    fn cut(&mut self, Triangle([a, b, c]): Triangle, height: f32) {
-        let crossing = |[from, to]: [Vec3; 2]| {
-            ((from.y < height) != (to.y < height))
-                .then(|| (from.lerp(to, (height - from.y) / (to.y - from.y)).xz() - self.origin) / self.cell)
-        };
-        let mut ends = [[a, b], [b, c], [c, a]].map(crossing).into_iter().flatten();
-        let (Some(from), Some(to)) = (ends.next(), ends.next()) else { return };
+    fn cut(&mut self, triangle: Triangle, height: f32) {
+        let Some(ends) = triangle.section(1, height) else { return };
+        let [from, to] = ends.map(|end| (end.xz() - self.grid.origin) / self.grid.cell);
         let steps = (from.distance(to) * 1.5).clamp(1.0, 8.0 * PLAN_CELLS) as u32;
         for point in (0..=steps).map(|step| from.lerp(to, step as f32 / steps as f32)) {
-            if point.cmpge(Vec2::ZERO).all() && point.cmplt(self.counts.as_vec2()).all() {
-                self.walls[(point.y as u32 * self.counts.x + point.x as u32) as usize] = true;
+            if point.cmpge(Vec2::ZERO).all() && point.cmplt(self.grid.counts.as_vec2()).all() {
+                self.walls[(point.y as u32 * self.grid.counts.x + point.x as u32) as usize] = true;
             }
         }
     }
@@ -76,34 +65,25 @@ impl FloorPlan {
 
 pub(super) fn draw(
     canvas: &mut Canvas,
-    world: &World,
+    input: &FrameInput,
     plan: &mut FloorPlan,
     trees: &Trees,
     view: &View,
     cull_view: &View,
 ) {
-    plan.update(world, view.eye().y);
-    let cell = canvas.size.min_element() * MAP_SIZE / PLAN_CELLS;
-    let max = canvas.free_corner - canvas.size.y / 60.0;
-    let min = max - plan.counts.as_vec2() * cell;
-    let on_map = |point: Vec3| (min + (point.xz() - plan.origin) / plan.cell * cell).max(min).min(max);
+    let layout = MapLayout::new(input);
+    let MapLayout { grid, cell_pixels, min, max } = layout;
+    let on_map = |point: Vec3| layout.pixel_of(point);
+    plan.update(input.world, grid, view.eye().y);
     canvas.rectangle(min - 2.0, max + 2.0, [14, 16, 22, 255]);
-
-    // Culled leaves first, so that the kept ones show on top.
-    for (fate, opacity) in [(Fate::Outside, 3), (Fate::Occluded, 5), (Fate::Kept, 9)] {
-        trees.visit(|node| {
-            let (low, high) = (on_map(node.bounds.min), on_map(node.bounds.max));
-            let is_shown = node.is_leaf || (high - low).max_element() < 4.0;
-            if is_shown && node.fate() == fate {
-                // Large leaves overlap everything, so they are fainter.
-                let boost = (12.0 / (high - low).element_product().sqrt()).clamp(0.34, 3.0);
-                canvas.rectangle(low, high.max(low + 1.0), fate_color(fate, (f32::from(opacity as u8) * boost) as u8));
-            }
-            !is_shown
-        });
+    if input.settings.shows(Overlay::Map) {
+        leaves(canvas, &layout, trees);
     }
-    canvas.grid(min, Vec2::splat(cell), plan.counts, |at| {
-        [if plan.walls[(at.y * plan.counts.x + at.x) as usize] { 225 } else { 0 }; 4]
+    if let Some(heat_map) = input.shown_heat_map() {
+        heat(canvas, &layout, heat_map, view.eye().y);
+    }
+    canvas.grid(min, Vec2::splat(cell_pixels), grid.counts, |at| {
+        [if plan.walls[(at.y * grid.counts.x + at.x) as usize] { 225 } else { 0 }; 4]
     });
 
     let (apex, size) = (on_map(cull_view.eye()), cull_view.size().as_vec2());
@@ -117,4 +97,33 @@ pub(super) fn draw(
         [eye + heading, eye + (heading.perp() - heading) * 0.6, eye - (heading.perp() + heading) * 0.6],
         [255, 240, 40, 255],
     );
+}
+
+fn leaves(canvas: &mut Canvas, layout: &MapLayout, trees: &Trees) {
+    // Culled leaves first, so that the kept ones show on top.
+    for (fate, opacity) in [(Fate::Outside, 3), (Fate::Occluded, 5), (Fate::Kept, 9)] {
+        trees.visit(|node| {
+            let (low, high) = (layout.pixel_of(node.bounds.min), layout.pixel_of(node.bounds.max));
+            let is_shown = node.is_leaf || (high - low).max_element() < 4.0;
+            if is_shown && node.fate() == fate {
+                // Large leaves overlap everything, so they are fainter.
+                let boost = (12.0 / (high - low).element_product().sqrt()).clamp(0.34, 3.0);
+                canvas.rectangle(low, high.max(low + 1.0), fate_color(fate, (f32::from(opacity as u8) * boost) as u8));
+            }
+            !is_shown
+        });
+    }
+}
+
+/// The spots of the storey that the eye is on, and a legend above them.
+fn heat(canvas: &mut Canvas, layout: &MapLayout, heat_map: &HeatMap, eye_height: f32) {
+    let half = layout.spot_pixels(heat_map) / 2.0;
+    for cell in heat_map.cells_at(eye_height) {
+        let center = layout.pixel_of(cell.pose.eye);
+        canvas.rectangle(center - half, center + half, opaque(cell.color));
+    }
+    let legend = Legend { title: heat_map.title, swatches: &heat_map.legend };
+    let dot = (canvas.size.y / 360.0).round().max(1.0);
+    let corner = Vec2::new(layout.max.x + 2.0, layout.min.y - 2.0);
+    legend.draw(canvas, (corner - legend.size() * dot).round(), dot);
 }

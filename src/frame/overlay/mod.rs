@@ -3,9 +3,13 @@
 mod canvas;
 mod compose;
 mod legend;
+mod lettering;
 mod map;
+mod map_layout;
 mod outlines;
 mod trees;
 
 pub use canvas::{OverlayGeometry, OverlayVertex};
 pub(super) use compose::Overlays;
+pub use legend::LIGHT_COUNT_COLORS;
+pub use lettering::DIGIT_GLYPHS;

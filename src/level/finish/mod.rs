@@ -36,13 +36,14 @@ pub fn finish(import: Import, scene: SceneFile, options: &LoadOptions, progress:
     let faces = faces::Faces::by_material(&geometry, materials.len());
     let mut materials = materials::finish(&materials, &requests, &faces, &mut textures, &mut warnings);
     let shrunk = textures.shrunk();
-    let mut textures = textures.into_textures();
+    let (mut textures, sources) = textures.into_textures();
     pixel_art::mark(&mut textures, &materials, &faces);
     cutout_mips::correct(&mut textures, &mut materials, &shrunk);
 
     Level {
         geometry,
         materials,
+        images: sources.costs(&textures),
         textures,
         image_count,
         scene,

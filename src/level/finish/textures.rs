@@ -3,7 +3,7 @@
 use super::images::{Converted, Request};
 use crate::level::import::{ImageId, MapDescription};
 use crate::level::warnings::{Fault, Warnings};
-use crate::level::{Map, Texture, TextureKind};
+use crate::level::{ImageCost, Map, Texture, TextureKind};
 use glam::UVec2;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -15,6 +15,7 @@ pub(super) struct TextureTable {
     unclaimed: BTreeMap<ImageId, Converted>,
     indices: HashMap<Request, usize>,
     textures: Vec<Texture>,
+    sources: Sources,
     image_count: usize,
     checker: Option<usize>,
 }
@@ -22,7 +23,8 @@ pub(super) struct TextureTable {
 impl TextureTable {
     pub fn new(converted: BTreeMap<ImageId, Converted>) -> Self {
         let image_count = converted.values().filter(|textures| textures.is_ok()).count();
-        Self { unclaimed: converted, indices: HashMap::new(), textures: Vec::new(), image_count, checker: None }
+        let (indices, sources) = Default::default();
+        Self { unclaimed: converted, indices, textures: Vec::new(), sources, image_count, checker: None }
     }
 
     /// How many images were decoded.
@@ -37,6 +39,9 @@ impl TextureTable {
             Ok(textures) => {
                 if let Some(texture) = textures.by_role.remove(&request.role) {
                     self.indices.insert(request, self.textures.len());
+                    let source = self.sources.0.entry(request.image);
+                    let source = source.or_insert_with(|| Source { name: name.clone(), textures: Vec::new() });
+                    source.textures.push(self.textures.len());
                     self.textures.push(texture);
                 }
             }
@@ -72,7 +77,30 @@ impl TextureTable {
         self.indices.iter().filter(|(request, _)| is_shrunk(&request.image)).map(|(_, &index)| index).collect()
     }
 
-    pub fn into_textures(self) -> Vec<Texture> {
-        self.textures
+    pub fn into_textures(self) -> (Vec<Texture>, Sources) {
+        (self.textures, self.sources)
+    }
+}
+
+/// Which textures were made of each image.
+#[derive(Default)]
+pub(super) struct Sources(BTreeMap<ImageId, Source>);
+
+struct Source {
+    name: String,
+    textures: Vec<usize>,
+}
+
+impl Sources {
+    /// The largest first.
+    pub fn costs(self, textures: &[Texture]) -> Vec<ImageCost> {
+        let cost = |source: Source| {
+            let UVec2 { x: width, y: height } = textures[source.textures[0]].size;
+            let bytes = source.textures.iter().map(|&texture| textures[texture].device_bytes()).sum();
+            ImageCost { file: source.name, width, height, bytes }
+        };
+        let mut costs: Vec<ImageCost> = self.0.into_values().map(cost).collect();
+        costs.sort_by(|a, b| b.bytes.cmp(&a.bytes).then_with(|| a.file.cmp(&b.file)));
+        costs
     }
 }

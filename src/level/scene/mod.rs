@@ -1,11 +1,14 @@
 //! The scene file: views, lights and corrections to what is guessed, in TOML that people edit by hand.
 
+mod budget;
 mod document;
 mod encoding;
 mod lock;
 mod pieces;
 mod read;
 pub(crate) mod save;
+
+pub use budget::Budget;
 
 use super::{Transparency, Up};
 use glam::{DVec3, Vec3};
@@ -29,6 +32,8 @@ pub struct SceneFile {
     pub eye_height: Option<f32>,
     /// The materials whose transparency is not to be guessed, by name.
     pub transparency: BTreeMap<String, Transparency>,
+    /// What the level may cost.
+    pub budget: Budget,
     /// The saved views.
     pub views: Vec<SavedView>,
     /// The lights. `None` leaves them to the viewer, and an empty list means none.

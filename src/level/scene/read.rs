@@ -2,7 +2,7 @@
 
 use super::encoding::decode;
 use super::pieces::{Piece, Pieces};
-use super::{Light, LightBalance, Orbit, SavedView, SceneFile, VERSION, transparency_name};
+use super::{Budget, Light, LightBalance, Orbit, SavedView, SceneFile, VERSION, transparency_name};
 use crate::level::text::excerpt;
 use crate::level::{FileSource, LoadError, Transparency, Up, limits};
 use glam::{DVec3, Vec3};
@@ -63,7 +63,7 @@ fn read_piece(piece: &Piece, scene: &mut SceneFile, has_version: &mut bool) -> R
         check_version(&root)?;
         *has_version = true;
     }
-    root.allow(&["version", "up", "ambient", "balance", "eye_height", "transparency", "view", "light"])?;
+    root.allow(&["version", "up", "ambient", "balance", "eye_height", "transparency", "budget", "view", "light"])?;
     let up = root.optional("up", "\"y\" or \"z\"", |item| match item.as_str()? {
         "y" | "Y" => Some(Up::Y),
         "z" | "Z" => Some(Up::Z),
@@ -79,6 +79,9 @@ fn read_piece(piece: &Piece, scene: &mut SceneFile, has_version: &mut bool) -> R
         for (material, _) in table.entries.iter() {
             scene.transparency.insert(material.into(), table.required(material, TRANSPARENCY, transparency)?);
         }
+    }
+    if let Some(table) = root.table("budget", "a table of limits, under [budget]")? {
+        scene.budget = budget(&table)?;
     }
     for table in root.tables("view")?.unwrap_or_default() {
         scene.views.push(view(&table, scene.views.len() + 1)?);
@@ -117,6 +120,16 @@ fn balance(table: &Table) -> Result<LightBalance, Mistake> {
     })
 }
 
+fn budget(table: &Table) -> Result<Budget, Mistake> {
+    table.allow(&["triangles", "parts", "lights", "texture_mb"])?;
+    Ok(Budget {
+        triangles: table.optional("triangles", COUNT, count)?,
+        parts: table.optional("parts", COUNT, count)?,
+        lights: table.optional("lights", COUNT, count)?,
+        texture_mb: table.optional("texture_mb", AMOUNT, |item| number(item.as_value()?).filter(|&mb| mb >= 0.0))?,
+    })
+}
+
 fn view(table: &Table, number: usize) -> Result<SavedView, Mistake> {
     table.allow(&["name", "eye", "target"])?;
     let name = table.optional("name", "text in quotes", |item| item.as_str().map(String::from))?;
@@ -152,6 +165,7 @@ const COLOR: &str = "three numbers that are not negative, as in [1, 0.9, 0.75]";
 const TRANSPARENCY: &str = "\"solid\", \"cutout\" or \"blended\", and a name with a dot needs quotes";
 const POSITIVE: &str = "a positive number";
 const AMOUNT: &str = "a number that is not negative";
+const COUNT: &str = "a whole number that is not negative";
 
 fn number(value: &Value) -> Option<f64> {
     value.as_float().or(value.as_integer().map(|whole| whole as f64)).filter(|&value| (value as f32).is_finite())
@@ -159,6 +173,10 @@ fn number(value: &Value) -> Option<f64> {
 
 fn amount(item: &Item) -> Option<f32> {
     number(item.as_value()?).map(|value| value as f32).filter(|&value| value >= 0.0)
+}
+
+fn count(item: &Item) -> Option<usize> {
+    number(item.as_value()?).filter(|&value| value >= 0.0 && value.fract() == 0.0).map(|value| value as usize)
 }
 
 fn positive(item: &Item) -> Option<f32> {

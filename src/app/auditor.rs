@@ -1,0 +1,104 @@
+//! Auditing in the background while the heat map is shown, and again whenever what it depends on changes.
+
+use super::hud::backdrop;
+use super::notices::Notices;
+use crate::audit::{Audit, AuditOptions, AuditProgress, Phase, SpotError, audit};
+use crate::frame::{Overlay, Settings};
+use crate::session::Session;
+use crate::world::World;
+use egui::{Align2, Color32, Ui};
+use glam::UVec2;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
+
+#[derive(Default)]
+pub(super) struct Auditor {
+    /// The one that is running, or else the last.
+    job: Option<Job>,
+}
+
+struct Job {
+    world: Weak<World>,
+    options: AuditOptions,
+    shared: Arc<Shared>,
+    is_running: bool,
+}
+
+#[derive(Default)]
+struct Shared {
+    status: Mutex<Status>,
+    is_cancelled: AtomicBool,
+}
+
+#[derive(Default)]
+struct Status {
+    phase: Phase,
+    share: f32,
+    outcome: Option<Result<Audit, SpotError>>,
+}
+
+impl Auditor {
+    /// Starts an audit if one is due, and gives a finished one's heat map to the session.
+    pub fn follow(&mut self, session: &mut Session, settings: &Settings, size: UVec2, notices: &mut Notices) {
+        if !settings.shows(Overlay::Budget) {
+            self.job.take_if(|job| job.is_running);
+            return;
+        }
+        let options = session.audit_options(settings, size);
+        self.job.take_if(|job| job.world.as_ptr() != Arc::as_ptr(&session.world) || job.options != options);
+        let job = self.job.get_or_insert_with(|| Job::start(session, options));
+        let Some(outcome) = job.shared.status().outcome.take() else { return };
+        job.is_running = false;
+        session.heat_map = outcome.as_ref().ok().map(|audit| Arc::new(audit.heat_map(&session.world)));
+        match outcome {
+            Ok(audit) => notices.tell(format!("audit: {}; a click on the map goes there", audit.verdict())),
+            Err(error) => notices.warn(format!("no audit: {error}")),
+        }
+    }
+
+    /// While an audit runs, this also asks for the frame that will find it finished.
+    pub fn show(&self, ui: &Ui, has_hud: bool) {
+        let Some(job) = self.job.as_ref().filter(|job| job.is_running) else { return };
+        ui.ctx().request_repaint_after(PROGRESS_INTERVAL);
+        backdrop(ui, "audit", Align2::CENTER_BOTTOM, has_hud, |ui| {
+            let Status { phase, share, .. } = *job.shared.status();
+            ui.colored_label(Color32::WHITE, phase.to_string());
+            ui.add(egui::ProgressBar::new(share).desired_width(200.0).show_percentage());
+        });
+    }
+}
+
+impl Job {
+    fn start(session: &Session, options: AuditOptions) -> Self {
+        let (world, images, shared) = (session.world.clone(), session.report.images.clone(), Arc::<Shared>::default());
+        let job =
+            Self { world: Arc::downgrade(&world), options: options.clone(), shared: shared.clone(), is_running: true };
+        let work = move || {
+            let show = |phase, share| *shared.status() = Status { phase, share, outcome: None };
+            let outcome =
+                audit(&world, &images, &options, AuditProgress { show: &show, is_cancelled: &shared.is_cancelled });
+            shared.status().outcome = Some(outcome);
+        };
+        // A pool of its own, so that the window never waits behind it for a tree.
+        match rayon::ThreadPoolBuilder::new().build() {
+            Ok(pool) => pool.spawn(work),
+            Err(_) => rayon::spawn(work),
+        }
+        job
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        self.shared.is_cancelled.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Shared {
+    fn status(&self) -> MutexGuard<'_, Status> {
+        self.status.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
