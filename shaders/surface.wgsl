@@ -7,6 +7,7 @@ override MASK: bool = false;
 override NORMAL_MAP: bool = false;
 override SPECULAR_MAP: bool = false;
 override EMISSIVE_MAP: bool = false;
+override UNLIT_MATERIAL: bool = false;
 override AMBIENT_OCCLUSION: bool = false;
 override MULTISAMPLED: bool = false;
 override CRISP: bool = false;
@@ -40,14 +41,14 @@ struct Varyings {
     @builtin(position) @invariant clip: vec4f,
     @location(0) position_and_u: vec4f,
     @location(1) normal_and_v: vec4f,
-    @location(2) color: vec3f,
+    @location(2) color: vec4f,
 }
 
 struct Fragment {
     pixel: vec2f,
     position: vec3f,
     normal: vec3f,
-    color: vec3f,
+    color: vec4f,
     uv: vec2f,
     inner_uv: vec2f,
 }
@@ -73,7 +74,8 @@ fn vertex(in: Vertex) -> Varyings {
     if SHADING != LIT {
         color = tag_color(in.tag);
     }
-    return Varyings(to_clip(relative, in.normal.xyz), vec4f(relative, in.uv.x), vec4f(in.normal.xyz, in.uv.y), color);
+    let clip = to_clip(relative, in.normal.xyz);
+    return Varyings(clip, vec4f(relative, in.uv.x), vec4f(in.normal.xyz, in.uv.y), vec4f(color, in.color.a));
 }
 
 fn unpack(in: Varyings) -> Fragment {
@@ -131,7 +133,8 @@ fn color_at(uv: vec2f) -> vec3f {
 fn sample_maps(in: Fragment, is_front: bool) -> Sampled {
     let uv = in.inner_uv;
     let normal = in.normal * (inverseSqrt(max(dot(in.normal, in.normal), 1e-12)) * select(-1.0, 1.0, is_front));
-    var out = Sampled(Point(in.position, normal, normal), in.color, material.specular.rgb, material.emissive.rgb, 1.0);
+    let point = Point(in.position, normal, normal);
+    var out = Sampled(point, in.color.rgb, material.specular.rgb, material.emissive.rgb, 1.0);
     if SHADOWS {
         let face = normalize(cross(normalize(dpdx(in.position)), normalize(dpdy(in.position))));
         out.point.face_normal = faceForward(face, in.position, face);
@@ -191,7 +194,9 @@ fn shade(in: Fragment, is_front: bool, surface: Sampled) -> vec3f {
     if HIGHLIGHT_BACK_FACES && !is_front {
         return vec3f(1.0, 0.0, 0.6) * (0.5 + 0.5 * facing);
     }
-    if SHADING == LIT {
+    if SHADING == LIT && UNLIT_MATERIAL {
+        return surface.base;
+    } else if SHADING == LIT {
         return lit(in.pixel, surface);
     } else if SHADING == NORMALS {
         return pow(surface.point.normal * 0.4999 + 0.5, vec3f(2.2));
@@ -203,13 +208,13 @@ fn shade(in: Fragment, is_front: bool, surface: Sampled) -> vec3f {
     } else if SHADING == LIGHT_COUNT {
         return light_count(in.pixel, lamps_reaching(in.pixel, in.position), facing);
     }
-    return in.color * (0.35 + 0.65 * facing);
+    return in.color.rgb * (0.35 + 0.65 * facing);
 }
 
 // Solid and blended surfaces. It has no `discard`, which would turn off early depth tests.
 fn whole(in: Fragment, is_front: bool) -> vec4f {
     let surface = sample_maps(in, is_front);
-    return vec4f(shade(in, is_front, surface), material.diffuse.a * surface.mask);
+    return vec4f(shade(in, is_front, surface), material.diffuse.a * in.color.a * surface.mask);
 }
 
 fn cut_out(in: Fragment, is_front: bool) -> vec4f {

@@ -1,4 +1,4 @@
-//! Frustum and occlusion culling on the CPU, over an Adaptive Binary Tree per material, and an OBJ
+//! Frustum and occlusion culling on the CPU, over an Adaptive Binary Tree per material, and an OBJ and glTF
 //! loader that opens the files that people really have.
 //!
 //! With `default-features = false` the crate needs no GPU and no window.

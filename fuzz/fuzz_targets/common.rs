@@ -1,6 +1,6 @@
-//! What the OBJ and MTL targets share.
+//! What the targets for levels share.
 
-use abtview::level::{LoadOptions, MemoryFiles, load_from};
+use abtview::level::{Level, LoadOptions, MemoryFiles, load_from};
 use abtview::tree::{BuildParams, Forest, Mesh, TreeKind};
 use std::sync::Arc;
 
@@ -17,12 +17,14 @@ pub fn load_and_build(obj: &[u8], mtl: &[u8]) {
     let mut options = LoadOptions::default();
     options.piece_bytes = (obj.len() % 2 == 1).then_some(1);
     match load_from(Arc::new(files), "level.obj".as_ref(), &options, &|_, _| {}) {
-        Ok(level) => {
-            let mesh = Mesh::from(&level.geometry);
-            Forest::build(TreeKind::Abt, &mesh, &BuildParams::with_leaf_size(2)).unwrap().validate(&mesh).unwrap();
-        }
+        Ok(level) => build(&level),
         Err(error) => {
             assert!(error.line.is_some() || !error.cause.contains("parse error"), "tobj saw unrepaired text: {error}")
         }
     }
+}
+
+pub fn build(level: &Level) {
+    let mesh = Mesh::from(&level.geometry);
+    Forest::build(TreeKind::Abt, &mesh, &BuildParams::with_leaf_size(2)).unwrap().validate(&mesh).unwrap();
 }

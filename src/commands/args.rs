@@ -26,7 +26,7 @@ const EXAMPLES: &str = "Examples:
   abtview compare level.obj --leaf-size 256    the ABT against an octree
   abtview generate big --triangles 10000000    write a large level to try";
 
-/// Fly through a large OBJ level and see what it costs to draw.
+/// Fly through a large OBJ or glTF level and see what it costs to draw.
 #[derive(Parser)]
 #[command(name = "abtview", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 pub(super) struct Cli {
@@ -169,7 +169,7 @@ pub(super) struct GenerateArgs {
 
 #[derive(Args)]
 pub(super) struct LevelArgs {
-    /// An OBJ file; without one, the built-in temple
+    /// An OBJ, glTF or GLB file; without one, the built-in temple
     level: Option<PathBuf>,
     /// A scene file, which a window may start anew [default: NAME.scene.toml beside NAME.obj]
     #[arg(long, value_name = "FILE", help_heading = "Level")]
@@ -197,7 +197,7 @@ pub(super) struct CameraArgs {
     /// Start at this saved view [default: the first, else a chosen one]
     #[arg(long, value_name = "NAME", conflicts_with = "eye")]
     view: Option<String>,
-    /// Start here, in the OBJ file's coordinates
+    /// Start here, in the level file's coordinates
     #[arg(long, value_name = "X,Y,Z", requires = "target", allow_hyphen_values = true, value_parser = point)]
     eye: Option<DVec3>,
     /// Look at this point

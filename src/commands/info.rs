@@ -18,6 +18,7 @@ use std::time::Instant;
 
 #[derive(Serialize)]
 struct Info<'a> {
+    format: &'static str,
     triangles: usize,
     vertices: usize,
     area: f64,
@@ -109,7 +110,10 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
     });
     let eye_height = request.eye_height.or(opened.scene.eye_height);
     let survey = Survey::new(world.clone(), SurveyOptions { eye_height, aspect: 1.0 });
+    let views = if opened.scene.views.is_empty() { &world.staging.cameras } else { &opened.scene.views };
+    let lamps = Some(world.staging.lamps.len()).filter(|&count| count > 0);
     let info = Info {
+        format: world.format.name(),
         triangles: world.triangle_count(),
         vertices: world.positions.len(),
         area: areas.iter().sum(),
@@ -120,8 +124,8 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
         materials: materials.collect(),
         objects: objects.collect(),
         images: &opened.report.images,
-        views: opened.scene.views.iter().map(|view| &*view.name).collect(),
-        lights: opened.scene.lights.as_ref().map(Vec::len),
+        views: views.iter().map(|view| &*view.name).collect(),
+        lights: opened.scene.lights.as_ref().map(Vec::len).or(lamps),
         warnings: &opened.report.warnings,
         tree: TreeInfo {
             kind: forest.kind(),
@@ -144,6 +148,7 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
 fn text(info: &Info) -> String {
     let (tree, ms) = (&info.tree, &info.ms);
     let facts = [
+        ("format", info.format.into()),
         ("triangles", format!("{} on {} vertices", info.triangles, info.vertices)),
         ("area", format!("{}", info.area as f32)),
         ("bounds", format!("{:?} to {:?}", info.bounds[0], info.bounds[1])),

@@ -66,7 +66,7 @@ impl Culling {
             let usual = CullOptions::new(mode);
             let options = CullOptions {
                 multisampled: style.effects.multisampling,
-                one_sided: style.is_one_sided(),
+                one_sided: style.is_one_sided() || input.world.has_one_sided_material,
                 gives_up: settings.early_out == Switch::On,
                 simd: settings.simd,
                 // In pixels of the full picture, or a draft's walls would be full of holes.

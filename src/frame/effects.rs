@@ -1,6 +1,7 @@
 //! What a frame is shaded with. `--quality` is a preset of separate effects.
 
 use super::DeviceProfile;
+use crate::level::Look;
 use crate::visibility::lights::Falloff;
 use clap::ValueEnum;
 
@@ -101,5 +102,10 @@ pub struct Style {
 impl Style {
     pub fn is_one_sided(&self) -> bool {
         self.backfaces == Backfaces::Cull
+    }
+
+    /// Highlighting shows the back faces even of a one-sided material.
+    pub fn culls_backs_of(&self, look: &Look) -> bool {
+        self.is_one_sided() || (look.is_one_sided && self.backfaces == Backfaces::Draw)
     }
 }

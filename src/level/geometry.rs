@@ -36,7 +36,7 @@ pub struct Attributes {
     pub uv: Vec2,
     /// A unit vector times 127, and a spare byte.
     pub normal: [i8; 4],
-    /// Linear red, green and blue, and a spare byte.
+    /// Linear red, green and blue, and an opacity that counts in blended materials.
     pub color: [u8; 4],
 }
 

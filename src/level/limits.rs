@@ -10,5 +10,5 @@ pub const TRIANGLES: usize = 200_000_000;
 pub const IMAGE_PIXELS: u64 = 1 << 28;
 /// Bytes in a scene file.
 pub const SCENE_BYTES: usize = 32 << 20;
-/// Lights in a scene file.
+/// Lights in a scene file or a glTF file.
 pub const LIGHTS: usize = 1 << 15;

@@ -1,12 +1,15 @@
 //! The steps of loading a level.
 
 use super::finish::finish;
-use super::{Disk, FileSource, Level, LoadError, LoadOptions, Progress, SceneFile, obj};
+use super::import::Import;
+use super::{Disk, FileSource, Format, Level, LoadError, LoadOptions, Progress, SceneFile, format, obj};
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-/// Loads an OBJ file from disk, with its libraries, images and scene file.
+/// Loads an OBJ, glTF or GLB file from disk, with the files that it names and its scene file. The content tells the
+/// format. glTF needs the default feature `gltf`.
 ///
 /// # Errors
 /// If there is nothing to draw, a limit is passed, or the scene file is wrong. Lesser damage gives warnings.
@@ -26,12 +29,31 @@ pub fn load_from(
 ) -> Result<Level, LoadError> {
     let started = Instant::now();
     let scene = read_scene(&*source, path, options)?;
-    let import = obj::import(source, path, options, progress)?;
+    let import = import(source, path, options, progress)?;
     let reading = started.elapsed();
 
     let mut level = finish(import, scene, options, progress);
     level.times.parse += reading;
     Ok(level)
+}
+
+fn import(
+    source: Arc<dyn FileSource>,
+    path: &Path,
+    options: &LoadOptions,
+    progress: Progress,
+) -> Result<Import, LoadError> {
+    let mut start = Vec::new();
+    let read = source.open(path).and_then(|file| file.take(format::START_BYTES).read_to_end(&mut start));
+    read.map_err(|error| LoadError::io(path, &error))?;
+    match Format::of(&start) {
+        Format::Obj => obj::import(source, path, options, progress)
+            .map_err(|error| format::advice(&start, path).map_or(error, |advice| LoadError::new(path, None, advice))),
+        #[cfg(feature = "gltf")]
+        Format::Gltf => super::gltf::import(source, path, options, progress),
+        #[cfg(not(feature = "gltf"))]
+        Format::Gltf => Err(LoadError::new(path, None, "this is glTF, and this build lacks the feature `gltf`")),
+    }
 }
 
 /// The level's scene file, as the options amend it.

@@ -1,6 +1,6 @@
 //! What loading gives.
 
-use super::{Coordinates, Geometry, ImageCost, Material, SceneFile, Texture};
+use super::{Coordinates, Format, Geometry, ImageCost, Material, SceneFile, Staging, Texture};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -8,6 +8,8 @@ use std::time::Duration;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Level {
+    /// The kind of file that it was read from.
+    pub format: Format,
     /// The triangles.
     pub geometry: Geometry,
     /// The materials that faces use, in order of first use.
@@ -18,15 +20,17 @@ pub struct Level {
     pub image_count: usize,
     /// Those images, the largest on the device first.
     pub images: Vec<ImageCost>,
-    /// The scene file, in the OBJ file's coordinates. It is empty if there is none.
+    /// The scene file, in the level file's coordinates. It is empty if there is none.
     pub scene: SceneFile,
-    /// Between the OBJ file's coordinates and the level's.
+    #[doc(hidden)]
+    pub staging: Staging,
+    /// Between the file's coordinates and the level's.
     pub coordinates: Coordinates,
     /// What was dropped or replaced, each as `file:line: cause`.
     pub warnings: Vec<String>,
-    /// How many lines and images were broken, as against merely missing or not drawn.
+    /// How many lines, primitives and images were broken, as against merely missing or not drawn.
     pub damage: usize,
-    /// The libraries and images that were read, and every path where one was looked for in vain. Those paths may
+    /// The libraries, buffers and images that were read, and every path where one was looked for in vain. Those paths may
     /// lie in folders that do not exist.
     pub dependencies: Vec<PathBuf>,
     /// How long loading took.
@@ -37,7 +41,7 @@ pub struct Level {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LoadTimes {
-    /// From opening the OBJ file to triangles with normals. Images decode meanwhile.
+    /// From opening the level's file to triangles with normals. Images decode meanwhile.
     pub parse: Duration,
     /// From then until the textures were ready.
     pub textures: Duration,

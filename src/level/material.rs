@@ -42,6 +42,10 @@ pub struct Look {
     pub shininess: f32,
     /// `Ke`.
     pub emissive: Vec3,
+    /// Whether the diffuse colour is shown as it is, with no light and no tone mapping.
+    pub is_unlit: bool,
+    /// Whether back faces are left out, as glTF has it unless a material is `doubleSided`. They still cast shadows.
+    pub is_one_sided: bool,
     /// `d`, or else 1 − `Tr`.
     pub opacity: f32,
     /// How it is drawn over what is behind it.
@@ -67,6 +71,8 @@ impl Default for Look {
             specular: Vec3::ZERO,
             shininess: 32.0,
             emissive: Vec3::ZERO,
+            is_unlit: false,
+            is_one_sided: false,
             opacity: 1.0,
             transparency: Transparency::Solid,
             color_map: None,
@@ -94,6 +100,8 @@ impl Look {
             specular,
             shininess,
             emissive,
+            is_unlit,
+            is_one_sided,
             opacity,
             transparency,
             bump_strength,
@@ -105,11 +113,11 @@ impl Look {
         } = *self;
         let colors = [diffuse, specular, emissive].map(|color| color.to_array().map(f32::to_bits));
         let maps = self.maps().map(|map| {
-            map.map(|Map { texture, scale, offset, clamp }| {
-                (texture, [scale.x, scale.y, offset.x, offset.y].map(f32::to_bits), clamp)
+            map.map(|Map { texture, scale, offset, wrap, clamp: _ }| {
+                (texture, [scale.x, scale.y, offset.x, offset.y].map(f32::to_bits), wrap)
             })
         });
-        (colors, [shininess, opacity, bump_strength].map(f32::to_bits), transparency, maps)
+        (colors, [shininess, opacity, bump_strength].map(f32::to_bits), transparency, [is_unlit, is_one_sided], maps)
     }
 }
 
@@ -125,4 +133,18 @@ pub struct Map {
     pub offset: Vec2,
     /// `-clamp on`: the texture does not repeat.
     pub clamp: bool,
+    /// What lies beyond the texture's edges, along u and along v. With `clamp`, both are [`Wrap::Clamp`].
+    pub wrap: [Wrap; 2],
+}
+
+/// What lies beyond a texture's edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Wrap {
+    /// The texture again.
+    Repeat,
+    /// The texels of the edge.
+    Clamp,
+    /// The texture's mirror image, and then the texture again.
+    Mirror,
 }

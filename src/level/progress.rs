@@ -4,7 +4,7 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stage {
-    /// Reading the OBJ file.
+    /// Reading the level's file.
     #[default]
     Parse,
     /// Decoding images.

@@ -1,6 +1,7 @@
 //! Warnings, with repeats counted.
 
 use super::LoadError;
+use super::import::Place;
 use std::path::Path;
 
 /// What went wrong. Warnings of one fault are repeats of each other.
@@ -21,6 +22,12 @@ pub(super) enum Fault {
     BadStatement,
     MissingImage,
     BrokenImage,
+    #[cfg(feature = "gltf")]
+    BrokenEntry,
+    #[cfg(feature = "gltf")]
+    UnknownExtension,
+    #[cfg(feature = "gltf")]
+    UnusedMap,
     ZeroOpacity,
     Invisible,
     UnusedOverride,
@@ -38,7 +45,20 @@ impl Fault {
             | Self::Invisible
             | Self::UnusedOverride
             | Self::BadStatement => 20,
+            #[cfg(feature = "gltf")]
+            Self::BrokenEntry | Self::UnknownExtension | Self::UnusedMap => 20,
             _ => 1,
+        }
+    }
+
+    /// Whether a cut-off or corrupt file has it.
+    fn is_damage(self) -> bool {
+        use Fault::*;
+        match self {
+            BadNumber | BadFace | ShortFace | MissingVertex | BadStatement | BrokenImage => true,
+            #[cfg(feature = "gltf")]
+            BrokenEntry => true,
+            _ => false,
         }
     }
 }
@@ -67,6 +87,13 @@ impl Warnings {
         }
     }
 
+    pub(super) fn add_at(&mut self, fault: Fault, place: &Place, cause: impl FnOnce() -> String) {
+        self.add(fault, &place.file, place.line, || match &place.entry {
+            Some(entry) => format!("{entry}: {}", cause()),
+            None => cause(),
+        });
+    }
+
     /// Adds the warnings of a later step, which has other faults.
     pub(super) fn append(&mut self, later: Self) {
         self.0.extend(later.0);
@@ -74,11 +101,7 @@ impl Warnings {
 
     /// The count of the faults that a cut-off or corrupt file has.
     pub(super) fn damage(&self) -> usize {
-        use Fault::*;
-        let broken = self.0.iter().filter(|tally| {
-            matches!(tally.fault, BadNumber | BadFace | ShortFace | MissingVertex | BadStatement | BrokenImage)
-        });
-        broken.map(|tally| tally.count).sum()
+        self.0.iter().filter(|tally| tally.fault.is_damage()).map(|tally| tally.count).sum()
     }
 
     pub(super) fn into_lines(self) -> impl Iterator<Item = String> {

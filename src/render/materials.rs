@@ -4,7 +4,7 @@ use super::layouts::Layouts;
 use super::targets::plain;
 use super::{Gpu, GpuError};
 use crate::frame::Filtering;
-use crate::level::{Look, Map, Progress, Stage, Texture, TextureKind};
+use crate::level::{Look, Map, Progress, Stage, Texture, TextureKind, Wrap};
 use glam::{UVec2, Vec4};
 use std::collections::HashMap;
 use wgpu::{BindingResource, FilterMode, MipmapFilterMode, TextureFormat, TextureUsages};
@@ -32,7 +32,7 @@ struct GpuTexture {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Sampling {
-    clamp: bool,
+    wrap: [Wrap; 2],
     is_crisp: bool,
 }
 
@@ -82,7 +82,8 @@ impl Materials {
         let bind = |(index, look): (u64, &Look)| {
             let maps = look.maps().map(|map| {
                 let texture = map.map_or(&self.unused, |map| &self.textures[map.texture]);
-                let sampling = Sampling { clamp: map.is_some_and(|map| map.clamp), is_crisp: texture.is_crisp };
+                let sampling =
+                    Sampling { wrap: map.map_or([Wrap::Repeat; 2], |map| map.wrap), is_crisp: texture.is_crisp };
                 (&texture.view, samplers.entry(sampling).or_insert_with(|| sampler(gpu, sampling, filtering)).clone())
             });
             let size = size_of::<Uniform>() as u64;
@@ -110,12 +111,16 @@ fn uniform(look: &Look) -> Uniform {
 }
 
 fn sampler(gpu: &Gpu, sampling: Sampling, filtering: Filtering) -> wgpu::Sampler {
-    let address = if sampling.clamp { wgpu::AddressMode::ClampToEdge } else { wgpu::AddressMode::Repeat };
+    let [address_mode_u, address_mode_v] = sampling.wrap.map(|wrap| match wrap {
+        Wrap::Repeat => wgpu::AddressMode::Repeat,
+        Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+        Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+    });
     let filter = if sampling.is_crisp { FilterMode::Nearest } else { FilterMode::Linear };
     let blends_mipmaps = filtering != Filtering::NearestMipmap;
     gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-        address_mode_u: address,
-        address_mode_v: address,
+        address_mode_u,
+        address_mode_v,
         mag_filter: filter,
         min_filter: filter,
         mipmap_filter: if blends_mipmaps { MipmapFilterMode::Linear } else { MipmapFilterMode::Nearest },

@@ -18,6 +18,8 @@ pub(super) struct Features {
     maps: [bool; 5],
     specular: bool,
     crisp: bool,
+    unlit: bool,
+    one_sided: bool,
 }
 
 impl Features {
@@ -37,6 +39,8 @@ impl Features {
             maps: std::array::from_fn(|slot| wanted[slot] && maps[slot].is_some()),
             specular,
             crisp: is_crisp && (effects.multisampling || effects.filtering == Filtering::AnisotropicInShader),
+            unlit: look.is_unlit,
+            one_sided: style.culls_backs_of(look),
         }
     }
 }
@@ -128,7 +132,17 @@ impl Pipelines {
             has_lamp_masks: true,
         };
         let surface = |transparency| {
-            Pipeline::Surface(style, Features { transparency, maps: [true; 5], specular: true, crisp: false })
+            Pipeline::Surface(
+                style,
+                Features {
+                    transparency,
+                    maps: [true; 5],
+                    specular: true,
+                    crisp: false,
+                    unlit: false,
+                    one_sided: false,
+                },
+            )
         };
         let kinds = [
             surface(Transparency::Solid),
@@ -200,7 +214,7 @@ impl Pipelines {
                     writes_depth: blend.is_none(),
                     alpha_to_coverage: is_cut_out && style.effects.multisampling,
                     samples: style.effects.samples(),
-                    one_sided: style.is_one_sided(),
+                    one_sided: features.one_sided,
                     ..base
                 }
             }
@@ -326,6 +340,7 @@ fn surface_constants(style: &Style, features: &Features) -> Vec<(&'static str, f
         ("AMBIENT_OCCLUSION", style.effects.ambient_occlusion && features.transparency != Transparency::Blended),
         ("MULTISAMPLED", style.effects.multisampling),
         ("CRISP", features.crisp),
+        ("UNLIT_MATERIAL", features.unlit),
         ("OWN_ANISOTROPY", style.effects.filtering == Filtering::AnisotropicInShader && !features.crisp),
         ("HIGHLIGHT_BACK_FACES", style.backfaces == Backfaces::Highlight),
     ];

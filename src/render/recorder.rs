@@ -46,11 +46,12 @@ impl Recorder<'_> {
     pub fn record(mut self, PassPlan { pass, calls, .. }: &PassPlan) {
         let (style, materials) = (self.plan.style, &self.level.materials);
         let samples = if matches!(pass, Pass::Prepass | Pass::Color) { style.effects.samples() } else { 1 };
-        let one_sided = style.is_one_sided() && !matches!(pass, Pass::Shadow { .. });
         for call in calls {
             match call {
                 DrawCall::Depth(run) => {
-                    let masked = materials.looks[run.group as usize].transparency == Transparency::CutOut;
+                    let look = &materials.looks[run.group as usize];
+                    let masked = look.transparency == Transparency::CutOut;
+                    let one_sided = style.culls_backs_of(look) && !matches!(pass, Pass::Shadow { .. });
                     self.use_pipeline(Pipeline::Depth { samples, masked, one_sided });
                     if masked {
                         self.use_group(run.group);

@@ -12,6 +12,8 @@ pub struct SceneDocument {
     /// The file's, and then the new ones.
     views: Vec<SavedView>,
     views_in_file: usize,
+    /// Whether those are the cameras of the level's own file, as the scene file has no view.
+    are_views_cameras: bool,
     /// The file's lights that are left, and then the new ones.
     lighting: Lighting,
     /// `None` until a light is touched.
@@ -42,9 +44,12 @@ impl SceneDocument {
                 (lights, file.balance.unwrap_or(balance))
             }
         };
+        let are_views_cameras = file.views.is_empty();
+        let views = if are_views_cameras { survey.cameras().into() } else { file.views };
         Self {
-            views_in_file: file.views.len(),
-            views: file.views,
+            views_in_file: views.len(),
+            views,
+            are_views_cameras,
             lighting: Lighting { ambient: file.ambient, lights, balance, is_automatic },
             light_edits: None,
             budget: file.budget,
@@ -147,11 +152,14 @@ impl SceneDocument {
 
     /// What to apply to the file: every edit, but those to lights only if asked.
     pub(super) fn edits(&self, up: Up, with_lights: bool) -> SceneEdits {
+        // The scene file's views replace the cameras, so those are saved along with its first.
+        let has_new_views = self.views.len() > self.views_in_file;
+        let first_new_view = if self.are_views_cameras && has_new_views { 0 } else { self.views_in_file };
         let edits = SceneEdits {
             up,
             eye_height: self.new_eye_height,
             transparency: self.transparency_edits.clone(),
-            new_views: self.views[self.views_in_file..].into(),
+            new_views: self.views[first_new_view..].into(),
             ..SceneEdits::default()
         };
         let Some(LightEdits { places, originals }) = self.light_edits.as_ref().filter(|_| with_lights) else {

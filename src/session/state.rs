@@ -66,12 +66,13 @@ impl Session {
         let world = Arc::new(world);
         let eye_height = request.eye_height.or(scene.eye_height);
         let survey = Survey::new(world.clone(), SurveyOptions { eye_height, aspect: options.aspect });
-        let first = options.start.view(&scene.views)?.or(scene.views.first());
+        let document = SceneDocument::new(scene, &survey);
+        let first = options.start.view(document.views())?.or(document.views().first());
         let home = first.map_or_else(|| survey.first_look(options.fov), |view| world.pose_of(view));
         let flight = FlySettings { speed: world.extent.speed(), smoothing: options.smoothing };
         let session = Self {
-            frozen: options.start.cull_view(&scene.views)?.map(|view| world.pose_of(view)),
-            document: SceneDocument::new(scene, &survey),
+            frozen: options.start.cull_view(document.views())?.map(|view| world.pose_of(view)),
+            document,
             hidden: HiddenGroups::none(&world),
             pilot: Pilot::new(&home, flight, options.time),
             picked: None,

@@ -1,9 +1,10 @@
-//! Lights for a level that has none. Every length comes from the level, so its unit does not matter.
+//! Lights for a level whose scene file has none. Every length comes from the level, so its unit does not matter.
 
 use super::exposure::{self, headlamp};
 use super::first_look::{first_look, has_inside};
 use super::floors::{BEARINGS, Floors, Spot};
 use super::framing::Framing;
+use super::lamps;
 use super::probe::{attenuation, is_lit_by, leaf_triangles};
 use crate::geometry::Sphere;
 use crate::level::{Light, LightBalance};
@@ -25,6 +26,8 @@ const SUN: f32 = 1.2;
 /// A factor on both where a level has no inside. Its shade has only the ambient light, which so counts for more.
 const OUTDOORS: f32 = 0.42;
 const HEADLAMP: f32 = 0.15;
+/// A view may show a place that the file's lamps leave dark. Exposing for that would burn out all others.
+const MOST_LAMP_GAIN: f32 = 3.0;
 /// The triangles that one frame may draw into the room lights' shadow maps, or twice the level's if that is more.
 const MOST_CASTERS: usize = 4_000_000;
 /// The lights are the same whatever the size of the picture, so they are exposed for this one.
@@ -41,10 +44,22 @@ pub(super) fn light(world: &World, floors: &Floors) -> (Vec<Light>, LightBalance
     )
 }
 
+/// The lamps of the level's own file, exposed for its first camera, or else for the first look.
+pub(super) fn light_with_lamps<'a>(world: &World, floors: impl FnOnce() -> &'a Floors) -> (Vec<Light>, LightBalance) {
+    let mut lights = lamps::ranged(world);
+    limit_shadows(world, &mut lights);
+    let camera = world.staging.cameras.first();
+    let pose = camera.map_or_else(|| first_look(world, floors(), METERED), |camera| world.pose_of(camera));
+    let exposure = exposure::measure(world, &pose, METERED, &lights, &headlamp(world, pose.eye, 0.0));
+    let gain = exposure.gain.min(MOST_LAMP_GAIN);
+    lights.iter_mut().for_each(|light| light.intensity *= gain);
+    (lights, LightBalance { ambient: gain, headlamp: 0.0, unshadowed: exposure.unshadowed })
+}
+
 fn place(world: &World, floors: &Floors) -> Vec<Light> {
     let extent = &world.extent;
     // One high light stands in for the sun on roofs, terrain and lone objects.
-    let sun = Light::new(extent.core.center() + SUNWARD * extent.size * 2.0, extent.size * 8.0);
+    let sun = lamps::sun(world, SUNWARD);
     let sees_sun = |spot: &Spot| is_lit_by(world, &sun, spot.floor + Vec3::Y * floors.eye_height);
     let has_inside = has_inside(world, floors);
     let strength = if has_inside { 1.0 } else { OUTDOORS };

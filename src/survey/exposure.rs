@@ -1,9 +1,11 @@
 //! A light meter: rays through a view find how strong automatic lights must be for it to be well exposed.
 
 use super::framing::Framing;
-use super::probe::{attenuation, first_hit_within, is_lit_by, normal_at};
+use super::probe::{attenuation, cast, is_lit_by, normal_at};
 use crate::camera::Pose;
+use crate::geometry::Ray;
 use crate::level::Light;
+use crate::tree::{Hit, TreeKind};
 use crate::world::{LUMINANCE, World};
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
@@ -64,7 +66,8 @@ pub(super) fn measure(world: &World, pose: &Pose, framing: Framing, lights: &[Li
 }
 
 fn read(world: &World, eye: Vec3, direction: Vec3, lights: &[Light], headlamp: &Light) -> Option<Reading> {
-    let hit = first_hit_within(world, eye, direction, f32::INFINITY)?;
+    let is_seen = |hit: &Hit| !world.is_unseen_back(TreeKind::Abt, hit, direction);
+    let hit = cast(world, &Ray { origin: eye, direction }, f32::INFINITY, is_seen)?;
     let normal = normal_at(world, &hit);
     let normal = if normal.dot(direction) > 0.0 { -normal } else { normal };
     let point = eye + direction * hit.distance + normal * hit.distance * 1e-3;

@@ -18,7 +18,7 @@ pub struct SurveyOptions {
     pub aspect: f32,
 }
 
-/// Lights for a level that has none, in the file's coordinates.
+/// Lights for a level whose scene file has none, in the file's coordinates.
 #[derive(Clone, Debug, PartialEq)]
 pub struct AutomaticLights {
     pub lights: Vec<Light<DVec3>>,
@@ -58,8 +58,17 @@ impl Survey {
         (1..).zip(&poses).map(|(number, pose)| self.world.view_of(format!("chosen-{number}"), pose)).collect()
     }
 
+    /// The views of the level's own file.
+    pub fn cameras(&self) -> &[SavedView] {
+        &self.world.staging.cameras
+    }
+
     pub fn automatic_lights(&self) -> AutomaticLights {
-        let (lights, balance) = auto_lights::light(&self.world, self.floors());
+        let (lights, balance) = if self.world.staging.lamps.is_empty() {
+            auto_lights::light(&self.world, self.floors())
+        } else {
+            auto_lights::light_with_lamps(&self.world, || self.floors())
+        };
         let lights = lights.iter().map(|light| light.moved_to(self.world.coordinates.to_file(light.position)));
         AutomaticLights { lights: lights.collect(), balance }
     }

@@ -8,6 +8,7 @@ mod first_look;
 mod floors;
 mod framing;
 mod guesses;
+mod lamps;
 mod probe;
 
 pub use body::{Body, triangles_near};

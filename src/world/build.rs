@@ -3,7 +3,8 @@
 use super::groups::{self, MaterialGroup};
 use super::{Extent, albedo, pixel_art};
 use crate::camera::{Lens, Pose, View};
-use crate::level::{Attributes, Coordinates, Level, Material, Parts, SavedView, Texture};
+use crate::geometry::Triangle;
+use crate::level::{Attributes, Coordinates, Format, Level, Material, Parts, SavedView, Staging, Texture};
 use crate::lod::{GroupTraits, LodSource};
 use crate::tree::{BuildError, BuildParams, Forest, Hit, Mesh, TreeKind};
 use crate::visibility::{Scene, Surface, TreeMesh};
@@ -19,8 +20,13 @@ pub struct World {
     pub groups: Vec<MaterialGroup>,
     /// The surface of each group, with none hidden.
     pub surfaces: Vec<Surface>,
+    /// If so, no back face may count as an occluder.
+    pub has_one_sided_material: bool,
     pub extent: Extent,
     pub coordinates: Coordinates,
+    pub format: Format,
+    /// The cameras and lamps of the level's own file.
+    pub staging: Staging,
     /// The mean luminance of each material's base colour.
     albedos: Vec<f32>,
     pub(super) parts: Parts,
@@ -38,7 +44,7 @@ pub struct RenderData {
 impl World {
     pub fn new(level: Level, params: BuildParams) -> Result<(Self, RenderData), BuildError> {
         let albedos = albedo::by_material(&level);
-        let Level { mut geometry, materials, textures, coordinates, .. } = level;
+        let Level { mut geometry, materials, textures, coordinates, format, staging, .. } = level;
         pixel_art::inset_tiles(&mut geometry, &materials, &textures);
         let started = Instant::now();
         let groups = groups::assign(&materials, &mut geometry.materials);
@@ -50,12 +56,15 @@ impl World {
             abt: TreeMesh { forest: Arc::new(forest), positions: positions.clone(), build_time },
             octree: OnceLock::new(),
             surfaces: groups.iter().map(MaterialGroup::surface).collect(),
+            has_one_sided_material: groups.iter().any(|group| group.look.is_one_sided),
             parts: geometry.parts,
             positions,
             materials,
             groups,
             extent,
             coordinates,
+            format,
+            staging,
             albedos,
             params,
         };
@@ -119,6 +128,12 @@ impl World {
     /// How bright the surface is where a ray met the ABT.
     pub fn albedo_at(&self, hit: &Hit) -> f32 {
         self.albedos[self.parts.material(self.abt.forest.sources()[hit.triangle as usize]) as usize]
+    }
+
+    /// Whether a ray along `direction` met the back of a one-sided material, which is not drawn.
+    pub fn is_unseen_back(&self, tree: TreeKind, hit: &Hit, direction: Vec3) -> bool {
+        let corners = || Triangle::indexed(&self.positions, self.forest(tree).triangles()[hit.triangle as usize]);
+        self.groups[hit.material as usize].look.is_one_sided && corners().scaled_normal().dot(direction) > 0.0
     }
 
     pub fn pose_of(&self, view: &SavedView) -> Pose {

@@ -2,8 +2,8 @@
 
 use super::{RenderData, World, upright};
 use crate::level::{
-    self, Disk, FileSource, ImageCost, Level, LoadError, LoadOptions, LoadTimes, MemoryFiles, Progress, SceneFile,
-    Stage, Stream,
+    self, Disk, FileSource, Format, ImageCost, Level, LoadError, LoadOptions, LoadTimes, MemoryFiles, Progress,
+    SceneFile, Stage, Stream,
 };
 use crate::temple::{TEMPLE_OBJ, TEMPLE_SCENE, Temple};
 use crate::tree::{BuildError, BuildParams};
@@ -46,7 +46,7 @@ pub struct LoadReport {
     pub ends_mid_line: bool,
     /// The line that tells the user so, if the level was guessed to have Z up.
     pub up_note: Option<String>,
-    /// The libraries and images that were read, or looked for.
+    /// The libraries, buffers and images that were read, or looked for.
     pub dependencies: Vec<PathBuf>,
     pub image_count: usize,
     pub images: Vec<ImageCost>,
@@ -69,9 +69,11 @@ impl OpenRequest {
         })
     }
 
-    fn is_up_unknown(&self) -> bool {
+    /// glTF always has Y up.
+    fn is_up_unknown(&self, format: Format) -> bool {
         let has_scene_file = self.scene_path().is_some_and(|path| path.exists());
-        self.may_guess_up && self.level.is_some() && self.load.up.is_none() && !has_scene_file
+        let is_stated = format == Format::Gltf || self.load.up.is_some() || has_scene_file;
+        self.may_guess_up && self.level.is_some() && !is_stated
     }
 
     pub fn open(&self, progress: Progress) -> Result<Opened, LoadError> {
@@ -94,12 +96,12 @@ impl OpenRequest {
         let mut level = level::load_from(source, path, &options, progress)?;
         progress(Stage::Build, 0.0);
         let mut up_note = None;
-        if self.is_up_unknown() && upright::has_z_up(&level.geometry) {
+        if self.is_up_unknown(level.format) && upright::has_z_up(&level.geometry) {
             upright::turn_z_up(&mut level);
             up_note = Some(format!("{}: its floors face +Z, so Z is taken as up; --up y undoes that", self.name()));
         }
         let opened = Opened::new(level, self.params).map_err(|error| LoadError::new(path, None, error))?;
-        let ends_mid_line = self.level.as_deref().is_some_and(ends_mid_line);
+        let ends_mid_line = opened.world.format == Format::Obj && self.level.as_deref().is_some_and(ends_mid_line);
         Ok(Opened { report: LoadReport { ends_mid_line, up_note, ..opened.report }, scene_template, ..opened })
     }
 }

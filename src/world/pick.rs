@@ -45,8 +45,11 @@ impl World {
     pub fn pick(&self, ray: &Ray, options: &PickOptions) -> Option<Pick> {
         let forest = self.forest(options.tree);
         let corners = |hit: &Hit| Triangle::indexed(&self.positions, forest.triangles()[hit.triangle as usize]);
-        let is_shown =
-            |hit: &Hit| options.surfaces[hit.material as usize] != Surface::Hidden && hit.distance >= options.near;
+        let is_shown = |hit: &Hit| {
+            options.surfaces[hit.material as usize] != Surface::Hidden
+                && hit.distance >= options.near
+                && !self.is_unseen_back(options.tree, hit, ray.direction)
+        };
         let is_front = |hit: &Hit| is_shown(hit) && corners(hit).scaled_normal().dot(ray.direction) < 0.0;
         let any = forest.cast_ray_where(&self.positions, ray, f32::INFINITY, is_shown)?;
         // Of two faces back to back, the one that faces the camera shows.

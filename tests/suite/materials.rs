@@ -8,7 +8,8 @@ use abtview::level::import::{
     Relief, Run,
 };
 use abtview::level::{
-    Attributes, Level, LoadOptions, Look, MemoryFiles, SceneFile, Texture, Transparency, load, may_stand_for,
+    Attributes, Format, Level, LoadOptions, Look, MemoryFiles, SceneFile, Texture, Transparency, Wrap, load,
+    may_stand_for,
 };
 use image::{ImageBuffer, ImageFormat, Luma};
 use std::collections::HashSet;
@@ -202,9 +203,10 @@ fn imported(image: Vec<u8>, describe: impl Fn(&mut MaterialDescription, Option<M
         image: Some(image),
         scale: Vec2::ONE,
         offset: Vec2::ZERO,
-        clamp: false,
+        wrap: [Wrap::Repeat; 2],
+        filter: None,
         name: "embedded".into(),
-        named_at: Place { file: Path::new("level.bin").into(), line: None },
+        named_at: Place { file: Path::new("level.bin").into(), line: None, entry: None },
     };
     let mut material = MaterialDescription::named("a");
     describe(&mut material, Some(map));
@@ -218,7 +220,8 @@ fn imported(image: Vec<u8>, describe: impl Fn(&mut MaterialDescription, Option<M
         ..ImportedMesh::default()
     };
     let (materials, warnings, dependencies) = (vec![material], Default::default(), Vec::new());
-    let import = Import { path: "level.bin".into(), mesh, materials, images, warnings, dependencies };
+    let (format, staging) = (Format::Obj, Default::default());
+    let import = Import { path: "level.bin".into(), format, mesh, materials, images, staging, warnings, dependencies };
     finish(import, SceneFile::default(), &options, &|_, _| {})
 }
 

@@ -131,7 +131,7 @@ pub(super) fn camera(
 pub(super) fn level(ui: &mut Ui, session: &Session, pending: &mut Option<OpenRequest>, actions: &mut Vec<Action>) {
     let request = pending.get_or_insert_with(|| session.request.clone());
     request.eye_height = session.request.eye_height;
-    path(ui, "level", "an OBJ file to open", &mut request.level);
+    path(ui, "level", "an OBJ, glTF or GLB file to open", &mut request.level);
     path(ui, "scene file", "beside the level", &mut request.load.scene);
     let before = request.load.up.unwrap_or(session.world.coordinates.up);
     let mut up = before;

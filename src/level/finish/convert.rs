@@ -1,9 +1,11 @@
-//! What a decoded image becomes: a colour map, a mask or a normal map.
+//! What a decoded image becomes: a colour map, a mask, a normal map or a specular map.
 
-use crate::level::{Texture, TextureKind};
-use glam::{UVec2, Vec3};
+use crate::level::import::highlight::{DIELECTRIC, Highlight};
+use crate::level::{Texture, TextureKind, srgb};
+use glam::{FloatExt, UVec2, Vec3};
 use image::{Rgba, RgbaImage};
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 /// What a material wants from an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,12 +19,16 @@ pub(super) enum Role {
     Normals,
     /// A normal map of either kind, or a height map.
     Bump,
+    /// A specular map, from roughness in green and, with `has_metal`, metal in blue.
+    Highlights {
+        has_metal: bool,
+    },
 }
 
 impl Role {
     pub fn kind(self) -> TextureKind {
         match self {
-            Self::Color => TextureKind::Color,
+            Self::Color | Self::Highlights { .. } => TextureKind::Color,
             Self::Alpha(_) | Self::Mask(_) => TextureKind::Mask,
             Self::Normals | Self::Bump => TextureKind::Normal,
         }
@@ -64,6 +70,7 @@ pub(super) fn convert(image: RgbaImage, roles: &[Role]) -> HashMap<Role, Texture
             Role::Normals => normals(&image, false),
             Role::Bump if is_normal_map(&image) => normals(&image, is_green_down(&image)),
             Role::Bump => normals_from_height(&image),
+            Role::Highlights { has_metal } => highlights(&image, has_metal),
             Role::Alpha(_) | Role::Color => continue,
         };
         textures.insert(role, Texture::new(role.kind(), size, texels));
@@ -77,6 +84,24 @@ pub(super) fn convert(image: RgbaImage, roles: &[Role]) -> HashMap<Role, Texture
 
 fn brightness(&Rgba([red, green, blue, _]): &Rgba<u8>) -> u8 {
     ((54 * u32::from(red) + 183 * u32::from(green) + 19 * u32::from(blue)) >> 8) as u8
+}
+
+fn highlights(image: &RgbaImage, has_metal: bool) -> Vec<u8> {
+    /// What a metal reflects. Its colour is in another image, so its highlight is grey.
+    const METAL: f32 = 0.6;
+    /// By metal, in sixteen steps, and by roughness.
+    static PEAKS: LazyLock<[[u8; 256]; 16]> = LazyLock::new(|| {
+        let peak =
+            |metal: f32, roughness| Highlight::new(Vec3::splat(DIELECTRIC.lerp(METAL, metal)), roughness).color.x;
+        let byte = |peak| (srgb::from_linear(peak) * 255.0).round() as u8;
+        std::array::from_fn(|metal| std::array::from_fn(|rough| byte(peak(metal as f32 / 15.0, rough as f32 / 255.0))))
+    });
+    let peaks = &*PEAKS;
+    let texel = |&Rgba([_, roughness, metal, _]): &Rgba<u8>| {
+        let peak = peaks[if has_metal { usize::from(metal / 16) } else { 0 }][usize::from(roughness)];
+        [peak, peak, peak, u8::MAX]
+    };
+    image.pixels().map(texel).collect::<Vec<_>>().into_flattened()
 }
 
 /// A few thousand pixels, by a stride that is prime to any usual width.

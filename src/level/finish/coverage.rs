@@ -1,9 +1,10 @@
 //! What the texels under a material's UVs say about how transparent it is.
 
 use super::faces::Faces;
-use crate::level::{Map, Texture, Transparency};
+use crate::level::{Map, Texture, Transparency, Wrap};
 use glam::{IVec2, Vec2};
 use std::collections::HashSet;
+use std::ops::Range;
 
 /// Values this near the ends of the range count as wholly clear or opaque, since compression blurs them.
 const CLEAR: u8 = 12;
@@ -35,12 +36,9 @@ impl Coverage {
             let far = Vec2::splat(1e9);
             let first = min.round().min(((min + max) / 2.0).floor()).max(-far).min(far).as_ivec2();
             let last = (max.round() - 1.0).max(-far).min(far).as_ivec2().max(first);
-            let (first, last) = if map.clamp {
-                (first.clamp(IVec2::ZERO, size - 1), last.clamp(IVec2::ZERO, size - 1))
-            } else {
-                (first, last)
-            };
-            let (start, extent) = (first.rem_euclid(size), (last - first + 1).min(size));
+            let [across, down] = [0, 1].map(|axis| wrapped(first[axis], last[axis], size[axis], map.wrap[axis]));
+            let start = IVec2::new(across.start, down.start);
+            let extent = IVec2::new(across.end, down.end) - start;
             if !seen.insert([start, extent]) {
                 continue;
             }
@@ -107,5 +105,15 @@ impl Coverage {
         } else {
             Transparency::Solid
         }
+    }
+}
+
+/// The texels that those from `first` to `last` stand for, along one side of `size`. They may run on round its end.
+fn wrapped(first: i32, last: i32, size: i32, wrap: Wrap) -> Range<i32> {
+    let start = first.rem_euclid(size);
+    match wrap {
+        Wrap::Clamp => first.clamp(0, size - 1)..last.clamp(0, size - 1) + 1,
+        Wrap::Mirror if first < 0 || last >= size => 0..size,
+        Wrap::Repeat | Wrap::Mirror => start..start + (last - first + 1).min(size),
     }
 }

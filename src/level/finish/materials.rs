@@ -6,7 +6,7 @@ use super::faces::Faces;
 use super::images::{Request, TexturePlan};
 use super::textures::TextureTable;
 use super::transparency;
-use crate::level::import::{AlphaMode, MapDescription, MaterialDescription, Relief};
+use crate::level::import::{AlphaMode, MapDescription, MaterialDescription, Relief, Shine};
 use crate::level::warnings::Warnings;
 use crate::level::{Look, Map, Material, Transparency};
 use glam::Vec3;
@@ -39,14 +39,23 @@ pub(super) fn request_maps<'a>(material: &'a MaterialDescription, plan: &mut Tex
         // Some exporters name the colour map again as the bump map, and it says nothing of the relief.
         Relief::Unknown => (image(&material.normal_map) != color).then_some((&material.normal_map, Role::Bump)),
     };
+    let specular = match material.shine {
+        Shine::Color => Role::Color,
+        Shine::MetalRoughness { has_metal } => Role::Highlights { has_metal },
+    };
     let colors = |map| Some((map, Role::Color));
-    [colors(&material.color_map), mask, normals, colors(&material.specular_map), colors(&material.emissive_map)].map(
-        |wanted| {
-            let (map, role) = wanted?;
-            let description = map.as_ref()?;
-            Some(MapRequest { description, texture: plan.request(description.image?, role) })
-        },
-    )
+    [
+        colors(&material.color_map),
+        mask,
+        normals,
+        Some((&material.specular_map, specular)),
+        colors(&material.emissive_map),
+    ]
+    .map(|wanted| {
+        let (map, role) = wanted?;
+        let description = map.as_ref()?;
+        Some(MapRequest { description, texture: plan.request(description.image?, role) })
+    })
 }
 
 pub(super) fn finish(
@@ -78,7 +87,9 @@ fn look(description: &MaterialDescription, maps: [Option<Map>; 5]) -> Look {
         diffuse: description.diffuse,
         specular: description.specular.unwrap_or(white_under(specular_map)),
         shininess: description.shininess,
-        emissive: description.emissive.unwrap_or(white_under(emissive_map)),
+        emissive: description.emissive.unwrap_or(white_under(emissive_map)) * description.emissive_factor,
+        is_unlit: description.is_unlit,
+        is_one_sided: description.is_one_sided,
         opacity: description.opacity,
         transparency: Transparency::Solid,
         color_map,

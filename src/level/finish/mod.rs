@@ -21,7 +21,7 @@ use std::time::Instant;
 /// Turns the mesh upright, generates the normals that it lacks, makes textures of the images, and decides how
 /// transparent each material is.
 pub fn finish(import: Import, scene: SceneFile, options: &LoadOptions, progress: Progress) -> Level {
-    let Import { path, mesh, mut materials, images, mut warnings, dependencies } = import;
+    let Import { path, format, mesh, mut materials, images, staging, mut warnings, dependencies } = import;
     let started = Instant::now();
     let coordinates = Coordinates { origin: mesh.origin, up: options.up.or(scene.up).unwrap_or_default() };
     let geometry = geometry::finish(mesh, coordinates.up);
@@ -36,17 +36,19 @@ pub fn finish(import: Import, scene: SceneFile, options: &LoadOptions, progress:
     let faces = faces::Faces::by_material(&geometry, materials.len());
     let mut materials = materials::finish(&materials, &requests, &faces, &mut textures, &mut warnings);
     let shrunk = textures.shrunk();
-    let (mut textures, sources) = textures.into_textures();
-    pixel_art::mark(&mut textures, &materials, &faces);
+    let textures::Listed { mut textures, filters, sources } = textures.into_list();
+    pixel_art::mark(&mut textures, &filters, &materials, &faces);
     cutout_mips::correct(&mut textures, &mut materials, &shrunk);
 
     Level {
+        format,
         geometry,
         materials,
         images: sources.costs(&textures),
         textures,
         image_count,
         scene,
+        staging,
         coordinates,
         damage: warnings.damage(),
         warnings: warnings.into_lines().collect(),

@@ -1,12 +1,19 @@
 //! Telling pixel art from photographs, by how faces lie on a texture.
 
 use super::faces::Faces;
+use crate::level::import::Filter;
 use crate::level::{Map, Material, Texture};
 use glam::{IVec2, Vec2};
 use std::collections::{HashMap, HashSet};
 
-/// Sets [`Texture::crisp_mips`] for the colour maps that are pixel art, and for their masks.
-pub(super) fn mark(textures: &mut [Texture], materials: &[Material], faces: &[Faces]) {
+/// Sets [`Texture::crisp_mips`] for the colour maps that are pixel art, and for their masks. A texture in
+/// `filters` is as that says.
+pub(super) fn mark(
+    textures: &mut [Texture],
+    filters: &HashMap<usize, Filter>,
+    materials: &[Material],
+    faces: &[Faces],
+) {
     let mut surveys: HashMap<usize, TileSurvey> = HashMap::new();
     for (material, faces) in materials.iter().zip(faces) {
         if let Some(map) = &material.look.color_map {
@@ -15,6 +22,10 @@ pub(super) fn mark(textures: &mut [Texture], materials: &[Material], faces: &[Fa
     }
     for (index, survey) in surveys {
         textures[index].crisp_mips = survey.crisp_mips(&textures[index]);
+    }
+    for (&index, filter) in filters {
+        let texture = &mut textures[index];
+        texture.crisp_mips = (*filter == Filter::Nearest).then(|| texture.crisp_mips.unwrap_or(texture.mips.len()));
     }
     for (color, mask) in materials.iter().filter_map(|material| material.look.color_map.zip(material.look.mask)) {
         if textures[color.texture].size == textures[mask.texture].size {

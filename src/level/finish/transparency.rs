@@ -54,7 +54,7 @@ pub(super) fn decide(
         _ => return,
     };
     if let Some(place) = &description.defined_at {
-        warnings.add(Fault::Invisible, &place.file, place.line, || {
+        warnings.add_at(Fault::Invisible, place, || {
             let name = excerpt(description.name.as_bytes());
             format!("the material '{name}' is invisible, as {cause}; the scene file's [transparency] can make it solid")
         });

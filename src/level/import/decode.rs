@@ -12,7 +12,11 @@ use std::sync::Arc;
 /// The formats that are told by their signatures.
 const FORMATS: &[ImageFormat] = {
     use ImageFormat::{Bmp, Dds, Jpeg, OpenExr, Png, Tiff, WebP};
-    if cfg!(feature = "images") { &[Png, Jpeg, Bmp, Tiff, WebP, OpenExr, Dds] } else { &[Png, Jpeg, Bmp] }
+    match (cfg!(feature = "images"), cfg!(feature = "gltf")) {
+        (true, _) => &[Png, Jpeg, Bmp, Tiff, WebP, OpenExr, Dds],
+        (false, true) => &[Png, Jpeg, Bmp, WebP],
+        (false, false) => &[Png, Jpeg, Bmp],
+    }
 };
 
 const UNKNOWN_FORMAT: &str = if cfg!(feature = "images") {

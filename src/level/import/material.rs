@@ -1,10 +1,13 @@
 //! Materials as a file describes them.
 
 use super::images::ImageId;
-use crate::level::Look;
+use crate::level::{Look, Wrap};
 use glam::{Vec2, Vec3};
 use std::path::Path;
 use std::sync::Arc;
+
+/// The name of the material of faces that have none.
+pub const DEFAULT_MATERIAL: &str = "(default)";
 
 /// A material whose images are not decoded yet. Colours are linear, and multiply their maps.
 #[derive(Clone, Debug)]
@@ -19,6 +22,10 @@ pub struct MaterialDescription {
     pub specular: Option<Vec3>,
     /// As for `specular`.
     pub emissive: Option<Vec3>,
+    /// A factor on whatever `emissive` comes to.
+    pub emissive_factor: Vec3,
+    pub is_unlit: bool,
+    pub is_one_sided: bool,
     pub shininess: f32,
     pub opacity: f32,
     /// `None` leaves it to be guessed from the opacity and the mask's texels.
@@ -30,6 +37,7 @@ pub struct MaterialDescription {
     pub relief: Relief,
     pub bump_strength: f32,
     pub specular_map: Option<MapDescription>,
+    pub shine: Shine,
     pub emissive_map: Option<MapDescription>,
 }
 
@@ -44,6 +52,9 @@ impl MaterialDescription {
             diffuse,
             specular: None,
             emissive: None,
+            emissive_factor: Vec3::ONE,
+            is_unlit: false,
+            is_one_sided: false,
             shininess,
             opacity,
             alpha_mode: None,
@@ -53,6 +64,7 @@ impl MaterialDescription {
             relief: Relief::Unknown,
             bump_strength,
             specular_map: None,
+            shine: Shine::Color,
             emissive_map: None,
         }
     }
@@ -79,6 +91,22 @@ pub enum Relief {
     Normals,
 }
 
+/// What a specular map's image holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shine {
+    /// The colour of the highlight.
+    Color,
+    /// Roughness in green, and in blue how metallic the surface is, which counts only with `has_metal`.
+    MetalRoughness { has_metal: bool },
+}
+
+/// How texels are magnified, where that is declared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Filter {
+    Nearest,
+    Linear,
+}
+
 /// An image, and how it lies on a surface: it is sampled at `uv · scale + offset`.
 #[derive(Clone, Debug)]
 pub struct MapDescription {
@@ -86,7 +114,10 @@ pub struct MapDescription {
     pub image: Option<ImageId>,
     pub scale: Vec2,
     pub offset: Vec2,
-    pub clamp: bool,
+    /// Along u and along v.
+    pub wrap: [Wrap; 2],
+    /// `None` leaves it to be guessed from the image and the faces.
+    pub filter: Option<Filter>,
     /// What a warning calls the image.
     pub name: String,
     pub named_at: Place,
@@ -97,4 +128,6 @@ pub struct MapDescription {
 pub struct Place {
     pub file: Arc<Path>,
     pub line: Option<u64>,
+    /// In a file that has no lines to speak of, as in `materials[2]`.
+    pub entry: Option<String>,
 }

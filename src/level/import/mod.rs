@@ -5,6 +5,7 @@
 #[cfg(feature = "images")]
 mod dds;
 mod decode;
+pub(super) mod highlight;
 mod images;
 mod material;
 mod mesh;
@@ -14,19 +15,22 @@ pub use super::warnings::Warnings;
 pub(super) use decode::Header;
 pub use decode::ImageSource;
 pub use images::{ImageId, Images};
-pub use material::{AlphaMode, MapDescription, MaterialDescription, Place, Relief};
+pub use material::{AlphaMode, DEFAULT_MATERIAL, Filter, MapDescription, MaterialDescription, Place, Relief, Shine};
 pub use mesh::{ImportedMesh, NO_NORMAL, Run, Smoothing, pack_normal};
 
+use super::{Format, Staging};
 use std::path::PathBuf;
 
 /// A level as its file states it, before any image is made a texture and before anything is guessed.
 pub struct Import {
     /// The file, for warnings.
     pub path: PathBuf,
+    pub format: Format,
     pub mesh: ImportedMesh,
     /// The materials that faces use, in order of first use.
     pub materials: Vec<MaterialDescription>,
     pub images: Images,
+    pub staging: Staging,
     pub warnings: Warnings,
     /// The other files that were read, or looked for.
     pub dependencies: Vec<PathBuf>,

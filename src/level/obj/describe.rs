@@ -2,6 +2,7 @@
 
 use super::libraries::{Binding, Libraries};
 use super::mtl::{Definition, Slot};
+use crate::level::Wrap;
 use crate::level::import::{MapDescription, MaterialDescription, Place};
 use crate::level::text::{decode_name, excerpt};
 use crate::level::warnings::Fault;
@@ -61,7 +62,7 @@ impl Describer<'_> {
         // Maya writes a black colour wherever a map gives it.
         let unless_black = |color: Option<Vec3>| color.filter(|&color| color != Vec3::ZERO);
         MaterialDescription {
-            defined_at: Some(Place { file: definition.library.clone(), line: Some(definition.line) }),
+            defined_at: Some(Place { file: definition.library.clone(), line: Some(definition.line), entry: None }),
             color_file: definition.map(Slot::Color).map(|map| decode_name(&map.file)),
             diffuse: match color_map {
                 Some(_) => unless_black(definition.diffuse).unwrap_or(Vec3::ONE),
@@ -98,9 +99,10 @@ impl Describer<'_> {
             image: image.map(|found| found.id),
             scale: map.scale,
             offset: map.offset,
-            clamp: map.clamp,
+            wrap: [if map.clamp { Wrap::Clamp } else { Wrap::Repeat }; 2],
+            filter: None,
             name,
-            named_at: Place { file: definition.library.clone(), line: Some(map.line) },
+            named_at: Place { file: definition.library.clone(), line: Some(map.line), entry: None },
         })
     }
 }

@@ -3,7 +3,7 @@
 use super::lines::{split_word, trim, words};
 use super::mtl::{self, Definition, MapStatement, Slot};
 use super::names::{Definitions, MaterialUse};
-use crate::level::import::{ImageId, ImageSource, Images};
+use crate::level::import::{DEFAULT_MATERIAL, ImageId, ImageSource, Images};
 use crate::level::paths::{Extension, Finder, folder_of};
 use crate::level::text::excerpt;
 use crate::level::warnings::{Fault, Warnings};
@@ -163,7 +163,7 @@ impl Libraries {
             return Binding { name: self.definitions.all[index].name.clone(), definition: Some(index) };
         }
         if material.means_none() {
-            return Binding { name: "(default)".into(), definition: None };
+            return Binding { name: DEFAULT_MATERIAL.into(), definition: None };
         }
         if !self.lacks_library {
             let cause = || {

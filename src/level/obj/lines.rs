@@ -74,7 +74,7 @@ fn check_is_text(start: &[u8]) -> Result<(), &'static str> {
     } else if [is_gz, is_zip, is_xz, is_zst, is_bz2, is_7z, is_rar].iter().any(|is_packed| is_packed(head)) {
         Err("this is a compressed file or an archive; unpack it first")
     } else if head.contains(&0) && !has_statement() {
-        Err("this is a binary file, not Wavefront text; export the level as OBJ")
+        Err("this is a binary file, neither Wavefront text nor GLB; export the level as OBJ or glTF")
     } else {
         Ok(())
     }

@@ -19,7 +19,7 @@ mod repair;
 mod vertices;
 
 use super::import::Import;
-use super::{FileSource, LoadError, LoadOptions, Progress, Stage};
+use super::{FileSource, Format, LoadError, LoadOptions, Progress, Stage, Staging};
 use face_table::Parsed;
 use libraries::Libraries;
 use lines::read_lines;
@@ -49,9 +49,11 @@ pub(super) fn import(
     warnings.append(library_warnings);
     Ok(Import {
         path: path.into(),
+        format: Format::Obj,
         mesh: assembled.mesh,
         materials,
         images,
+        staging: Staging::default(),
         warnings,
         dependencies: finder.tried.into_iter().collect(),
     })

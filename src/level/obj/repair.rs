@@ -147,7 +147,7 @@ impl<'a> Repair<'a> {
         if self.faces.runs.is_empty() {
             let cause = match (self.has_statements, self.vertices.counts[0], self.table.warnings.into_lines().next()) {
                 (false, ..) => "the file is empty, or has only comments".into(),
-                (_, 0, None) => "no vertices and no faces; is this a Wavefront OBJ file?".into(),
+                (_, 0, None) => "no vertices and no faces; is this a Wavefront OBJ file, or glTF?".into(),
                 (_, vertices, None) => format!("{vertices} vertices but no faces; point clouds are not drawn"),
                 (.., Some(warning)) => format!("no faces to draw ({warning})"),
             };

@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 /// The newest format that this release reads, and the one that it writes.
 const VERSION: i64 = 1;
 
-/// A scene file's contents, in the OBJ file's coordinates.
+/// A scene file's contents, in the level file's coordinates.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct SceneFile {
@@ -41,9 +41,9 @@ pub struct SceneFile {
 }
 
 impl SceneFile {
-    /// Where the scene file of an OBJ file is by default.
-    pub fn path_beside(obj: &Path) -> PathBuf {
-        obj.with_extension("scene.toml")
+    /// Where the scene file of a level is by default.
+    pub fn path_beside(level: &Path) -> PathBuf {
+        level.with_extension("scene.toml")
     }
 
     pub(crate) fn override_transparency(&mut self, overrides: &BTreeMap<String, Option<Transparency>>) {

@@ -1,0 +1,168 @@
+//! Reading each model once, and copying it into one mesh wherever it is placed.
+
+use super::buffers::Buffers;
+use super::census::{Census, Model, Placement};
+use super::json::Flaw;
+use super::materials::{MaterialId, Materials};
+use super::primitive::Primitive;
+use super::report::Report;
+use super::shape::Shape;
+use crate::geometry::Aabb;
+use crate::level::import::origin::{self, OriginSurvey};
+use crate::level::import::{ImportedMesh, Run, Smoothing, pack_normal};
+use crate::level::warnings::Fault;
+use crate::level::{Attributes, Progress, Stage};
+use glam::{DAffine3, DMat3, DVec3, Mat3};
+use rayon::prelude::*;
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// A primitive of a model, ready to be placed.
+pub(super) struct Piece {
+    shape: Shape,
+    bounds: Aabb,
+    material: MaterialId,
+}
+
+/// The pieces of each model.
+pub(super) fn read_models<'a>(
+    models: &[Model<'a>],
+    buffers: &'a Buffers,
+    materials: &mut Materials,
+    report: &mut Report,
+    progress: Progress,
+) -> Vec<Vec<Piece>> {
+    struct Job<'a, 'b> {
+        model: usize,
+        primitive: &'b Primitive<'a>,
+        material: MaterialId,
+    }
+    // Materials come first, so that their images decode meanwhile.
+    let mut jobs = Vec::new();
+    for (model, Model { mesh, .. }) in models.iter().enumerate() {
+        let job = |primitive| Job { model, primitive, material: materials.of(primitive, buffers, report) };
+        jobs.extend(mesh.primitives.iter().map(job));
+    }
+    let (materials, done) = (&*materials, AtomicUsize::new(0));
+    let read = |job: &Job<'a, '_>| {
+        progress(Stage::Parse, done.fetch_add(1, Ordering::Relaxed) as f32 / jobs.len() as f32);
+        let streams = job.primitive.open(buffers)?;
+        let (mut shape, used) = Shape::read(&streams, materials.uv_source(job.material))?;
+        models[job.model].pose.apply(&mut shape, &used, &streams)?;
+        Ok(shape)
+    };
+    let shapes: Vec<Result<Shape, Flaw>> = jobs.par_iter().map(read).collect();
+
+    let mut pieces: Vec<Vec<Piece>> = models.iter().map(|_| Vec::new()).collect();
+    for (Job { model, primitive, material }, shape) in jobs.into_iter().zip(shapes) {
+        match shape {
+            Ok(mut shape) => {
+                if let dropped @ 1.. = shape.drop_unusable() {
+                    let flaw = Flaw(format!("a corner is at NaN or infinity in {dropped} of its triangles"));
+                    report.lose(Fault::BrokenEntry, &format!("part of {}", primitive.place()), &flaw);
+                }
+                if !shape.triangles.is_empty() {
+                    pieces[model].push(Piece { bounds: shape.bounds(), shape, material });
+                }
+            }
+            Err(flaw) => report.lose(Fault::BrokenEntry, &primitive.place(), &flaw),
+        }
+    }
+    pieces
+}
+
+pub(super) fn place_models(
+    census: &Census,
+    models: &[Vec<Piece>],
+    materials: &mut Materials,
+    report: &mut Report,
+) -> ImportedMesh {
+    let placed =
+        || census.placements.iter().flat_map(|place| models[place.model].iter().map(move |piece| (place, piece)));
+    let total = |size: fn(&Shape) -> usize| placed().map(|(at, piece)| at.instances.count * size(&piece.shape)).sum();
+    let vertex_count = total(|shape| shape.vertices.len());
+    let mut mesh = ImportedMesh {
+        origin: choose_origin(placed(), vertex_count),
+        positions: Vec::with_capacity(vertex_count),
+        attributes: Vec::with_capacity(vertex_count),
+        triangles: Vec::with_capacity(total(|shape| shape.triangles.len())),
+        ..ImportedMesh::default()
+    };
+    let (mut objects, to_level) = (HashMap::new(), DAffine3::from_translation(-mesh.origin));
+    for (placement, piece) in placed() {
+        let (first_triangle, mut is_whole) = (mesh.triangles.len() as u32, true);
+        for transform in transforms(placement).map(|world| to_level * world) {
+            let is_finite = |corner: glam::Vec3| transform.transform_point3(corner.as_dvec3()).as_vec3().is_finite();
+            if piece.bounds.corners().into_iter().all(is_finite) {
+                append(&mut mesh, &piece.shape, &transform);
+            } else {
+                is_whole = false;
+            }
+        }
+        if !is_whole {
+            let flaw = Flaw("its transform takes it to NaN or infinity".into());
+            report.lose(Fault::BrokenEntry, &format!("part of {}", placement.node.place()), &flaw);
+        }
+        if mesh.triangles.len() as u32 > first_triangle {
+            let name = placement.name.map_or_else(|| format!("node-{}", placement.node.index()), String::from);
+            let object = *objects.entry(name).or_insert_with_key(|name| {
+                mesh.objects.push(name.clone());
+                mesh.objects.len() as u32 - 1
+            });
+            // glTF asks for flat normals where there are none. Unlit, those would only multiply the vertices.
+            let smoothing = if materials.is_unlit(piece.material) { Smoothing::Group(0) } else { Smoothing::Off };
+            mesh.runs.push(Run { first_triangle, material: materials.number(piece.material), object, smoothing });
+        }
+    }
+    mesh
+}
+
+/// From each instance's space to the file's.
+fn transforms(placement: &Placement) -> impl Iterator<Item = DAffine3> {
+    placement.instances.transforms().map(|instance| placement.world * instance)
+}
+
+/// As for an OBJ file: near the first vertex, unless most lie far from that.
+fn choose_origin<'a>(placed: impl Iterator<Item = (&'a Placement<'a>, &'a Piece)>, vertex_count: usize) -> DVec3 {
+    const SAMPLES: usize = 1024;
+    let stride = vertex_count.div_ceil(SAMPLES).max(1);
+    let (mut survey, mut first, mut skip) = (OriginSurvey::default(), None, 0);
+    for (placement, Piece { shape, .. }) in placed {
+        for world in transforms(placement) {
+            while let Some(vertex) = shape.vertices.get(skip) {
+                let position = world.transform_point3(vertex.position.as_dvec3());
+                if position.as_vec3().is_finite() {
+                    first.get_or_insert(origin::near(position));
+                    survey.add(position);
+                }
+                skip += stride;
+            }
+            skip -= shape.vertices.len();
+        }
+    }
+    let first = first.unwrap_or_default();
+    survey.better_than(first).unwrap_or(first)
+}
+
+fn append(mesh: &mut ImportedMesh, shape: &Shape, transform: &DAffine3) {
+    let (first, normal_matrix) = (mesh.positions.len() as u32, normal_matrix(transform.matrix3));
+    let vertices = shape.vertices.iter();
+    mesh.positions.extend(vertices.clone().map(|vertex| transform.transform_point3(vertex.position.into()).as_vec3()));
+    mesh.attributes.extend(vertices.map(|vertex| Attributes {
+        uv: vertex.uv,
+        normal: pack_normal(normal_matrix * vertex.normal),
+        color: vertex.color,
+    }));
+    // A mirror turns the winding round, so that is undone.
+    let is_mirrored = transform.matrix3.determinant() < 0.0;
+    let wound = |&[a, b, c]: &[u32; 3]| if is_mirrored { [a, c, b] } else { [a, b, c] };
+    mesh.triangles.extend(shape.triangles.iter().map(|corners| wound(corners).map(|vertex| first + vertex)));
+}
+
+/// The inverse transpose up to scale, from the cofactors, which exist even where a transform flattens its mesh.
+fn normal_matrix(linear: DMat3) -> Mat3 {
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = linear;
+    let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+    let largest = cofactors.to_cols_array().into_iter().map(f64::abs).fold(0.0, f64::max);
+    (cofactors / if linear.determinant() < 0.0 { -largest } else { largest }).as_mat3()
+}

@@ -1,0 +1,73 @@
+//! A `.gltf` or `.glb` file's bytes to its JSON and its binary chunk.
+
+use super::json::Flaw;
+use crate::level::format::GLB_MAGIC;
+use crate::level::memory::has_room;
+use serde_json::Value;
+use std::ops::Range;
+
+const HEADER_BYTES: usize = 12;
+const CHUNK_HEADER_BYTES: usize = 8;
+/// What a parsed object and a parsed value take at most, beside their text.
+const OBJECT_BYTES: u64 = 700;
+const VALUE_BYTES: u64 = 160;
+
+pub(super) struct Container {
+    pub json: Value,
+    /// The file, if it is a GLB with a binary chunk, and where that is in it.
+    pub binary: Option<Binary>,
+}
+
+pub(super) struct Binary {
+    pub file: Vec<u8>,
+    pub chunk: Range<usize>,
+}
+
+struct Chunk {
+    kind: [u8; 4],
+    /// As declared, so it may end past the file.
+    bytes: Range<usize>,
+}
+
+impl Container {
+    pub fn new(file: Vec<u8>) -> Result<Self, Flaw> {
+        if !file.starts_with(GLB_MAGIC) {
+            return Ok(Self { json: parse(&file)?, binary: None });
+        }
+        let cut_off = || Flaw("the GLB is cut off before the end of its JSON".into());
+        let version = word(&file, GLB_MAGIC.len()).map(u32::from_le_bytes).ok_or_else(cut_off)?;
+        if version != 2 {
+            return Err(Flaw(format!("this is a GLB of version {version}; export it as glTF 2.0")));
+        }
+        let first = chunk_at(&file, HEADER_BYTES).ok_or_else(cut_off)?;
+        if first.kind != *b"JSON" {
+            return Err(Flaw("the GLB's first chunk is not JSON".into()));
+        }
+        let json = parse(file.get(first.bytes.clone()).ok_or_else(cut_off)?)?;
+        // What is left of a chunk that is cut off may still hold whole meshes.
+        let second = std::iter::successors(chunk_at(&file, first.bytes.end), |chunk| chunk_at(&file, chunk.bytes.end))
+            .find(|chunk| chunk.kind == *b"BIN\0")
+            .map(|chunk| chunk.bytes.start..chunk.bytes.end.min(file.len()));
+        Ok(Self { json, binary: second.map(|chunk| Binary { file, chunk }) })
+    }
+}
+
+fn word(file: &[u8], at: usize) -> Option<[u8; 4]> {
+    file.get(at..)?.first_chunk().copied()
+}
+
+fn chunk_at(file: &[u8], at: usize) -> Option<Chunk> {
+    let (length, kind) = (u32::from_le_bytes(word(file, at)?), word(file, at + 4)?);
+    let start = at + CHUNK_HEADER_BYTES;
+    Some(Chunk { kind, bytes: start..start.saturating_add(length as usize) })
+}
+
+fn parse(bytes: &[u8]) -> Result<Value, Flaw> {
+    let count = |byte| memchr::memchr_iter(byte, bytes).count() as u64;
+    if !has_room(2 * bytes.len() as u64 + OBJECT_BYTES * count(b'{') + VALUE_BYTES * (count(b',') + count(b'['))) {
+        return Err(Flaw("there is not enough memory to read JSON this large".into()));
+    }
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    // Some exporters pad the chunk with zeros in place of spaces. The parser refuses deep nesting itself.
+    serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| Flaw(format!("the JSON is broken: {error}")))
+}

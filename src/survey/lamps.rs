@@ -1,0 +1,96 @@
+//! The lamps of a level's own file, as ranged lights.
+//!
+//! Exporters disagree on units by factors of thousands, so only the ratios between lamps are believed. The unit of
+//! brightness is what the usual lamp sheds on the surfaces round it.
+
+use super::probe::first_hit_within;
+use crate::level::{Lamp, LampKind, Light};
+use crate::world::World;
+use glam::{DVec3, Vec3};
+
+/// A lamp with no range reaches this many times as far as where it sheds the unit, so to a ninth of that.
+const REACH: f32 = 3.0;
+/// In units. A real sun is a thousand times a room's lamps, and one exposure has to serve both.
+const BRIGHTEST_SUN: f32 = 2.0;
+const BRIGHTEST_LAMP: f32 = 8.0;
+const MOST_PROBED_LAMPS: usize = 128;
+const RAYS: usize = 32;
+
+/// What the usual lamp does.
+struct Usual {
+    /// How far it is from the surfaces round it.
+    distance: f32,
+    /// The illuminance there.
+    unit: f64,
+}
+
+pub(super) fn ranged(world: &World) -> Vec<Light> {
+    let Usual { distance: usual_distance, unit } = usual(world);
+    let light = |lamp: &Lamp| {
+        let strength = f64::from(lamp.intensity) / unit;
+        let (light, intensity) = match lamp.kind {
+            LampKind::Sun { direction } => {
+                (sun(world, -world.coordinates.up.to_level(direction)), (strength as f32).min(BRIGHTEST_SUN))
+            }
+            LampKind::Point { position, range } | LampKind::Spot { position, range, .. } => {
+                // Our falloff is flat near the lamp, so it can agree with the inverse square at one distance only.
+                let matched = range.map_or(strength.sqrt() as f32, |range| usual_distance.min(range / REACH));
+                let matched = matched.clamp(1e-15, 1e15);
+                let light = Light::new(world.coordinates.to_level(position), range.unwrap_or(REACH * matched));
+                (light, ((strength / f64::from(matched).powi(2)) as f32).min(BRIGHTEST_LAMP))
+            }
+        };
+        Light { color: lamp.color, intensity, ..light }
+    };
+    world.staging.lamps.iter().map(light).filter(|light| light.position.is_finite()).collect()
+}
+
+/// One far light stands in for the sun. `toward` points at it.
+pub(super) fn sun(world: &World, toward: Vec3) -> Light {
+    let extent = &world.extent;
+    Light::new(extent.core.center() + toward * extent.size * 2.0, extent.size * 8.0)
+}
+
+fn usual(world: &World) -> Usual {
+    let lamps = &world.staging.lamps;
+    let probe = |lamp: &Lamp| {
+        let distance = match lamp.kind {
+            LampKind::Sun { .. } => return None,
+            LampKind::Point { position, range } => distance_to_surfaces(world, position, None, range),
+            LampKind::Spot { position, range, direction } => {
+                distance_to_surfaces(world, position, Some(direction), range)
+            }
+        };
+        Some(Usual { distance, unit: f64::from(lamp.intensity) / f64::from(distance).powi(2) })
+    };
+    let mut probed: Vec<Usual> =
+        lamps.iter().step_by(lamps.len().div_ceil(MOST_PROBED_LAMPS).max(1)).filter_map(probe).collect();
+    probed.sort_by(|a, b| a.unit.total_cmp(&b.unit));
+    let middle = probed.len() / 2;
+    probed.into_iter().nth(middle).unwrap_or_else(|| {
+        let strongest_sun = lamps.iter().map(|lamp| lamp.intensity).fold(0.0, f32::max);
+        Usual { distance: world.extent.size, unit: strongest_sun.into() }
+    })
+}
+
+/// The median length of the rays from a lamp that hit something. A spot's go forward only.
+fn distance_to_surfaces(world: &World, position: DVec3, axis: Option<Vec3>, range: Option<f32>) -> f32 {
+    let (from, extent) = (world.coordinates.to_level(position), &world.extent);
+    let lean = axis.map_or(Vec3::ZERO, |axis| world.coordinates.up.to_level(axis) * 2.0);
+    let hit = |ray| first_hit_within(world, from, (fibonacci_direction(ray) + lean).normalize(), f32::INFINITY);
+    // What is this near is the lamp's own bulb or shade.
+    let least = extent.size / 200.0;
+    let mut lengths: Vec<f32> = (0..RAYS).filter_map(hit).map(|hit| hit.distance).filter(|&at| at > least).collect();
+    lengths.sort_by(f32::total_cmp);
+    let distance = lengths.get(lengths.len() / 2).copied();
+    let distance = distance.unwrap_or_else(|| from.distance(extent.core.center()).max(extent.size / 4.0));
+    distance.min(range.map_or(f32::INFINITY, |range| range / REACH)).clamp(1e-15, 1e15)
+}
+
+/// One of `RAYS` directions that are spread evenly over the sphere.
+fn fibonacci_direction(index: usize) -> Vec3 {
+    const GOLDEN_ANGLE: f32 = 2.399_963;
+    let height = 1.0 - (2 * index + 1) as f32 / RAYS as f32;
+    let (sin, cos) = (index as f32 * GOLDEN_ANGLE).sin_cos();
+    (Vec3::new(cos, 0.0, sin) * (1.0 - height * height).sqrt()).with_y(height)
+}
