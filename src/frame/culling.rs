@@ -63,10 +63,8 @@ impl Culling {
         }
         // Gives the triangles in the frustum, and those that are drawn.
         let mut cull = |mode| {
-            let usual = CullOptions::new(mode);
+            let usual = style.cull_options(input.world, mode);
             let options = CullOptions {
-                multisampled: style.effects.multisampling,
-                one_sided: style.is_one_sided() || input.world.has_one_sided_material,
                 gives_up: settings.early_out == Switch::On,
                 simd: settings.simd,
                 // In pixels of the full picture, or a draft's walls would be full of holes.

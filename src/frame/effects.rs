@@ -3,6 +3,8 @@
 use super::DeviceProfile;
 use crate::level::Look;
 use crate::visibility::lights::Falloff;
+use crate::visibility::{CullMode, CullOptions};
+use crate::world::World;
 use clap::ValueEnum;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
@@ -102,6 +104,15 @@ pub struct Style {
 impl Style {
     pub fn is_one_sided(&self) -> bool {
         self.backfaces == Backfaces::Cull
+    }
+
+    /// How to cull for this style. Back faces hide nothing in a level where some are not drawn.
+    pub fn cull_options(&self, world: &World, mode: CullMode) -> CullOptions {
+        CullOptions {
+            multisampled: self.effects.multisampling,
+            one_sided: self.is_one_sided() || world.has_one_sided_material,
+            ..CullOptions::new(mode)
+        }
     }
 
     /// Highlighting shows the back faces even of a one-sided material.

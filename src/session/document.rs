@@ -182,6 +182,7 @@ impl SceneDocument {
 
     pub(super) fn mark_saved(&mut self, applied: &SceneEdits) {
         self.views_in_file = self.views.len();
+        self.are_views_cameras &= applied.new_views.is_empty();
         self.new_eye_height = None;
         self.transparency_edits.clear();
         self.light_edits.take_if(|_| applied.lights_changed);

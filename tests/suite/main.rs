@@ -1,8 +1,11 @@
 //! The tests, in one binary. Those that need an adapter or a display are ignored; scripts/test runs them too.
 
+mod audit;
 mod camera;
 mod command_line;
 mod culling;
+#[cfg(feature = "gltf")]
+mod gltf;
 mod layout;
 mod lights;
 mod lod;

@@ -576,7 +576,7 @@ fn a_format_that_the_build_lacks_names_its_feature() {
 #[cfg(target_os = "linux")]
 fn an_image_too_large_for_the_memory_is_scaled_down_or_left_out() {
     const NAME: &str = "materials::an_image_too_large_for_the_memory_is_scaled_down_or_left_out";
-    if !crate::scene_files::is_under_memory_cap(NAME, 320) {
+    if !crate::support::is_under_memory_cap(NAME, 320) {
         return;
     }
     // 64 MB as it is decoded, and 341 MB as a texture.

@@ -2,7 +2,7 @@
 
 use crate::support::{Files, fixture, session_of};
 use abtview::internals::{Cull, DeviceKind, DeviceProfile, Planner, Settings, Viewpoint};
-use abtview::level::LoadOptions;
+use abtview::level::{Level, LoadOptions};
 use abtview::tree::BuildParams;
 use fastrand::Rng;
 
@@ -31,7 +31,7 @@ const SCRAPS: [&[u8]; 22] = [
     b"[[light]]\n",
 ];
 
-fn mutate(random: &mut Rng, bytes: &mut Vec<u8>) {
+pub fn mutate(random: &mut Rng, bytes: &mut Vec<u8>) {
     let start = random.usize(..=bytes.len());
     let end = bytes.len().min(start + random.usize(..12));
     match random.u8(..4) {
@@ -40,6 +40,15 @@ fn mutate(random: &mut Rng, bytes: &mut Vec<u8>) {
         2 => bytes.insert(start, random.u8(..)),
         _ => drop(bytes.splice(start..end.min(start + 1), SCRAPS[random.usize(..SCRAPS.len())].iter().copied())),
     }
+}
+
+pub fn assert_can_be_planned(level: Level) {
+    let session = session_of(level, BuildParams::with_leaf_size(2)).0;
+    let settings = Settings { cull: Cull::Occlusion, ..Settings::default() };
+    let viewpoint = Viewpoint { time: 1.0, ..session.viewpoint([64, 48].into()) };
+    let mut planner = Planner::new(DeviceProfile::typical(DeviceKind::Software));
+    let plan = planner.plan(&session.frame_input(&settings, viewpoint));
+    assert!(plan.report.triangles <= session.world.triangle_count());
 }
 
 #[test]
@@ -69,14 +78,7 @@ fn mutated_files_give_a_level_that_can_be_planned_or_an_error() {
                 error.to_string().starts_with("level.") && !error.cause.contains("parse error"),
                 "round {round}: {error}"
             ),
-            Ok(level) => {
-                let session = session_of(level, BuildParams::with_leaf_size(2)).0;
-                let settings = Settings { cull: Cull::Occlusion, ..Settings::default() };
-                let viewpoint = Viewpoint { time: 1.0, ..session.viewpoint([64, 48].into()) };
-                let mut planner = Planner::new(DeviceProfile::typical(DeviceKind::Software));
-                let plan = planner.plan(&session.frame_input(&settings, viewpoint));
-                assert!(plan.report.triangles <= session.world.triangle_count());
-            }
+            Ok(level) => assert_can_be_planned(level),
         }
     }
     assert!(outcomes.iter().all(|&count| count > 300), "{outcomes:?}");

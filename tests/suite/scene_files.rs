@@ -1,4 +1,4 @@
-use crate::support::{Files, TRIANGLE, fixture};
+use crate::support::{Files, TRIANGLE, fixture, is_under_memory_cap};
 use abtview::glam::{DVec3, Vec3};
 use abtview::internals::{LightChange, SceneEdits, apply, save};
 use abtview::level::{Disk, Light, LoadError, Orbit, SavedView, SceneFile, Transparency, Up, limits};
@@ -254,24 +254,6 @@ fn the_most_lights_read_and_one_more_is_refused() {
         assert_eq!(read(most).unwrap().lights.unwrap().len(), limits::LIGHTS);
         assert!(read(&more).unwrap_err().cause.contains("more lights than the limit"));
     }
-}
-
-/// Runs a test again in a process whose address space is capped. Only there does it return `true`.
-#[cfg(target_os = "linux")]
-pub fn is_under_memory_cap(test: &str, megabytes: u32) -> bool {
-    const MARK: &str = "ABTVIEW_TEST_IS_CAPPED";
-    if std::env::var_os(MARK).is_some() {
-        return true;
-    }
-    let output = std::process::Command::new("sh")
-        .args(["-c", &format!("ulimit -v {} && exec \"$0\" --exact {test}", megabytes * 1024)])
-        .arg(std::env::current_exe().unwrap())
-        // Each thread reserves address space, so their number must not depend on the machine.
-        .envs([(MARK, "1"), ("RAYON_NUM_THREADS", "2"), ("MALLOC_ARENA_MAX", "1")])
-        .output()
-        .unwrap();
-    assert!(String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"), "{output:?}");
-    false
 }
 
 #[test]

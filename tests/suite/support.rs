@@ -42,6 +42,7 @@ impl Files {
         self.with("level.scene.toml", format!("version = 1\n{text}"))
     }
 
+    /// The content tells a level's format, so `level.obj` may hold glTF too.
     pub fn try_load(&self, options: &LoadOptions) -> Result<Level, LoadError> {
         load_from(Arc::new(self.0.clone()), Path::new("level.obj"), options, &|_, _| {})
     }
@@ -205,4 +206,22 @@ impl Soup {
     pub fn mesh(&self) -> Mesh<'_> {
         Mesh { positions: &self.positions, triangles: &self.triangles, materials: &self.materials }
     }
+}
+
+/// Runs a test again in a process whose address space is capped. Only there does it return `true`.
+#[cfg(target_os = "linux")]
+pub fn is_under_memory_cap(test: &str, megabytes: u32) -> bool {
+    const MARK: &str = "ABTVIEW_TEST_IS_CAPPED";
+    if std::env::var_os(MARK).is_some() {
+        return true;
+    }
+    let output = std::process::Command::new("sh")
+        .args(["-c", &format!("ulimit -v {} && exec \"$0\" --exact {test}", megabytes * 1024)])
+        .arg(std::env::current_exe().unwrap())
+        // Each thread reserves address space, so their number must not depend on the machine.
+        .envs([(MARK, "1"), ("RAYON_NUM_THREADS", "2"), ("MALLOC_ARENA_MAX", "1")])
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"), "{output:?}");
+    false
 }

@@ -6,7 +6,7 @@ use super::overlap::deepest_overlap;
 use super::tally::Tally;
 use crate::audit::AuditOptions;
 use crate::camera::{Pose, View};
-use crate::frame::{AutoCull, Cull, DeviceKind, DeviceProfile};
+use crate::frame::{AutoCull, Cull, DeviceKind, DeviceProfile, Style};
 use crate::geometry::Sphere;
 use crate::visibility::{CullMode, CullOptions, Culler, Scene};
 use crate::world::{Inventory, World};
@@ -26,22 +26,18 @@ impl Meter {
         let camera = &options.camera;
         let scene = world.mesh(camera.tree).scene(&options.surfaces);
         let view = world.camera_with_near(pose, camera.fov, camera.size.into(), camera.near);
-        let one_sided = self.cull(&scene, &view, options).one_sided;
+        let one_sided = self.cull(world, &scene, &view, options).is_one_sided();
         self.tally.count(inventory, self.culler.list(), &view);
         let lights = options.lights.as_ref().map(|lights| self.most_lights(&scene, &view, one_sided, lights));
         ViewCost { triangles: self.culler.list().triangles(), parts: self.tally.parts(), lights }
     }
 
-    fn cull(&mut self, scene: &Scene, view: &View, &AuditOptions { camera, simd, .. }: &AuditOptions) -> CullOptions {
+    fn cull(&mut self, world: &World, scene: &Scene, view: &View, options: &AuditOptions) -> Style {
+        let AuditOptions { camera, simd, .. } = *options;
         // Always the same device, so that the result is the same on any machine.
         let device = DeviceProfile::typical(DeviceKind::Software);
         let style = camera.settings().style(&device, 0);
-        let options = |mode| CullOptions {
-            multisampled: style.effects.multisampling,
-            one_sided: style.is_one_sided(),
-            simd,
-            ..CullOptions::new(mode)
-        };
+        let options = |mode| CullOptions { simd, ..style.cull_options(world, mode) };
         let options = options(match camera.cull {
             Cull::None => CullMode::None,
             Cull::Frustum => CullMode::Frustum,
@@ -53,7 +49,7 @@ impl Meter {
             }
         });
         self.culler.cull(scene, view, &options);
-        options
+        style
     }
 
     fn most_lights(&mut self, scene: &Scene, view: &View, one_sided: bool, lights: &[Sphere]) -> usize {

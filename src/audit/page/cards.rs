@@ -43,7 +43,7 @@ pub(super) fn metrics(audit: &Audit, changes: Option<&Changes>) -> String {
 fn view_gauge(audit: &Audit, metric: Metric, changes: Option<&Changes>) -> Gauge {
     let title = format!("{}, at most", capitalized(metric.name()));
     let Some(&Spread { max, p95, median, budget, over }) = audit.metrics.get(metric) else {
-        let notes = vec!["The scene file has no lights, so none are counted".into()];
+        let notes = vec!["The level has no lights of its own, so none are counted".into()];
         return Gauge { title, figure: "–".into(), value: 0.0, budget: None, notes };
     };
     let against = budget.map(|budget| match over {

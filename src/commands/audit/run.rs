@@ -44,7 +44,7 @@ pub(in crate::commands) fn run(args: &AuditArgs) -> Result<ExitCode, Failure> {
         ..session.audit_options(&settings, camera.size.into())
     };
     if options.budget.lights.is_some() && options.lights.is_none() {
-        warn("the scene file has no lights, so the budget for lights is not checked");
+        warn("the level has no lights of its own, so the budget for lights is not checked");
     }
     if baseline.is_some_and(|old| !old.is_comparable(&options)) {
         warn("the spots or the camera are not the baseline's, so not every change is the level's");

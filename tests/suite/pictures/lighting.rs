@@ -1,7 +1,7 @@
 use super::{QUALITIES, Rig, is_near, share_differing, srgb};
 use crate::support::{Files, TEMPLE, block, fixture, floor, png, quad, wall};
 use abtview::glam::{Vec2, Vec3};
-use abtview::internals::{Falloff, Quality, Switch, Tonemap};
+use abtview::internals::{Falloff, LIGHT_COUNT_COLORS, Quality, Shading, Switch, Tonemap};
 
 const DARK: &str = "ambient = [0, 0, 0]\n";
 
@@ -174,5 +174,19 @@ fn the_temple_looks_like_its_reference_pictures() {
         let [picture, reference] =
             [picture, image::open(&path).unwrap().into_rgb8()].map(|image| image::imageops::thumbnail(&image, 160, 90));
         assert!(share_differing(&picture, &reference, 12) < 0.02, "{path:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn light_count_has_a_colour_for_each_count_and_hatches_what_is_over_budget() {
+    for count in [1, 7, 16] {
+        let mut rig = lit_floor("", &format!("{}[budget]\nlights = 7", LAMP.repeat(count)));
+        let picture = rig.draw_with(|settings| settings.shading = Shading::LightCount);
+        // Straight below the eye, and between the printed figures.
+        let patch: Vec<[u8; 3]> = (76..84).map(|x| picture[(x, 80)].0).collect();
+        let shown = |color: [u8; 3]| srgb((Vec3::from(color.map(f32::from)) / 255.0).powf(2.0));
+        let matching = patch.iter().filter(|&&pixel| is_near(pixel, shown(LIGHT_COUNT_COLORS[count]), 2)).count();
+        assert_eq!(matching, if count > 7 { 5 } else { 8 }, "{count}: {patch:?}");
     }
 }

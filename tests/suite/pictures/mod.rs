@@ -3,6 +3,8 @@
 mod drafts;
 mod equivalence;
 mod first_looks;
+#[cfg(feature = "gltf")]
+mod gltf;
 mod lighting;
 mod surfaces;
 

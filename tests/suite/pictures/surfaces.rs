@@ -4,12 +4,12 @@ use abtview::glam::Vec3;
 use abtview::internals::{Backfaces, Cull, Overlay, Settings, Shading};
 use image::{ImageFormat, RgbImage};
 
-const EVEN_LIGHT: &str = "ambient = [1, 1, 1]\nlight = []";
+pub(super) const EVEN_LIGHT: &str = "ambient = [1, 1, 1]\nlight = []";
 const COLORS: &str = "newmtl red\nKd 1 0 0\nnewmtl blue\nKd 0 0 1\n";
-const RED: [u8; 3] = [255, 0, 0];
-const GREEN: [u8; 3] = [0, 255, 0];
-const BLUE: [u8; 3] = [0, 0, 255];
-const WHITE: [u8; 3] = [255; 3];
+pub(super) const RED: [u8; 3] = [255, 0, 0];
+pub(super) const GREEN: [u8; 3] = [0, 255, 0];
+pub(super) const BLUE: [u8; 3] = [0, 0, 255];
+pub(super) const WHITE: [u8; 3] = [255; 3];
 /// The middles of a unit wall's quarters, in reading order.
 const QUARTERS: [[f32; 3]; 4] = [[-0.5, 0.5, 0.0], [0.5, 0.5, 0.0], [-0.5, -0.5, 0.0], [0.5, -0.5, 0.0]];
 
@@ -17,11 +17,11 @@ fn unit_wall(material: &str, z: f32) -> String {
     format!("usemtl {material}\n{}", wall([-1.0, 1.0], [-1.0, 1.0], z))
 }
 
-fn four_colors() -> RgbImage {
+pub(super) fn four_colors() -> RgbImage {
     RgbImage::from_fn(128, 128, |x, y| [RED, GREEN, BLUE, WHITE][(y / 64 * 2 + x / 64) as usize].into())
 }
 
-fn assert_quarters(files: Files, expected: [[u8; 3]; 4]) {
+pub(super) fn assert_quarters(files: Files, expected: [[u8; 3]; 4]) {
     let mut rig = Rig::plain(&files.scene(EVEN_LIGHT), [0.0, 0.0, 3.0], [0.0; 3]);
     for quality in QUALITIES {
         let picture = rig.draw_with(|settings| settings.quality = quality);

@@ -1,5 +1,6 @@
 //! The real window, with real input.
 
+mod budget;
 mod desktop;
 mod failures;
 mod reloading;

@@ -76,3 +76,25 @@ fn a_window_may_start_a_new_scene_file() {
     assert!(fs::read_to_string(desktop.path("new.toml")).unwrap().contains("view-1"));
     assert_eq!(fs::read_to_string(desktop.path("level.scene.toml")).unwrap(), SCENE);
 }
+
+#[test]
+#[cfg(feature = "gltf")]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn a_gltf_level_follows_its_buffer_and_its_image() {
+    use crate::support::png;
+    use serde_json::json;
+    let material = json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}});
+    let gltf = crate::gltf::Gltf::painted(material, &[]).with("images", json!([{"uri": "a.png"}]));
+    let mut desktop = Desktop::new();
+    desktop.write("a.gltf", gltf.text(Some("a.bin")));
+    desktop.write("a.bin", gltf.buffer());
+    desktop.write("a.png", png(4, |_, _| [255, 0, 0, 255]));
+    desktop.start("a.gltf --no-hud --eye 0,0,4 --target 0,0,0", "vulkan");
+    let moved = [&(-2.0_f32).to_le_bytes(), &gltf.buffer()[4..]].concat();
+    for (name, contents) in [("a.png", png(4, |_, _| [0, 255, 0, 255])), ("a.bin", moved)] {
+        desktop.settle();
+        let before = desktop.picture();
+        desktop.write(name, contents);
+        desktop.wait_for(name, || desktop.picture() != before);
+    }
+}

@@ -1,0 +1,63 @@
+//! A file's own cameras and lights.
+
+use super::Gltf;
+use abtview::glam::{DVec3, Vec3};
+use abtview::internals::{OpenRequest, Session, SessionOptions, Settings};
+use serde_json::json;
+
+/// A wall, a camera that has turned to face −X, and two lamps in front of the wall.
+fn staged(candela: f64) -> Gltf {
+    let mut gltf = Gltf::square().with("cameras", json!([{"type": "perspective"}]));
+    let turned = [0.0, 0.5_f64.sqrt(), 0.0, 0.5_f64.sqrt()];
+    gltf.add_node(json!({"name": "side", "camera": 0, "translation": [3, 0, 0.5], "rotation": turned}));
+    let lamp = json!({"type": "point", "color": [1, 0.5, 0], "intensity": candela, "range": 2.5});
+    gltf.add_light(lamp, json!({"translation": [0, 0, 0.5]}));
+    gltf.add_light(json!({"type": "spot", "intensity": candela}), json!({"translation": [0, 0.5, 0.5]}));
+    gltf
+}
+
+#[test]
+fn cameras_become_views_and_lamps_ranged_lights_whatever_their_unit() {
+    let [dim, bright] = [0.01, 50_000.0].map(|candela| staged(candela).files().session());
+    let [view] = dim.document.views() else { panic!() };
+    assert!(view.name == "side" && view.eye == DVec3::new(3.0, 0.0, 0.5));
+    assert!(dim.home.forward().distance(Vec3::NEG_X) < 1e-5);
+    let lighting = dim.document.lighting();
+    let [point, spot] = lighting.lights[..] else { panic!() };
+    assert!(point.position == DVec3::Z * 0.5 && point.range == 2.5 && point.color == Vec3::new(1.0, 0.5, 0.0));
+    assert!((1.0..5.0).contains(&spot.range));
+    let audited = dim.audit_options(&Settings::default(), [64, 48].into()).lights;
+    assert_eq!(audited.map(|lights| lights.len()), Some(2));
+    for (a, b) in lighting.lights.iter().zip(&bright.document.lighting().lights) {
+        assert!((a.intensity / b.intensity - 1.0).abs() < 1e-3 && (a.range / b.range - 1.0).abs() < 1e-3);
+    }
+}
+
+#[test]
+fn the_scene_file_wins_over_both() {
+    let session = staged(1.0).files().scene("light = []\nview = [{eye = [0, 0, 9], target = [0, 0, 0]}]").session();
+    assert!(session.document.lighting().lights.is_empty() && session.document.views().len() == 1);
+    assert_eq!(session.document.views()[0].eye.z, 9.0);
+}
+
+#[test]
+fn saving_keeps_the_cameras_and_lamps_and_never_touches_the_level() {
+    let (folder, glb) = (tempfile::tempdir().unwrap(), staged(1.0).glb());
+    let path = folder.path().join("a.glb");
+    std::fs::write(&path, &glb).unwrap();
+    let open = || {
+        let request = OpenRequest { level: Some(path.clone()), ..OpenRequest::default() };
+        let opened = request.open(&|_, _| {}).unwrap();
+        Session::new(request, opened, &SessionOptions::default()).unwrap().0
+    };
+    let mut session = open();
+    session.document.delete_light(0);
+    for _ in 0..2 {
+        session.add_view();
+        assert_eq!(session.save(true).unwrap(), folder.path().join("a.scene.toml"));
+    }
+    let reopened = open();
+    assert!(reopened.document.views().len() == 3 && reopened.document.views()[0].name == "side");
+    assert_eq!(reopened.document.lighting().lights, session.document.lighting().lights);
+    assert!(std::fs::read(&path).unwrap() == glb);
+}
