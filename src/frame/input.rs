@@ -45,7 +45,7 @@ pub struct FrameInput<'a> {
 impl<'a> FrameInput<'a> {
     /// Automatic lights are not the level's, so they are held to none.
     pub(super) fn light_budget(&self) -> Option<usize> {
-        self.budget.lights.filter(|_| !self.lighting.is_automatic)
+        self.budget.lights.filter(|_| self.lighting.is_authored(self.world))
     }
 
     pub(super) fn scene(&self) -> Scene<'a> {

@@ -13,11 +13,16 @@ pub struct Lighting {
     /// In the file's coordinates.
     pub lights: Vec<Light<DVec3>>,
     pub balance: LightBalance,
-    /// Whether the lights were placed by the viewer, and so are not in the scene file.
+    /// Whether the lights were placed or converted by the viewer, and so are not in the scene file.
     pub is_automatic: bool,
 }
 
 impl Lighting {
+    /// Whether the lights are the level's own, from either of its files, and so count against its budget.
+    pub fn is_authored(&self, world: &World) -> bool {
+        !self.is_automatic || !world.staging.lamps.is_empty()
+    }
+
     pub fn is_moving(&self) -> bool {
         self.lights.iter().any(|light| light.orbit.is_some_and(|orbit| orbit.radius > 0.0))
     }

@@ -44,7 +44,8 @@ impl Session {
         AuditOptions {
             camera: AuditCamera { cull, ..AuditCamera::new(settings, size) },
             surfaces: self.hidden.surfaces().into(),
-            lights: (!lighting.is_automatic || !self.world.staging.lamps.is_empty())
+            lights: lighting
+                .is_authored(&self.world)
                 .then(|| lamps.filter(|lamp| lamp.brightness > 0.0).map(|lamp| lamp.reach).collect()),
             views: self.document.views().iter().map(|view| self.world.pose_of(view)).collect(),
             eye_height: self.eye_height(),

@@ -19,7 +19,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, selected: &mut usize, act
         actions.extend(save.clicked().then_some(Action::SaveScene));
     });
     if document.lighting().is_automatic {
-        ui.weak("These lights are automatic. Saving a change writes them all to the scene file.");
+        ui.weak("These lights are not in the scene file. Saving a change writes them all there.");
     }
     let lights = &document.lighting().lights;
     let Some(last) = lights.len().checked_sub(1) else { return };
