@@ -93,7 +93,8 @@ fn open_side(world: &World, floors: &Floors) -> Option<Vec3> {
             .normalize_or_zero()
     };
     let mean = covered.iter().map(way_out).sum::<Vec3>() / covered.len().max(1) as f32;
-    let is_one_room = size.y * 2.0 > size.x.max(size.z) && covered.len() * 3 > floors.spots.len();
+    let is_compact = size.y * 2.0 > size.x.max(size.z) && size.x.min(size.z) * 4.0 > size.x.max(size.z);
+    let is_one_room = is_compact && covered.len() * 3 > floors.spots.len();
     let squarest = (0..BEARINGS).step_by(BEARINGS / 4).map(bearing).max_by(|a, b| a.dot(mean).total_cmp(&b.dot(mean)));
     squarest.filter(|side| is_one_room && side.dot(mean) > 0.55)
 }

@@ -101,7 +101,9 @@ fn a_sealed_room_and_a_roof_are_visited_only_with_everywhere() {
 
     let floor = |key: &str| walked["floor"][key].as_f64().unwrap();
     let (indoors, roof) = (floor("unreached_indoors"), floor("unreached") - floor("unreached_indoors"));
-    assert!((floor("reached") - 300.0).abs() < 45.0 && (indoors - 100.0).abs() < 30.0 && (roof - 420.0).abs() < 60.0);
+    assert!((floor("reached") - 300.0).abs() < 45.0 && (indoors - 100.0).abs() < 30.0, "{}", walked["floor"]);
+    // The roof has 24 × 7 points of the grid, which is an eye height wide.
+    assert!((roof - 24.0 * 7.0 * 1.7 * 1.7).abs() < 0.01, "{roof}");
 }
 
 #[test]
@@ -195,6 +197,7 @@ fn a_budget_comes_from_the_command_line_or_else_the_scene_file_and_sets_the_exit
     for usage in ["--budget draws=1", "--budget triangles=-1", "--budget triangles", "--spacing 0"] {
         assert_fails(&mut abtview(site.folder(), &format!("audit level.obj {usage}")), 2, "invalid value");
     }
+    site.write("level.obj", block([40.0, 3.0, 10.0], [0.0; 3]));
     assert_fails(&mut abtview(site.folder(), "audit level.obj --spacing 1e-6"), 1, "level.obj: a spacing");
 }
 
@@ -254,7 +257,7 @@ fn the_report_loads_nothing_and_names_stay_text() {
     let page = std::fs::read_to_string(site.folder().join("report.html")).unwrap();
     assert!(page.contains("&lt;script&gt;&quot;&#x27;&amp;") && page.contains("&lt;img/src=x&gt;"));
     assert_eq!(
-        ["<script", "<img", "<link", "http", "url(", "\u{1b}"].map(|word| page.matches(word).count()),
+        ["<script", "<img", "<link", "://", "url(", "\u{1b}"].map(|word| page.matches(word).count()),
         [1, 0, 0, 0, 0, 0]
     );
     assert_eq!(site.audit("")["objects"][0]["name"], name);
@@ -267,7 +270,8 @@ fn one_thread_and_many_agree_and_so_do_plain_loops() {
         let mut command = abtview(site.folder(), &format!("audit level.obj --size 160x90 --json --simd {simd}"));
         command.env("RAYON_NUM_THREADS", threads).output().unwrap().stdout
     });
-    assert!(one.len() > 10_000 && one == many && one == plain);
+    assert!(serde_json::from_slice::<Value>(&one).unwrap()["views"].as_u64() > Some(500));
+    assert!(one == many && one == plain);
 }
 
 #[test]

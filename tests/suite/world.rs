@@ -153,6 +153,14 @@ fn the_gaps_in_blinds_are_no_ceilings_and_get_no_lights() {
 }
 
 #[test]
+fn the_gap_under_an_outlines_shell_is_no_ceiling() {
+    let tower = block([0.0; 3], [50.0, 40.0, 50.0]);
+    let shell = block([50.1, 40.1, 50.1], [-0.1; 3]);
+    let session = Files::obj(tower + &shell).session();
+    assert!(session.eye_height() == 1.7 && session.home.eye.y > 41.0, "{:?}", session.home);
+}
+
+#[test]
 fn maps_on_a_games_grid_get_one_eye_height_however_high_their_halls() {
     let eye_height = |size| Files::obj(block(size, [0.0; 3])).session().eye_height();
     assert_eq!([128.0, 256.0, 576.0].map(|height| eye_height([1024.0, height, 1536.0])), [64.0; 3]);

@@ -7,7 +7,7 @@ use crate::commands::output::{Failure, report, warn};
 use crate::commands::{destination, opening};
 use crate::frame::Settings;
 use crate::level::coordinates::widen;
-use crate::session::{Session, SessionOptions};
+use crate::session::SessionOptions;
 use crate::world::OpenRequest;
 use std::path::Path;
 use std::process::ExitCode;
