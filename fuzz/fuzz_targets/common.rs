@@ -15,7 +15,7 @@ pub fn load_and_build(obj: &[u8], mtl: &[u8]) {
         files.insert(name, contents);
     }
     let mut options = LoadOptions::default();
-    options.piece_bytes = (obj.len() % 2 == 1).then_some(1);
+    options.piece_bytes = (obj.len() % 2 == 1).then_some(40);
     match load_from(Arc::new(files), "level.obj".as_ref(), &options, &|_, _| {}) {
         Ok(level) => build(&level),
         Err(error) => {

@@ -4,11 +4,10 @@ use super::TerminalProgress;
 use super::error::AppError;
 use crate::frame::Resources;
 use crate::level::{Progress, Stage};
-use crate::lod::LodSource;
 use crate::render::{Gpu, GpuError, GpuLevel};
 use crate::session::{Session, SessionOptions};
 use crate::tree::TreeKind;
-use crate::world::OpenRequest;
+use crate::world::{LodJob, OpenRequest};
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub(super) struct LoadJob {
@@ -22,7 +21,7 @@ pub(super) struct LoadJob {
 pub(super) struct Loaded {
     pub session: Session,
     pub level: Upload<GpuLevel>,
-    pub lod_source: LodSource,
+    pub lod_job: LodJob,
 }
 
 /// Something on the device, or else the work that will put it there on the window's thread.
@@ -83,9 +82,9 @@ impl LoadJob {
         let opened = self.request.open(progress)?;
         let (session, data) = Session::new(self.request, opened, &self.options)?;
         session.world.mesh(self.tree);
-        let lod_source = session.world.lod_source(&data);
+        let lod_job = session.world.lod_job(&data);
         let resources = Resources::new(&session.world, data);
         let level = Upload::begin(&self.gpu, progress, |gpu, progress| GpuLevel::upload(gpu, resources, progress));
-        Ok(Loaded { session, level, lod_source })
+        Ok(Loaded { session, level, lod_job })
     }
 }

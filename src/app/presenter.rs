@@ -5,8 +5,8 @@ use crate::frame::{
     Detail, Difference, FrameInput, FramePlan, FrameReport, GroupCost, Next, PassKind, PieceSize, Planner, Schedule,
     Style, Subject, milliseconds, warm_up_passes,
 };
-use crate::lod::LodSource;
 use crate::render::{GpuError, GpuLevel, Offscreen, Output, Progressive, Renderer};
+use crate::world::LodJob;
 use std::time::{Duration, Instant};
 
 /// The shadow cubes that one frame may draw for lamps that stand still: in a draft, and otherwise.
@@ -50,10 +50,10 @@ pub(super) struct Presenter {
 }
 
 impl Presenter {
-    pub fn new(renderer: &Renderer, level: GpuLevel, lod_source: LodSource, schedule: Schedule) -> Self {
+    pub fn new(renderer: &Renderer, level: GpuLevel, lod_job: LodJob, schedule: Schedule) -> Self {
         Self {
             schedule,
-            simplifier: Simplifier::new(lod_source),
+            simplifier: Simplifier::new(lod_job),
             costs: Vec::new(),
             kept: None,
             has_finished: false,

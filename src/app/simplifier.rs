@@ -1,8 +1,9 @@
 //! Building a level's hierarchy in the background, once the level has proved to need one.
 
 use super::loader::Upload;
-use crate::lod::{Hierarchy, LodSource, Simplified};
+use crate::lod::{Hierarchy, Simplified};
 use crate::render::{Gpu, GpuError, GpuLevel, SimplifiedMesh};
+use crate::world::LodJob;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, channel};
@@ -17,16 +18,16 @@ struct Built {
 
 pub(super) struct Simplifier {
     /// `None` once the build has started.
-    source: Option<LodSource>,
+    job: Option<LodJob>,
     built: Option<Receiver<Built>>,
     pub hierarchy: Option<Hierarchy>,
     is_cancelled: Arc<AtomicBool>,
 }
 
 impl Simplifier {
-    pub fn new(source: LodSource) -> Self {
-        let source = Some(source).filter(|source| source.mesh.forest.triangles().len() >= FEWEST_TRIANGLES);
-        Self { source, built: None, hierarchy: None, is_cancelled: Arc::default() }
+    pub fn new(job: LodJob) -> Self {
+        let job = Some(job).filter(|job| job.triangle_count() >= FEWEST_TRIANGLES);
+        Self { job, built: None, hierarchy: None, is_cancelled: Arc::default() }
     }
 
     pub fn is_building(&self) -> bool {
@@ -35,14 +36,13 @@ impl Simplifier {
 
     /// Starts the build, unless it has been started. `done` is called from another thread.
     pub fn start(&mut self, gpu: &Gpu, done: impl FnOnce() + Send + 'static) {
-        let Some(source) = self.source.take() else { return };
+        let Some(job) = self.job.take() else { return };
         // A pool of its own, so that the window never waits behind it for a tree.
         let Ok(pool) = rayon::ThreadPoolBuilder::new().build() else { return };
         let ((sender, receiver), gpu, is_cancelled) = (channel(), gpu.clone(), self.is_cancelled.clone());
         self.built = Some(receiver);
         pool.spawn(move || {
-            let Simplified { hierarchy, attributes } = source.build(&is_cancelled);
-            drop(source);
+            let Simplified { hierarchy, attributes } = job.build(&is_cancelled);
             if !is_cancelled.load(Ordering::Relaxed) {
                 let mesh = hierarchy.mesh.clone();
                 let mesh =

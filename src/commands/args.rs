@@ -9,7 +9,7 @@ use crate::session::{SessionOptions, Start};
 use crate::tree::{BuildParams, TreeKind};
 use crate::visibility::Simd;
 use crate::visibility::lights::Falloff;
-use crate::world::OpenRequest;
+use crate::world::{CacheFolder, CacheOptions, CacheWrites, OpenRequest};
 use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
 use glam::{DVec3, UVec2};
 use std::path::PathBuf;
@@ -189,6 +189,19 @@ pub(super) struct LevelArgs {
     /// The vector instructions for building and culling; all give the same result
     #[arg(long, default_value = "native", help_heading = "Level")]
     simd: Simd,
+    /// auto reads the cache, and writes it only from the window, for a level that was slow to open; on always writes
+    #[arg(long, default_value = "auto", help_heading = "Level")]
+    cache: CacheMode,
+    /// What the cache may hold; what was used least lately is dropped
+    #[arg(long, value_name = "MB", help_heading = "Level", default_value_t = 4096)]
+    cache_size: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum CacheMode {
+    Auto,
+    On,
+    Off,
 }
 
 #[derive(Args)]
@@ -268,6 +281,9 @@ pub(super) struct PictureArgs {
     /// off draws blended triangles in their sorted order, however many draws that takes
     #[arg(long, default_value = "on")]
     blend_batching: Switch,
+    /// off culls a draft only by leaves, where a software adapter would cull it by triangles
+    #[arg(long, default_value = "on")]
+    sifting: Switch,
     /// Take WGSL files from here in place of the built-in ones; a window reloads them
     #[arg(long, value_name = "FOLDER")]
     pub shaders: Option<PathBuf>,
@@ -310,6 +326,7 @@ impl WindowArgs {
     pub fn launch(self) -> Launch {
         let mut request = self.camera.request(&self.level, true);
         request.load.scene_may_be_missing = true;
+        request.cache = self.level.cache(CacheWrites::IfSlow);
         Launch {
             request,
             settings: Settings {
@@ -342,6 +359,17 @@ impl LevelArgs {
             params: BuildParams { simd: self.simd == Simd::Native, ..BuildParams::with_leaf_size(self.leaf_size) },
             may_guess_up: true,
             eye_height: self.eye_height,
+            cache: self.cache(CacheWrites::Never),
+        }
+    }
+
+    /// `in_auto` is what `--cache auto` writes.
+    fn cache(&self, in_auto: CacheWrites) -> CacheOptions {
+        let (path, most_bytes) =
+            (dirs::cache_dir().map(|folder| folder.join("abtview")), u64::from(self.cache_size) << 20);
+        CacheOptions {
+            folder: path.filter(|_| self.cache != CacheMode::Off).map(|path| CacheFolder { path, most_bytes }),
+            writes: if self.cache == CacheMode::On { CacheWrites::Always } else { in_auto },
         }
     }
 
@@ -391,6 +419,7 @@ impl PictureArgs {
             nearest_mipmap: self.nearest_mipmap,
             early_out: self.early_out,
             blend_batching: self.blend_batching,
+            sifting: self.sifting,
             simd: level.simd,
             budget: self.budget.limits(),
             ..Settings::default()

@@ -19,6 +19,7 @@ use std::time::Instant;
 #[derive(Serialize)]
 struct Info<'a> {
     format: &'static str,
+    cached: bool,
     triangles: usize,
     vertices: usize,
     area: f64,
@@ -112,14 +113,16 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
     let survey = Survey::new(world.clone(), SurveyOptions { eye_height, aspect: 1.0 });
     let views = if opened.scene.views.is_empty() { &world.staging.cameras } else { &opened.scene.views };
     let lamps = Some(world.staging.lamps.len()).filter(|&count| count > 0);
+    let eye_height = widen(survey.eye_height());
     let info = Info {
+        cached: world.cache.has_served_all(),
         format: world.format.name(),
         triangles: world.triangle_count(),
         vertices: world.positions.len(),
         area: areas.iter().sum(),
         bounds: in_file(world.extent.bounds),
         up: name_of(&world.coordinates.up),
-        eye_height: widen(survey.eye_height()),
+        eye_height,
         textures: opened.report.image_count,
         materials: materials.collect(),
         objects: objects.collect(),
@@ -177,8 +180,12 @@ fn text(info: &Info) -> String {
         (
             "time",
             format!(
-                "parse {:.1} ms, textures {:.1} ms, build {:.1} ms, total {:.1} ms",
-                ms.parse, ms.textures, ms.build, ms.total
+                "parse {:.1} ms, textures {:.1} ms, build {:.1} ms, total {:.1} ms{}",
+                ms.parse,
+                ms.textures,
+                ms.build,
+                ms.total,
+                if info.cached { ", from the cache" } else { "" }
             ),
         ),
     ];

@@ -80,7 +80,7 @@ impl Headless {
         if detail.lod > 0.0 && !is_simplified {
             warn("only the ABT has a simplified hierarchy, so --lod does nothing with --tree octree");
         }
-        let lod_source = is_simplified.then(|| session.world.lod_source(&data));
+        let lod_job = is_simplified.then(|| session.world.lod_job(&data));
         let mut device = None;
         if let Some(gpu) = gpu {
             let gpu = gpu.join().map_err(|_| "the graphics driver failed to start; try another WGPU_BACKEND")??;
@@ -97,8 +97,7 @@ impl Headless {
             device = Some(Device { renderer, target, level });
         }
         let mut hierarchy = None;
-        if let Some(Simplified { hierarchy: built, attributes }) =
-            lod_source.map(|source| source.build(&AtomicBool::new(false)))
+        if let Some(Simplified { hierarchy: built, attributes }) = lod_job.map(|job| job.build(&AtomicBool::new(false)))
         {
             if let Some(Device { renderer, level, .. }) = &mut device {
                 level.set_simplified(SimplifiedMesh::upload(&renderer.gpu, &built.mesh, attributes)?);

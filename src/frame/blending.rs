@@ -46,7 +46,7 @@ pub(super) fn exact_runs(
     let run = |triangles: &[Blended]| {
         let (start, group) = (sorted.len() as u32, triangles[0].group);
         sorted.extend(triangles.iter().map(|blended| blended.triangle));
-        TriangleRun { group, source: Source::Sorted, triangles: start..sorted.len() as u32, tag: group }
+        TriangleRun { group, source: Source::ListedExact, triangles: start..sorted.len() as u32, tag: group }
     };
     runs_of(&triangles).map(run).collect()
 }

@@ -20,6 +20,7 @@ mod report;
 mod resources;
 mod schedule;
 mod settings;
+mod sifting;
 mod subject;
 mod warm_up;
 
@@ -33,7 +34,7 @@ pub use lighting::Lighting;
 pub use overlay::{DIGIT_GLYPHS, LIGHT_COUNT_COLORS, OverlayGeometry, OverlayVertex};
 pub use pacing::Pacer;
 pub use pieces::{PieceSize, Pieces};
-pub use plan::{Ambient, DrawCall, FramePlan, Pass, PassPlan, Source, TriangleRun};
+pub use plan::{Ambient, DrawCall, FramePlan, Listed, Pass, PassPlan, Source, TriangleRun};
 pub use planner::Planner;
 pub use profile::{Capabilities, DeviceKind, DeviceProfile};
 pub use report::{FrameReport, GroupCost, PassKind, PassTimes, grouped, milliseconds};

@@ -18,8 +18,7 @@ pub struct FramePlan {
     pub mesh: TreeMesh,
     /// Those that [`Source::Simplified`] numbers.
     pub simplified: Option<TreeMesh>,
-    /// Blended triangles of `mesh`, back to front.
-    pub sorted: Vec<u32>,
+    pub listed: Listed,
     pub ambient: Ambient,
     pub lamps: Vec<Lamp>,
     pub light_lists: LightLists,
@@ -133,8 +132,27 @@ impl DrawCall {
 pub enum Source {
     Exact,
     Simplified,
-    /// Places in [`FramePlan::sorted`].
-    Sorted,
+    /// Places in [`Listed::exact`].
+    ListedExact,
+    /// Places in [`Listed::simplified`].
+    ListedSimplified,
+}
+
+/// Triangles that are named one by one: what a draft's sifting leaves, and then blended ones from back to front.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Listed {
+    pub exact: Vec<u32>,
+    pub simplified: Vec<u32>,
+}
+
+impl Listed {
+    pub fn of(&self, source: Source) -> Option<&[u32]> {
+        match source {
+            Source::Exact | Source::Simplified => None,
+            Source::ListedExact => Some(&self.exact),
+            Source::ListedSimplified => Some(&self.simplified),
+        }
+    }
 }
 
 /// Consecutive triangles of one material group.

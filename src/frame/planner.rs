@@ -5,8 +5,8 @@ use super::culling::{Culling, Layer};
 use super::draws::{self, LeafRuns, by_group, is_opaque};
 use super::overlay::Overlays;
 use super::{
-    Detail, DeviceProfile, DrawCall, FrameInput, FramePlan, FrameReport, OverlayGeometry, Pass, PassPlan, Shading,
-    Style, Switch, TriangleRun, blending, milliseconds,
+    Detail, DeviceProfile, DrawCall, FrameInput, FramePlan, FrameReport, Listed, OverlayGeometry, Pass, PassPlan,
+    Shading, Style, Switch, TriangleRun, blending, milliseconds, sifting,
 };
 use crate::camera::View;
 use crate::level::coordinates::widen;
@@ -92,10 +92,15 @@ impl Planner {
         let layers = self.culling.layers(input);
         self.blend.sort(layers[0].culler.list(), view.eye());
         let has_prepass = settings.prepass == Switch::On && style.shading == Shading::Lit;
-        let prepass: Vec<TriangleRun> =
+        let mut prepass: Vec<TriangleRun> =
             layers.iter().filter(|_| has_prepass).flat_map(|layer| self.prepass.prepass(layer, &view)).collect();
-        let mut sorted = Vec::new();
-        let color = self.color_calls(input, &layers, &view, &style, &mut sorted);
+        let mut listed = Listed::default();
+        let (mut opaque, mut sifted_out) = (by_group(&layers, is_opaque), 0);
+        if let Some(buffer) = layers[0].culler.occlusion_buffer().filter(|_| self.sifts(input)) {
+            sifted_out = sifting::sift(&layers, buffer, &mut listed);
+            (opaque, prepass) = (sifting::sifted(opaque, &listed), sifting::sifted(prepass, &listed));
+        }
+        let color = self.color_calls(input, &layers, &view, &style, opaque, &mut listed.exact);
         let cull_ms = milliseconds(culled + ordering.elapsed());
 
         let mut shadow_views = Vec::new();
@@ -104,7 +109,10 @@ impl Planner {
             cubes.flat_map(|cube| self.casters.passes(input, &layers, cube, &mut shadow_views)).collect();
         let overlays = self.overlays.draw(input, &layers, hierarchy.map(|_| &self.culling.cut), &lamps, &full_views);
         let place = world.view_of(String::new(), &viewpoint.pose);
+        let counts = self.culling.report(input);
         let report = FrameReport {
+            triangles: counts.triangles - sifted_out,
+            triangles_occluded: counts.triangles_occluded + sifted_out,
             eye: place.eye.to_array(),
             target: place.target.to_array(),
             scale: widen(detail.scale),
@@ -116,7 +124,7 @@ impl Planner {
             prepass_triangles: prepass.iter().map(|run| run.triangles.len()).sum(),
             light_entries: self.clusters.lists.entries.len(),
             cull_ms,
-            ..self.culling.report(input)
+            ..counts
         };
         passes.extend(camera_passes(&layers, &style, detail, prepass, color, &overlays));
         FramePlan {
@@ -126,7 +134,7 @@ impl Planner {
             style,
             mesh: world.mesh(settings.tree).clone(),
             simplified: hierarchy.map(|hierarchy| hierarchy.mesh.clone()),
-            sorted,
+            listed,
             ambient: input.lighting.ambient(),
             lamps,
             light_lists: self.clusters.lists.clone(),
@@ -138,6 +146,12 @@ impl Planner {
             passes,
             report: FrameReport { cpu_ms: milliseconds(started.elapsed()), ..report },
         }
+    }
+
+    /// Only a lit draft is sifted, and only from its own camera, whose pixels the occlusion buffer has.
+    fn sifts(&self, FrameInput { settings, viewpoint, hierarchy, .. }: &FrameInput) -> bool {
+        let is_wanted = self.device.sifts_triangles && settings.sifting == Switch::On;
+        is_wanted && hierarchy.is_some() && settings.shading == Shading::Lit && viewpoint.cull_from.is_none()
     }
 
     /// Does what a change of tree or of hidden materials calls for, which is no part of a frame's time.
@@ -181,6 +195,7 @@ impl Planner {
         layers: &[Layer],
         view: &View,
         style: &Style,
+        opaque: Vec<TriangleRun>,
         sorted: &mut Vec<u32>,
     ) -> Vec<DrawCall> {
         let surfaces = |runs: Vec<TriangleRun>| runs.into_iter().map(DrawCall::Surface);
@@ -192,7 +207,7 @@ impl Planner {
                 let batches = input.settings.blend_batching == Switch::On;
                 let near = blending::exact_runs(&layers[0], &self.blend, view, batches, sorted);
                 let sky = style.effects.sky.then_some(DrawCall::Sky);
-                surfaces(by_group(layers, is_opaque)).chain(sky).chain(surfaces(far)).chain(surfaces(near)).collect()
+                surfaces(opaque).chain(sky).chain(surfaces(far)).chain(surfaces(near)).collect()
             }
             Shading::Leaves => layers.iter().flat_map(draws::leaves).map(DrawCall::Surface).collect(),
             Shading::Wireframe => surfaces(all()).chain(all().into_iter().map(DrawCall::Edges)).collect(),

@@ -31,6 +31,8 @@ pub struct DeviceProfile {
     pub uploads_in_background: bool,
     /// About how many triangles it draws in the few milliseconds that occlusion culling costs.
     pub break_even_triangles: usize,
+    /// Whether a triangle costs it more than culling that one triangle costs the CPU.
+    pub sifts_triangles: bool,
     /// Whether a frame is timed by waiting for it. A software adapter has no other work to overlap it with.
     pub waits_for_frames: bool,
     /// The most that a window aims at unless it is told otherwise.
@@ -55,6 +57,7 @@ impl DeviceProfile {
                 DeviceKind::IntegratedGpu => 500_000,
                 DeviceKind::DiscreteGpu => 3_000_000,
             },
+            sifts_triangles: is_software,
             waits_for_frames: is_software || !capabilities.timestamps,
             highest_target_fps: if is_software { 30.0 } else { 60.0 },
             piece_size: if is_software {

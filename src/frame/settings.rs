@@ -82,6 +82,7 @@ pub struct Settings {
     pub early_out: Switch,
     /// Whether blended triangles that do not overlap are drawn by material.
     pub blend_batching: Switch,
+    pub sifting: Switch,
     pub simd: Simd,
     pub target_fps: TargetFps,
     pub vsync: Switch,
@@ -110,6 +111,7 @@ impl Default for Settings {
             nearest_mipmap: Switch::On,
             early_out: Switch::On,
             blend_batching: Switch::On,
+            sifting: Switch::On,
             simd: Simd::Native,
             target_fps: TargetFps::Automatic,
             vsync: Switch::On,

@@ -22,8 +22,8 @@ pub struct LoadOptions {
     pub detail_maps: bool,
     /// Whether lines that need no repair go to the parser as they are. The level is the same.
     pub pass_clean_lines: bool,
-    /// Where each object's faces follow its own vertices, pieces of about this much text are parsed in
-    /// parallel. `None` parses the file as one. The triangles are the same.
+    /// An OBJ file is parsed in parallel, in pieces of about this much text. `None` parses it as one. The
+    /// triangles are the same.
     pub piece_bytes: Option<usize>,
 }
 

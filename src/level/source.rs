@@ -1,5 +1,6 @@
 //! Where a level's files come from.
 
+use super::import::{Forgetful, Memo};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Cursor, Seek};
@@ -24,6 +25,12 @@ pub trait FileSource: Send + Sync {
 
     /// The names in a folder; none if it cannot be listed.
     fn list(&self, folder: &Path) -> Vec<OsString>;
+
+    /// What is remembered of these files from earlier loads. It promises nothing.
+    #[doc(hidden)]
+    fn memo(&self) -> &dyn Memo {
+        &Forgetful
+    }
 }
 
 /// The real file system.

@@ -4,7 +4,7 @@ use super::SavedView;
 use glam::{DVec3, Vec3};
 
 #[doc(hidden)]
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Staging {
     pub cameras: Vec<SavedView>,
     pub lamps: Vec<Lamp>,
@@ -12,7 +12,7 @@ pub struct Staging {
 
 /// A light in physical units, before it is given a range and an exposure.
 #[doc(hidden)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Lamp {
     pub kind: LampKind,
     /// Linear, and at most 1.
@@ -23,7 +23,7 @@ pub struct Lamp {
 
 /// A direction is the one in which the light travels.
 #[doc(hidden)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum LampKind {
     Point { position: DVec3, range: Option<f32> },
     Spot { position: DVec3, range: Option<f32>, direction: Vec3 },

@@ -4,7 +4,7 @@ use super::resample::{ColorSpace, halve};
 use glam::UVec2;
 
 /// What a texture's texels hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum TextureKind {
     /// sRGB colour and linear alpha, in four bytes.
     Color,

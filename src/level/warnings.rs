@@ -5,7 +5,7 @@ use super::import::Place;
 use std::path::Path;
 
 /// What went wrong. Warnings of one fault are repeats of each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(super) enum Fault {
     BadNumber,
     BadFace,
@@ -64,10 +64,10 @@ impl Fault {
 }
 
 /// The warnings of one load.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Warnings(Vec<Tally>);
 
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 struct Tally {
     fault: Fault,
     shown: Vec<String>,
@@ -76,11 +76,7 @@ struct Tally {
 
 impl Warnings {
     pub(super) fn add(&mut self, fault: Fault, path: &Path, line: Option<u64>, cause: impl FnOnce() -> String) {
-        let index = self.0.iter().position(|tally| tally.fault == fault).unwrap_or_else(|| {
-            self.0.push(Tally { fault, shown: Vec::new(), count: 0 });
-            self.0.len() - 1
-        });
-        let tally = &mut self.0[index];
+        let tally = self.tally(fault);
         tally.count += 1;
         if tally.count <= fault.most_shown() {
             tally.shown.push(LoadError::new(path, line, cause()).to_string());
@@ -94,9 +90,27 @@ impl Warnings {
         });
     }
 
-    /// Adds the warnings of a later step, which has other faults.
+    /// Adds the warnings of a later step.
     pub(super) fn append(&mut self, later: Self) {
-        self.0.extend(later.0);
+        for Tally { fault, shown, count } in later.0 {
+            let tally = self.tally(fault);
+            tally.count += count;
+            tally.shown.extend(shown);
+            tally.shown.truncate(fault.most_shown());
+        }
+    }
+
+    /// Whether nothing went wrong.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn tally(&mut self, fault: Fault) -> &mut Tally {
+        let index = self.0.iter().position(|tally| tally.fault == fault).unwrap_or_else(|| {
+            self.0.push(Tally { fault, shown: Vec::new(), count: 0 });
+            self.0.len() - 1
+        });
+        &mut self.0[index]
     }
 
     /// The count of the faults that a cut-off or corrupt file has.

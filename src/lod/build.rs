@@ -4,17 +4,17 @@
 //! within a fixed multiple of it. Vertices that a node shares with anything outside it stay where they
 //! are, so any two neighbours fit, whichever copy each is drawn by.
 
-use super::hierarchy::{Hierarchy, Proxy, is_bottom, triangles_of};
+use super::copies::Copies;
+use super::hierarchy::{Proxy, is_bottom, triangles_of};
 use super::patch::{Patch, Users, Vertex, positions_of};
 use super::simplify::{GroupTraits, least_error, simplify};
 use crate::level::Attributes;
-use crate::tree::{BuildParams, Forest, Mesh, TreeKind};
+use crate::tree::Forest;
 use crate::visibility::{BlendOrder, Surface, TreeMesh};
 use glam::Vec3;
 use rayon::prelude::*;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
 
 /// A node's diagonal is at most this many of its errors. Larger nodes have less locked border, but the
 /// nearest point of each decides for more of the picture.
@@ -27,8 +27,6 @@ const MOST_LOCKED_SHARE: f32 = 0.04;
 const MOST_SHARE_LEFT: f32 = 0.7;
 /// Fewer triangles than this cost less than the draw call that they are in.
 const FEWEST_TRIANGLES: usize = 24;
-/// Half the level's usual size, since simplified triangles are larger.
-const LEAF_SIZE: u32 = 32;
 
 /// What a hierarchy is built from.
 #[derive(Clone)]
@@ -37,12 +35,6 @@ pub struct LodSource {
     pub mesh: TreeMesh,
     pub attributes: Arc<Vec<Attributes>>,
     pub groups: Vec<GroupTraits>,
-}
-
-/// A hierarchy, and what only drawing needs of it.
-pub struct Simplified {
-    pub hierarchy: Hierarchy,
-    pub attributes: Arc<Vec<Attributes>>,
 }
 
 struct ProxyMesh {
@@ -68,8 +60,8 @@ struct Builder<'a> {
 
 impl LodSource {
     /// Once `is_cancelled` is set, it soon returns with what it has.
-    pub fn build(&self, is_cancelled: &AtomicBool) -> Simplified {
-        let (started, forest) = (Instant::now(), &*self.mesh.forest);
+    pub fn simplify(&self, is_cancelled: &AtomicBool) -> Copies {
+        let forest = &*self.mesh.forest;
         let builder = Builder { source: self, forest, users: find_users(&self.mesh), is_cancelled };
         let is_blended = |&root: &u32| self.groups[builder.group(root) as usize].surface == Surface::Blended;
         let size = |root: u32| triangles_of(forest, &forest.leaves_below(root)).len();
@@ -85,7 +77,7 @@ impl LodSource {
             .flat_map_iter(|root| builder.subtree(root, top(root)).copies)
             .collect();
         drop(builder);
-        assemble(copies, started)
+        join(copies)
     }
 }
 
@@ -180,30 +172,24 @@ fn find_users(mesh: &TreeMesh) -> Vec<Users> {
     users
 }
 
-/// Joins the copies into one mesh, with a tree for each.
-fn assemble(mut copies: Vec<ProxyMesh>, started: Instant) -> Simplified {
+fn join(mut copies: Vec<ProxyMesh>) -> Copies {
     copies.sort_by_key(|copy| copy.proxy.node);
     let vertex_count = copies.iter().map(|copy| copy.positions.len()).sum();
     let triangle_count = copies.iter().map(|copy| copy.triangles.len()).sum();
-    let (mut positions, mut attributes) = (Vec::with_capacity(vertex_count), Vec::with_capacity(vertex_count));
-    let (mut triangles, mut owners) = (Vec::with_capacity(triangle_count), Vec::with_capacity(triangle_count));
-    let mut proxies = Vec::new();
+    let mut all = Copies {
+        positions: Vec::with_capacity(vertex_count),
+        attributes: Vec::with_capacity(vertex_count),
+        triangles: Vec::with_capacity(triangle_count),
+        owners: Vec::with_capacity(triangle_count),
+        proxies: Vec::new(),
+    };
     for copy in copies {
-        let first = positions.len() as u32;
-        positions.extend(copy.positions);
-        attributes.extend(copy.attributes);
-        triangles.extend(copy.triangles.iter().map(|triangle| triangle.map(|index| first + index)));
-        owners.resize(triangles.len(), proxies.len() as u32);
-        proxies.push(copy.proxy);
+        let first = all.positions.len() as u32;
+        all.positions.extend(copy.positions);
+        all.attributes.extend(copy.attributes);
+        all.triangles.extend(copy.triangles.iter().map(|triangle| triangle.map(|index| first + index)));
+        all.owners.resize(all.triangles.len(), all.proxies.len() as u32);
+        all.proxies.push(copy.proxy);
     }
-    let mesh = Mesh { positions: &positions, triangles: &triangles, materials: &owners };
-    let forest = Forest::build(TreeKind::Abt, &mesh, &BuildParams::with_leaf_size(LEAF_SIZE));
-    // Only a level near the limit of `Mesh` can fail here, and it is then drawn exactly.
-    let Ok(forest) = forest else { return assemble(Vec::new(), started) };
-    for (index, proxy) in (0..).zip(&mut proxies) {
-        let first_leaf = |proxy: u32| forest.batches().partition_point(|batch| batch.material < proxy) as u32;
-        proxy.leaves = first_leaf(index)..first_leaf(index + 1);
-    }
-    let mesh = TreeMesh { forest: Arc::new(forest), positions: Arc::new(positions), build_time: started.elapsed() };
-    Simplified { hierarchy: Hierarchy { mesh, proxies }, attributes: Arc::new(attributes) }
+    all
 }

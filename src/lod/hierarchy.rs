@@ -9,7 +9,7 @@ use std::ops::Range;
 pub(super) const SMALLEST_SUBTREE: usize = 1024;
 
 /// A simplified copy of all that is below one node of an ABT.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Proxy {
     pub node: u32,
     pub group: u32,

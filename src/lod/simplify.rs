@@ -17,7 +17,7 @@ const SLIDING_WIDTH: f32 = 32.0;
 const LEAST_ERROR: f32 = 0.25;
 
 /// What simplification must know of a material group.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub struct GroupTraits {
     pub surface: Surface,
     pub is_textured: bool,

@@ -94,6 +94,15 @@ impl Mesh {
         self.pages.partition_point(|page| page.triangles.end <= triangle)
     }
 
+    /// The corners of some triangles, each numbered as in its own page.
+    pub fn corners(&self, forest: &Forest, triangles: &[u32]) -> Vec<[u32; 3]> {
+        let corners = |&triangle: &u32| {
+            let page = &self.pages[self.page_of(triangle)];
+            page.triangle_indices(forest)[(triangle - page.triangles.start) as usize]
+        };
+        triangles.iter().map(corners).collect()
+    }
+
     /// The parts of a range of triangles, each as a page and a range within it.
     pub fn locate(&self, triangles: &Range<u32>) -> impl Iterator<Item = (usize, Range<u32>)> {
         let first = self.page_of(triangles.start);

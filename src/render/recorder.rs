@@ -101,10 +101,12 @@ impl Recorder<'_> {
     }
 
     fn draw(&mut self, run: &TriangleRun, indices: Indices) {
-        let (level, sorted) = (self.level, &self.plan.sorted);
+        let (level, listed) = (self.level, self.plan.listed.of(run.source));
         let mesh = match run.source {
-            Source::Exact | Source::Sorted => &level.mesh,
-            Source::Simplified => level.simplified.as_ref().expect("a hierarchy is uploaded before it is planned with"),
+            Source::Exact | Source::ListedExact => &level.mesh,
+            Source::Simplified | Source::ListedSimplified => {
+                level.simplified.as_ref().expect("a hierarchy is uploaded before it is planned with")
+            }
         };
         let mut draw = |page: usize, triangles: Range<u32>| {
             self.use_page(&mesh.pages[page], BoundPage { source: run.source, page, indices });
@@ -112,12 +114,12 @@ impl Recorder<'_> {
             // The tag reaches the shader as the instance index.
             self.pass.draw_indexed(triangles.start * corners..triangles.end * corners, 0, run.tag..run.tag + 1);
         };
-        if run.source != Source::Sorted {
+        let Some(listed) = listed else {
             return mesh.locate(&run.triangles).for_each(|(page, triangles)| draw(page, triangles));
-        }
+        };
         let mut start = run.triangles.start;
         for triangles in
-            sorted[start as usize..run.triangles.end as usize].chunk_by(|&a, &b| mesh.page_of(a) == mesh.page_of(b))
+            listed[start as usize..run.triangles.end as usize].chunk_by(|&a, &b| mesh.page_of(a) == mesh.page_of(b))
         {
             let end = start + triangles.len() as u32;
             draw(mesh.page_of(triangles[0]), start..end);
@@ -130,7 +132,8 @@ impl Recorder<'_> {
             self.pass.set_vertex_buffer(0, page.positions.slice(..));
             self.pass.set_vertex_buffer(1, page.attributes.slice(..));
             let buffer = match bound.indices {
-                _ if bound.source == Source::Sorted => &self.streams.sorted.buffer,
+                _ if bound.source == Source::ListedExact => &self.streams.exact.buffer,
+                _ if bound.source == Source::ListedSimplified => &self.streams.simplified.buffer,
                 Indices::Triangles => &page.indices,
                 Indices::Edges => page.edges.as_ref().expect("a wireframe's edges are made before it is recorded"),
             };

@@ -85,7 +85,7 @@ impl Renderer {
     pub fn upload(&mut self, level: &GpuLevel, plan: &FramePlan) {
         self.resources.cameras.write(&self.gpu, plan);
         self.resources.lights.write(&self.gpu, plan);
-        self.streams.write(&self.gpu, &level.mesh, plan);
+        self.streams.write(&self.gpu, level, plan);
     }
 
     /// Submits passes of the plan that was last uploaded, and returns the milliseconds that recording them took.

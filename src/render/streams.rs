@@ -1,30 +1,29 @@
-//! The geometry that is written anew for each frame: sorted triangles and overlays.
+//! The geometry that is written anew for each frame: listed triangles and overlays.
 
-use super::Gpu;
-use super::mesh::Mesh;
+use super::{Gpu, GpuLevel};
 use crate::frame::FramePlan;
 use wgpu::BufferUsages;
 
 pub(super) struct Streams {
-    /// The corners of the plan's sorted triangles, each numbered as in its own page.
-    pub sorted: StreamBuffer,
+    /// The corners of the plan's listed triangles, each numbered as in its own page.
+    pub exact: StreamBuffer,
+    pub simplified: StreamBuffer,
     pub lines: StreamBuffer,
     pub shapes: StreamBuffer,
 }
 
 impl Streams {
     pub fn new(gpu: &Gpu) -> Self {
-        let [sorted, lines, shapes] = [BufferUsages::INDEX, BufferUsages::VERTEX, BufferUsages::VERTEX]
-            .map(|usage| StreamBuffer::new(gpu, usage));
-        Self { sorted, lines, shapes }
+        let [exact, simplified] = [BufferUsages::INDEX; 2].map(|usage| StreamBuffer::new(gpu, usage));
+        let [lines, shapes] = [BufferUsages::VERTEX; 2].map(|usage| StreamBuffer::new(gpu, usage));
+        Self { exact, simplified, lines, shapes }
     }
 
-    pub fn write(&mut self, gpu: &Gpu, mesh: &Mesh, plan: &FramePlan) {
-        let corners = |&triangle: &u32| {
-            let page = &mesh.pages[mesh.page_of(triangle)];
-            page.triangle_indices(&plan.mesh.forest)[(triangle - page.triangles.start) as usize]
-        };
-        self.sorted.write(gpu, bytemuck::cast_slice(&plan.sorted.iter().map(corners).collect::<Vec<_>>()));
+    pub fn write(&mut self, gpu: &Gpu, level: &GpuLevel, plan: &FramePlan) {
+        self.exact.write(gpu, bytemuck::cast_slice(&level.mesh.corners(&plan.mesh.forest, &plan.listed.exact)));
+        if let Some((on_gpu, mesh)) = level.simplified.as_ref().zip(plan.simplified.as_ref()) {
+            self.simplified.write(gpu, bytemuck::cast_slice(&on_gpu.corners(&mesh.forest, &plan.listed.simplified)));
+        }
         self.lines.write(gpu, bytemuck::cast_slice(&plan.overlays.lines));
         self.shapes.write(gpu, bytemuck::cast_slice(&plan.overlays.shapes));
     }

@@ -16,6 +16,7 @@ const MOST_SPOTS: usize = 512;
 /// The horizontal rays round each spot.
 pub(super) const BEARINGS: usize = 12;
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub(super) struct Floors {
     pub eye_height: f32,
     /// In seeded random order.
@@ -23,6 +24,7 @@ pub(super) struct Floors {
 }
 
 /// A place where a person could stand.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub(super) struct Spot {
     pub floor: Vec3,
     /// Infinite under the sky.

@@ -5,7 +5,7 @@ use super::framing::Framing;
 use super::{auto_lights, first_look};
 use crate::camera::Pose;
 use crate::level::{Light, LightBalance, SavedView};
-use crate::world::World;
+use crate::world::{Digest, Small, World};
 use glam::{DVec3, Vec3};
 use std::sync::{Arc, OnceLock};
 
@@ -19,7 +19,7 @@ pub struct SurveyOptions {
 }
 
 /// Lights for a level whose scene file has none, in the file's coordinates.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct AutomaticLights {
     pub lights: Vec<Light<DVec3>>,
     pub balance: LightBalance,
@@ -30,11 +30,15 @@ pub struct Survey {
     world: Arc<World>,
     options: SurveyOptions,
     floors: OnceLock<Floors>,
+    world_digest: OnceLock<Digest>,
 }
+
+impl Small for AutomaticLights {}
+impl Small for Floors {}
 
 impl Survey {
     pub fn new(world: Arc<World>, options: SurveyOptions) -> Self {
-        Self { world, options, floors: OnceLock::new() }
+        Self { world, options, floors: OnceLock::new(), world_digest: OnceLock::new() }
     }
 
     /// How high a person's eyes are, in the level's unit.
@@ -64,6 +68,10 @@ impl Survey {
     }
 
     pub fn automatic_lights(&self) -> AutomaticLights {
+        self.world.cache.remember("lights", || self.inputs(), || self.place_lights())
+    }
+
+    fn place_lights(&self) -> AutomaticLights {
         let (lights, balance) = if self.world.staging.lamps.is_empty() {
             auto_lights::light(&self.world, self.floors())
         } else {
@@ -74,6 +82,12 @@ impl Survey {
     }
 
     fn floors(&self) -> &Floors {
-        self.floors.get_or_init(|| Floors::new(&self.world, self.options.eye_height))
+        let find = || Floors::new(&self.world, self.options.eye_height);
+        self.floors.get_or_init(|| self.world.cache.remember("floors", || self.inputs(), find))
+    }
+
+    /// Neither the floors nor the lights depend on the picture's shape.
+    fn inputs(&self) -> Digest {
+        Digest::of((self.world_digest.get_or_init(|| self.world.digest()), self.options.eye_height.map(f32::to_bits)))
     }
 }

@@ -87,7 +87,15 @@ pub struct Forest {
     pub(crate) nodes: Vec<Node>,
     pub(crate) leaf_boxes: LeafBoxes,
     leaf_nodes: Vec<u32>,
+    pub(crate) trees: Vec<Tree>,
     pub(super) layout: Layout,
+}
+
+/// One tree, listed apart from the nodes so that thousands can be passed over without touching those.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Tree {
+    pub root: u32,
+    pub leaves: Range<u32>,
 }
 
 /// Where the triangles of each leaf are.
@@ -128,7 +136,10 @@ impl Forest {
             }
         }
         nodes.push(Node { bounds: Aabb::EMPTY, skip: u32::MAX, first_leaf: boxes.len() as u32 });
-        Self { kind, leaf_size, nodes, leaf_boxes: LeafBoxes::new(&boxes), leaf_nodes, layout }
+        let leaf_boxes = LeafBoxes::new(&boxes);
+        let forest = Self { kind, leaf_size, nodes, leaf_boxes, leaf_nodes, trees: Vec::new(), layout };
+        let roots = forest.siblings(0..built.len() as u32);
+        Self { trees: roots.map(|root| Tree { root, leaves: forest.leaves_below(root) }).collect(), ..forest }
     }
 
     /// Which builder made it.
@@ -212,7 +223,7 @@ impl Forest {
 
     /// The root of each tree.
     pub fn roots(&self) -> impl Iterator<Item = u32> {
-        self.siblings(0..self.nodes().len() as u32)
+        self.trees.iter().map(|tree| tree.root)
     }
 
     /// A node's children.

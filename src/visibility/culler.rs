@@ -70,15 +70,24 @@ impl Culler {
 
     fn cull_frustum(&mut self, scene: &Scene, leaves: Option<&BitSet>, view: &View, options: &CullOptions) {
         (self.stats, self.has_occluded) = (CullStats::default(), false);
-        if options.mode == CullMode::None {
-            self.in_frustum.reset(scene.forest.leaf_count());
-            self.in_frustum.insert_range(0..scene.forest.leaf_count() as u32);
-        } else {
-            self.stats.plane_tests =
-                frustum_walk(scene.forest, &view.frustum(), options.simd.instructions(), &mut self.in_frustum);
-        }
-        if let Some(leaves) = leaves {
-            self.in_frustum.intersect(leaves);
+        let (forest, frustum) = (scene.forest, view.frustum());
+        self.in_frustum.reset(forest.leaf_count());
+        match (options.mode, leaves) {
+            (CullMode::None, None) => self.in_frustum.insert_range(0..forest.leaf_count() as u32),
+            (CullMode::None, Some(leaves)) => self.in_frustum.clone_from(leaves),
+            (_, None) => {
+                self.stats.plane_tests =
+                    frustum_walk(forest, &frustum, options.simd.instructions(), &mut self.in_frustum);
+            }
+            // A cut is a small part of its forest, so its leaves are tested one by one.
+            (_, Some(leaves)) => {
+                for leaf in leaves.iter() {
+                    let mut planes = frustum.planes().iter().inspect(|_| self.stats.plane_tests += 1);
+                    if !planes.any(|plane| plane.excludes(forest.leaf_bounds(leaf))) {
+                        self.in_frustum.insert(leaf);
+                    }
+                }
+            }
         }
         self.list.fill(scene, &self.in_frustum);
         self.stats.triangles_in_frustum = self.list.triangles();

@@ -4,7 +4,7 @@ use crate::tree::Forest;
 use glam::Vec3;
 
 /// What a material means to culling.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Surface {
     /// Hides what is behind it.
     #[default]

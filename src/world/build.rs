@@ -1,11 +1,11 @@
 //! The world, and how it is built from a level: one ABT for each material group.
 
+use super::cache::{Cache, Digest, Digester};
 use super::groups::{self, MaterialGroup};
 use super::{Extent, albedo, pixel_art};
 use crate::camera::{Lens, Pose, View};
 use crate::geometry::Triangle;
 use crate::level::{Attributes, Coordinates, Format, Level, Material, Parts, SavedView, Staging, Texture};
-use crate::lod::{GroupTraits, LodSource};
 use crate::tree::{BuildError, BuildParams, Forest, Hit, Mesh, TreeKind};
 use crate::visibility::{Scene, Surface, TreeMesh};
 use glam::{UVec2, Vec3};
@@ -27,6 +27,8 @@ pub struct World {
     pub format: Format,
     /// The cameras and lamps of the level's own file.
     pub staging: Staging,
+    /// For what is worked out about the level later.
+    pub cache: Arc<Cache>,
     /// The mean luminance of each material's base colour.
     albedos: Vec<f32>,
     pub(super) parts: Parts,
@@ -65,6 +67,7 @@ impl World {
             coordinates,
             format,
             staging,
+            cache: Arc::default(),
             albedos,
             params,
         };
@@ -104,16 +107,15 @@ impl World {
         TreeMesh { forest: Arc::new(forest), positions: self.positions.clone(), build_time: started.elapsed() }
     }
 
-    pub fn lod_source(&self, data: &RenderData) -> LodSource {
-        let traits = |group: &MaterialGroup| GroupTraits {
-            surface: group.surface(),
-            is_textured: group.look.maps().iter().any(Option::is_some),
-        };
-        LodSource {
-            mesh: self.abt.clone(),
-            attributes: data.attributes.clone(),
-            groups: self.groups.iter().map(traits).collect(),
-        }
+    /// Of all that the survey's rays can tell.
+    pub fn digest(&self) -> Digest {
+        let Self { positions, groups, coordinates, staging, albedos, parts, abt, .. } = self;
+        let looks: Vec<_> = groups.iter().map(|group| group.look.key()).collect();
+        let runs: Vec<_> = parts.runs.iter().map(|run| [run.first_triangle, run.material]).collect();
+        let digester =
+            Digester::default().array(positions).forest(&abt.forest).value(looks).array(albedos).array(&runs);
+        let digester = digester.array(&[coordinates.origin]).value(coordinates.up as u8);
+        digester.value(postcard::to_allocvec(staging).ok()).digest()
     }
 
     pub fn triangle_count(&self) -> usize {

@@ -2,6 +2,7 @@
 
 mod albedo;
 mod build;
+mod cache;
 mod extent;
 mod groups;
 mod inventory;
@@ -9,12 +10,15 @@ mod near;
 mod open;
 mod pick;
 mod pixel_art;
+mod simplify;
 mod upright;
 
 pub use albedo::LUMINANCE;
 pub use build::{RenderData, World};
+pub use cache::{Cache, CacheFolder, CacheOptions, CacheWrites, Digest, Small};
 pub use extent::Extent;
 pub use groups::MaterialGroup;
 pub use inventory::{Inventory, Object, Part, Share};
 pub use open::{LoadReport, OpenRequest, Opened};
 pub use pick::{Pick, PickOptions};
+pub use simplify::LodJob;

@@ -1,5 +1,6 @@
 //! From a command line's level to a world.
 
+use super::cache::{Cache, CacheOptions, CachedFiles};
 use super::{RenderData, World, upright};
 use crate::level::{
     self, Disk, FileSource, Format, ImageCost, Level, LoadError, LoadOptions, LoadTimes, MemoryFiles, Progress,
@@ -11,6 +12,7 @@ use std::ffi::OsString;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 /// Which level to open, and how.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +27,7 @@ pub struct OpenRequest {
     pub may_guess_up: bool,
     /// In place of the scene file's, or the guess.
     pub eye_height: Option<f32>,
+    pub cache: CacheOptions,
 }
 
 pub struct Opened {
@@ -79,7 +82,11 @@ impl OpenRequest {
     pub fn open(&self, progress: Progress) -> Result<Opened, LoadError> {
         let path = self.level.as_deref().unwrap_or(Path::new(TEMPLE_OBJ));
         let (mut options, mut scene_template) = (self.load.clone(), None);
-        let source: Arc<dyn FileSource> = if self.level.is_some() {
+        let started = Instant::now();
+        let cache = Arc::new(self.level.as_deref().map(|level| Cache::new(&self.cache, level)).unwrap_or_default());
+        let source: Arc<dyn FileSource> = if cache.is_on() {
+            Arc::new(CachedFiles::new(cache.clone()))
+        } else if self.level.is_some() {
             Arc::new(Disk)
         } else {
             progress(Stage::Parse, 0.0);
@@ -100,7 +107,9 @@ impl OpenRequest {
             upright::turn_z_up(&mut level);
             up_note = Some(format!("{}: its floors face +Z, so Z is taken as up; --up y undoes that", self.name()));
         }
-        let opened = Opened::new(level, self.params).map_err(|error| LoadError::new(path, None, error))?;
+        let mut opened = Opened::new(level, self.params).map_err(|error| LoadError::new(path, None, error))?;
+        cache.end_opening(started.elapsed());
+        opened.world.cache = cache;
         let ends_mid_line = opened.world.format == Format::Obj && self.level.as_deref().is_some_and(ends_mid_line);
         Ok(Opened { report: LoadReport { ends_mid_line, up_note, ..opened.report }, scene_template, ..opened })
     }

@@ -10,6 +10,7 @@ pub fn abtview(folder: &Path, arguments: &str) -> Command {
         .args(arguments.split_whitespace())
         .current_dir(folder)
         .env("XDG_DATA_HOME", folder)
+        .env("XDG_CACHE_HOME", folder.join("cache"))
         .env_remove("DISPLAY")
         .env_remove("WAYLAND_DISPLAY");
     command

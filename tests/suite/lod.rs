@@ -142,5 +142,5 @@ fn foliage_gets_fewer_leaves_and_covers_as_much() {
 #[test]
 fn a_cancelled_build_makes_nothing() {
     let (world, data) = World::new(terrain(100).load(), BuildParams::default()).unwrap();
-    assert!(world.lod_source(&data).build(&true.into()).hierarchy.proxies.is_empty());
+    assert!(world.lod_job(&data).build(&true.into()).hierarchy.proxies.is_empty());
 }

@@ -1,6 +1,7 @@
 //! The tests, in one binary. Those that need an adapter or a display are ignored; scripts/test runs them too.
 
 mod audit;
+mod cache;
 mod camera;
 mod command_line;
 mod culling;

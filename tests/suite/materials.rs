@@ -4,8 +4,7 @@ use crate::support::{Files, TRIANGLE, encode, fixture, png, wall};
 use abtview::glam::{UVec2, Vec2, Vec3};
 use abtview::level::finish::finish;
 use abtview::level::import::{
-    AlphaMode, ImageSource, Images, Import, ImportedMesh, MapDescription, MaterialDescription, NO_NORMAL, Place,
-    Relief, Run,
+    AlphaMode, ImageSource, Images, Import, ImportedMesh, MapDescription, MaterialDescription, Place, Relief, Run,
 };
 use abtview::level::{
     Attributes, Format, Level, LoadOptions, Look, MemoryFiles, SceneFile, Texture, Transparency, Wrap, load,
@@ -213,7 +212,7 @@ fn imported(image: Vec<u8>, describe: impl Fn(&mut MaterialDescription, Option<M
     let corners = [Vec2::ZERO, Vec2::X, Vec2::Y];
     let mesh = ImportedMesh {
         positions: corners.map(|corner| corner.extend(0.0)).into(),
-        attributes: corners.map(|uv| Attributes { uv, normal: NO_NORMAL, color: [255; 4] }).into(),
+        attributes: corners.map(|uv| Attributes { uv, normal: [0, 0, 127, 0], color: [255; 4] }).into(),
         triangles: vec![[0, 1, 2]],
         runs: vec![Run::default()],
         objects: vec!["thing".into()],

@@ -1,6 +1,6 @@
 //! The text, numbers, faces and damage of OBJ files.
 
-use crate::support::{Files, TEMPLE, TRIANGLE, block, fixture};
+use crate::support::{sheet, Files, TEMPLE, TRIANGLE, block, fixture};
 use abtview::geometry::{Aabb, Triangle};
 use abtview::glam::{DVec3, Vec2, Vec3};
 use abtview::internals::{TEMPLE_OBJ, Temple};
@@ -99,20 +99,47 @@ fn parsing_in_pieces_changes_nothing() {
             |&vertex: &u32| (level.geometry.positions[vertex as usize], level.geometry.attributes[vertex as usize]);
         (level.geometry.triangles.iter().flatten().map(corner).collect::<Vec<_>>(), level.warnings)
     };
-    let [mut whole, mut pieces] = [LoadOptions::default(), LoadOptions::default()];
-    (whole.piece_bytes, pieces.piece_bytes) = (None, Some(1));
-
+    let cut = |piece_bytes| {
+        let mut options = LoadOptions::default();
+        options.piece_bytes = piece_bytes;
+        options
+    };
+    let whole = cut(None);
     let mixed = block([0.0; 3], [1.0; 3])
-        + "v 5 0 0\nv 6 0 0\nv 5 1 0\nf -3 -2 -1\nvn 0 1 0\nf -3//-1 -2//-1 -1//-1\nf -1 -2 -3\n";
-    for ending in ["", "f 1 2 -1", "f -1/1 -2/1 -3/1", "f 1 2 55\nv 9 9 9"] {
-        let files = Files::obj(mixed.repeat(2) + ending);
-        assert_eq!(files.try_load(&whole).map(corners), files.try_load(&pieces).map(corners), "{ending}");
-    }
-    for case in std::fs::read_dir(fixture("obj-cases")).unwrap().map(|entry| entry.unwrap().path().join("level.obj")) {
-        assert_eq!(load(&case, &whole).map(corners), load(&case, &pieces).map(corners), "{case:?}");
+        + "v 5 0 0\nv 6 0 0\nv 5 1 0\nf -3 -2 -1\nvn 0 1 0\nf -3//-1 -2//-1 -1//-1\nf -1 -2 -3\nf -1/-1 -2 -3//1\n";
+    // The smaller the pieces, the sooner an object is too large for one, and vertices are shared.
+    for pieces in [1, 20, 60, 200].map(Some).map(cut) {
+        for ending in ["", "f 1 2 -1", "f -1/1 -2/1 -3/1", "f 1 2 55\nv 9 9 9", "v 1 2 3 1 0 0\nf -1 -2 -3"] {
+            let files = Files::obj(mixed.repeat(2) + ending);
+            assert_eq!(files.try_load(&whole).map(corners), files.try_load(&pieces).map(corners), "{ending}");
+        }
+        for case in std::fs::read_dir(fixture("obj-cases")).unwrap() {
+            let case = case.unwrap().path().join("level.obj");
+            assert_eq!(load(&case, &whole).map(corners), load(&case, &pieces).map(corners), "{case:?}");
+        }
     }
     let temple = std::sync::Arc::new(Temple::default().in_memory());
     assert!(corners(load_from(temple, TEMPLE_OBJ.as_ref(), &whole, &|_, _| {}).unwrap()) == corners(TEMPLE.clone()));
+}
+
+#[test]
+fn a_scan_with_shuffled_faces_keeps_the_files_own_vertices() {
+    let scan = sheet(150, |at| (at.extend(0.0), at), |_, _| 0);
+    let lines = |start: &'static str| scan.lines().filter(move |line| line.starts_with(start));
+    let mut faces: Vec<&str> = lines("f ").collect();
+    fastrand::Rng::with_seed(1).shuffle(&mut faces);
+    let files = Files::obj(lines("v ").chain(lines("vt ")).chain(faces).collect::<Vec<_>>().join("\n"));
+    let [whole, pieces] = [2 << 20, 50_000].map(|bytes| {
+        let mut options = LoadOptions::default();
+        options.piece_bytes = Some(bytes);
+        files.try_load(&options).unwrap().geometry
+    });
+    assert_eq!([whole.positions.len(), pieces.positions.len()], [151 * 151; 2]);
+    assert!(pieces.positions.is_sorted_by_key(|position| position.y), "they are in the file's order");
+    let corners = whole.triangles.as_flattened().iter().zip(pieces.triangles.as_flattened());
+    assert!(corners.map(|(&a, &b)| (a as usize, b as usize)).all(|(a, b)| {
+        whole.positions[a] == pieces.positions[b] && whole.attributes[a] == pieces.attributes[b]
+    }));
 }
 
 #[test]

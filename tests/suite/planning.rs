@@ -60,7 +60,7 @@ fn interleaved_blended_materials_take_a_bounded_number_of_draws() {
             plan_from(&session, &Settings { blend_batching, ..Settings::default() }, Vec3::Z * 25.0, Vec3::ZERO)
         });
         assert!(off.report.draws > 20_000 && on.report.draws <= most, "{}, {}", off.report.draws, on.report.draws);
-        assert_eq!((off.sorted.len(), on.sorted.len()), (42_000, 42_000));
+        assert_eq!((off.listed.exact.len(), on.listed.exact.len()), (42_000, 42_000));
     }
 }
 

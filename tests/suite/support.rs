@@ -122,9 +122,13 @@ pub fn sheet(side: u32, corner: impl Fn(Vec2) -> (Vec3, Vec2), material: impl Fn
 }
 
 /// Low hills of 2 · `side`² triangles, 100 across.
-pub fn terrain(side: u32) -> Files {
+pub fn terrain_obj(side: u32) -> String {
     let corner = |at: Vec2| (Vec3::new(at.x * 100.0, (at.x * 19.0).sin() * (at.y * 23.0).cos(), at.y * 100.0), at);
-    Files::with_library(&sheet(side, corner, |_, _| 0), "newmtl m0")
+    sheet(side, corner, |_, _| 0)
+}
+
+pub fn terrain(side: u32) -> Files {
+    Files::with_library(&terrain_obj(side), "newmtl m0")
 }
 
 /// A closed, bumpy ball of radius about 10, in patches of three materials, with seams between its six sides.
@@ -146,7 +150,7 @@ pub fn ball() -> Files {
 }
 
 pub fn simplified(world: &World, data: &RenderData) -> Simplified {
-    world.lod_source(data).build(&false.into())
+    world.lod_job(data).build(&false.into())
 }
 
 pub fn temple_level(triangles: Option<usize>) -> Level {

@@ -63,7 +63,7 @@ pub(super) fn show(
 
 /// Returns whether a choice was made.
 fn choose_transparency(ui: &mut Ui, world: &World, document: &mut SceneDocument, group: usize) -> bool {
-    let mut members = world.groups[group].members.iter().map(|&member| &world.materials[member as usize]).peekable();
+    let mut members = world.groups[group].members.iter().map(|&member| &world.materials[member]).peekable();
     let Some(first) = members.peek() else { return false };
     let before = document.transparency_of(&first.name);
     let mut chosen = before;

@@ -25,6 +25,7 @@ pub(super) fn picture(ui: &mut Ui, session: &mut Session, settings: &mut Setting
     choice(ui, "shadow cache", &mut settings.shadow_cache);
     choice(ui, "nearest mip", &mut settings.nearest_mipmap);
     choice(ui, "blend batching", &mut settings.blend_batching);
+    choice(ui, "sifting", &mut settings.sifting);
     choice(ui, "vsync", &mut settings.vsync);
     row(ui, "target fps", |ui| {
         let mut rate = if let TargetFps::Rate(rate) = settings.target_fps { rate } else { 30.0 };

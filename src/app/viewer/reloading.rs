@@ -61,7 +61,7 @@ impl Viewer {
     /// Returns whether the level is up now.
     fn show_level(
         &mut self,
-        Loaded { session: mut newer, level, lod_source }: Loaded,
+        Loaded { session: mut newer, level, lod_job }: Loaded,
         reason: LoadReason,
     ) -> Result<bool, AppError> {
         let on_gpu = level.finish()?;
@@ -90,8 +90,7 @@ impl Viewer {
             self.notices.tell(format!("{} does not exist yet; the first save makes it", new.display()));
         }
         self.notices.report_warnings(&session.report.warnings);
-        self.level =
-            Some(OpenLevel { session, presenter: Presenter::new(&self.renderer, on_gpu, lod_source, schedule) });
+        self.level = Some(OpenLevel { session, presenter: Presenter::new(&self.renderer, on_gpu, lod_job, schedule) });
         self.panel.request = None;
         Ok(true)
     }

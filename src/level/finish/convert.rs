@@ -26,6 +26,18 @@ pub(super) enum Role {
 }
 
 impl Role {
+    /// Equal exactly when the roles are.
+    pub fn bits(self) -> [u32; 2] {
+        match self {
+            Self::Color => [0, 0],
+            Self::Alpha(cutoff) => [1, cutoff.0.into()],
+            Self::Mask(cutoff) => [2, cutoff.0.into()],
+            Self::Normals => [3, 0],
+            Self::Bump => [4, 0],
+            Self::Highlights { has_metal } => [5, has_metal.into()],
+        }
+    }
+
     pub fn kind(self) -> TextureKind {
         match self {
             Self::Color | Self::Highlights { .. } => TextureKind::Color,

@@ -1,6 +1,5 @@
 //! An imported mesh becomes a level's geometry.
 
-use super::normals;
 use crate::level::geometry::Part;
 use crate::level::import::{ImportedMesh, Run};
 use crate::level::{Geometry, Parts, Up};
@@ -10,7 +9,6 @@ pub(super) fn finish(mut mesh: ImportedMesh, up: Up) -> Geometry {
     if up != Up::Y {
         turn_upright(&mut mesh, up);
     }
-    normals::generate(&mut mesh);
 
     let ImportedMesh { positions, attributes, triangles, runs, objects, .. } = mesh;
     let part = |&Run { first_triangle, material, object, .. }: &Run| Part { first_triangle, material, object };

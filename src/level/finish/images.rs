@@ -1,7 +1,7 @@
 //! Making the textures that materials want from each image, within the texture memory.
 
 use super::convert::{Role, convert};
-use crate::level::import::{Header, ImageId, Images};
+use crate::level::import::{Header, ImageId, Images, TextureRecipe};
 use crate::level::memory::has_room;
 use crate::level::resample::{ColorSpace, into_rgba8, quantize, shrink};
 use crate::level::warnings::{Fault, Warnings};
@@ -154,10 +154,22 @@ impl Job {
     }
 
     fn run(&self, images: &Images, image: ImageId) -> Converted {
+        let settings: Vec<u32> = self.roles.iter().flat_map(|role| role.bits()).chain([self.halvings]).collect();
+        let recipe = TextureRecipe { image: images.source(image), settings: &settings };
+        let textures = match self.header.and_then(|_| images.memo().recall_textures(&recipe)) {
+            Some(textures) => textures,
+            None => self.make(images, image).inspect(|textures| images.memo().keep_textures(&recipe, textures))?,
+        };
+        let by_role = self.roles.iter().zip(textures).filter_map(|(&role, texture)| Some((role, texture?))).collect();
+        Ok(ImageTextures { by_role, is_shrunk: self.halvings > 0 })
+    }
+
+    /// In the order of the roles.
+    fn make(&self, images: &Images, image: ImageId) -> Result<Vec<Option<Texture>>, String> {
         let space = if self.roles.contains(&Role::Color) { ColorSpace::Srgb } else { ColorSpace::Linear };
-        let image = images.take(image)?;
-        let image = quantize(image, space);
+        let image = quantize(images.take(image)?, space);
         let image = if self.halvings == 0 { into_rgba8(image) } else { shrink(image, self.halvings, space) };
-        Ok(ImageTextures { by_role: convert(image, &self.roles), is_shrunk: self.halvings > 0 })
+        let mut textures = convert(image, &self.roles);
+        Ok(self.roles.iter().map(|role| textures.remove(role)).collect())
     }
 }

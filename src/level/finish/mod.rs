@@ -9,7 +9,6 @@ mod faces;
 mod geometry;
 mod images;
 mod materials;
-mod normals;
 mod pixel_art;
 mod textures;
 mod transparency;
@@ -18,8 +17,7 @@ use super::import::Import;
 use super::{Coordinates, Level, LoadOptions, LoadTimes, Progress, SceneFile};
 use std::time::Instant;
 
-/// Turns the mesh upright, generates the normals that it lacks, makes textures of the images, and decides how
-/// transparent each material is.
+/// Turns the mesh upright, makes textures of the images, and decides how transparent each material is.
 pub fn finish(import: Import, scene: SceneFile, options: &LoadOptions, progress: Progress) -> Level {
     let Import { path, format, mesh, mut materials, images, staging, mut warnings, dependencies } = import;
     let started = Instant::now();

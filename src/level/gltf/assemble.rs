@@ -24,26 +24,38 @@ pub(super) struct Piece {
     material: MaterialId,
 }
 
-/// The pieces of each model.
-pub(super) fn read_models<'a>(
-    models: &[Model<'a>],
-    buffers: &'a Buffers,
+/// A primitive to be read.
+pub(super) struct Job<'a, 'b> {
+    model: usize,
+    primitive: &'b Primitive<'a>,
+    pub material: MaterialId,
+}
+
+/// Describes each primitive's material, whose images then decode while the meshes are read.
+pub(super) fn list_jobs<'a, 'b>(
+    models: &'b [Model<'a>],
+    buffers: &Buffers,
     materials: &mut Materials,
     report: &mut Report,
-    progress: Progress,
-) -> Vec<Vec<Piece>> {
-    struct Job<'a, 'b> {
-        model: usize,
-        primitive: &'b Primitive<'a>,
-        material: MaterialId,
-    }
-    // Materials come first, so that their images decode meanwhile.
+) -> Vec<Job<'a, 'b>> {
     let mut jobs = Vec::new();
     for (model, Model { mesh, .. }) in models.iter().enumerate() {
         let job = |primitive| Job { model, primitive, material: materials.of(primitive, buffers, report) };
         jobs.extend(mesh.primitives.iter().map(job));
     }
-    let (materials, done) = (&*materials, AtomicUsize::new(0));
+    jobs
+}
+
+/// The pieces of each model.
+pub(super) fn read_models<'a>(
+    models: &[Model<'a>],
+    jobs: Vec<Job<'a, '_>>,
+    buffers: &'a Buffers,
+    materials: &Materials,
+    report: &mut Report,
+    progress: Progress,
+) -> Vec<Vec<Piece>> {
+    let done = AtomicUsize::new(0);
     let read = |job: &Job<'a, '_>| {
         progress(Stage::Parse, done.fetch_add(1, Ordering::Relaxed) as f32 / jobs.len() as f32);
         let streams = job.primitive.open(buffers)?;
@@ -71,10 +83,11 @@ pub(super) fn read_models<'a>(
     pieces
 }
 
+/// The material of each run is a [`MaterialId`].
 pub(super) fn place_models(
     census: &Census,
     models: &[Vec<Piece>],
-    materials: &mut Materials,
+    materials: &Materials,
     report: &mut Report,
 ) -> ImportedMesh {
     let placed =
@@ -111,7 +124,7 @@ pub(super) fn place_models(
             });
             // glTF asks for flat normals where there are none. Unlit, those would only multiply the vertices.
             let smoothing = if materials.is_unlit(piece.material) { Smoothing::Group(0) } else { Smoothing::Off };
-            mesh.runs.push(Run { first_triangle, material: materials.number(piece.material), object, smoothing });
+            mesh.runs.push(Run { first_triangle, material: piece.material.0, object, smoothing });
         }
     }
     mesh

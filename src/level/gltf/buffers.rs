@@ -41,6 +41,12 @@ impl Buffers {
         }
     }
 
+    /// The buffers that are files of their own.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let path = |buffer: &Buffer| if let Buffer::File(path, _) = buffer { Some(path.clone()) } else { None };
+        self.buffers.iter().flatten().filter_map(path).collect()
+    }
+
     /// The bytes of an entry of `bufferViews`.
     pub fn view(&self, view: Json) -> Result<&[u8], Flaw> {
         let Some(compression) = view.extension("EXT_meshopt_compression").or(view.extension("KHR_meshopt_compression"))

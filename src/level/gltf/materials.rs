@@ -2,7 +2,7 @@
 
 use super::buffers::Buffers;
 use super::describe::Describer;
-use super::json::{Flaw, Json};
+use super::json::Flaw;
 use super::primitive::Primitive;
 use super::report::Report;
 use super::textures::Textures;
@@ -12,9 +12,9 @@ use crate::level::warnings::Fault;
 use glam::Vec3;
 use std::collections::HashMap;
 
-/// An entry of the file's `materials`, or `None` for the default.
+/// An entry of the file's `materials` from 1, or 0 for the default.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct MaterialId(Option<usize>);
+pub(super) struct MaterialId(pub u32);
 
 pub(super) struct Materials<'a> {
     pub textures: Textures<'a>,
@@ -41,7 +41,7 @@ impl<'a> Materials<'a> {
             warn_of_default(&primitive.place(), &flaw, report);
             None
         });
-        let id = MaterialId(json.map(Json::index));
+        let id = MaterialId(json.map_or(0, |json| json.index() as u32 + 1));
         let known = self.known.entry(id).or_insert_with(|| {
             let Some(json) = json else {
                 return Known {
@@ -74,6 +74,13 @@ impl<'a> Materials<'a> {
 
     pub fn is_unlit(&self, material: MaterialId) -> bool {
         self.known[&material].description.is_unlit
+    }
+
+    /// All that reading a primitive takes from its material.
+    pub fn settings(&self, material: MaterialId) -> impl Iterator<Item = u64> {
+        let UvSource { set, transform } = self.uv_source(material).unwrap_or_default();
+        let transform = transform.to_cols_array().map(|value| value.to_bits().into());
+        [material.0.into(), self.is_unlit(material).into(), set as u64].into_iter().chain(transform)
     }
 
     /// A material's place in `used`, which it is given when it is first asked for.

@@ -23,13 +23,13 @@ mod textures;
 mod uri;
 mod uv;
 
-use super::import::Import;
+use super::import::{FileMesh, Import, MeshRecipe};
 use super::{FileSource, Format, LoadError, LoadOptions, Progress, Stage};
 use buffers::{Buffers, read_file};
 use census::Census;
 use container::Container;
 use json::{Flaw, Json};
-use materials::Materials;
+use materials::{MaterialId, Materials};
 use nodes::Hierarchy;
 use report::Report;
 use std::path::Path;
@@ -63,13 +63,27 @@ fn read(
     let buffers = Buffers::new(root, binary, &mut resolver);
     let census = Census::take(&hierarchy, &buffers, &mut report)?;
 
+    let source = resolver.finder.source.clone();
     let mut materials = Materials::new(Textures::new(resolver, options.texture_memory), options.detail_maps);
-    let models = assemble::read_models(&census.models, &buffers, &mut materials, &mut report, progress);
-    let mesh = assemble::place_models(&census, &models, &mut materials, &mut report);
-    if mesh.triangles.is_empty() {
-        let cause = report.first_loss.unwrap_or_else(|| "its scene shows no mesh".into());
-        return Err(Flaw(format!("there are no triangles to draw ({cause})")));
-    }
+    let jobs = assemble::list_jobs(&census.models, &buffers, &mut materials, &mut report);
+    let settings: Vec<u64> = jobs.iter().flat_map(|job| materials.settings(job.material)).collect();
+    let recipe = MeshRecipe { level: path, buffers: &buffers.files(), settings: &settings };
+    let FileMesh { mut mesh, warnings, .. } = match source.memo().recall_mesh(&recipe) {
+        Some(remembered) => remembered,
+        None => {
+            let mut own = Report::new(path);
+            let models = assemble::read_models(&census.models, jobs, &buffers, &materials, &mut own, progress);
+            let mesh = assemble::place_models(&census, &models, &materials, &mut own);
+            if mesh.triangles.is_empty() {
+                let cause = report.first_loss.or(own.first_loss).unwrap_or_else(|| "its scene shows no mesh".into());
+                return Err(Flaw(format!("there are no triangles to draw ({cause})")));
+            }
+            let read = FileMesh { mesh, warnings: own.warnings, materials: Vec::new(), libraries: Vec::new() };
+            read.remembered(source.memo(), &recipe)
+        }
+    };
+    report.warnings.append(warnings);
+    mesh.runs.iter_mut().for_each(|run| run.material = materials.number(MaterialId(run.material)));
     materials.textures.find_unused_images(root);
     let Materials { used, textures: Textures { images, resolver, .. }, .. } = materials;
     Ok(Import {

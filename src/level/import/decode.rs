@@ -1,13 +1,12 @@
 //! Decoding one image.
 
+use super::memo::ImageSource;
 use crate::level::memory::has_room;
 use crate::level::text::{LFS_POINTER, is_lfs_pointer};
 use crate::level::{FileSource, Stream, limits};
 use glam::UVec2;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult};
 use std::io::Cursor;
-use std::path::PathBuf;
-use std::sync::Arc;
 
 /// The formats that are told by their signatures.
 const FORMATS: &[ImageFormat] = {
@@ -24,14 +23,6 @@ const UNKNOWN_FORMAT: &str = if cfg!(feature = "images") {
 } else {
     "it is not PNG, JPEG, TGA or BMP, and this build lacks the feature `images`"
 };
-
-/// Where an encoded image is.
-#[derive(Clone, Debug)]
-pub enum ImageSource {
-    File(PathBuf),
-    /// Embedded in the level's own file.
-    Bytes(Arc<[u8]>),
-}
 
 /// What is known of an image without decoding it.
 #[derive(Clone, Copy)]

@@ -1,6 +1,7 @@
 //! The images of a level, each decoded once, and some of them while the level's file is still being read.
 
-use super::decode::{Header, ImageSource};
+use super::decode::Header;
+use super::memo::{ImageSource, Memo};
 use crate::level::FileSource;
 use crate::level::memory::has_room;
 use image::DynamicImage;
@@ -72,6 +73,9 @@ impl Images {
         }
         entry.is_prefetched = true;
         self.prefetched_bytes += decoded_bytes;
+        if self.files.memo().may_recall(&entry.source) {
+            return;
+        }
         let (files, source, pixels) = (self.files.clone(), entry.source.clone(), entry.pixels.clone());
         rayon::spawn(move || {
             let mut pixels = pixels.lock().unwrap_or_else(PoisonError::into_inner);
@@ -88,6 +92,14 @@ impl Images {
     /// `None` for an image that cannot be used; [`take`](Self::take) says why.
     pub(in crate::level) fn header(&self, image: ImageId) -> Option<Header> {
         self.entries[image.0].header.as_ref().ok().copied()
+    }
+
+    pub(in crate::level) fn source(&self, image: ImageId) -> &ImageSource {
+        &self.entries[image.0].source
+    }
+
+    pub(in crate::level) fn memo(&self) -> &dyn Memo {
+        self.files.memo()
     }
 
     /// The decoded image. It is not kept.

@@ -21,7 +21,7 @@ pub struct ImportedMesh {
 }
 
 /// Consecutive triangles that are alike. A run ends where the next starts.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Run {
     pub first_triangle: u32,
     /// An index into the import's materials.
@@ -32,7 +32,7 @@ pub struct Run {
 }
 
 /// How normals are generated for a face that has none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Smoothing {
     /// Edges sharper than the crease angle stay hard.
     #[default]

@@ -8,14 +8,16 @@ mod decode;
 pub(super) mod highlight;
 mod images;
 mod material;
+mod memo;
 mod mesh;
+mod normals;
 pub(super) mod origin;
 
 pub use super::warnings::Warnings;
 pub(super) use decode::Header;
-pub use decode::ImageSource;
 pub use images::{ImageId, Images};
 pub use material::{AlphaMode, DEFAULT_MATERIAL, Filter, MapDescription, MaterialDescription, Place, Relief, Shine};
+pub use memo::{FileMesh, Forgetful, ImageSource, LibraryUse, MaterialUse, Memo, MeshRecipe, TextureRecipe};
 pub use mesh::{ImportedMesh, NO_NORMAL, Run, Smoothing, pack_normal};
 
 use super::{Format, Staging};
@@ -26,6 +28,7 @@ pub struct Import {
     /// The file, for warnings.
     pub path: PathBuf,
     pub format: Format,
+    /// With all its normals.
     pub mesh: ImportedMesh,
     /// The materials that faces use, in order of first use.
     pub materials: Vec<MaterialDescription>,

@@ -1,28 +1,18 @@
 //! tobj's models and the face table become one indexed mesh.
 
 use super::colors::{ColorDecoder, has_color};
-use super::face_table::{FaceRun, FaceTable};
+use super::face_table::{Form, Parsed};
 use super::polygon::{SMALL_POLYGON, Triangulator};
 use crate::level::Attributes;
-use crate::level::import::{ImportedMesh, NO_NORMAL, Run, pack_normal};
+use crate::level::import::{FileMesh, ImportedMesh, NO_NORMAL, Run, pack_normal};
 use crate::level::warnings::Fault;
 use glam::{Vec2, Vec3};
 use std::path::Path;
 
-pub(super) struct Assembled {
-    pub mesh: ImportedMesh,
-    /// For each material, whether any corner of its faces has a colour.
-    pub has_vertex_colors: Vec<bool>,
-}
-
-pub(super) fn assemble(
-    path: &Path,
-    models: Vec<tobj::Model>,
-    table: &mut FaceTable,
-    material_of_use: &[u32],
-) -> Assembled {
-    let vertex_count = models.iter().map(|model| model.mesh.positions.len() / 3).sum();
-    let (colors, mut has_vertex_colors) = (ColorDecoder::new(&models), vec![false; material_of_use.len()]);
+/// The material of each of its runs is an index into the table's uses.
+pub(super) fn assemble(path: &Path, Parsed { models, mut table }: Parsed) -> FileMesh {
+    let vertex_count = models.iter().map(|model| model.positions.len() / 3).sum();
+    let colors = ColorDecoder::new(&models);
     let mut mesh = ImportedMesh {
         origin: table.origin,
         positions: Vec::with_capacity(vertex_count),
@@ -35,7 +25,7 @@ pub(super) fn assemble(
     let mut faces = table.runs.iter().flat_map(|run| (0..run.count).map(move |face| (run, face == 0)));
     let (mut triangulator, mut corners) = (Triangulator::default(), Vec::new());
     let mut large_polygon_lines = table.large_polygon_lines.iter().copied();
-    for model in models.into_iter().map(|model| model.mesh) {
+    for model in models {
         let first_vertex = mesh.positions.len() as u32;
         add_vertices(&mut mesh, &model, &colors);
 
@@ -43,9 +33,10 @@ pub(super) fn assemble(
         while let Some(face) = indices.split_off(..arities.next().map_or(3, |&arity| arity as usize))
             && let Some((run, starts_run)) = faces.next()
         {
-            let material = material_of_use[run.state.material as usize];
+            let material = run.state.material;
             if !model.vertex_color.is_empty() {
-                has_vertex_colors[material as usize] |= face.iter().any(|&vertex| has_color(&model, vertex));
+                table.material_uses[material as usize].has_colors |=
+                    face.iter().any(|&vertex| has_color(&model, vertex));
             }
             if starts_run {
                 mesh.runs.push(Run {
@@ -57,7 +48,9 @@ pub(super) fn assemble(
             }
             corners.clear();
             corners.extend(face.iter().map(|index| index + first_vertex));
-            remove_padding(&mut mesh, &model, run, &mut corners);
+            if let Some(form) = run.form {
+                remove_padding(&mut mesh, &model, form, &mut corners);
+            }
             let line = if corners.len() > SMALL_POLYGON { large_polygon_lines.next() } else { None };
             if triangulator.add(&mesh.positions, &corners, &mut mesh.triangles).is_err() {
                 table.warnings.add(Fault::TangledPolygon, path, line, || {
@@ -66,7 +59,7 @@ pub(super) fn assemble(
             }
         }
     }
-    Assembled { mesh, has_vertex_colors }
+    FileMesh { mesh, warnings: table.warnings, materials: table.material_uses, libraries: table.library_uses }
 }
 
 fn add_vertices(mesh: &mut ImportedMesh, model: &tobj::Mesh, colors: &ColorDecoder) {
@@ -82,14 +75,14 @@ fn add_vertices(mesh: &mut ImportedMesh, model: &tobj::Mesh, colors: &ColorDecod
 
 /// Gives a face that was padded to its model's form vertices of its own, without the padding.
 #[inline]
-fn remove_padding(mesh: &mut ImportedMesh, model: &tobj::Mesh, run: &FaceRun, corners: &mut [u32]) {
-    if run.form.uv != model.texcoords.is_empty() && run.form.normal != model.normals.is_empty() {
+fn remove_padding(mesh: &mut ImportedMesh, model: &tobj::Mesh, form: Form, corners: &mut [u32]) {
+    if form.uv != model.texcoords.is_empty() && form.normal != model.normals.is_empty() {
         return;
     }
     for corner in corners {
         let padded = mesh.attributes[*corner as usize];
-        let uv = if run.form.uv { padded.uv } else { Vec2::ZERO };
-        let normal = if run.form.normal { padded.normal } else { NO_NORMAL };
+        let uv = if form.uv { padded.uv } else { Vec2::ZERO };
+        let normal = if form.normal { padded.normal } else { NO_NORMAL };
         *corner = mesh.copy_vertex(*corner, Attributes { uv, normal, ..padded });
     }
 }

@@ -10,9 +10,9 @@ pub(super) struct ColorDecoder {
 }
 
 impl ColorDecoder {
-    pub fn new(models: &[tobj::Model]) -> Self {
+    pub fn new(models: &[tobj::Mesh]) -> Self {
         // Some exporters write colours from 0 to 255. Baked light may pass 1 here and there, among fractions.
-        let channels = || models.iter().flat_map(|model| &model.mesh.vertex_color);
+        let channels = || models.iter().flat_map(|model| &model.vertex_color);
         let is_in_bytes = channels().filter(|&&channel| channel > 2.0 && channel.is_finite()).count()
             > channels().filter(|&&channel| channel < 2.0 && channel.fract() > 0.0).count();
         Self {

@@ -1,6 +1,6 @@
 //! MTL definitions become material descriptions, with what exporters mean in place of what they write.
 
-use super::libraries::{Binding, Libraries};
+use super::libraries::{Binding, Bindings, Libraries};
 use super::mtl::{Definition, Slot};
 use crate::level::Wrap;
 use crate::level::import::{MapDescription, MaterialDescription, Place};
@@ -9,15 +9,12 @@ use crate::level::warnings::Fault;
 use glam::Vec3;
 use std::collections::HashSet;
 
-pub(super) fn materials(
-    bindings: &[Binding],
-    has_vertex_colors: &[bool],
-    libraries: &mut Libraries,
-) -> Vec<MaterialDescription> {
+pub(super) fn materials(bindings: &Bindings, libraries: &mut Libraries) -> Vec<MaterialDescription> {
     let mut describer = Describer { libraries, missing: HashSet::new() };
     let mut materials: Vec<_> = bindings
+        .materials
         .iter()
-        .zip(has_vertex_colors)
+        .zip(&bindings.has_colors)
         .map(|(binding, &has_colors)| describer.material(binding, has_colors))
         .collect();
     correct_zero_opacity(&mut materials, libraries);

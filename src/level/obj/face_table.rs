@@ -1,7 +1,6 @@
 //! What tobj would drop, kept in a table by face number.
 
-use super::names::MaterialUse;
-use crate::level::import::Smoothing;
+use crate::level::import::{LibraryUse, MaterialUse, Smoothing};
 use crate::level::warnings::Warnings;
 use glam::DVec3;
 
@@ -27,8 +26,8 @@ pub(super) struct FaceState {
 pub(super) struct FaceRun {
     pub count: u32,
     pub state: FaceState,
-    /// What the faces really have; the text that tobj saw may be padded.
-    pub form: Form,
+    /// What the faces really have, where the text that tobj saw may be padded.
+    pub form: Option<Form>,
 }
 
 #[derive(Debug, Default)]
@@ -40,11 +39,23 @@ pub(super) struct FaceTable {
     pub large_polygon_lines: Vec<u64>,
     pub warnings: Warnings,
     pub material_uses: Vec<MaterialUse>,
+    pub library_uses: Vec<LibraryUse>,
     pub origin: DVec3,
+}
+
+impl FaceTable {
+    #[inline]
+    pub fn add_face(&mut self, state: FaceState, form: Option<Form>) {
+        self.material_uses[state.material as usize].has_faces = true;
+        match self.runs.last_mut() {
+            Some(run) if run.state == state && run.form == form => run.count += 1,
+            _ => self.runs.push(FaceRun { count: 1, state, form }),
+        }
+    }
 }
 
 /// An OBJ file as tobj read it, and the rest of it.
 pub(super) struct Parsed {
-    pub models: Vec<tobj::Model>,
+    pub models: Vec<tobj::Mesh>,
     pub table: FaceTable,
 }

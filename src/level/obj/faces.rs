@@ -1,13 +1,13 @@
 //! Repairing `f`, so that tobj sees only indices that exist, and one form of corner in each model.
 
-use super::face_table::{FaceRun, FaceState, Form};
+use super::face_table::Form;
 use super::lines::words;
 use super::number::without_comment;
-use super::vertices::copy_line;
+use super::vertices::{Counts, copy_line};
 
 /// tobj holds a model's faces until it ends, at about 100 bytes each, and merges its vertices in a
-/// hash map. Ending models this often bounds the one and keeps the other in cache.
-const FACES_PER_MODEL: usize = 16_384;
+/// hash map. Ending a model with the object that passes this bounds the one and keeps the other in cache.
+const FACES_PER_MODEL: usize = 4096;
 
 /// The position, UV and normal of a corner, each from 1, or 0 where it is absent.
 pub(super) type Corner = [usize; 3];
@@ -27,7 +27,7 @@ pub(super) enum FaceFault {
 /// Reads a face's corners. Negative indices count back from `counts`; one that goes too far back
 /// becomes `usize::MAX`, which is past any end.
 #[inline]
-pub(super) fn parse(text: &[u8], counts: [usize; 3], corners: &mut Vec<Corner>) -> Result<Spelling, FaceFault> {
+pub(super) fn parse(text: &[u8], counts: Counts, corners: &mut Vec<Corner>) -> Result<Spelling, FaceFault> {
     corners.clear();
     if parse_clean(text, corners).is_some() {
         return Ok(Spelling::Clean);
@@ -74,61 +74,67 @@ fn parse_clean(text: &[u8], corners: &mut Vec<Corner>) -> Option<()> {
     Some(())
 }
 
-/// Writes faces for tobj, and keeps the face table in step.
+/// A corner without a UV borrows its neighbour's; a face with too few normals gets new ones.
+#[inline]
+pub(super) fn form_of(corners: &[Corner]) -> Form {
+    Form { uv: first_uv(corners) != 0, normal: corners.iter().all(|corner| corner[2] != 0) }
+}
+
+#[inline]
+pub(super) fn first_uv(corners: &[Corner]) -> usize {
+    corners.iter().map(|corner| corner[1]).find(|&uv| uv != 0).unwrap_or(0)
+}
+
+/// Writes the faces of one piece for tobj.
 #[derive(Default)]
 pub(super) struct FaceWriter {
-    pub runs: Vec<FaceRun>,
     /// What every corner of the current model has.
     model_form: Form,
     model_faces: usize,
-    /// The positions, UVs and normals in earlier pieces, which this piece's parser never sees.
-    before_piece: [usize; 3],
+    /// The vertices in earlier pieces.
+    before_piece: Counts,
 }
 
 impl FaceWriter {
-    pub fn start_piece(&mut self, counts: [usize; 3]) {
-        (self.before_piece, self.model_form, self.model_faces) = (counts, Form::default(), 0);
+    pub fn after(before_piece: Counts) -> Self {
+        Self { before_piece, ..Self::default() }
     }
 
-    #[inline]
-    pub fn reaches_before_piece(&self, corners: &[Corner]) -> bool {
-        corners
-            .iter()
-            .any(|corner| corner.iter().zip(self.before_piece).any(|(&index, before)| index.wrapping_sub(1) < before))
+    /// A model never ends within an object, whose vertices would then be in both.
+    pub fn start_object(&mut self, out: &mut Vec<u8>) {
+        if self.model_faces >= FACES_PER_MODEL {
+            self.start_model(Form::default(), out);
+        }
     }
 
     /// Writes a face whose indices all exist. `clean_text` is its text, if tobj would read that alike.
     #[inline]
-    pub fn write(&mut self, corners: &[Corner], state: FaceState, clean_text: Option<&[u8]>, out: &mut Vec<u8>) {
-        let having = |slot: usize| corners.iter().filter(|corner| corner[slot] != 0).count();
-        let (uvs, normals) = (having(1), having(2));
-        // A corner without a UV borrows its neighbour's; a face with too few normals gets new ones.
-        let form = Form { uv: uvs > 0, normal: normals == corners.len() };
-        match self.runs.last_mut() {
-            Some(run) if run.state == state && run.form == form => run.count += 1,
-            _ => self.runs.push(FaceRun { count: 1, state, form }),
-        }
-
+    pub fn write(&mut self, corners: &[Corner], clean_text: Option<&[u8]>, out: &mut Vec<u8>) -> Form {
+        let form = form_of(corners);
         let widened = Form { uv: form.uv || self.model_form.uv, normal: form.normal || self.model_form.normal };
-        if self.model_faces == FACES_PER_MODEL || widened != self.model_form {
-            self.model_form = if self.model_faces == FACES_PER_MODEL { form } else { widened };
-            self.model_faces = 0;
-            out.extend_from_slice(b"g\n");
+        if widened != self.model_form {
+            self.start_model(widened, out);
         }
         self.model_faces += 1;
 
-        let is_uniform = uvs % corners.len() == 0 && normals % corners.len() == 0;
+        let is_uniform = || corners.iter().all(|corner| Form { uv: corner[1] != 0, normal: corner[2] != 0 } == form);
         match clean_text {
-            Some(text) if is_uniform && form == self.model_form && self.before_piece == [0; 3] => {
+            Some(text) if self.before_piece == [0; 3] && form == self.model_form && is_uniform() => {
                 copy_line(b"f ", text, out)
             }
             _ => self.write_padded(corners, out),
         }
+        form
+    }
+
+    fn start_model(&mut self, form: Form, out: &mut Vec<u8>) {
+        (self.model_form, self.model_faces) = (form, 0);
+        out.extend_from_slice(b"g\n");
     }
 
     /// Index 1 stands in for what the model has and the face lacks; the face table says to ignore it.
     fn write_padded(&self, corners: &[Corner], out: &mut Vec<u8>) {
-        let spare_uv = corners.iter().map(|corner| corner[1]).find(|&uv| uv != 0).unwrap_or(0);
+        let spare_uv = first_uv(corners);
         let mut digits = itoa::Buffer::new();
         let mut write = |separator: u8, slot: usize, index: Option<usize>| {
             out.push(separator);

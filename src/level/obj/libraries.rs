@@ -2,8 +2,8 @@
 
 use super::lines::{split_word, trim, words};
 use super::mtl::{self, Definition, MapStatement, Slot};
-use super::names::{Definitions, MaterialUse};
-use crate::level::import::{DEFAULT_MATERIAL, ImageId, ImageSource, Images};
+use super::names::{Definitions, means_none};
+use crate::level::import::{DEFAULT_MATERIAL, ImageId, ImageSource, Images, LibraryUse, MaterialUse};
 use crate::level::paths::{Extension, Finder, folder_of};
 use crate::level::text::excerpt;
 use crate::level::warnings::{Fault, Warnings};
@@ -36,6 +36,8 @@ pub(super) struct Bindings {
     /// For each distinct `usemtl`, its index in `materials`.
     pub material_of_use: Vec<u32>,
     pub materials: Vec<Binding>,
+    /// For each of those, whether any corner of its faces has a colour.
+    pub has_colors: Vec<bool>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -59,8 +61,21 @@ impl Libraries {
         }
     }
 
+    /// Does what parsing the file would have done with these statements, in the same order.
+    pub fn replay(&mut self, libraries: &[LibraryUse], materials: &[MaterialUse]) {
+        let mut materials = materials.iter().peekable();
+        for library in libraries {
+            while let Some(material) = materials.next_if(|material| material.line < library.line) {
+                self.prefetch(material);
+            }
+            self.read_statement(library);
+        }
+        materials.for_each(|material| self.prefetch(material));
+    }
+
     /// Reads what follows an `mtllib`: one name that may hold spaces, or else several names.
-    pub fn read_statement(&mut self, text: &[u8], line: u64) {
+    pub fn read_statement(&mut self, library: &LibraryUse) {
+        let (text, line) = (&library.text[..], library.line);
         if text.is_empty() || !self.statements_seen.insert(text.into()) {
             return;
         }
@@ -144,7 +159,7 @@ impl Libraries {
         if self.statements_seen.is_empty() && uses.len() > 1 && self.finder.exists(&beside) {
             self.read_library(beside, uses[1].line);
         }
-        let mut bindings = Bindings { material_of_use: Vec::new(), materials: Vec::new() };
+        let mut bindings = Bindings { material_of_use: Vec::new(), materials: Vec::new(), has_colors: Vec::new() };
         let mut indices = HashMap::new();
         for material in uses {
             let index = material.has_faces.then(|| {
@@ -153,6 +168,10 @@ impl Libraries {
                     bindings.materials.len() as u32 - 1
                 })
             });
+            bindings.has_colors.resize(bindings.materials.len(), false);
+            if let Some(index) = index {
+                bindings.has_colors[index as usize] |= material.has_colors;
+            }
             bindings.material_of_use.push(index.unwrap_or_default());
         }
         bindings
@@ -162,7 +181,7 @@ impl Libraries {
         if let Some(index) = self.definitions.find(&material.name) {
             return Binding { name: self.definitions.all[index].name.clone(), definition: Some(index) };
         }
-        if material.means_none() {
+        if means_none(&material.name) {
             return Binding { name: DEFAULT_MATERIAL.into(), definition: None };
         }
         if !self.lacks_library {

@@ -13,16 +13,19 @@ mod mtl;
 mod names;
 mod number;
 mod parsers;
+mod pieces;
 mod polygon;
 mod polypaint;
 mod repair;
+mod shared;
 mod vertices;
 
-use super::import::Import;
+use super::import::{FileMesh, Import, MeshRecipe};
 use super::{FileSource, Format, LoadError, LoadOptions, Progress, Stage, Staging};
 use face_table::Parsed;
 use libraries::Libraries;
 use lines::read_lines;
+use pieces::Cutting;
 use polypaint::Polypaint;
 use repair::{Interruption, Plan, Repair};
 use std::io::{Seek, SeekFrom};
@@ -38,19 +41,31 @@ pub(super) fn import(
     progress: Progress,
 ) -> Result<Import, LoadError> {
     let mut libraries = Libraries::new(source.clone(), path, options);
-    let Parsed { models, mut table } = parse(&*source, path, &mut libraries, options, progress)?;
-    let bindings = libraries.bind(&table.material_uses);
-    let assembled = assemble::assemble(path, models, &mut table, &bindings.material_of_use);
-    let materials = describe::materials(&bindings.materials, &assembled.has_vertex_colors, &mut libraries);
+    // Pieces change how vertices are numbered.
+    let settings = [options.piece_bytes.map_or(u64::MAX, |bytes| bytes as u64)];
+    let recipe = MeshRecipe { level: path, buffers: &[], settings: &settings };
+    let remembered = source.memo().recall_mesh(&recipe);
+    let FileMesh { mut mesh, mut warnings, materials: uses, .. } = match remembered {
+        Some(remembered) => {
+            libraries.replay(&remembered.libraries, &remembered.materials);
+            remembered
+        }
+        None => {
+            let parsed = parse(&*source, path, &mut libraries, options, progress)?;
+            assemble::assemble(path, parsed).remembered(source.memo(), &recipe)
+        }
+    };
+    let bindings = libraries.bind(&uses);
+    mesh.runs.iter_mut().for_each(|run| run.material = bindings.material_of_use[run.material as usize]);
+    let materials = describe::materials(&bindings, &mut libraries);
     libraries.find_unused_images();
 
     let Libraries { images, warnings: library_warnings, finder, .. } = libraries;
-    let mut warnings = table.warnings;
     warnings.append(library_warnings);
     Ok(Import {
         path: path.into(),
         format: Format::Obj,
-        mesh: assembled.mesh,
+        mesh,
         materials,
         images,
         staging: Staging::default(),
@@ -71,8 +86,9 @@ fn parse(
     let advance = |read: u64| progress(Stage::Parse, read.min(length) as f32 / length.max(1) as f32);
 
     // The first vertex decides about colours and the origin, and faces are trusted to stay within their
-    // piece. If one of these turns out wrong, the file is read again.
-    let mut plan = Plan { vertices: VertexPlan::default(), piece_bytes: options.piece_bytes, paint: None };
+    // object. If one of these turns out wrong, the file is read again.
+    let cutting = Cutting { piece_bytes: options.piece_bytes, between_objects: true };
+    let mut plan = Plan { vertices: VertexPlan::default(), cutting, paint: None };
     loop {
         file.rewind().map_err(|error| LoadError::io(path, &error))?;
         let mut repair = Repair::new(path, libraries, plan.clone(), options.pass_clean_lines);

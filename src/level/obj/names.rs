@@ -1,26 +1,12 @@
 //! Matching the names after `usemtl` to those after `newmtl`.
 
 use super::mtl::Definition;
-use crate::level::text::{before_comment, decode_name};
+use crate::level::text::before_comment;
 use std::collections::HashMap;
 
-/// A distinct name after `usemtl`. The default one has an empty name.
-#[derive(Clone, Debug, Default)]
-pub(super) struct MaterialUse {
-    pub name: String,
-    pub line: u64,
-    pub has_faces: bool,
-}
-
-impl MaterialUse {
-    pub fn new(name: &[u8], line: u64) -> Self {
-        Self { name: decode_name(name), line, has_faces: false }
-    }
-
-    /// Whether the name is an exporter's way to say "no material".
-    pub fn means_none(&self) -> bool {
-        matches!(self.name.as_str(), "" | "(null)" | "(default)") || self.name.starts_with("# ")
-    }
+/// Whether a name is an exporter's way to say "no material".
+pub(super) fn means_none(name: &str) -> bool {
+    matches!(name, "" | "(null)" | "(default)") || name.starts_with("# ")
 }
 
 /// Every definition read so far. The first of a name wins.

@@ -7,7 +7,7 @@ use std::thread::JoinHandle;
 /// The blocks that may wait for one parser: more than a piece, so that the repair can move on to the next.
 const BLOCKS_IN_FLIGHT: usize = 32;
 
-type Models = Result<Vec<tobj::Model>, tobj::LoadError>;
+type Models = Result<Vec<tobj::Mesh>, tobj::LoadError>;
 
 #[derive(Default)]
 pub(super) struct Parsers {
@@ -35,11 +35,11 @@ impl Parsers {
         self.open_piece = None;
     }
 
-    /// The models of all the pieces, in order.
-    pub fn finish(mut self) -> Models {
+    /// The models of each piece.
+    pub fn finish(mut self) -> Result<Vec<Vec<tobj::Mesh>>, tobj::LoadError> {
         self.end_piece();
         self.wait_until_running(0);
-        Ok(self.done.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+        self.done.into_iter().collect()
     }
 
     fn wait_until_running(&mut self, most: usize) {
@@ -50,7 +50,8 @@ impl Parsers {
 
 fn parse(mut text: BlockReader) -> Models {
     let options = tobj::LoadOptions { single_index: true, triangulate: false, ..Default::default() };
-    Ok(tobj::load_obj_buf(&mut text, &options, |_| Err(tobj::LoadError::OpenFileFailed))?.0)
+    let (models, _) = tobj::load_obj_buf(&mut text, &options, |_| Err(tobj::LoadError::OpenFileFailed))?;
+    Ok(models.into_iter().map(|model| model.mesh).collect())
 }
 
 /// A piece, as a file for tobj.

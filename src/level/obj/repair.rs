@@ -4,22 +4,19 @@ use super::face_table::{FaceState, FaceTable, Parsed};
 use super::faces::{self, Corner, FaceFault, FaceWriter, Spelling};
 use super::libraries::Libraries;
 use super::lines::{Line, POLYPAINT, split_word};
-use super::names::MaterialUse;
 use super::number;
-use super::parsers::Parsers;
+use super::pieces::{Cutting, Pieces};
 use super::polygon::SMALL_POLYGON;
 use super::polypaint::Polypaint;
 use super::vertices::{VertexFault, VertexPlan, Vertices};
-use crate::level::import::Smoothing;
+use crate::level::import::{LibraryUse, MaterialUse, Smoothing};
 use crate::level::text::{decode_name, excerpt};
 use crate::level::warnings::Fault;
 use crate::level::{LoadError, limits};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
-
-const BLOCK_BYTES: usize = 1 << 17;
 
 pub(super) enum Interruption {
     Failed(LoadError),
@@ -32,7 +29,7 @@ pub(super) enum Interruption {
 #[derive(Clone)]
 pub(super) struct Plan {
     pub vertices: VertexPlan,
-    pub piece_bytes: Option<usize>,
+    pub cutting: Cutting,
     pub paint: Option<Rc<Polypaint>>,
 }
 
@@ -53,10 +50,7 @@ pub(super) struct Repair<'a> {
     path: &'a Path,
     libraries: &'a mut Libraries,
     plan: Plan,
-    parsers: Parsers,
-    block: Vec<u8>,
-    /// How much of the open piece has been sent.
-    sent_bytes: usize,
+    pieces: Pieces,
     follows_face: bool,
     vertices: Vertices,
     faces: FaceWriter,
@@ -65,6 +59,7 @@ pub(super) struct Repair<'a> {
     early_corners: Vec<Corner>,
     state: FaceState,
     material_uses: HashMap<Vec<u8>, u32>,
+    library_texts: HashSet<Vec<u8>>,
     object: String,
     has_statements: bool,
     table: FaceTable,
@@ -75,9 +70,7 @@ impl<'a> Repair<'a> {
         Self {
             path,
             libraries,
-            parsers: Parsers::default(),
-            block: Vec::new(),
-            sent_bytes: 0,
+            pieces: Pieces::new(plan.cutting),
             follows_face: false,
             vertices: Vertices::new(plan.vertices, plan.paint.clone(), pass_clean_lines),
             plan,
@@ -87,6 +80,7 @@ impl<'a> Repair<'a> {
             early_corners: Vec::new(),
             state: FaceState::default(),
             material_uses: HashMap::new(),
+            library_texts: HashSet::new(),
             object: String::new(),
             has_statements: false,
             table: FaceTable {
@@ -103,11 +97,14 @@ impl<'a> Repair<'a> {
         let (keyword, text) = split_word(line.text);
         let vertex = match keyword {
             [b'v' | b'V'] => {
-                self.end_piece_if_due();
-                self.vertices.position(text, &mut self.block)
+                // A position after a face starts another object, which seldom uses the vertices before it.
+                if std::mem::take(&mut self.follows_face) {
+                    self.cut_between_objects();
+                }
+                self.vertices.position(text, &mut self.pieces.block)
             }
-            [b'v' | b'V', b't' | b'T'] => self.vertices.uv(text, &mut self.block),
-            [b'v' | b'V', b'n' | b'N'] => self.vertices.normal(text, &mut self.block),
+            [b'v' | b'V', b't' | b'T'] => self.vertices.uv(text, &mut self.pieces.block),
+            [b'v' | b'V', b'n' | b'N'] => self.vertices.normal(text, &mut self.pieces.block),
             [b'f' | b'F'] | b"fo" => Ok(self.face(line, text)?),
             POLYPAINT if self.plan.paint.is_none() => return Err(Interruption::FoundPolypaint),
             _ => {
@@ -127,7 +124,7 @@ impl<'a> Repair<'a> {
                 return Err(Interruption::StartAgain(Plan { vertices, ..self.plan.clone() }));
             }
         }
-        self.send_if_over(BLOCK_BYTES);
+        self.pieces.end_statement(self.vertices.counts);
         Ok(())
     }
 
@@ -140,11 +137,9 @@ impl<'a> Repair<'a> {
             self.corners.extend_from_slice(&self.early_corners[face.corners]);
             self.forget_missing_attributes(face.line);
             self.write_face(face.line, face.state, None)?;
-            self.send_if_over(BLOCK_BYTES);
+            self.pieces.end_statement(self.vertices.counts);
         }
-        self.send_if_over(0);
-
-        if self.faces.runs.is_empty() {
+        if self.table.runs.is_empty() {
             let cause = match (self.has_statements, self.vertices.counts[0], self.table.warnings.into_lines().next()) {
                 (false, ..) => "the file is empty, or has only comments".into(),
                 (_, 0, None) => "no vertices and no faces; is this a Wavefront OBJ file, or glTF?".into(),
@@ -153,28 +148,17 @@ impl<'a> Repair<'a> {
             };
             return Err(LoadError::new(self.path, None, cause).into());
         }
-        let models = self.parsers.finish().map_err(|error| LoadError::new(self.path, None, error))?;
+        let models =
+            self.pieces.finish(self.vertices.counts).map_err(|error| LoadError::new(self.path, None, error))?;
         let origin = self.vertices.plan.origin.unwrap_or_default();
-        Ok(Parsed { models, table: FaceTable { runs: self.faces.runs, origin, ..self.table } })
+        Ok(Parsed { models, table: FaceTable { origin, ..self.table } })
     }
 
-    /// A position after a face starts another object, which seldom uses the vertices before it.
-    #[inline]
-    fn end_piece_if_due(&mut self) {
-        let is_full = self.plan.piece_bytes.is_some_and(|bytes| self.sent_bytes + self.block.len() >= bytes);
-        if std::mem::take(&mut self.follows_face) && is_full {
-            self.send_if_over(0);
-            self.parsers.end_piece();
-            self.faces.start_piece(self.vertices.counts);
-            self.sent_bytes = 0;
-        }
-    }
-
-    #[inline]
-    fn send_if_over(&mut self, bytes: usize) {
-        if self.block.len() > bytes {
-            self.sent_bytes += self.block.len();
-            self.parsers.send(std::mem::replace(&mut self.block, Vec::with_capacity(BLOCK_BYTES + 256)));
+    fn cut_between_objects(&mut self) {
+        if self.pieces.start_object(self.vertices.counts) {
+            self.faces = FaceWriter::after(self.pieces.before);
+        } else if self.plan.cutting.between_objects && self.pieces.shared.is_none() {
+            self.faces.start_object(&mut self.pieces.block);
         }
     }
 
@@ -185,7 +169,13 @@ impl<'a> Repair<'a> {
     fn rare_statement(&mut self, line: Line, keyword: &[u8], text: &[u8]) {
         match keyword {
             b"usemtl" => self.use_material(line.number, text),
-            b"mtllib" => self.libraries.read_statement(text, line.number),
+            b"mtllib" => {
+                let library = LibraryUse { text: text.into(), line: line.number };
+                self.libraries.read_statement(&library);
+                if self.library_texts.insert(text.into()) {
+                    self.table.library_uses.push(library);
+                }
+            }
             b"o" | b"g" => self.start_object(keyword == b"o", decode_name(text)),
             b"s" => {
                 self.state.smoothing = match &split_word(number::without_comment(text)).0.to_ascii_lowercase()[..] {
@@ -210,7 +200,8 @@ impl<'a> Repair<'a> {
 
     fn use_material(&mut self, line: u64, name: &[u8]) {
         self.state.material = self.material_uses.get(name).copied().unwrap_or_else(|| {
-            let (index, material) = (self.table.material_uses.len() as u32, MaterialUse::new(name, line));
+            let index = self.table.material_uses.len() as u32;
+            let material = MaterialUse { name: decode_name(name), line, ..MaterialUse::default() };
             self.libraries.prefetch(&material);
             self.table.material_uses.push(material);
             self.material_uses.insert(name.into(), index);
@@ -298,15 +289,21 @@ impl<'a> Repair<'a> {
             self.warn(Fault::UnusableVertex, line, || {
                 format!("vertex {index} is NaN, infinite or unreadable; face dropped")
             });
-        } else if self.faces.reaches_before_piece(&self.corners) {
-            return Err(Interruption::StartAgain(Plan { piece_bytes: None, ..self.plan.clone() }));
+        } else if self.pieces.is_out_of_reach(&self.corners) {
+            let cutting = Cutting { between_objects: false, ..self.plan.cutting };
+            return Err(Interruption::StartAgain(Plan { cutting, ..self.plan.clone() }));
         } else {
             self.follows_face = true;
             if self.corners.len() > SMALL_POLYGON {
                 self.table.large_polygon_lines.push(line);
             }
-            self.table.material_uses[state.material as usize].has_faces = true;
-            self.faces.write(&self.corners, state, clean_text, &mut self.block);
+            if let Some(shared) = &mut self.pieces.shared {
+                shared.add(&self.corners);
+                self.table.add_face(state, None);
+            } else {
+                let form = self.faces.write(&self.corners, clean_text, &mut self.pieces.block);
+                self.table.add_face(state, Some(form));
+            }
         }
         Ok(())
     }

@@ -7,6 +7,9 @@ use glam::DVec3;
 use std::io::Write;
 use std::rc::Rc;
 
+/// A number of positions, of UVs and of normals.
+pub(super) type Counts = [usize; 3];
+
 /// What must be the same for all vertices, and is settled by the first unless it is given.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct VertexPlan {
@@ -26,7 +29,7 @@ pub(super) struct Vertices {
     pub plan: VertexPlan,
     pub pass_clean_lines: bool,
     /// How many positions, UVs and normals there have been.
-    pub counts: [usize; 3],
+    pub counts: Counts,
     /// The positions, from 1 and in rising order, that no face may use.
     pub unusable: Vec<usize>,
     survey: OriginSurvey,

@@ -53,7 +53,7 @@ impl SceneFile {
 }
 
 /// What keeps automatic lights as bright as they were once they are saved. The default changes nothing.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct LightBalance {
     /// A factor on the viewer's own ambient light, where the file states none.
@@ -71,7 +71,7 @@ impl Default for LightBalance {
 }
 
 /// A bookmark, a benchmark pose and a stop on the tour.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct SavedView {
     /// What `--view` calls it.
     pub name: String,
@@ -82,7 +82,7 @@ pub struct SavedView {
 }
 
 /// A point light, with a position in a file (`DVec3`) or in a level (`Vec3`).
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Light<P = Vec3> {
     /// Where it is, or what it circles.
@@ -100,7 +100,7 @@ pub struct Light<P = Vec3> {
 }
 
 /// A horizontal circle, starting at +X and running anticlockwise seen from above.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Orbit {
     /// The circle's radius.
     pub radius: f32,

@@ -72,6 +72,23 @@ impl OcclusionBuffer {
         })
     }
 
+    /// Calls `keep` with the index of each triangle that may give a pixel: one that is on the screen, has a sample
+    /// within its rectangle, and is not hidden.
+    pub fn sift(&self, positions: &[Vec3], triangles: &[[u32; 3]], mut keep: impl FnMut(usize)) {
+        let screen = &self.screen;
+        if let Some(instructions) = self.instructions {
+            return vector::sift(instructions, &self.tiles, screen, positions, triangles, keep);
+        }
+        for (index, triangle) in triangles.iter().enumerate() {
+            let corners = triangle.map(|index| screen.clip_of(positions[index as usize]));
+            let projected = scalar::project(screen, corners);
+            let is_missed = projected.is_some_and(|bounds| screen.misses_samples(&bounds));
+            if !(scalar::is_off_screen(screen, corners) || is_missed || self.hides(&screen.footprint(projected))) {
+                keep(index);
+            }
+        }
+    }
+
     /// Whether every cell of the footprint is wholly covered by something nearer.
     pub(super) fn hides(&self, footprint: &Footprint) -> bool {
         if let Some(instructions) = self.instructions {

@@ -94,7 +94,8 @@ impl Occlusion {
         self.queue.reserve(leaves);
         for (index, layer) in layers.iter_mut().enumerate() {
             layer.kept.reset(layer.scene.forest.leaf_count());
-            self.queue.extend(layer.scene.forest.roots().filter_map(|root| layer.key(index, root, view)));
+            let trees = layer.scene.forest.trees.iter().filter(|tree| layer.in_frustum.any_in(tree.leaves.clone()));
+            self.queue.extend(trees.filter_map(|tree| layer.key(index, tree.root, view)));
         }
         self.walk(layers, view, options, stats);
 

@@ -12,6 +12,8 @@ pub(super) const CELL_X: [f32; 8] = [0.0, 8.0, 16.0, 24.0, 0.0, 8.0, 16.0, 24.0]
 pub(super) const CELL_Y: [f32; 8] = [0.0, 0.0, 0.0, 0.0, 4.0, 4.0, 4.0, 4.0];
 /// GPUs round vertices to this fraction of a pixel; doing the same gives the same coverage.
 pub(super) const SUBPIXELS: f32 = 256.0;
+/// Covers that rounding, and the rounding of both processors before it.
+const SNAP_MARGIN: f32 = 4.0 / SUBPIXELS;
 /// Triangles that reach beyond this many half-screens from the middle are clipped, to keep floats exact.
 pub(super) const GUARD_BAND: f32 = 2.0;
 /// A box must be this much further than an occluder to be hidden. It covers rounding on both
@@ -92,6 +94,13 @@ impl Screen {
             nearest: max.z * DEPTH_SLACK,
             pixels: (high - low).element_product(),
         }
+    }
+
+    /// Whether a box in pixels lies between the middles of two rows or columns, even once its corners are snapped.
+    #[inline(always)]
+    pub fn misses_samples(&self, Aabb { min, max }: &Aabb) -> bool {
+        let (first, last) = ((min.truncate() - (0.5 + SNAP_MARGIN)).ceil(), max.truncate() - (0.5 - SNAP_MARGIN));
+        self.rows_per_pixel == 1.0 && first.cmpgt(last).any()
     }
 
     /// The tiles that hold samples from `start` up to `end` along an axis.

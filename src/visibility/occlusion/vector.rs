@@ -294,16 +294,59 @@ pub(super) fn hides_triangles(
 
 #[inline(always)]
 fn hides_eight<S: Simd>(simd: S, tiles: &[Tile], screen: &Screen, triangles: Triangles<S>) -> bool {
-    let Triangles { corners: [p, q, r], on_screen } = triangles;
-    let is_past_near = p.z.min(q.z).min(r.z).simd_ge(screen.near).to_bitmask();
-    let (a, b, c) = (p.to_pixels(simd, screen), q.to_pixels(simd, screen), r.to_pixels(simd, screen));
-    let min = Points { x: a.x.min(b.x).min(c.x), y: a.y.min(b.y).min(c.y), z: a.z.min(b.z).min(c.z) };
-    let max = Points { x: a.x.max(b.x).max(c.x), y: a.y.max(b.y).max(c.y), z: a.z.max(b.z).max(c.z) };
-    for lane in lanes(on_screen) {
-        let projected = (is_past_near >> lane & 1 != 0).then_some(Aabb { min: min.lane(lane), max: max.lane(lane) });
-        if !all_nearer(simd, tiles, screen, &screen.footprint(projected)) {
+    let boxes = Boxes::new(simd, screen, &triangles);
+    for lane in lanes(triangles.on_screen) {
+        if !all_nearer(simd, tiles, screen, &screen.footprint(boxes.lane(lane))) {
             return false;
         }
     }
     true
+}
+
+pub(super) fn sift(
+    instructions: Level,
+    tiles: &[Tile],
+    screen: &Screen,
+    positions: &[Vec3],
+    triangles: &[[u32; 3]],
+    mut keep: impl FnMut(usize),
+) {
+    dispatch!(instructions, simd => {
+        for (eighth, chunk) in triangles.chunks(8).enumerate() {
+            let triangles = Triangles::new(simd, screen, positions, chunk);
+            let boxes = Boxes::new(simd, screen, &triangles);
+            for lane in lanes(triangles.on_screen) {
+                let projected = boxes.lane(lane);
+                let is_missed = matches!(&projected, Some(bounds) if screen.misses_samples(bounds));
+                if !is_missed && !all_nearer(simd, tiles, screen, &screen.footprint(projected)) {
+                    keep(8 * eighth + lane);
+                }
+            }
+        }
+    })
+}
+
+/// The boxes round eight triangles, in pixels and `1/w`.
+struct Boxes<S: Simd> {
+    min: Points<S>,
+    max: Points<S>,
+    is_past_near: u64,
+}
+
+impl<S: Simd> Boxes<S> {
+    #[inline(always)]
+    fn new(simd: S, screen: &Screen, triangles: &Triangles<S>) -> Self {
+        let [p, q, r] = triangles.corners;
+        let (a, b, c) = (p.to_pixels(simd, screen), q.to_pixels(simd, screen), r.to_pixels(simd, screen));
+        Self {
+            min: Points { x: a.x.min(b.x).min(c.x), y: a.y.min(b.y).min(c.y), z: a.z.min(b.z).min(c.z) },
+            max: Points { x: a.x.max(b.x).max(c.x), y: a.y.max(b.y).max(c.y), z: a.z.max(b.z).max(c.z) },
+            is_past_near: p.z.min(q.z).min(r.z).simd_ge(screen.near).to_bitmask(),
+        }
+    }
+
+    #[inline(always)]
+    fn lane(&self, lane: usize) -> Option<Aabb> {
+        (self.is_past_near >> lane & 1 != 0).then_some(Aabb { min: self.min.lane(lane), max: self.max.lane(lane) })
+    }
 }

@@ -10,6 +10,7 @@ use abtview::internals::{
     warm_up_passes,
 };
 use abtview::tree::{BuildParams, TreeKind};
+use abtview::visibility::Simd;
 use fastrand::Rng;
 use image::GenericImageView;
 use image::imageops::{crop_imm, thumbnail};
@@ -57,6 +58,29 @@ fn occlusion_changes_no_pixel_of_a_simplified_picture() {
         hidden += super::equivalence::assert_occlusion_is_unseen(&mut rig);
     }
     assert!(hidden > 100_000, "{hidden}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn sifting_drops_many_triangles_and_no_pixel() {
+    let (mut rig, mut random) = (Rig::new(TEMPLE.clone(), [480, 272]).simplify(ROUGH), Rng::with_seed(3));
+    rig.lighting.lights.truncate(2);
+    (rig.settings.cull, rig.settings.quality) = (Cull::Occlusion, Quality::Low);
+    let (mut whole, mut sifted) = (0, 0);
+    for camera in 0..30 {
+        rig.viewpoint.pose = pose_in(&mut random, &rig.session.world.extent.core);
+        rig.detail = Detail { scale: [1.0, 0.334][camera % 2], lod: [0.5, 1.0, 4.0][camera % 3] };
+        let plain = rig.draw_with(|settings| settings.sifting = Switch::Off);
+        whole += rig.frame.triangles;
+        let counts = [Simd::Off, Simd::Native].map(|simd| {
+            let picture = rig.draw_with(|settings| (settings.sifting, settings.simd) = (Switch::On, simd));
+            assert!(picture == plain, "{camera}");
+            rig.frame.triangles
+        });
+        assert_eq!(counts[0], counts[1]);
+        sifted += counts[0];
+    }
+    assert!(!GPU.profile.sifts_triangles || sifted * 3 < whole * 2, "{sifted} of {whole}");
 }
 
 #[test]

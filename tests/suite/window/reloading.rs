@@ -98,3 +98,14 @@ fn a_gltf_level_follows_its_buffer_and_its_image() {
         desktop.wait_for(name, || desktop.picture() != before);
     }
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn the_window_writes_a_slow_level_to_the_cache() {
+    let mut desktop = super::Desktop::new();
+    let json = |desktop: &super::Desktop, line| crate::command_line::json_of(&desktop.path(""), line);
+    json(&desktop, "generate . --triangles 2000000");
+    assert_eq!(json(&desktop, "info temple.obj --eye-height 2")["cached"], false);
+    desktop.start("temple.obj --target-fps off", "vulkan");
+    assert_eq!(json(&desktop, "info temple.obj --eye-height 2")["cached"], true);
+}

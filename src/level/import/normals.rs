@@ -1,8 +1,8 @@
 //! Generating the normals that a file lacks, with hard edges kept hard.
 
+use super::mesh::{ImportedMesh, NO_NORMAL, Smoothing, pack_normal};
 use crate::geometry::Triangle;
 use crate::level::Attributes;
-use crate::level::import::{ImportedMesh, NO_NORMAL, Smoothing, pack_normal};
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -12,12 +12,12 @@ const CREASE: f32 = 0.819;
 const OTHER_SIDE: f32 = -0.5;
 /// Where more faces than this meet, an even sample of them is averaged, so that the work stays linear.
 const MOST_NEIGHBOURS: usize = 32;
+/// The place of a vertex that has its normal.
+const NOWHERE: u32 = u32::MAX;
 
 /// A corner of a triangle that needs a normal.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Zeroable)]
 struct Corner {
-    /// Bits of the position, by which corners are welded across UV seams and objects.
-    position: [u32; 3],
     /// Three times the triangle, plus the corner.
     slot: u32,
     normal: [i8; 4],
@@ -34,21 +34,17 @@ pub(super) fn generate(mesh: &mut ImportedMesh) {
     if mesh.attributes.iter().all(|vertex| vertex.normal != NO_NORMAL) {
         return;
     }
-    let slots = (0..).zip(mesh.triangles.as_flattened());
-    let lacking = slots.filter(|&(_, &vertex)| mesh.attributes[vertex as usize].normal == NO_NORMAL);
-    // Adding zero turns −0 into 0.
-    let bits = |vertex: u32| (mesh.positions[vertex as usize] + 0.0).to_array().map(f32::to_bits);
-    let mut corners: Vec<_> =
-        lacking.map(|(slot, &vertex)| Corner { position: bits(vertex), slot, normal: NO_NORMAL }).collect();
-    corners.par_sort_unstable_by_key(|corner| (corner.position, corner.slot));
-
-    corners.par_chunk_by_mut(|a, b| a.position == b.position).for_each_init(Vec::new, |facets, corners| {
+    let places = weld(mesh);
+    let mut corners = corners_by_place(mesh, &places);
+    let vertex_of = |corner: &Corner| mesh.triangles.as_flattened()[corner.slot as usize];
+    let place_of = |corner: &Corner| places[vertex_of(corner) as usize];
+    corners.par_chunk_by_mut(|a, b| place_of(a) == place_of(b)).for_each_init(Vec::new, |facets, corners| {
         facets.clear();
         facets.extend(corners.iter().map(|corner| facet(mesh, corner.slot)));
         for (corner, own) in corners.iter_mut().zip(&*facets) {
             corner.normal = pack_normal(blend(own, facets));
         }
-        corners.sort_by_key(|corner| (mesh.triangles.as_flattened()[corner.slot as usize], corner.normal));
+        corners.sort_by_key(|corner| (vertex_of(corner), u32::from_le_bytes(bytemuck::cast(corner.normal))));
     });
 
     // Corners that share a vertex and a normal are now neighbours. A vertex is copied for each further normal.
@@ -68,6 +64,39 @@ pub(super) fn generate(mesh: &mut ImportedMesh) {
         rest[..count].iter().for_each(|corner| mesh.triangles.as_flattened_mut()[corner.slot as usize] = vertex);
         rest = &rest[count..];
     }
+}
+
+/// The place of each vertex that lacks a normal: the first such vertex at its position, across UV seams and objects.
+fn weld(mesh: &ImportedMesh) -> Vec<u32> {
+    // Adding zero turns −0 into 0.
+    let bits = |vertex: usize| (mesh.positions[vertex] + 0.0).to_array().map(f32::to_bits);
+    let lacking = (0..mesh.positions.len()).filter(|&vertex| mesh.attributes[vertex].normal == NO_NORMAL);
+    // The position's bits above the vertex's index, since one number sorts faster than four.
+    let key = |vertex: usize| {
+        bits(vertex).into_iter().chain([vertex as u32]).fold(0, |key, word| key << 32 | u128::from(word))
+    };
+    let mut keys: Vec<u128> = lacking.map(key).collect();
+    keys.par_sort_unstable();
+    let mut places = vec![NOWHERE; mesh.positions.len()];
+    for alike in keys.chunk_by(|a, b| a >> 32 == b >> 32) {
+        alike.iter().for_each(|&key| places[key as u32 as usize] = alike[0] as u32);
+    }
+    places
+}
+
+/// A counting sort, which keeps the file's order and so its neighbourhoods.
+fn corners_by_place(mesh: &ImportedMesh, places: &[u32]) -> Vec<Corner> {
+    let slots = (0..).zip(mesh.triangles.as_flattened()).map(|(slot, &vertex)| (slot, places[vertex as usize]));
+    let slots = slots.filter(|&(_, place)| place != NOWHERE);
+    let (mut next, mut count) = (vec![0_u32; places.len()], 0);
+    slots.clone().for_each(|(_, place)| next[place as usize] += 1);
+    next.iter_mut().for_each(|next| (*next, count) = (count, count + *next));
+    let mut corners: Vec<Corner> = bytemuck::zeroed_vec(count as usize);
+    for (slot, place) in slots {
+        corners[next[place as usize] as usize].slot = slot;
+        next[place as usize] += 1;
+    }
+    corners
 }
 
 fn facet(mesh: &ImportedMesh, slot: u32) -> Facet {

@@ -1,0 +1,129 @@
+//! Faces whose vertices lie in many pieces, as a scan's do.
+//!
+//! No one parser sees all of those vertices. Each hands its own back whole, and the faces are joined to them by the
+//! indices that the repair step has already read in order to check them.
+
+use super::faces::{Corner, first_uv, form_of};
+use super::vertices::Counts;
+
+const NONE: u32 = u32::MAX;
+/// How many of a position's vertices are searched for a match. The hub of a flat-shaded fan may have any number.
+const MOST_SEARCHED: usize = 16;
+
+/// The `v`, `vt` and `vn` of the shared pieces, end to end.
+#[derive(Default)]
+pub(super) struct Pool {
+    positions: Vec<[f32; 3]>,
+    colors: Vec<[f32; 3]>,
+    uvs: Vec<[f32; 2]>,
+    normals: Vec<[f32; 3]>,
+}
+
+impl Pool {
+    /// tobj gives only what faces use, so this ends a piece with a model of one polygon that uses everything in order.
+    pub fn write_listing(counts: Counts, out: &mut Vec<u8>) {
+        if counts[0] == 0 {
+            out.extend_from_slice(b"v 0 0 0\n");
+        }
+        out.extend_from_slice(b"g\nf");
+        let mut digits = itoa::Buffer::new();
+        for index in 1..=counts.into_iter().max().unwrap_or(0) {
+            for (separator, count) in [(b' ', counts[0].max(1)), (b'/', counts[1]), (b'/', counts[2])] {
+                out.push(separator);
+                if count > 0 {
+                    out.extend_from_slice(digits.format(index.min(count)).as_bytes());
+                }
+            }
+        }
+        out.push(b'\n');
+    }
+
+    pub fn extend(&mut self, listing: tobj::Mesh, [positions, uvs, normals]: Counts) {
+        self.positions.extend(listing.positions.as_chunks().0.iter().take(positions));
+        self.colors.extend(listing.vertex_color.as_chunks().0.iter().take(positions));
+        self.uvs.extend(listing.texcoords.as_chunks().0.iter().take(uvs));
+        self.normals.extend(listing.normals.as_chunks().0.iter().take(normals));
+    }
+}
+
+/// One way in which faces use a position.
+#[derive(Clone, Copy)]
+struct Vertex {
+    /// In the pool, or [`NONE`].
+    uv: u32,
+    normal: u32,
+    /// The vertex before it at the same position.
+    older: u32,
+}
+
+/// Corners that are alike become one vertex, however far apart their faces are in the file.
+pub(super) struct SharedFaces {
+    /// The vertices before the pool's first.
+    pub before: Counts,
+    /// For each position of the pool, its latest vertex.
+    newest: Vec<u32>,
+    vertices: Vec<Vertex>,
+    indices: Vec<u32>,
+    arities: Vec<u32>,
+}
+
+impl SharedFaces {
+    pub fn new(before: Counts) -> Self {
+        Self { before, newest: Vec::new(), vertices: Vec::new(), indices: Vec::new(), arities: Vec::new() }
+    }
+
+    #[inline]
+    pub fn add(&mut self, corners: &[Corner]) {
+        let (form, spare_uv, before) = (form_of(corners), first_uv(corners), self.before);
+        let in_pool = |slot: usize, index: usize| if index == 0 { NONE } else { (index - 1 - before[slot]) as u32 };
+        for &[position, uv, normal] in corners {
+            let uv = in_pool(1, if uv == 0 { spare_uv } else { uv });
+            let normal = if form.normal { in_pool(2, normal) } else { NONE };
+            let vertex = self.vertex(in_pool(0, position) as usize, uv, normal);
+            self.indices.push(vertex);
+        }
+        self.arities.push(corners.len() as u32);
+    }
+
+    /// Vertices take the order of their positions, which keeps neighbours together where faces are shuffled.
+    pub fn into_model(mut self, pool: &Pool) -> tobj::Mesh {
+        let (mut model, mut numbers) = (tobj::Mesh::default(), vec![0; self.vertices.len()]);
+        for (position, &newest) in self.newest.iter().enumerate() {
+            for (index, Vertex { uv, normal, .. }) in chain(&self.vertices, newest) {
+                numbers[index as usize] = (model.positions.len() / 3) as u32;
+                model.positions.extend(pool.positions[position]);
+                model.vertex_color.extend(pool.colors.get(position).into_iter().flatten());
+                if !pool.uvs.is_empty() {
+                    model.texcoords.extend(pool.uvs.get(uv as usize).unwrap_or(&[0.0; 2]));
+                }
+                if !pool.normals.is_empty() {
+                    model.normals.extend(pool.normals.get(normal as usize).unwrap_or(&[0.0; 3]));
+                }
+            }
+        }
+        self.indices.iter_mut().for_each(|index| *index = numbers[*index as usize]);
+        tobj::Mesh { indices: self.indices, face_arities: self.arities, ..model }
+    }
+
+    #[inline]
+    fn vertex(&mut self, position: usize, uv: u32, normal: u32) -> u32 {
+        if position >= self.newest.len() {
+            self.newest.resize(position + 1, NONE);
+        }
+        let older = self.newest[position];
+        let is_alike = |(_, vertex): &(u32, Vertex)| vertex.uv == uv && vertex.normal == normal;
+        if let Some((index, _)) = chain(&self.vertices, older).take(MOST_SEARCHED).find(is_alike) {
+            return index;
+        }
+        self.newest[position] = self.vertices.len() as u32;
+        self.vertices.push(Vertex { uv, normal, older });
+        self.newest[position]
+    }
+}
+
+/// A position's vertices with their indices, from `newest` back.
+#[inline]
+fn chain(vertices: &[Vertex], newest: u32) -> impl Iterator<Item = (u32, Vertex)> + use<'_> {
+    let at = move |index: u32| Some((index, *vertices.get(index as usize)?));
+    std::iter::successors(at(newest), move |(_, vertex)| at(vertex.older))
+}

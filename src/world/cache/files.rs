@@ -1,0 +1,111 @@
+//! The disk as the loader sees it, with the cache standing in for the slow steps.
+
+use super::digest::Digest;
+use super::level::Cache;
+use crate::level::import::{FileMesh, ImageSource, Memo, MeshRecipe, TextureRecipe};
+use crate::level::{Disk, FileSource, Stream, Texture};
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+pub(in crate::world) struct CachedFiles {
+    cache: Arc<Cache>,
+    /// What each file held before it was first read. An exporter may change it at any moment, so what was made of
+    /// it is kept only if it still holds the same.
+    first_seen: Mutex<HashMap<PathBuf, Option<Digest>>>,
+}
+
+impl CachedFiles {
+    pub fn new(cache: Arc<Cache>) -> Self {
+        Self { cache, first_seen: Mutex::default() }
+    }
+
+    fn first_digest(&self, path: &Path) -> Option<Digest> {
+        let seen = || self.first_seen.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = seen().get(path).copied();
+        known.unwrap_or_else(|| {
+            let digest = Digest::of_file(path);
+            *seen().entry(path.into()).or_insert(digest)
+        })
+    }
+
+    fn unchanged_digest(&self, path: &Path) -> Option<Digest> {
+        self.first_digest(path).filter(|&first| Digest::of_file(path) == Some(first))
+    }
+
+    fn mesh_name(&self) -> Digest {
+        self.cache.name("mesh")
+    }
+}
+
+impl FileSource for CachedFiles {
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Stream>> {
+        if self.cache.may_write() {
+            self.first_digest(path);
+        }
+        Disk.open(path)
+    }
+
+    fn identify(&self, path: &Path) -> Option<PathBuf> {
+        Disk.identify(path)
+    }
+
+    fn list(&self, folder: &Path) -> Vec<OsString> {
+        Disk.list(folder)
+    }
+
+    fn memo(&self) -> &dyn Memo {
+        self
+    }
+}
+
+impl Memo for CachedFiles {
+    fn recall_mesh(&self, recipe: &MeshRecipe) -> Option<FileMesh> {
+        let inputs = |has_warnings| mesh_inputs(recipe, has_warnings, |path| self.first_digest(path));
+        [false, true].into_iter().find_map(|warns| self.cache.recall::<FileMesh>(self.mesh_name(), || inputs(warns)))
+    }
+
+    fn keep_mesh(&self, recipe: &MeshRecipe, mesh: &FileMesh) {
+        let inputs = || mesh_inputs(recipe, !mesh.warnings.is_empty(), |path| self.unchanged_digest(path));
+        self.cache.keep(self.mesh_name(), inputs, mesh);
+    }
+
+    fn may_recall(&self, image: &ImageSource) -> bool {
+        self.cache.has(image_name(image))
+    }
+
+    fn recall_textures(&self, recipe: &TextureRecipe) -> Option<Vec<Option<Texture>>> {
+        let inputs = || image_inputs(recipe, |path| self.first_digest(path));
+        self.cache.recall::<[Option<Texture>]>(image_name(recipe.image), inputs)
+    }
+
+    fn keep_textures(&self, recipe: &TextureRecipe, textures: &[Option<Texture>]) {
+        let inputs = || image_inputs(recipe, |path| self.unchanged_digest(path));
+        self.cache.keep(image_name(recipe.image), inputs, textures);
+    }
+}
+
+/// Warnings quote the level's path, so a mesh that has any serves only that spelling of it.
+fn mesh_inputs(recipe: &MeshRecipe, has_warnings: bool, digest: impl Fn(&Path) -> Option<Digest>) -> Option<Digest> {
+    let MeshRecipe { level, buffers, settings } = *recipe;
+    let files = [level].into_iter().chain(buffers.iter().map(PathBuf::as_path));
+    let contents: Vec<Digest> = files.map(digest).collect::<Option<_>>()?;
+    Some(Digest::of((contents, settings, has_warnings.then_some(level.as_os_str()))))
+}
+
+/// Levels that share an image share its entry.
+fn image_name(image: &ImageSource) -> Digest {
+    match image {
+        ImageSource::File(path) => Digest::of(("image", Disk.identify(path))),
+        ImageSource::Bytes(bytes) => Digest::of(("embedded image", bytes)),
+    }
+}
+
+fn image_inputs(recipe: &TextureRecipe, digest: impl Fn(&Path) -> Option<Digest>) -> Option<Digest> {
+    Some(match recipe.image {
+        ImageSource::File(path) => Digest::of((digest(path)?, path.extension(), recipe.settings)),
+        ImageSource::Bytes(_) => Digest::of(recipe.settings),
+    })
+}
