@@ -8,14 +8,15 @@ use crate::render::{Gpu, GpuError, GpuLevel};
 use crate::session::{Session, SessionOptions};
 use crate::tree::TreeKind;
 use crate::world::{LodJob, OpenRequest};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub(super) struct LoadJob {
     pub request: OpenRequest,
     pub options: SessionOptions,
     /// Built here, it does not hold up the first frame.
     pub tree: TreeKind,
-    pub gpu: Gpu,
+    /// The first level is parsed while its device is made.
+    pub gpu: Arc<OnceLock<Gpu>>,
 }
 
 pub(super) struct Loaded {
@@ -84,7 +85,8 @@ impl LoadJob {
         session.world.mesh(self.tree);
         let lod_job = session.world.lod_job(&data);
         let resources = Resources::new(&session.world, data);
-        let level = Upload::begin(&self.gpu, progress, |gpu, progress| GpuLevel::upload(gpu, resources, progress));
+        let level =
+            Upload::begin(self.gpu.wait(), progress, |gpu, progress| GpuLevel::upload(gpu, resources, progress));
         Ok(Loaded { session, level, lod_job })
     }
 }

@@ -9,7 +9,7 @@ use crate::frame::{
 };
 use crate::level::SavedView;
 use crate::lod::{Hierarchy, Simplified};
-use crate::render::{Gpu, GpuLevel, Offscreen, Renderer, Shaders, SimplifiedMesh};
+use crate::render::{Gpu, GpuError, GpuLevel, Offscreen, Renderer, Shaders, SimplifiedMesh};
 use crate::session::{Session, SessionOptions};
 use crate::tree::TreeKind;
 use crate::world::{OpenRequest, Opened, RenderData};
@@ -68,8 +68,14 @@ impl Headless {
         let shaders = picture.shaders.as_deref().filter(|_| draws).map(Shaders::from_folder).transpose()?;
         let mut profile = DeviceProfile::typical(DeviceKind::Software);
         let is_high = settings.effects(&profile).needs_detail_maps();
+        let start_renderer = |settings: Settings| {
+            let mut renderer = Renderer::new(&Gpu::headless()?, Offscreen::FORMAT);
+            shaders.map(|shaders| renderer.use_shaders(shaders)).transpose()?;
+            renderer.anticipate(&settings.style(&renderer.gpu.profile, 0));
+            Ok::<_, GpuError>(renderer)
+        };
         // The driver starts while the level loads.
-        let gpu = draws.then(|| std::thread::spawn(Gpu::headless));
+        let renderer = draws.then(|| settings.clone()).map(|settings| std::thread::spawn(|| start_renderer(settings)));
         let (mut session, data) = session(camera.request(level, is_high && draws), &options)?;
         if settings.shows(Overlay::Budget) {
             let audit = TerminalProgress::default().audit(&session, &session.audit_options(&settings, camera.size))?;
@@ -82,14 +88,13 @@ impl Headless {
         }
         let lod_job = is_simplified.then(|| session.world.lod_job(&data));
         let mut device = None;
-        if let Some(gpu) = gpu {
-            let gpu = gpu.join().map_err(|_| "the graphics driver failed to start; try another WGPU_BACKEND")??;
-            profile = gpu.profile;
-            let mut renderer = Renderer::new(&gpu, Offscreen::FORMAT);
-            shaders.map(|shaders| renderer.use_shaders(shaders)).transpose()?;
+        if let Some(thread) = renderer {
+            let renderer =
+                thread.join().map_err(|_| "the graphics driver failed to start; try another WGPU_BACKEND")??;
+            profile = renderer.gpu.profile;
             let target = Offscreen::new(&renderer, camera.size)?;
             let progress = TerminalProgress::default();
-            let level = GpuLevel::upload(&gpu, Resources::new(&session.world, data), &|stage, share| {
+            let level = GpuLevel::upload(&renderer.gpu, Resources::new(&session.world, data), &|stage, share| {
                 progress.show(stage, share)
             })?;
             drop(progress);

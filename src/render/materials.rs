@@ -9,8 +9,9 @@ use glam::{UVec2, Vec4};
 use std::collections::HashMap;
 use wgpu::{BindingResource, FilterMode, MipmapFilterMode, TextureFormat, TextureUsages};
 
-/// Uploads are waited for after this many bytes, so that their staging copies never pile up.
-pub(super) const UPLOAD_BYTES: usize = 16 << 20;
+/// Uploads are waited for after this many bytes, so that their staging copies fit in the one block of memory that
+/// wgpu keeps. Fresh memory for each would take longer than the copying.
+pub(super) const UPLOAD_BYTES: usize = 3 << 19;
 
 /// `Material` in material.wgsl.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -55,17 +56,12 @@ impl Materials {
         let mut uploaded = Vec::new();
         for texture in textures {
             progress(Stage::Upload, uploaded.len() as f32 / count as f32 / 2.0);
-            waiting += texture.mips[0].len();
-            uploaded.push(upload_texture(gpu, texture));
-            if waiting > UPLOAD_BYTES {
-                waiting = 0;
-                gpu.finish()?;
-            }
+            uploaded.push(upload_texture(gpu, texture, &mut waiting)?);
         }
         let constants: Vec<Uniform> = looks.iter().map(uniform).collect();
         let uniforms = gpu.buffer("materials", size_of_val(&constants[..]) as u64, wgpu::BufferUsages::UNIFORM);
         gpu.queue.write_buffer(&uniforms, 0, bytemuck::cast_slice(&constants));
-        let unused = upload_texture(gpu, Texture::new(TextureKind::Mask, UVec2::ONE, vec![u8::MAX]));
+        let unused = upload_texture(gpu, Texture::new(TextureKind::Mask, UVec2::ONE, vec![u8::MAX]), &mut waiting)?;
         Ok(Self { textures: uploaded, unused, uniforms, looks, bind_groups: Vec::new(), filtering: None })
     }
 
@@ -129,7 +125,8 @@ fn sampler(gpu: &Gpu, sampling: Sampling, filtering: Filtering) -> wgpu::Sampler
     })
 }
 
-fn upload_texture(gpu: &Gpu, texture: Texture) -> GpuTexture {
+/// `waiting` counts the bytes that have not been waited for.
+fn upload_texture(gpu: &Gpu, texture: Texture, waiting: &mut usize) -> Result<GpuTexture, GpuError> {
     let first = (0..texture.mips.len())
         .take_while(|&mip| texture.mip_size(mip).max_element() > gpu.limits.max_texture_dimension_2d)
         .count();
@@ -144,19 +141,25 @@ fn upload_texture(gpu: &Gpu, texture: Texture) -> GpuTexture {
     let target =
         gpu.device.create_texture(&wgpu::TextureDescriptor { mip_level_count: (end - first) as u32, ..descriptor });
     for (mip_level, mip) in (0..).zip(first..end) {
-        let UVec2 { x: width, y: height } = texture.mip_size(mip);
-        let layout = wgpu::TexelCopyBufferLayout {
-            offset: 0,
-            bytes_per_row: Some(width * texture.kind.bytes_per_texel() as u32),
-            rows_per_image: None,
-        };
-        let place = wgpu::TexelCopyTextureInfo { mip_level, ..target.as_image_copy() };
-        gpu.queue.write_texture(
-            place,
-            &texture.mips[mip],
-            layout,
-            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        );
+        let width = texture.mip_size(mip).x;
+        let row_bytes = width as usize * texture.kind.bytes_per_texel();
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes as u32), ..Default::default() };
+        let rows = UPLOAD_BYTES.div_ceil(row_bytes);
+        for (y, band) in (0..).step_by(rows).zip(texture.mips[mip].chunks(rows * row_bytes)) {
+            let origin = wgpu::Origin3d { y, ..wgpu::Origin3d::ZERO };
+            let size = wgpu::Extent3d { width, height: (band.len() / row_bytes) as u32, depth_or_array_layers: 1 };
+            gpu.queue.write_texture(
+                wgpu::TexelCopyTextureInfo { mip_level, origin, ..target.as_image_copy() },
+                band,
+                layout,
+                size,
+            );
+            *waiting += band.len();
+            if *waiting >= UPLOAD_BYTES {
+                *waiting = 0;
+                gpu.finish()?;
+            }
+        }
     }
-    GpuTexture { view: target.create_view(&Default::default()), is_crisp: texture.crisp_mips.is_some() }
+    Ok(GpuTexture { view: target.create_view(&Default::default()), is_crisp: texture.crisp_mips.is_some() })
 }

@@ -43,6 +43,13 @@ impl Features {
             one_sided: style.culls_backs_of(look),
         }
     }
+
+    /// Those of a solid material with a colour map.
+    pub fn commonest(style: &Style) -> Self {
+        let mut features = Self::new(&Look::default(), false, style);
+        features.maps[0] = style.shading == Shading::Lit;
+        features
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

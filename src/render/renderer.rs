@@ -3,12 +3,12 @@
 use super::cameras::Camera;
 use super::layouts::Layouts;
 use super::passes::{self, PassResources};
-use super::pipelines::{Pipeline, Pipelines};
+use super::pipelines::{Features, Pipeline, Pipelines};
 use super::recorder::{Bound, Recorder};
 use super::streams::Streams;
 use super::timer::Timer;
 use super::{Gpu, GpuError, GpuLevel, Output, Shaders, Timed};
-use crate::frame::{FramePlan, FrameReport, PassPlan, Shading, milliseconds};
+use crate::frame::{FramePlan, FrameReport, PassPlan, Shading, Style, milliseconds};
 use std::time::Instant;
 
 pub struct Renderer {
@@ -47,6 +47,15 @@ impl Renderer {
     pub fn use_shaders(&mut self, shaders: Shaders) -> Result<(), GpuError> {
         self.pipelines = self.gpu.attempt(|| self.pipelines.remade(&self.gpu, &self.layouts, shaders))?;
         Ok(())
+    }
+
+    /// Makes the pipelines that nearly every level needs, for which there is time while it is parsed.
+    pub fn anticipate(&mut self, style: &Style) {
+        let depth =
+            Pipeline::Depth { samples: style.effects.samples(), masked: false, one_sided: style.is_one_sided() };
+        for pipeline in [depth, Pipeline::Surface(*style, Features::commonest(style))] {
+            self.pipelines.get(&self.layouts, pipeline);
+        }
     }
 
     /// Frees every target, after the device has run out of memory.

@@ -220,7 +220,8 @@ fn what_was_used_least_lately_is_dropped_and_nothing_else() {
 fn writers_may_race_and_be_killed() {
     let site = Site::new();
     site.write("level.obj", terrain_obj(300));
-    let start = || abtview(site.folder(), "info level.obj --cache on").stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    let start =
+        || abtview(site.folder(), "info level.obj --cache on").stdout(Stdio::null()).stderr(Stdio::null()).spawn();
     let is_partial = |path: &PathBuf| path.extension().unwrap() == "partial";
     let left = (0..20).find_map(|_| {
         let _ = std::fs::remove_dir_all(site.folder().join("cache"));
@@ -256,7 +257,7 @@ fn a_changed_library_or_image_does_not_parse_the_obj_again() {
     let site = Site::new();
     let is_parsed = || {
         let is_parsed = AtomicBool::new(false);
-        let watch = |stage, _| drop(is_parsed.fetch_or(stage == Stage::Parse, Ordering::Relaxed));
+        let watch = |stage, _| _ = is_parsed.fetch_or(stage == Stage::Parse, Ordering::Relaxed);
         let opened = site.request(CacheWrites::Always).open(&watch).unwrap();
         (is_parsed.into_inner(), opened.world.materials[0].look.diffuse.y, opened.data.textures[0].size.x)
     };
@@ -284,7 +285,8 @@ fn the_survey_and_the_hierarchy_come_back_the_same() {
     let site = Site::new();
     site.write("level.obj", terrain_obj(100));
     let open = |leaf_size| {
-        let request = OpenRequest { params: BuildParams::with_leaf_size(leaf_size), ..site.request(CacheWrites::Always) };
+        let request =
+            OpenRequest { params: BuildParams::with_leaf_size(leaf_size), ..site.request(CacheWrites::Always) };
         let opened = request.open(&|_, _| {}).unwrap();
         let (session, data) = Session::new(request, opened, &SessionOptions::default()).unwrap();
         let mesh = simplified(&session.world, &data).hierarchy.mesh;

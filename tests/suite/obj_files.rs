@@ -1,6 +1,6 @@
 //! The text, numbers, faces and damage of OBJ files.
 
-use crate::support::{sheet, Files, TEMPLE, TRIANGLE, block, fixture};
+use crate::support::{Files, TEMPLE, TRIANGLE, block, fixture, sheet};
 use abtview::geometry::{Aabb, Triangle};
 use abtview::glam::{DVec3, Vec2, Vec3};
 use abtview::internals::{TEMPLE_OBJ, Temple};
@@ -137,9 +137,11 @@ fn a_scan_with_shuffled_faces_keeps_the_files_own_vertices() {
     assert_eq!([whole.positions.len(), pieces.positions.len()], [151 * 151; 2]);
     assert!(pieces.positions.is_sorted_by_key(|position| position.y), "they are in the file's order");
     let corners = whole.triangles.as_flattened().iter().zip(pieces.triangles.as_flattened());
-    assert!(corners.map(|(&a, &b)| (a as usize, b as usize)).all(|(a, b)| {
-        whole.positions[a] == pieces.positions[b] && whole.attributes[a] == pieces.attributes[b]
-    }));
+    assert!(
+        corners
+            .map(|(&a, &b)| (a as usize, b as usize))
+            .all(|(a, b)| { whole.positions[a] == pieces.positions[b] && whole.attributes[a] == pieces.attributes[b] })
+    );
 }
 
 #[test]

@@ -1,14 +1,14 @@
 //! Opening levels in the background, and following their files. Whatever fails leaves the old level up.
 
-use super::state::{OpenLevel, Viewer, title};
+use super::state::{OpenLevel, Viewer, start_job, title, watch};
 use crate::app::error::AppError;
 use crate::app::loader::{LoadJob, Loaded};
-use crate::app::message::Message;
 use crate::app::presenter::Presenter;
 use crate::frame::Schedule;
 use crate::render::Shaders;
 use crate::session::{Load, LoadReason, Role, SessionOptions, Start, files_of, regression};
 use crate::world::OpenRequest;
+use std::sync::Arc;
 use std::time::Instant;
 
 impl Viewer {
@@ -34,10 +34,9 @@ impl Viewer {
             smoothing: session.pilot.settings.smoothing,
             ..self.launch.session
         });
-        let job = LoadJob { request: load.request, options, tree: self.settings.tree, gpu: self.screen.gpu.clone() };
-        let window = self.proxy.clone();
-        // Sending fails only if the window has closed.
-        self.load_progress = job.spawn(move |loaded| drop(window.send_event(Message::Loaded(Box::new(loaded)))));
+        let gpu = Arc::new(self.screen.gpu.clone().into());
+        let job = LoadJob { request: load.request, options, tree: self.settings.tree, gpu };
+        self.load_progress = start_job(job, self.proxy.clone());
     }
 
     /// Fails only for the first level, without which there is nothing to show.
@@ -106,14 +105,9 @@ impl Viewer {
 
     pub(super) fn follow_files(&mut self) {
         self.watcher.reenter_working_folder();
-        let shaders = Shaders::embedded();
-        let folder = self.launch.shaders.iter();
-        let shaders = folder.flat_map(|folder| shaders.file_names().map(|name| (folder.join(name), Role::Shader)));
         let loading = self.loads.running().into_iter().flat_map(|load| files_of(&load.request));
-        let files = self.level.iter().flat_map(|level| level.session.files()).chain(loading).chain(shaders);
-        if let Err(error) = self.watcher.watch(self.changes.follow(files)) {
-            self.notices.warn(format!("files cannot be watched ({error}); F5 reloads the level"));
-        }
+        let files = self.level.iter().flat_map(|level| level.session.files()).chain(loading);
+        watch(files, &self.launch, &mut self.changes, &mut self.watcher, &mut self.notices);
     }
 
     pub fn reload_what_changed(&mut self) {

@@ -6,7 +6,7 @@ use crate::app::auditor::Auditor;
 use crate::app::error::AppError;
 use crate::app::gui::Gui;
 use crate::app::hud::Hud;
-use crate::app::loader::LoadProgress;
+use crate::app::loader::{LoadJob, LoadProgress};
 use crate::app::message::Message;
 use crate::app::notices::Notices;
 use crate::app::panel::Panel;
@@ -16,8 +16,10 @@ use crate::app::screen::Screen;
 use crate::app::watch::FolderWatcher;
 use crate::frame::{Quality, Settings};
 use crate::render::{Renderer, Shaders};
-use crate::session::{FileChanges, LoadQueue, LoadReason, Session};
+use crate::session::{FileChanges, Load, LoadQueue, LoadReason, Role, Session, files_of};
 use crate::world::OpenRequest;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 
@@ -64,7 +66,17 @@ impl Viewer {
         launch: Launch,
         proxy: EventLoopProxy<Message>,
     ) -> Result<Self, AppError> {
+        let (mut changes, mut watcher) = (FileChanges::default(), FolderWatcher::new(proxy.clone()));
+        let (mut loads, mut notices) = (LoadQueue::default(), Notices::default());
+        loads.push(Load { request: launch.request.clone(), reason: LoadReason::Open });
+        changes.begin_load();
+        watch(files_of(&launch.request), &launch, &mut changes, &mut watcher, &mut notices);
+        let (request, options, gpu) = (launch.request.clone(), launch.session.clone(), Arc::new(OnceLock::new()));
+        let job = LoadJob { request, options, tree: launch.settings.tree, gpu: gpu.clone() };
+        let load_progress = start_job(job, proxy.clone());
+
         let screen = Screen::open(event_loop, &title(&launch.request), launch.size)?;
+        gpu.get_or_init(|| screen.gpu.clone());
         let mut renderer = Renderer::for_window(&screen.gpu, screen.format());
         if let Some(folder) = &launch.shaders {
             renderer.use_shaders(Shaders::from_folder(folder)?)?;
@@ -73,7 +85,9 @@ impl Viewer {
         if !launch.is_quality_chosen && screen.gpu.profile.prefers_low_quality {
             settings.quality = Quality::Low;
         }
-        let mut viewer = Self {
+        renderer.anticipate(&settings.style(&screen.gpu.profile, 0));
+        screen.window.request_redraw();
+        Ok(Self {
             level: None,
             settings,
             pointer: Pointer::default(),
@@ -83,22 +97,20 @@ impl Viewer {
             question: None,
             wants_to_quit: false,
             failure: None,
-            changes: FileChanges::default(),
+            changes,
             auditor: Auditor::default(),
-            notices: Notices::default(),
-            watcher: FolderWatcher::new(proxy.clone()),
+            notices,
+            watcher,
             launch,
             renderer,
-            loads: LoadQueue::default(),
-            load_progress: LoadProgress::default(),
+            loads,
+            load_progress,
             last_frame: None,
             monitor_rate: screen.monitor_rate(),
             wake_at: None,
             proxy,
             screen,
-        };
-        viewer.load(viewer.launch.request.clone(), LoadReason::Open);
-        Ok(viewer)
+        })
     }
 
     pub(super) fn session(&self) -> Option<&Session> {
@@ -115,4 +127,25 @@ impl Viewer {
 
 pub(super) fn title(request: &OpenRequest) -> String {
     format!("abtview - {}", request.name())
+}
+
+pub(super) fn start_job(job: LoadJob, window: EventLoopProxy<Message>) -> LoadProgress {
+    // Sending fails only if the window has closed.
+    job.spawn(move |loaded| drop(window.send_event(Message::Loaded(Box::new(loaded)))))
+}
+
+/// Follows a level's files, and the shaders.
+pub(super) fn watch(
+    files: impl Iterator<Item = (PathBuf, Role)>,
+    launch: &Launch,
+    changes: &mut FileChanges,
+    watcher: &mut FolderWatcher,
+    notices: &mut Notices,
+) {
+    let shaders = Shaders::embedded();
+    let folder = launch.shaders.iter();
+    let shaders = folder.flat_map(|folder| shaders.file_names().map(|name| (folder.join(name), Role::Shader)));
+    if let Err(error) = watcher.watch(changes.follow(files.chain(shaders))) {
+        notices.warn(format!("files cannot be watched ({error}); F5 reloads the level"));
+    }
 }

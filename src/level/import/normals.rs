@@ -1,13 +1,14 @@
 //! Generating the normals that a file lacks, with hard edges kept hard.
 
 use super::mesh::{ImportedMesh, NO_NORMAL, Smoothing, pack_normal};
-use crate::geometry::Triangle;
 use crate::level::Attributes;
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 /// The cosine of 35°: a twelve-sided pillar is round, and an eight-sided one has edges.
 const CREASE: f32 = 0.819;
+/// The cosine of a little under half of that.
+const HALF_CREASE: f32 = 0.954;
 /// Even in one smoothing group, a face this far turned is the other side of a sheet.
 const OTHER_SIDE: f32 = -0.5;
 /// Where more faces than this meet, an even sample of them is averaged, so that the work stays linear.
@@ -41,8 +42,9 @@ pub(super) fn generate(mesh: &mut ImportedMesh) {
     corners.par_chunk_by_mut(|a, b| place_of(a) == place_of(b)).for_each_init(Vec::new, |facets, corners| {
         facets.clear();
         facets.extend(corners.iter().map(|corner| facet(mesh, corner.slot)));
+        let common = common_normal(facets).map(pack_normal);
         for (corner, own) in corners.iter_mut().zip(&*facets) {
-            corner.normal = pack_normal(blend(own, facets));
+            corner.normal = common.unwrap_or_else(|| pack_normal(blend(own, facets)));
         }
         corners.sort_by_key(|corner| (vertex_of(corner), u32::from_le_bytes(bytemuck::cast(corner.normal))));
     });
@@ -100,14 +102,22 @@ fn corners_by_place(mesh: &ImportedMesh, places: &[u32]) -> Vec<Corner> {
 }
 
 fn facet(mesh: &ImportedMesh, slot: u32) -> Facet {
-    let Triangle(corners) = Triangle::indexed(&mesh.positions, mesh.triangles[slot as usize / 3]);
-    let edge = |step: u32| (corners[(slot + step) as usize % 3] - corners[slot as usize % 3]).normalize_or_zero();
+    let corner =
+        |step: u32| Vec3A::from(mesh.positions[mesh.triangles[slot as usize / 3][(slot + step) as usize % 3] as usize]);
+    let edge = |step: u32| (corner(step) - corner(0)).normalize_or_zero();
     let (leaving, arriving) = (edge(1), edge(2));
     Facet {
-        normal: leaving.cross(arriving).normalize_or_zero(),
+        normal: leaving.cross(arriving).normalize_or_zero().into(),
         angle: leaving.dot(arriving).clamp(-1.0, 1.0).acos(),
         smoothing: mesh.runs[mesh.runs.partition_point(|run| run.first_triangle <= slot / 3) - 1].smoothing,
     }
+}
+
+/// What [`blend`] would give every facet, where no edge among them can be hard. That is most of a scan.
+fn common_normal(all: &[Facet]) -> Option<Vec3> {
+    let smoothing = Some(all[0].smoothing).filter(|&first| first != Smoothing::Off && all.len() <= MOST_NEIGHBOURS)?;
+    let mean = all.iter().map(|facet| facet.normal * facet.angle).sum::<Vec3>().try_normalize()?;
+    all.iter().all(|facet| facet.smoothing == smoothing && facet.normal.dot(mean) > HALF_CREASE).then_some(mean)
 }
 
 /// Weighting by angle makes the result independent of how polygons were cut.

@@ -7,7 +7,7 @@ use std::thread::JoinHandle;
 /// The blocks that may wait for one parser: more than a piece, so that the repair can move on to the next.
 const BLOCKS_IN_FLIGHT: usize = 32;
 
-type Models = Result<Vec<tobj::Mesh>, tobj::LoadError>;
+pub(super) type Models = Result<Vec<tobj::Mesh>, tobj::LoadError>;
 
 #[derive(Default)]
 pub(super) struct Parsers {
@@ -35,14 +35,12 @@ impl Parsers {
         self.open_piece = None;
     }
 
-    /// The models of each piece.
-    pub fn finish(mut self) -> Result<Vec<Vec<tobj::Mesh>>, tobj::LoadError> {
-        self.end_piece();
-        self.wait_until_running(0);
-        self.done.into_iter().collect()
+    /// The models of the next pieces, as far as those have been waited for.
+    pub fn take_done(&mut self) -> Vec<Models> {
+        std::mem::take(&mut self.done)
     }
 
-    fn wait_until_running(&mut self, most: usize) {
+    pub fn wait_until_running(&mut self, most: usize) {
         let oldest = self.running.drain(..self.running.len().saturating_sub(most));
         self.done.extend(oldest.map(|parser| parser.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))));
     }

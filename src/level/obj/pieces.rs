@@ -4,9 +4,10 @@
 //! spread over many pieces, and from there on the faces [share](super::shared) them.
 
 use super::faces::Corner;
-use super::parsers::Parsers;
+use super::parsers::{Models, Parsers};
 use super::shared::{Pool, SharedFaces};
 use super::vertices::Counts;
+use std::collections::VecDeque;
 
 const BLOCK_BYTES: usize = 1 << 17;
 
@@ -31,8 +32,10 @@ pub(super) struct Pieces {
     sent_bytes: usize,
     /// Where the open piece could last have ended.
     object_start: usize,
-    /// How many vertices each shared piece has.
-    listings: Vec<Counts>,
+    /// For each piece that has ended and is still with its parser, the vertices that it lists for the pool.
+    listed: VecDeque<Counts>,
+    pool: Pool,
+    models: Models,
 }
 
 impl Pieces {
@@ -45,7 +48,9 @@ impl Pieces {
             parsers: Parsers::default(),
             sent_bytes: 0,
             object_start: 0,
-            listings: Vec::new(),
+            listed: VecDeque::new(),
+            pool: Pool::default(),
+            models: Ok(Vec::new()),
         }
     }
 
@@ -57,7 +62,7 @@ impl Pieces {
         self.object_start = self.len();
         let is_full = self.cutting.piece_bytes.is_some_and(|bytes| self.len() >= bytes);
         if is_full {
-            self.end_piece(counts);
+            self.end_piece(counts, [0; 3]);
         }
         is_full
     }
@@ -82,17 +87,16 @@ impl Pieces {
     }
 
     /// The models of all the faces, in order.
-    pub fn finish(mut self, counts: Counts) -> Result<Vec<tobj::Mesh>, tobj::LoadError> {
-        if self.shared.is_some() && counts != self.before {
+    pub fn finish(mut self, counts: Counts) -> Models {
+        if self.shared.is_none() {
+            self.end_piece(counts, [0; 3]);
+        } else if counts != self.before {
             self.end_shared_piece(counts);
         }
-        self.send();
-        let (mut pieces, mut pool) = (self.parsers.finish()?, Pool::default());
-        let first_shared = pieces.len() - self.listings.len();
-        for (piece, counts) in pieces[first_shared..].iter_mut().zip(self.listings) {
-            pool.extend(piece.pop().expect("a listing is its piece's last model"), counts);
-        }
-        Ok(pieces.into_iter().flatten().chain(self.shared.map(|shared| shared.into_model(&pool))).collect())
+        self.parsers.wait_until_running(0);
+        self.gather();
+        let shared = self.shared.map(|shared| shared.into_model(&self.pool));
+        self.models.map(|models| models.into_iter().chain(shared).collect())
     }
 
     fn len(&self) -> usize {
@@ -109,13 +113,29 @@ impl Pieces {
     fn end_shared_piece(&mut self, counts: Counts) {
         let own = std::array::from_fn(|slot| counts[slot] - self.before[slot]);
         Pool::write_listing(own, &mut self.block);
-        self.listings.push(own);
-        self.end_piece(counts);
+        self.end_piece(counts, own);
     }
 
-    fn end_piece(&mut self, counts: Counts) {
+    fn end_piece(&mut self, counts: Counts, listed: Counts) {
         self.send();
         self.parsers.end_piece();
         (self.before, self.sent_bytes, self.object_start) = (counts, 0, 0);
+        self.listed.push_back(listed);
+        self.gather();
+    }
+
+    /// Listings are taken as they come, so that the next parser has their memory.
+    fn gather(&mut self) {
+        for piece in self.parsers.take_done() {
+            let listed = self.listed.pop_front().expect("only a piece that has ended is waited for");
+            match (&mut self.models, piece) {
+                (Ok(models), Ok(mut piece)) => {
+                    self.pool.take_listing(&mut piece, listed);
+                    models.append(&mut piece);
+                }
+                (Ok(_), Err(error)) => self.models = Err(error),
+                (Err(_), _) => {}
+            }
+        }
     }
 }

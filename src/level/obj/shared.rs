@@ -7,6 +7,8 @@ use super::faces::{Corner, first_uv, form_of};
 use super::vertices::Counts;
 
 const NONE: u32 = u32::MAX;
+/// The corners in one polygon of a listing: few enough for tobj's hash map to stay in the processor's cache.
+const LISTED_TOGETHER: usize = 1024;
 /// How many of a position's vertices are searched for a match. The hub of a flat-shaded fan may have any number.
 const MOST_SEARCHED: usize = 16;
 
@@ -20,30 +22,41 @@ pub(super) struct Pool {
 }
 
 impl Pool {
-    /// tobj gives only what faces use, so this ends a piece with a model of one polygon that uses everything in order.
+    /// tobj gives only what faces use, so this ends a piece with models of polygons that use everything in order.
     pub fn write_listing(counts: Counts, out: &mut Vec<u8>) {
         if counts[0] == 0 {
             out.extend_from_slice(b"v 0 0 0\n");
         }
-        out.extend_from_slice(b"g\nf");
         let mut digits = itoa::Buffer::new();
-        for index in 1..=counts.into_iter().max().unwrap_or(0) {
+        for index in 0..longest(counts) {
+            if index.is_multiple_of(LISTED_TOGETHER) {
+                out.extend_from_slice(b"\ng\nf");
+            }
             for (separator, count) in [(b' ', counts[0].max(1)), (b'/', counts[1]), (b'/', counts[2])] {
                 out.push(separator);
                 if count > 0 {
-                    out.extend_from_slice(digits.format(index.min(count)).as_bytes());
+                    out.extend_from_slice(digits.format(count.min(index + 1)).as_bytes());
                 }
             }
         }
         out.push(b'\n');
     }
 
-    pub fn extend(&mut self, listing: tobj::Mesh, [positions, uvs, normals]: Counts) {
-        self.positions.extend(listing.positions.as_chunks().0.iter().take(positions));
-        self.colors.extend(listing.vertex_color.as_chunks().0.iter().take(positions));
-        self.uvs.extend(listing.texcoords.as_chunks().0.iter().take(uvs));
-        self.normals.extend(listing.normals.as_chunks().0.iter().take(normals));
+    /// Takes the listing off the end of a piece's models.
+    pub fn take_listing(&mut self, models: &mut Vec<tobj::Mesh>, counts: Counts) {
+        let listing = models.drain(models.len() - longest(counts).div_ceil(LISTED_TOGETHER)..);
+        for (model, first) in listing.zip((0..).step_by(LISTED_TOGETHER)) {
+            let [positions, uvs, normals] = counts.map(|count| count.saturating_sub(first));
+            self.positions.extend(model.positions.as_chunks().0.iter().take(positions));
+            self.colors.extend(model.vertex_color.as_chunks().0.iter().take(positions));
+            self.uvs.extend(model.texcoords.as_chunks().0.iter().take(uvs));
+            self.normals.extend(model.normals.as_chunks().0.iter().take(normals));
+        }
     }
+}
+
+fn longest([positions, uvs, normals]: Counts) -> usize {
+    positions.max(uvs).max(normals)
 }
 
 /// One way in which faces use a position.
