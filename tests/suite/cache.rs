@@ -1,7 +1,7 @@
 //! The cache gives what a first opening gives, whatever has become of the level or of the cache.
 
 use crate::command_line::{abtview, json_of};
-use crate::support::{block, png, simplified, terrain_obj, wall};
+use crate::support::{TRIANGLE, block, png, simplified, terrain_obj, wall};
 use abtview::internals::{CacheFolder, CacheOptions, CacheWrites, OpenRequest, Opened, Session, SessionOptions};
 use abtview::level::Stage;
 use abtview::tree::BuildParams;
@@ -155,6 +155,29 @@ fn a_gltf_follows_its_buffer() {
     assert!(!site.is_cached("level.gltf") && site.info("level.gltf").report != before);
 }
 
+#[cfg(feature = "gltf")]
+#[test]
+fn a_gltf_that_lost_a_primitive_is_read_again_every_time() {
+    let (site, mut gltf) = (Site::new(), crate::gltf::Gltf::square());
+    let broken = serde_json::json!({"attributes": {"POSITION": 99}});
+    gltf.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(broken);
+    site.write("level.glb", gltf.glb());
+    assert!(!site.is_cached("level.glb") && !site.is_cached("level.glb"));
+    assert_eq!(site.entries().len(), 1, "only the floors");
+}
+
+#[test]
+fn a_file_that_is_read_twice_shrinks_the_same_images_from_the_cache() {
+    let site = Site::new();
+    let faces = ["a", "b", "c"].map(|name| format!("usemtl {name}\n{TRIANGLE}"));
+    // A colour that comes late makes the parser start again, when the library is known already.
+    site.write("level.obj", format!("{}mtllib level.mtl\n{}{}v 0 0 0 1 0 0\n", faces[0], faces[1], faces[2]));
+    site.write("level.mtl", ["a", "b", "c"].map(|name| format!("newmtl {name}\nmap_Kd {name}.png\n")).concat());
+    ["a.png", "b.png", "c.png"].into_iter().for_each(|name| site.write(name, png(370, |x, _| [x as u8, 0, 0, 255])));
+    let options = "level.obj --texture-memory 2";
+    assert!(!site.is_cached(options) && site.is_cached(options));
+}
+
 #[test]
 fn a_damaged_cut_off_or_foreign_entry_is_rebuilt() {
     let site = Site::new();
@@ -214,6 +237,8 @@ fn what_was_used_least_lately_is_dropped_and_nothing_else() {
     assert!(!site.info("b.obj").is_cached);
     let bytes: u64 = site.entries().iter().map(|path| path.metadata().unwrap().len()).sum();
     assert!((3 << 20..=5 << 20).contains(&bytes), "{bytes}");
+    site.info("a.obj --cache on --cache-size 0");
+    assert_eq!(site.entries().len(), 1);
 }
 
 #[test]

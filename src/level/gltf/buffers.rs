@@ -47,6 +47,11 @@ impl Buffers {
         self.buffers.iter().flatten().filter_map(path).collect()
     }
 
+    /// The indices of the buffers that were found.
+    pub fn found(&self) -> impl Iterator<Item = u64> {
+        (0..).zip(&self.buffers).filter_map(|(index, buffer)| buffer.is_ok().then_some(index))
+    }
+
     /// The bytes of an entry of `bufferViews`.
     pub fn view(&self, view: Json) -> Result<&[u8], Flaw> {
         let Some(compression) = view.extension("EXT_meshopt_compression").or(view.extension("KHR_meshopt_compression"))

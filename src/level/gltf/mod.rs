@@ -23,7 +23,7 @@ mod textures;
 mod uri;
 mod uv;
 
-use super::import::{FileMesh, Import, MeshRecipe};
+use super::import::{FileMesh, Forgetful, Import, MeshRecipe};
 use super::{FileSource, Format, LoadError, LoadOptions, Progress, Stage};
 use buffers::{Buffers, read_file};
 use census::Census;
@@ -66,9 +66,12 @@ fn read(
     let source = resolver.finder.source.clone();
     let mut materials = Materials::new(Textures::new(resolver, options.texture_memory), options.detail_maps);
     let jobs = assemble::list_jobs(&census.models, &buffers, &mut materials, &mut report);
-    let settings: Vec<u64> = jobs.iter().flat_map(|job| materials.settings(job.material)).collect();
+    let settings: Vec<u64> =
+        jobs.iter().flat_map(|job| materials.settings(job.material)).chain(buffers.found()).collect();
     let recipe = MeshRecipe { level: path, buffers: &buffers.files(), settings: &settings };
-    let FileMesh { mut mesh, warnings, .. } = match source.memo().recall_mesh(&recipe) {
+    // What looks like damage may be a read that failed, or memory that was short, so it is never remembered.
+    let memo = if report.warnings.damage() == 0 { source.memo() } else { &Forgetful };
+    let FileMesh { mut mesh, warnings, .. } = match memo.recall_mesh(&recipe) {
         Some(remembered) => remembered,
         None => {
             let mut own = Report::new(path);
@@ -78,8 +81,9 @@ fn read(
                 let cause = report.first_loss.or(own.first_loss).unwrap_or_else(|| "its scene shows no mesh".into());
                 return Err(Flaw(format!("there are no triangles to draw ({cause})")));
             }
+            let memo = if own.warnings.damage() == 0 { memo } else { &Forgetful };
             let read = FileMesh { mesh, warnings: own.warnings, materials: Vec::new(), libraries: Vec::new() };
-            read.remembered(source.memo(), &recipe)
+            read.remembered(memo, &recipe)
         }
     };
     report.warnings.append(warnings);

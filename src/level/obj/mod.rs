@@ -101,5 +101,7 @@ fn parse(
                 plan.paint = Some(Rc::new(Polypaint::read(path, &mut file)?));
             }
         }
+        // Images are numbered as one reading meets them, which is all that a cached opening replays.
+        *libraries = Libraries::new(libraries.finder.source.clone(), path, options);
     }
 }

@@ -11,15 +11,18 @@ use std::io::{self, BufReader, BufWriter, Read, Write};
 pub struct Writer<'a> {
     file: BufWriter<&'a File>,
     checksum: Digester,
+    /// The bytes that it may still take.
+    room: u64,
 }
 
 impl<'a> Writer<'a> {
-    pub(super) fn new(file: &'a File, key: Digest) -> io::Result<Self> {
-        let mut writer = Self { file: BufWriter::new(file), checksum: Digester::default() };
+    pub(super) fn new(file: &'a File, key: Digest, room: u64) -> io::Result<Self> {
+        let mut writer = Self { file: BufWriter::new(file), checksum: Digester::default(), room };
         writer.bytes(&key.0.to_ne_bytes()).map(|()| writer)
     }
 
     pub(super) fn array<T: Pod>(&mut self, items: &[T]) -> io::Result<()> {
+        self.room = self.room.checked_sub(size_of_val(items) as u64).ok_or(io::ErrorKind::StorageFull)?;
         self.bytes(&items.len().to_ne_bytes())?;
         bytemuck::cast_slice(items).chunks(BLOCK_BYTES).try_for_each(|block| self.bytes(block))?;
         self.file.write_all(&self.checksum.finish().to_ne_bytes())

@@ -34,10 +34,6 @@ impl CachedFiles {
     fn unchanged_digest(&self, path: &Path) -> Option<Digest> {
         self.first_digest(path).filter(|&first| Digest::of_file(path) == Some(first))
     }
-
-    fn mesh_name(&self) -> Digest {
-        self.cache.name("mesh")
-    }
 }
 
 impl FileSource for CachedFiles {
@@ -64,12 +60,14 @@ impl FileSource for CachedFiles {
 impl Memo for CachedFiles {
     fn recall_mesh(&self, recipe: &MeshRecipe) -> Option<FileMesh> {
         let inputs = |has_warnings| mesh_inputs(recipe, has_warnings, |path| self.first_digest(path));
-        [false, true].into_iter().find_map(|warns| self.cache.recall::<FileMesh>(self.mesh_name(), || inputs(warns)))
+        [false, true]
+            .into_iter()
+            .find_map(|warns| self.cache.recall::<FileMesh>(self.cache.mesh_name(), || inputs(warns)))
     }
 
     fn keep_mesh(&self, recipe: &MeshRecipe, mesh: &FileMesh) {
         let inputs = || mesh_inputs(recipe, !mesh.warnings.is_empty(), |path| self.unchanged_digest(path));
-        self.cache.keep(self.mesh_name(), inputs, mesh);
+        self.cache.keep(self.cache.mesh_name(), inputs, mesh);
     }
 
     fn may_recall(&self, image: &ImageSource) -> bool {

@@ -54,12 +54,13 @@ impl CacheFolder {
         Ok(Staged { bytes: file.as_file().metadata()?.len(), file: file.into_temp_path(), name })
     }
 
-    /// Names the entries, and then drops those that were used least lately until the rest fit.
     pub(super) fn commit(&self, entries: Vec<Staged>) {
-        if entries.is_empty() {
-            return;
-        }
         entries.into_iter().for_each(|entry| drop(entry.file.persist(self.path_of(entry.name))));
+        self.trim();
+    }
+
+    /// Drops what was used least lately until the rest fits.
+    pub(super) fn trim(&self) {
         let (mut files, mut total) = (self.list(), 0);
         files.sort_by_key(|file| std::cmp::Reverse(file.used));
         for Listed { path, bytes, used } in files {

@@ -4,6 +4,7 @@ use super::digest::Digest;
 use super::entry::{Reader, Writer};
 use super::folder::{CacheFolder, Staged};
 use super::stored::Stored;
+use std::collections::HashSet;
 use std::fs::File;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
@@ -49,27 +50,30 @@ struct State {
     staged: Option<Vec<Staged>>,
     /// Of all the level's entries, so that a level too large for the folder does not push out its own.
     bytes: u64,
-    has_recalled: bool,
+    recalled: HashSet<Digest>,
     has_made: bool,
+    has_failed: bool,
 }
 
 impl Cache {
     pub fn new(options: &CacheOptions, level: &Path) -> Self {
         let state = State { writes: options.writes, staged: Some(Vec::new()), ..State::default() };
         let Ok(level) = level.canonicalize() else { return Self::default() };
+        // Earlier openings may have been cut short before they trimmed the folder.
+        options.folder.iter().filter(|_| options.writes != CacheWrites::Never).for_each(CacheFolder::trim);
         Self { folder: options.folder.clone(), level, state: Mutex::new(state) }
     }
 
     /// Whether every slow step so far was spared.
     pub fn has_served_all(&self) -> bool {
         let state = self.state();
-        state.has_recalled && !state.has_made
+        state.recalled.contains(&self.mesh_name()) && !state.has_made
     }
 
     /// Decides whether what the opening has written is kept, along with whatever comes later.
     pub fn end_opening(&self, took: Duration) {
         let mut state = self.state();
-        if state.writes == CacheWrites::IfSlow && took < SLOW && !state.has_recalled {
+        if state.writes == CacheWrites::IfSlow && took < SLOW && state.recalled.is_empty() {
             state.writes = CacheWrites::Never;
         }
         let staged = state.staged.take().filter(|_| state.writes != CacheWrites::Never);
@@ -108,7 +112,8 @@ impl Cache {
         let value = T::read(&mut Reader::new(file, key(name, inputs()?)?)?)?;
         folder.touch(name);
         let mut state = self.state();
-        (state.has_recalled, state.bytes) = (true, state.bytes + bytes);
+        state.recalled.insert(name);
+        state.bytes += bytes;
         Some(value)
     }
 
@@ -117,23 +122,23 @@ impl Cache {
         self.state().has_made = true;
         let Some(folder) = self.folder.as_ref().filter(|_| self.may_write()) else { return };
         let Some(key) = inputs().and_then(|inputs| key(name, inputs)) else { return };
+        let room = folder.most_bytes.saturating_sub(self.state().bytes);
         let staged = folder.stage(name, |file| {
-            let mut writer = Writer::new(file, key)?;
+            let mut writer = Writer::new(file, key, room)?;
             value.write(&mut writer)?;
             writer.finish()
         });
         let mut state = self.state();
         match staged {
-            Ok(entry) if state.bytes + entry.bytes <= folder.most_bytes => {
+            Ok(entry) => {
                 state.bytes += entry.bytes;
                 match &mut state.staged {
                     Some(staged) => staged.push(entry),
                     None => folder.commit(vec![entry]),
                 }
             }
-            Ok(_) => {}
             // A disk that is full or read-only is not tried again for each image.
-            Err(_) => state.writes = CacheWrites::Never,
+            Err(_) => state.has_failed = true,
         }
     }
 
@@ -141,12 +146,17 @@ impl Cache {
         self.folder.is_some()
     }
 
+    pub(super) fn mesh_name(&self) -> Digest {
+        self.name("mesh")
+    }
+
     pub(super) fn has(&self, name: Digest) -> bool {
         self.folder.as_ref().is_some_and(|folder| folder.has(name))
     }
 
     pub(super) fn may_write(&self) -> bool {
-        self.is_on() && self.state().writes != CacheWrites::Never
+        let state = self.state();
+        self.is_on() && state.writes != CacheWrites::Never && !state.has_failed
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
