@@ -9,6 +9,8 @@ struct Camera {
     drawn_size: vec2f,
     full_size: vec2f,
     scale: f32,
+    // Nothing is drawn further above the eye than this.
+    section: f32,
 }
 
 @group(0) @binding(0) var<uniform> camera: Camera;

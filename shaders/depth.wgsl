@@ -2,7 +2,7 @@
 
 struct Masked {
     @builtin(position) clip: vec4f,
-    @location(0) uv: vec2f,
+    @location(0) uv_and_height: vec3f,
 }
 
 @vertex
@@ -12,12 +12,19 @@ fn solid_vertex(@location(0) position: vec3f, @location(2) normal: vec4f) -> @bu
 
 @vertex
 fn masked_vertex(@location(0) position: vec3f, @location(1) uv: vec2f, @location(2) normal: vec4f) -> Masked {
-    return Masked(to_clip(position - camera.eye, normal.xyz), uv);
+    return Masked(to_clip(position - camera.eye, normal.xyz), vec3f(uv, position.y - camera.eye.y));
 }
 
 @fragment
 fn masked_fragment(in: Masked) {
-    if mask_at(in.uv) < 0.5 {
+    if mask_at(in.uv_and_height.xy) < 0.5 || in.uv_and_height.z > camera.section {
+        discard;
+    }
+}
+
+@fragment
+fn section_fragment(in: Masked) {
+    if in.uv_and_height.z > camera.section {
         discard;
     }
 }

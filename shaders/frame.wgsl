@@ -16,6 +16,7 @@ struct Frame {
     count_colors: array<vec4f, 18>,
     digit_glyphs: array<vec4u, 10>,
     light_budget: u32,
+    exposure: f32,
 }
 
 @group(2) @binding(0) var<uniform> frame: Frame;
@@ -23,7 +24,8 @@ struct Frame {
 override TONEMAP: bool = true;
 
 // Khronos PBR Neutral: true colours up to a knee, then a roll-off towards white.
-fn tonemap(light: vec3f) -> vec3f {
+fn tonemap(unexposed: vec3f) -> vec3f {
+    let light = unexposed * frame.exposure;
     if !TONEMAP {
         return light;
     }

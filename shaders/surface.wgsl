@@ -13,6 +13,7 @@ override MULTISAMPLED: bool = false;
 override CRISP: bool = false;
 // For a device whose samplers are not anisotropic.
 override OWN_ANISOTROPY: bool = false;
+override SECTION: bool = false;
 override HIGHLIGHT_BACK_FACES: bool = false;
 // In the order of the `Shading` enum.
 override SHADING: u32 = 0u;
@@ -22,6 +23,9 @@ const NORMALS = 3u;
 const WIREFRAME = 4u;
 const OVERDRAW = 5u;
 const LIGHT_COUNT = 6u;
+const UNLIT = 7u;
+const TEXEL_DENSITY = 8u;
+const TRIANGLE_SIZE = 9u;
 
 // The standard places of four samples, from the middle of their pixel.
 const SAMPLE_X = vec4f(-0.125, 0.375, -0.375, 0.125);
@@ -67,11 +71,19 @@ fn tag_color(tag: u32) -> vec3f {
     return (0.52 + 0.45 * cos(6.283185 * (spread.x + vec3f(0.0, 0.33, 0.67)))) * (0.45 + 0.55 * spread.y);
 }
 
+// With the same gamma as the legends'.
+fn palette(index: u32) -> vec3f {
+    let display = frame.count_colors[min(index, 17u)].rgb;
+    return display * display;
+}
+
 @vertex
 fn vertex(in: Vertex) -> Varyings {
     let relative = in.position - camera.eye;
     var color = in.color.rgb * material.diffuse.rgb;
-    if SHADING != LIT {
+    if SHADING == TRIANGLE_SIZE {
+        color = palette(in.tag);
+    } else if SHADING != LIT && SHADING != UNLIT {
         color = tag_color(in.tag);
     }
     let clip = to_clip(relative, in.normal.xyz);
@@ -130,6 +142,14 @@ fn color_at(uv: vec2f) -> vec3f {
     return sum / 4.0;
 }
 
+// A colour for each power of two of the colour map's texels along one unit, from 1/16.
+fn texel_density(position: vec3f, uv: vec2f) -> vec3f {
+    let texel = uv * vec2f(textureDimensions(color_map));
+    let texels = abs(determinant(mat2x2f(dpdx(texel), dpdy(texel))));
+    let area = length(cross(dpdx(position), dpdy(position)));
+    return palette(u32(clamp(round(log2(max(texels, 1e-30) / max(area, 1e-30)) / 2.0) + 5.0, 1.0, 17.0)));
+}
+
 fn sample_maps(in: Fragment, is_front: bool) -> Sampled {
     let uv = in.inner_uv;
     let normal = in.normal * (inverseSqrt(max(dot(in.normal, in.normal), 1e-12)) * select(-1.0, 1.0, is_front));
@@ -139,7 +159,9 @@ fn sample_maps(in: Fragment, is_front: bool) -> Sampled {
         let face = normalize(cross(normalize(dpdx(in.position)), normalize(dpdy(in.position))));
         out.point.face_normal = faceForward(face, in.position, face);
     }
-    if COLOR_MAP {
+    if SHADING == TEXEL_DENSITY {
+        out.base = select(palette(0u), texel_density(in.position, place(in.uv, material.placements[0])), COLOR_MAP);
+    } else if COLOR_MAP {
         out.base *= color_at(place(uv, material.placements[0]));
     }
     if MASK {
@@ -170,9 +192,7 @@ fn lit(pixel: vec2f, surface: Sampled) -> vec3f {
 
 // A colour for each count, with the count itself printed all over it, and hatching where it is over the budget.
 fn light_count(pixel: vec2f, count: u32, facing: f32) -> vec3f {
-    let display = frame.count_colors[min(count, 17u)].rgb;
-    // The same gamma as the legend's.
-    let color = display * display * (0.7 + 0.3 * facing);
+    let color = palette(count) * (0.7 + 0.3 * facing);
     // Each number has 24 × 24 dots of 2 × 2 pixels, and a label with a margin of one dot near their top left.
     let at = vec2u(pixel) / 2u % 24u;
     let digits = 1u + u32(count >= 10u) + u32(count >= 100u);
@@ -185,7 +205,7 @@ fn light_count(pixel: vec2f, count: u32, facing: f32) -> vec3f {
     let in_glyph = vec2u((at.x - 1u) % 4u, at.y - 5u);
     let is_ink = in_glyph.x < 3u && in_glyph.y < 5u
         && ((frame.digit_glyphs[digit].x >> (14u - 3u * in_glyph.y - in_glyph.x)) & 1u) != 0u;
-    let ink = select(color * 0.08, color * 0.3 + 0.7, dot(display, vec3f(0.3, 0.6, 0.1)) < 0.4);
+    let ink = select(color * 0.08, color * 0.3 + 0.7, dot(sqrt(palette(count)), vec3f(0.3, 0.6, 0.1)) < 0.4);
     return select(color, ink, is_ink);
 }
 
@@ -194,7 +214,7 @@ fn shade(in: Fragment, is_front: bool, surface: Sampled) -> vec3f {
     if HIGHLIGHT_BACK_FACES && !is_front {
         return vec3f(1.0, 0.0, 0.6) * (0.5 + 0.5 * facing);
     }
-    if SHADING == LIT && UNLIT_MATERIAL {
+    if SHADING == UNLIT || (SHADING == LIT && UNLIT_MATERIAL) {
         return surface.base;
     } else if SHADING == LIT {
         return lit(in.pixel, surface);
@@ -207,13 +227,22 @@ fn shade(in: Fragment, is_front: bool, surface: Sampled) -> vec3f {
         return vec3f(1.0 / 4.0, 1.0 / 16.0, 1.0 / 64.0);
     } else if SHADING == LIGHT_COUNT {
         return light_count(in.pixel, lamps_reaching(in.pixel, in.position), facing);
+    } else if SHADING == TEXEL_DENSITY || SHADING == TRIANGLE_SIZE {
+        return surface.base * (0.7 + 0.3 * facing);
     }
     return in.color.rgb * (0.35 + 0.65 * facing);
 }
 
-// Solid and blended surfaces. It has no `discard`, which would turn off early depth tests.
+fn cut_at_section(height: f32) {
+    if SECTION && height > camera.section {
+        discard;
+    }
+}
+
+// Solid and blended surfaces. Without a section it has no `discard`, which would turn off early depth tests.
 fn whole(in: Fragment, is_front: bool) -> vec4f {
     let surface = sample_maps(in, is_front);
+    cut_at_section(in.position.y);
     return vec4f(shade(in, is_front, surface), material.diffuse.a * in.color.a * surface.mask);
 }
 
@@ -227,6 +256,7 @@ fn cut_out(in: Fragment, is_front: bool) -> vec4f {
     if coverage == 0.0 {
         discard;
     }
+    cut_at_section(in.position.y);
     return vec4f(shade(in, is_front, surface), coverage);
 }
 
@@ -258,13 +288,19 @@ fn crisp_cut_out_fragment(
     return cut_out(unpack_crisp(in, covered), is_front);
 }
 
+struct Edge {
+    @builtin(position) clip: vec4f,
+    @location(0) height: f32,
+}
+
 @vertex
-fn edge_vertex(@location(0) position: vec3f) -> @builtin(position) vec4f {
+fn edge_vertex(@location(0) position: vec3f) -> Edge {
     // Lines can have no depth bias, so they are brought nearer here, by less than occlusion allows for.
-    return to_clip(position - camera.eye, vec3f(0.0)) * vec4f(1.0, 1.0, 1.0015, 1.0);
+    return Edge(to_clip(position - camera.eye, vec3f(0.0)) * vec4f(1.0, 1.0, 1.0015, 1.0), position.y - camera.eye.y);
 }
 
 @fragment
-fn edge_fragment() -> @location(0) vec4f {
+fn edge_fragment(in: Edge) -> @location(0) vec4f {
+    cut_at_section(in.height);
     return vec4f(0.45, 0.62, 0.75, 1.0);
 }

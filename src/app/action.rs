@@ -13,6 +13,9 @@ pub(super) enum Action {
     /// Load the level again, so that a chosen transparency shows.
     ApplyTransparency,
     CaptureMouse,
+    /// Opens the system's file dialog.
+    ChooseLevel,
+    Hud,
     Help,
     Panel,
     Screenshot,

@@ -1,7 +1,7 @@
 //! Auditing in the background while the heat map is shown, and again whenever what it depends on changes.
 
-use super::hud::backdrop;
 use super::notices::Notices;
+use super::popups::backdrop;
 use crate::audit::{Audit, AuditOptions, AuditProgress, Phase, SpotError, audit};
 use crate::frame::{Overlay, Settings};
 use crate::session::Session;

@@ -2,7 +2,7 @@
 
 use crate::level::LoadError;
 use crate::render::{GpuError, ShaderError};
-use crate::session::UnknownView;
+use crate::session::StartError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum AppError {
@@ -21,7 +21,7 @@ pub enum AppError {
     #[error(transparent)]
     Shader(#[from] ShaderError),
     #[error(transparent)]
-    View(#[from] UnknownView),
+    Start(#[from] StartError),
 }
 
 /// winit's errors start with a place in its source, which means nothing to a user.

@@ -2,22 +2,18 @@
 
 use super::action::{Action, Exit};
 use super::error::AppError;
-use super::hud::Answer;
 use super::message::Message;
+use super::popups::Answer;
 use super::viewer::Viewer;
-use super::{Launch, keys};
-use crate::frame::FrameInput;
+use super::{Launch, keys, mouse};
 use crate::session::HeldKeys;
 use glam::Vec2;
 use std::time::Instant;
 use winit::application::ApplicationHandler;
-use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, KeyEvent, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, DeviceEvents, EventLoopProxy};
 use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey};
 use winit::window::WindowId;
-
-/// One notch of the wheel multiplies the speed by this.
-const SPEED_STEP: f32 = 1.25;
 
 pub(super) struct Handler {
     launch: Option<Launch>,
@@ -57,6 +53,7 @@ impl ApplicationHandler<Message> for Handler {
         let Some(viewer) = self.viewer.as_mut().filter(|viewer| viewer.failure.is_none()) else { return };
         match message {
             Message::Changed(change) => viewer.changes.note(change, Instant::now()),
+            Message::Chosen(path) => viewer.open_chosen(path),
             Message::Simplified => viewer.fetch_hierarchy(),
             Message::Loaded(loaded) => {
                 let result = viewer.finish_loading(*loaded);
@@ -103,24 +100,18 @@ impl ApplicationHandler<Message> for Handler {
             }
             WindowEvent::CursorLeft { .. } => viewer.pointer.left_window(),
             WindowEvent::CursorMoved { position, .. } => {
-                let angles =
-                    viewer.pointer.moved_to(&viewer.screen.window, Vec2::new(position.x as f32, position.y as f32));
-                turn(viewer, angles);
+                mouse::move_to(viewer, Vec2::new(position.x as f32, position.y as f32))
             }
-            WindowEvent::MouseInput { state, button: MouseButton::Right, .. } => {
-                viewer.pointer.is_dragging = state.is_pressed() && !is_taken
-            }
-            WindowEvent::MouseInput { state, button: MouseButton::Left, .. } if state.is_pressed() && !is_taken => {
-                click(viewer)
-            }
-            WindowEvent::MouseWheel { delta, .. } if !is_taken => change_speed(viewer, delta),
+            WindowEvent::MouseInput { state, button, .. } if !state.is_pressed() => mouse::release(viewer, button),
+            WindowEvent::MouseInput { button, .. } if !is_taken => mouse::press(viewer, button, self.modifiers),
+            WindowEvent::MouseWheel { delta, .. } if !is_taken => mouse::scroll(viewer, delta, self.modifiers),
             _ => {}
         }
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
         if let (Some(viewer), DeviceEvent::MouseMotion { delta: (x, y) }) = (&mut self.viewer, event) {
-            turn(viewer, viewer.pointer.moved_by(Vec2::new(x as f32, y as f32)));
+            mouse::move_by(viewer, Vec2::new(x as f32, y as f32));
         }
     }
 
@@ -146,9 +137,9 @@ impl ApplicationHandler<Message> for Handler {
     }
 }
 
-/// Gives an event to the panel or the question, if one is open, and returns whether it was meant for them.
+/// Gives an event to the panel, the help or the question, if one is open, and returns whether it was meant for them.
 fn offer_to_interface(viewer: &mut Viewer, event: &WindowEvent) -> bool {
-    let is_open = viewer.panel.is_open || viewer.question.is_some();
+    let is_open = viewer.panel.is_open || viewer.help.is_open || viewer.question.is_some();
     let is_typing = viewer.panel.is_open && viewer.gui.is_typing();
     let is_key = matches!(event, WindowEvent::KeyboardInput { .. });
     // egui would take Tab and the arrows to move its focus, and keep clicks for a panel that opens later.
@@ -163,6 +154,7 @@ fn offer_to_interface(viewer: &mut Viewer, event: &WindowEvent) -> bool {
     is_key
         || viewer.question.is_some()
         || viewer.panel.covers(viewer.pointer.aim(&viewer.screen.window))
+        || viewer.help.covers(viewer.pointer.aim(&viewer.screen.window))
         || viewer.gui.is_under_pointer()
 }
 
@@ -197,41 +189,4 @@ fn press(viewer: &mut Viewer, event: &KeyEvent, modifiers: ModifiersState) {
     } else if let Some(action) = keys::action(event, modifiers).filter(|_| !event.repeat) {
         viewer.act(action);
     }
-}
-
-fn turn(viewer: &mut Viewer, angles: Option<Vec2>) {
-    if let Some(angles) = angles
-        && let Some(session) = viewer.catch_up()
-    {
-        session.pilot.turn(angles);
-        viewer.screen.window.request_redraw();
-    }
-}
-
-fn click(viewer: &mut Viewer) {
-    let pixel = viewer.pointer.aim(&viewer.screen.window);
-    let is_double = viewer.pointer.click(pixel, viewer.hud.frame_time());
-    let Some(session) = viewer.level.as_mut().map(|level| &mut level.session) else { return };
-    let (size, settings) = (viewer.screen.size(), &viewer.settings);
-    let input = session.frame_input(settings, session.viewpoint(size));
-    if let Some(spot) = (FrameInput { covered_width: viewer.panel.covered_width(size.x), ..input }).spot_under(pixel) {
-        session.pilot.jump_to(&spot);
-    } else {
-        session.pick(pixel, size, settings);
-        if is_double {
-            session.approach_pick();
-        }
-    }
-    viewer.screen.window.request_redraw();
-}
-
-fn change_speed(viewer: &mut Viewer, delta: MouseScrollDelta) {
-    let notches = match delta {
-        MouseScrollDelta::LineDelta(_, lines) => lines,
-        MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / 40.0,
-    };
-    let Some(session) = viewer.catch_up() else { return };
-    let (speed, usual) = (&mut session.pilot.settings.speed, session.world.extent.speed());
-    *speed = (*speed * SPEED_STEP.powf(notches)).clamp(usual / 1000.0, usual * 1000.0);
-    viewer.screen.window.request_redraw();
 }

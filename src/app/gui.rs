@@ -1,7 +1,9 @@
 //! egui's plumbing.
 
 use super::screen::{Frame, Screen};
+use super::theme;
 use crate::render::Gpu;
+use arboard::Clipboard;
 use std::time::Instant;
 use winit::event::WindowEvent;
 use winit::window::Window;
@@ -11,6 +13,8 @@ pub(super) struct Gui {
     painter: egui_wgpu::Renderer,
     /// Textures that the last frame was the last to use.
     spent: Vec<egui::TextureId>,
+    /// The system's, once it has been needed. On X11, what is copied lasts only as long as this does.
+    clipboard: Option<Clipboard>,
 }
 
 /// The interface of one frame, ready to paint.
@@ -24,12 +28,7 @@ impl Gui {
     pub fn new(screen: &Screen) -> Self {
         let context = egui::Context::default();
         context.set_theme(egui::Theme::Dark);
-        // Every frame of an animation would draw the level again.
-        context.all_styles_mut(|style| {
-            style.animation_time = 0.0;
-            style.visuals.text_cursor.blink = false;
-            style.interaction.selectable_labels = false;
-        });
+        context.all_styles_mut(theme::apply);
         let (window, largest) = (&*screen.window, screen.gpu.limits.max_texture_dimension_2d as usize);
         Self {
             input: egui_winit::State::new(
@@ -46,10 +45,17 @@ impl Gui {
                 egui_wgpu::RendererOptions::default(),
             ),
             spent: Vec::new(),
+            clipboard: None,
         }
     }
 
     pub fn offer(&mut self, window: &Window, event: &WindowEvent, may_repaint: bool) {
+        // egui pastes from a clipboard of its own.
+        if matches!(event, WindowEvent::ModifiersChanged(held) if held.state().control_key() || held.state().super_key())
+            && let Some(Ok(text)) = self.clipboard().map(Clipboard::get_text)
+        {
+            self.input.set_clipboard_text(text);
+        }
         if self.input.on_window_event(window, event).repaint && may_repaint {
             window.request_redraw();
         }
@@ -67,6 +73,12 @@ impl Gui {
     pub fn run(&mut self, screen: &Screen, contents: impl FnMut(&mut egui::Ui)) -> Interface {
         let context = self.input.egui_ctx().clone();
         let mut output = context.run_ui(self.input.take_egui_input(&screen.window), contents);
+        for command in &output.platform_output.commands {
+            if let (egui::OutputCommand::CopyText(text), Some(clipboard)) = (command, self.clipboard()) {
+                // A desktop with no clipboard still has egui's own.
+                let _ = clipboard.set_text(text);
+            }
+        }
         self.input.handle_platform_output(&screen.window, output.platform_output);
 
         self.spent.drain(..).for_each(|texture| self.painter.free_texture(&texture));
@@ -82,6 +94,11 @@ impl Gui {
             pixels_per_point: output.pixels_per_point,
             repaint_at: delay.and_then(|delay| Instant::now().checked_add(delay)),
         }
+    }
+
+    fn clipboard(&mut self) -> Option<&mut Clipboard> {
+        self.clipboard = self.clipboard.take().or_else(|| Clipboard::new().ok());
+        self.clipboard.as_mut()
     }
 
     /// `clears` is for a frame in which no level was drawn.

@@ -1,6 +1,6 @@
 //! The key table. The help is made from it, so the two cannot drift.
 
-use super::action::Action;
+use super::action::{Action, Exit};
 use crate::frame::Overlay;
 use crate::session::{Movement, SessionAction, SettingsAction};
 use glam::{Vec2, Vec3};
@@ -12,79 +12,102 @@ enum Command {
     Once(Action),
 }
 
-/// A line of the help, and the keys that it is about.
+/// A row of the help, and the key that it is about. The mouse's rows have none.
 pub(super) struct Binding {
     pub label: &'static str,
     pub help: &'static str,
-    keys: &'static [(KeyCode, Command)],
+    key: Option<(KeyCode, Command)>,
+    has_shift: bool,
 }
 
-const fn bind(label: &'static str, help: &'static str, keys: &'static [(KeyCode, Command)]) -> Binding {
-    Binding { label, help, keys }
+pub(super) struct Group {
+    pub title: &'static str,
+    pub bindings: &'static [Binding],
 }
 
-pub(super) static BINDINGS: &[Binding] = {
-    use {Action::*, Command::*, KeyCode as K, Movement::*, SessionAction::*, SettingsAction::*};
-    &[
-        bind(
-            "W A S D",
-            "fly",
-            &[
-                (K::KeyW, Hold(Travel(Vec3::Z))),
-                (K::KeyA, Hold(Travel(Vec3::NEG_X))),
-                (K::KeyS, Hold(Travel(Vec3::NEG_Z))),
-                (K::KeyD, Hold(Travel(Vec3::X))),
-            ],
-        ),
-        bind("E Q", "up, down", &[(K::KeyE, Hold(Travel(Vec3::Y))), (K::KeyQ, Hold(Travel(Vec3::NEG_Y)))]),
-        bind("Shift, wheel", "faster, set the speed", &[]),
-        bind(
-            "right drag, arrows",
-            "look",
-            &[
-                (K::ArrowLeft, Hold(Turn(Vec2::X))),
-                (K::ArrowRight, Hold(Turn(Vec2::NEG_X))),
-                (K::ArrowUp, Hold(Turn(Vec2::Y))),
-                (K::ArrowDown, Hold(Turn(Vec2::NEG_Y))),
-            ],
-        ),
-        bind("M", "capture the mouse", &[(K::KeyM, Once(CaptureMouse))]),
-        bind("click, double click", "pick, glide there", &[]),
-        bind("G", "walk or fly", &[(K::KeyG, Once(Session(Walk)))]),
-        bind("C, Shift+C", "culling on or off, its mode", &[(K::KeyC, Once(Settings(ToggleCulling)))]),
-        bind("F", "freeze the culling camera", &[(K::KeyF, Once(Session(Freeze)))]),
-        bind(
-            "T [ ]",
-            "tree boxes, and their depth",
-            &[
-                (K::KeyT, Once(Settings(Toggle(Overlay::Tree)))),
-                (K::BracketLeft, Once(Session(TreeDepth(-1)))),
-                (K::BracketRight, Once(Session(TreeDepth(1)))),
-            ],
-        ),
-        bind("O", "ABT or octree", &[(K::KeyO, Once(Settings(SwitchTree)))]),
-        bind("V", "cycle the shading", &[(K::KeyV, Once(Settings(NextShading)))]),
-        bind("K", "back faces: draw, cull, highlight", &[(K::KeyK, Once(Settings(NextBackfaces)))]),
-        bind(
-            "L N X",
-            "light ranges, map, occluders",
-            &[
-                (K::KeyL, Once(Settings(Toggle(Overlay::Lights)))),
-                (K::KeyN, Once(Settings(Toggle(Overlay::Map)))),
-                (K::KeyX, Once(Settings(Toggle(Overlay::Occluders)))),
-            ],
-        ),
-        bind("J", "audit, and show the budget map", &[(K::KeyJ, Once(Settings(Toggle(Overlay::Budget))))]),
-        bind("1-9, B", "go to a view, save one", &[(K::KeyB, Once(SaveView))]),
-        bind("P, Home", "play the tour, restart", &[(K::KeyP, Once(Session(Tour))), (K::Home, Once(Session(Restart)))]),
-        bind("Space", "pause moving lights", &[(K::Space, Once(Session(PauseLights)))]),
-        bind("F1, Tab", "help, panel", &[(K::F1, Once(Help)), (K::Tab, Once(Panel))]),
-        bind(
-            "F5, F12, Ctrl+S",
-            "reload, screenshot, save the scene",
-            &[(K::F5, Once(Reload)), (K::F12, Once(Screenshot))],
-        ),
-        bind("Esc", "release the mouse, else quit", &[(K::Escape, Once(Escape))]),
+const fn once(label: &'static str, code: KeyCode, action: Action, help: &'static str) -> Binding {
+    Binding { label, help, key: Some((code, Command::Once(action))), has_shift: false }
+}
+
+const fn shifted(label: &'static str, code: KeyCode, action: Action, help: &'static str) -> Binding {
+    Binding { label, help, key: Some((code, Command::Once(action))), has_shift: true }
+}
+
+const fn hold(label: &'static str, code: KeyCode, movement: Movement, help: &'static str) -> Binding {
+    Binding { label, help, key: Some((code, Command::Hold(movement))), has_shift: false }
+}
+
+const fn note(label: &'static str, help: &'static str) -> Binding {
+    Binding { label, help, key: None, has_shift: false }
+}
+
+#[rustfmt::skip]
+pub(super) static GROUPS: [Group; 6] = {
+    use {Action::*, KeyCode as K, Movement::*, SessionAction::*, SettingsAction::*};
+    [
+        Group { title: "Move", bindings: &[
+            hold("W", K::KeyW, Travel(Vec3::Z), "forward"),
+            hold("S", K::KeyS, Travel(Vec3::NEG_Z), "back"),
+            hold("A", K::KeyA, Travel(Vec3::NEG_X), "left"),
+            hold("D", K::KeyD, Travel(Vec3::X), "right"),
+            hold("E", K::KeyE, Travel(Vec3::Y), "up; jump while walking"),
+            hold("Q", K::KeyQ, Travel(Vec3::NEG_Y), "down"),
+            note("Shift", "faster"),
+            note("wheel", "set the speed"),
+            once("G", K::KeyG, Session(Walk), "walk or fly"),
+        ] },
+        Group { title: "Look", bindings: &[
+            note("right drag", "look round"),
+            hold("Left", K::ArrowLeft, Turn(Vec2::X), "turn left"),
+            hold("Right", K::ArrowRight, Turn(Vec2::NEG_X), "turn right"),
+            hold("Up", K::ArrowUp, Turn(Vec2::Y), "look up"),
+            hold("Down", K::ArrowDown, Turn(Vec2::NEG_Y), "look down"),
+            once("M", K::KeyM, CaptureMouse, "capture the mouse"),
+            note("Alt+drag", "orbit, as does a middle drag"),
+            note("Alt+Shift+drag", "pan, as does Shift and a middle drag"),
+            note("Alt+wheel", "zoom"),
+            once("Z", K::KeyZ, Session(Frame), "frame the selection, or the level"),
+        ] },
+        Group { title: "Inspect", bindings: &[
+            note("click", "select an object"),
+            note("double click", "glide there"),
+            once("H", K::KeyH, Session(HideSelection), "hide it"),
+            once("I", K::KeyI, Session(IsolateSelection), "show it alone"),
+            shifted("Shift+H", K::KeyH, Session(ShowAll), "show all"),
+            once("R", K::KeyR, Session(Ruler), "measure between two clicks"),
+            once("V", K::KeyV, Settings(NextShading), "next shading"),
+            once("K", K::KeyK, Settings(NextBackfaces), "back faces: draw, cull, highlight"),
+            once("L", K::KeyL, Settings(Toggle(Overlay::Lights)), "lights"),
+            once("Space", K::Space, Session(PauseLights), "pause moving lights"),
+            once("J", K::KeyJ, Settings(Toggle(Overlay::Budget)), "audit, and show the budget map"),
+        ] },
+        Group { title: "Culling", bindings: &[
+            once("C", K::KeyC, Settings(ToggleCulling), "on or off"),
+            shifted("Shift+C", K::KeyC, Settings(NextCullMode), "next mode"),
+            once("F", K::KeyF, Session(Freeze), "freeze the culling camera"),
+            once("N", K::KeyN, Settings(Toggle(Overlay::Map)), "map"),
+            once("X", K::KeyX, Settings(Toggle(Overlay::Occluders)), "occluders"),
+            once("O", K::KeyO, Settings(SwitchTree), "ABT or octree"),
+            once("T", K::KeyT, Settings(Toggle(Overlay::Tree)), "the tree's boxes"),
+            once("[", K::BracketLeft, Session(TreeDepth(-1)), "nearer its root"),
+            once("]", K::BracketRight, Session(TreeDepth(1)), "nearer its leaves"),
+        ] },
+        Group { title: "Views", bindings: &[
+            note("1-9", "go to a saved view"),
+            once("B", K::KeyB, SaveView, "save this view"),
+            once("P", K::KeyP, Session(Tour), "play the tour"),
+            once("Home", K::Home, Session(Restart), "back to the start"),
+        ] },
+        Group { title: "Window", bindings: &[
+            once("F1", K::F1, Help, "this help"),
+            once("Tab", K::Tab, Panel, "the panel"),
+            once("U", K::KeyU, Hud, "hide the HUD"),
+            once("F5", K::F5, Reload, "reload"),
+            once("F12", K::F12, Screenshot, "screenshot"),
+            note("Ctrl+S", "save the scene"),
+            note("Ctrl+letter", "where your layout has that letter on a key that moves"),
+            once("Esc", K::Escape, Escape, "free the mouse, close the help, drop the selection, or quit"),
+        ] },
     ]
 };
 
@@ -102,8 +125,12 @@ const LETTERS: [KeyCode; 26] = {
     ]
 };
 
-fn command(code: KeyCode) -> Option<&'static Command> {
-    BINDINGS.iter().flat_map(|binding| binding.keys).find(|(key, _)| *key == code).map(|(_, command)| command)
+/// Shift also means "faster", so a key with no job of its own for it does its usual one.
+fn command(code: KeyCode, has_shift: bool) -> Option<&'static Command> {
+    let bindings = GROUPS.iter().flat_map(|group| group.bindings);
+    let bindings = bindings.filter(|binding| binding.key.as_ref().is_some_and(|(key, _)| *key == code));
+    let binding = bindings.min_by_key(|binding| binding.has_shift != has_shift)?;
+    binding.key.as_ref().map(|(_, command)| command)
 }
 
 pub(super) fn is_shortcut(modifiers: ModifiersState) -> bool {
@@ -113,7 +140,7 @@ pub(super) fn is_shortcut(modifiers: ModifiersState) -> bool {
 /// Movement goes by a key's position.
 pub(super) fn movement(event: &KeyEvent) -> Option<Movement> {
     let PhysicalKey::Code(code) = event.physical_key else { return None };
-    if let Some(Command::Hold(movement)) = command(code) { Some(*movement) } else { None }
+    if let Some(Command::Hold(movement)) = command(code, false) { Some(*movement) } else { None }
 }
 
 /// Another letter goes by what is printed on it, where that is Latin.
@@ -123,16 +150,17 @@ pub(super) fn action(event: &KeyEvent, modifiers: ModifiersState) -> Option<Acti
         Some([letter]) if letter.is_ascii_alphabetic() => LETTERS[usize::from(letter.to_ascii_lowercase() - b'a')],
         _ => code,
     };
-    if is_shortcut(modifiers) {
-        return (printed == KeyCode::KeyS && !modifiers.alt_key()).then_some(Action::SaveScene);
+    match printed {
+        KeyCode::KeyS if is_shortcut(modifiers) => return (!modifiers.alt_key()).then_some(Action::SaveScene),
+        KeyCode::KeyQ if modifiers.super_key() => return Some(Action::Leave(Exit::Quit)),
+        // On Colemak, F is where E is. Such a letter does its job with Ctrl, and any other without.
+        _ if modifiers.alt_key() || is_shortcut(modifiers) != movement(event).is_some() => return None,
+        _ => {}
     }
     if let Some(view) = DIGITS.iter().position(|&digit| digit == code) {
         return Some(Action::Session(SessionAction::GoToView(view)));
     }
-    match command(printed).filter(|_| movement(event).is_none())? {
-        Command::Once(Action::Settings(SettingsAction::ToggleCulling)) if modifiers.shift_key() => {
-            Some(Action::Settings(SettingsAction::NextCullMode))
-        }
+    match command(printed, modifiers.shift_key())? {
         Command::Once(action) => Some(action.clone()),
         Command::Hold(_) => None,
     }

@@ -12,6 +12,8 @@ pub struct Launch {
     pub is_quality_chosen: bool,
     pub session: SessionOptions,
     pub size: UVec2,
+    /// Otherwise it is in points, and shrinks to fit the monitor.
+    pub is_size_chosen: bool,
     pub shaders: Option<PathBuf>,
     pub hud: bool,
     pub json: bool,

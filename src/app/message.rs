@@ -6,6 +6,8 @@ use crate::session::Change;
 pub(super) enum Message {
     Loaded(Box<Result<Loaded, AppError>>),
     Changed(Change),
+    /// The file dialog has closed.
+    Chosen(Option<std::path::PathBuf>),
     /// A hierarchy is ready to be fetched.
     Simplified,
 }

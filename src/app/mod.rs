@@ -2,23 +2,26 @@
 
 mod action;
 mod auditor;
-mod budget_rows;
 mod error;
 mod events;
 mod gui;
+mod help;
 mod hud;
 mod keys;
 mod launch;
 mod loader;
 mod message;
+mod mouse;
 mod notices;
 mod panel;
 mod pointer;
+mod popups;
 mod presenter;
 mod progress;
 mod run;
 mod screen;
 mod simplifier;
+mod theme;
 mod viewer;
 mod watch;
 

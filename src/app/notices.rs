@@ -1,6 +1,7 @@
 //! Messages for the user.
 
-use super::hud::backdrop;
+use super::popups::backdrop;
+use super::theme::CAUTION;
 use crate::level::printable;
 use egui::{Align2, Color32, Ui};
 use std::collections::VecDeque;
@@ -25,7 +26,7 @@ impl Notices {
 
     pub fn warn(&mut self, text: impl AsRef<str>) {
         let _ = writeln!(std::io::stderr(), "warning: {}", printable(text.as_ref()));
-        self.add(text.as_ref(), Color32::from_rgb(255, 200, 90), 12);
+        self.add(text.as_ref(), CAUTION, 12);
     }
 
     pub fn report_warnings(&mut self, warnings: &[String]) {

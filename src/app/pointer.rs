@@ -1,11 +1,13 @@
-//! The mouse: looking, capture and double clicks.
+//! The mouse: what its motion asks for, capture, and clicks.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use std::time::{Duration, Instant};
 use winit::dpi::PhysicalPosition;
 use winit::window::{CursorGrabMode, Window};
 
-const RADIANS_PER_PIXEL: f32 = 0.003;
+pub(super) const RADIANS_PER_POINT: f32 = 0.003;
+/// A press that moves further than this many points is a drag, and no click.
+const CLICK_REACH: f32 = 4.0;
 const DOUBLE_CLICK: Duration = Duration::from_millis(450);
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -19,11 +21,21 @@ enum Capture {
     Confined { is_returning: bool },
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Drag {
+    Look,
+    /// Round this point of the level.
+    Orbit(Vec3),
+    Pan(Vec3),
+}
+
 #[derive(Default)]
 pub(super) struct Pointer {
     position: Option<Vec2>,
     capture: Capture,
-    pub is_dragging: bool,
+    pub drag: Option<Drag>,
+    /// Where the left button went down, while that may still be a click.
+    pub pressed_at: Option<Vec2>,
     last_click: Option<(Instant, Vec2)>,
 }
 
@@ -50,34 +62,37 @@ impl Pointer {
     pub fn release(&mut self, window: &Window) {
         let _ = window.set_cursor_grab(CursorGrabMode::None);
         window.set_cursor_visible(true);
-        (self.capture, self.is_dragging) = (Capture::Free, false);
+        (self.capture, self.drag, self.pressed_at) = (Capture::Free, None, None);
     }
 
     pub fn left_window(&mut self) {
-        self.position = self.position.filter(|_| self.is_dragging);
+        self.position = self.position.filter(|_| self.drag.is_some());
     }
 
-    /// The turn that a new position asks for.
+    /// The pixels by which a new position drags the picture.
     pub fn moved_to(&mut self, window: &Window, position: Vec2) -> Option<Vec2> {
         let before = self.position.replace(position)?;
+        if !self.is_captured() {
+            self.pressed_at.take_if(|start| start.distance(position) > CLICK_REACH * window.scale_factor() as f32);
+        }
         if let Capture::Confined { is_returning } = &mut self.capture {
             let middle = middle(window);
             if *is_returning && position.distance(middle) < before.distance(position) / 2.0 {
                 *is_returning = false;
-                return Some(to_turn(position - middle));
+                return Some(position - middle);
             }
             if !*is_returning && (position - middle).abs().cmpgt(middle / 2.0).any() {
                 *is_returning = window.set_cursor_position(PhysicalPosition::new(middle.x, middle.y)).is_ok();
             }
-        } else if !self.is_dragging || self.capture == Capture::Locked {
+        } else if self.drag.is_none() || self.capture == Capture::Locked {
             return None;
         }
-        Some(to_turn(position - before))
+        Some(position - before)
     }
 
     /// The turn that raw motion asks for. A huge step is a remote desktop's absolute position.
     pub fn moved_by(&self, step: Vec2) -> Option<Vec2> {
-        (self.capture == Capture::Locked && step.length() < 1000.0).then(|| to_turn(step))
+        (self.capture == Capture::Locked && step.length() < 1000.0).then(|| -step * RADIANS_PER_POINT)
     }
 
     /// Where a click aims: at the pointer, or at the middle while it is captured.
@@ -98,8 +113,4 @@ impl Pointer {
 fn middle(window: &Window) -> Vec2 {
     let size = window.inner_size();
     Vec2::new((size.width / 2) as f32, (size.height / 2) as f32)
-}
-
-fn to_turn(pixels: Vec2) -> Vec2 {
-    -pixels * RADIANS_PER_PIXEL
 }

@@ -200,7 +200,7 @@ impl Presenter {
         if is_still {
             self.planner.reset_auto_cull();
         }
-        let plan = self.planner.plan(&FrameInput { hierarchy: self.simplifier.hierarchy.as_ref(), ..*input });
+        let plan = self.planner.plan(&FrameInput { hierarchy: self.simplifier.hierarchy_of(input.world), ..*input });
         if !plan.report.is_draft() {
             self.costs = plan.group_costs(input.world.groups.len());
         }

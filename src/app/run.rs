@@ -3,8 +3,10 @@
 use super::Launch;
 use super::error::{AppError, cause_of};
 use super::events::Handler;
+use super::message::Message;
 use crate::level::{Disk, FileSource, LoadError};
 use crate::render::Shaders;
+use winit::error::EventLoopError;
 use winit::event_loop::EventLoop;
 
 pub fn run(launch: Launch) -> Result<(), AppError> {
@@ -14,7 +16,7 @@ pub fn run(launch: Launch) -> Result<(), AppError> {
     }
     launch.shaders.as_deref().map(Shaders::from_folder).transpose()?;
 
-    let event_loop = without_panic(|| EventLoop::with_user_event().build())?.map_err(|error| {
+    let event_loop = without_panic(new_event_loop)?.map_err(|error| {
         let has_display = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
         if has_display || cfg!(any(windows, target_os = "macos")) {
             AppError::Window(cause_of(&error))
@@ -25,6 +27,14 @@ pub fn run(launch: Launch) -> Result<(), AppError> {
     let mut handler = Handler::new(launch, event_loop.create_proxy());
     let ran = event_loop.run_app(&mut handler);
     handler.failure.map_or(ran.map_err(|error| AppError::Window(cause_of(&error))), Err)
+}
+
+fn new_event_loop() -> Result<EventLoop<Message>, EventLoopError> {
+    let mut builder = EventLoop::with_user_event();
+    // The menu's Quit would end the program without the question about unsaved edits.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    builder.build()
 }
 
 /// winit panics where a system library is missing.

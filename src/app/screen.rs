@@ -1,12 +1,13 @@
 //! The window and its surface.
 
+use super::Launch;
 use super::error::{AppError, cause_of};
 use crate::frame::Switch;
-use crate::render::{Gpu, GpuError, Output};
+use crate::render::{Backends, Gpu, GpuError, Output};
 use glam::UVec2;
 use std::sync::Arc;
 use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat};
-use winit::dpi::PhysicalSize;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
@@ -42,12 +43,14 @@ pub(super) enum Skip {
 }
 
 impl Screen {
-    pub fn open(event_loop: &ActiveEventLoop, title: &str, size: UVec2) -> Result<Self, AppError> {
+    pub fn open(event_loop: &ActiveEventLoop, title: &str, launch: &Launch) -> Result<Self, AppError> {
+        let attributes = Window::default_attributes().with_title(title).with_inner_size(first_size(event_loop, launch));
+        #[cfg(all(unix, not(target_os = "macos")))]
         let attributes =
-            Window::default_attributes().with_title(title).with_inner_size(PhysicalSize::new(size.x, size.y));
+            winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "abtview", "abtview");
         let window =
             Arc::new(event_loop.create_window(attributes).map_err(|error| AppError::Window(cause_of(&error)))?);
-        Gpu::first_of(|backends| {
+        let open = |backends| {
             let descriptor =
                 wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(event_loop.owned_display_handle()));
             let instance = Gpu::instance(descriptor, backends);
@@ -69,7 +72,9 @@ impl Screen {
                 configured: None,
                 size_limit: None,
             })
-        })
+        };
+        let is_no_adapter = |error: &AppError| matches!(error, AppError::Gpu(GpuError::NoAdapter));
+        Backends::of_this_machine().open(open, |screen| screen.gpu.profile.is_software, is_no_adapter)
     }
 
     /// The format to draw in.
@@ -146,4 +151,15 @@ impl Screen {
         self.window.pre_present_notify();
         self.gpu.queue.present(frame.texture);
     }
+}
+
+fn first_size(event_loop: &ActiveEventLoop, launch: &Launch) -> Size {
+    if launch.is_size_chosen {
+        return PhysicalSize::new(launch.size.x, launch.size.y).into();
+    }
+    let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+    let room = monitor.map(|monitor| monitor.size().to_logical::<u32>(monitor.scale_factor()));
+    let room = room.map(|room| UVec2::new(room.width, room.height)).filter(|room| room.min_element() > 0);
+    let size = launch.size.min(room.unwrap_or(UVec2::MAX));
+    LogicalSize::new(size.x, size.y).into()
 }

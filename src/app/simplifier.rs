@@ -3,7 +3,8 @@
 use super::loader::Upload;
 use crate::lod::{Hierarchy, Simplified};
 use crate::render::{Gpu, GpuError, GpuLevel, SimplifiedMesh};
-use crate::world::LodJob;
+use crate::tree::{Forest, TreeKind};
+use crate::world::{LodJob, World};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, channel};
@@ -21,13 +22,21 @@ pub(super) struct Simplifier {
     job: Option<LodJob>,
     built: Option<Receiver<Built>>,
     pub hierarchy: Option<Hierarchy>,
+    /// The trees that it belongs to.
+    forest: Arc<Forest>,
     is_cancelled: Arc<AtomicBool>,
 }
 
 impl Simplifier {
     pub fn new(job: LodJob) -> Self {
-        let job = Some(job).filter(|job| job.triangle_count() >= FEWEST_TRIANGLES);
-        Self { job, built: None, hierarchy: None, is_cancelled: Arc::default() }
+        let forest = job.forest().clone();
+        let job = Some(job).filter(|job| job.forest().triangles().len() >= FEWEST_TRIANGLES);
+        Self { job, built: None, hierarchy: None, forest, is_cancelled: Arc::default() }
+    }
+
+    /// There is none for a world from which other objects have been hidden since.
+    pub fn hierarchy_of(&self, world: &World) -> Option<&Hierarchy> {
+        self.hierarchy.as_ref().filter(|_| Arc::ptr_eq(&self.forest, &world.mesh(TreeKind::Abt).forest))
     }
 
     pub fn is_building(&self) -> bool {

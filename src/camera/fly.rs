@@ -43,6 +43,10 @@ pub struct FlyCamera {
     look: DVec2,
     look_goal: DVec2,
     glide_goal: Option<DVec3>,
+    /// What the eye swings round as the look turns.
+    pivot: Option<DVec3>,
+    /// What is left of a pan or a zoom.
+    shift: DVec3,
     /// Time that has passed but does not yet fill a step.
     remainder: Duration,
 }
@@ -68,8 +72,28 @@ impl FlyCamera {
 
     /// Turns left and up by these radians, as a mouse does.
     pub fn turn(&mut self, angles: Vec2) {
+        self.pivot = self.pivot.filter(|_| angles == Vec2::ZERO);
         self.look_goal += angles.as_dvec2();
         self.look_goal.y = self.look_goal.y.clamp(-FRAC_PI_2, FRAC_PI_2);
+    }
+
+    /// Turns likewise, and swings round `pivot` so that it keeps its place in the picture.
+    #[doc(hidden)]
+    pub fn orbit(&mut self, pivot: Vec3, angles: Vec2) {
+        self.turn(angles);
+        (self.pivot, self.glide_goal) = (Some(pivot.as_dvec3()), None);
+    }
+
+    /// Moves by `step`, smoothly.
+    #[doc(hidden)]
+    pub fn shift(&mut self, step: Vec3) {
+        (self.shift, self.glide_goal) = (self.shift + step.as_dvec3(), None);
+    }
+
+    /// Where the eye will be once a shift is over.
+    #[doc(hidden)]
+    pub fn shifted_eye(&self) -> Vec3 {
+        (self.eye + self.shift).as_vec3()
     }
 
     /// Starts a smooth move to `pose`, which any travel cancels.
@@ -77,12 +101,15 @@ impl FlyCamera {
         let shortest_turn = (f64::from(pose.yaw) - self.look.x + PI).rem_euclid(TAU) - PI;
         self.look_goal = DVec2::new(self.look.x + shortest_turn, pose.pitch.into());
         self.glide_goal = Some(pose.eye.as_dvec3());
-        self.velocity = DVec3::ZERO;
+        (self.velocity, self.shift, self.pivot) = (DVec3::ZERO, DVec3::ZERO, None);
     }
 
     /// Whether the camera will stay where it is until it gets input.
     pub fn is_at_rest(&self) -> bool {
-        self.velocity == DVec3::ZERO && self.look == self.look_goal && self.glide_goal.is_none()
+        self.velocity == DVec3::ZERO
+            && self.shift == DVec3::ZERO
+            && self.look == self.look_goal
+            && self.glide_goal.is_none()
     }
 
     /// Lets `elapsed` pass with `controls` held. Without a `motion`, the camera flies through walls.
@@ -110,10 +137,16 @@ impl FlyCamera {
         let blend = 1.0 - (-dt / (f64::from(settings.smoothing).abs() * slowness)).exp();
 
         self.turn(controls.turn * dt as f32);
+        let before = self.look;
         self.look = self.look.lerp(self.look_goal, blend);
         if self.look.distance(self.look_goal) < Self::REST {
             self.look = self.look_goal;
         }
+        if let Some(pivot) = self.pivot.filter(|_| self.look != before) {
+            self.eye = pivot + rotation(self.look) * rotation(before).inverse() * (self.eye - pivot);
+        }
+        let shifted = if self.shift.length() < speed * Self::REST { self.shift } else { self.shift * blend };
+        (self.eye, self.shift) = (self.eye + shifted, self.shift - shifted);
 
         if let Some(goal) = self.glide_goal {
             self.eye = self.eye.lerp(goal, blend);
@@ -126,7 +159,7 @@ impl FlyCamera {
         let grounded = motion.as_ref().is_some_and(|motion| motion.is_grounded());
         let travel = controls.travel.as_dvec3() * speed;
         let (pitch, climb) = if grounded { (0.0, 0.0) } else { (self.look.y, travel.y) };
-        let heading = DQuat::from_rotation_y(self.look.x) * DQuat::from_rotation_x(pitch);
+        let heading = rotation(self.look.with_y(pitch));
         let goal = heading * DVec3::new(travel.x, 0.0, -travel.z) + DVec3::Y * climb;
         self.velocity = self.velocity.lerp(goal, blend);
         if goal == DVec3::ZERO && self.velocity.length() < speed * Self::REST {
@@ -135,4 +168,8 @@ impl FlyCamera {
         let step = self.velocity * dt;
         self.eye = motion.as_mut().map_or(self.eye + step, |motion| motion.advance(self.eye, step));
     }
+}
+
+fn rotation(look: DVec2) -> DQuat {
+    DQuat::from_rotation_y(look.x) * DQuat::from_rotation_x(look.y)
 }

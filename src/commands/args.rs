@@ -9,7 +9,7 @@ use crate::session::{SessionOptions, Start};
 use crate::tree::{BuildParams, TreeKind};
 use crate::visibility::Simd;
 use crate::visibility::lights::Falloff;
-use crate::world::{CacheFolder, CacheOptions, CacheWrites, OpenRequest};
+use crate::world::{CacheFolder, CacheOptions, CacheWrites, Filter, Name, OpenRequest};
 use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
 use glam::{DVec3, UVec2};
 use std::path::PathBuf;
@@ -216,9 +216,9 @@ pub(super) struct CameraArgs {
     /// Look at this point
     #[arg(long, value_name = "X,Y,Z", requires = "eye", allow_hyphen_values = true, value_parser = point)]
     target: Option<DVec3>,
-    /// The picture's size in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
-    pub size: UVec2,
+    /// The picture's size in pixels [default: 1280x720; for a window, in points]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<UVec2>,
     /// The vertical field of view
     #[arg(long, value_name = "DEGREES", default_value_t = 60.0, value_parser = within(0.1..=179.0))]
     pub fov: f64,
@@ -228,6 +228,28 @@ pub(super) struct CameraArgs {
     /// Cull geometry from this saved view instead of from the camera
     #[arg(long, value_name = "NAME")]
     cull_from: Option<String>,
+    /// Draw nothing above this height
+    #[arg(long, value_name = "H", allow_negative_numbers = true, value_parser = within(-1e30..=1e30))]
+    pub section: Option<f64>,
+    #[command(flatten)]
+    filter: FilterArgs,
+}
+
+#[derive(Args)]
+pub(super) struct FilterArgs {
+    /// Leave out these objects or materials; * stands for any text
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
+    hide: Vec<String>,
+    /// Leave out all but these
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
+    only: Vec<String>,
+}
+
+impl FilterArgs {
+    pub fn filter(&self) -> Filter {
+        let [hide, only] = [&self.hide, &self.only].map(|names| names.iter().cloned().map(Name::Pattern).collect());
+        Filter { hide, only }
+    }
 }
 
 #[derive(Args)]
@@ -260,6 +282,9 @@ pub(super) struct PictureArgs {
     /// off loops over every light in every pixel
     #[arg(long, default_value = "on")]
     light_culling: Switch,
+    /// How much brighter to make the picture [default: the scene file's, else 0]
+    #[arg(long, value_name = "STOPS", allow_negative_numbers = true, value_parser = within(-30.0..=30.0))]
+    exposure: Option<f64>,
     /// neutral is Khronos PBR Neutral
     #[arg(long, default_value = "neutral")]
     tonemap: Tonemap,
@@ -336,7 +361,8 @@ impl WindowArgs {
             },
             is_quality_chosen: self.picture.quality.is_some(),
             session: SessionOptions { smoothing: self.smoothing as f32, ..self.camera.session(self.picture.time) },
-            size: self.camera.size,
+            size: self.camera.size(),
+            is_size_chosen: self.camera.size.is_some(),
             shaders: self.picture.shaders,
             hud: !self.no_hud,
             json: self.json,
@@ -379,6 +405,10 @@ impl LevelArgs {
 }
 
 impl CameraArgs {
+    pub fn size(&self) -> UVec2 {
+        self.size.unwrap_or(UVec2::new(1280, 720))
+    }
+
     /// Whoever gives `--eye` has a picture in mind, which a guess about the up axis must not turn.
     pub fn request(&self, level: &LevelArgs, detail_maps: bool) -> OpenRequest {
         OpenRequest { may_guess_up: self.eye.is_none(), ..level.request(detail_maps) }
@@ -393,8 +423,8 @@ impl CameraArgs {
         }
         let place = self.eye.zip(self.target).map(|(eye, target)| SavedView { name: "eye".into(), eye, target });
         let start = Start { view: self.view.clone(), place, cull_from: self.cull_from.clone() };
-        let aspect = self.size.x as f32 / self.size.y as f32;
-        SessionOptions { start, fov: self.fov as f32, aspect, smoothing: 0.0, time }
+        let aspect = self.size().x as f32 / self.size().y as f32;
+        SessionOptions { start, fov: self.fov as f32, aspect, smoothing: 0.0, time, filter: self.filter.filter() }
     }
 }
 
@@ -403,6 +433,8 @@ impl PictureArgs {
         Settings {
             fov: camera.fov as f32,
             near: camera.near,
+            section: camera.section,
+            exposure: self.exposure.map(|stops| stops as f32),
             tree: self.tree,
             cull: self.cull,
             cull_when_on: if self.cull == Cull::None { Cull::Auto } else { self.cull },

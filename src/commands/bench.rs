@@ -67,7 +67,7 @@ fn save_views(Headless { session, options, .. }: &mut Headless) -> Result<(), Fa
 fn measure(headless: &mut Headless, args: &BenchArgs) -> Result<Vec<ViewReport>, Failure> {
     let session = &headless.session;
     let views = opening::views(session, &headless.options)?;
-    let viewpoint = |view| Viewpoint { pose: session.world.pose_of(view), ..session.viewpoint(args.camera.size) };
+    let viewpoint = |view| Viewpoint { pose: session.world.pose_of(view), ..session.viewpoint(args.camera.size()) };
     let viewpoints: Vec<Viewpoint> = views.iter().map(viewpoint).collect();
     headless.fix_cull_mode(&viewpoints);
     let progress = indicatif::ProgressBar::new(views.len() as u64);

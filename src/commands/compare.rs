@@ -5,7 +5,7 @@ use super::bench::median;
 use super::opening;
 use super::output::{Failure, report, table};
 use crate::camera::View;
-use crate::frame::milliseconds;
+use crate::frame::{Settings, milliseconds};
 use crate::tree::TreeKind;
 use crate::visibility::{CullOptions, Culler};
 use crate::world::World;
@@ -38,10 +38,11 @@ pub(super) fn run(args: &CompareArgs) -> Result<(), Failure> {
     let world = &session.world;
     let camera = |view| {
         let pose = session.frozen.unwrap_or(world.pose_of(view));
-        world.camera_with_near(&pose, start.fov, args.camera.size, args.camera.near)
+        world.camera_with_near(&pose, start.fov, args.camera.size(), args.camera.near)
     };
     let views: Vec<View> = opening::views(&session, &start)?.iter().map(camera).collect();
-    let options = CullOptions { simd: args.level.simd(), ..CullOptions::default() };
+    let section = Settings { section: args.camera.section, ..Settings::default() }.section_in(world.coordinates);
+    let options = CullOptions { simd: args.level.simd(), section, ..CullOptions::default() };
     let [abt, octree] = [TreeKind::Abt, TreeKind::Octree].map(|kind| measure(world, kind, &views, &options));
     report(&Comparison { abt, octree }, args.json, text)
 }

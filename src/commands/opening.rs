@@ -78,7 +78,8 @@ impl Headless {
         let renderer = draws.then(|| settings.clone()).map(|settings| std::thread::spawn(|| start_renderer(settings)));
         let (mut session, data) = session(camera.request(level, is_high && draws), &options)?;
         if settings.shows(Overlay::Budget) {
-            let audit = TerminalProgress::default().audit(&session, &session.audit_options(&settings, camera.size))?;
+            let audit =
+                TerminalProgress::default().audit(&session, &session.audit_options(&settings, camera.size()))?;
             session.heat_map = Some(audit.heat_map(&session.world).into());
         }
 
@@ -92,7 +93,7 @@ impl Headless {
             let renderer =
                 thread.join().map_err(|_| "the graphics driver failed to start; try another WGPU_BACKEND")??;
             profile = renderer.gpu.profile;
-            let target = Offscreen::new(&renderer, camera.size)?;
+            let target = Offscreen::new(&renderer, camera.size())?;
             let progress = TerminalProgress::default();
             let level = GpuLevel::upload(&renderer.gpu, Resources::new(&session.world, data), &|stage, share| {
                 progress.show(stage, share)

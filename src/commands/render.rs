@@ -4,9 +4,9 @@ use super::args::RenderArgs;
 use super::opening::Headless;
 use super::output::{Failure, draft_note, report, warn};
 use super::{destination, picture_file};
-use crate::camera::tour::Tour;
 use crate::frame::{Cull, FrameReport, Viewpoint, name_of};
 use crate::render::PictureFormat;
+use crate::survey::routed_tour;
 use std::path::Path;
 
 #[derive(serde::Serialize)]
@@ -20,7 +20,7 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
         None => picture_file::check_picture(&args.output)?,
     };
     let mut headless = Headless::open(&args.level, &args.camera, &args.picture, args.detail.detail(), true)?;
-    let start = Viewpoint { pose: headless.session.home, ..headless.session.viewpoint(args.camera.size) };
+    let start = Viewpoint { pose: headless.session.home, ..headless.session.viewpoint(args.camera.size()) };
 
     let Some(seconds) = args.tour else {
         destination::spare_level([&args.output], &headless.session)?;
@@ -30,8 +30,9 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
         return report(&frame, args.json, |frame| text(frame, &args.output));
     };
     let session = &headless.session;
-    let tour = Tour::new(session.views_or_chosen(headless.settings.fov).iter().map(|view| session.world.pose_of(view)))
-        .ok_or("there are no views to tour")?;
+    let stops: Vec<_> =
+        session.views_or_chosen(headless.settings.fov).iter().map(|view| session.world.pose_of(view)).collect();
+    let tour = routed_tour(&session.world, &stops).ok_or("there are no views to tour")?;
     // 0.1 · 30 comes out a hair over 3.
     let count = (seconds * args.fps * (1.0 - 1e-12)).ceil() as u64;
     let file_of = |index: u64| args.output.join(format!("{index:05}.png"));

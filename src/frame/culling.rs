@@ -67,6 +67,7 @@ impl Culling {
             let options = CullOptions {
                 gives_up: settings.early_out == Switch::On,
                 simd: settings.simd,
+                section: input.section(),
                 // In pixels of the full picture, or a draft's walls would be full of holes.
                 smallest_occluder: usual.smallest_occluder * input.detail.scale.powi(2),
                 ..usual

@@ -22,6 +22,16 @@ pub enum Shading {
     Wireframe,
     Overdraw,
     LightCount,
+    Unlit,
+    TexelDensity,
+    TriangleSize,
+}
+
+impl Shading {
+    /// Whether surfaces have their own colours and transparency.
+    pub fn shows_materials(self) -> bool {
+        matches!(self, Self::Lit | Self::Unlit)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
@@ -99,6 +109,7 @@ pub struct Style {
     pub tonemap: Tonemap,
     /// Whether each cluster's lamps are the bits of one word, which saves a load for every lamp.
     pub has_lamp_masks: bool,
+    pub has_section: bool,
 }
 
 impl Style {

@@ -4,9 +4,10 @@ use super::{Detail, HeatMap, Lighting, Settings};
 use crate::camera::Pose;
 use crate::level::Budget;
 use crate::lod::Hierarchy;
+use crate::tree::Forest;
 use crate::visibility::{Scene, Surface};
-use crate::world::{Pick, World};
-use glam::UVec2;
+use crate::world::{Selection, World};
+use glam::{UVec2, Vec3};
 use std::sync::Arc;
 
 /// From where, how large and when a picture is taken.
@@ -20,6 +21,23 @@ pub struct Viewpoint {
     pub time: f64,
 }
 
+/// What the user has pointed at.
+#[derive(Clone, Debug, Default)]
+pub struct Marks {
+    pub selection: Option<Arc<Selection>>,
+    /// The ends that it has so far; `None` while clicks select.
+    pub ruler: Option<Vec<Vec3>>,
+    /// The light whose range the `lights` overlay shows; without one, all show theirs.
+    pub light: Option<usize>,
+}
+
+impl PartialEq for Marks {
+    fn eq(&self, other: &Self) -> bool {
+        let selection = |marks: &Self| marks.selection.as_ref().map(Arc::as_ptr);
+        selection(self) == selection(other) && self.ruler == other.ruler && self.light == other.light
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct FrameInput<'a> {
     pub world: &'a World,
@@ -28,8 +46,7 @@ pub struct FrameInput<'a> {
     pub lighting: &'a Lighting,
     pub settings: &'a Settings,
     pub viewpoint: Viewpoint,
-    /// What to outline.
-    pub picked: Option<&'a Pick>,
+    pub marks: &'a Marks,
     pub budget: Budget,
     /// What the `budget` overlay shows, once an audit has made it.
     pub heat_map: Option<&'a Arc<HeatMap>>,
@@ -46,6 +63,14 @@ impl<'a> FrameInput<'a> {
     /// Automatic lights are not the level's, so they are held to none.
     pub(super) fn light_budget(&self) -> Option<usize> {
         self.budget.lights.filter(|_| self.lighting.is_authored(self.world))
+    }
+
+    pub(super) fn section(&self) -> Option<f32> {
+        self.settings.section_in(self.world.coordinates)
+    }
+
+    pub(super) fn forest(&self) -> &'a Arc<Forest> {
+        &self.world.mesh(self.settings.tree).forest
     }
 
     pub(super) fn scene(&self) -> Scene<'a> {

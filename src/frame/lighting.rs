@@ -13,6 +13,8 @@ pub struct Lighting {
     /// In the file's coordinates.
     pub lights: Vec<Light<DVec3>>,
     pub balance: LightBalance,
+    /// In stops.
+    pub exposure: f32,
     /// Whether the lights were placed or converted by the viewer, and so are not in the scene file.
     pub is_automatic: bool,
 }

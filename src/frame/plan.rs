@@ -19,6 +19,10 @@ pub struct FramePlan {
     /// Those that [`Source::Simplified`] numbers.
     pub simplified: Option<TreeMesh>,
     pub listed: Listed,
+    /// The height above which nothing is drawn.
+    pub section: Option<f32>,
+    /// A factor on all light.
+    pub exposure: f32,
     pub ambient: Ambient,
     pub lamps: Vec<Lamp>,
     pub light_lists: LightLists,
@@ -161,7 +165,7 @@ pub struct TriangleRun {
     pub group: u32,
     pub source: Source,
     pub triangles: Range<u32>,
-    /// What a debug shading colours them by: the group or the leaf.
+    /// What a debug shading colours them by: the group, the leaf, or a place in the palette.
     pub tag: u32,
 }
 

@@ -6,15 +6,16 @@ use super::draws::{self, LeafRuns, by_group, is_opaque};
 use super::overlay::Overlays;
 use super::{
     Detail, DeviceProfile, DrawCall, FrameInput, FramePlan, FrameReport, Listed, OverlayGeometry, Pass, PassPlan,
-    Shading, Style, Switch, TriangleRun, blending, milliseconds, sifting,
+    Shading, Style, Switch, TriangleRun, blending, milliseconds, sifting, triangle_size,
 };
 use crate::camera::View;
 use crate::level::coordinates::widen;
-use crate::tree::TreeKind;
+use crate::tree::{Forest, TreeKind};
 use crate::visibility::clusters::Clusters;
 use crate::visibility::lights::Lamp;
 use crate::visibility::shadows::{ShadowOptions, ShadowPlan};
-use crate::visibility::{BlendOrder, CullMode, Scene, Surface};
+use crate::visibility::{BlendOrder, CullMode, Surface};
+use std::sync::{Arc, Weak};
 use std::time::Instant;
 
 /// Belongs to one world, and keeps its buffers from frame to frame.
@@ -28,7 +29,8 @@ pub struct Planner {
     casters: Casters,
     overlays: Overlays,
     /// What `blend` and the shadow maps were made for.
-    tree: Option<TreeKind>,
+    forest: Weak<Forest>,
+    section: Option<f32>,
     surfaces: Vec<Surface>,
 }
 
@@ -43,7 +45,8 @@ impl Planner {
             shadows: ShadowPlan::default(),
             casters: Casters::default(),
             overlays: Overlays::default(),
-            tree: None,
+            forest: Weak::new(),
+            section: None,
             surfaces: Vec::new(),
         }
     }
@@ -77,7 +80,7 @@ impl Planner {
         let hierarchy = input.hierarchy.filter(|_| input.detail.lod > 0.0 && settings.tree == TreeKind::Abt);
         let detail = Detail { lod: hierarchy.map_or(0.0, |_| input.detail.lod), ..input.detail };
         let input = &FrameInput { hierarchy, detail, ..*input };
-        self.follow_changes(&input.scene());
+        self.follow_changes(input);
 
         let started = Instant::now();
         let style = settings.style(&self.device, input.lighting.lights.len());
@@ -91,7 +94,8 @@ impl Planner {
         let ordering = Instant::now();
         let layers = self.culling.layers(input);
         self.blend.sort(layers[0].culler.list(), view.eye());
-        let has_prepass = settings.prepass == Switch::On && style.shading == Shading::Lit;
+        // A section's discarded pixels turn early depth tests off, and with them the gain.
+        let has_prepass = settings.prepass == Switch::On && style.shading == Shading::Lit && !style.has_section;
         let mut prepass: Vec<TriangleRun> =
             layers.iter().filter(|_| has_prepass).flat_map(|layer| self.prepass.prepass(layer, &view)).collect();
         let mut listed = Listed::default();
@@ -100,14 +104,14 @@ impl Planner {
             sifted_out = sifting::sift(&layers, buffer, &mut listed);
             (opaque, prepass) = (sifting::sifted(opaque, &listed), sifting::sifted(prepass, &listed));
         }
-        let color = self.color_calls(input, &layers, &view, &style, opaque, &mut listed.exact);
+        let color = self.color_calls(input, &layers, &view, &style, opaque, &mut listed);
         let cull_ms = milliseconds(culled + ordering.elapsed());
 
         let mut shadow_views = Vec::new();
         let cubes = self.shadows.cubes.iter();
         let mut passes: Vec<PassPlan> =
             cubes.flat_map(|cube| self.casters.passes(input, &layers, cube, &mut shadow_views)).collect();
-        let overlays = self.overlays.draw(input, &layers, hierarchy.map(|_| &self.culling.cut), &lamps, &full_views);
+        let overlays = self.overlays.draw(input, &layers, hierarchy.map(|_| &self.culling.cut), &full_views);
         let place = world.view_of(String::new(), &viewpoint.pose);
         let counts = self.culling.report(input);
         let report = FrameReport {
@@ -135,6 +139,8 @@ impl Planner {
             mesh: world.mesh(settings.tree).clone(),
             simplified: hierarchy.map(|hierarchy| hierarchy.mesh.clone()),
             listed,
+            section: input.section(),
+            exposure: settings.exposure.unwrap_or(input.lighting.exposure).exp2(),
             ambient: input.lighting.ambient(),
             lamps,
             light_lists: self.clusters.lists.clone(),
@@ -154,12 +160,15 @@ impl Planner {
         is_wanted && hierarchy.is_some() && settings.shading == Shading::Lit && viewpoint.cull_from.is_none()
     }
 
-    /// Does what a change of tree or of hidden materials calls for, which is no part of a frame's time.
-    fn follow_changes(&mut self, scene: &Scene) {
-        if self.tree != Some(scene.forest.kind()) || self.surfaces != scene.surfaces {
-            self.blend = BlendOrder::new(scene);
+    /// Does what a change of tree, or of what is hidden, calls for. That is no part of a frame's time.
+    fn follow_changes(&mut self, input: &FrameInput) {
+        if self.forest.as_ptr() != Arc::as_ptr(input.forest()) || self.surfaces != input.surfaces {
+            self.blend = BlendOrder::new(&input.scene());
             self.shadows.invalidate();
-            (self.tree, self.surfaces) = (Some(scene.forest.kind()), scene.surfaces.into());
+            (self.forest, self.surfaces) = (Arc::downgrade(input.forest()), input.surfaces.into());
+        }
+        if std::mem::replace(&mut self.section, input.section()) != self.section {
+            self.shadows.invalidate();
         }
     }
 
@@ -196,20 +205,21 @@ impl Planner {
         view: &View,
         style: &Style,
         opaque: Vec<TriangleRun>,
-        sorted: &mut Vec<u32>,
+        listed: &mut Listed,
     ) -> Vec<DrawCall> {
         let surfaces = |runs: Vec<TriangleRun>| runs.into_iter().map(DrawCall::Surface);
         let all = || by_group(layers, |_| true);
         match style.shading {
-            Shading::Lit => {
+            Shading::Lit | Shading::Unlit => {
                 // What is simplified is mostly behind what is not.
                 let far = layers.get(1).map(|layer| blending::simplified_runs(layer, view)).unwrap_or_default();
                 let batches = input.settings.blend_batching == Switch::On;
-                let near = blending::exact_runs(&layers[0], &self.blend, view, batches, sorted);
+                let near = blending::exact_runs(&layers[0], &self.blend, view, batches, &mut listed.exact);
                 let sky = style.effects.sky.then_some(DrawCall::Sky);
                 surfaces(opaque).chain(sky).chain(surfaces(far)).chain(surfaces(near)).collect()
             }
             Shading::Leaves => layers.iter().flat_map(draws::leaves).map(DrawCall::Surface).collect(),
+            Shading::TriangleSize => surfaces(triangle_size::runs(layers, view, input.detail.scale, listed)).collect(),
             Shading::Wireframe => surfaces(all()).chain(all().into_iter().map(DrawCall::Edges)).collect(),
             _ => surfaces(all()).collect(),
         }

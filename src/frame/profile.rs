@@ -22,6 +22,7 @@ pub struct Capabilities {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DeviceProfile {
+    pub is_software: bool,
     pub has_multisampling: bool,
     /// Whether samplers filter anisotropically; if not, the shader does.
     pub has_anisotropy: bool,
@@ -45,6 +46,7 @@ impl DeviceProfile {
     pub fn new(kind: DeviceKind, capabilities: Capabilities) -> Self {
         let is_software = kind == DeviceKind::Software;
         Self {
+            is_software,
             has_multisampling: capabilities.multisampling,
             // Mesa's software filter visits every texel of a footprint: half a minute for a face seen edge on.
             has_anisotropy: capabilities.anisotropy && !is_software,

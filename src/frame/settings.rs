@@ -1,11 +1,12 @@
 //! The one set of settings that the window, `render`, `bench` and the tests share.
 
 use super::{Backfaces, DeviceProfile, Effects, Quality, Shading, Style, Tonemap};
-use crate::level::Budget;
+use crate::level::{Budget, Coordinates};
 use crate::tree::TreeKind;
 use crate::visibility::lights::Falloff;
 use crate::visibility::{CullMode, Simd};
 use clap::ValueEnum;
+use glam::Vec3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Cull {
@@ -33,6 +34,8 @@ pub enum Overlay {
     Map,
     Occluders,
     Budget,
+    Splits,
+    Corners,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -61,6 +64,10 @@ pub struct Settings {
     pub fov: f32,
     /// The near plane's distance; `None` chooses it for each view.
     pub near: Option<f32>,
+    /// The height above which nothing is drawn, along the file's up axis.
+    pub section: Option<f64>,
+    /// In stops, in place of the scene file's.
+    pub exposure: Option<f32>,
     pub tree: TreeKind,
     pub cull: Cull,
     /// The mode that turning culling on again returns to.
@@ -95,6 +102,8 @@ impl Default for Settings {
         Self {
             fov: 60.0,
             near: None,
+            section: None,
+            exposure: None,
             tree: TreeKind::Abt,
             cull: Cull::Auto,
             cull_when_on: Cull::Auto,
@@ -144,6 +153,19 @@ impl Settings {
         // One bit is kept for the headlamp.
         let has_lamp_masks = self.light_culling == Switch::On && lights < u32::BITS as usize;
         let Self { shading, backfaces, falloff, tonemap, .. } = *self;
-        Style { effects: self.effects(device), shading, backfaces, falloff, tonemap, has_lamp_masks }
+        Style {
+            effects: self.effects(device),
+            shading,
+            backfaces,
+            falloff,
+            tonemap,
+            has_lamp_masks,
+            has_section: self.section.is_some(),
+        }
+    }
+
+    /// The section's y in a level.
+    pub fn section_in(&self, Coordinates { origin, up }: Coordinates) -> Option<f32> {
+        self.section.map(|height| (height - origin.dot(up.to_file(Vec3::Y).as_dvec3())) as f32)
     }
 }

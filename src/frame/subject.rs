@@ -1,8 +1,8 @@
 //! All that a picture depends on, kept to tell whether it must be drawn again.
 
-use super::{Difference, FrameInput, HeatMap, Lighting, Settings, Viewpoint};
+use super::{Difference, FrameInput, HeatMap, Lighting, Marks, Settings, Viewpoint};
+use crate::tree::Forest;
 use crate::visibility::Surface;
-use crate::world::Pick;
 use std::sync::Arc;
 
 pub struct Subject {
@@ -10,7 +10,8 @@ pub struct Subject {
     settings: Settings,
     surfaces: Vec<Surface>,
     lighting: Lighting,
-    picked: Option<Pick>,
+    forest: Arc<Forest>,
+    marks: Marks,
     light_budget: Option<usize>,
     heat_map: Option<Arc<HeatMap>>,
     covered_width: f32,
@@ -23,7 +24,8 @@ impl Subject {
             settings: input.settings.clone(),
             surfaces: input.surfaces.into(),
             lighting: input.lighting.clone(),
-            picked: input.picked.cloned(),
+            forest: input.forest().clone(),
+            marks: input.marks.clone(),
             light_budget: input.light_budget(),
             heat_map: input.heat_map.cloned(),
             covered_width: input.covered_width,
@@ -39,7 +41,8 @@ impl Subject {
             && self.lighting == *input.lighting
             && self.light_budget == input.light_budget()
             && self.heat_map.as_ref().map(Arc::as_ptr) == input.heat_map.map(Arc::as_ptr)
-            && self.picked.as_ref() == input.picked;
+            && Arc::ptr_eq(&self.forest, input.forest())
+            && self.marks == *input.marks;
         if old.pose != new.pose {
             Difference::Camera
         } else if !has_same_contents {

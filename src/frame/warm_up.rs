@@ -21,7 +21,7 @@ pub fn warm_up_passes(plan: &FramePlan) -> Vec<PassPlan> {
     if effects.ambient_occlusion {
         passes.extend([depth(Pass::AmbientDepth), filter(Pass::AmbientGather), filter(Pass::AmbientBlur)]);
     }
-    let edges = (plan.style.shading == Shading::Wireframe).then(|| DrawCall::Edges(runs[0].clone()));
+    let edges = runs.first().filter(|_| plan.style.shading == Shading::Wireframe).cloned().map(DrawCall::Edges);
     let surfaces = runs.iter().cloned().map(DrawCall::Surface).chain(effects.sky.then_some(DrawCall::Sky));
     passes
         .extend([depth(Pass::Prepass), PassPlan::whole(Pass::Color, surfaces.chain(edges).chain([overlays.clone()]))]);

@@ -33,7 +33,13 @@ impl Plane {
     /// Whether the box is wholly behind the plane, by its corner furthest along the normal.
     #[inline]
     pub fn excludes(&self, bounds: &Aabb) -> bool {
-        self.distance(self.along_normal(bounds.max, bounds.min)) < 0.0
+        self.distance(self.furthest_corner(bounds)) < 0.0
+    }
+
+    /// The one corner that [`excludes`](Self::excludes) tests.
+    #[inline]
+    pub fn furthest_corner(&self, bounds: &Aabb) -> Vec3 {
+        self.along_normal(bounds.max, bounds.min)
     }
 
     /// Like [`excludes`](Self::excludes), and the opposite corner tells a box wholly in front.

@@ -21,7 +21,7 @@ pub struct Geometry {
 
 impl Geometry {
     /// The triangles of each part, as ranges.
-    pub(super) fn part_ranges(&self) -> impl Iterator<Item = (&Part, Range<usize>)> {
+    pub(crate) fn part_ranges(&self) -> impl Iterator<Item = (&Part, Range<usize>)> {
         let starts = self.parts.runs.iter().map(|part| part.first_triangle as usize);
         let ends = starts.clone().skip(1).chain([self.triangles.len()]);
         self.parts.runs.iter().zip(starts.zip(ends).map(|(start, end)| start..end))

@@ -26,7 +26,7 @@ struct Uniform {
     clip_from_relative: Mat4,
     eye_and_error: Vec4,
     sizes: Vec4,
-    scale: Vec4,
+    scale_and_section: Vec4,
     padding: [Vec4; 9],
 }
 
@@ -51,7 +51,12 @@ impl Cameras {
                 * view.clip_from_relative(),
             eye_and_error: view.eye().extend(plan.detail.lod / plan.view.focal_length()),
             sizes: Vec4::from((plan.view.size().as_vec2(), plan.full_view.size().as_vec2())),
-            scale: Vec4::splat(plan.detail.scale),
+            scale_and_section: Vec4::new(
+                plan.detail.scale,
+                plan.section.map_or(f32::MAX, |y| y - view.eye().y),
+                0.0,
+                0.0,
+            ),
             padding: Default::default(),
         };
         let to_first_sample = if plan.style.effects.multisampling { Vec2::new(0.125, -0.375) } else { Vec2::ZERO };

@@ -1,5 +1,6 @@
 //! The adapter and the device, and their errors as values.
 
+use super::backends::Backends;
 use crate::frame::{Capabilities, DeviceKind, DeviceProfile};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -57,19 +58,15 @@ pub struct Gpu {
 impl Gpu {
     /// A device for drawing without a window.
     pub fn headless() -> Result<Self, GpuError> {
-        Self::first_of(|backends| {
+        let open = |backends| {
             let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
             Self::new(&Self::instance(descriptor, backends), None)
-        })
-    }
-
-    /// Calls `open` with the modern backends and only then with OpenGL, whose mere start costs time
-    /// and memory. `WGPU_BACKEND` overrides both.
-    pub fn first_of<T, E>(mut open: impl FnMut(wgpu::Backends) -> Result<T, E>) -> Result<T, E> {
-        match wgpu::Backends::from_env() {
-            Some(backends) => open(backends),
-            None => open(wgpu::Backends::PRIMARY).or_else(|_| open(wgpu::Backends::SECONDARY)),
-        }
+        };
+        Backends::of_this_machine().open(
+            open,
+            |gpu| gpu.profile.is_software,
+            |error| matches!(error, GpuError::NoAdapter),
+        )
     }
 
     pub fn instance(descriptor: wgpu::InstanceDescriptor, backends: wgpu::Backends) -> wgpu::Instance {

@@ -21,7 +21,9 @@ struct FrameUniform {
     counts_and_slice_bias: Vec4,
     count_colors: [Vec4; LIGHT_COUNT_COLORS.len()],
     digit_glyphs: [UVec4; DIGIT_GLYPHS.len()],
-    light_budget: UVec4,
+    light_budget: u32,
+    exposure: f32,
+    padding: [u32; 2],
 }
 
 /// An array in a texture, which grows to fit.
@@ -106,7 +108,9 @@ impl LightTables {
             counts_and_slice_bias: grid.counts.as_vec3().extend(grid.slice_bias),
             count_colors: LIGHT_COUNT_COLORS.map(|color| (Vec3::from(color.map(f32::from)) / 255.0).extend(1.0)),
             digit_glyphs: DIGIT_GLYPHS.map(UVec4::splat),
-            light_budget: UVec4::splat(plan.light_budget.and_then(|budget| budget.try_into().ok()).unwrap_or(u32::MAX)),
+            light_budget: plan.light_budget.and_then(|budget| budget.try_into().ok()).unwrap_or(u32::MAX),
+            exposure: plan.exposure,
+            padding: [0; 2],
         };
         gpu.queue.write_buffer(&self.frame, 0, bytemuck::bytes_of(&uniform));
 

@@ -3,10 +3,10 @@
 use super::materials::UPLOAD_BYTES;
 use super::{Gpu, GpuError};
 use crate::level::Attributes;
-use crate::tree::{Forest, TreeKind};
+use crate::tree::Forest;
 use glam::Vec3;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use wgpu::BufferUsages;
 
 /// A triangle's three edges, as a line list.
@@ -33,7 +33,7 @@ impl Page {
 pub(super) struct Mesh {
     pub pages: Vec<Page>,
     /// The order that the pages are in.
-    tree: TreeKind,
+    forest: Weak<Forest>,
     /// Kept only for a split mesh, whose vertices must be split again when the tree changes.
     attributes: Option<Arc<Vec<Attributes>>>,
 }
@@ -41,7 +41,7 @@ pub(super) struct Mesh {
 impl Mesh {
     pub fn upload(
         gpu: &Gpu,
-        forest: &Forest,
+        forest: &Arc<Forest>,
         positions: &[Vec3],
         attributes: Arc<Vec<Attributes>>,
     ) -> Result<Self, GpuError> {
@@ -49,7 +49,7 @@ impl Mesh {
         if size_of_val(&attributes[..]).max(triangles.len() * size_of::<Edges>()) as u64 > gpu.limits.max_buffer_size {
             return Ok(Self {
                 pages: split(gpu, forest, positions, &attributes)?,
-                tree: forest.kind(),
+                forest: Arc::downgrade(forest),
                 attributes: Some(attributes),
             });
         }
@@ -63,24 +63,25 @@ impl Mesh {
             edges: None,
             renumbered: None,
         };
-        Ok(Self { pages: vec![page], tree: forest.kind(), attributes: None })
+        Ok(Self { pages: vec![page], forest: Arc::downgrade(forest), attributes: None })
     }
 
     /// Puts the triangles in the order of `forest`, and makes their edges if they are wanted.
     pub fn prepare(
         &mut self,
         gpu: &Gpu,
-        forest: &Forest,
+        forest: &Arc<Forest>,
         positions: &[Vec3],
         with_edges: bool,
     ) -> Result<(), GpuError> {
-        if std::mem::replace(&mut self.tree, forest.kind()) != forest.kind() {
+        if std::mem::replace(&mut self.forest, Arc::downgrade(forest)).as_ptr() != Arc::as_ptr(forest) {
             if let Some(attributes) = &self.attributes {
                 self.pages.clear();
                 self.pages = split(gpu, forest, positions, attributes)?;
             } else {
-                write(gpu, &self.pages[0].indices, forest.triangles())?;
-                self.pages[0].edges = None;
+                let page = &mut self.pages[0];
+                (page.triangles, page.edges) = (0..forest.triangles().len() as u32, None);
+                page.indices = filled(gpu, BufferUsages::INDEX, forest.triangles())?;
             }
         }
         for page in self.pages.iter_mut().filter(|page| with_edges && page.edges.is_none()) {

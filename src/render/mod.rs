@@ -1,6 +1,7 @@
 //! The back end: draws what a plan lists into a texture view that it is given.
 
 mod ambient_occlusion;
+mod backends;
 mod cameras;
 mod capture;
 mod gpu;
@@ -20,6 +21,7 @@ mod streams;
 mod targets;
 mod timer;
 
+pub use backends::Backends;
 pub use capture::{Offscreen, PictureFormat};
 pub use gpu::{Gpu, GpuError};
 pub use level::{GpuLevel, SimplifiedMesh};

@@ -28,11 +28,12 @@ impl Features {
         let specular = effects.specular && look.specular != glam::Vec3::ZERO;
         // Debug shadings draw glass as if it were solid, and count every pixel of a cut-out as overdraw.
         let transparency = match look.transparency {
-            Transparency::Blended if !is_lit => Transparency::Solid,
+            Transparency::Blended if !style.shading.shows_materials() => Transparency::Solid,
             _ if matches!(style.shading, Shading::Overdraw | Shading::Wireframe) => Transparency::Solid,
             transparency => transparency,
         };
-        let wanted = [is_lit, transparency != Transparency::Solid, effects.normal_maps, specular, is_lit];
+        let has_color = style.shading.shows_materials() || style.shading == Shading::TexelDensity;
+        let wanted = [has_color, transparency != Transparency::Solid, effects.normal_maps, specular, is_lit];
         let maps = look.maps();
         Self {
             transparency,
@@ -47,16 +48,24 @@ impl Features {
     /// Those of a solid material with a colour map.
     pub fn commonest(style: &Style) -> Self {
         let mut features = Self::new(&Look::default(), false, style);
-        features.maps[0] = style.shading == Shading::Lit;
+        features.maps[0] = style.shading.shows_materials();
         features
     }
+}
+
+/// What a depth pass leaves out of a triangle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Holes {
+    None,
+    Section,
+    MaskAndSection,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Pipeline {
     Surface(Style, Features),
     Edges(Style),
-    Depth { samples: u32, masked: bool, one_sided: bool },
+    Depth { samples: u32, holes: Holes, one_sided: bool },
     Sky(Style),
     AmbientGather,
     AmbientBlur,
@@ -137,6 +146,7 @@ impl Pipelines {
             falloff: Falloff::Range,
             tonemap: Tonemap::Neutral,
             has_lamp_masks: true,
+            has_section: false,
         };
         let surface = |transparency| {
             Pipeline::Surface(
@@ -155,8 +165,9 @@ impl Pipelines {
             surface(Transparency::Solid),
             surface(Transparency::CutOut),
             Pipeline::Edges(style),
-            Pipeline::Depth { samples: 1, masked: false, one_sided: false },
-            Pipeline::Depth { samples: 1, masked: true, one_sided: false },
+            Pipeline::Depth { samples: 1, holes: Holes::None, one_sided: false },
+            Pipeline::Depth { samples: 1, holes: Holes::Section, one_sided: false },
+            Pipeline::Depth { samples: 1, holes: Holes::MaskAndSection, one_sided: false },
             Pipeline::Sky(style),
             Pipeline::AmbientGather,
             Pipeline::AmbientBlur,
@@ -228,16 +239,23 @@ impl Pipelines {
             Pipeline::Edges(style) => Description {
                 vertex: "edge_vertex",
                 fragment: Some("edge_fragment"),
+                constants: vec![("SECTION", f64::from(style.has_section))],
                 topology: PrimitiveTopology::LineList,
                 writes_depth: false,
                 samples: style.effects.samples(),
                 ..base
             },
-            Pipeline::Depth { samples, masked, one_sided } => Description {
+            Pipeline::Depth { samples, holes, one_sided } => Description {
                 program: Program::Depth,
-                vertex: if masked { "masked_vertex" } else { "solid_vertex" },
-                fragment: masked.then_some("masked_fragment"),
-                groups: [Some(&layouts.camera), Some(&layouts.material)][..1 + usize::from(masked)].into(),
+                vertex: if holes == Holes::None { "solid_vertex" } else { "masked_vertex" },
+                fragment: match holes {
+                    Holes::None => None,
+                    Holes::Section => Some("section_fragment"),
+                    Holes::MaskAndSection => Some("masked_fragment"),
+                },
+                groups: [Some(&layouts.camera), Some(&layouts.material)]
+                    [..1 + usize::from(holes == Holes::MaskAndSection)]
+                    .into(),
                 color: None,
                 one_sided,
                 samples,
@@ -349,6 +367,7 @@ fn surface_constants(style: &Style, features: &Features) -> Vec<(&'static str, f
         ("CRISP", features.crisp),
         ("UNLIT_MATERIAL", features.unlit),
         ("OWN_ANISOTROPY", style.effects.filtering == Filtering::AnisotropicInShader && !features.crisp),
+        ("SECTION", style.has_section),
         ("HIGHLIGHT_BACK_FACES", style.backfaces == Backfaces::Highlight),
     ];
     let numbers = [

@@ -3,7 +3,7 @@
 use super::GpuLevel;
 use super::layouts::Layouts;
 use super::mesh::Page;
-use super::pipelines::{Features, Pipeline, Pipelines};
+use super::pipelines::{Features, Holes, Pipeline, Pipelines};
 use super::streams::{StreamBuffer, Streams};
 use crate::frame::{DrawCall, FramePlan, Pass, PassPlan, Source, TriangleRun};
 use crate::level::Transparency;
@@ -52,7 +52,9 @@ impl Recorder<'_> {
                     let look = &materials.looks[run.group as usize];
                     let masked = look.transparency == Transparency::CutOut;
                     let one_sided = style.culls_backs_of(look) && !matches!(pass, Pass::Shadow { .. });
-                    self.use_pipeline(Pipeline::Depth { samples, masked, one_sided });
+                    let unmasked = if style.has_section { Holes::Section } else { Holes::None };
+                    let holes = if masked { Holes::MaskAndSection } else { unmasked };
+                    self.use_pipeline(Pipeline::Depth { samples, holes, one_sided });
                     if masked {
                         self.use_group(run.group);
                     }

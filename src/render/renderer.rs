@@ -3,7 +3,7 @@
 use super::cameras::Camera;
 use super::layouts::Layouts;
 use super::passes::{self, PassResources};
-use super::pipelines::{Features, Pipeline, Pipelines};
+use super::pipelines::{Features, Holes, Pipeline, Pipelines};
 use super::recorder::{Bound, Recorder};
 use super::streams::Streams;
 use super::timer::Timer;
@@ -52,7 +52,7 @@ impl Renderer {
     /// Makes the pipelines that nearly every level needs, for which there is time while it is parsed.
     pub fn anticipate(&mut self, style: &Style) {
         let depth =
-            Pipeline::Depth { samples: style.effects.samples(), masked: false, one_sided: style.is_one_sided() };
+            Pipeline::Depth { samples: style.effects.samples(), holes: Holes::None, one_sided: style.is_one_sided() };
         for pipeline in [depth, Pipeline::Surface(*style, Features::commonest(style))] {
             self.pipelines.get(&self.layouts, pipeline);
         }

@@ -24,6 +24,12 @@ pub enum SessionAction {
     Tour,
     Restart,
     PauseLights,
+    /// The selection, or else the level.
+    Frame,
+    HideSelection,
+    IsolateSelection,
+    ShowAll,
+    Ruler,
 }
 
 impl SettingsAction {
@@ -66,10 +72,20 @@ impl SessionAction {
             }
             Self::Tour => {
                 let views = session.views_or_chosen(settings.fov);
-                session.pilot.toggle_tour(views.iter().map(|view| session.world.pose_of(view)));
+                session.pilot.toggle_tour(&session.world, views.iter().map(|view| session.world.pose_of(view)));
             }
             Self::Restart => session.pilot.jump_to(&session.home),
             Self::PauseLights => session.pilot.is_time_paused ^= true,
+            Self::Frame => session.frame(settings.fov),
+            Self::HideSelection | Self::IsolateSelection => {
+                let selection = session.marks.selection.as_ref().ok_or("nothing is selected; a click selects")?;
+                session.hide(selection.pick.object.clone(), self == Self::IsolateSelection);
+            }
+            Self::ShowAll => {
+                session.show_all();
+                settings.section = None;
+            }
+            Self::Ruler => session.marks.ruler = session.marks.ruler.is_none().then(Vec::new),
         }
         Ok(())
     }

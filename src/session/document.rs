@@ -1,7 +1,8 @@
 //! The scene document: the one copy of a level's views and lights, and which of them are not saved yet.
 
+use super::views::Views;
 use crate::frame::Lighting;
-use crate::level::scene::save::{LightChange, SceneEdits};
+use crate::level::scene::save::{LightChange, SceneEdits, ViewChange};
 use crate::level::{Budget, Light, SavedView, SceneFile, Transparency, Up};
 use crate::survey::{AutomaticLights, Survey};
 use glam::DVec3;
@@ -9,11 +10,7 @@ use std::collections::BTreeMap;
 
 #[derive(Default)]
 pub struct SceneDocument {
-    /// The file's, and then the new ones.
-    views: Vec<SavedView>,
-    views_in_file: usize,
-    /// Whether those are the cameras of the level's own file, as the scene file has no view.
-    are_views_cameras: bool,
+    views: Views,
     /// The file's lights that are left, and then the new ones.
     lighting: Lighting,
     /// `None` until a light is touched.
@@ -21,6 +18,7 @@ pub struct SceneDocument {
     budget: Budget,
     eye_height_in_file: Option<f32>,
     new_eye_height: Option<f32>,
+    new_exposure: Option<f32>,
     /// By material name: what the level was loaded with, and the choices that are not in the file.
     transparency: BTreeMap<String, Transparency>,
     transparency_edits: BTreeMap<String, Option<Transparency>>,
@@ -44,24 +42,27 @@ impl SceneDocument {
                 (lights, file.balance.unwrap_or(balance))
             }
         };
-        let are_views_cameras = file.views.is_empty();
-        let views = if are_views_cameras { survey.cameras().into() } else { file.views };
         Self {
-            views_in_file: views.len(),
-            views,
-            are_views_cameras,
-            lighting: Lighting { ambient: file.ambient, lights, balance, is_automatic },
+            views: Views::new(file.views, survey.cameras()),
+            lighting: Lighting {
+                ambient: file.ambient,
+                lights,
+                balance,
+                exposure: file.exposure.unwrap_or(0.0),
+                is_automatic,
+            },
             light_edits: None,
             budget: file.budget,
             eye_height_in_file: file.eye_height,
             new_eye_height: None,
+            new_exposure: None,
             transparency: file.transparency,
             transparency_edits: BTreeMap::new(),
         }
     }
 
     pub fn views(&self) -> &[SavedView] {
-        &self.views
+        &self.views.shown
     }
 
     pub fn lighting(&self) -> &Lighting {
@@ -102,7 +103,8 @@ impl SceneDocument {
     }
 
     pub fn has_unsaved_edits(&self) -> bool {
-        self.views.len() > self.views_in_file
+        self.views.is_edited()
+            || self.new_exposure.is_some()
             || self.light_edits.is_some()
             || self.new_eye_height.is_some()
             || !self.transparency_edits.is_empty()
@@ -110,14 +112,22 @@ impl SceneDocument {
 
     /// Adds a view under the next free name, and returns that.
     pub fn add_view(&mut self, eye: DVec3, target: DVec3) -> String {
-        let mut names = (self.views.len() + 1..).map(|number| format!("view-{number}"));
-        let name = names.find(|name| self.views.iter().all(|view| view.name != *name)).unwrap_or_default();
-        self.views.push(SavedView { name: name.clone(), eye, target });
+        let name = self.views.free_name();
+        self.add_views(vec![SavedView { name: name.clone(), eye, target }]);
         name
     }
 
     pub fn add_views(&mut self, views: Vec<SavedView>) {
-        self.views.extend(views);
+        self.views.add(views);
+    }
+
+    /// Returns whether it could be done: a view cannot take a name that another has.
+    pub fn edit_view(&mut self, index: usize, change: ViewChange) -> bool {
+        self.views.edit(index, change)
+    }
+
+    pub fn set_exposure(&mut self, stops: f32) {
+        (self.new_exposure, self.lighting.exposure) = (Some(stops), stops);
     }
 
     pub fn add_light(&mut self, light: Light<DVec3>) {
@@ -138,29 +148,32 @@ impl SceneDocument {
         self.lighting.lights.remove(index);
     }
 
+    pub fn delete_all_lights(&mut self) {
+        (0..self.lighting.lights.len()).rev().for_each(|index| self.delete_light(index));
+    }
+
     /// Takes what the file says now, and keeps the edits that are not in it.
     pub fn update(&mut self, mut newer: Self) {
-        newer.views.extend(self.views.drain(self.views_in_file..));
+        newer.views.take_edits(std::mem::take(&mut self.views));
         newer.new_eye_height = self.new_eye_height;
         newer.transparency_edits = std::mem::take(&mut self.transparency_edits);
         if self.light_edits.is_some() {
+            let Lighting { ambient, exposure, .. } = newer.lighting;
             newer.light_edits = self.light_edits.take();
-            newer.lighting = Lighting { ambient: newer.lighting.ambient, ..std::mem::take(&mut self.lighting) };
+            newer.lighting = Lighting { ambient, exposure, ..std::mem::take(&mut self.lighting) };
         }
+        self.new_exposure.into_iter().for_each(|stops| newer.set_exposure(stops));
         *self = newer;
     }
 
     /// What to apply to the file: every edit, but those to lights only if asked.
     pub(super) fn edits(&self, up: Up, with_lights: bool) -> SceneEdits {
-        // The scene file's views replace the cameras, so those are saved along with its first.
-        let has_new_views = self.views.len() > self.views_in_file;
-        let first_new_view = if self.are_views_cameras && has_new_views { 0 } else { self.views_in_file };
         let edits = SceneEdits {
             up,
             eye_height: self.new_eye_height,
             transparency: self.transparency_edits.clone(),
-            new_views: self.views[first_new_view..].into(),
-            ..SceneEdits::default()
+            exposure: self.new_exposure,
+            ..self.views.edits()
         };
         let Some(LightEdits { places, originals }) = self.light_edits.as_ref().filter(|_| with_lights) else {
             return edits;
@@ -181,9 +194,8 @@ impl SceneDocument {
     }
 
     pub(super) fn mark_saved(&mut self, applied: &SceneEdits) {
-        self.views_in_file = self.views.len();
-        self.are_views_cameras &= applied.new_views.is_empty();
-        self.new_eye_height = None;
+        self.views.mark_saved();
+        (self.new_eye_height, self.new_exposure) = (None, None);
         self.transparency_edits.clear();
         self.light_edits.take_if(|_| applied.lights_changed);
     }

@@ -22,6 +22,10 @@ impl HiddenGroups {
         self.surfaces[group] == Surface::Hidden
     }
 
+    pub fn count(&self) -> usize {
+        self.surfaces.iter().filter(|&&surface| surface == Surface::Hidden).count()
+    }
+
     pub fn set(&mut self, world: &World, group: usize, is_hidden: bool) {
         self.surfaces[group] = if is_hidden { Surface::Hidden } else { world.surfaces[group] };
     }

@@ -4,9 +4,10 @@ use super::{HeldKeys, Walker};
 use crate::camera::Pose;
 use crate::camera::fly::{FlyCamera, FlySettings, Motion};
 use crate::camera::tour::Tour;
+use crate::survey::routed_tour;
 use crate::visibility::Scene;
-use crate::world::Extent;
-use glam::Vec2;
+use crate::world::{Extent, World};
+use glam::{Vec2, Vec3};
 use std::time::{Duration, Instant};
 
 /// A longer gap than any frame takes means that the computer slept.
@@ -81,12 +82,30 @@ impl Pilot {
         self.camera.glide_to(pose);
     }
 
+    /// Swings round a point. Like a pan or a zoom, it ends a walk.
+    pub fn orbit(&mut self, pivot: Vec3, angles: Vec2) {
+        (self.touring, self.walker) = (None, None);
+        self.camera.orbit(pivot, angles);
+    }
+
+    pub fn shift(&mut self, step: Vec3) {
+        (self.touring, self.walker) = (None, None);
+        self.camera.shift(step);
+    }
+
+    /// Moves this share of the way that is left to a point, and never through it.
+    pub fn approach(&mut self, point: Vec3, share: f32) {
+        self.shift((point - self.camera.shifted_eye()) * share);
+    }
+
     /// Starts a tour from where the camera is, or stops the one that is playing.
-    pub fn toggle_tour(&mut self, stops: impl Iterator<Item = Pose>) {
-        let here = self.pose();
-        let tour = Tour::new([here].into_iter().chain(stops.skip_while(|stop| stop.eye == here.eye)));
-        self.touring =
-            tour.filter(|tour| !self.is_touring() && tour.legs() > 0).map(|tour| Touring { tour, seconds: 0.0 });
+    pub fn toggle_tour(&mut self, world: &World, stops: impl Iterator<Item = Pose>) {
+        if self.touring.take().is_none() {
+            let here = self.pose();
+            let stops: Vec<Pose> = [here].into_iter().chain(stops.skip_while(|stop| stop.eye == here.eye)).collect();
+            self.touring =
+                routed_tour(world, &stops).filter(|tour| tour.legs() > 0).map(|tour| Touring { tour, seconds: 0.0 });
+        }
     }
 
     /// Lets the time up to `now` pass, with each key counted for just as long as it was down.
@@ -114,12 +133,12 @@ impl Pilot {
         // The wheel scales both speeds alike.
         let pace = self.walker.as_ref().map_or(1.0, |walker| Walker::PACE * walker.eye_height / extent.speed());
         let settings = FlySettings { speed: self.settings.speed * pace, ..self.settings };
+        let mut controls = self.keys.controls();
+        if let Some(walker) = &mut self.walker {
+            walker.wants_to_jump = controls.travel.y > 0.0;
+            controls.travel = controls.travel.with_y(0.0).normalize_or_zero() * controls.travel.length();
+        }
         let mut motion = self.walker.as_mut().map(|walker| walker.motion(scene));
-        self.camera.advance(
-            elapsed,
-            &self.keys.controls(),
-            &settings,
-            motion.as_mut().map(|motion| motion as &mut dyn Motion),
-        );
+        self.camera.advance(elapsed, &controls, &settings, motion.as_mut().map(|motion| motion as &mut dyn Motion));
     }
 }

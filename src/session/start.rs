@@ -3,13 +3,22 @@
 use crate::camera::Pose;
 use crate::frame::FrameReport;
 use crate::level::{SavedView, printable};
-use crate::world::World;
+use crate::world::{UnknownName, World};
 
 #[derive(Debug, thiserror::Error)]
 #[error("there is no saved view named '{name}'; {known}")]
 pub struct UnknownView {
     name: String,
     known: String,
+}
+
+/// The command line names something that the level lacks.
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    #[error(transparent)]
+    View(#[from] UnknownView),
+    #[error(transparent)]
+    Name(#[from] UnknownName),
 }
 
 /// What the command line says about the camera.

@@ -1,16 +1,16 @@
 //! An open level, and what the user has done in it.
 
 use super::budget::Gauge;
-use super::{HiddenGroups, Pilot, Role, SceneDocument, Start, UnknownView, Walker, files_of};
+use super::{HiddenGroups, Pilot, Role, SceneDocument, Start, StartError, Walker, files_of};
 use crate::camera::Pose;
 use crate::camera::fly::FlySettings;
-use crate::frame::{Backfaces, Detail, FrameInput, HeatMap, Settings, Viewpoint};
+use crate::frame::{Detail, FrameInput, HeatMap, Marks, Settings, Viewpoint};
 use crate::level::scene::save::save;
 use crate::level::{Disk, LoadError, SavedView, SceneFile};
 use crate::survey::{Survey, SurveyOptions};
 use crate::tree::TreeKind;
-use crate::world::{LoadReport, OpenRequest, Opened, Pick, PickOptions, RenderData, World};
-use glam::{UVec2, Vec2};
+use crate::world::{Filter, LoadReport, Name, OpenRequest, Opened, RenderData, World};
+use glam::UVec2;
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -26,17 +26,28 @@ pub struct SessionOptions {
     pub aspect: f32,
     pub smoothing: f32,
     pub time: f64,
+    pub filter: Filter,
 }
 
 impl Default for SessionOptions {
     fn default() -> Self {
-        Self { start: Start::default(), fov: Settings::default().fov, aspect: 16.0 / 9.0, smoothing: 0.1, time: 0.0 }
+        Self {
+            start: Start::default(),
+            fov: Settings::default().fov,
+            aspect: 16.0 / 9.0,
+            smoothing: 0.1,
+            time: 0.0,
+            filter: Filter::default(),
+        }
     }
 }
 
 pub struct Session {
     pub request: OpenRequest,
+    /// What is shown of the level.
     pub world: Arc<World>,
+    whole: Arc<World>,
+    filter: Filter,
     pub survey: Survey,
     pub report: LoadReport,
     pub document: SceneDocument,
@@ -46,7 +57,7 @@ pub struct Session {
     pub frozen: Option<Pose>,
     /// Where Home goes.
     pub home: Pose,
-    pub picked: Option<Pick>,
+    pub marks: Marks,
     /// Of the last audit.
     pub heat_map: Option<Arc<HeatMap>>,
     pub(super) gauge: Gauge,
@@ -61,8 +72,9 @@ impl Session {
         request: OpenRequest,
         opened: Opened,
         options: &SessionOptions,
-    ) -> Result<(Self, RenderData), UnknownView> {
+    ) -> Result<(Self, RenderData), StartError> {
         let Opened { world, data, report, scene, scene_template } = opened;
+        options.filter.check(&world)?;
         let world = Arc::new(world);
         let eye_height = request.eye_height.or(scene.eye_height);
         let survey = Survey::new(world.clone(), SurveyOptions { eye_height, aspect: options.aspect });
@@ -70,12 +82,14 @@ impl Session {
         let first = options.start.view(document.views())?.or(document.views().first());
         let home = first.map_or_else(|| survey.first_look(options.fov), |view| world.pose_of(view));
         let flight = FlySettings { speed: world.extent.speed(), smoothing: options.smoothing };
-        let session = Self {
+        let mut session = Self {
             frozen: options.start.cull_view(document.views())?.map(|view| world.pose_of(view)),
             document,
             hidden: HiddenGroups::none(&world),
             pilot: Pilot::new(&home, flight, options.time),
-            picked: None,
+            marks: Marks::default(),
+            whole: world.clone(),
+            filter: options.filter.clone(),
             heat_map: None,
             gauge: Gauge::default(),
             start_time: options.time,
@@ -86,6 +100,7 @@ impl Session {
             home,
             scene_template,
         };
+        session.follow_filter();
         Ok((session, data))
     }
 
@@ -119,7 +134,7 @@ impl Session {
             lighting: self.document.lighting(),
             settings,
             viewpoint,
-            picked: self.picked.as_ref(),
+            marks: &self.marks,
             budget: self.budget(settings),
             heat_map: self.heat_map.as_ref(),
             covered_width: 0.0,
@@ -139,20 +154,36 @@ impl Session {
         self.pilot.is_moving() || (self.document.lighting().is_moving() && !self.pilot.is_time_paused)
     }
 
-    pub fn pick(&mut self, pixel: Vec2, size: UVec2, settings: &Settings) {
-        let view = self.world.camera_with_near(&self.pilot.pose(), settings.fov, size, settings.near);
-        let one_sided = settings.backfaces == Backfaces::Cull;
-        let options =
-            PickOptions { tree: settings.tree, surfaces: self.hidden.surfaces(), one_sided, near: view.near() };
-        self.picked = self.world.pick(&view.ray_through(pixel), &options);
+    /// The objects and materials that are left out of [`Self::world`].
+    pub fn filter(&self) -> &Filter {
+        &self.filter
     }
 
-    /// Glides to just before what was picked.
-    pub fn approach_pick(&mut self) {
-        let Some(pick) = &self.picked else { return };
-        let direction = (pick.point - self.pilot.pose().eye).normalize_or_zero();
-        let stand_off = (pick.distance / 3.0).min(self.world.extent.size / 30.0);
-        self.pilot.glide_to(&Pose::looking_along(pick.point - direction * stand_off, direction));
+    /// Hides an object, or else all the others.
+    pub fn hide(&mut self, object: String, is_alone: bool) {
+        if is_alone {
+            self.filter.only = vec![Name::Object(object)];
+        } else {
+            self.filter.hide.push(Name::Object(object));
+        }
+        self.follow_filter();
+    }
+
+    pub fn show_all(&mut self) {
+        (self.filter, self.hidden) = (Filter::default(), HiddenGroups::none(&self.whole));
+        self.follow_filter();
+    }
+
+    /// The triangles that the filter leaves out.
+    pub fn filtered_triangles(&self) -> usize {
+        self.whole.triangle_count() - self.world.triangle_count()
+    }
+
+    fn follow_filter(&mut self) {
+        self.world =
+            if self.filter.is_empty() { self.whole.clone() } else { Arc::new(self.whole.filtered(&self.filter)) };
+        // A pick holds nodes of the old trees.
+        (self.marks.selection, self.heat_map, self.gauge) = (None, None, Gauge::default());
     }
 
     /// Keeps the camera's pose as a view, and returns its name.
@@ -197,7 +228,7 @@ impl Session {
         Ok(needs_level)
     }
 
-    /// Takes the level of `newer`, and keeps the camera, the hidden materials and the unsaved edits.
+    /// Takes the level of `newer`, and keeps the camera, what is hidden and the unsaved edits.
     pub fn adopt(&mut self, newer: Self) {
         let (old, new) = (&self.world, &newer.world);
         let carry = |pose: &Pose| {
@@ -207,7 +238,8 @@ impl Session {
         (self.home, self.frozen) = (carry(&self.home), self.frozen.as_ref().map(carry));
         self.hidden = self.hidden.carried(old, new);
         self.document.update(newer.document);
-        (self.picked, self.heat_map, self.gauge) = (None, None, Gauge::default());
-        (self.request, self.world, self.survey, self.report) = (newer.request, newer.world, newer.survey, newer.report);
+        (self.request, self.whole, self.survey, self.report) = (newer.request, newer.whole, newer.survey, newer.report);
+        self.marks.ruler.iter_mut().for_each(Vec::clear);
+        self.follow_filter();
     }
 }

@@ -167,6 +167,13 @@ impl Forest {
         &self.layout.sources
     }
 
+    /// For a forest over part of a mesh: `sources` has the index of each of that part's triangles in the whole.
+    #[doc(hidden)]
+    pub fn with_sources(mut self, sources: &[u32]) -> Self {
+        self.layout.sources.iter_mut().for_each(|source| *source = sources[*source as usize]);
+        self
+    }
+
     /// Every batch, in the order of its triangles.
     pub fn batches(&self) -> &[Batch] {
         &self.layout.batches

@@ -46,6 +46,12 @@ impl BitSet {
         self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word &= other);
     }
 
+    pub fn retain(&mut self, is_kept: impl Fn(u32) -> bool) {
+        for (first, word) in (0..).step_by(64).zip(&mut self.words) {
+            *word = (0..64).filter(|bit| *word >> bit & 1 != 0 && is_kept(first + bit)).map(|bit| 1 << bit).sum();
+        }
+    }
+
     pub fn any_in(&self, range: Range<u32>) -> bool {
         self.find(range, 0).is_some()
     }

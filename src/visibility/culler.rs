@@ -89,6 +89,9 @@ impl Culler {
                 }
             }
         }
+        if let Some(height) = options.section.filter(|_| options.mode != CullMode::None) {
+            self.in_frustum.retain(|leaf| forest.leaf_bounds(leaf).min.y <= height);
+        }
         self.list.fill(scene, &self.in_frustum);
         self.stats.triangles_in_frustum = self.list.triangles();
     }

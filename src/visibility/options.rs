@@ -50,6 +50,9 @@ pub struct CullOptions {
     pub smallest_occluder: f32,
     /// Whether occlusion stops looking closely once a frame has shown that it hides next to nothing.
     pub gives_up: bool,
+    /// A height above which nothing is drawn, and so nothing hides.
+    #[doc(hidden)]
+    pub section: Option<f32>,
     /// Which instructions to use.
     pub simd: Simd,
 }
@@ -70,6 +73,7 @@ impl CullOptions {
             occluder_budget: 60_000,
             smallest_occluder: 2.0,
             gives_up: true,
+            section: None,
             simd: Simd::Native,
         }
     }

@@ -1,7 +1,9 @@
 //! The world, and how it is built from a level: one ABT for each material group.
 
 use super::cache::{Cache, Digest, Digester};
+use super::filter::Filter;
 use super::groups::{self, MaterialGroup};
+use super::holes::Holes;
 use super::{Extent, albedo, pixel_art};
 use crate::camera::{Lens, Pose, View};
 use crate::geometry::Triangle;
@@ -13,6 +15,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 /// What stays on the CPU, for culling, picking and walking. Threads share it, and none changes it.
+#[derive(Clone)]
 pub struct World {
     pub positions: Arc<Vec<Vec3>>,
     pub materials: Vec<Material>,
@@ -32,6 +35,7 @@ pub struct World {
     /// The mean luminance of each material's base colour.
     albedos: Vec<f32>,
     pub(super) parts: Parts,
+    pub(super) holes: Arc<Holes>,
     params: BuildParams,
     abt: TreeMesh,
     octree: OnceLock<TreeMesh>,
@@ -48,6 +52,7 @@ impl World {
         let albedos = albedo::by_material(&level);
         let Level { mut geometry, materials, textures, coordinates, format, staging, .. } = level;
         pixel_art::inset_tiles(&mut geometry, &materials, &textures);
+        let holes = Arc::new(Holes::new(&geometry, &materials, &textures));
         let started = Instant::now();
         let groups = groups::assign(&materials, &mut geometry.materials);
         let forest = Forest::build(TreeKind::Abt, &Mesh::from(&geometry), &params)?;
@@ -60,6 +65,7 @@ impl World {
             surfaces: groups.iter().map(MaterialGroup::surface).collect(),
             has_one_sided_material: groups.iter().any(|group| group.look.is_one_sided),
             parts: geometry.parts,
+            holes,
             positions,
             materials,
             groups,
@@ -93,18 +99,44 @@ impl World {
 
     /// Builds trees afresh, from the triangles in the file's order.
     pub fn rebuild(&self, kind: TreeKind) -> TreeMesh {
-        let (abt, count) = (&self.abt.forest, self.triangle_count());
-        let (mut triangles, mut groups) = (vec![[0; 3]; count], vec![0; count]);
+        self.build_part(kind, |_| true)
+    }
+
+    /// The same level with trees of only what a filter shows, so that nothing else is drawn, hides or is met.
+    pub fn filtered(&self, filter: &Filter) -> Self {
+        let shown = filter.shown_runs(self);
+        let abt = self.build_part(TreeKind::Abt, |source| shown[self.parts.run_of(source)]);
+        let mut groups: Vec<_> =
+            self.groups.iter().map(|group| MaterialGroup { triangles: 0, ..group.clone() }).collect();
+        abt.forest
+            .batches()
+            .iter()
+            .for_each(|batch| groups[batch.material as usize].triangles += batch.triangles.len());
+        // The cache has room for one hierarchy a level, which is the whole one's.
+        Self { abt, groups, octree: OnceLock::new(), cache: Arc::default(), ..self.clone() }
+    }
+
+    fn build_part(&self, kind: TreeKind, is_kept: impl Fn(u32) -> bool) -> TreeMesh {
+        let abt = &self.abt.forest;
+        let mut by_source = vec![None; abt.sources().iter().max().map_or(0, |&last| last as usize + 1)];
         for batch in abt.batches() {
-            for index in batch.triangles.clone().map(|index| index as usize) {
-                let source = abt.sources()[index] as usize;
-                (triangles[source], groups[source]) = (abt.triangles()[index], batch.material);
+            for index in batch.triangles.clone() {
+                by_source[abt.sources()[index as usize] as usize] = Some((index, batch.material));
+            }
+        }
+        let (mut sources, mut triangles, mut groups) = (Vec::new(), Vec::new(), Vec::new());
+        for (source, entry) in (0..).zip(by_source) {
+            if let Some((index, group)) = entry.filter(|_| is_kept(source)) {
+                sources.push(source);
+                triangles.push(abt.triangles()[index as usize]);
+                groups.push(group);
             }
         }
         let started = Instant::now();
         let mesh = Mesh { positions: &self.positions, triangles: &triangles, materials: &groups };
         let forest = Forest::build(kind, &mesh, &self.params).expect("this mesh has been built before");
-        TreeMesh { forest: Arc::new(forest), positions: self.positions.clone(), build_time: started.elapsed() }
+        let build_time = started.elapsed();
+        TreeMesh { forest: Arc::new(forest.with_sources(&sources)), positions: self.positions.clone(), build_time }
     }
 
     /// Of all that the survey's rays can tell.

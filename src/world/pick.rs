@@ -38,17 +38,24 @@ pub struct PickOptions<'a> {
     pub one_sided: bool,
     /// The near plane's distance.
     pub near: f32,
+    /// The height above which nothing is drawn.
+    pub section: Option<f32>,
 }
 
 impl World {
-    /// The nearest triangle on the ray that is drawn. A cut-out counts as whole: its mask is on the GPU.
+    /// The nearest triangle on the ray that is drawn.
     pub fn pick(&self, ray: &Ray, options: &PickOptions) -> Option<Pick> {
         let forest = self.forest(options.tree);
         let corners = |hit: &Hit| Triangle::indexed(&self.positions, forest.triangles()[hit.triangle as usize]);
+        let material_of =
+            |hit: &Hit| &self.materials[self.parts.material(forest.sources()[hit.triangle as usize]) as usize];
         let is_shown = |hit: &Hit| {
+            let (indices, point) = (forest.triangles()[hit.triangle as usize], ray.at(hit.distance));
             options.surfaces[hit.material as usize] != Surface::Hidden
                 && hit.distance >= options.near
                 && !self.is_unseen_back(options.tree, hit, ray.direction)
+                && options.section.is_none_or(|height| point.y <= height)
+                && !self.holes.has_hole(material_of(hit), indices, corners(hit), point)
         };
         let is_front = |hit: &Hit| is_shown(hit) && corners(hit).scaled_normal().dot(ray.direction) < 0.0;
         let any = forest.cast_ray_where(&self.positions, ray, f32::INFINITY, is_shown)?;
@@ -66,7 +73,7 @@ impl World {
             is_above
         });
         let triangle = forest.sources()[hit.triangle as usize];
-        let material = &self.materials[self.parts.material(triangle) as usize];
+        let material = material_of(&hit);
         let point = ray.at(hit.distance);
         Some(Pick {
             object: self.parts.object(triangle).into(),

@@ -3,7 +3,7 @@
 use super::cache::{Cache, Digester};
 use super::{MaterialGroup, RenderData, World};
 use crate::lod::{Copies, GroupTraits, LodSource, Simplified};
-use crate::tree::TreeKind;
+use crate::tree::{Forest, TreeKind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -25,8 +25,9 @@ impl World {
 }
 
 impl LodJob {
-    pub fn triangle_count(&self) -> usize {
-        self.source.mesh.forest.triangles().len()
+    /// The trees that the hierarchy belongs to.
+    pub fn forest(&self) -> &Arc<Forest> {
+        &self.source.mesh.forest
     }
 
     /// Once `is_cancelled` is set, it soon returns with what it has.

@@ -7,6 +7,7 @@ mod command_line;
 mod culling;
 #[cfg(feature = "gltf")]
 mod gltf;
+mod jobs;
 mod layout;
 mod lights;
 mod lod;

@@ -1,7 +1,8 @@
 //! What a person does in a level, with no window.
 
+use crate::jobs::aim;
 use crate::support::{Files, block, floor, wall};
-use abtview::glam::{DVec3, UVec2, Vec2, Vec3};
+use abtview::glam::{DVec3, UVec2, Vec3};
 use abtview::internals::{
     Change, ChangeKind, Cull, DeviceKind, DeviceProfile, FileChanges, Load, LoadQueue, LoadReason, OpenRequest,
     Overlay, Planner, Quality, Role, Session, SessionAction, SessionOptions, Settings, SettingsAction, regression,
@@ -155,8 +156,8 @@ fn a_hidden_material_is_neither_drawn_nor_picked() {
         session.hidden.set(&session.world, 1, is_hidden);
         let plan = planner.plan(&session.frame_input(&settings, session.viewpoint(size)));
         assert!(plan.surfaces().map(|run| &run.group).eq(groups) && plan.report.draws == groups.len());
-        session.pick(Vec2::new(50.0, 70.0), size, &settings);
-        assert_eq!(session.picked.as_ref().unwrap().material, picked);
+        session.click(aim(&settings, 50.0, 70.0), false);
+        assert_eq!(session.marks.selection.as_ref().unwrap().pick.material, picked);
     }
 }
 
@@ -351,6 +352,6 @@ fn a_given_near_plane_clips_the_picture_and_the_pick() {
     let (settings, size) = (Settings { near: Some(7.0), ..Settings::default() }, UVec2::splat(100));
     let input = session.frame_input(&settings, session.viewpoint(size));
     assert_eq!(Planner::new(DeviceProfile::typical(DeviceKind::Software)).plan(&input).view.near(), 7.0);
-    session.pick(Vec2::new(50.0, 70.0), size, &settings);
-    assert_eq!(session.picked.unwrap().material, "blue");
+    session.click(aim(&settings, 50.0, 70.0), false);
+    assert_eq!(session.marks.selection.unwrap().pick.material, "blue");
 }

@@ -1,22 +1,30 @@
 //! Adding, changing and deleting lights.
 
-use super::widgets::{number, point, row};
-use crate::app::action::Action;
+use super::widgets::{number, point, row, toggle};
+use crate::frame::{Overlay, Settings};
 use crate::level::{Light, Orbit};
 use crate::session::Session;
-use egui::Ui;
+use egui::{Button, Ui};
 use glam::DVec3;
 
-pub(super) fn show(ui: &mut Ui, session: &mut Session, selected: &mut usize, actions: &mut Vec<Action>) {
-    let Session { world, document, pilot, .. } = session;
-    let eye = world.coordinates.to_file(pilot.pose().eye);
+/// A light that is put at a point stands this far off its surface, as a share of its range.
+const STAND_OFF: f32 = 0.1;
+
+pub(super) fn show(ui: &mut Ui, session: &mut Session, settings: &mut Settings) {
+    let Session { world, document, pilot, marks, .. } = session;
+    let (eye, selected) = (world.coordinates.to_file(pilot.pose().eye), marks.light.get_or_insert(0));
     ui.horizontal(|ui| {
+        if toggle(ui, settings.shows(Overlay::Lights), "show (L)") {
+            settings.toggle(Overlay::Lights);
+        }
         if ui.button("add at the camera").clicked() {
             *selected = document.lighting().lights.len();
             document.add_light(Light::new(eye, world.extent.size / 5.0));
+            settings.show(Overlay::Lights, true);
         }
-        let save = ui.add_enabled(document.has_unsaved_edits(), egui::Button::new("save (Ctrl+S)"));
-        actions.extend(save.clicked().then_some(Action::SaveScene));
+        if ui.add_enabled(!document.lighting().lights.is_empty(), Button::new("remove all")).clicked() {
+            document.delete_all_lights();
+        }
     });
     if document.lighting().is_automatic {
         ui.weak("These lights are not in the scene file. Saving a change writes them all there.");
@@ -32,7 +40,15 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, selected: &mut usize, act
         }
         ui.button("delete").clicked()
     });
-    let edited = edit(ui, lights[*selected], world.extent.size / 1000.0);
+    let mut edited = edit(ui, lights[*selected], world.extent.size / 1000.0);
+    let pick = marks.selection.as_ref().map(|selection| &selection.pick);
+    let put = row(ui, "", |ui| ui.add_enabled(pick.is_some(), Button::new("put at the picked point")));
+    if let Some(pick) = pick.filter(|_| put.clicked()) {
+        let normal = pick.corners.scaled_normal().normalize_or_zero();
+        let outward = normal * normal.dot(pilot.pose().eye - pick.point).signum();
+        edited.position =
+            world.coordinates.to_file(pick.point + outward * (STAND_OFF * edited.range).min(pick.distance / 4.0));
+    }
     if is_deleted {
         document.delete_light(*selected);
     } else if edited != lights[*selected] {

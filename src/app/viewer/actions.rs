@@ -2,12 +2,15 @@
 
 use super::state::{OpenLevel, Viewer};
 use crate::app::action::{Action, Exit};
-use crate::app::hud::Answer;
+use crate::app::message::Message;
+use crate::app::popups::Answer;
+use crate::frame::{FrameInput, Marks};
 use crate::render::PictureFormat;
 use crate::session::LoadReason;
 use crate::world::OpenRequest;
 use std::error::Error;
 use std::io::Write;
+use std::path::PathBuf;
 use winit::window::UserAttentionType;
 
 impl Viewer {
@@ -38,7 +41,9 @@ impl Viewer {
                     self.load(request, LoadReason::Reload);
                 }
             }
-            Action::Help => self.hud.shows_help ^= true,
+            Action::ChooseLevel => self.choose_level(),
+            Action::Hud => self.launch.hud ^= true,
+            Action::Help => self.help.is_open ^= true,
             Action::Panel => {
                 self.panel.is_open ^= true;
                 self.pointer.release(&self.screen.window);
@@ -51,7 +56,13 @@ impl Viewer {
                     self.notices.warn("the system refused to capture the mouse; drag with the right button instead");
                 }
             }
-            Action::Escape => self.act(Action::Leave(Exit::Quit)),
+            Action::Escape if self.help.is_open => self.help.is_open = false,
+            Action::Escape => {
+                let is_marked = |marks: &mut Marks| marks.ruler.take().is_some() || marks.selection.take().is_some();
+                if !session.is_some_and(|session| is_marked(&mut session.marks)) {
+                    self.act(Action::Leave(Exit::Quit));
+                }
+            }
             Action::Leave(exit) if session.as_ref().is_some_and(|session| session.document.has_unsaved_edits()) => {
                 self.pointer.release(&self.screen.window);
                 self.question = Some(exit);
@@ -73,6 +84,31 @@ impl Viewer {
         } else if self.failure.is_some() {
             self.question = Some(Exit::Quit);
         }
+    }
+
+    /// The dialog waits on a thread of its own, so that the window goes on answering.
+    fn choose_level(&mut self) {
+        if std::mem::replace(&mut self.is_choosing, true) {
+            return;
+        }
+        let level = self.session().and_then(|session| session.request.level.as_deref()?.canonicalize().ok());
+        let folder = level.as_deref().and_then(|level| level.parent()).unwrap_or(".".as_ref());
+        let dialog = rfd::AsyncFileDialog::new().set_title("Open a level").set_directory(folder);
+        let (chosen, window) = (dialog.add_filter("Levels", &["obj", "gltf", "glb"]).pick_file(), self.proxy.clone());
+        std::thread::spawn(move || {
+            let path = pollster::block_on(chosen).map(|file| file.path().into());
+            // Sending fails only if the window has closed.
+            drop(window.send_event(Message::Chosen(path)));
+        });
+    }
+
+    pub fn open_chosen(&mut self, path: Option<PathBuf>) {
+        self.is_choosing = false;
+        match path {
+            Some(path) => self.act(Action::Leave(Exit::Open(path))),
+            None => self.notices.tell("no level was chosen; one can also be dropped here, or typed in the panel"),
+        }
+        self.screen.window.request_redraw();
     }
 
     /// With the options that the panel holds, which may name another level.
@@ -104,10 +140,10 @@ impl Viewer {
         match exit {
             Exit::Quit => self.wants_to_quit = true,
             Exit::Open(path) => {
-                // The scene file, the up axis and the eye height belonged to the level before.
+                // The scene file, the up axis and the heights belonged to the level before.
                 let mut request = OpenRequest { level: Some(path), ..self.launch.request.clone() };
                 (request.load.scene, request.load.up) = (None, None);
-                (request.may_guess_up, request.eye_height) = (true, None);
+                (request.may_guess_up, request.eye_height, self.settings.section) = (true, None, None);
                 self.load(request, LoadReason::Open);
             }
         }
@@ -116,7 +152,9 @@ impl Viewer {
     fn screenshot(&mut self) -> Result<String, Box<dyn Error>> {
         let OpenLevel { session, presenter } = self.level.as_mut().ok_or("no level is open yet")?;
         let viewpoint = session.viewpoint(self.screen.size().max(glam::UVec2::ONE));
-        let picture = presenter.capture(&mut self.renderer, &session.frame_input(&self.settings, viewpoint))?;
+        let marks = &Marks { selection: None, ..session.marks.clone() };
+        let input = FrameInput { marks, ..session.frame_input(&self.settings, viewpoint) };
+        let picture = presenter.capture(&mut self.renderer, &input)?;
         let (png, mut number) = (PictureFormat::Png.encode(&picture)?, 1);
         loop {
             let name = format!("abtview-{number:04}.png");

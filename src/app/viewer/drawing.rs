@@ -3,14 +3,14 @@
 use super::state::{OpenLevel, Viewer};
 use crate::app::error::AppError;
 use crate::app::gui::Interface;
-use crate::app::hud;
 use crate::app::message::Message;
 use crate::app::panel::Figures;
+use crate::app::popups;
 use crate::app::presenter::Picture;
 use crate::app::screen::Skip;
 use crate::frame::{FrameInput, FrameReport, milliseconds};
 use crate::session::{Load, Session, Start};
-use crate::world::Pick;
+use crate::world::Selection;
 use glam::UVec2;
 use std::io::Write;
 use std::time::{Duration, Instant};
@@ -23,7 +23,7 @@ struct JsonLine<'a> {
     #[serde(flatten)]
     frame: &'a FrameReport,
     #[serde(skip_serializing_if = "Option::is_none")]
-    picked: Option<&'a Pick>,
+    picked: Option<&'a Selection>,
 }
 
 impl Viewer {
@@ -178,16 +178,19 @@ impl Viewer {
                     &self.screen.window,
                     &mut actions,
                 );
-                self.hud.show(ui, session, &self.settings, self.launch.hud);
+                if self.launch.hud {
+                    self.hud.show(ui, session, &self.settings, &self.screen.gpu.profile);
+                }
             }
+            self.help.show(ui);
             self.auditor.show(ui, self.launch.hud);
             if let Some(name) = &loading {
-                hud::progress(ui, name, self.load_progress.status());
+                popups::progress(ui, name, self.load_progress.status());
             }
             if self.launch.hud {
                 self.notices.show(ui);
             }
-            answer = answer.or(self.question.as_ref().and_then(|_| hud::ask_about_edits(ui)));
+            answer = answer.or(self.question.as_ref().and_then(|_| popups::ask_about_edits(ui)));
         });
         if let Some(answer) = answer {
             self.answer(answer);
@@ -200,5 +203,9 @@ impl Viewer {
 fn print_frame(session: &Session, start: &Start, report: FrameReport) {
     let frame = &start.label(&session.world, session.document.views(), &session.pilot.pose(), report);
     // A reader that has gone away is no reason to close the window.
-    let _ = writeln!(std::io::stdout(), "{}", serde_json::json!(JsonLine { frame, picked: session.picked.as_ref() }));
+    let _ = writeln!(
+        std::io::stdout(),
+        "{}",
+        serde_json::json!(JsonLine { frame, picked: session.marks.selection.as_deref() })
+    );
 }

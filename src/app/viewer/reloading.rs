@@ -7,7 +7,7 @@ use crate::app::presenter::Presenter;
 use crate::frame::Schedule;
 use crate::render::Shaders;
 use crate::session::{Load, LoadReason, Role, SessionOptions, Start, files_of, regression};
-use crate::world::OpenRequest;
+use crate::world::{Filter, OpenRequest};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -30,6 +30,7 @@ impl Viewer {
         // Only the first level starts where the command line says.
         let options = self.session().map_or(self.launch.session.clone(), |session| SessionOptions {
             start: Start::default(),
+            filter: Filter::default(),
             fov: self.settings.fov,
             smoothing: session.pilot.settings.smoothing,
             ..self.launch.session
@@ -77,7 +78,10 @@ impl Viewer {
                 self.notices.tell(format!("reloaded {}", session.request.name()));
                 (session, presenter.schedule)
             }
-            None => (newer, Schedule::new(None)),
+            None => {
+                newer.marks.light = Some(0);
+                (newer, Schedule::new(None))
+            }
         };
         self.screen.window.set_title(&title(&session.request));
         if let Some(note) = session.report.up_note.as_ref().filter(|_| reason == LoadReason::Open) {

@@ -5,6 +5,7 @@ use crate::app::action::Exit;
 use crate::app::auditor::Auditor;
 use crate::app::error::AppError;
 use crate::app::gui::Gui;
+use crate::app::help::Help;
 use crate::app::hud::Hud;
 use crate::app::loader::{LoadJob, LoadProgress};
 use crate::app::message::Message;
@@ -36,6 +37,9 @@ pub(in crate::app) struct Viewer {
     pub pointer: Pointer,
     pub gui: Gui,
     pub hud: Hud,
+    pub help: Help,
+    /// Whether the file dialog is open.
+    pub(super) is_choosing: bool,
     pub panel: Panel,
     /// What the user is being asked about, because edits are unsaved.
     pub question: Option<Exit>,
@@ -75,7 +79,7 @@ impl Viewer {
         let job = LoadJob { request, options, tree: launch.settings.tree, gpu: gpu.clone() };
         let load_progress = start_job(job, proxy.clone());
 
-        let screen = Screen::open(event_loop, &title(&launch.request), launch.size)?;
+        let screen = Screen::open(event_loop, &title(&launch.request), &launch)?;
         gpu.get_or_init(|| screen.gpu.clone());
         let mut renderer = Renderer::for_window(&screen.gpu, screen.format());
         if let Some(folder) = &launch.shaders {
@@ -93,7 +97,9 @@ impl Viewer {
             pointer: Pointer::default(),
             gui: Gui::new(&screen),
             hud: Hud::default(),
-            panel: Panel::new(screen.gpu.profile.limitation()),
+            help: Help::default(),
+            is_choosing: false,
+            panel: Panel::new(&screen.gpu),
             question: None,
             wants_to_quit: false,
             failure: None,

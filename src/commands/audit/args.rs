@@ -1,7 +1,7 @@
 //! The options of `audit`. Those that a baseline can supply have no default here.
 
 use crate::audit::AuditCamera;
-use crate::commands::args::{BudgetArgs, LevelArgs};
+use crate::commands::args::{BudgetArgs, FilterArgs, LevelArgs};
 use crate::commands::values::{length, size, within};
 use crate::frame::{Backfaces, Cull, Quality};
 use crate::tree::TreeKind;
@@ -33,6 +33,8 @@ pub(in crate::commands) struct AuditArgs {
     pub level: LevelArgs,
     #[command(flatten)]
     pub view: ViewArgs,
+    #[command(flatten)]
+    pub filter: FilterArgs,
 }
 
 #[derive(Args)]

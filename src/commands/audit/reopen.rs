@@ -5,6 +5,7 @@ use crate::frame::{Settings, name_of};
 use crate::level::{Up, printable};
 use crate::session::Session;
 use crate::tree::BuildParams;
+use crate::world::Name;
 use std::path::Path;
 
 /// It names only what differs from the window's defaults.
@@ -17,6 +18,8 @@ pub(super) fn command(session: &Session, camera: &AuditCamera, view: &CostedView
     let options = [
         ("scene", request.load.scene.as_deref().map(quoted)),
         ("up", named(up != Up::Y || request.load.up.is_some(), name_of(&up))),
+        ("hide", names(&session.filter().hide)),
+        ("only", names(&session.filter().only)),
         ("eye", Some(point(view.eye))),
         ("target", Some(point(view.target))),
         ("cull", named(camera.cull != usual.cull, name_of(&camera.cull))),
@@ -34,6 +37,11 @@ pub(super) fn command(session: &Session, camera: &AuditCamera, view: &CostedView
     let options = options.into_iter().filter_map(|(name, value)| Some(format!("--{name} {}", value?)));
     let words = ["abtview".into()].into_iter().chain(request.level.as_deref().map(quoted)).chain(options);
     words.collect::<Vec<String>>().join(" ")
+}
+
+fn names(names: &[Name]) -> Option<String> {
+    let names: Vec<&str> = names.iter().map(|(Name::Pattern(name) | Name::Object(name))| &**name).collect();
+    (!names.is_empty()).then(|| quoted(Path::new(&names.join(","))))
 }
 
 fn quoted(path: &Path) -> String {

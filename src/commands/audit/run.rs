@@ -29,7 +29,13 @@ pub(in crate::commands) fn run(args: &AuditArgs) -> Result<ExitCode, Failure> {
     let camera = args.view.camera(baseline.map(|old| old.camera).unwrap_or_default());
     let request = args.level.request(true);
     let request = OpenRequest { eye_height: request.eye_height.or(baseline.map(|old| old.eye_height)), ..request };
-    let start = SessionOptions { fov: camera.fov, aspect: camera.aspect(), time: args.view.time, ..Default::default() };
+    let start = SessionOptions {
+        fov: camera.fov,
+        aspect: camera.aspect(),
+        time: args.view.time,
+        filter: args.filter.filter(),
+        ..Default::default()
+    };
     let (session, data) = opening::session(request, &start)?;
     destination::spare_level(&args.output, &session)?;
     // Only the page's pictures need the textures.

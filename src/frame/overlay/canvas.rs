@@ -1,5 +1,6 @@
 //! The lines and shapes of one frame's overlays.
 
+use crate::camera::View;
 use crate::geometry::Aabb;
 use crate::visibility::Fate;
 use glam::{UVec2, Vec2, Vec3};
@@ -20,6 +21,12 @@ pub(super) fn fate_color(fate: Fate, opacity: u8) -> Color {
         Fate::Occluded => [255, 180, 40, opacity],
         Fate::Outside => [255, 70, 90, opacity],
     }
+}
+
+/// Where a view shows a point that is in front of it.
+pub(super) fn pixel_of(view: &View, point: Vec3) -> Option<Vec2> {
+    let clip = view.clip_from_relative() * (point - view.eye()).extend(1.0);
+    (clip.w > view.near()).then(|| (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * view.size().as_vec2())
 }
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -81,6 +88,16 @@ impl Canvas {
     pub fn rectangle(&mut self, min: Vec2, max: Vec2, color: Color) {
         self.triangle([min, min.with_x(max.x), max], color);
         self.triangle([min, max, min.with_y(max.y)], color);
+    }
+
+    /// An octagon with a dark rim, over a point of the level and whatever hides it.
+    pub fn dot(&mut self, view: &View, point: Vec3, radius: f32, color: Color) {
+        let Some(middle) = pixel_of(view, point) else { return };
+        let radius = radius * (self.size.y / 720.0).max(1.0);
+        for (radius, color) in [(radius + 1.5, [10, 10, 14, 255]), (radius, color)] {
+            let corner = |index: u8| middle + Vec2::from_angle(f32::from(index) * std::f32::consts::FRAC_PI_4) * radius;
+            (1..7).for_each(|index| self.triangle([0, index, index + 1].map(corner), color));
+        }
     }
 
     /// A line on the screen.

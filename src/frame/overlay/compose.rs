@@ -2,19 +2,20 @@
 
 use super::canvas::{Canvas, OverlayGeometry};
 use super::map::FloorPlan;
+use super::splits::Splits;
 use super::trees::Trees;
-use super::{legend, map, outlines};
+use super::{corners, legend, map, marks, outlines};
 use crate::camera::View;
 use crate::frame::culling::Layer;
-use crate::frame::{FrameInput, Overlay, Shading};
+use crate::frame::{FrameInput, Overlay};
 use crate::lod::Cut;
-use crate::visibility::lights::Lamp;
 use crate::visibility::occlusion::OcclusionBuffer;
 use glam::{IVec2, Vec2};
 
 #[derive(Default)]
 pub(in crate::frame) struct Overlays {
     floor_plan: FloorPlan,
+    splits: Splits,
 }
 
 impl Overlays {
@@ -23,34 +24,38 @@ impl Overlays {
         input: &FrameInput,
         layers: &[Layer],
         cut: Option<&Cut>,
-        lamps: &[Lamp],
         [view, cull_view]: &[View; 2],
     ) -> OverlayGeometry {
         let FrameInput { world, settings, .. } = *input;
-        let (forest, culler) = (layers[0].scene.forest, layers[0].culler);
+        let culler = layers[0].culler;
         let trees = Trees::new(layers, cut);
         let mut canvas = Canvas::new(input.viewpoint.size);
-        if let Some(pick) = input.picked.filter(|pick| pick.tree == settings.tree) {
-            outlines::pick(&mut canvas, forest, pick);
+        if let Some(selection) = &input.marks.selection {
+            marks::selection(&mut canvas, input, selection);
         }
         if settings.shows(Overlay::Frustum) {
             outlines::frustum(&mut canvas, cull_view, world.extent.size / 2.0);
         }
         if settings.shows(Overlay::Lights) {
-            outlines::lamps(&mut canvas, lamps, view);
+            marks::lights(&mut canvas, input, view);
         }
         if settings.shows(Overlay::Tree) {
             outlines::tree(&mut canvas, &trees, view, settings.tree_depth);
         }
+        if settings.shows(Overlay::Splits) {
+            self.splits.draw(&mut canvas, input);
+        }
+        if settings.shows(Overlay::Corners) {
+            corners::draw(&mut canvas, input, &trees, view, cull_view);
+        }
+        marks::ruler(&mut canvas, view, input.marks.ruler.as_deref().unwrap_or_default());
         if let Some(buffer) = culler.occlusion_buffer().filter(|_| settings.shows(Overlay::Occluders)) {
             occluders(&mut canvas, buffer, world.extent.size);
         }
-        if settings.shows(Overlay::Map) || settings.shows(Overlay::Budget) {
+        if input.has_map() {
             map::draw(&mut canvas, input, &mut self.floor_plan, &trees, view, cull_view);
         }
-        if settings.shading == Shading::LightCount {
-            legend::light_count(&mut canvas, input.light_budget());
-        }
+        legend::of_shading(&mut canvas, settings.shading, input.light_budget());
         canvas.geometry
     }
 }

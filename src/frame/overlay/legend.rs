@@ -1,8 +1,10 @@
-//! The legends of `--shading light-count` and of the heat map. They are part of the picture, since `render` has no HUD.
+//! The legends of the heat map and of the shadings that have a scale.
+//! They are part of the picture, since `render` has no HUD.
 
 use super::canvas::{Canvas, opaque};
 use super::lettering::{PITCH, write};
-use crate::frame::Swatch;
+use crate::frame::triangle_size::SIZE_CLASSES;
+use crate::frame::{Shading, Swatch};
 use glam::Vec2;
 
 /// From no light to 16, and then for any more. Neighbours differ in lightness as well as in hue.
@@ -46,15 +48,27 @@ impl Legend<'_> {
     }
 }
 
+/// With no colour map, and then by powers of two, as `texel_density` in surface.wgsl has them.
+const TEXEL_DENSITIES: [&str; 18] =
+    ["-", ".06", ".12", ".25", ".5", "1", "2", "4", "8", "16", "32", "64", "128", "256", "512", "1K", "2K", "4K"];
+
 /// At the bottom, in the middle.
-pub(super) fn light_count(canvas: &mut Canvas, budget: Option<usize>) {
-    let swatch = |(count, color): (usize, [u8; 3])| Swatch {
-        label: if count + 1 == LIGHT_COUNT_COLORS.len() { "+".into() } else { count.to_string() },
-        color,
-        is_over: budget.is_some_and(|budget| count > budget),
+pub(super) fn of_shading(canvas: &mut Canvas, shading: Shading, light_budget: Option<usize>) {
+    let swatch =
+        |color: usize, label: &str| Swatch { label: label.into(), color: LIGHT_COUNT_COLORS[color], is_over: false };
+    let light_count = |count: usize| Swatch {
+        is_over: light_budget.is_some_and(|budget| count > budget),
+        ..swatch(count, &if count + 1 == LIGHT_COUNT_COLORS.len() { "+".into() } else { count.to_string() })
     };
-    let swatches: Vec<Swatch> = LIGHT_COUNT_COLORS.into_iter().enumerate().map(swatch).collect();
-    let legend = Legend { title: "LIGHTS", swatches: &swatches };
+    let (title, swatches): (&str, Vec<Swatch>) = match shading {
+        Shading::LightCount => ("LIGHTS", (0..LIGHT_COUNT_COLORS.len()).map(light_count).collect()),
+        Shading::TexelDensity => {
+            ("TEXELS", (0..).zip(TEXEL_DENSITIES).map(|(color, label)| swatch(color, label)).collect())
+        }
+        Shading::TriangleSize => ("PIXELS", SIZE_CLASSES.map(|class| swatch(class.color as usize, class.label)).into()),
+        _ => return,
+    };
+    let legend = Legend { title, swatches: &swatches };
     let dot = (canvas.size.y / 240.0).round().min((canvas.size.x / legend.size().x).floor()).max(1.0);
     let size = legend.size() * dot;
     legend.draw(canvas, Vec2::new(((canvas.size.x - size.x) / 2.0).round(), canvas.size.y - size.y - 4.0 * dot), dot);

@@ -59,12 +59,21 @@ impl<'a> FrameInput<'a> {
         self.heat_map.filter(|_| self.settings.shows(Overlay::Budget)).map(|heat_map| &**heat_map)
     }
 
+    pub(super) fn has_map(&self) -> bool {
+        self.settings.shows(Overlay::Map) || self.settings.shows(Overlay::Budget)
+    }
+
+    pub fn is_on_map(&self, pixel: Vec2) -> bool {
+        let MapLayout { min, max, .. } = MapLayout::new(self);
+        self.has_map() && (pixel.cmpge(min) & pixel.cmple(max)).all()
+    }
+
     /// If the pixel is on the heat map, the nearest spot, facing its worst direction.
     pub fn spot_under(&self, pixel: Vec2) -> Option<Pose> {
         let (heat_map, layout) = (self.shown_heat_map()?, MapLayout::new(self));
         let distance = |cell: &&HeatCell| layout.pixel_of(cell.pose.eye).distance(pixel);
         let cells = heat_map.cells_at(self.viewpoint.pose.eye.y).iter().rev();
         let nearest = cells.min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
-        (pixel.cmpge(layout.min) & pixel.cmple(layout.max)).all().then_some(nearest.pose)
+        self.is_on_map(pixel).then_some(nearest.pose)
     }
 }

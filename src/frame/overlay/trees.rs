@@ -1,9 +1,10 @@
-//! The trees as overlays show them: in a simplified frame, only the nodes of the cut.
+//! The trees as overlays show them: without hidden materials, and in a simplified frame only the nodes of the cut.
 
 use crate::frame::culling::Layer;
 use crate::geometry::Aabb;
 use crate::lod::Cut;
-use crate::visibility::Fate;
+use crate::tree::TreeKind;
+use crate::visibility::{Fate, Surface};
 
 pub(super) struct Trees<'a> {
     layers: &'a [Layer<'a>],
@@ -36,7 +37,14 @@ impl<'a> Trees<'a> {
             let forest = layer.scene.forest;
             forest.visit(|node, depth| {
                 let bounds = &forest.nodes()[node as usize].bounds;
-                cut.is_none_or(|cut| cut.any_in(forest.leaves_below(node)))
+                let leaves = forest.leaves_below(node);
+                // All of an ABT has one material, but an octree's inner node may have any.
+                let is_hidden = (forest.kind() == TreeKind::Abt || forest.is_leaf(node))
+                    && forest
+                        .leaf_batches(leaves.start)
+                        .all(|batch| layer.scene.surface(batch.material) == Surface::Hidden);
+                !is_hidden
+                    && cut.is_none_or(|cut| cut.any_in(leaves))
                     && enter(ShownNode { bounds, depth, is_leaf: forest.is_leaf(node), layer, node })
             });
         }

@@ -73,6 +73,27 @@ pub(super) fn remove(list: &mut Item, index: usize) {
     }
 }
 
+/// Two tables of a list change places. A `[[table]]` takes its comments along; in an inline list they stay.
+pub(super) fn swap_with_next(list: &mut Item, index: usize) {
+    match list {
+        Item::ArrayOfTables(tables) => {
+            let mut pair = tables.iter_mut().skip(index);
+            let Some((first, second)) = pair.next().zip(pair.next()) else { return };
+            // Tables are written in the order of their positions.
+            let positions = [first.position(), second.position()];
+            std::mem::swap(first, second);
+            first.set_position(positions[0]);
+            second.set_position(positions[1]);
+        }
+        Item::Value(Value::Array(array)) => {
+            let Some((first, second)) = array.get(index).cloned().zip(array.get(index + 1).cloned()) else { return };
+            array.replace(index, second);
+            array.replace(index + 1, first);
+        }
+        _ => {}
+    }
+}
+
 /// `edited`, followed by the comments of `original` that went with something that was removed.
 pub(super) fn with_lost_comments(original: &str, mut edited: String) -> String {
     let mut kept: HashMap<&str, usize> = HashMap::new();

@@ -7,6 +7,7 @@ mod lock;
 mod pieces;
 mod read;
 pub(crate) mod save;
+mod view_edits;
 
 pub use budget::Budget;
 
@@ -30,6 +31,8 @@ pub struct SceneFile {
     pub balance: Option<LightBalance>,
     /// How far above the floor a walker's eyes are.
     pub eye_height: Option<f32>,
+    /// How much brighter the picture is made, in stops.
+    pub exposure: Option<f32>,
     /// The materials whose transparency is not to be guessed, by name.
     pub transparency: BTreeMap<String, Transparency>,
     /// What the level may cost.

@@ -63,7 +63,18 @@ fn read_piece(piece: &Piece, scene: &mut SceneFile, has_version: &mut bool) -> R
         check_version(&root)?;
         *has_version = true;
     }
-    root.allow(&["version", "up", "ambient", "balance", "eye_height", "transparency", "budget", "view", "light"])?;
+    root.allow(&[
+        "version",
+        "up",
+        "ambient",
+        "balance",
+        "eye_height",
+        "exposure",
+        "transparency",
+        "budget",
+        "view",
+        "light",
+    ])?;
     let up = root.optional("up", "\"y\" or \"z\"", |item| match item.as_str()? {
         "y" | "Y" => Some(Up::Y),
         "z" | "Z" => Some(Up::Z),
@@ -72,6 +83,8 @@ fn read_piece(piece: &Piece, scene: &mut SceneFile, has_version: &mut bool) -> R
     scene.up = up.or(scene.up);
     scene.ambient = root.optional("ambient", COLOR, color)?.or(scene.ambient);
     scene.eye_height = root.optional("eye_height", POSITIVE, positive)?.or(scene.eye_height);
+    let stops = |item: &Item| number(item.as_value()?).filter(|stops| stops.abs() <= 30.0).map(|stops| stops as f32);
+    scene.exposure = root.optional("exposure", "a number of stops, from -30 to 30", stops)?.or(scene.exposure);
     if let Some(table) = root.table("balance", "a table, as in { headlamp = 0.2 }")? {
         scene.balance = Some(balance(&table)?);
     }

@@ -6,6 +6,7 @@ use super::encoding::decode;
 use super::lock::SaveLock;
 use super::pieces::can_parse_whole;
 use super::read::{check_size, parse, read_bytes};
+use super::view_edits;
 use super::{Light, LightBalance, SavedView, SceneFile, VERSION, transparency_name};
 use crate::level::coordinates::widen;
 use crate::level::replace::real_path;
@@ -15,6 +16,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::Path;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, TableLike, Value};
+
+pub use view_edits::{ViewChange, ViewEdit};
 
 /// What the user has changed since the file was read.
 #[doc(hidden)]
@@ -26,10 +29,14 @@ pub struct SceneEdits {
     pub balance: Option<LightBalance>,
     /// A new eye height.
     pub eye_height: Option<f32>,
+    /// A new exposure.
+    pub exposure: Option<f32>,
     /// New transparencies, by material. `None` leaves one to be guessed again.
     pub transparency: BTreeMap<String, Option<Transparency>>,
     /// One whose name is taken gets the next free one.
     pub new_views: Vec<SavedView>,
+    /// Applied in order, after the new views are added.
+    pub view_edits: Vec<ViewEdit>,
     /// Whether the lights were touched, even if none is left.
     pub lights_changed: bool,
     pub new_lights: Vec<Light<DVec3>>,
@@ -83,18 +90,24 @@ pub fn apply(path: &Path, text: &str, edits: &SceneEdits) -> Result<String, Load
     if let Some(height) = edits.eye_height {
         document::set(document.as_table_mut(), "eye_height", widen(height).into());
     }
+    if let Some(stops) = edits.exposure {
+        document::set(document.as_table_mut(), "exposure", widen(stops).into());
+    }
     if let Some(LightBalance { ambient, headlamp, unshadowed }) = edits.balance {
         let entries = [("ambient", ambient), ("headlamp", headlamp), ("unshadowed", unshadowed)];
         let table = InlineTable::from_iter(entries.map(|(key, value)| (key, widen(value))));
         document::set(document.as_table_mut(), "balance", table.into());
     }
     write_transparency(&mut document, &edits.transparency);
-    let mut names = scene.views.into_iter().map(|view| view.name).collect();
+    let mut views = scene.views;
+    let mut names = views.iter().map(|view| view.name.clone()).collect();
     for view in &edits.new_views {
         let name = claim_name(&view.name, &mut names);
-        let entries = [("name", Value::from(name)), ("eye", point(view.eye)), ("target", point(view.target))];
+        let entries = [("name", Value::from(&name)), ("eye", point(view.eye)), ("target", point(view.target))];
         append(&mut document, "view", InlineTable::from_iter(entries));
+        views.push(SavedView { name, ..*view });
     }
+    view_edits::write(&mut document, views, &edits.view_edits);
 
     let mut claimed = vec![false; lights.len()];
     let (mut deleted, mut added) = (Vec::new(), Vec::new());

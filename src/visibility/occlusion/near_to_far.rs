@@ -147,6 +147,9 @@ impl Occlusion {
         options: &CullOptions,
         stats: &mut CullStats,
     ) {
+        if options.section.is_some_and(|height| scene.forest.leaf_bounds(leaf).max.y > height) {
+            return;
+        }
         for batch in scene.forest.leaf_batches(leaf).filter(|batch| scene.surface(batch.material) == Surface::Solid) {
             if are_occluders(batch.triangles.len(), footprint, options, stats) {
                 stats.occluders += self.buffer.draw(scene.positions, scene.forest.triangles_in(&batch.triangles));

@@ -5,6 +5,7 @@ mod equivalence;
 mod first_looks;
 #[cfg(feature = "gltf")]
 mod gltf;
+mod inspection;
 mod lighting;
 mod surfaces;
 

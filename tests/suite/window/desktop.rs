@@ -28,6 +28,8 @@ pub struct Desktop {
     folder: tempfile::TempDir,
     display: String,
     pub window: String,
+    /// Pixels to a point.
+    pub scale: u8,
     stdout: Lines,
     stderr: Lines,
 }
@@ -68,6 +70,7 @@ impl Desktop {
             folder,
             display: format!(":{number}"),
             window: String::new(),
+            scale: 1,
             stdout: Lines::default(),
             stderr: Lines::default(),
         }
@@ -83,7 +86,10 @@ impl Desktop {
 
     pub fn launch(&mut self, arguments: &str, backend: &str) {
         let mut command = abtview(self.folder.path(), &format!("--json --size 640x480 {arguments}"));
-        command.env("DISPLAY", &self.display).env("WGPU_BACKEND", backend).env("WINIT_X11_SCALE_FACTOR", "1");
+        command
+            .env("DISPLAY", &self.display)
+            .env("WGPU_BACKEND", backend)
+            .env("WINIT_X11_SCALE_FACTOR", self.scale.to_string());
         let mut viewer = Running(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
         (self.stdout, self.stderr) =
             (collect(viewer.0.stdout.take().unwrap()), collect(viewer.0.stderr.take().unwrap()));
@@ -97,6 +103,12 @@ impl Desktop {
         self.window = self.input("search --name ^abtview").trim().into();
         // There is no window manager to give it the focus.
         self.input(&format!("windowfocus --sync {} mousemove 320 240", self.window));
+    }
+
+    /// A variant of the US keyboard.
+    pub fn set_layout(&self, variant: &str) {
+        let status = Command::new("setxkbmap").args(["-display", &self.display, "us", variant]).status();
+        assert!(status.expect("it comes with Xvfb").success());
     }
 
     pub fn input(&self, script: &str) -> String {

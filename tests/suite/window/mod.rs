@@ -3,6 +3,7 @@
 mod budget;
 mod desktop;
 mod failures;
+mod jobs;
 mod reloading;
 
 use crate::command_line::abtview;

@@ -1,9 +1,10 @@
 //! The HUD's rows that hold the view against the budget.
 
+use crate::app::theme::{ALARM, FAINT, GOOD};
 use crate::audit::{Metric, texture_mb};
 use crate::frame::{FrameReport, Settings, grouped};
 use crate::session::Session;
-use egui::{Color32, RichText, Ui};
+use egui::Ui;
 
 struct Row {
     text: String,
@@ -11,7 +12,7 @@ struct Row {
     is_over: Option<bool>,
 }
 
-/// One for each limit, in a grid.
+/// One for each limit.
 pub(super) fn show(ui: &mut Ui, session: &Session, settings: &Settings, frame: &FrameReport) {
     let budget = session.budget(settings);
     let value = |metric| match session.reading() {
@@ -27,14 +28,11 @@ pub(super) fn show(ui: &mut Ui, session: &Session, settings: &Settings, frame: &
         let value = texture_mb(&session.report.images);
         Row { text: format!("{value:.1} of {limit} MB of textures"), is_over: Some(value > limit) }
     });
-    for (index, Row { text, is_over }) in views.chain(textures).enumerate() {
-        let (text, color) = match is_over {
-            None => (text, Color32::from_gray(165)),
-            Some(false) => (text, Color32::from_rgb(130, 230, 160)),
-            Some(true) => (text + ", OVER", Color32::from_rgb(255, 120, 110)),
+    for Row { text, is_over } in views.chain(textures) {
+        match is_over {
+            None => ui.colored_label(FAINT, text),
+            Some(false) => ui.colored_label(GOOD, text),
+            Some(true) => ui.colored_label(ALARM, text + ": OVER"),
         };
-        ui.label(RichText::new(if index == 0 { "budget" } else { "" }).monospace().color(Color32::from_gray(165)));
-        ui.label(RichText::new(text).monospace().color(color));
-        ui.end_row();
     }
 }

@@ -1,0 +1,72 @@
+//! What can be pointed at: the selection, the ruler and the lights.
+
+use super::canvas::{Canvas, Color, pixel_of};
+use crate::camera::View;
+use crate::frame::{FrameInput, Overlay};
+use crate::visibility::lights::Lamp;
+use crate::world::Selection;
+use glam::{Vec2, Vec3};
+
+const RULER: Color = [255, 240, 40, 255];
+/// How near a click must be to a light's dot, in picture heights.
+const DOT_REACH: f32 = 0.015;
+
+/// The object's edges and box, and the triangle. With the tree overlay, also the leaf and the boxes above it.
+pub(super) fn selection(canvas: &mut Canvas, input: &FrameInput, Selection { pick, bounds, outline, .. }: &Selection) {
+    outline.iter().for_each(|triangle| canvas.ring(&triangle.0, [255, 150, 40, 90]));
+    canvas.outline(bounds, [255, 150, 40, 255]);
+    if input.settings.shows(Overlay::Tree) && pick.tree == input.settings.tree {
+        for &node in &pick.path {
+            let color = if input.forest().is_leaf(node) { [255, 240, 40, 255] } else { [70, 200, 255, 170] };
+            canvas.outline(&input.forest().nodes()[node as usize].bounds, color);
+        }
+    }
+    canvas.ring(&pick.corners.0, [255; 4]);
+}
+
+pub(super) fn ruler(canvas: &mut Canvas, view: &View, ends: &[Vec3]) {
+    if let &[from, to] = ends {
+        canvas.line(from, to, RULER);
+        if let Some((from, to)) = pixel_of(view, from).zip(pixel_of(view, to)) {
+            canvas.stroke(from, to, 2.0, RULER);
+        }
+    }
+    ends.iter().for_each(|&end| canvas.dot(view, end, 3.5, RULER));
+}
+
+/// A dot for each light, and three circles round a reach.
+pub(super) fn lights(canvas: &mut Canvas, input: &FrameInput, view: &View) {
+    const SIDES: usize = 48;
+    for (index, lamp) in input.lamps().enumerate() {
+        let (center, is_chosen) = (lamp.reach.center, input.marks.light == Some(index));
+        let tint = input.lighting.lights[index].color;
+        let color =
+            ((tint / tint.max_element()).powf(0.5) * 255.0).extend(220.0).to_array().map(|channel| channel as u8);
+        for axis in (0..3).filter(|_| is_chosen || input.marks.light.is_none()) {
+            let [across, up] = [1, 2].map(|step| Vec3::AXES[(axis + step) % 3] * lamp.reach.radius);
+            let circle: [Vec3; SIDES] = std::array::from_fn(|side| {
+                let (sin, cos) = (side as f32 * std::f32::consts::TAU / SIDES as f32).sin_cos();
+                center + across * cos + up * sin
+            });
+            canvas.ring(&circle, color);
+        }
+        canvas.dot(view, center, if is_chosen { 8.0 } else { 4.5 }, color);
+    }
+}
+
+impl FrameInput<'_> {
+    /// The light whose dot is under a pixel, if the dots are shown.
+    pub fn light_under(&self, view: &View, pixel: Vec2) -> Option<usize> {
+        let distances =
+            self.lamps().map(|lamp| pixel_of(view, lamp.reach.center).map_or(f32::INFINITY, |dot| dot.distance(pixel)));
+        let (index, distance) = distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1))?;
+        (self.settings.shows(Overlay::Lights) && distance < (DOT_REACH * view.size().y as f32).max(8.0))
+            .then_some(index)
+    }
+
+    fn lamps(&self) -> impl Iterator<Item = Lamp> {
+        let lights =
+            self.lighting.lights.iter().map(|light| light.moved_to(self.world.coordinates.to_level(light.position)));
+        lights.map(|light| Lamp::new(&light, self.viewpoint.time, self.settings.falloff))
+    }
+}

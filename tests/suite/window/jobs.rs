@@ -1,0 +1,54 @@
+//! An artist's jobs with the real mouse and keys.
+
+use super::{forward, open, point};
+use abtview::glam::DVec3;
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn the_mouse_orbits_and_selects_and_escape_steps_back_before_it_quits() {
+    let mut desktop = open("--no-hud", "vulkan");
+    let plain = desktop.window_pixels();
+    desktop.input("mousedown 1 mousemove 360 240 mouseup 1");
+    assert!(desktop.settle()["picked"].is_null(), "a drag picks nothing");
+    assert_eq!(desktop.after("click 1")["picked"]["object_triangles"], 2);
+    desktop.input("key F12");
+    desktop.wait_for_message("saved abtview-0001.png");
+    assert!(
+        desktop.window_pixels() != plain && image::open(desktop.path("abtview-0001.png")).unwrap().into_rgb8() == plain
+    );
+    assert_eq!(desktop.after("key h")["triangles"], 2);
+    assert_eq!(desktop.after("key shift+h")["triangles"], 4);
+
+    let orbited = desktop.after("mousemove 320 240 keydown alt mousedown 1 mousemove 400 240 mouseup 1 keyup alt");
+    let (eye, gate) = (point(&orbited, "eye"), DVec3::new(0.0, 2.0, 0.0));
+    assert!(eye.x < -2.0 && (eye + 6.0 * forward(&orbited)).distance(gate) < 0.02 && orbited["picked"].is_null());
+    assert!(point(&desktop.after("mousemove 320 240 keydown alt click 4 keyup alt"), "eye").distance(gate) < 5.0);
+
+    assert!(desktop.after("click 1 key F1 key Escape")["picked"].is_object());
+    assert!(desktop.after("key Escape")["picked"].is_null());
+    desktop.quit_with("key Escape");
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn at_200_percent_a_drag_turns_by_points() {
+    let mut desktop = open("", "vulkan");
+    let turns = [1, 2].map(|scale| {
+        desktop.quit_with("key Escape");
+        desktop.scale = scale;
+        desktop.start("level.obj", "vulkan");
+        forward(&desktop.after("mousedown 3 mousemove 420 240 mouseup 3")).x.asin()
+    });
+    assert!((turns[0] / turns[1] - 2.0).abs() < 0.01, "{turns:?}");
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn on_colemak_f_moves_up_and_ctrl_f_freezes() {
+    let mut desktop = open("", "vulkan");
+    desktop.quit_with("key Escape");
+    desktop.set_layout("colemak");
+    desktop.start("level.obj --leaf-size 2", "vulkan");
+    assert!(point(&desktop.after("key f"), "eye").y > 2.0);
+    assert_eq!(desktop.after("key ctrl+f keydown Left sleep 1.5 keyup Left")["triangles"], 4);
+}
