@@ -1,6 +1,6 @@
 //! What a decoded image becomes: a colour map, a mask, a normal map or a specular map.
 
-use crate::level::import::highlight::{DIELECTRIC, Highlight};
+use crate::level::import::highlight::{self, DIELECTRIC};
 use crate::level::{Texture, TextureKind, srgb};
 use glam::{FloatExt, UVec2, Vec3};
 use image::{Rgba, RgbaImage};
@@ -103,8 +103,7 @@ fn highlights(image: &RgbaImage, has_metal: bool) -> Vec<u8> {
     const METAL: f32 = 0.6;
     /// By metal, in sixteen steps, and by roughness.
     static PEAKS: LazyLock<[[u8; 256]; 16]> = LazyLock::new(|| {
-        let peak =
-            |metal: f32, roughness| Highlight::new(Vec3::splat(DIELECTRIC.lerp(METAL, metal)), roughness).color.x;
+        let peak = |metal: f32, roughness| highlight::peak(Vec3::splat(DIELECTRIC.lerp(METAL, metal)), roughness).x;
         let byte = |peak| (srgb::from_linear(peak) * 255.0).round() as u8;
         std::array::from_fn(|metal| std::array::from_fn(|rough| byte(peak(metal as f32 / 15.0, rough as f32 / 255.0))))
     });

@@ -5,7 +5,7 @@ use super::json::{Flaw, Json};
 use super::report::Report;
 use super::textures::{Texture, Textures};
 use super::uv::{Tiling, UvSource};
-use crate::level::import::highlight::{DIELECTRIC, Highlight};
+use crate::level::import::highlight::{self, DIELECTRIC};
 use crate::level::import::{AlphaMode, MapDescription, MaterialDescription, Relief, Shine};
 use crate::level::warnings::Fault;
 use glam::{Vec3, Vec4};
@@ -14,6 +14,17 @@ use glam::{Vec3, Vec4};
 const CLEAREST: f32 = 0.75;
 /// What a map of roughness or glossiness is taken to hold, for the width of the highlight.
 const USUAL_TEXEL: f32 = 0.5;
+
+struct Highlight {
+    color: Vec3,
+    shininess: f32,
+}
+
+impl Highlight {
+    fn new(reflectance: Vec3, roughness: f32) -> Self {
+        Self { color: highlight::peak(reflectance, roughness), shininess: highlight::exponent(roughness).max(1.0) }
+    }
+}
 
 pub(super) struct Describer<'a, 'b> {
     pub textures: &'b mut Textures<'a>,

@@ -7,17 +7,14 @@ pub(in crate::level) const DIELECTRIC: f32 = 0.04;
 /// Lights are points, so on a perfect mirror they would not show at all.
 const SHARPEST: f32 = 512.0;
 
-pub(in crate::level) struct Highlight {
-    pub color: Vec3,
-    pub shininess: f32,
+/// Walter et al.'s (2007), for a microfacet roughness.
+pub(in crate::level) fn exponent(roughness: f32) -> f32 {
+    (2.0 / roughness.powi(4) - 2.0).min(SHARPEST)
 }
 
-impl Highlight {
-    /// The exponent is Walter et al.'s (2007) for a microfacet roughness. The peak grows with it so that the energy
-    /// stays, up to white, and is nothing on a wholly rough surface, whose sheen the diffuse light stands for.
-    pub fn new(reflectance: Vec3, roughness: f32) -> Self {
-        let exponent = (2.0 / roughness.powi(4) - 2.0).min(SHARPEST);
-        let peak = reflectance * exponent / 8.0;
-        Self { color: peak / peak.max_element().max(1.0), shininess: exponent.max(1.0) }
-    }
+/// It grows with the exponent so that the energy stays, up to white, and is nothing on a wholly rough surface, whose
+/// sheen the diffuse light stands for.
+pub(in crate::level) fn peak(reflectance: Vec3, roughness: f32) -> Vec3 {
+    let peak = reflectance * exponent(roughness) / 8.0;
+    peak / peak.max_element().max(1.0)
 }
