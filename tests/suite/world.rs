@@ -157,7 +157,7 @@ fn the_gap_under_an_outlines_shell_is_no_ceiling() {
     let tower = block([0.0; 3], [50.0, 40.0, 50.0]);
     let shell = block([50.1, 40.1, 50.1], [-0.1; 3]);
     let session = Files::obj(tower + &shell).session();
-    assert!(session.eye_height() == 1.7 && session.home.eye.y > 41.0, "{:?}", session.home);
+    assert!(session.eye_height() == 1.7 && session.home.eye.z > 51.0, "{:?}", session.home);
 }
 
 #[test]
