@@ -32,6 +32,10 @@ want_opengl() {
     want libgl1-mesa-dri mesa-dri-drivers mesa compgen -G '/usr/lib*/**/dri/swrast_dri.so' >/dev/null
 }
 
+want_validation() {
+    want vulkan-validationlayers vulkan-validation-layers vulkan-validation-layers has_library libVkLayer_khronos_validation.so
+}
+
 want_virtual_desktop() {
     want xvfb xorg-x11-server-Xvfb xorg-server-xvfb has_program Xvfb
     want xdotool xdotool xdotool has_program xdotool

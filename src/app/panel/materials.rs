@@ -36,7 +36,7 @@ impl MaterialTable {
             self.order.sort_by_key(|&group| (!hidden.contains(group), std::cmp::Reverse(cost(group).triangles)));
         }
 
-        let (wanted, width) = (self.filter.to_lowercase(), ui.available_width() - 176.0);
+        let (wanted, width) = (self.filter.to_lowercase(), ui.available_width() - 186.0);
         let rows: Vec<usize> = self
             .order
             .iter()

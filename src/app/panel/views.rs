@@ -29,7 +29,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, renaming: &mut Option<Ren
             actions.extend(go.clicked().then_some(Action::Session(SessionAction::GoToView(index))));
             let mut name =
                 renaming.as_ref().filter(|typed| typed.index == index).map_or(&view.name, |typed| &typed.name).clone();
-            let field = ui.add(TextEdit::singleline(&mut name).desired_width(ui.available_width() - 104.0));
+            let field = ui.add(TextEdit::singleline(&mut name).desired_width(ui.available_width() - 118.0));
             if field.changed() {
                 *renaming = Some(Renaming { index, name });
             }

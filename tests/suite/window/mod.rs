@@ -173,7 +173,7 @@ fn at_rest_nothing_is_drawn_and_typing_in_the_panel_does_not_fly() {
     assert!(desktop.frame_count() == frames && desktop.cpu_ticks() <= ticks + 2);
 
     let eye = point(&desktop.after("key Tab"), "eye");
-    desktop.after("mousemove 480 295 sleep 0.3 click 1");
+    desktop.after("mousemove 480 436 sleep 0.3 click 1");
     let before = desktop.picture();
     assert_eq!(point(&desktop.after("type wwdd"), "eye"), eye);
     assert!(desktop.picture() != before, "the filter took the letters");
