@@ -48,6 +48,15 @@ struct Varyings {
     @location(2) color: vec4f,
 }
 
+// Pixel art is shaded once for each sample where the covered ones cannot be read.
+struct PerSample {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) position_and_u: vec4f,
+    @location(1) normal_and_v: vec4f,
+    @location(2) color: vec4f,
+    @location(3) @interpolate(perspective, sample) uv: vec2f,
+}
+
 struct Fragment {
     pixel: vec2f,
     position: vec3f,
@@ -77,8 +86,7 @@ fn palette(index: u32) -> vec3f {
     return display * display;
 }
 
-@vertex
-fn vertex(in: Vertex) -> Varyings {
+fn transform(in: Vertex) -> Varyings {
     let relative = in.position - camera.eye;
     var color = in.color.rgb * material.diffuse.rgb;
     if SHADING == TRIANGLE_SIZE {
@@ -88,6 +96,17 @@ fn vertex(in: Vertex) -> Varyings {
     }
     let clip = to_clip(relative, in.normal.xyz);
     return Varyings(clip, vec4f(relative, in.uv.x), vec4f(in.normal.xyz, in.uv.y), vec4f(color, in.color.a));
+}
+
+@vertex
+fn vertex(in: Vertex) -> Varyings {
+    return transform(in);
+}
+
+@vertex
+fn per_sample_vertex(in: Vertex) -> PerSample {
+    let out = transform(in);
+    return PerSample(out.clip, out.position_and_u, out.normal_and_v, out.color, in.uv);
 }
 
 fn unpack(in: Varyings) -> Fragment {
@@ -105,6 +124,12 @@ fn unpack_crisp(in: Varyings, covered: u32) -> Fragment {
     let linear = vec3f(out.uv, 1.0) * in.clip.w;
     let inner = linear + dpdx(linear) * offset.x + dpdy(linear) * offset.y;
     out.inner_uv = select(inner.xy / inner.z, out.uv, all(offset == vec2f(0.0)));
+    return out;
+}
+
+fn unpack_sample(in: PerSample) -> Fragment {
+    var out = unpack(Varyings(in.clip, in.position_and_u, in.normal_and_v, in.color));
+    out.inner_uv = in.uv;
     return out;
 }
 
@@ -286,6 +311,16 @@ fn crisp_cut_out_fragment(
     @builtin(sample_mask) covered: u32,
 ) -> @location(0) vec4f {
     return cut_out(unpack_crisp(in, covered), is_front);
+}
+
+@fragment
+fn per_sample_whole_fragment(in: PerSample, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    return whole(unpack_sample(in), is_front);
+}
+
+@fragment
+fn per_sample_cut_out_fragment(in: PerSample, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    return cut_out(unpack_sample(in), is_front);
 }
 
 struct Edge {

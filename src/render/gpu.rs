@@ -206,7 +206,7 @@ fn profile_of(adapter: &wgpu::Adapter) -> DeviceProfile {
     let has_four_samples = |format| adapter.get_texture_format_features(format).flags.sample_count_supported(4);
     let flags = adapter.get_downlevel_capabilities().flags;
     let capabilities = Capabilities {
-        // Pixel art reads which samples are covered, which OpenGL allows from 4.0 and ES 3.2.
+        // Pixel art looks at single samples, which OpenGL allows from 4.0 and ES 3.2.
         multisampling: [wgpu::TextureFormat::Rgba8UnormSrgb, DEPTH_FORMAT].into_iter().all(has_four_samples)
             && flags.contains(wgpu::DownlevelFlags::MULTISAMPLED_SHADING),
         anisotropy: flags.contains(wgpu::DownlevelFlags::ANISOTROPIC_FILTERING),

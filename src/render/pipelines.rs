@@ -107,6 +107,8 @@ pub(super) struct Pipelines {
     device: wgpu::Device,
     format: wgpu::TextureFormat,
     copy_format: wgpu::TextureFormat,
+    /// naga's GLSL for the mask of covered samples does not compile.
+    has_sample_mask: bool,
     shaders: Shaders,
     modules: HashMap<Program, wgpu::ShaderModule>,
     made: HashMap<Pipeline, wgpu::RenderPipeline>,
@@ -117,6 +119,7 @@ impl Pipelines {
         Self {
             device: gpu.device.clone(),
             copy_format: gpu.copy_format(format),
+            has_sample_mask: gpu.adapter.get_info().backend != wgpu::Backend::Gl,
             format,
             shaders,
             modules: HashMap::new(),
@@ -219,8 +222,13 @@ impl Pipelines {
                     Transparency::Blended => Some(BlendState::ALPHA_BLENDING),
                     _ => None,
                 };
+                let is_crisp = features.crisp && style.effects.multisampling;
+                let is_per_sample = is_crisp && !self.has_sample_mask;
                 Description {
-                    fragment: Some(match (features.crisp && style.effects.multisampling, is_cut_out) {
+                    vertex: if is_per_sample { "per_sample_vertex" } else { "vertex" },
+                    fragment: Some(match (is_crisp, is_cut_out) {
+                        (_, false) if is_per_sample => "per_sample_whole_fragment",
+                        (_, true) if is_per_sample => "per_sample_cut_out_fragment",
                         (false, false) => "whole_fragment",
                         (false, true) => "cut_out_fragment",
                         (true, false) => "crisp_whole_fragment",

@@ -12,7 +12,9 @@ fn every_shader_validates_and_translates_to_opengl() {
                 .iter()
                 .filter(|(_, constant)| module.types[constant.ty].inner.scalar() == Some(naga::Scalar::BOOL))
         };
-        for (entry, is_on) in module.entry_points.iter().flat_map(|entry| [(entry, 0.0), (entry, 1.0)]) {
+        // OpenGL has the `per_sample_` ones in their place.
+        let entries = module.entry_points.iter().filter(|entry| !entry.name.starts_with("crisp_"));
+        for (entry, is_on) in entries.flat_map(|entry| [(entry, 0.0), (entry, 1.0)]) {
             let constants = switches().filter_map(|(_, constant)| Some((constant.name.clone()?, is_on))).collect();
             let (module, info) =
                 pipeline_constants::process_overrides(&module, &info, Some((entry.stage, &entry.name)), &constants)
@@ -20,7 +22,7 @@ fn every_shader_validates_and_translates_to_opengl() {
             let pipeline =
                 glsl::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone(), multiview: None };
             // These are used only with MSAA, which older versions go without.
-            let version = glsl::Version::new_gles(if entry.name.starts_with("crisp_") { 320 } else { 300 });
+            let version = glsl::Version::new_gles(if entry.name.starts_with("per_sample_") { 320 } else { 300 });
             let (mut text, options) = (String::new(), glsl::Options { version, ..Default::default() });
             glsl::Writer::new(&mut text, &module, &info, &options, &pipeline, Default::default())
                 .and_then(|mut writer| writer.write())
