@@ -27,10 +27,6 @@ const UNLIT = 7u;
 const TEXEL_DENSITY = 8u;
 const TRIANGLE_SIZE = 9u;
 
-// The standard places of four samples, from the middle of their pixel.
-const SAMPLE_X = vec4f(-0.125, 0.375, -0.375, 0.125);
-const SAMPLE_Y = vec4f(-0.375, -0.125, 0.125, 0.375);
-
 struct Vertex {
     @location(0) position: vec3f,
     @location(1) uv: vec2f,
@@ -48,7 +44,16 @@ struct Varyings {
     @location(2) color: vec4f,
 }
 
-// Pixel art is shaded once for each sample where the covered ones cannot be read.
+// With MSAA, pixel art takes its UV within the triangle, or the next tile would show on a partly covered pixel.
+struct Centroid {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) position_and_u: vec4f,
+    @location(1) normal_and_v: vec4f,
+    @location(2) color: vec4f,
+    @location(3) @interpolate(perspective, centroid) uv: vec2f,
+}
+
+// For a device whose centroid depends on the order of draws. It shades every sample.
 struct PerSample {
     @builtin(position) @invariant clip: vec4f,
     @location(0) position_and_u: vec4f,
@@ -104,6 +109,12 @@ fn vertex(in: Vertex) -> Varyings {
 }
 
 @vertex
+fn centroid_vertex(in: Vertex) -> Centroid {
+    let out = transform(in);
+    return Centroid(out.clip, out.position_and_u, out.normal_and_v, out.color, in.uv);
+}
+
+@vertex
 fn per_sample_vertex(in: Vertex) -> PerSample {
     let out = transform(in);
     return PerSample(out.clip, out.position_and_u, out.normal_and_v, out.color, in.uv);
@@ -114,22 +125,9 @@ fn unpack(in: Varyings) -> Fragment {
     return Fragment(in.clip.xy, in.position_and_u.xyz, in.normal_and_v.xyz, in.color, uv, uv);
 }
 
-// Pixel art takes its UV at the middle of the samples that the triangle covers, or the next tile would show on a
-// partly covered pixel. A device's own centroid may leave out hidden samples, and so depend on the order of draws.
-fn unpack_crisp(in: Varyings, covered: u32) -> Fragment {
+fn unpack_crisp(in: Varyings, inner_uv: vec2f) -> Fragment {
     var out = unpack(in);
-    let samples = vec4f((vec4u(covered) >> vec4u(0u, 1u, 2u, 3u)) & vec4u(1u));
-    let offset = vec2f(dot(samples, SAMPLE_X), dot(samples, SAMPLE_Y)) / max(dot(samples, vec4f(1.0)), 1.0);
-    // UV over w is linear across the screen.
-    let linear = vec3f(out.uv, 1.0) * in.clip.w;
-    let inner = linear + dpdx(linear) * offset.x + dpdy(linear) * offset.y;
-    out.inner_uv = select(inner.xy / inner.z, out.uv, all(offset == vec2f(0.0)));
-    return out;
-}
-
-fn unpack_sample(in: PerSample) -> Fragment {
-    var out = unpack(Varyings(in.clip, in.position_and_u, in.normal_and_v, in.color));
-    out.inner_uv = in.uv;
+    out.inner_uv = inner_uv;
     return out;
 }
 
@@ -296,31 +294,23 @@ fn cut_out_fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @loc
 }
 
 @fragment
-fn crisp_whole_fragment(
-    in: Varyings,
-    @builtin(front_facing) is_front: bool,
-    @builtin(sample_mask) covered: u32,
-) -> @location(0) vec4f {
-    return whole(unpack_crisp(in, covered), is_front);
+fn centroid_whole_fragment(in: Centroid, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    return whole(unpack_crisp(Varyings(in.clip, in.position_and_u, in.normal_and_v, in.color), in.uv), is_front);
 }
 
 @fragment
-fn crisp_cut_out_fragment(
-    in: Varyings,
-    @builtin(front_facing) is_front: bool,
-    @builtin(sample_mask) covered: u32,
-) -> @location(0) vec4f {
-    return cut_out(unpack_crisp(in, covered), is_front);
+fn centroid_cut_out_fragment(in: Centroid, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    return cut_out(unpack_crisp(Varyings(in.clip, in.position_and_u, in.normal_and_v, in.color), in.uv), is_front);
 }
 
 @fragment
 fn per_sample_whole_fragment(in: PerSample, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    return whole(unpack_sample(in), is_front);
+    return whole(unpack_crisp(Varyings(in.clip, in.position_and_u, in.normal_and_v, in.color), in.uv), is_front);
 }
 
 @fragment
 fn per_sample_cut_out_fragment(in: PerSample, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    return cut_out(unpack_sample(in), is_front);
+    return cut_out(unpack_crisp(Varyings(in.clip, in.position_and_u, in.normal_and_v, in.color), in.uv), is_front);
 }
 
 struct Edge {

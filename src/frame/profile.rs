@@ -26,6 +26,8 @@ pub struct DeviceProfile {
     pub has_multisampling: bool,
     /// Whether samplers filter anisotropically; if not, the shader does.
     pub has_anisotropy: bool,
+    /// Whether a centroid goes by all the covered samples. Mesa's software one leaves out those that are hidden.
+    pub has_stable_centroid: bool,
     pub prefers_nearest_mipmap: bool,
     /// Whether a window starts at `--quality low`.
     pub prefers_low_quality: bool,
@@ -50,6 +52,7 @@ impl DeviceProfile {
             has_multisampling: capabilities.multisampling,
             // Mesa's software filter visits every texel of a footprint: half a minute for a face seen edge on.
             has_anisotropy: capabilities.anisotropy && !is_software,
+            has_stable_centroid: !is_software,
             // A second mipmap costs a GPU next to nothing, and a software adapter a tenth of its frame.
             prefers_nearest_mipmap: is_software,
             prefers_low_quality: is_software,

@@ -107,8 +107,7 @@ pub(super) struct Pipelines {
     device: wgpu::Device,
     format: wgpu::TextureFormat,
     copy_format: wgpu::TextureFormat,
-    /// naga's GLSL for the mask of covered samples does not compile.
-    has_sample_mask: bool,
+    has_stable_centroid: bool,
     shaders: Shaders,
     modules: HashMap<Program, wgpu::ShaderModule>,
     made: HashMap<Pipeline, wgpu::RenderPipeline>,
@@ -119,7 +118,7 @@ impl Pipelines {
         Self {
             device: gpu.device.clone(),
             copy_format: gpu.copy_format(format),
-            has_sample_mask: gpu.adapter.get_info().backend != wgpu::Backend::Gl,
+            has_stable_centroid: gpu.profile.has_stable_centroid,
             format,
             shaders,
             modules: HashMap::new(),
@@ -222,18 +221,16 @@ impl Pipelines {
                     Transparency::Blended => Some(BlendState::ALPHA_BLENDING),
                     _ => None,
                 };
-                let is_crisp = features.crisp && style.effects.multisampling;
-                let is_per_sample = is_crisp && !self.has_sample_mask;
+                let [vertex, whole, cut_out] = match features.crisp && style.effects.multisampling {
+                    false => ["vertex", "whole_fragment", "cut_out_fragment"],
+                    true if self.has_stable_centroid => {
+                        ["centroid_vertex", "centroid_whole_fragment", "centroid_cut_out_fragment"]
+                    }
+                    true => ["per_sample_vertex", "per_sample_whole_fragment", "per_sample_cut_out_fragment"],
+                };
                 Description {
-                    vertex: if is_per_sample { "per_sample_vertex" } else { "vertex" },
-                    fragment: Some(match (is_crisp, is_cut_out) {
-                        (_, false) if is_per_sample => "per_sample_whole_fragment",
-                        (_, true) if is_per_sample => "per_sample_cut_out_fragment",
-                        (false, false) => "whole_fragment",
-                        (false, true) => "cut_out_fragment",
-                        (true, false) => "crisp_whole_fragment",
-                        (true, true) => "crisp_cut_out_fragment",
-                    }),
+                    vertex,
+                    fragment: Some(if is_cut_out { cut_out } else { whole }),
                     groups: vec![Some(&layouts.camera), Some(&layouts.material), Some(&layouts.lighting)],
                     constants: surface_constants(&style, &features),
                     color: color(blend),

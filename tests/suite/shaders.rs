@@ -12,9 +12,7 @@ fn every_shader_validates_and_translates_to_opengl() {
                 .iter()
                 .filter(|(_, constant)| module.types[constant.ty].inner.scalar() == Some(naga::Scalar::BOOL))
         };
-        // OpenGL has the `per_sample_` ones in their place.
-        let entries = module.entry_points.iter().filter(|entry| !entry.name.starts_with("crisp_"));
-        for (entry, is_on) in entries.flat_map(|entry| [(entry, 0.0), (entry, 1.0)]) {
+        for (entry, is_on) in module.entry_points.iter().flat_map(|entry| [(entry, 0.0), (entry, 1.0)]) {
             let constants = switches().filter_map(|(_, constant)| Some((constant.name.clone()?, is_on))).collect();
             let (module, info) =
                 pipeline_constants::process_overrides(&module, &info, Some((entry.stage, &entry.name)), &constants)
