@@ -170,10 +170,13 @@ fn the_temple_looks_like_its_reference_pictures() {
         if std::env::var_os("ABTVIEW_UPDATE_REFERENCES").is_some() {
             picture.save(&path).unwrap();
         }
-        // Adapters filter textures differently, so the pictures are compared at half their size.
-        let [picture, reference] =
-            [picture, image::open(&path).unwrap().into_rgb8()].map(|image| image::imageops::thumbnail(&image, 160, 90));
-        assert!(share_differing(&picture, &reference, 12) < 0.02, "{path:?}");
+        // Drivers differ along edges and in lattices, so the means of blocks are compared.
+        let blocks = |image: &image::RgbImage| image::imageops::thumbnail(image, 40, 20);
+        let reference = blocks(&image::open(&path).unwrap().into_rgb8());
+        assert!(share_differing(&blocks(&picture), &reference, 6) < 0.04, "{path:?}");
+        let brighter = rig.draw_with(|settings| settings.exposure = Some(0.15));
+        assert!(share_differing(&blocks(&brighter), &reference, 6) > 0.2, "a tenth more light is caught");
+        rig.settings.exposure = None;
     }
 }
 
