@@ -4,7 +4,7 @@ use super::widgets::toggle;
 use crate::app::action::Action;
 use crate::level::scene::save::ViewChange;
 use crate::session::{Session, SessionAction};
-use egui::{Button, TextEdit, Ui};
+use egui::{Button, RichText, TextEdit, Ui};
 
 const MOST_ROWS: usize = 200;
 
@@ -38,12 +38,15 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, renaming: &mut Option<Ren
                     .filter(|name| !name.is_empty())
                     .map(|name| (index, ViewChange::Rename(name.into())));
             }
-            for (text, lower) in [("⏶", index), ("⏷", index + 1)] {
-                if ui.add_enabled((1..views.len()).contains(&lower), Button::new(text)).clicked() {
+            for (text, lower) in [("↑", index), ("↓", index + 1)] {
+                if ui
+                    .add_enabled((1..views.len()).contains(&lower), Button::new(RichText::new(text).monospace()))
+                    .clicked()
+                {
                     edit = Some((lower, ViewChange::Raise));
                 }
             }
-            if ui.button("🗑").on_hover_text("delete").clicked() {
+            if ui.button(RichText::new("×").monospace()).on_hover_text("delete").clicked() {
                 edit = Some((index, ViewChange::Delete));
             }
         });

@@ -90,14 +90,18 @@ impl Canvas {
         self.triangle([min, max, min.with_y(max.y)], color);
     }
 
-    /// An octagon with a dark rim, over a point of the level and whatever hides it.
+    /// A disc with a dark rim.
     pub fn dot(&mut self, view: &View, point: Vec3, radius: f32, color: Color) {
+        self.disc(view, point, radius + 1.5, [10, 10, 14, 255]);
+        self.disc(view, point, radius, color);
+    }
+
+    /// An octagon over a point of the level, and over whatever hides that.
+    pub fn disc(&mut self, view: &View, point: Vec3, radius: f32, color: Color) {
         let Some(middle) = pixel_of(view, point) else { return };
         let radius = radius * (self.size.y / 720.0).max(1.0);
-        for (radius, color) in [(radius + 1.5, [10, 10, 14, 255]), (radius, color)] {
-            let corner = |index: u8| middle + Vec2::from_angle(f32::from(index) * std::f32::consts::FRAC_PI_4) * radius;
-            (1..7).for_each(|index| self.triangle([0, index, index + 1].map(corner), color));
-        }
+        let corner = |index: u8| middle + Vec2::from_angle(f32::from(index) * std::f32::consts::FRAC_PI_4) * radius;
+        (1..7).for_each(|index| self.triangle([0, index, index + 1].map(corner), color));
     }
 
     /// A line on the screen.

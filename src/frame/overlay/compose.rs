@@ -55,7 +55,7 @@ impl Overlays {
         if input.has_map() {
             map::draw(&mut canvas, input, &mut self.floor_plan, &trees, view, cull_view);
         }
-        legend::of_shading(&mut canvas, settings.shading, input.light_budget());
+        legend::of_shading(&mut canvas, input);
         canvas.geometry
     }
 }

@@ -49,9 +49,9 @@ pub(super) fn draw(canvas: &mut Canvas, input: &FrameInput, trees: &Trees, view:
 fn test(canvas: &mut Canvas, view: &View, frustum: &Frustum, bounds: &Aabb) {
     let mut color = fate_color(Fate::Kept, 150);
     // Planes may share a corner, so each later dot is smaller.
-    for ((plane, look), radius) in frustum.planes().iter().zip(&PLANES).zip([9.0, 7.5, 6.0, 4.5, 2.5]) {
+    for ((plane, look), radius) in frustum.planes().iter().zip(&PLANES).zip([8.5, 7.0, 5.5, 4.0, 2.5]) {
         let corner = plane.furthest_corner(bounds);
-        canvas.dot(view, corner, radius, look.color);
+        canvas.disc(view, corner, radius, look.color);
         if plane.excludes(bounds) {
             canvas.line(corner, corner - plane.normal * plane.distance(corner), look.color);
             color = look.color;

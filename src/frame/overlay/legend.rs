@@ -4,7 +4,7 @@
 use super::canvas::{Canvas, opaque};
 use super::lettering::{PITCH, write};
 use crate::frame::triangle_size::SIZE_CLASSES;
-use crate::frame::{Shading, Swatch};
+use crate::frame::{FrameInput, Shading, Swatch};
 use glam::Vec2;
 
 /// From no light to 16, and then for any more. Neighbours differ in lightness as well as in hue.
@@ -52,15 +52,16 @@ impl Legend<'_> {
 const TEXEL_DENSITIES: [&str; 18] =
     ["-", ".06", ".12", ".25", ".5", "1", "2", "4", "8", "16", "32", "64", "128", "256", "512", "1K", "2K", "4K"];
 
-/// At the bottom, in the middle.
-pub(super) fn of_shading(canvas: &mut Canvas, shading: Shading, light_budget: Option<usize>) {
+/// At the bottom, in the middle of what a panel leaves.
+pub(super) fn of_shading(canvas: &mut Canvas, input: &FrameInput) {
+    let (light_budget, width) = (input.light_budget(), canvas.size.x - input.covered_width);
     let swatch =
         |color: usize, label: &str| Swatch { label: label.into(), color: LIGHT_COUNT_COLORS[color], is_over: false };
     let light_count = |count: usize| Swatch {
         is_over: light_budget.is_some_and(|budget| count > budget),
         ..swatch(count, &if count + 1 == LIGHT_COUNT_COLORS.len() { "+".into() } else { count.to_string() })
     };
-    let (title, swatches): (&str, Vec<Swatch>) = match shading {
+    let (title, swatches): (&str, Vec<Swatch>) = match input.settings.shading {
         Shading::LightCount => ("LIGHTS", (0..LIGHT_COUNT_COLORS.len()).map(light_count).collect()),
         Shading::TexelDensity => {
             ("TEXELS", (0..).zip(TEXEL_DENSITIES).map(|(color, label)| swatch(color, label)).collect())
@@ -69,7 +70,7 @@ pub(super) fn of_shading(canvas: &mut Canvas, shading: Shading, light_budget: Op
         _ => return,
     };
     let legend = Legend { title, swatches: &swatches };
-    let dot = (canvas.size.y / 240.0).round().min((canvas.size.x / legend.size().x).floor()).max(1.0);
+    let dot = (canvas.size.y / 240.0).round().min((width / legend.size().x).floor()).max(1.0);
     let size = legend.size() * dot;
-    legend.draw(canvas, Vec2::new(((canvas.size.x - size.x) / 2.0).round(), canvas.size.y - size.y - 4.0 * dot), dot);
+    legend.draw(canvas, Vec2::new(((width - size.x) / 2.0).round(), canvas.size.y - size.y - 4.0 * dot), dot);
 }
