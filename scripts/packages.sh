@@ -33,7 +33,7 @@ want_opengl() {
 }
 
 want_validation() {
-    want vulkan-validationlayers vulkan-validation-layers vulkan-validation-layers has_library libVkLayer_khronos_validation.so
+    want vulkan-validationlayers vulkan-validation-layers vulkan-validation-layers test -e /usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json
 }
 
 want_virtual_desktop() {
