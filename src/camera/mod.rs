@@ -3,9 +3,12 @@
 #[doc(hidden)]
 pub(crate) mod fly;
 mod pose;
+mod projection;
 #[doc(hidden)]
 pub(crate) mod tour;
 mod view;
 
 pub use pose::Pose;
+pub use projection::ClipDepth;
+pub(crate) use projection::Projection;
 pub use view::{Lens, View};

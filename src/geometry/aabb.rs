@@ -13,6 +13,11 @@ impl Aabb {
     /// Holds nothing; its union with any box is that box.
     pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
 
+    /// The box between two plain corners.
+    pub fn from_arrays(min: [f32; 3], max: [f32; 3]) -> Self {
+        Self { min: min.into(), max: max.into() }
+    }
+
     /// The smallest box that holds all the points.
     pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
         points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(&Self { min: point, max: point }))

@@ -35,11 +35,17 @@ pub struct Frustum {
 }
 
 impl Frustum {
+    /// It has no planes, and so excludes nothing.
+    pub const EVERYTHING: Self = Self { planes: [Plane { normal: Vec3::ZERO, offset: 0.0 }; 6], count: 0 };
+
     /// Reads the planes from a view-projection matrix (Gribb and Hartmann, 2001).
-    /// Clip depth runs from 0 to 1, in either direction.
+    /// Clip depth runs from 0 to 1, in either direction. A matrix that is singular or not finite gives no planes.
     pub fn from_matrix(clip_from_world: Mat4) -> Self {
         let [x, y, z, w] = std::array::from_fn(|row| clip_from_world.row(row));
-        let mut frustum = Self { planes: [Plane::default(); 6], count: 0 };
+        let mut frustum = Self::EVERYTHING;
+        if !clip_from_world.as_dmat4().determinant().is_normal() {
+            return frustum;
+        }
         for row in [w + x, w - x, w - z, w + y, w - y, z] {
             // A plane at infinity has no normal.
             let row = row / row.truncate().length();
@@ -49,6 +55,11 @@ impl Frustum {
             }
         }
         frustum
+    }
+
+    /// [`from_matrix`](Self::from_matrix) for four plain columns.
+    pub fn from_array(clip_from_world: [[f32; 4]; 4]) -> Self {
+        Self::from_matrix(Mat4::from_cols_array_2d(&clip_from_world))
     }
 
     /// The same frustum, moved by `step`.

@@ -4,8 +4,6 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 /// Indexed triangles, borrowed from whoever owns them.
-///
-/// `bytemuck::cast_slice` turns `&[[f32; 3]]` into positions and `&[u32]` into triangles.
 #[derive(Clone, Copy, Debug)]
 pub struct Mesh<'a> {
     /// The vertices.
@@ -14,6 +12,13 @@ pub struct Mesh<'a> {
     pub triangles: &'a [[u32; 3]],
     /// Any number for each triangle; draws come in rising order of it. Empty puts all in material 0.
     pub materials: &'a [u32],
+}
+
+impl<'a> Mesh<'a> {
+    /// A mesh whose positions are plain arrays. Nothing is copied.
+    pub fn from_arrays(positions: &'a [[f32; 3]], triangles: &'a [[u32; 3]], materials: &'a [u32]) -> Self {
+        Self { positions: bytemuck::cast_slice(positions), triangles, materials }
+    }
 }
 
 /// How trees are built. The defaults were chosen by measurement.

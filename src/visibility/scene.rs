@@ -28,7 +28,12 @@ pub struct Scene<'a> {
     pub surfaces: &'a [Surface],
 }
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
+    /// A scene whose positions are plain arrays. Nothing is copied.
+    pub fn from_arrays(forest: &'a Forest, positions: &'a [[f32; 3]], surfaces: &'a [Surface]) -> Self {
+        Self { forest, positions: bytemuck::cast_slice(positions), surfaces }
+    }
+
     /// The surface of a material.
     #[inline]
     pub fn surface(&self, material: u32) -> Surface {
