@@ -1,7 +1,8 @@
 //! Frustum and occlusion culling on the CPU, over an Adaptive Binary Tree per material, and an OBJ and glTF
 //! loader that opens the files that people really have.
 //!
-//! With `default-features = false` the crate needs no GPU and no window.
+//! With `default-features = false` the crate needs no GPU and no window. docs/library.md has the conventions for
+//! cameras, threads and occlusion, and examples/game_loop.rs culls moving things behind a door.
 //!
 //! From triangles to draw ranges:
 //!

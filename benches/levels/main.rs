@@ -1,13 +1,13 @@
 //! Our loading, building and culling, each timed beside its peers in one run.
 //!
 //! `ABTVIEW_LEVEL` names an OBJ file, or several as in `PATH`; without it the temple is used. With
-//! several, the growth from the first is shown too. Arguments choose among load, build, cull and occluders.
+//! several, the growth from the first is shown too. Arguments choose among load, build, cull and occlusion.
 
 mod build;
 mod cull;
 mod heap;
 mod load;
-mod occluders;
+mod occlusion;
 
 use abtview::camera::View;
 use abtview::internals::{OpenRequest, Session, SessionOptions, TEMPLE_OBJ, Temple, World};
@@ -30,6 +30,7 @@ struct Subject {
     path: PathBuf,
     world: std::sync::Arc<World>,
     views: Vec<View>,
+    eye_height: f32,
 }
 
 impl Subject {
@@ -40,13 +41,15 @@ impl Subject {
         let world = session.world.clone();
         let view = |view| world.camera(&world.pose_of(view), options.fov, abtview::glam::UVec2::new(1280, 720));
         let views = session.views_or_chosen(options.fov).iter().map(view).collect();
+        let eye_height = session.survey.eye_height();
         Ok(match level {
-            Some(path) => Self { source: std::sync::Arc::new(abtview::level::Disk), path, world, views },
+            Some(path) => Self { source: std::sync::Arc::new(abtview::level::Disk), path, world, views, eye_height },
             None => Self {
                 source: std::sync::Arc::<MemoryFiles>::new(Temple::default().in_memory()),
                 path: TEMPLE_OBJ.into(),
                 world,
                 views,
+                eye_height,
             },
         })
     }
@@ -73,7 +76,7 @@ fn race<const N: usize>(mut rivals: [&mut dyn FnMut(); N]) -> [f64; N] {
 fn main() -> Outcome<()> {
     type Benchmark = fn(&Subject) -> Outcome<Vec<Figure>>;
     let all: [(&str, Benchmark); 4] =
-        [("load", load::run), ("build", build::run), ("cull", cull::run), ("occluders", occluders::run)];
+        [("load", load::run), ("build", build::run), ("cull", cull::run), ("occlusion", occlusion::run)];
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let levels =
         std::env::var_os("ABTVIEW_LEVEL").map_or(vec![None], |list| std::env::split_paths(&list).map(Some).collect());

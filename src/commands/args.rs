@@ -300,9 +300,12 @@ pub(super) struct PictureArgs {
     /// off makes a software adapter blend two mipmaps at low, as other adapters do
     #[arg(long, default_value = "on")]
     nearest_mipmap: Switch,
-    /// off makes occlusion test every leaf, even in a frame where it hides nothing
+    /// off makes occlusion test every leaf, even in a frame where it hides nothing, and draw every back face
     #[arg(long, default_value = "on")]
     early_out: Switch,
+    /// off keeps occlusion on one thread
+    #[arg(long, default_value = "on")]
+    second_core: Switch,
     /// off draws blended triangles in their sorted order, however many draws that takes
     #[arg(long, default_value = "on")]
     blend_batching: Switch,
@@ -450,6 +453,7 @@ impl PictureArgs {
             shadow_cache: self.shadow_cache,
             nearest_mipmap: self.nearest_mipmap,
             early_out: self.early_out,
+            second_core: self.second_core,
             blend_batching: self.blend_batching,
             sifting: self.sifting,
             simd: level.simd,

@@ -1,9 +1,10 @@
 //! Choosing a frame's triangles: the cut through the hierarchy, and then what culling keeps of it.
 
-use super::{AutoCull, Cull, DeviceProfile, FrameInput, FrameReport, Source, Style, Switch, TriangleRun};
+use super::{Cull, DeviceProfile, FrameInput, FrameReport, Source, Style, Switch, TriangleRun};
 use crate::camera::View;
+use crate::geometry::{Aabb, Sphere};
 use crate::lod::{Cut, Hierarchy, Proxy, Tolerance};
-use crate::visibility::{CullLayer, CullMode, CullOptions, Culler, Draw, Scene, Surface};
+use crate::visibility::{AutoCull, CullLayer, CullMode, CullOptions, Culler, Draw, Scene, Surface};
 
 /// The exact triangles of a frame, or its simplified ones.
 #[derive(Clone, Copy)]
@@ -40,7 +41,7 @@ pub(super) struct Culling {
 impl Culling {
     pub fn new(device: &DeviceProfile) -> Self {
         Self {
-            auto: AutoCull::new(device),
+            auto: AutoCull::new(device.break_even_triangles),
             exact: Culler::default(),
             simplified: Culler::default(),
             cut: Cut::default(),
@@ -63,14 +64,13 @@ impl Culling {
         }
         // Gives the triangles in the frustum, and those that are drawn.
         let mut cull = |mode| {
-            let usual = style.cull_options(input.world, mode);
             let options = CullOptions {
                 gives_up: settings.early_out == Switch::On,
+                defers_back_faces: settings.early_out == Switch::On,
+                second_core: settings.second_core == Switch::On,
                 simd: settings.simd,
                 section: input.section(),
-                // In pixels of the full picture, or a draft's walls would be full of holes.
-                smallest_occluder: usual.smallest_occluder * input.detail.scale.powi(2),
-                ..usual
+                ..style.cull_options(input.world, mode)
             };
             let Some(Hierarchy { mesh, .. }) = input.hierarchy else {
                 exact.cull(&scene, view, &options);
@@ -79,13 +79,10 @@ impl Culling {
             let near = CullLayer { culler: exact, scene, leaves: Some(&cut.exact) };
             let far =
                 CullLayer { culler: simplified, scene: mesh.scene(proxy_surfaces), leaves: Some(&cut.simplified) };
-            Culler::cull_layers([near, far], view, &options);
+            Culler::cull_layers([near, far], view, &options, &[]);
             counts(&[exact, simplified])
         };
-        auto.weigh(
-            u64::from(view.size().element_product()) * u64::from(style.effects.samples()),
-            input.hierarchy.is_some(),
-        );
+        auto.weigh(view, style.effects.multisampling, input.hierarchy.is_some());
         let mode = match settings.cull {
             Cull::None => CullMode::None,
             Cull::Frustum => CullMode::Frustum,
@@ -97,6 +94,12 @@ impl Culling {
             auto.observe(in_frustum, drawn);
         }
         mode
+    }
+
+    /// Whether the last frame's occluders hide all that a sphere holds.
+    pub fn hides(&self, Sphere { center, radius }: Sphere) -> bool {
+        let bounds = Aabb { min: center - radius, max: center + radius };
+        self.exact.occlusion_buffer().is_some() && !self.exact.is_visible(&bounds)
     }
 
     /// The exact layer, and then the simplified one if there is one.

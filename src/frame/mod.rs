@@ -1,6 +1,5 @@
 //! The front end of a frame. [`Planner::plan`] makes every choice, and returns them as one [`FramePlan`].
 
-mod auto_cull;
 mod blending;
 mod casters;
 mod culling;
@@ -25,7 +24,6 @@ mod subject;
 mod triangle_size;
 mod warm_up;
 
-pub use auto_cull::AutoCull;
 pub use blending::MOST_BLENDED_DRAWS;
 pub use detail::Detail;
 pub use effects::{Backfaces, Effects, Filtering, Quality, Shading, Style, Tonemap};

@@ -177,6 +177,10 @@ impl Planner {
         let lights = input.lighting.shining(input.world, view.eye(), style.effects.shadows);
         let lamps = lights.map(|light| Lamp::new(&light, input.viewpoint.time, style.falloff));
         let mut lamps: Vec<Lamp> = lamps.filter(|lamp| lamp.brightness > 0.0).collect();
+        // A frozen culling camera says nothing of what this one sees.
+        if input.settings.light_culling == Switch::On && input.viewpoint.cull_from.is_none() {
+            lamps.iter_mut().for_each(|lamp| lamp.is_hidden = self.culling.hides(lamp.reach));
+        }
 
         self.shadows.cubes.clear();
         if style.effects.shadows {
@@ -190,7 +194,7 @@ impl Planner {
         }
         if input.settings.light_culling == Switch::On {
             let frustum = view.frustum();
-            lamps.retain(|lamp| frustum.distance_outside(lamp.reach.center) < lamp.reach.radius);
+            lamps.retain(|lamp| !lamp.is_hidden && frustum.distance_outside(lamp.reach.center) < lamp.reach.radius);
             self.clusters.assign(&lamps, view);
         } else {
             self.clusters.assign_all(&lamps);

@@ -1,6 +1,7 @@
 //! Everything that depends on the kind of adapter is decided here.
 
 use super::{PieceSize, TargetFps};
+use crate::visibility::AutoCull;
 
 /// What draws the triangles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,9 +59,9 @@ impl DeviceProfile {
             prefers_low_quality: is_software,
             uploads_in_background: capabilities.threads,
             break_even_triangles: match kind {
-                DeviceKind::Software => 10_000,
-                DeviceKind::IntegratedGpu => 500_000,
-                DeviceKind::DiscreteGpu => 3_000_000,
+                DeviceKind::Software => AutoCull::SOFTWARE,
+                DeviceKind::IntegratedGpu => AutoCull::INTEGRATED_GPU,
+                DeviceKind::DiscreteGpu => AutoCull::DISCRETE_GPU,
             },
             sifts_triangles: is_software,
             waits_for_frames: is_software || !capabilities.timestamps,

@@ -85,8 +85,10 @@ pub struct Settings {
     pub shadow_cache: Switch,
     /// Whether a software adapter samples only one mipmap at `low`.
     pub nearest_mipmap: Switch,
-    /// Whether occlusion stops early in a frame where it hides nothing.
+    /// Whether occlusion stops early in a frame where it hides nothing, and leaves out covered back faces.
     pub early_out: Switch,
+    /// Whether two threads share the occlusion.
+    pub second_core: Switch,
     /// Whether blended triangles that do not overlap are drawn by material.
     pub blend_batching: Switch,
     pub sifting: Switch,
@@ -119,6 +121,7 @@ impl Default for Settings {
             shadow_cache: Switch::On,
             nearest_mipmap: Switch::On,
             early_out: Switch::On,
+            second_core: Switch::On,
             blend_batching: Switch::On,
             sifting: Switch::On,
             simd: Simd::Native,

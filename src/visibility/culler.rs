@@ -1,9 +1,10 @@
 //! One call a frame, from a view to a draw list.
 
 use super::frustum_walk::frustum_walk;
-use super::occlusion::{Occlusion, OcclusionLayer};
-use super::{BitSet, CullMode, CullOptions, CullStats, DrawList, Scene};
+use super::occlusion::{Layer, Occlusion};
+use super::{BitSet, CullMode, CullOptions, CullStats, DrawList, Occluder, Scene};
 use crate::camera::View;
+use crate::geometry::{Aabb, Frustum};
 use crate::tree::Forest;
 
 /// What became of a node.
@@ -20,6 +21,8 @@ pub enum Fate {
 /// Culls frames. Keep one between frames: it allocates only when the forest or the picture grows.
 #[derive(Debug, Default)]
 pub struct Culler {
+    /// The last frame's, if it culled at all.
+    frustum: Option<Frustum>,
     in_frustum: BitSet,
     /// The leaves that occlusion left, if `has_occluded`.
     unoccluded: BitSet,
@@ -41,43 +44,80 @@ pub struct CullLayer<'a> {
 impl Culler {
     /// Finds what `view` sees. Nothing is carried over from earlier frames.
     pub fn cull(&mut self, scene: &Scene, view: &View, options: &CullOptions) -> &DrawList {
-        Self::cull_layers([CullLayer { culler: self, scene: *scene, leaves: None }], view, options);
+        self.cull_with_occluders(scene, view, options, &[])
+    }
+
+    /// Like [`cull`](Self::cull), where things that are not in the scene hide too. They are not in the draw list.
+    pub fn cull_with_occluders(
+        &mut self,
+        scene: &Scene,
+        view: &View,
+        options: &CullOptions,
+        occluders: &[Occluder],
+    ) -> &DrawList {
+        Self::cull_layers([CullLayer { culler: self, scene: *scene, leaves: None }], view, options, occluders);
         &self.list
+    }
+
+    /// Finds what is in a bare frustum, such as a shadow cascade's. Nothing is occluded.
+    pub fn cull_frustum(&mut self, scene: &Scene, frustum: &Frustum) -> &DrawList {
+        self.find_in_frustum(scene, None, frustum, &CullOptions::new(CullMode::Frustum));
+        &self.list
+    }
+
+    /// Whether anything within a box may show in the last frame. False is certain: the box is outside the frustum, or
+    /// wholly behind occluders. It is true of every box before the first frame, and of one that is inside out or
+    /// not finite.
+    pub fn is_visible(&self, bounds: &Aabb) -> bool {
+        let Some(frustum) = &self.frustum else { return true };
+        let is_box = bounds.size().is_finite() && bounds.min.cmple(bounds.max).all();
+        !(is_box && (frustum.excludes(bounds) || self.occlusion_buffer().is_some_and(|buffer| buffer.hides(bounds))))
+    }
+
+    /// The indices of the boxes for which [`is_visible`](Self::is_visible) is true, in rising order.
+    pub fn visible_among(&self, boxes: &[Aabb]) -> impl Iterator<Item = usize> {
+        (0..boxes.len()).filter(|&index| self.is_visible(&boxes[index]))
     }
 
     /// Culls scenes that hide each other. The first culler holds the occlusion buffer and its counters.
     #[doc(hidden)]
-    pub fn cull_layers<const N: usize>(mut layers: [CullLayer; N], view: &View, options: &CullOptions) {
+    pub fn cull_layers<const N: usize>(
+        mut layers: [CullLayer; N],
+        view: &View,
+        options: &CullOptions,
+        occluders: &[Occluder],
+    ) {
         for CullLayer { culler, scene, leaves } in &mut layers {
-            culler.cull_frustum(scene, *leaves, view, options);
+            culler.find_in_frustum(scene, *leaves, &view.frustum(), options);
         }
         if options.mode != CullMode::Occlusion {
             return;
         }
         let (mut occlusion, mut stats) = (std::mem::take(&mut layers[0].culler.occlusion), layers[0].culler.stats);
-        let mut parts = layers.each_mut().map(|CullLayer { culler, scene, .. }| OcclusionLayer {
-            scene: *scene,
-            in_frustum: &culler.in_frustum,
-            kept: &mut culler.unoccluded,
-        });
-        occlusion.cull(&mut parts, view, options, &mut stats);
-        (layers[0].culler.occlusion, layers[0].culler.stats) = (occlusion, stats);
-        for CullLayer { culler, scene, .. } in layers {
-            culler.list.fill(&scene, &culler.unoccluded);
-            culler.has_occluded = true;
+        let parts = layers.each_ref().map(|layer| Layer { scene: layer.scene, in_frustum: &layer.culler.in_frustum });
+        if occlusion.cull(&parts, occluders, view, options, &mut stats) {
+            for (index, CullLayer { culler, scene, .. }) in layers.iter_mut().enumerate() {
+                culler.unoccluded.reset(scene.forest.leaf_count());
+                occlusion.add_kept(index, &mut culler.unoccluded);
+                culler.unoccluded.intersect(&culler.in_frustum);
+                culler.list.fill(scene, &culler.unoccluded);
+                culler.has_occluded = true;
+            }
         }
+        (layers[0].culler.occlusion, layers[0].culler.stats) = (occlusion, stats);
     }
 
-    fn cull_frustum(&mut self, scene: &Scene, leaves: Option<&BitSet>, view: &View, options: &CullOptions) {
+    fn find_in_frustum(&mut self, scene: &Scene, leaves: Option<&BitSet>, frustum: &Frustum, options: &CullOptions) {
         (self.stats, self.has_occluded) = (CullStats::default(), false);
-        let (forest, frustum) = (scene.forest, view.frustum());
+        self.frustum = (options.mode != CullMode::None).then_some(*frustum);
+        let forest = scene.forest;
         self.in_frustum.reset(forest.leaf_count());
         match (options.mode, leaves) {
             (CullMode::None, None) => self.in_frustum.insert_range(0..forest.leaf_count() as u32),
             (CullMode::None, Some(leaves)) => self.in_frustum.clone_from(leaves),
             (_, None) => {
                 self.stats.plane_tests =
-                    frustum_walk(forest, &frustum, options.simd.instructions(), &mut self.in_frustum);
+                    frustum_walk(forest, frustum, options.simd.instructions(), &mut self.in_frustum);
             }
             // A cut is a small part of its forest, so its leaves are tested one by one.
             (_, Some(leaves)) => {

@@ -26,6 +26,8 @@ pub struct Lamp {
     pub color: Vec3,
     pub casts_shadow: bool,
     pub moves: bool,
+    /// Whether all of its reach is behind occluders.
+    pub is_hidden: bool,
     /// The light's own range, and its brightest channel: how much it matters, whatever the falloff.
     pub range: f32,
     pub brightness: f32,
@@ -58,6 +60,7 @@ impl Lamp {
             color,
             casts_shadow: light.shadow,
             moves: light.orbit.is_some_and(|orbit| orbit.radius > 0.0),
+            is_hidden: false,
             range: light.range,
             brightness: own_color.max_element(),
             shadow: None,

@@ -1,5 +1,6 @@
 //! Camera in, draw list out: frustum culling, occlusion culling and blend order.
 
+mod auto_cull;
 mod bitset;
 mod blend_order;
 pub(crate) mod clusters;
@@ -7,12 +8,15 @@ mod culler;
 mod draw_list;
 pub(crate) mod frustum_walk;
 pub(crate) mod lights;
+mod occluder;
 pub(crate) mod occlusion;
 mod options;
 mod scene;
+mod second_core;
 pub(crate) mod shadows;
 mod tree_mesh;
 
+pub use auto_cull::AutoCull;
 #[doc(hidden)]
 pub use bitset::BitSet;
 pub use blend_order::BlendOrder;
@@ -20,6 +24,7 @@ pub use blend_order::BlendOrder;
 pub use culler::CullLayer;
 pub use culler::{Culler, Fate};
 pub use draw_list::{Draw, DrawList};
+pub use occluder::Occluder;
 pub use options::{CullMode, CullOptions, CullStats, Simd};
 pub use scene::{Scene, Surface};
 #[doc(hidden)]

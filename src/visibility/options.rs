@@ -50,6 +50,12 @@ pub struct CullOptions {
     pub smallest_occluder: f32,
     /// Whether occlusion stops looking closely once a frame has shown that it hides next to nothing.
     pub gives_up: bool,
+    /// A bound on occlusion's time, in units of [`CullStats::work`]. What is untested when it runs out is kept.
+    pub work_budget: usize,
+    /// Whether small back faces wait, and are drawn as occluders only where no front face seems to cover them.
+    pub defers_back_faces: bool,
+    /// Whether a thread of this crate's may do half of the occlusion. The result is the same.
+    pub second_core: bool,
     /// A height above which nothing is drawn, and so nothing hides.
     #[doc(hidden)]
     pub section: Option<f32>,
@@ -71,8 +77,11 @@ impl CullOptions {
             multisampled: false,
             one_sided: false,
             occluder_budget: 60_000,
-            smallest_occluder: 2.0,
+            smallest_occluder: 0.25,
             gives_up: true,
+            work_budget: usize::MAX,
+            defers_back_faces: true,
+            second_core: true,
             section: None,
             simd: Simd::Native,
         }
@@ -91,4 +100,6 @@ pub struct CullStats {
     pub occluders: usize,
     /// Boxes tested against the occlusion buffer.
     pub occlusion_tests: usize,
+    /// Occlusion's tests, triangles and filling, each weighed by its cost. It is the same on any machine.
+    pub work: usize,
 }

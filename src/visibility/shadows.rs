@@ -95,12 +95,15 @@ impl ShadowPlan {
         let cut_off = ranking.get(SHADOW_BUDGET).map_or(0.0, |ranked| ranked.score);
         let full = ranking.get(UNFADED - 1).map_or(0.0, |ranked| ranked.score).min(cut_off * FADE_RATIO);
         ranking.truncate(SHADOW_BUDGET);
+        // Hidden lamps keep their rank and their old maps, so that occlusion changes no other lamp's shadow.
+        let wanted: Vec<Sphere> = ranking.iter().map(|ranked| lamps[ranked.lamp].reach).collect();
+        ranking.retain(|ranked| !lamps[ranked.lamp].is_hidden);
 
         self.cubes.clear();
         self.is_behind = false;
         let mut new_cubes = 0;
-        let wanted: Vec<Sphere> = ranking.iter().map(|ranked| lamps[ranked.lamp].reach).collect();
-        for (ranked, &sphere) in ranking.iter().zip(&wanted) {
+        for ranked in &ranking {
+            let sphere = lamps[ranked.lamp].reach;
             let find = |is_it: &dyn Fn(Option<Slot>) -> bool| self.slots.iter().position(|&held| is_it(held));
             let mut slot = find(&|held| held.is_some_and(|held| held.sphere == sphere));
             let is_current =

@@ -3,9 +3,9 @@ use crate::trees::KINDS;
 use abtview::camera::{Lens, Pose, View};
 use abtview::geometry::{Aabb, Plane, Side};
 use abtview::glam::{UVec2, Vec2, Vec3, camera::rh};
-use abtview::internals::{AutoCull, DeviceKind, DeviceProfile};
+use abtview::internals::{DeviceKind, DeviceProfile};
 use abtview::tree::{BuildParams, Forest, TreeKind};
-use abtview::visibility::{BlendOrder, CullMode, CullOptions, Culler, Fate, Scene, Simd, Surface};
+use abtview::visibility::{AutoCull, BlendOrder, CullMode, CullOptions, Culler, Fate, Scene, Simd, Surface};
 use fastrand::Rng;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -219,7 +219,7 @@ fn a_games_own_matrices_give_its_frustum() {
 #[test]
 fn auto_occludes_only_where_it_pays_and_does_not_flip() {
     let switches = |kind, frame: &dyn Fn(usize) -> [usize; 2]| {
-        let (mut auto, mut modes) = (AutoCull::new(&DeviceProfile::typical(kind)), Vec::new());
+        let (mut auto, mut modes) = (AutoCull::new(DeviceProfile::typical(kind).break_even_triangles), Vec::new());
         for [in_frustum, visible] in (0..10_000).map(frame) {
             let mode = auto.mode(|| in_frustum);
             auto.observe(in_frustum, if mode == CullMode::Occlusion { visible } else { in_frustum });

@@ -5,6 +5,7 @@ mod cache;
 mod camera;
 mod command_line;
 mod culling;
+mod games;
 #[cfg(feature = "gltf")]
 mod gltf;
 mod jobs;

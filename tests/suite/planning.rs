@@ -1,14 +1,14 @@
 //! What the planner puts in a plan, with no device.
 
-use crate::support::{Files, TEMPLE, point, quad, session_of, simplified, terrain};
-use abtview::camera::Pose;
+use crate::support::{Files, TEMPLE, point, quad, session_of, simplified, terrain, wall};
+use abtview::camera::{Lens, Pose, View};
 use abtview::glam::{UVec2, Vec3};
 use abtview::internals::{
-    AutoCull, Cull, Detail, DeviceKind, DeviceProfile, DrawCall, FrameInput, FramePlan, MOST_BLENDED_DRAWS, Overlay,
-    Pass, PieceSize, Pieces, Planner, Session, Settings, Shading, Source, Switch, Viewpoint,
+    Cull, Detail, DeviceKind, DeviceProfile, DrawCall, FrameInput, FramePlan, MOST_BLENDED_DRAWS, Overlay, Pass,
+    PieceSize, Pieces, Planner, Session, Settings, Shading, Source, Switch, Viewpoint,
 };
 use abtview::tree::BuildParams;
-use abtview::visibility::CullMode;
+use abtview::visibility::{AutoCull, CullMode};
 use fastrand::Rng;
 
 const SIZE: UVec2 = UVec2::new(640, 360);
@@ -90,14 +90,14 @@ fn occlusion_gives_up_where_it_hides_nothing_and_not_where_it_does() {
 
 #[test]
 fn auto_weighs_the_pictures_size_and_samples() {
-    let mode = |size: UVec2, samples: u64| {
-        let mut auto = AutoCull::new(&DeviceProfile::typical(DeviceKind::IntegratedGpu));
-        auto.weigh(u64::from(size.element_product()) * samples, false);
+    let mode = |size: UVec2, is_multisampled| {
+        let mut auto = AutoCull::new(AutoCull::INTEGRATED_GPU);
+        auto.weigh(&View::new(&Pose::default(), &Lens { fov: 1.0, near: 0.1, size }), is_multisampled, false);
         auto.mode(|| 4_000_000)
     };
     let four_k = UVec2::new(3840, 2160);
     assert_eq!(
-        [mode(UVec2::new(1280, 720), 4), mode(four_k, 1), mode(four_k, 4)],
+        [mode(UVec2::new(1280, 720), true), mode(four_k, false), mode(four_k, true)],
         [CullMode::Occlusion, CullMode::Occlusion, CullMode::Frustum]
     );
 }
@@ -154,4 +154,18 @@ fn the_tree_overlay_and_the_leaves_shading_show_the_cut() {
         draft.overlays.lines.len() == 24 * draft.report.batches
             && draft.overlays.lines.len() * 10 < exact.overlays.lines.len()
     );
+}
+
+#[test]
+fn a_light_behind_a_wall_is_dropped_with_its_shadow_work() {
+    let lights = [[0, 0, 2], [0, 0, -9]].map(|at| format!("[[light]]\nposition = {at:?}\nrange = 3\n")).concat();
+    let walls = wall([-30.0, 30.0], [-30.0, 30.0], 0.0) + &wall([-3.0, 3.0], [-3.0, 3.0], -10.0);
+    let session = Files::obj(walls).scene(&lights).session();
+    let [eye, target] = [9.0, 0.0].map(|z| session.world.coordinates.to_level([0.0, 0.0, z].into()));
+    let counts = |cull, light_culling| {
+        let report = plan_from(&session, &Settings { cull, light_culling, ..Settings::default() }, eye, target).report;
+        [report.lights, report.shadow_faces]
+    };
+    assert_eq!(counts(Cull::Occlusion, Switch::On), [1, 6]);
+    assert_eq!([counts(Cull::Frustum, Switch::On), counts(Cull::Occlusion, Switch::Off)], [[2, 12]; 2]);
 }

@@ -93,5 +93,6 @@ pub(super) fn advanced(ui: &mut Ui, session: &mut Session, settings: &mut Settin
     switch(ui, "blend batching", &mut settings.blend_batching);
     switch(ui, "sifting of drafts", &mut settings.sifting);
     switch(ui, "occlusion's early out", &mut settings.early_out);
+    switch(ui, "occlusion on a second core", &mut settings.second_core);
     choice(ui, "SIMD", &mut settings.simd);
 }

@@ -27,6 +27,24 @@ struct Screen {
     one_sided: bool,
 }
 
+/// The samples of a row that a triangle covers.
+struct Span {
+    y: u32,
+    columns: Range<u32>,
+    depth_at_zero: f32,
+    slope: f32,
+    nearest: f32,
+}
+
+impl Span {
+    /// Zero before the near plane.
+    #[inline]
+    fn depth(&self, x: i32) -> f32 {
+        let depth = self.slope * x as f32 + self.depth_at_zero;
+        if depth <= self.nearest { depth } else { 0.0 }
+    }
+}
+
 impl DepthBuffer {
     /// Relative to the eye. A cut-out or blended surface shows, and so does what is behind it.
     pub fn visible_points(&mut self, scene: &Scene, list: &DrawList, view: &View, one_sided: bool) -> &[Vec3A] {
@@ -43,8 +61,16 @@ impl DepthBuffer {
 
         depths.clear();
         depths.resize(size.element_product() as usize, 0.0);
-        triangles(true)
-            .for_each(|corners| screen.scan(corners, |at, depth| depths[index(at)] = depths[index(at)].max(depth)));
+        triangles(true).for_each(|corners| {
+            screen.scan(corners, |span| {
+                let row =
+                    &mut depths[index(UVec2::new(0, span.y))..][span.columns.start as usize..span.columns.end as usize];
+                for (x, held) in (span.columns.start as i32..).zip(row) {
+                    let depth = span.depth(x);
+                    *held = if depth > *held { depth } else { *held };
+                }
+            })
+        });
         points.clear();
         for corner in cells(0..size.x.div_ceil(TILE), 0..size.y.div_ceil(TILE)).map(|tile| tile * TILE) {
             let end = (corner + TILE).min(size);
@@ -54,9 +80,12 @@ impl DepthBuffer {
         // A deep stack of leaves must not take all the memory.
         let most_points = 16 * depths.len();
         triangles(false).for_each(|corners| {
-            screen.scan(corners, |at, depth| {
-                if depth > depths[index(at)] && points.len() < most_points {
-                    points.push(point(at, depth));
+            screen.scan(corners, |span| {
+                for x in span.columns.clone() {
+                    let (at, depth) = (UVec2::new(x, span.y), span.depth(x as i32));
+                    if depth > depths[index(at)] && points.len() < most_points {
+                        points.push(point(at, depth));
+                    }
                 }
             })
         });
@@ -83,9 +112,8 @@ impl Screen {
         self.from_relative * (Vec3A::from(position) - self.eye)
     }
 
-    /// Gives each sample that the triangle covers, with its depth.
     #[inline]
-    fn scan(&self, [a, b, c]: [Vec3A; 3], mut plot: impl FnMut(UVec2, f32)) {
+    fn scan(&self, [a, b, c]: [Vec3A; 3], mut plot: impl FnMut(Span)) {
         let (mut first, mut end) = (UVec2::ZERO, self.size);
         if a.min(b).min(c).z >= self.near {
             let [a, b, c] = [a / a.z, b / b.z, c / c.z];
@@ -99,26 +127,19 @@ impl Screen {
             return;
         }
         // A neighbour gets just the opposite of each edge, so no sample falls between them.
-        let edges = [a.cross(b), b.cross(c), c.cross(a)].map(|edge| edge * volume.signum());
-        let (plane, nearest) = (normal / volume, self.near.recip());
+        let edges = (Mat3A::from_cols(a.cross(b), b.cross(c), c.cross(a)) * volume.signum()).transpose();
+        // A level edge bounds the left too: by everything or by nothing.
+        let is_right = edges.x_axis.cmplt(Vec3A::ZERO);
+        let step = Vec3A::select(edges.x_axis.cmpeq(Vec3A::ZERO), Vec3A::MIN, -edges.x_axis.recip());
+        let (plane, nearest, limits) =
+            (normal / volume, self.near.recip(), [first, end].map(|at| Vec3A::splat(at.x as f32)));
         for y in first.y..end.y {
-            let (mut left, mut right) = (first.x as f32, end.x as f32);
-            for edge in edges {
-                let rest = edge.y * y as f32 + edge.z;
-                if edge.x > 0.0 {
-                    left = left.max(-rest / edge.x);
-                } else if edge.x < 0.0 {
-                    right = right.min(-rest / edge.x);
-                } else if rest < 0.0 {
-                    right = left;
-                }
-            }
-            let (span, row_depth) = (ceiling(Vec2::new(left, right)), plane.y * y as f32 + plane.z);
-            for x in span.x..span.y {
-                let depth = plane.x * x as f32 + row_depth;
-                if depth <= nearest {
-                    plot(UVec2::new(x, y), depth);
-                }
+            let crossings = ((edges.y_axis * y as f32 + edges.z_axis) * step).max(limits[0]).min(limits[1]);
+            let left = Vec3A::select(is_right, limits[0], crossings).max_element();
+            let span = ceiling(Vec2::new(left, Vec3A::select(is_right, crossings, limits[1]).min_element()));
+            if span.x < span.y {
+                let depth_at_zero = plane.y * y as f32 + plane.z;
+                plot(Span { y, columns: span.x..span.y, depth_at_zero, slope: plane.x, nearest });
             }
         }
     }

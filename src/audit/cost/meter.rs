@@ -6,9 +6,9 @@ use super::overlap::deepest_overlap;
 use super::tally::Tally;
 use crate::audit::AuditOptions;
 use crate::camera::{Pose, View};
-use crate::frame::{AutoCull, Cull, DeviceKind, DeviceProfile, Style};
+use crate::frame::{Cull, DeviceKind, DeviceProfile, Style};
 use crate::geometry::Sphere;
-use crate::visibility::{CullMode, CullOptions, Culler, Scene};
+use crate::visibility::{AutoCull, CullMode, CullOptions, Culler, Scene};
 use crate::world::{Inventory, World};
 
 /// Keeps its buffers from view to view, and nothing that changes a result.
@@ -37,14 +37,15 @@ impl Meter {
         // Always the same device, so that the result is the same on any machine.
         let device = DeviceProfile::typical(DeviceKind::Software);
         let style = camera.settings().style(&device, 0);
-        let options = |mode| CullOptions { simd, ..style.cull_options(world, mode) };
+        // The other cores have views of their own.
+        let options = |mode| CullOptions { simd, second_core: false, ..style.cull_options(world, mode) };
         let options = options(match camera.cull {
             Cull::None => CullMode::None,
             Cull::Frustum => CullMode::Frustum,
             Cull::Occlusion => CullMode::Occlusion,
             Cull::Auto => {
-                let mut auto = AutoCull::new(&device);
-                auto.weigh(u64::from(view.size().element_product()) * u64::from(style.effects.samples()), false);
+                let mut auto = AutoCull::new(device.break_even_triangles);
+                auto.weigh(view, style.effects.multisampling, false);
                 auto.first_choice(self.culler.cull(scene, view, &options(CullMode::Frustum)).triangles())
             }
         });

@@ -6,21 +6,17 @@ use glam::{Vec3, Vec4};
 /// Each of the five planes can add a corner.
 const MOST_CORNERS: usize = 8;
 
-/// Whether a clip-space corner (x, y, w) needs no clipping.
+/// Whether a clip-space corner needs no clipping.
 #[inline(always)]
 pub(super) fn is_inside(screen: &Screen, corner: Vec3) -> bool {
-    corner.z >= screen.near && corner.x.abs().max(corner.y.abs()) <= corner.z * GUARD_BAND
+    corner.z >= screen.near && corner.x.abs().max(corner.y.abs()) <= screen.w_of(corner) * GUARD_BAND
 }
 
 /// The part of a clip-space triangle that is inside, as a fan of triangles.
 pub(super) fn clip(screen: &Screen, triangle: [Vec3; 3]) -> impl Iterator<Item = [Vec3; 3]> {
-    let planes = [
-        Vec4::new(0.0, 0.0, 1.0, -screen.near),
-        Vec4::new(1.0, 0.0, GUARD_BAND, 0.0),
-        Vec4::new(-1.0, 0.0, GUARD_BAND, 0.0),
-        Vec4::new(0.0, 1.0, GUARD_BAND, 0.0),
-        Vec4::new(0.0, -1.0, GUARD_BAND, 0.0),
-    ];
+    let band = if screen.is_orthographic { Vec4::W } else { Vec4::Z } * GUARD_BAND;
+    let planes =
+        [Vec4::new(0.0, 0.0, 1.0, -screen.near), band + Vec4::X, band - Vec4::X, band + Vec4::Y, band - Vec4::Y];
     // Double precision, because a wall may be a million times longer than the near plane is far.
     let mut corners = [glam::DVec3::ZERO; MOST_CORNERS];
     corners[..3].copy_from_slice(&triangle.map(|corner| corner.as_dvec3()));

@@ -1,21 +1,23 @@
-//! The walk: nodes of all the trees, nearest first, each tested and then drawn as an occluder.
+//! The walk over one strip: nodes of all the trees, nearest first, each tested and then drawn as an occluder.
 
-use super::OcclusionBuffer;
-use super::screen::Footprint;
-use crate::camera::View;
-use crate::geometry::Triangle;
+use super::rasteriser::Rasteriser;
+use super::scalar::{Faces, Probes};
+use super::screen::{Footprint, Screen};
+use super::strip::{Strip, TILE};
+use crate::geometry::{Frustum, Triangle};
 use crate::tree::Batch;
-use crate::visibility::{BitSet, CullOptions, CullStats, Scene, Surface};
+use crate::visibility::{BitSet, CullOptions, CullStats, Occluder, Scene, Surface};
+use glam::Vec3;
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, VecDeque};
 use std::ops::Range;
 
 /// A leaf is drawn as an occluder only if its box has this many times the smallest occluder's area
-/// for each triangle. Boxes are mostly empty, so below that hardly a triangle would qualify.
-const BOX_EMPTINESS: f32 = 4.0;
+/// for each triangle. Boxes are mostly empty, so below that few triangles would cover a sample.
+const BOX_EMPTINESS: f32 = 6.0;
 
 /// After each this many visible leaves, the walk asks whether it is worth going on.
-const TRIAL_LEAVES: usize = 1536;
+const TRIAL_LEAVES: usize = 768;
 /// It is not, if in that time it has hidden fewer leaves than this.
 const LEAST_HIDDEN_LEAVES: usize = TRIAL_LEAVES / 48;
 /// Once it has given up, a subtree of this many leaves is kept or dropped whole, unless it has occluders to draw.
@@ -23,19 +25,51 @@ const COARSE_LEAVES: usize = 128;
 /// One such stretch of leaves in this many is still walked, so that the walk notices when it starts to pay.
 const PROBE_PERIOD: u32 = 32;
 
+/// Back faces wait for so many more batches, among which their front faces are likely to be.
+const WAITING_BATCHES: usize = 32;
+
+/// The unit of work is filling one tile. Testing a box costs this, and a unit for every `TESTED_TILES` under it.
+const BOX_WORK: usize = 10;
+const TESTED_TILES: usize = 8;
+const TRIANGLE_WORK: usize = 2;
+
+/// A scene, and its leaves that the frustum kept.
+#[derive(Clone, Copy)]
+pub(in crate::visibility) struct Layer<'a> {
+    pub scene: Scene<'a>,
+    pub in_frustum: &'a BitSet,
+}
+
+/// What every strip is given.
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    /// One or two.
+    pub layers: &'a [Layer<'a>],
+    pub occluders: &'a [Occluder],
+    pub frustum: &'a Frustum,
+    pub screen: &'a Screen,
+    /// With one strip's share of the budgets.
+    pub options: &'a CullOptions,
+}
+
+/// One strip's results, and its memory from frame to frame.
 #[derive(Debug, Default)]
-pub(in crate::visibility) struct Occlusion {
-    pub buffer: OcclusionBuffer,
+pub(super) struct Walker {
+    /// The leaves of each layer that may show in the strip.
+    pub kept: [BitSet; 2],
+    pub stats: CullStats,
     /// Nodes to visit. From the top, a key's bits are the distance, the layer and the node.
     queue: BinaryHeap<Reverse<u64>>,
     candidates: Vec<Candidate>,
+    back_faces: VecDeque<BackFaces>,
 }
 
-pub(in crate::visibility) struct OcclusionLayer<'a> {
-    pub scene: Scene<'a>,
-    pub in_frustum: &'a BitSet,
-    /// Is filled with the leaves of `in_frustum` that may show.
-    pub kept: &'a mut BitSet,
+/// Triangles whose small back faces have not been drawn.
+#[derive(Debug)]
+struct BackFaces {
+    layer: usize,
+    triangles: Range<u32>,
+    probes: Probes,
 }
 
 /// A leaf that nothing hid when its turn came.
@@ -68,93 +102,164 @@ impl Trial {
     }
 }
 
-/// Whether triangles under this footprint are likely to be large enough to occlude, and within the budget.
-fn are_occluders(triangles: usize, footprint: &Footprint, options: &CullOptions, stats: &CullStats) -> bool {
-    let is_large = footprint.pixels >= triangles as f32 * options.smallest_occluder * BOX_EMPTINESS;
-    is_large && stats.occluders + triangles <= options.occluder_budget
-}
+impl Walker {
+    /// Makes room for the worst view now, so that no later one allocates.
+    pub fn reset(&mut self, layers: &[Layer]) {
+        let leaves = layers.iter().map(|layer| layer.scene.forest.leaf_count()).sum();
+        self.stats = CullStats::default();
+        self.queue.clear();
+        self.queue.reserve(leaves);
+        self.candidates.clear();
+        self.candidates.reserve(leaves);
+        self.back_faces.clear();
+        self.back_faces.reserve(WAITING_BATCHES + 1);
+        self.kept.iter_mut().zip(layers).for_each(|(kept, layer)| kept.reset(layer.scene.forest.leaf_count()));
+    }
 
-impl OcclusionLayer<'_> {
-    fn key(&self, layer: usize, node: u32, view: &View) -> Option<Reverse<u64>> {
-        let forest = self.scene.forest;
-        self.in_frustum.any_in(forest.leaves_below(node)).then(|| {
-            let distance = forest.nodes()[node as usize].bounds.distance_squared(view.eye());
-            Reverse(u64::from(distance.to_bits()) << 33 | (layer as u64) << 32 | u64::from(node))
-        })
+    pub fn run(&mut self, job: Job, strip: &mut Strip) {
+        let Self { kept, stats, queue, candidates, back_faces } = self;
+        let rasteriser = Rasteriser::new(job.screen, strip);
+        let mut walk = Walk { job, rasteriser, kept, queue, back_faces, tests: 0, work: 0 };
+        walk.draw_moving_occluders();
+        walk.visit_nodes(candidates);
+        walk.draw_back_faces(0);
+        // Boxes overlap, so a leaf's occluders often come after it: ask again now that all are drawn.
+        candidates.iter().for_each(|candidate| walk.retest(candidate));
+        let occluders = walk.rasteriser.target.triangles;
+        *stats = CullStats { occluders, occlusion_tests: walk.tests, work: walk.work(), ..CullStats::default() };
     }
 }
 
-impl Occlusion {
-    /// Takes one layer or two.
-    pub fn cull(&mut self, layers: &mut [OcclusionLayer], view: &View, options: &CullOptions, stats: &mut CullStats) {
-        self.buffer.clear(view, options);
-        self.candidates.clear();
-        let leaves = layers.iter().map(|layer| layer.scene.forest.leaf_count()).sum();
-        self.candidates.reserve(leaves);
-        self.queue.reserve(leaves);
-        for (index, layer) in layers.iter_mut().enumerate() {
-            layer.kept.reset(layer.scene.forest.leaf_count());
-            let trees = layer.scene.forest.trees.iter().filter(|tree| layer.in_frustum.any_in(tree.leaves.clone()));
-            self.queue.extend(trees.filter_map(|tree| layer.key(index, tree.root, view)));
-        }
-        self.walk(layers, view, options, stats);
+struct Walk<'a> {
+    job: Job<'a>,
+    rasteriser: Rasteriser<'a>,
+    kept: &'a mut [BitSet; 2],
+    queue: &'a mut BinaryHeap<Reverse<u64>>,
+    back_faces: &'a mut VecDeque<BackFaces>,
+    tests: usize,
+    /// All but the filling, which the rasteriser counts.
+    work: usize,
+}
 
-        // Boxes overlap, so a leaf's occluders often come after it: ask again now that all are drawn.
-        stats.occlusion_tests += self.candidates.len();
-        for &Candidate { layer, leaf, ref footprint } in &self.candidates {
-            let Scene { forest, positions, .. } = layers[layer].scene;
-            // A box is mostly empty, so its triangles are tested too. That stops at the first visible one.
-            let hides_batch =
-                |batch: &Batch| self.buffer.hides_triangles(positions, forest.triangles_in(&batch.triangles));
-            if !self.buffer.hides(footprint) && !forest.leaf_batches(leaf).all(hides_batch) {
-                layers[layer].kept.insert(leaf);
+impl Walk<'_> {
+    fn draw_moving_occluders(&mut self) {
+        for occluder in self.job.occluders.iter().filter(|occluder| !self.job.frustum.excludes(occluder.bounds())) {
+            if self.can_draw(occluder.triangles().len()) {
+                self.draw(occluder.positions(), occluder.triangles(), Faces::All);
             }
         }
-        layers.iter_mut().for_each(|layer| layer.kept.intersect(layer.in_frustum));
     }
 
-    fn walk(&mut self, layers: &mut [OcclusionLayer], view: &View, options: &CullOptions, stats: &mut CullStats) {
+    fn visit_nodes(&mut self, candidates: &mut Vec<Candidate>) {
+        let Job { layers, options, .. } = self.job;
+        for (layer, Layer { scene, .. }) in layers.iter().enumerate() {
+            scene.forest.roots().for_each(|root| self.enqueue(layer, root));
+        }
         let mut trial = Trial::default();
         while let Some(Reverse(key)) = self.queue.pop() {
-            let (index, node) = ((key >> 32 & 1) as usize, key as u32);
-            let layer = &mut layers[index];
-            let (scene, forest) = (layer.scene, layer.scene.forest);
-            let (footprint, leaves) =
-                (self.buffer.footprint(&forest.nodes()[node as usize].bounds), forest.leaves_below(node));
-            stats.occlusion_tests += 1;
-            if self.buffer.hides(&footprint) {
-                trial.hidden_leaves += leaves.len();
+            let (layer, node) = ((key >> 32 & 1) as usize, key as u32);
+            let Layer { scene, in_frustum } = &layers[layer];
+            let (forest, leaves) = (scene.forest, scene.forest.leaves_below(node));
+            if self.work() >= options.work_budget {
+                self.kept[layer].insert_range(leaves);
+                continue;
+            }
+            let footprint = self.rasteriser.reader().footprint(&forest.nodes()[node as usize].bounds);
+            if self.hides(&footprint) {
+                trial.hidden_leaves += if self.is_beside(&footprint) { 0 } else { leaves.len() };
             } else if options.gives_up
                 && trial.skips(&leaves)
-                && !are_occluders(leaves.len() * forest.leaf_size() as usize / 2, &footprint, options, stats)
+                && !self.are_occluders(leaves.len() * forest.leaf_size() as usize / 2, &footprint)
             {
-                layer.kept.insert_range(leaves);
+                self.kept[layer].insert_range(leaves);
             } else if !forest.is_leaf(node) {
-                self.queue.extend(forest.children(node).filter_map(|child| layer.key(index, child, view)));
-            } else if !(layer.in_frustum.contains(leaves.end) && is_repeated_by_next(&scene, leaves.start)) {
-                self.draw_leaf(&scene, leaves.start, &footprint, options, stats);
-                self.candidates.push(Candidate { layer: index, leaf: leaves.start, footprint });
+                forest.children(node).for_each(|child| self.enqueue(layer, child));
+            } else if !(in_frustum.contains(leaves.end) && is_repeated_by_next(scene, leaves.start)) {
+                self.draw_leaf(layer, leaves.start, &footprint);
+                candidates.push(Candidate { layer, leaf: leaves.start, footprint });
                 trial.count_visible_leaf();
             }
         }
     }
 
-    fn draw_leaf(
-        &mut self,
-        scene: &Scene,
-        leaf: u32,
-        footprint: &Footprint,
-        options: &CullOptions,
-        stats: &mut CullStats,
-    ) {
+    fn enqueue(&mut self, layer: usize, node: u32) {
+        let Layer { scene: Scene { forest, .. }, in_frustum } = self.job.layers[layer];
+        if in_frustum.any_in(forest.leaves_below(node)) {
+            let distance = self.job.screen.remoteness(&forest.nodes()[node as usize].bounds);
+            self.queue.push(Reverse(u64::from(distance.to_bits()) << 33 | (layer as u64) << 32 | u64::from(node)));
+        }
+    }
+
+    fn retest(&mut self, &Candidate { layer, leaf, ref footprint }: &Candidate) {
+        let Scene { forest, positions, .. } = self.job.layers[layer].scene;
+        // A box is mostly empty, so its triangles are tested too. That stops at the first visible one.
+        let hides_batch = |walk: &mut Self, batch: &Batch| {
+            walk.work += batch.triangles.len() * TRIANGLE_WORK;
+            walk.rasteriser.reader().hides_triangles(positions, forest.triangles_in(&batch.triangles))
+        };
+        let is_hidden = self.work() < self.job.options.work_budget
+            && (self.hides(footprint) || forest.leaf_batches(leaf).all(|batch| hides_batch(self, batch)));
+        if !is_hidden {
+            self.kept[layer].insert(leaf);
+        }
+    }
+
+    fn hides(&mut self, footprint: &Footprint) -> bool {
+        self.tests += 1;
+        self.work += BOX_WORK + footprint.area() / (TILE.element_product() as usize * TESTED_TILES);
+        self.rasteriser.reader().hides(footprint)
+    }
+
+    fn is_beside(&self, Footprint { samples: [first, last], .. }: &Footprint) -> bool {
+        self.rasteriser.target.strip.columns_over(first.x, last.x).is_empty()
+    }
+
+    fn draw_leaf(&mut self, layer: usize, leaf: u32, footprint: &Footprint) {
+        let (scene, options) = (self.job.layers[layer].scene, self.job.options);
         if options.section.is_some_and(|height| scene.forest.leaf_bounds(leaf).max.y > height) {
             return;
         }
-        for batch in scene.forest.leaf_batches(leaf).filter(|batch| scene.surface(batch.material) == Surface::Solid) {
-            if are_occluders(batch.triangles.len(), footprint, options, stats) {
-                stats.occluders += self.buffer.draw(scene.positions, scene.forest.triangles_in(&batch.triangles));
+        let faces = if options.defers_back_faces { Faces::AllButSmallBacks } else { Faces::All };
+        for Batch { material, triangles, .. } in scene.forest.leaf_batches(leaf) {
+            if scene.surface(*material) == Surface::Solid && self.are_occluders(triangles.len(), footprint) {
+                let probes = self.draw(scene.positions, scene.forest.triangles_in(triangles), faces);
+                self.back_faces.push_back(BackFaces { layer, triangles: triangles.clone(), probes });
+                self.draw_back_faces(WAITING_BATCHES);
             }
         }
+    }
+
+    /// Settles the batches that have waited longest, until `left` remain.
+    fn draw_back_faces(&mut self, left: usize) {
+        while self.back_faces.len() > left
+            && let Some(BackFaces { layer, triangles, probes }) = self.back_faces.pop_front()
+        {
+            if self.rasteriser.are_uncovered(&probes) && self.can_draw(triangles.len()) {
+                let Scene { forest, positions, .. } = self.job.layers[layer].scene;
+                self.draw(positions, forest.triangles_in(&triangles), Faces::SmallBacks);
+            }
+        }
+    }
+
+    fn draw(&mut self, positions: &[Vec3], triangles: &[[u32; 3]], faces: Faces) -> Probes {
+        self.work += triangles.len() * TRIANGLE_WORK;
+        self.rasteriser.draw(positions, triangles, faces)
+    }
+
+    /// Whether triangles under this footprint are likely to be large enough to occlude, and within the budgets.
+    fn are_occluders(&self, triangles: usize, footprint: &Footprint) -> bool {
+        let least_area = self.job.screen.least_double_area / 2.0;
+        footprint.area() as f32 >= triangles as f32 * least_area * BOX_EMPTINESS && self.can_draw(triangles)
+    }
+
+    /// Half of the work is kept for the tests, without which drawing gains nothing.
+    fn can_draw(&self, triangles: usize) -> bool {
+        let (target, options) = (&self.rasteriser.target, self.job.options);
+        target.triangles + triangles <= options.occluder_budget && self.work() < options.work_budget / 2
+    }
+
+    fn work(&self) -> usize {
+        self.work + self.rasteriser.target.tiles
     }
 }
 

@@ -1,64 +1,136 @@
-//! Drawing occluders with plain loops: the definition of what `vector` must compute, bit for bit.
+//! Drawing and testing with plain loops: the definition of what `vector` must compute, bit for bit.
 
 use super::clip::{clip, is_inside};
-use super::screen::{CELL, CELL_X, CELL_Y, SUBPIXELS, Screen, Setup, TILE, Tile};
+use super::screen::{Footprint, ORTHOGRAPHIC_HORIZON, SUBPIXELS, Screen};
+use super::strip::{CELL, CELL_X, CELL_Y, Strip, TILE, Tile};
 use crate::geometry::Aabb;
-use glam::{Vec2, Vec3};
+use glam::{IVec2, Vec2, Vec3};
 
-pub(super) fn draw(tiles: &mut [Tile], screen: &Screen, positions: &[Vec3], triangles: &[[u32; 3]]) -> usize {
-    let mut drawn = 0;
-    for triangle in triangles {
+/// A triangle ready to be drawn, in samples, with its corners from top to bottom.
+#[derive(Clone, Copy)]
+pub(super) struct Setup {
+    pub top: Vec2,
+    pub middle: Vec2,
+    /// The rows of samples that it covers: the first, and the one after the last.
+    pub rows: [i32; 2],
+    /// The same for the columns of samples that it may cover.
+    pub columns: [i32; 2],
+    /// The change in x for each row, from top to bottom, top to middle and middle to bottom.
+    pub slopes: [f32; 3],
+    /// Depth at `top`, lowered so that the plane gives a cell's furthest depth at its first corner.
+    pub depth: f32,
+    pub gradient: Vec2,
+    pub furthest: f32,
+    pub nearest: f32,
+}
+
+/// Where triangles go, and how much has been drawn.
+pub(super) struct Target<'a> {
+    pub strip: &'a mut Strip,
+    pub triangles: usize,
+    /// The tiles in the rectangles round the triangles.
+    pub tiles: usize,
+}
+
+/// Which triangles a call draws.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Faces {
+    All,
+    AllButSmallBacks,
+    SmallBacks,
+}
+
+/// The middles of up to eight back faces, in samples: the largest among every eighth triangle.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Probes {
+    pub x: [f32; 8],
+    pub y: [f32; 8],
+    pub depth: [f32; 8],
+    /// Zero where there is none.
+    pub area: [f32; 8],
+}
+
+pub(super) fn draw(
+    target: &mut Target,
+    screen: &Screen,
+    positions: &[Vec3],
+    triangles: &[[u32; 3]],
+    faces: Faces,
+) -> Probes {
+    let mut probes = Probes::default();
+    for (lane, triangle) in (0..8).cycle().zip(triangles) {
         let corners = triangle.map(|index| screen.clip_of(positions[index as usize]));
         if is_off_screen(screen, corners) {
             continue;
         }
-        if corners.iter().all(|&corner| is_inside(screen, corner)) {
-            drawn += set_up(screen, corners, screen.least_double_area)
-                .map(|setup| fill(tiles, screen, &setup))
-                .iter()
-                .count();
-        } else {
-            clipped_setups(screen, corners).for_each(|setup| fill(tiles, screen, &setup));
-            drawn += 1;
+        if !corners.iter().all(|&corner| is_inside(screen, corner)) {
+            if faces != Faces::SmallBacks {
+                clipped_setups(screen, corners).for_each(|setup| fill(target, screen, &setup));
+                target.triangles += 1;
+            }
+            continue;
+        }
+        let corners = corners.map(|corner| to_samples(screen, corner));
+        let (facing, setup) = (double_area(corners) * screen.front, set_up(screen, corners));
+        let has_samples = setup.rows[0] < setup.rows[1] && setup.columns[0] < setup.columns[1];
+        if !has_samples || drawn_size(screen, facing) <= screen.least_double_area {
+            continue;
+        }
+        let is_small_back = facing < 0.0 && -facing < screen.small_double_area;
+        if faces == Faces::All || is_small_back == (faces == Faces::SmallBacks) {
+            fill(target, screen, &setup);
+            target.triangles += 1;
+        } else if is_small_back && -facing > probes.area[lane] {
+            let middle = (corners[0] + corners[1] + corners[2]) * (1.0 / 3.0);
+            [probes.x[lane], probes.y[lane], probes.depth[lane], probes.area[lane]] = middle.extend(-facing).to_array();
         }
     }
-    drawn
+    probes
 }
 
 /// `near` lies a little past the real near plane, so only what is well before it counts as off.
 pub(super) fn is_off_screen(screen: &Screen, corners: [Vec3; 3]) -> bool {
-    let all = |is_outside: &dyn Fn(Vec3) -> bool| corners.into_iter().all(is_outside);
-    all(&|p| p.z < screen.near / 2.0)
-        || all(&|p| p.x > p.z)
-        || all(&|p| -p.x > p.z)
-        || all(&|p| p.y > p.z)
-        || all(&|p| -p.y > p.z)
+    let all = |is_outside: &dyn Fn(Vec3, f32) -> bool| corners.into_iter().all(|p| is_outside(p, screen.w_of(p)));
+    all(&|p, _| p.z < screen.near / 2.0)
+        || all(&|p, w| p.x < w * screen.sides[0])
+        || all(&|p, w| p.x > w * screen.sides[1])
+        || all(&|p, w| p.y > w)
+        || all(&|p, w| -p.y > w)
 }
 
 /// Every piece is kept however thin it is, since leaving one out would crack a large occluder.
 pub(super) fn clipped_setups(screen: &Screen, corners: [Vec3; 3]) -> impl Iterator<Item = Setup> {
-    clip(screen, corners).filter_map(|piece| set_up(screen, piece, 0.0))
+    let pieces = clip(screen, corners).map(|piece| piece.map(|corner| to_samples(screen, corner)));
+    pieces
+        .filter(|&piece| drawn_size(screen, double_area(piece) * screen.front) > 0.0)
+        .map(|piece| set_up(screen, piece))
 }
 
-/// Pixels from the top left, and `1/w`.
+/// Pixels from the top left, and depth.
 fn to_pixels(screen: &Screen, clip: Vec3) -> Vec3 {
-    let depth = 1.0 / clip.z;
-    Vec3::new((1.0 + clip.x * depth) * screen.half.x, (1.0 - clip.y * depth) * screen.half.y, depth)
+    let scale = 1.0 / screen.w_of(clip);
+    let depth = if screen.is_orthographic { ORTHOGRAPHIC_HORIZON - clip.z } else { scale };
+    Vec3::new((1.0 + clip.x * scale) * screen.half.x, (1.0 - clip.y * scale) * screen.half.y, depth)
 }
 
-fn set_up(screen: &Screen, corners: [Vec3; 3], least_double_area: f32) -> Option<Setup> {
+fn to_samples(screen: &Screen, clip: Vec3) -> Vec3 {
     let snap = |pixels: f32| (pixels * SUBPIXELS).round_ties_even() * (1.0 / SUBPIXELS);
-    let [mut a, mut b, mut c] = corners.map(|corner| {
-        let pixel = to_pixels(screen, corner);
-        Vec3::new(snap(pixel.x), snap(pixel.y) * screen.rows_per_pixel, pixel.z)
-    });
+    let pixel = to_pixels(screen, clip);
+    Vec3::new(snap(pixel.x), snap(pixel.y) * screen.rows_per_pixel, pixel.z)
+}
+
+fn double_area([a, b, c]: [Vec3; 3]) -> f32 {
+    (b - a).truncate().perp_dot((c - a).truncate())
+}
+
+/// From twice a triangle's area, which is positive for a front face.
+fn drawn_size(screen: &Screen, facing: f32) -> f32 {
+    if screen.one_sided { facing } else { facing.abs() }
+}
+
+fn set_up(screen: &Screen, corners: [Vec3; 3]) -> Setup {
+    let ([mut a, mut b, mut c], double_area) = (corners, double_area(corners));
     let (ab, ac) = (b - a, c - a);
-    // With y pointing down, a front face has a negative area.
-    let double_area = ab.x * ac.y - ac.x * ab.y;
-    let size = if screen.one_sided { -double_area } else { double_area.abs() };
-    if size <= least_double_area {
-        return None;
-    }
     let gradient = Vec2::new(ab.z * ac.y - ac.z * ab.y, ac.z * ab.x - ab.z * ac.x) / double_area;
 
     let order = |upper: &mut Vec3, lower: &mut Vec3| {
@@ -71,35 +143,32 @@ fn set_up(screen: &Screen, corners: [Vec3; 3], least_double_area: f32) -> Option
     order(&mut a, &mut b);
     let (min, max) = (a.min(b).min(c), a.max(b).max(c));
     let across_cell = (gradient * CELL.as_vec2()).min(Vec2::ZERO);
-    Some(Setup {
+    let [lowest, highest] = screen.sample_x_range();
+    Setup {
         top: a.truncate(),
         middle: b.truncate(),
-        bottom_y: c.y,
+        rows: [a.y, c.y].map(|y| (y - 0.5).ceil() as i32),
+        columns: [min.x - highest, max.x - lowest].map(|x| x.ceil() as i32),
         slopes: [c - a, b - a, c - b].map(|edge| edge.x / edge.y),
-        left: min.x,
-        right: max.x,
         depth: a.z + (across_cell.x + across_cell.y),
         gradient,
         furthest: min.z,
         nearest: max.z,
-    })
+    }
 }
 
-fn fill(tiles: &mut [Tile], screen: &Screen, setup: &Setup) {
-    for band in screen.tile_range(1, setup.top.y, setup.bottom_y) {
+fn fill(target: &mut Target, screen: &Screen, setup: &Setup) {
+    let bands = target.strip.bands_over(setup.rows[0], setup.rows[1] - 1);
+    let columns = target.strip.columns_over(setup.columns[0], setup.columns[1] - 1);
+    target.tiles += bands.len() * columns.len();
+    for band in bands {
         let top = (band * TILE.y) as f32;
         let spans: [[i32; 2]; 8] =
-            std::array::from_fn(|row| span(setup, top + (row as f32 + 0.5), screen.sample_x[row]));
-        let covered = || spans.iter().filter(|[start, end]| start < end);
-        let (Some(start), Some(end)) = (covered().map(|span| span[0]).min(), covered().map(|span| span[1]).max())
-        else {
-            continue;
-        };
-        for column in screen.tile_range(0, start as f32, end as f32 - 1.0) {
-            let left = column * TILE.x;
+            std::array::from_fn(|row| span(setup, band * TILE.y + row as i32, screen.sample_x[row]));
+        for column in columns.clone() {
+            let (left, tile) = (column * TILE.x, target.strip.tile_mut(band, column));
             let from = |x: i32| u32::MAX.checked_shl((x - left).max(0) as u32).unwrap_or(0);
             let rows = spans.map(|[start, end]| (from(start) & !from(end)).to_le_bytes());
-            let tile = &mut tiles[(band * screen.tiles.x + column) as usize];
             for cell in 0..8 {
                 let cover = u32::from_le_bytes(std::array::from_fn(|row| rows[cell / 4 * 4 + row][cell % 4]));
                 let at_row = setup.depth + (CELL_Y[cell] + (top - setup.top.y)) * setup.gradient.y;
@@ -112,10 +181,11 @@ fn fill(tiles: &mut [Tile], screen: &Screen, setup: &Setup) {
 
 /// The first sample of a row that is covered, and the first after it that is not. Both triangles
 /// on an edge compute the same number for it, so they leave no crack.
-fn span(setup: &Setup, y: f32, sample_x: f32) -> [i32; 2] {
-    if y < setup.top.y || y >= setup.bottom_y {
+fn span(setup: &Setup, row: i32, sample_x: f32) -> [i32; 2] {
+    if row < setup.rows[0] || row >= setup.rows[1] {
         return [0, 0];
     }
+    let y = row as f32 + 0.5;
     let along = |from: Vec2, slope: f32| from.x + (y - from.y) * slope;
     let long = along(setup.top, setup.slopes[0]);
     let short =
@@ -146,10 +216,18 @@ fn merge(tile: &mut Tile, cell: usize, cover: u32, depth: f32) {
     }
 }
 
-/// The box round clip-space corners in pixels and `1/w`, unless one is nearer than the near plane.
+/// The box round clip-space corners in pixels and depth, unless one is nearer than the near plane.
 pub(super) fn project<const N: usize>(screen: &Screen, corners: [Vec3; N]) -> Option<Aabb> {
     corners
         .iter()
         .all(|corner| corner.z >= screen.near)
         .then(|| Aabb::around(corners.map(|corner| to_pixels(screen, corner))))
+}
+
+pub(super) fn hides(strips: &[Strip], footprint: &Footprint) -> bool {
+    let [first, last] = footprint.samples.map(|sample| sample / CELL);
+    let mut cells = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
+    cells.all(|cell| {
+        strips.iter().filter_map(|strip| strip.cell_depth(cell * CELL)).all(|depth| depth > footprint.nearest)
+    })
 }

@@ -1,15 +1,12 @@
-//! What the buffer and both rasterisers share: tiles, the mapping to samples, and a triangle's setup.
+//! From the world to the picture's samples.
 
+use super::strip::{CELL, Strip, TILE};
+use crate::camera::{Projection, View};
 use crate::geometry::Aabb;
-use glam::{IVec2, Vec2, Vec3};
+use crate::visibility::CullOptions;
+use fearless_simd::Level;
+use glam::{IVec2, Vec2, Vec3, Vec4};
 
-/// The samples in a cell, whose coverage fills 32 bits, a byte to a row.
-pub(super) const CELL: IVec2 = IVec2::new(8, 4);
-/// The samples in a tile: 4 × 2 cells, one to a vector lane.
-pub(super) const TILE: IVec2 = IVec2::new(32, 8);
-/// Where each lane's cell starts in its tile.
-pub(super) const CELL_X: [f32; 8] = [0.0, 8.0, 16.0, 24.0, 0.0, 8.0, 16.0, 24.0];
-pub(super) const CELL_Y: [f32; 8] = [0.0, 0.0, 0.0, 0.0, 4.0, 4.0, 4.0, 4.0];
 /// GPUs round vertices to this fraction of a pixel; doing the same gives the same coverage.
 pub(super) const SUBPIXELS: f32 = 256.0;
 /// Covers that rounding, and the rounding of both processors before it.
@@ -18,82 +15,143 @@ const SNAP_MARGIN: f32 = 4.0 / SUBPIXELS;
 pub(super) const GUARD_BAND: f32 = 2.0;
 /// A box must be this much further than an occluder to be hidden. It covers rounding on both
 /// processors, and the renderer's bias of back faces.
-pub(super) const DEPTH_SLACK: f32 = 1.002;
+const PERSPECTIVE_SLACK: f32 = 1.002;
+/// The same as a share of an orthographic camera's whole range: three steps of a 16-bit depth buffer.
+const ORTHOGRAPHIC_SLACK: f32 = 1.000_05;
+/// An orthographic distance runs from 1 on the near plane to 2 on the far one, and depth is this less the distance.
+pub(super) const ORTHOGRAPHIC_HORIZON: f32 = 3.0;
+/// Beyond this many pixels a side, floats no longer hold the subpixels.
+const LARGEST_SIDE: u32 = 1 << 15;
+/// A back face that covers more than this share of the picture is drawn at once.
+const LARGE_BACK_FACE: f32 = 1.0 / 32.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(C, align(32))]
-pub(super) struct Tile {
-    /// Every sample of the cell is at least this near.
-    pub whole: [f32; 8],
-    /// The samples in `mask` are at least this near.
-    pub part: [f32; 8],
-    pub mask: [u32; 8],
-}
-
-/// From the world to samples.
+/// A point in clip space is its x, y and distance. In perspective the distance is w, and depth is `1/w`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Screen {
     pub eye: Vec3,
-    /// The rows that give clip-space x, y and w from a position relative to the eye.
-    pub rows: [Vec3; 3],
+    /// The rows that give a point in clip space from a position relative to the eye.
+    pub rows: [Vec4; 3],
+    pub is_orthographic: bool,
     pub near: f32,
+    pub slack: f32,
     /// Half the picture's size, in pixels.
     pub half: Vec2,
+    /// The `x/w` of the left and right edges of the part that is looked at.
+    pub sides: [f32; 2],
     pub rows_per_pixel: f32,
     /// Where in its pixel the sample of each of a tile's rows is.
     pub sample_x: [f32; 8],
-    pub tiles: IVec2,
+    /// The sign of a front face's area.
+    pub front: f32,
+    pub one_sided: bool,
     /// Twice the area, in samples, below which a triangle is left out.
     pub least_double_area: f32,
-    pub one_sided: bool,
-}
-
-/// A triangle ready to be drawn, in samples, with its corners from top to bottom.
-#[derive(Clone, Copy)]
-pub(super) struct Setup {
-    pub top: Vec2,
-    pub middle: Vec2,
-    pub bottom_y: f32,
-    /// The change in x for each row, from top to bottom, top to middle and middle to bottom.
-    pub slopes: [f32; 3],
-    pub left: f32,
-    pub right: f32,
-    /// Depth at `top`, lowered so that the plane gives a cell's furthest depth at its first corner.
-    pub depth: f32,
-    pub gradient: Vec2,
-    pub furthest: f32,
-    pub nearest: f32,
+    /// The same, below which a back face is small.
+    pub small_double_area: f32,
+    pub instructions: Option<Level>,
 }
 
 /// The rectangle round a box or a triangle on the screen.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Footprint {
-    /// The first and last cell.
-    pub cells: [IVec2; 2],
+    /// The first and last sample.
+    pub samples: [IVec2; 2],
     pub nearest: f32,
-    pub pixels: f32,
+}
+
+impl Footprint {
+    pub fn area(&self) -> usize {
+        let size = (self.samples[1] - self.samples[0] + 1).as_uvec2();
+        size.x as usize * size.y as usize
+    }
 }
 
 impl Screen {
-    /// Clip-space x, y and w.
-    #[inline(always)]
-    pub fn clip_of(&self, position: Vec3) -> Vec3 {
-        Vec3::from_array(self.rows.map(|row| row.dot(position - self.eye)))
+    /// `None` for a view in which nothing can be said to occlude.
+    pub fn new(view: &View, options: &CullOptions) -> Option<Self> {
+        let is_orthographic = match view.projection() {
+            _ if view.size().min_element() == 0 || view.size().max_element() > LARGEST_SIDE => return None,
+            Projection::FrustumOnly | Projection::Invalid => return None,
+            Projection::Perspective => false,
+            Projection::Orthographic { .. } => true,
+        };
+        let [x, y, distance] = view.picture_rows();
+        let (distance, near, slack) = if is_orthographic {
+            (distance + Vec4::W, 1.0, ORTHOGRAPHIC_SLACK)
+        } else {
+            (distance, view.near(), PERSPECTIVE_SLACK)
+        };
+        let rows_per_pixel = if options.multisampled { 4.0 } else { 1.0 };
+        let pattern = if options.multisampled { [0.375, 0.875, 0.125, 0.625] } else { [0.5; 4] };
+        Some(Self {
+            eye: view.eye(),
+            rows: [x, y, distance],
+            is_orthographic,
+            // A little past the real near plane: what the GPU may clip must not occlude.
+            near: near * slack,
+            slack,
+            half: view.size().as_vec2() / 2.0,
+            sides: [-1.0, 1.0],
+            rows_per_pixel,
+            sample_x: std::array::from_fn(|row| pattern[row % 4]),
+            // A mirror anywhere in the matrices turns the winding round.
+            front: x.truncate().cross(y.truncate()).dot(distance.truncate()).signum(),
+            one_sided: options.one_sided,
+            least_double_area: 2.0 * options.smallest_occluder.max(0.0) * rows_per_pixel,
+            small_double_area: 2.0 * LARGE_BACK_FACE * view.size().as_vec2().element_product() * rows_per_pixel,
+            instructions: options.simd.instructions(),
+        })
     }
 
-    /// From a box in pixels and `1/w`. Without one, the thing reaches the near plane and may be anywhere.
+    /// The same screen, with all that is beside the strip off it.
+    pub fn narrowed_to(&self, strip: &Strip) -> Self {
+        // A pixel to spare on each side, for rounding.
+        let edges = [strip.columns.start * TILE.x - 1, strip.columns.end * TILE.x + 1];
+        Self { sides: edges.map(|pixel| (pixel as f32 / self.half.x - 1.0).clamp(-1.0, 1.0)), ..*self }
+    }
+
+    #[inline(always)]
+    pub fn samples(&self) -> Vec2 {
+        self.half * 2.0 * Vec2::new(1.0, self.rows_per_pixel)
+    }
+
+    pub fn tiles(&self) -> IVec2 {
+        (self.samples().as_ivec2() + TILE - 1) / TILE
+    }
+
+    pub fn cells(&self) -> Vec2 {
+        self.samples() / CELL.as_vec2()
+    }
+
+    #[inline(always)]
+    pub fn clip_of(&self, position: Vec3) -> Vec3 {
+        Vec3::from_array(self.rows.map(|row| row.truncate().dot(position - self.eye) + row.w))
+    }
+
+    #[inline(always)]
+    pub fn w_of(&self, clip: Vec3) -> f32 {
+        if self.is_orthographic { 1.0 } else { clip.z }
+    }
+
+    /// A number that is not negative, and rises with the distance of a box's nearest point.
+    #[inline]
+    pub fn remoteness(&self, bounds: &Aabb) -> f32 {
+        if !self.is_orthographic {
+            return bounds.distance_squared(self.eye);
+        }
+        let is_away = self.rows[2].truncate().cmpge(Vec3::ZERO);
+        self.clip_of(Vec3::select(is_away, bounds.min, bounds.max)).z.max(0.0)
+    }
+
+    /// From a box in pixels and depth. Without one, the thing reaches the near plane and may be anywhere.
     #[inline(always)]
     pub fn footprint(&self, projected: Option<Aabb>) -> Footprint {
-        let (size, to_samples) = (self.half * 2.0, Vec2::new(1.0, self.rows_per_pixel));
-        let Aabb { min, max } = projected.unwrap_or(Aabb { min: Vec3::ZERO, max: size.extend(f32::INFINITY) });
-        let on_screen = |pixel: Vec3| pixel.truncate().max(Vec2::ZERO).min(size - 0.01);
-        let (low, high) = (on_screen(min), on_screen(max));
-        let cell = |pixel: Vec2| (pixel * to_samples / CELL.as_vec2()).as_ivec2();
-        Footprint {
-            cells: [cell(low), cell(high)],
-            nearest: max.z * DEPTH_SLACK,
-            pixels: (high - low).element_product(),
-        }
+        let last = self.samples() - 1.0;
+        let Some(Aabb { min, max }) = projected else {
+            return Footprint { samples: [IVec2::ZERO, last.as_ivec2()], nearest: f32::INFINITY };
+        };
+        let sample = |pixel: Vec3| Vec2::new(pixel.x, pixel.y * self.rows_per_pixel).max(Vec2::ZERO).min(last);
+        Footprint { samples: [sample(min).as_ivec2(), sample(max).as_ivec2()], nearest: max.z * self.slack }
     }
 
     /// Whether a box in pixels lies between the middles of two rows or columns, even once its corners are snapped.
@@ -103,10 +161,10 @@ impl Screen {
         self.rows_per_pixel == 1.0 && first.cmpgt(last).any()
     }
 
-    /// The tiles that hold samples from `start` up to `end` along an axis.
+    /// The lowest and highest of `sample_x`, spread a little for the rounding of an edge.
     #[inline(always)]
-    pub fn tile_range(&self, axis: usize, start: f32, end: f32) -> std::ops::Range<i32> {
-        let samples = self.tiles[axis] * TILE[axis];
-        (start as i32).max(0) / TILE[axis]..((end as i32 + 1).clamp(0, samples) + TILE[axis] - 1) / TILE[axis]
+    pub fn sample_x_range(&self) -> [f32; 2] {
+        let spread = if self.rows_per_pixel == 1.0 { 0.0 } else { 0.375 } + SNAP_MARGIN;
+        [0.5 - spread, 0.5 + spread]
     }
 }

@@ -242,3 +242,17 @@ fn a_lost_device_is_an_error_that_says_what_to_do() {
     let error = target.draw(&mut rig.renderer, &mut rig.level, &plan).unwrap_err();
     assert!(error.to_string().contains("start abtview again"), "{error}");
 }
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn dropping_hidden_lights_changes_no_other_lights_shadow() {
+    let light =
+        |index: i32| format!("[[light]]\nposition = [{}, 1, {}]\nrange = 2.5\n", index % 6 - 3, 4 - index / 6 * 2);
+    let posts: String = (-3..3).map(|x| block([x as f32 + 0.4, 0.0, 2.9], [x as f32 + 0.6, 1.5, 3.1])).collect();
+    let files = Files::obj(floor(20.0) + &wall([-20.0, 20.0], [-9.0, 20.0], 0.5) + &posts);
+    let mut rig = Rig::plain(&files.scene(&(0..48).map(light).collect::<String>()), [0.0, 3.0, 9.0], [0.0; 3]);
+    rig.settings.quality = Quality::High;
+    let plain = rig.draw_with(|settings| settings.cull = Cull::Frustum);
+    let lights = rig.frame.lights;
+    assert!(rig.draw_with(|settings| settings.cull = Cull::Occlusion) == plain && rig.frame.lights < lights - 20);
+}

@@ -1,0 +1,56 @@
+//! Drawing occluders into a strip.
+//!
+//! Nearly every back face is behind a front face. So a leaf's small back faces are left for later, and are drawn only
+//! if a probe of the largest finds them uncovered. A wrong guess only hides less.
+
+use super::buffer::Reader;
+use super::scalar::{self, Faces, Probes, Target};
+use super::screen::Screen;
+use super::strip::Strip;
+use super::vector;
+use glam::{Vec2, Vec3};
+
+/// Back faces are drawn if this share of their probed area is uncovered.
+const LEAST_UNCOVERED: f32 = 0.6;
+/// What lies this many times the depth slack behind a back face, 5% in perspective, hides about as well as it would.
+const COVER_TOLERANCE: f32 = 25.0;
+
+pub(super) struct Rasteriser<'a> {
+    pub screen: Screen,
+    pub target: Target<'a>,
+}
+
+impl<'a> Rasteriser<'a> {
+    /// Clears the strip.
+    pub fn new(screen: &Screen, strip: &'a mut Strip) -> Self {
+        strip.clear();
+        Self { screen: screen.narrowed_to(strip), target: Target { strip, triangles: 0, tiles: 0 } }
+    }
+
+    pub fn reader(&self) -> Reader<'_> {
+        Reader { screen: &self.screen, strips: std::slice::from_ref(self.target.strip) }
+    }
+
+    /// Returns where the small back faces are that it has left out.
+    pub fn draw(&mut self, positions: &[Vec3], triangles: &[[u32; 3]], faces: Faces) -> Probes {
+        let Self { screen, target } = self;
+        match screen.instructions {
+            Some(instructions) => vector::draw(instructions, target, screen, positions, triangles, faces),
+            None => scalar::draw(target, screen, positions, triangles, faces),
+        }
+    }
+
+    /// Whether back faces seem to be in plain sight.
+    pub fn are_uncovered(&self, probes: &Probes) -> bool {
+        let tolerance = 1.0 - COVER_TOLERANCE * (self.screen.slack - 1.0);
+        let (mut uncovered, mut all) = (0.0, 0.0);
+        for lane in (0..8).filter(|&lane| probes.area[lane] > 0.0) {
+            let sample = Vec2::new(probes.x[lane], probes.y[lane]).as_ivec2();
+            if let Some(depth) = self.target.strip.sample_depth(sample) {
+                all += probes.area[lane];
+                uncovered += if depth > probes.depth[lane] * tolerance { 0.0 } else { probes.area[lane] };
+            }
+        }
+        uncovered > all * LEAST_UNCOVERED
+    }
+}
