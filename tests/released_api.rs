@@ -120,6 +120,21 @@ fn trees_and_culling() -> Result<(), Box<dyn std::error::Error>> {
     Ok(())
 }
 
+#[test]
+fn a_games_own_things() {
+    use abtview::{camera::ClipDepth, visibility::AutoCull, visibility::Occluder};
+    let view = View::with_depth(Mat4::IDENTITY, Mat4::IDENTITY, UVec2::splat(64), ClipDepth::ZeroToOne);
+    let corners = [Vec3::new(-9.0, -9.0, 0.5), Vec3::new(9.0, -9.0, 0.5), Vec3::new(0.0, 9.0, 0.5)];
+    let door: Occluder = Occluder::new(&corners, &[[0, 1, 2]], Mat4::IDENTITY);
+    assert!(is_shareable(&door) && is_shareable(&view) && is_shareable(&AutoCull::new(AutoCull::SOFTWARE)));
+    let forest = Forest::build(TreeKind::Abt, &Mesh::from_arrays(&[], &[], &[]), &BuildParams::default()).unwrap();
+    let (mut culler, mut options) = (Culler::default(), CullOptions::new(CullMode::Occlusion));
+    (options.work_budget, options.second_core, options.defers_back_faces) = (1000_usize, false, false);
+    let _: &DrawList = culler.cull_with_occluders(&Scene::from_arrays(&forest, &[], &[]), &view, &options, &[door]);
+    let boxes = [0.2, 0.8].map(|z| Aabb::from_arrays([0.0, 0.0, z], [0.1, 0.1, z]));
+    assert!(culler.is_visible(&boxes[0]) && culler.visible_among(&boxes).eq([0]) && culler.stats().work > 0_usize);
+}
+
 /// A game's own archive.
 struct Archive(MemoryFiles);
 

@@ -60,14 +60,14 @@ impl Analysis {
             return Self::INVALID;
         };
         let projection = if tilt < 1e-4 { Projection::Perspective } else { Projection::FrustumOnly };
-        Self { projection, near: near as f32 }
+        Self { projection, near: (near / w.truncate().length()) as f32 }
     }
 
     fn orthographic(z: DVec4, depth: Option<ClipDepth>) -> Self {
         let is_reversed = depth.map_or(z.w > 0.5, |depth| depth == ClipDepth::OneToZero);
         let row = if is_reversed { DVec4::W - z } else { z };
-        // The plane that is closer to the eye is taken for the near one, which says little of an eye well between them.
-        let is_in_doubt = depth.is_none() && row.w > 0.25;
+        // The plane that is closer to the eye is taken for the near one, which says nothing of an eye between them.
+        let is_in_doubt = depth.is_none() && row.w > 1e-4;
         let projection =
             if is_in_doubt { Projection::FrustumOnly } else { Projection::Orthographic { depth: row.as_vec4() } };
         Self { projection, near: (-row.w / row.truncate().length()) as f32 }

@@ -53,7 +53,7 @@ impl View {
         Self::with_depth(view_from_world, clip_from_view, size, ClipDepth::MinusOneToOne)
     }
 
-    /// Like [`from_matrices`](Self::from_matrices), with nothing left to guess.
+    /// Like [`from_matrices`](Self::from_matrices), for a projection whose range of depth is stated.
     pub fn with_depth(view_from_world: Mat4, clip_from_view: Mat4, size: UVec2, depth: ClipDepth) -> Self {
         let projection = if depth == ClipDepth::MinusOneToOne { from_opengl(clip_from_view) } else { clip_from_view };
         Self::analysed(view_from_world, projection, size, Some(depth))

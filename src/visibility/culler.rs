@@ -48,6 +48,7 @@ impl Culler {
     }
 
     /// Like [`cull`](Self::cull), where things that are not in the scene hide too. They are not in the draw list.
+    /// They are drawn first and in this order, so put the nearest first if a budget may run out.
     pub fn cull_with_occluders(
         &mut self,
         scene: &Scene,
@@ -79,7 +80,7 @@ impl Culler {
         (0..boxes.len()).filter(|&index| self.is_visible(&boxes[index]))
     }
 
-    /// Culls scenes that hide each other. The first culler holds the occlusion buffer and its counters.
+    /// Culls scenes that hide each other. Only the first culler has the occlusion buffer, and answers for boxes.
     #[doc(hidden)]
     pub fn cull_layers<const N: usize>(
         mut layers: [CullLayer; N],

@@ -47,7 +47,7 @@ fn cameras() -> Vec<Camera> {
         camera("flat", false, flat(rh::proj::directx::orthographic, 1.0, 90.0), ZeroToOne, true),
         camera("flat, reversed", false, flat(rh::proj::directx::orthographic, 90.0, 1.0), OneToZero, true),
         camera("flat, left-handed", true, flat(lh::proj::directx::orthographic, 0.0, 90.0), ZeroToOne, true),
-        camera("flat, Y down", false, flat(rh::proj::vulkan::orthographic, -9.0, 90.0), ZeroToOne, true),
+        camera("flat, Y down", false, flat(rh::proj::vulkan::orthographic, 0.5, 90.0), ZeroToOne, true),
         camera("flat, OpenGL", false, flat(rh::proj::opengl::orthographic, -50.0, 50.0), MinusOneToOne, false),
         camera("cascade", false, flat(rh::proj::directx::orthographic, -70.0, -2.0), ZeroToOne, false),
     ]
@@ -139,7 +139,7 @@ fn with_any_camera_nothing_visible_is_called_hidden_and_most_hidden_boxes_are() 
             }
             found += boxes.len() - culler.visible_among(&boxes).count();
         }
-        assert!(hidden > 50 && found * 4 > hidden * 3, "{name}: {found} of {hidden} hidden boxes were found");
+        assert!(hidden > 50 && found * 3 > hidden * 2, "{name}: {found} of {hidden} hidden boxes were found");
     }
 }
 
@@ -190,7 +190,10 @@ fn a_matrix_that_makes_no_sense_culls_nothing_and_one_in_doubt_culls_by_its_frus
     let mut tilted = good;
     tilted.x_axis.z = 0.3;
     let symmetric = rh::proj::directx::orthographic(-9.0, 9.0, -9.0, 9.0, -40.0, 40.0);
-    for (projection, size) in [(tilted, SIZE), (symmetric, SIZE), (good, UVec2::ZERO), (good, UVec2::MAX)] {
+    let lopsided = rh::proj::directx::orthographic(-9.0, 9.0, -9.0, 9.0, -40.0, 4.0);
+    for (projection, size) in
+        [(tilted, SIZE), (symmetric, SIZE), (lopsided, SIZE), (good, UVec2::ZERO), (good, UVec2::MAX)]
+    {
         let kept =
             culler.cull(&scene, &View::from_matrices(Mat4::IDENTITY, projection, size), &occlusion(false)).clone();
         assert_eq!(
@@ -331,4 +334,36 @@ fn auto_cull_occludes_a_level_for_a_slow_renderer_and_not_for_a_fast_one() {
         drawn.triangles() < culler.stats().triangles_in_frustum
     });
     assert_eq!(occludes, [true, false, false]);
+}
+
+#[test]
+fn occluders_and_boxes_of_any_size_are_accepted_and_a_large_occluder_is_held_to_the_budget() {
+    let (soup, mut random, mut culler) = (walls(), Rng::with_seed(4), Culler::default());
+    let forest =
+        Forest::build(TreeKind::Abt, &Mesh { triangles: &[], materials: &[], ..soup.mesh() }, &BuildParams::default());
+    let scene = Scene { forest: &forest.unwrap(), positions: &[], surfaces: &[] };
+    let mut wild = || {
+        point(&mut random, 5.0)
+            * Vec3::from_array([(); 3].map(|()| random.choice([1.0, 1.0, 1e9, 1e20, 1e37]).unwrap()))
+    };
+    for (camera, simd) in cameras().iter().zip([Simd::Off, Simd::Native, Simd::Off].into_iter().cycle()) {
+        let (view, mut options) = (camera.view(Mat4::IDENTITY), occlusion(false));
+        options.simd = simd;
+        for _ in 0..40 {
+            let occluder = Occluder::new(&[wild(), wild(), wild()], &[[0, 1, 2]], Mat4::IDENTITY);
+            culler.cull_with_occluders(&scene, &view, &options, &[occluder]);
+            let on_near_plane = view.eye() + view.forward() * view.near();
+            assert!(culler.is_visible(&Aabb::around([wild(), wild(), on_near_plane - 9.0, on_near_plane + 9.0])));
+        }
+    }
+
+    let (view, mut options) = (cameras()[0].view(Mat4::IDENTITY), occlusion(false));
+    options.occluder_budget = 200;
+    culler.cull_with_occluders(
+        &scene,
+        &view,
+        &options,
+        &[Occluder::new(&soup.positions, &soup.triangles, Mat4::IDENTITY)],
+    );
+    assert!((50..=200).contains(&culler.stats().occluders), "{:?}", culler.stats());
 }

@@ -128,7 +128,7 @@ impl Screen {
         }
         // A neighbour gets just the opposite of each edge, so no sample falls between them.
         let edges = (Mat3A::from_cols(a.cross(b), b.cross(c), c.cross(a)) * volume.signum()).transpose();
-        // A level edge bounds the left too: by everything or by nothing.
+        // A horizontal edge acts as a left one that is infinitely far to the right in the rows that it excludes.
         let is_right = edges.x_axis.cmplt(Vec3A::ZERO);
         let step = Vec3A::select(edges.x_axis.cmpeq(Vec3A::ZERO), Vec3A::MIN, -edges.x_axis.recip());
         let (plane, nearest, limits) =

@@ -41,5 +41,10 @@ pub(super) fn clip(screen: &Screen, triangle: [Vec3; 3]) -> impl Iterator<Item =
             }
         }
     }
-    (2..count).map(move |last| [0, last - 1, last].map(|corner| corners[corner].as_vec3()))
+    // Even doubles lose a triangle of absurd size, whose corners then land anywhere.
+    let is_sound = corners[..count].iter().all(|corner| {
+        let corner = corner.as_vec3();
+        corner.z > screen.near * 0.999 && corner.x.abs().max(corner.y.abs()) < screen.w_of(corner) * (GUARD_BAND + 0.1)
+    });
+    (2..if is_sound { count } else { 0 }).map(move |last| [0, last - 1, last].map(|corner| corners[corner].as_vec3()))
 }

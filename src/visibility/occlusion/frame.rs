@@ -48,6 +48,7 @@ impl Occlusion {
         let left = Mutex::new(self.walkers.iter_mut().zip(&mut self.buffer.strips));
         let next = || left.lock().unwrap_or_else(PoisonError::into_inner).next();
         let work = || std::iter::from_fn(next).for_each(|(walker, strip)| walker.run(job, strip));
+        // The thread starts in the first frame, so that no later one allocates.
         let helper = (options.second_core && count > 1).then(second_core::helper).flatten();
         let triangles = layers.iter().map(|layer| layer.in_frustum.len() * layer.scene.forest.leaf_size() as usize);
         match helper {

@@ -28,6 +28,9 @@ const PROBE_PERIOD: u32 = 32;
 /// Back faces wait for so many more batches, among which their front faces are likely to be.
 const WAITING_BATCHES: usize = 32;
 
+/// A moving occluder is held to the budgets this many triangles at a time.
+const OCCLUDER_CHUNK: usize = 64;
+
 /// The unit of work is filling one tile. Testing a box costs this, and a unit for every `TESTED_TILES` under it.
 const BOX_WORK: usize = 10;
 const TESTED_TILES: usize = 8;
@@ -144,8 +147,10 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn draw_moving_occluders(&mut self) {
         for occluder in self.job.occluders.iter().filter(|occluder| !self.job.frustum.excludes(occluder.bounds())) {
-            if self.can_draw(occluder.triangles().len()) {
-                self.draw(occluder.positions(), occluder.triangles(), Faces::All);
+            for triangles in occluder.triangles().chunks(OCCLUDER_CHUNK) {
+                if self.can_draw(triangles.len()) {
+                    self.draw(occluder.positions(), triangles, Faces::All);
+                }
             }
         }
     }

@@ -40,7 +40,7 @@ pub(super) enum Faces {
     SmallBacks,
 }
 
-/// The middles of up to eight back faces, in samples: the largest among every eighth triangle.
+/// Triangles are dealt to eight lanes in turn. This is the middle of each lane's largest back face, in samples.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Probes {
     pub x: [f32; 8],

@@ -79,7 +79,7 @@ impl Screen {
         let (distance, near, slack) = if is_orthographic {
             (distance + Vec4::W, 1.0, ORTHOGRAPHIC_SLACK)
         } else {
-            (distance, view.near(), PERSPECTIVE_SLACK)
+            (distance, view.near() * distance.truncate().length(), PERSPECTIVE_SLACK)
         };
         let rows_per_pixel = if options.multisampled { 4.0 } else { 1.0 };
         let pattern = if options.multisampled { [0.375, 0.875, 0.125, 0.625] } else { [0.5; 4] };
