@@ -246,8 +246,11 @@ fn a_lost_device_is_an_error_that_says_what_to_do() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn dropping_hidden_lights_changes_no_other_lights_shadow() {
-    let light =
-        |index: i32| format!("[[light]]\nposition = [{}, 1, {}]\nrange = 2.5\n", index % 6 - 3, 4 - index / 6 * 2);
+    // Those behind the wall are bright enough to take every shadow map.
+    let light = |index: i32| {
+        let (position, intensity) = ([index % 6 - 3, 1, 4 - index / 6 * 2], if index < 24 { 1 } else { 99 });
+        format!("[[light]]\nposition = {position:?}\nrange = 2.5\nintensity = {intensity}\n")
+    };
     let posts: String = (-3..3).map(|x| block([x as f32 + 0.4, 0.0, 2.9], [x as f32 + 0.6, 1.5, 3.1])).collect();
     let files = Files::obj(floor(20.0) + &wall([-20.0, 20.0], [-9.0, 20.0], 0.5) + &posts);
     let mut rig = Rig::plain(&files.scene(&(0..48).map(light).collect::<String>()), [0.0, 3.0, 9.0], [0.0; 3]);
