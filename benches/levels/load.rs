@@ -1,6 +1,6 @@
 //! Reading a level, beside stock tobj. Ours also repairs the text and decodes the images.
 
-use crate::{Figure, Outcome, Subject, heap, race};
+use crate::{Figure, Outcome, Subject, race};
 use abtview::level::{LoadOptions, load_from};
 use std::hint::black_box;
 
@@ -20,10 +20,6 @@ pub fn run(subject: &Subject) -> Outcome<Vec<Figure>> {
         )))
     };
     let [ours_ms, stock_ms] = race([&mut ours, &mut stock]);
-    let megabytes = heap::peak_megabytes(ours);
-    println!(
-        "load       ours {ours_ms:.0} ms with a heap of {megabytes:.0} MB, stock tobj {stock_ms:.0} ms: ours / tobj = {:.2}",
-        ours_ms / stock_ms
-    );
-    Ok(vec![Figure { name: "load time", value: ours_ms }, Figure { name: "load memory", value: megabytes }])
+    println!("load       ours {ours_ms:.0} ms, stock tobj {stock_ms:.0} ms: ours / tobj = {:.2}", ours_ms / stock_ms);
+    Ok(vec![Figure { name: "load time", value: ours_ms }])
 }

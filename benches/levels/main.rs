@@ -5,7 +5,6 @@
 
 mod build;
 mod cull;
-mod heap;
 mod load;
 mod occlusion;
 
