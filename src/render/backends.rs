@@ -12,9 +12,10 @@ pub struct Backends {
 impl Backends {
     /// `WGPU_BACKEND` overrides the order.
     pub fn of_this_machine() -> Self {
-        // On Windows the best adapter is seen through Vulkan first, whose device may fail where Direct3D's works.
+        // On Windows, either of Vulkan and Direct3D may fail where the other works, so they are tried apart.
         let direct3d = cfg!(windows).then_some(wgpu::Backends::DX12);
-        let usual = || [wgpu::Backends::PRIMARY].into_iter().chain(direct3d).chain([wgpu::Backends::GL]).collect();
+        let first = wgpu::Backends::VULKAN | wgpu::Backends::METAL;
+        let usual = || [first].into_iter().chain(direct3d).chain([wgpu::Backends::GL]).collect();
         let has_device_file = ["/dev/dri", "/dev/dxg", "/dev/nvidiactl"].iter().any(|path| Path::new(path).exists());
         Self {
             order: wgpu::Backends::from_env().map_or_else(usual, |backends| vec![backends]),

@@ -5,6 +5,9 @@ use crate::frame::{Capabilities, DeviceKind, DeviceProfile};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+/// A device may open and still compile no shader, as Direct3D 12 does under Wine.
+const TRIAL_SHADER: &str =
+    "@vertex fn main(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f { return vec4f(f32(index)); }";
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum GpuError {
@@ -79,6 +82,10 @@ impl Gpu {
     }
 
     pub fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, GpuError> {
+        Self::open(instance, surface)?.tried_with(TRIAL_SHADER)
+    }
+
+    fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, GpuError> {
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let options =
             wgpu::RequestAdapterOptions { power_preference, compatible_surface: surface, ..Default::default() };
@@ -108,6 +115,40 @@ impl Gpu {
             fault,
             submitting: Arc::default(),
         })
+    }
+
+    /// A device that cannot compile this vertex shader counts as not opened, so that the next backend is tried.
+    pub fn tried_with(self, wgsl: &str) -> Result<Self, GpuError> {
+        let compile = || {
+            let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+            let module = &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+            self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: None,
+                layout: None,
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: None,
+                    compilation_options: Default::default(),
+                    buffers: &[],
+                },
+                fragment: None,
+                primitive: Default::default(),
+                depth_stencil: Some(wgpu::DepthStencilState {
+                    format: DEPTH_FORMAT,
+                    depth_write_enabled: Some(true),
+                    depth_compare: Some(wgpu::CompareFunction::Always),
+                    stencil: Default::default(),
+                    bias: Default::default(),
+                }),
+                multisample: Default::default(),
+                multiview_mask: None,
+                cache: None,
+            })
+        };
+        match self.attempt(compile) {
+            Err(GpuError::Refused(cause)) => Err(GpuError::NoDevice(cause)),
+            other => other.map(|_| self),
+        }
     }
 
     /// Fails once anything has gone wrong on the device.

@@ -245,6 +245,14 @@ fn a_lost_device_is_an_error_that_says_what_to_do() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
+fn a_device_that_cannot_compile_a_shader_counts_as_not_opened() {
+    let error = GPU.clone().tried_with("no shader").err().unwrap().to_string();
+    assert!(error.contains("could not be opened"), "{error}");
+    GPU.check().unwrap();
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
 fn dropping_hidden_lights_changes_no_other_lights_shadow() {
     // Those behind the wall are bright enough to take every shadow map.
     let light = |index: i32| {
