@@ -93,10 +93,11 @@ impl ApplicationHandler<Message> for Handler {
                     change_keys(viewer, |keys| keys.release(movement, Instant::now()));
                 }
             }
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
-                if !is_taken || is_save(&event, self.modifiers) =>
-            {
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !is_taken || viewer.question.is_some() => {
                 press(viewer, &event, self.modifiers)
+            }
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
+                viewer.panel.is_save_due |= !event.repeat && is_save(&event, self.modifiers)
             }
             WindowEvent::CursorLeft { .. } => viewer.pointer.left_window(),
             WindowEvent::CursorMoved { position, .. } => {

@@ -32,7 +32,7 @@ pub(super) fn marks(ui: &mut Ui, session: &Session) {
         ui.separator();
         ui.add(Label::new(RichText::new(name(&pick.object)).size(14.0).color(TEXT)).truncate());
         row(ui, "triangles", grouped(selection.object_triangles));
-        row(ui, "size", selection.object_size.map(length).join(" × "));
+        row(ui, "size", lengths(selection.object_size.into()).join(" × "));
         row(ui, "material", name(&pick.material));
         pick.texture.iter().for_each(|texture| row(ui, "texture", name(texture)));
         row(ui, "point", pick.position.map(|value| format!("{value:.2}")).join(", "));
@@ -42,11 +42,7 @@ pub(super) fn marks(ui: &mut Ui, session: &Session) {
     if session.marks.ruler.is_some() {
         ui.separator();
         row(ui, "ruler", session.measured().map_or("click two points".into(), |span| length(span.length())));
-        session
-            .measured()
-            .map(Vec3::abs)
-            .iter()
-            .for_each(|span| row(ui, "x, y, z", span.to_array().map(length).join(", ")));
+        session.measured().map(Vec3::abs).iter().for_each(|span| row(ui, "x, y, z", lengths(*span).join(", ")));
     }
 }
 
@@ -73,5 +69,14 @@ fn row(ui: &mut Ui, label: &str, value: String) {
 
 /// To four figures, whatever the level's unit.
 fn length(value: f32) -> String {
-    format!("{value:.*}", (3.0 - value.abs().max(1e-3).log10().floor()).max(0.0) as usize)
+    format!("{value:.*}", decimals(value))
+}
+
+/// To four figures of the longest, so that rounding does not show as a length.
+fn lengths(span: Vec3) -> [String; 3] {
+    span.to_array().map(|value| format!("{value:.*}", decimals(span.max_element())))
+}
+
+fn decimals(value: f32) -> usize {
+    (3.0 - value.abs().max(1e-3).log10().floor()).max(0.0) as usize
 }

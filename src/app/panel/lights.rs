@@ -33,7 +33,9 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, settings: &mut Settings) 
     let Some(last) = lights.len().checked_sub(1) else { return };
     *selected = last.min(*selected);
     let is_deleted = row(ui, "light", |ui| {
-        ui.add(egui::DragValue::new(selected).range(0..=last).speed(0.1).suffix(format!(" of 0-{last}")));
+        let mut number = *selected + 1;
+        ui.add(egui::DragValue::new(&mut number).range(1..=last + 1).speed(0.1).suffix(format!(" of {}", last + 1)));
+        *selected = number - 1;
         if ui.button("nearest").clicked() {
             let distance = |&index: &usize| lights[index].position.distance(eye);
             *selected = (0..=last).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or_default();

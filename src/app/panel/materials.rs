@@ -15,7 +15,7 @@ const TRANSPARENCIES: [Transparency; 3] = [Transparency::Solid, Transparency::Cu
 #[derive(Default)]
 pub(super) struct MaterialTable {
     filter: String,
-    /// The groups by cost. It holds still while the pointer is on the panel.
+    /// The groups by cost. It holds still while the pointer is on the panel, or a menu is open.
     order: Vec<usize>,
 }
 
@@ -30,7 +30,8 @@ impl MaterialTable {
             }
             ui.add(egui::TextEdit::singleline(&mut self.filter).hint_text("filter"));
         });
-        if self.order.len() != count || !ui.rect_contains_pointer(ui.clip_rect()) {
+        let is_held = ui.rect_contains_pointer(ui.clip_rect()) || egui::Popup::is_any_open(ui.ctx());
+        if self.order.len() != count || !is_held {
             self.order = (0..count).collect();
             // Hidden ones come first, where they are found again.
             self.order.sort_by_key(|&group| (!hidden.contains(group), std::cmp::Reverse(cost(group).triangles)));

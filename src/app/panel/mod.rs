@@ -34,11 +34,15 @@ pub(super) struct Panel {
     pub is_open: bool,
     /// Load options that have been changed, and wait for a reload.
     pub request: Option<OpenRequest>,
+    /// Ctrl+S in a field waits for the panel's next run, which takes in the keys before it.
+    pub is_save_due: bool,
     /// Its name, and what it cannot do.
     adapter: String,
     renaming: Option<Renaming>,
     materials: MaterialTable,
     object_filter: String,
+    /// Where the section was, while it is off.
+    section_height: Option<f64>,
     /// Where the panel starts, in pixels.
     left_edge: f32,
 }
@@ -47,6 +51,12 @@ impl Panel {
     pub fn new(gpu: &Gpu) -> Self {
         let limitation = gpu.profile.limitation().map(|limitation| format!("; {limitation}")).unwrap_or_default();
         Self { adapter: gpu.name() + &limitation, ..Self::default() }
+    }
+
+    /// Drops what belonged to the level before.
+    pub fn forget_level(&mut self) {
+        let adapter = std::mem::take(&mut self.adapter);
+        *self = Self { is_open: self.is_open, left_edge: self.left_edge, adapter, ..Self::default() };
     }
 
     pub fn covers(&self, pixel: Vec2) -> bool {
@@ -66,13 +76,14 @@ impl Panel {
         window: &Window,
         actions: &mut Vec<Action>,
     ) {
+        actions.extend(std::mem::take(&mut self.is_save_due).then_some(Action::SaveScene));
         if !self.is_open {
             return;
         }
         let panel = egui::Panel::right("panel").default_size(330.0).min_size(300.0).show(ui, |ui| {
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 heading(ui, session, actions);
-                picture::everyday(ui, session, settings, actions);
+                picture::everyday(ui, session, settings, &mut self.section_height, actions);
                 timing::frame_graph(ui, hud);
                 ui.add(Label::new(RichText::new(&self.adapter).size(11.0).weak()).truncate());
                 let mut section = |title: &str, contents: &mut dyn FnMut(&mut Ui)| {

@@ -9,7 +9,13 @@ use clap::ValueEnum;
 use egui::{DragValue, Slider, Ui};
 use glam::Vec3;
 
-pub(super) fn everyday(ui: &mut Ui, session: &mut Session, settings: &mut Settings, actions: &mut Vec<Action>) {
+pub(super) fn everyday(
+    ui: &mut Ui,
+    session: &mut Session,
+    settings: &mut Settings,
+    section_height: &mut Option<f64>,
+    actions: &mut Vec<Action>,
+) {
     choice(ui, "quality", &mut settings.quality);
     choice(ui, "shading", &mut settings.shading);
     let mut stops = settings.exposure.unwrap_or(session.document.lighting().exposure);
@@ -18,7 +24,7 @@ pub(super) fn everyday(ui: &mut Ui, session: &mut Session, settings: &mut Settin
         settings.exposure = None;
         session.document.set_exposure(stops);
     }
-    row(ui, "section", |ui| section(ui, session, settings));
+    row(ui, "section", |ui| section(ui, session, settings, section_height));
     row(ui, "show", |ui| {
         let mut act = |is_clicked: bool, action| actions.extend(is_clicked.then_some(Action::Session(action)));
         ui.add_enabled_ui(session.marks.selection.is_some(), |ui| {
@@ -30,10 +36,11 @@ pub(super) fn everyday(ui: &mut Ui, session: &mut Session, settings: &mut Settin
     });
 }
 
-fn section(ui: &mut Ui, session: &Session, settings: &mut Settings) {
+fn section(ui: &mut Ui, session: &Session, settings: &mut Settings, last_height: &mut Option<f64>) {
     let (coordinates, core) = (session.world.coordinates, session.world.extent.core);
     let height_of = |point: Vec3| coordinates.to_file(point).dot(coordinates.up.to_file(Vec3::Y).as_dvec3());
-    let (mut height, mut is_on) = (settings.section.unwrap_or(height_of(core.center())), settings.section.is_some());
+    *last_height = settings.section.or(*last_height);
+    let (mut height, mut is_on) = (last_height.unwrap_or(height_of(core.center())), settings.section.is_some());
     ui.checkbox(&mut is_on, "");
     ui.spacing_mut().slider_width -= 24.0;
     let slider =
@@ -49,7 +56,9 @@ pub(super) fn culling(ui: &mut Ui, session: &mut Session, settings: &mut Setting
     let Session { world, document, frozen, pilot, .. } = session;
     row(ui, "cull from", |ui| {
         option(ui, frozen, None, "the camera");
-        option(ui, frozen, Some(pilot.pose()), "here");
+        if toggle(ui, frozen.is_some(), "frozen") {
+            *frozen = Some(pilot.pose());
+        }
         ui.menu_button("a view", |ui| {
             document
                 .views()

@@ -95,6 +95,9 @@ impl Viewer {
         self.notices.report_warnings(&session.report.warnings);
         self.level = Some(OpenLevel { session, presenter: Presenter::new(&self.renderer, on_gpu, lod_job, schedule) });
         self.panel.request = None;
+        if reason == LoadReason::Open {
+            self.panel.forget_level();
+        }
         Ok(true)
     }
 

@@ -4,6 +4,7 @@ mod budget;
 mod desktop;
 mod failures;
 mod jobs;
+mod panel;
 mod reloading;
 
 use crate::command_line::abtview;
