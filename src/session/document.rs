@@ -18,6 +18,7 @@ pub struct SceneDocument {
     budget: Budget,
     eye_height_in_file: Option<f32>,
     new_eye_height: Option<f32>,
+    exposure_in_file: f32,
     new_exposure: Option<f32>,
     /// By material name: what the level was loaded with, and the choices that are not in the file.
     transparency: BTreeMap<String, Transparency>,
@@ -55,6 +56,7 @@ impl SceneDocument {
             budget: file.budget,
             eye_height_in_file: file.eye_height,
             new_eye_height: None,
+            exposure_in_file: file.exposure.unwrap_or(0.0),
             new_exposure: None,
             transparency: file.transparency,
             transparency_edits: BTreeMap::new(),
@@ -127,7 +129,8 @@ impl SceneDocument {
     }
 
     pub fn set_exposure(&mut self, stops: f32) {
-        (self.new_exposure, self.lighting.exposure) = (Some(stops), stops);
+        self.lighting.exposure = stops;
+        self.new_exposure = Some(stops).filter(|&stops| stops != self.exposure_in_file);
     }
 
     pub fn add_light(&mut self, light: Light<DVec3>) {

@@ -159,14 +159,17 @@ impl Session {
         &self.filter
     }
 
-    /// Hides an object, or else all the others.
+    /// Hides an object, or else all the others, in which case it stays selected.
     pub fn hide(&mut self, object: String, is_alone: bool) {
+        let mut kept = self.marks.selection.take().filter(|selection| is_alone && selection.pick.object == object);
+        kept.iter_mut().for_each(|selection| Arc::make_mut(selection).pick.path.clear());
         if is_alone {
             self.filter.only = vec![Name::Object(object)];
         } else {
             self.filter.hide.push(Name::Object(object));
         }
         self.follow_filter();
+        self.marks.selection = kept;
     }
 
     pub fn show_all(&mut self) {

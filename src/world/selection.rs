@@ -8,7 +8,7 @@ use rayon::prelude::*;
 /// An object of more triangles is outlined by its box alone.
 const MOST_OUTLINED: usize = 50_000;
 
-#[derive(Debug, serde::Serialize)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Selection {
     #[serde(flatten)]
     pub pick: Pick,

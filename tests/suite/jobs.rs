@@ -105,6 +105,10 @@ fn a_selection_has_its_objects_figures_and_can_be_framed_hidden_or_shown_alone()
     for tree in [TreeKind::Abt, TreeKind::Octree] {
         assert_eq!(plan(&session, &Settings { tree, cull: Cull::None, ..settings.clone() }).report.triangles, 12);
     }
+    let framed = session.pilot.pose().eye;
+    act(&mut session, SessionAction::Frame);
+    wait(&mut session, 5.0);
+    assert!(session.pilot.pose().eye.distance(framed) < 1e-3, "what is alone stays selected");
     session.adopt(yard());
     assert_eq!(session.filtered_triangles(), 4, "a reload keeps it alone");
     act(&mut session, SessionAction::ShowAll);
@@ -220,6 +224,16 @@ fn views_lights_and_exposure_are_edited_and_saved_in_either_style_of_list() {
         assert_eq!((file.lights, file.exposure), (Some(Vec::new()), Some(1.5)));
         assert_eq!(std::fs::read_to_string(scene).unwrap().matches(". view").count(), 3);
     }
+}
+
+#[test]
+fn an_exposure_that_is_put_back_is_no_edit() {
+    let mut document = yard().document;
+    let is_edited = [1.0, 0.0].map(|stops| {
+        document.set_exposure(stops);
+        document.has_unsaved_edits()
+    });
+    assert_eq!(is_edited, [true, false]);
 }
 
 #[test]

@@ -64,9 +64,9 @@ fn of_overlay(overlay: Overlay, tree: TreeKind) -> Key {
             ("the occlusion buffer", entries(colors, ["near", "far", "hides nothing"]))
         }
         Overlay::Splits if tree == TreeKind::Octree => ("cut at midpoints", entries([CELL_COLOR], ["cells"])),
-        Overlay::Splits => ("the ABT's planes, across", entries(AXIS_COLORS, ["X", "up", "Z"])),
+        Overlay::Splits => ("the ABT's planes, by the axis that each cuts", entries(AXIS_COLORS, ["X", "up", "Z"])),
         Overlay::Corners => (
-            "a dot where each plane tests a box, which takes the colour of the plane that rejects it; F freezes",
+            "a dot where each plane tests a box, which takes the colour of the plane that rejects it; best seen frozen",
             entries(PLANES.map(|plane| plane.color), PLANES.map(|plane| plane.name)),
         ),
     };

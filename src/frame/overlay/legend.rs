@@ -3,6 +3,7 @@
 
 use super::canvas::{Canvas, opaque};
 use super::lettering::{PITCH, write};
+use super::map_layout::MapLayout;
 use crate::frame::triangle_size::SIZE_CLASSES;
 use crate::frame::{FrameInput, Shading, Swatch};
 use glam::Vec2;
@@ -18,6 +19,7 @@ pub const LIGHT_COUNT_COLORS: [[u8; 3]; 18] = [
 /// In dots.
 const HEIGHT: f32 = 16.0;
 const MARGIN: f32 = 2.0;
+const LABEL_GAP: f32 = 3.0;
 
 pub(super) struct Legend<'a> {
     pub title: &'a str,
@@ -44,7 +46,7 @@ impl Legend<'_> {
 
     fn swatch_start(&self, index: usize) -> f32 {
         let longest = self.swatches.iter().map(|swatch| swatch.label.len()).max().unwrap_or(0);
-        2.0 * MARGIN + PITCH * self.title.len() as f32 + (PITCH * longest as f32 + MARGIN) * index as f32
+        2.0 * MARGIN + PITCH * self.title.len() as f32 + (PITCH * longest as f32 + LABEL_GAP) * index as f32
     }
 }
 
@@ -52,9 +54,10 @@ impl Legend<'_> {
 const TEXEL_DENSITIES: [&str; 18] =
     ["-", ".06", ".12", ".25", ".5", "1", "2", "4", "8", "16", "32", "64", "128", "256", "512", "1K", "2K", "4K"];
 
-/// At the bottom, in the middle of what a panel leaves.
+/// At the bottom, in the middle of what a panel and the map leave.
 pub(super) fn of_shading(canvas: &mut Canvas, input: &FrameInput) {
-    let (light_budget, width) = (input.light_budget(), canvas.size.x - input.covered_width);
+    let width = if input.has_map() { MapLayout::new(input).min.x } else { canvas.size.x - input.covered_width };
+    let light_budget = input.light_budget();
     let swatch =
         |color: usize, label: &str| Swatch { label: label.into(), color: LIGHT_COUNT_COLORS[color], is_over: false };
     let light_count = |count: usize| Swatch {
