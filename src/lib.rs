@@ -44,42 +44,39 @@ pub mod camera;
 pub mod visibility;
 
 #[cfg(feature = "viewer")]
-#[doc(hidden)]
+mod save;
+
+#[cfg(feature = "viewer")]
+mod lights;
+
+#[cfg(feature = "viewer")]
 mod lod;
 
 #[cfg(feature = "viewer")]
-#[doc(hidden)]
 mod temple;
 
 #[cfg(feature = "viewer")]
-#[doc(hidden)]
 mod world;
 
 #[cfg(feature = "viewer")]
-#[doc(hidden)]
 mod survey;
 
 #[cfg(feature = "viewer")]
-#[doc(hidden)]
 mod frame;
 
 #[cfg(feature = "viewer")]
-#[doc(hidden)]
 mod audit;
 
 #[cfg(feature = "viewer")]
-#[doc(hidden)]
 mod session;
 
 #[cfg(feature = "viewer")]
-#[doc(hidden)]
 mod render;
 
 #[cfg(feature = "viewer")]
 mod app;
 
 #[cfg(feature = "viewer")]
-#[doc(hidden)]
 mod commands;
 
 /// The maths crate whose types this one takes and gives.
@@ -88,9 +85,11 @@ pub use glam;
 /// What the binary, the tests, the benchmarks and the fuzzers need. It promises nothing.
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::camera::{fly::*, tour::*};
-    pub use crate::level::scene::save::*;
-    pub use crate::visibility::{clusters::*, frustum_walk::*, lights::*, occlusion::*, shadows::*};
+    pub use crate::camera::fly::*;
+    pub use crate::visibility::{frustum_walk::*, occlusion::*};
     #[cfg(feature = "viewer")]
-    pub use crate::{audit::*, commands::run, frame::*, lod::*, render::*, session::*, survey::*, temple::*, world::*};
+    pub use crate::{
+        audit::*, commands::run, frame::*, lights::*, lod::*, render::*, save::*, session::*, survey::*, temple::*,
+        world::*,
+    };
 }

@@ -4,8 +4,6 @@
 pub(crate) mod fly;
 mod pose;
 mod projection;
-#[doc(hidden)]
-pub(crate) mod tour;
 mod view;
 
 pub use pose::Pose;

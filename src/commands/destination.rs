@@ -1,7 +1,7 @@
 //! Where a command writes: checked before any work is done, and never over a file of the level.
 
 use super::output::Failure;
-use crate::level::replace_file;
+use crate::save::replace_file;
 use crate::session::Session;
 use std::path::{Path, PathBuf};
 

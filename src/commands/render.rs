@@ -6,7 +6,7 @@ use super::output::{Failure, draft_note, report, warn};
 use super::{destination, picture_file};
 use crate::frame::{Cull, FrameReport, Viewpoint, name_of};
 use crate::render::PictureFormat;
-use crate::survey::routed_tour;
+use crate::session::routed_tour;
 use std::path::Path;
 
 #[derive(serde::Serialize)]

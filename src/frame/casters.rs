@@ -4,8 +4,8 @@ use super::culling::Layer;
 use super::draws::{LeafRuns, is_opaque};
 use super::{DrawCall, FrameInput, Pass, PassPlan};
 use crate::camera::View;
+use crate::lights::ShadowCube;
 use crate::lod::{Cut, Tolerance};
-use crate::visibility::shadows::ShadowCube;
 
 /// The most error of a simplified caster, in texels: less than the lookup's bias.
 const MOST_ERROR_TEXELS: f32 = 2.0;

@@ -2,7 +2,7 @@
 
 use super::DeviceProfile;
 use crate::level::Look;
-use crate::visibility::lights::Falloff;
+use crate::lights::Falloff;
 use crate::visibility::{CullMode, CullOptions};
 use crate::world::World;
 use clap::ValueEnum;

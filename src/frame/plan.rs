@@ -2,9 +2,9 @@
 
 use super::{Detail, FrameReport, GroupCost, OverlayGeometry, PassKind, Style};
 use crate::camera::View;
+use crate::lights::Lamp;
+use crate::lights::LightLists;
 use crate::visibility::TreeMesh;
-use crate::visibility::clusters::LightLists;
-use crate::visibility::lights::Lamp;
 use glam::Vec3;
 use std::ops::Range;
 

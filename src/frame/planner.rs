@@ -10,10 +10,10 @@ use super::{
 };
 use crate::camera::View;
 use crate::level::coordinates::widen;
+use crate::lights::Clusters;
+use crate::lights::Lamp;
+use crate::lights::{ShadowOptions, ShadowPlan};
 use crate::tree::{Forest, TreeKind};
-use crate::visibility::clusters::Clusters;
-use crate::visibility::lights::Lamp;
-use crate::visibility::shadows::{ShadowOptions, ShadowPlan};
 use crate::visibility::{BlendOrder, CullMode, Surface};
 use std::sync::{Arc, Weak};
 use std::time::Instant;

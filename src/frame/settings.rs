@@ -2,8 +2,8 @@
 
 use super::{Backfaces, DeviceProfile, Effects, Quality, Shading, Style, Tonemap};
 use crate::level::{Budget, Coordinates};
+use crate::lights::Falloff;
 use crate::tree::TreeKind;
-use crate::visibility::lights::Falloff;
 use crate::visibility::{CullMode, Simd};
 use clap::ValueEnum;
 use glam::Vec3;

@@ -23,7 +23,6 @@ mod options;
 mod paths;
 mod printable;
 mod progress;
-mod replace;
 mod resample;
 pub(crate) mod scene;
 mod source;
@@ -47,7 +46,6 @@ pub use paths::may_stand_for;
 #[doc(hidden)]
 pub use printable::printable;
 pub use progress::{Progress, Stage};
-pub(crate) use replace::replace_file;
 pub use scene::{Budget, Light, LightBalance, Orbit, SavedView, SceneFile};
 pub use source::{Disk, FileSource, MemoryFiles, Stream};
 #[doc(hidden)]

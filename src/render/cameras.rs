@@ -4,7 +4,7 @@ use super::Gpu;
 use super::layouts::Layouts;
 use crate::camera::View;
 use crate::frame::FramePlan;
-use crate::visibility::shadows::SHADOW_BUDGET;
+use crate::lights::SHADOW_BUDGET;
 use glam::{Mat4, Vec2, Vec4};
 
 #[derive(Clone, Copy)]

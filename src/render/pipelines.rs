@@ -5,8 +5,8 @@ use super::layouts::Layouts;
 use super::{Gpu, Program, Shaders};
 use crate::frame::{Backfaces, Effects, Filtering, OverlayVertex, Quality, Shading, Style, Tonemap};
 use crate::level::{Attributes, Look, Transparency};
-use crate::visibility::lights::Falloff;
-use crate::visibility::shadows::{FACE_NEAR, FACE_SPREAD, FACE_TEXELS};
+use crate::lights::Falloff;
+use crate::lights::{FACE_NEAR, FACE_SPREAD, FACE_TEXELS};
 use std::collections::HashMap;
 use wgpu::{BlendState, ColorWrites, CompareFunction, PrimitiveTopology, VertexBufferLayout, VertexStepMode};
 

@@ -2,7 +2,7 @@
 
 use super::gpu::DEPTH_FORMAT;
 use super::{Gpu, GpuError};
-use crate::visibility::shadows::FACE_TEXELS;
+use crate::lights::FACE_TEXELS;
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
 

@@ -5,8 +5,8 @@ use crate::audit::{AuditCamera, AuditOptions, Culprit, Meter, ViewCost, culprits
 use crate::camera::Pose;
 use crate::frame::{Cull, Settings};
 use crate::level::Budget;
+use crate::lights::Lamp;
 use crate::tree::TreeKind;
-use crate::visibility::lights::Lamp;
 use crate::world::Inventory;
 use glam::UVec2;
 

@@ -2,8 +2,8 @@
 
 use super::views::Views;
 use crate::frame::Lighting;
-use crate::level::scene::save::{LightChange, SceneEdits, ViewChange};
 use crate::level::{Budget, Light, SavedView, SceneFile, Transparency, Up};
+use crate::save::{LightChange, SceneEdits, ViewChange};
 use crate::survey::{AutomaticLights, Survey};
 use glam::DVec3;
 use std::collections::BTreeMap;

@@ -1,10 +1,10 @@
 //! Everything that moves with time: the camera, the walker, the tour and the lights' clock.
 
+use super::route::routed_tour;
+use super::tour::Tour;
 use super::{HeldKeys, Walker};
 use crate::camera::Pose;
 use crate::camera::fly::{FlyCamera, FlySettings, Motion};
-use crate::camera::tour::Tour;
-use crate::survey::routed_tour;
 use crate::visibility::Scene;
 use crate::world::{Extent, World};
 use glam::{Vec2, Vec3};

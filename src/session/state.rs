@@ -5,8 +5,8 @@ use super::{HiddenGroups, Pilot, Role, SceneDocument, Start, StartError, Walker,
 use crate::camera::Pose;
 use crate::camera::fly::FlySettings;
 use crate::frame::{Detail, FrameInput, HeatMap, Marks, Settings, Viewpoint};
-use crate::level::scene::save::save;
 use crate::level::{Disk, LoadError, SavedView, SceneFile};
+use crate::save::save;
 use crate::survey::{Survey, SurveyOptions};
 use crate::tree::TreeKind;
 use crate::world::{Filter, LoadReport, Name, OpenRequest, Opened, RenderData, World};

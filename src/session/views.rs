@@ -1,7 +1,7 @@
 //! A level's saved views, and the changes to them that are not in the scene file yet.
 
 use crate::level::SavedView;
-use crate::level::scene::save::{SceneEdits, ViewChange, ViewEdit};
+use crate::save::{SceneEdits, ViewChange, ViewEdit};
 
 #[derive(Default)]
 pub(super) struct Views {

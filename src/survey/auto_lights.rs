@@ -8,8 +8,8 @@ use super::lamps;
 use super::probe::{attenuation, is_lit_by, leaf_triangles};
 use crate::geometry::Sphere;
 use crate::level::{Light, LightBalance};
+use crate::lights::SHADOW_BUDGET;
 use crate::tree::TreeKind;
-use crate::visibility::shadows::SHADOW_BUDGET;
 use crate::world::World;
 use glam::Vec3;
 

@@ -10,9 +10,8 @@ mod framing;
 mod guesses;
 mod lamps;
 mod probe;
-mod route;
 
 pub use body::{Body, triangles_near};
 pub use exposure::{DEFAULT_AMBIENT, headlamp};
 pub use guesses::{AutomaticLights, Survey, SurveyOptions};
-pub use route::routed_tour;
+pub(crate) use probe::first_hit_within;

@@ -19,7 +19,7 @@ pub(super) fn first_hit(world: &World, origin: Vec3, direction: Vec3) -> Option<
     first_hit_within(world, origin, direction, world.extent.size)
 }
 
-pub(super) fn first_hit_within(world: &World, origin: Vec3, direction: Vec3, reach: f32) -> Option<Hit> {
+pub fn first_hit_within(world: &World, origin: Vec3, direction: Vec3, reach: f32) -> Option<Hit> {
     cast(world, &Ray { origin, direction }, reach, |_| true)
 }
 

@@ -8,7 +8,7 @@ mod obj_writer;
 mod patterns;
 
 use crate::level::MemoryFiles;
-use crate::level::scene::save::{SceneEdits, apply};
+use crate::save::{SceneEdits, apply};
 use glam::{Affine3A, IVec2, Vec3};
 use material::Material;
 use obj_writer::ObjWriter;

@@ -3,17 +3,14 @@
 mod auto_cull;
 mod bitset;
 mod blend_order;
-pub(crate) mod clusters;
 mod culler;
 mod draw_list;
 pub(crate) mod frustum_walk;
-pub(crate) mod lights;
 mod occluder;
 pub(crate) mod occlusion;
 mod options;
 mod scene;
 mod second_core;
-pub(crate) mod shadows;
 mod tree_mesh;
 
 pub use auto_cull::AutoCull;

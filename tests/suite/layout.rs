@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-const MODULES: [&str; 15] = [
+const MODULES: [&str; 17] = [
     "geometry",
     "level",
     "tree",
     "camera",
     "visibility",
+    "save",
+    "lights",
     "lod",
     "temple",
     "world",

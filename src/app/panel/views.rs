@@ -4,7 +4,7 @@ use super::widgets::toggle;
 use crate::app::action::Action;
 use crate::app::theme::CAUTION;
 use crate::level::SavedView;
-use crate::level::scene::save::ViewChange;
+use crate::save::ViewChange;
 use crate::session::{Session, SessionAction};
 use egui::{Button, RichText, TextEdit, Ui};
 

@@ -3,7 +3,7 @@
 use super::canvas::{Canvas, Color, pixel_of};
 use crate::camera::View;
 use crate::frame::{FrameInput, Overlay};
-use crate::visibility::lights::Lamp;
+use crate::lights::Lamp;
 use crate::world::Selection;
 use glam::{Vec2, Vec3};
 

@@ -5,7 +5,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 /// How a file spells its text.
 #[derive(Clone, Copy)]
-pub(super) struct TextFormat {
+pub(crate) struct TextFormat {
     encoding: &'static Encoding,
     has_mark: bool,
     line_end: &'static str,
@@ -14,7 +14,7 @@ pub(super) struct TextFormat {
 }
 
 /// The text with `\n` for line ends, from UTF-8, UTF-16 or else CP1252, in which any byte is a character.
-pub(super) fn decode(bytes: &[u8]) -> (String, TextFormat) {
+pub(crate) fn decode(bytes: &[u8]) -> (String, TextFormat) {
     let is_utf8 = std::str::from_utf8(bytes).is_ok();
     let (text, encoding, is_lossy) =
         utf16_order(bytes).unwrap_or(if is_utf8 { UTF_8 } else { WINDOWS_1252 }).decode(bytes);

@@ -1,13 +1,9 @@
 //! The scene file: views, lights and corrections to what is guessed, in TOML that people edit by hand.
 
 mod budget;
-mod document;
-mod encoding;
-mod lock;
-mod pieces;
-mod read;
-pub(crate) mod save;
-mod view_edits;
+pub(crate) mod encoding;
+pub(crate) mod pieces;
+pub(crate) mod read;
 
 pub use budget::Budget;
 
@@ -17,7 +13,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// The newest format that this release reads, and the one that it writes.
-const VERSION: i64 = 1;
+pub(crate) const VERSION: i64 = 1;
 
 /// A scene file's contents, in the level file's coordinates.
 #[derive(Clone, Debug, Default, PartialEq)]

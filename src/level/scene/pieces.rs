@@ -14,7 +14,7 @@ const BLANK_BYTES: u64 = 100;
 const TOKEN_BYTES: u64 = 300;
 
 /// Whole entries, as a TOML document of their own.
-pub(super) struct Piece {
+pub(crate) struct Piece {
     pub text: String,
     /// Where it starts in the file.
     pub start: usize,
@@ -23,12 +23,12 @@ pub(super) struct Piece {
 }
 
 /// Why a file is not even parsed.
-pub(super) struct TooLarge {
+pub(crate) struct TooLarge {
     pub start: usize,
     pub cause: &'static str,
 }
 
-pub(super) struct Pieces<'a> {
+pub(crate) struct Pieces<'a> {
     text: &'a str,
     tokens: Lexer<'a>,
     /// Where the next piece starts, unless the file has ended.
@@ -111,7 +111,7 @@ impl<'a> Iterator for Pieces<'a> {
 }
 
 /// Whether there is the memory to parse `text` as one document, as editing it needs.
-pub(super) fn can_parse_whole(text: &str) -> bool {
+pub(crate) fn can_parse_whole(text: &str) -> bool {
     has_room(Source::new(text).lex().map(cost).sum())
 }
 

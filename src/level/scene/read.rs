@@ -21,21 +21,21 @@ impl SceneFile {
     }
 }
 
-pub(super) fn read_bytes(source: &dyn FileSource, path: &Path) -> Result<Vec<u8>, LoadError> {
+pub(crate) fn read_bytes(source: &dyn FileSource, path: &Path) -> Result<Vec<u8>, LoadError> {
     let mut bytes = Vec::new();
     let read = source.open(path).and_then(|file| file.take(limits::SCENE_BYTES as u64 + 1).read_to_end(&mut bytes));
     check_size(path, read.map_err(|error| LoadError::io(path, &error))?)?;
     Ok(bytes)
 }
 
-pub(super) fn check_size(path: &Path, bytes: usize) -> Result<(), LoadError> {
+pub(crate) fn check_size(path: &Path, bytes: usize) -> Result<(), LoadError> {
     if bytes <= limits::SCENE_BYTES {
         return Ok(());
     }
     Err(LoadError::new(path, None, format!("the scene file is over the limit of {} MiB", limits::SCENE_BYTES >> 20)))
 }
 
-pub(super) fn parse(path: &Path, text: &str) -> Result<SceneFile, LoadError> {
+pub(crate) fn parse(path: &Path, text: &str) -> Result<SceneFile, LoadError> {
     let lines_before = |text: &str, at: usize| text.bytes().take(at).filter(|&byte| byte == b'\n').count() as u64;
     let (mut scene, mut has_version) = (SceneFile::default(), false);
     for piece in Pieces::new(text) {

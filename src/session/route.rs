@@ -1,9 +1,9 @@
 //! A tour that keeps to open space: round what is in the way, or with a cut where no way is found.
 
-use super::probe::first_hit_within;
+use super::tour::{Leg, Tour};
 use crate::camera::Pose;
-use crate::camera::tour::{Leg, Tour};
 use crate::geometry::Aabb;
+use crate::survey::first_hit_within;
 use crate::world::World;
 use glam::Vec3;
 use rayon::prelude::*;

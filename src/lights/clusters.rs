@@ -3,7 +3,7 @@
 //! The view is cut into tiles and depth slices, and each cluster lists the lamps whose spheres touch it.
 //! Lists have no cap. Where lamps crowd, the grid gets coarser instead, so none is ever dropped.
 
-use super::lights::Lamp;
+use super::falloff::Lamp;
 use crate::camera::View;
 use glam::{UVec3, Vec2, Vec3};
 use std::ops::Range;

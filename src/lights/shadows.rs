@@ -1,6 +1,6 @@
 //! Which lamps get a shadow map, which maps must be redrawn, and what to draw into them.
 
-use super::lights::{Lamp, Shadow};
+use super::falloff::{Lamp, Shadow};
 use crate::camera::View;
 use crate::geometry::{Frustum, Sphere};
 use glam::camera::rh::{proj::directx::perspective_infinite_reverse, view::look_to_mat4};

@@ -2,15 +2,15 @@
 //! what someone changed meanwhile all stay.
 
 use super::document::{self, append};
-use super::encoding::decode;
 use super::lock::SaveLock;
-use super::pieces::can_parse_whole;
-use super::read::{check_size, parse, read_bytes};
+use super::replace::{real_path, replace_file};
 use super::view_edits;
-use super::{Light, LightBalance, SavedView, SceneFile, VERSION, transparency_name};
 use crate::level::coordinates::widen;
-use crate::level::replace::real_path;
-use crate::level::{Disk, LoadError, Transparency, Up, replace_file};
+use crate::level::scene::encoding::decode;
+use crate::level::scene::pieces::can_parse_whole;
+use crate::level::scene::read::{check_size, parse, read_bytes};
+use crate::level::scene::{Light, LightBalance, SavedView, SceneFile, VERSION, transparency_name};
+use crate::level::{Disk, LoadError, Transparency, Up};
 use glam::{DVec3, Vec3};
 use std::collections::{BTreeMap, HashSet};
 use std::io;

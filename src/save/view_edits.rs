@@ -1,7 +1,7 @@
 //! Naming, reordering and deleting saved views.
 
-use super::SavedView;
 use super::document;
+use crate::level::SavedView;
 use toml_edit::DocumentMut;
 
 #[doc(hidden)]

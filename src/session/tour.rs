@@ -1,6 +1,6 @@
 //! A smooth path through poses: a Catmull-Rom spline, limited so that it never overshoots a stop.
 
-use super::Pose;
+use crate::camera::Pose;
 use glam::Vec3;
 use std::f32::consts::{PI, TAU};
 
