@@ -44,39 +44,50 @@ pub mod camera;
 pub mod visibility;
 
 #[cfg(feature = "viewer")]
+#[doc(hidden)]
 mod save;
 
 #[cfg(feature = "viewer")]
+#[doc(hidden)]
 mod lights;
 
 #[cfg(feature = "viewer")]
+#[doc(hidden)]
 mod lod;
 
 #[cfg(feature = "viewer")]
+#[doc(hidden)]
 mod temple;
 
 #[cfg(feature = "viewer")]
+#[doc(hidden)]
 mod world;
 
 #[cfg(feature = "viewer")]
+#[doc(hidden)]
 mod survey;
 
 #[cfg(feature = "viewer")]
+#[doc(hidden)]
 mod frame;
 
 #[cfg(feature = "viewer")]
+#[doc(hidden)]
 mod audit;
 
 #[cfg(feature = "viewer")]
+#[doc(hidden)]
 mod session;
 
 #[cfg(feature = "viewer")]
+#[doc(hidden)]
 mod render;
 
 #[cfg(feature = "viewer")]
 mod app;
 
 #[cfg(feature = "viewer")]
+#[doc(hidden)]
 mod commands;
 
 /// The maths crate whose types this one takes and gives.
