@@ -2,8 +2,8 @@
 
 use super::simplifier::Simplifier;
 use crate::frame::{
-    Detail, Difference, FrameInput, FramePlan, FrameReport, GroupCost, Next, PassKind, PieceSize, Planner, Schedule,
-    Style, Subject, milliseconds, warm_up_passes,
+    Detail, Difference, FrameClock, FrameInput, FramePlan, FrameReport, GroupCost, Next, PassKind, PieceSize, Planner,
+    Schedule, Style, Subject, milliseconds, warm_up_passes,
 };
 use crate::render::{GpuError, GpuLevel, Offscreen, Output, Progressive, Renderer};
 use crate::world::LodJob;
@@ -41,6 +41,7 @@ pub(super) struct Presenter {
     /// Whether the kept picture has been finished since this was last cleared.
     pub has_finished: bool,
     planner: Planner,
+    clock: FrameClock,
     level: GpuLevel,
     /// What the last picture that was begun shows.
     subject: Option<Subject>,
@@ -58,6 +59,7 @@ impl Presenter {
             kept: None,
             has_finished: false,
             planner: Planner::new(renderer.gpu.profile),
+            clock: FrameClock::new(renderer.gpu.profile.waits_for_frames),
             level,
             subject: None,
             progressive: None,
@@ -146,22 +148,19 @@ impl Presenter {
     /// Tells the schedule what a presented frame cost. A GPU's times come a few frames late, so that nothing stalls.
     pub fn measure(&mut self, renderer: &mut Renderer, drawn: Drawn, gap_ms: f64) -> Result<FrameReport, GpuError> {
         let Drawn { report, detail, is_still, started } = drawn;
-        let waits = renderer.gpu.profile.waits_for_frames;
-        if waits {
-            renderer.gpu.finish()?;
-        }
+        let waited = self.clock.must_wait().then(|| renderer.gpu.finish()).transpose()?;
+        let waited_ms = waited.map(|()| milliseconds(started.elapsed()));
         let planned = Detail { lod: report.lod as f32, ..detail };
         let timed = renderer.take_times().pop().filter(|timed| timed.detail == planned);
-        let is_measured = waits || timed.is_some();
+        let has_timestamps = timed.is_some();
         let report = FrameReport { frame_ms: Some(gap_ms), ..report }.with_passes(timed.and_then(|timed| timed.passes));
-        // Without timestamps, the gap between frames must do. It is never under the monitor's period.
-        let on_gpu = report.gpu_ms.unwrap_or(gap_ms / 1.5).max(report.cpu_ms);
-        let cost = if waits { milliseconds(started.elapsed()) } else { on_gpu };
-        if is_measured && is_still {
-            let shadows = report.passes.as_ref().and_then(|passes| passes.get(&PassKind::Shadows));
-            self.schedule.observe_still(cost, shadows.copied().unwrap_or_default());
-        } else if is_measured {
-            self.schedule.observe_paced(detail, cost);
+        match self.clock.cost(&report, has_timestamps, waited_ms) {
+            Some(cost) if is_still => {
+                let shadows = report.passes.as_ref().and_then(|passes| passes.get(&PassKind::Shadows));
+                self.schedule.observe_still(cost, shadows.copied().unwrap_or_default());
+            }
+            Some(cost) => self.schedule.observe_paced(detail, cost),
+            None => {}
         }
         if let Some(kept) = &mut self.kept {
             kept.clone_from(&report);

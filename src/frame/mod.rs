@@ -31,7 +31,7 @@ pub use heat_map::{HeatCell, HeatMap, HeatStorey, Swatch};
 pub use input::{FrameInput, Marks, Viewpoint};
 pub use lighting::Lighting;
 pub use overlay::{DIGIT_GLYPHS, Key, KeyEntry, LIGHT_COUNT_COLORS, OverlayGeometry, OverlayVertex, keys};
-pub use pacing::Pacer;
+pub use pacing::{FrameClock, Pacer};
 pub use pieces::{PieceSize, Pieces};
 pub use plan::{Ambient, DrawCall, FramePlan, Listed, Pass, PassPlan, Source, TriangleRun};
 pub use planner::Planner;

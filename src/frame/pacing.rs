@@ -4,7 +4,7 @@
 //! finer step is expected to fit with room to spare. What a step really cost is learnt on the way down, so a
 //! step that has failed is not tried again until the view has become cheaper.
 
-use super::Detail;
+use super::{Detail, FrameReport};
 
 /// From exact to roughest. Error in pixels of a smaller picture is larger still, so one step cuts both costs.
 const LADDER: [Detail; 8] = [
@@ -109,5 +109,33 @@ impl Pacer {
             expected *= self.ratios[self.step];
             self.times.clear();
         }
+    }
+}
+
+/// Finds what a frame cost: from the device's timestamps, which stall nothing, or else by waiting for the frame.
+/// The gap between frames will not do, since with vsync it is never under the monitor's period.
+pub struct FrameClock {
+    always_waits: bool,
+    /// Metal can advertise timestamps and then return zeros.
+    timestamps_failed: bool,
+}
+
+impl FrameClock {
+    pub fn new(always_waits: bool) -> Self {
+        Self { always_waits, timestamps_failed: false }
+    }
+
+    /// Whether the frame that has just been submitted must be waited for.
+    pub fn must_wait(&self) -> bool {
+        self.always_waits || self.timestamps_failed
+    }
+
+    /// In milliseconds, if it is known. `has_timestamps` says whether some have been read into `report`, real or not.
+    pub fn cost(&mut self, report: &FrameReport, has_timestamps: bool, waited_ms: Option<f64>) -> Option<f64> {
+        let gpu_ms = report.gpu_ms.filter(|&gpu_ms| gpu_ms > 0.0);
+        if has_timestamps {
+            self.timestamps_failed = gpu_ms.is_none();
+        }
+        waited_ms.or(gpu_ms.map(|gpu_ms| gpu_ms.max(report.cpu_ms)))
     }
 }

@@ -1,6 +1,6 @@
 //! Pacing and the window's schedule, on a fake clock.
 
-use abtview::internals::{Detail, Difference, Next, Pacer, Schedule};
+use abtview::internals::{Detail, Difference, FrameClock, FrameReport, Next, Pacer, Schedule};
 use fastrand::Rng;
 
 const BUDGET: f64 = 1000.0 / 30.0;
@@ -74,6 +74,21 @@ fn a_draft_goes_no_further_than_a_third_and_four_pixels_and_ends_when_the_view_i
     assert_eq!(details[19].scale, 1.0);
     pacer.observe_still(3.0);
     assert_eq!(pacer.detail(), Detail::EXACT);
+}
+
+#[test]
+fn a_fast_gpu_recovers_from_a_hitch_whether_or_not_its_timestamps_are_real() {
+    for gpu_ms in [Some(3.0), Some(0.0), None] {
+        let (mut pacer, mut clock) = (Pacer::new(Some(1000.0 / 60.0)), FrameClock::new(false));
+        pacer.observe(Detail::EXACT, 80.0);
+        assert!(pacer.detail().scale < 0.5);
+        let report = FrameReport { cpu_ms: 1.0, gpu_ms, ..FrameReport::default() };
+        for _ in 0..30 {
+            let cost = clock.cost(&report, true, clock.must_wait().then_some(4.0));
+            cost.into_iter().for_each(|cost| pacer.observe(pacer.detail(), cost));
+        }
+        assert_eq!((pacer.detail(), clock.must_wait()), (Detail::EXACT, gpu_ms != Some(3.0)), "{gpu_ms:?}");
+    }
 }
 
 fn at_rest(exact_ms: f64) -> Schedule {
