@@ -43,7 +43,7 @@ pub(super) struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
-    pub fn record(mut self, PassPlan { pass, calls, .. }: &PassPlan) {
+    pub fn record(mut self, PassPlan { pass, calls, rows, .. }: &PassPlan) {
         let (style, materials) = (self.plan.style, &self.level.materials);
         let samples = if matches!(pass, Pass::Prepass | Pass::Color) { style.effects.samples() } else { 1 };
         for call in calls {
@@ -86,6 +86,11 @@ impl Recorder<'_> {
                     self.draw_stream(Pipeline::Flat { samples }, &streams.shapes, shapes);
                 }
             }
+        }
+        // On OpenGL, wgpu resolves MSAA with the last scissor still on, which would resolve only this band.
+        if *pass == Pass::Color && rows.is_some() {
+            let size = self.plan.view.size();
+            self.pass.set_scissor_rect(0, 0, size.x, size.y);
         }
     }
 

@@ -123,7 +123,6 @@ fn pieces_add_up_to_the_very_pixels_of_the_whole() {
     let mut rig = Rig::new(temple_level(Some(30_000)), [200, 150]);
     rig.renderer = Renderer::for_window(&GPU, Offscreen::FORMAT);
     rig.lighting.lights.truncate(3);
-    rig.settings.overlays = vec![Overlay::Tree, Overlay::Map];
     for (view, quality, shading, tree) in [
         (0, Quality::Low, Shading::Lit, TreeKind::Abt),
         (2, Quality::High, Shading::Lit, TreeKind::Abt),
@@ -131,6 +130,8 @@ fn pieces_add_up_to_the_very_pixels_of_the_whole() {
         (1, Quality::Low, Shading::Wireframe, TreeKind::Abt),
     ] {
         (rig.settings.quality, rig.settings.shading, rig.settings.tree) = (quality, shading, tree);
+        // Overlays are drawn last and unbanded, so without them it is a band that resolves the samples.
+        rig.settings.overlays = if view == 3 { Vec::new() } else { vec![Overlay::Tree, Overlay::Map] };
         rig.viewpoint.pose = rig.session.world.pose_of(&rig.session.document.views()[view]);
         let plan = rig.plan();
         rig.renderer.prepare(&mut rig.level, &plan).unwrap();
