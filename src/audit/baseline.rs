@@ -1,8 +1,12 @@
-//! An earlier audit's JSON, and what has changed since.
+//! Reading an earlier audit's JSON, and saying what has changed since.
 
-use super::{Audit, AuditCamera, AuditOptions, Blame, PerMetric, Placement, Spread};
+use super::cost::{Metric, PerMetric};
+use super::findings::{Audit, Blame, MetricStats};
+use super::options::{AuditCamera, AuditOptions};
+use super::spots::SpotPlacement;
+use crate::frame::grouped;
 use serde::{Deserialize, Serialize};
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeMap;
 
 #[derive(Debug, thiserror::Error)]
@@ -13,31 +17,32 @@ pub enum BaselineError {
     Range(&'static str),
 }
 
+/// The fields of an earlier [`Audit`] that a comparison needs.
 #[derive(Debug, Deserialize)]
 pub struct Baseline {
     spacing: f64,
     pub eye_height: f32,
-    pub placement: Option<Placement>,
+    placement: Option<SpotPlacement>,
     #[serde(default)]
     pub camera: AuditCamera,
     views: usize,
-    metrics: PerMetric<Spread>,
+    metrics: PerMetric<MetricStats>,
     texture_mb: f64,
     objects: Vec<Blame>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Shift<T> {
+pub struct BeforeAfter<T> {
     pub before: T,
     pub after: T,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Changes {
-    pub views: Shift<usize>,
-    pub metrics: PerMetric<Shift<Spread>>,
-    pub texture_mb: Shift<f64>,
-    /// Those that changed, the most first.
+    pub views: BeforeAfter<usize>,
+    pub metrics: PerMetric<BeforeAfter<MetricStats>>,
+    pub texture_mb: BeforeAfter<f64>,
+    /// The objects that changed, the largest change first.
     pub objects: Vec<ObjectChange>,
 }
 
@@ -45,8 +50,8 @@ pub struct Changes {
 pub struct ObjectChange {
     pub name: String,
     /// Zero where the object is not in the level.
-    pub triangles: Shift<usize>,
-    pub most_drawn: Shift<usize>,
+    pub triangles: BeforeAfter<usize>,
+    pub most_drawn: BeforeAfter<usize>,
 }
 
 impl Baseline {
@@ -68,15 +73,18 @@ impl Baseline {
         }
     }
 
-    /// `None` if it had no grid.
+    /// `None` if it looked from outside, and so used no grid.
     pub fn spacing(&self) -> Option<f64> {
-        (self.placement != Some(Placement::RoundAbout)).then_some(self.spacing)
+        (self.placement != Some(SpotPlacement::Outside)).then_some(self.spacing)
+    }
+
+    pub fn was_everywhere(&self) -> bool {
+        self.placement == Some(SpotPlacement::Everywhere)
     }
 
     /// Whether an audit with these options looks from the same places in the same way.
     pub fn is_comparable(&self, options: &AuditOptions) -> bool {
-        let was_everywhere = self.placement == Some(Placement::Everywhere);
-        (self.spacing(), self.eye_height, self.camera, was_everywhere)
+        (self.spacing(), self.eye_height, self.camera, self.was_everywhere())
             == (options.spacing, options.eye_height, options.camera, options.everywhere)
     }
 
@@ -94,17 +102,18 @@ impl Baseline {
         let mut objects: Vec<_> = changed.map(|(name, change)| ObjectChange { name: name.into(), ..change }).collect();
         objects.sort_by_key(|change| Reverse(change.size()));
         Changes {
-            views: Shift { before: self.views, after: audit.views },
+            views: BeforeAfter { before: self.views, after: audit.views },
             metrics: PerMetric::from_fn(|metric| {
-                Some(Shift { before: *self.metrics.get(metric)?, after: *audit.metrics.get(metric)? })
+                Some(BeforeAfter { before: *self.metrics.get(metric)?, after: *audit.metrics.get(metric)? })
             }),
-            texture_mb: Shift { before: self.texture_mb, after: audit.texture_mb },
+            texture_mb: BeforeAfter { before: self.texture_mb, after: audit.texture_mb },
             objects,
         }
     }
 }
 
 impl ObjectChange {
+    /// How large the change is, for sorting.
     fn size(&self) -> [usize; 2] {
         [self.most_drawn, self.triangles].map(|shift| shift.before.abs_diff(shift.after))
     }
@@ -116,10 +125,30 @@ impl ObjectChange {
     /// A word for what happened to it.
     pub fn kind(&self) -> &'static str {
         match self.triangles {
-            Shift { before: 0, .. } => "added",
-            Shift { after: 0, .. } => "removed",
+            BeforeAfter { before: 0, .. } => "added",
+            BeforeAfter { after: 0, .. } => "removed",
             _ if self.is_worse() => "worse",
             _ => "better",
+        }
+    }
+}
+
+impl Changes {
+    /// How a metric's maximum has changed, as in "+1,200 worse". `None` unless both audits measured it.
+    pub fn trend(&self, metric: Metric) -> Option<String> {
+        let BeforeAfter { before, after } = self.metrics.get(metric)?;
+        Some(match after.max.cmp(&before.max) {
+            Ordering::Less => format!("-{} better", grouped(before.max - after.max)),
+            Ordering::Equal => "same".into(),
+            Ordering::Greater => format!("+{} worse", grouped(after.max - before.max)),
+        })
+    }
+
+    /// The same for the megabytes of textures.
+    pub fn texture_trend(&self) -> String {
+        match self.texture_mb.after - self.texture_mb.before {
+            change if change.abs() < 0.005 => "same".into(),
+            change => format!("{change:+.2} {}", if change < 0.0 { "better" } else { "worse" }),
         }
     }
 }

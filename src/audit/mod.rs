@@ -1,26 +1,23 @@
 //! What a level costs from wherever a player can stand, what is to blame, and whether it is within its budget.
+//!
+//! Start at `run`. It takes the views from `spots`, measures each with `cost`, and sums them up as `findings`.
 
 mod baseline;
-mod blame;
 mod cost;
 mod findings;
-mod heat;
+mod floor_plans;
+mod heat_map;
+mod light_count;
 mod options;
 mod page;
-mod places;
-mod progress;
 mod run;
 mod spots;
-mod storeys;
-mod wording;
+mod walking;
 
-pub use baseline::{Baseline, Changes, ObjectChange, Shift};
-pub use blame::{Blame, Culprit, culprits};
-pub use cost::{Drawn, Meter, Metric, PerMetric, ViewCost};
-pub use findings::{Audit, CostedView, Place, SpotCost, Spread, texture_mb};
-pub use options::{AuditCamera, AuditOptions};
-pub use page::{PICTURED_PLACES, Page};
-pub use progress::{AuditProgress, Phase};
+pub use baseline::{Baseline, BeforeAfter, Changes, ObjectChange};
+pub use cost::{Meter, Metric, ViewCost};
+pub use findings::{Audit, Blame, CostedView, Culprit, MetricStats, PICTURED_PLACES, culprits, point_text, texture_mb};
+pub use options::{AuditCamera, AuditOptions, AuditProgress, Phase, SpotError};
+pub use page::AuditPage;
 pub use run::audit;
-pub use spots::{FloorArea, Placement, SpotError};
-pub use wording::{point_text, trend};
+pub use spots::SpotPlacement;

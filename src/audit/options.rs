@@ -1,4 +1,4 @@
-//! All that an audit depends on, beside the level.
+//! What an audit is given, how it reports its progress, and how it can fail.
 
 use crate::camera::Pose;
 use crate::frame::{Backfaces, Cull, Quality, Settings, name_of};
@@ -9,19 +9,22 @@ use crate::visibility::{Simd, Surface};
 use clap::ValueEnum;
 use glam::UVec2;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::sync::atomic::{AtomicBool, Ordering};
 
+/// All that an audit depends on, beside the level.
 #[derive(Clone, Debug, PartialEq)]
 pub struct AuditOptions {
     pub camera: AuditCamera,
     /// Each material group's surface, which may be hidden.
     pub surfaces: Vec<Surface>,
-    /// Each light's range. `None` where the lights are automatic, and so are not the level's.
+    /// The sphere that each light's range fills. `None` if the viewer placed the lights, which then are not counted.
     pub lights: Option<Vec<Sphere>>,
     /// The saved views, where the walk starts.
     pub views: Vec<Pose>,
     pub eye_height: f32,
-    /// `None` is the eye height, or a multiple of it on a vast level.
+    /// Between standing spots. `None` means the eye height, or a multiple of it on a vast level.
     pub spacing: Option<f64>,
+    /// Whether to stand on floors that cannot be walked to as well.
     pub everywhere: bool,
     pub budget: Budget,
     pub simd: Simd,
@@ -38,7 +41,7 @@ pub struct AuditCamera {
     pub cull: Cull,
     #[serde(serialize_with = "write_name", deserialize_with = "read_name")]
     pub tree: TreeKind,
-    /// MSAA finds a few more slits to see through.
+    /// It matters because MSAA has more samples, which see through a few more thin gaps.
     #[serde(serialize_with = "write_name", deserialize_with = "read_name")]
     pub quality: Quality,
     #[serde(serialize_with = "write_name", deserialize_with = "read_name")]
@@ -72,4 +75,45 @@ fn write_name<S: Serializer>(value: &impl ValueEnum, serializer: S) -> Result<S:
 
 fn read_name<'de, T: ValueEnum, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
     T::from_str(&String::deserialize(deserializer)?, false).map_err(serde::de::Error::custom)
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Phase {
+    #[default]
+    Walk,
+    Look,
+}
+
+impl std::fmt::Display for Phase {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Walk => "Walking the floors",
+            Self::Look => "Measuring views",
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct AuditProgress<'a> {
+    /// Called from any thread with the running phase and the share of it that is done.
+    pub show: &'a (dyn Fn(Phase, f32) + Sync),
+    pub is_cancelled: &'a AtomicBool,
+}
+
+impl AuditProgress<'_> {
+    /// Shows the progress, and fails if the audit has been cancelled.
+    pub(super) fn report(&self, phase: Phase, share: f32) -> Result<(), SpotError> {
+        (self.show)(phase, share.min(1.0));
+        if self.is_cancelled.load(Ordering::Relaxed) { Err(SpotError::Cancelled) } else { Ok(()) }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SpotError {
+    #[error("a spacing of {0} is far too fine for this level; give a wider --spacing")]
+    TooFine(f64),
+    #[error("no point of a grid with a spacing of {0} lies on its floors; give a finer --spacing")]
+    TooWide(f64),
+    #[error("the audit was cancelled")]
+    Cancelled,
 }

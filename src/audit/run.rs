@@ -1,29 +1,41 @@
 //! An audit from start to end: find the spots, measure their views on all cores, and sum up.
 
-use super::blame::Ledger;
-use super::places::{self, Sample};
-use super::progress::{AuditProgress, Cancelled, Phase};
+use super::cost::{DrawnCounts, Meter, Metric, PerMetric, ViewCost};
+use super::findings::{Audit, Blame, CostedView, MetricStats, WorstPlace, culprits, texture_mb};
+use super::options::{AuditOptions, AuditProgress, Phase, SpotError};
 use super::spots::{self, Spots};
-use super::{
-    Audit, AuditOptions, CostedView, Meter, PerMetric, Place, SpotCost, SpotError, Spread, ViewCost, culprits,
-    texture_mb,
-};
 use crate::level::coordinates::widen;
 use crate::level::{Budget, ImageCost, SavedView};
 use crate::world::{Inventory, World};
 use rayon::prelude::*;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-struct Auditor<'a> {
+/// How many places are listed even if they are within budget.
+const ALWAYS_LISTED: usize = 6;
+/// Eyes within this many spacings of each other, on one storey, are at the same place.
+const PLACE_RADIUS: f64 = 3.5;
+
+struct AuditRun<'a> {
     world: &'a World,
     inventory: Inventory,
     options: &'a AuditOptions,
 }
 
-struct Totals {
-    objects: Ledger,
-    materials: Ledger,
+/// Sums over the views. They are whole numbers, so the order in which threads add to them does not matter.
+struct ViewTotals {
+    objects: BlameTotals,
+    materials: BlameTotals,
     views: usize,
+}
+
+/// A view and what it costs.
+struct MeasuredView {
+    view: SavedView,
+    /// The eye's height in the level, where +Y is up.
+    height: f32,
+    cost: ViewCost,
 }
 
 pub fn audit(
@@ -33,12 +45,12 @@ pub fn audit(
     progress: AuditProgress,
 ) -> Result<Audit, SpotError> {
     let Spots { placement, spacing, floor, views, views_per_spot } = spots::find(world, options, progress)?;
-    let auditor = Auditor { world, inventory: Inventory::new(world, options.camera.tree), options };
-    let (samples, totals) = auditor.measure(&views, progress)?;
+    let run = AuditRun { world, inventory: Inventory::new(world, options.camera.tree), options };
+    let (measured, totals) = run.measure(&views, progress)?;
 
     let budget = options.budget;
-    let values = |metric| samples.iter().filter_map(|sample| sample.cost.get(metric).copied()).collect();
-    let worst = places::worst(&samples, &budget, spacing, options.eye_height);
+    let values = |metric| measured.iter().filter_map(|sample| sample.cost.get(metric).copied()).collect();
+    let worst = worst_places(&measured, &budget, spacing, options.eye_height);
     let audit = Audit {
         ok: true,
         spots: views.len() / views_per_spot,
@@ -48,29 +60,33 @@ pub fn audit(
         placement,
         floor,
         camera: options.camera,
-        metrics: PerMetric::from_fn(|metric| Spread::of(values(metric), metric.limit(&budget))),
+        metrics: PerMetric::from_fn(|metric| MetricStats::of(values(metric), metric.limit(&budget))),
         texture_mb: texture_mb(images),
         texture_mb_budget: budget.texture_mb,
-        worst: worst.par_iter().map_init(Meter::default, |meter, sample| auditor.place(meter, &sample.view)).collect(),
-        objects: totals.objects.close(totals.views),
-        materials: totals.materials.close(totals.views),
+        worst: worst.par_iter().map_init(Meter::default, |meter, sample| run.place(meter, &sample.view)).collect(),
+        objects: totals.objects.finish(totals.views),
+        materials: totals.materials.finish(totals.views),
         images: images.into(),
-        map: samples.chunks(views_per_spot).filter_map(|samples| spot_cost(samples, &budget)).collect(),
+        map: measured.chunks(views_per_spot).filter_map(|measured| spot_cost(measured, &budget)).collect(),
         budget,
     };
     let ok = audit.exceeded().next().is_none() && !audit.are_textures_over();
     Ok(Audit { ok, ..audit })
 }
 
-impl Auditor<'_> {
-    fn measure(&self, views: &[SavedView], progress: AuditProgress) -> Result<(Vec<Sample>, Totals), Cancelled> {
+impl AuditRun<'_> {
+    fn measure(
+        &self,
+        views: &[SavedView],
+        progress: AuditProgress,
+    ) -> Result<(Vec<MeasuredView>, ViewTotals), SpotError> {
         let Self { world, inventory, options } = self;
-        let totals = Mutex::new(Totals {
-            objects: Ledger::new(inventory.objects.iter().map(|object| (&*object.name, object.triangles))),
-            materials: Ledger::new(world.materials.iter().map(|material| (&*material.name, material.triangles))),
+        let totals = Mutex::new(ViewTotals {
+            objects: BlameTotals::new(inventory.objects.iter().map(|object| (&*object.name, object.triangles))),
+            materials: BlameTotals::new(world.materials.iter().map(|material| (&*material.name, material.triangles))),
             views: 0,
         });
-        let sample = |meter: &mut Meter, view: &SavedView| {
+        let measure_one = |meter: &mut Meter, view: &SavedView| {
             let pose = world.pose_of(view);
             let cost = meter.measure(world, inventory, options, &pose);
             let (objects, materials) = (meter.tally.by_object(inventory), meter.tally.by_material(inventory));
@@ -78,19 +94,20 @@ impl Auditor<'_> {
             totals.objects.add_view(&objects);
             totals.materials.add_view(&materials);
             totals.views += 1;
-            progress.tell(Phase::Look, totals.views as f32 / views.len() as f32)?;
-            Ok(Sample { view: view.clone(), height: pose.eye.y, cost })
+            progress.report(Phase::Look, totals.views as f32 / views.len() as f32)?;
+            Ok(MeasuredView { view: view.clone(), height: pose.eye.y, cost })
         };
-        // Short jobs, since the dear views lie together and one thread would be left with them.
-        let samples = views.par_iter().with_max_len(64).map_init(Meter::default, sample).collect::<Result<_, _>>()?;
-        Ok((samples, totals.into_inner().unwrap_or_else(PoisonError::into_inner)))
+        // Small jobs, because expensive views are neighbours in the list, and one thread would otherwise get them all.
+        let measured =
+            views.par_iter().with_max_len(64).map_init(Meter::default, measure_one).collect::<Result<_, _>>()?;
+        Ok((measured, totals.into_inner().unwrap_or_else(PoisonError::into_inner)))
     }
 
     /// Measuring the few worst views again is cheaper than keeping the objects of them all.
-    fn place(&self, meter: &mut Meter, view: &SavedView) -> Place {
+    fn place(&self, meter: &mut Meter, view: &SavedView) -> WorstPlace {
         let Self { world, inventory, options } = self;
         let cost = meter.measure(world, inventory, options, &world.pose_of(view));
-        Place {
+        WorstPlace {
             view: CostedView { eye: view.eye.into(), target: view.target.into(), cost },
             objects: culprits(meter.tally.by_object(inventory), |object| &inventory.objects[object].name),
             materials: culprits(meter.tally.by_material(inventory), |material| &world.materials[material].name),
@@ -98,8 +115,81 @@ impl Auditor<'_> {
     }
 }
 
-fn spot_cost(samples: &[Sample], budget: &Budget) -> Option<SpotCost> {
-    let worst = samples.iter().max_by_key(|sample| (sample.cost.load(budget), sample.cost.triangles))?;
-    let cost = ViewCost::from_fn(|metric| samples.iter().filter_map(|sample| sample.cost.get(metric).copied()).max());
-    Some(SpotCost { eye: worst.view.eye.into(), target: worst.view.target.into(), cost })
+/// One spot's entry in [`Audit::map`], from its views.
+fn spot_cost(measured: &[MeasuredView], budget: &Budget) -> Option<CostedView> {
+    let worst = measured.iter().max_by_key(|sample| (sample.cost.load(budget), sample.cost.triangles))?;
+    let cost = ViewCost::from_fn(|metric| measured.iter().filter_map(|sample| sample.cost.get(metric).copied()).max());
+    Some(CostedView { eye: worst.view.eye.into(), target: worst.view.target.into(), cost })
+}
+
+/// The views with the most triangles, and then those that are over budget. One expensive corner has many expensive
+/// views, so each place is listed once.
+fn worst_places<'a>(
+    measured: &'a [MeasuredView],
+    budget: &Budget,
+    spacing: f64,
+    eye_height: f32,
+) -> Vec<&'a MeasuredView> {
+    let is_same_place = |a: &MeasuredView, b: &MeasuredView| {
+        a.view.eye.distance(b.view.eye) < PLACE_RADIUS * spacing && (a.height - b.height).abs() < 1.5 * eye_height
+    };
+    let mut ranked: Vec<&MeasuredView> = measured.iter().collect();
+    ranked.sort_by_key(|sample| Reverse(sample.cost.triangles));
+    let mut worst: Vec<&MeasuredView> = Vec::new();
+    for &sample in &ranked {
+        if worst.len() < ALWAYS_LISTED && !worst.iter().any(|listed| is_same_place(listed, sample)) {
+            worst.push(sample);
+        }
+    }
+
+    let always_listed = worst.len();
+    for metric in Metric::ALL {
+        ranked.sort_by_key(|sample| Reverse(sample.cost.get(metric)));
+        for &sample in ranked.iter().take_while(|sample| sample.cost.exceeds(metric, budget)) {
+            if !worst.iter().any(|listed| listed.cost.exceeds(metric, budget) && is_same_place(listed, sample)) {
+                worst.push(sample);
+            }
+        }
+    }
+    worst[always_listed..].sort_by_key(|sample| Reverse(sample.cost.triangles));
+    worst
+}
+
+/// The running sums of every object, or of every material.
+struct BlameTotals(Vec<BlameSum>);
+
+struct BlameSum {
+    blame: Blame,
+    drawn: u64,
+    subpixel: u64,
+}
+
+impl BlameTotals {
+    /// Takes the name and the number of triangles of each.
+    fn new<'a>(entries: impl Iterator<Item = (&'a str, usize)>) -> Self {
+        let blames = entries.map(|(name, triangles)| Blame { name: name.into(), triangles, ..Blame::default() });
+        Self(blames.map(|blame| BlameSum { blame, drawn: 0, subpixel: 0 }).collect())
+    }
+
+    fn add_view(&mut self, drawn: &BTreeMap<usize, DrawnCounts>) {
+        for (&index, drawn) in drawn {
+            let sum = &mut self.0[index];
+            sum.blame.most_drawn = sum.blame.most_drawn.max(drawn.triangles);
+            sum.blame.views += 1;
+            sum.drawn += drawn.triangles as u64;
+            sum.subpixel += drawn.subpixel as u64;
+        }
+    }
+
+    /// Turns the sums into means, and sorts the most drawn first.
+    fn finish(mut self, views: usize) -> Vec<Blame> {
+        self.0.sort_by_key(|sum| Reverse((sum.blame.most_drawn, sum.drawn, sum.blame.triangles as u64)));
+        let ratio = |part: u64, whole: u64| (part as f64 / whole.max(1) as f64 * 1e3).round() / 1e3;
+        let blame = |BlameSum { blame, drawn, subpixel }| Blame {
+            mean_drawn: ratio(drawn, views as u64),
+            subpixel: ratio(subpixel, drawn),
+            ..blame
+        };
+        self.0.into_iter().map(blame).collect()
+    }
 }

@@ -1,171 +1,17 @@
-//! The command line.
+//! The options that several commands share, and the parsers of their values. The doc comments on fields are the text
+//! of `--help`.
 
-use super::audit::AuditArgs;
-use super::values::{budget, length, point, size, target_fps, within};
-use crate::app::Launch;
 use crate::frame::{Backfaces, Cull, Detail, Overlay, Quality, Settings, Shading, Switch, TargetFps, Tonemap};
-use crate::level::{Budget, LoadOptions, SavedView, Up, limits};
+use crate::level::{Budget, LoadOptions, SavedView, Up};
 use crate::lights::Falloff;
 use crate::session::{SessionOptions, Start};
 use crate::tree::{BuildParams, TreeKind};
 use crate::visibility::Simd;
 use crate::world::{CacheFolder, CacheOptions, CacheWrites, Filter, Name, OpenRequest};
-use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
+use clap::{Args, value_parser};
 use glam::{DVec3, UVec2};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
-
-const EXAMPLES: &str = "Examples:
-  abtview                                      fly through the built-in temple (F1 lists the keys)
-  abtview level.obj                            fly through a level
-  abtview info level.obj                       what is in it, and what is wrong with it
-  abtview render level.obj -o tree.png --overlay tree --eye 0,2,5 --target 0,2,0
-  abtview render --tour 10 --fps 30 -o frames  the frames of a tour through the saved views
-  abtview bench level.obj --quality low --json what each saved view costs
-  abtview bench level.obj --lod 1 --scale 0.5  what a draft of each costs
-  abtview audit level.obj -o report.html       where it is dearest, and what is to blame
-  abtview compare level.obj --leaf-size 256    the ABT against an octree
-  abtview generate big --triangles 10000000    write a large level to try";
-
-/// Fly through a large OBJ or glTF level and see what it costs to draw.
-#[derive(Parser)]
-#[command(name = "abtview", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
-pub(super) struct Cli {
-    #[command(subcommand)]
-    pub command: Option<Command>,
-    #[command(flatten)]
-    pub window: WindowArgs,
-}
-
-#[derive(Subcommand)]
-pub(super) enum Command {
-    /// Draw one picture, or the frames of a tour, without a window
-    Render(RenderArgs),
-    /// Say what is in a level, what is wrong with it, and what its trees look like
-    Info(InfoArgs),
-    /// Visit every saved view and report its cost
-    Bench(BenchArgs),
-    /// Measure the view from wherever a player can stand, and hold it to a budget; exits with 3 if it is over
-    Audit(AuditArgs),
-    /// Compare the ABT with an octree on the saved views, with frustum culling
-    Compare(CompareArgs),
-    /// Write the temple as temple.obj, with its MTL, textures and scene file
-    Generate(GenerateArgs),
-}
-
-#[derive(Args)]
-pub(super) struct WindowArgs {
-    /// Hide the HUD
-    #[arg(long)]
-    no_hud: bool,
-    /// Print each frame's figures, one JSON object a line
-    #[arg(long)]
-    json: bool,
-    /// The camera's time constant; 0 is off
-    #[arg(long, value_name = "SECONDS", default_value_t = 0.1, value_parser = within(0.0..=60.0))]
-    smoothing: f64,
-    /// While the camera moves, draw a draft if the exact picture would be slower than this; it never caps the rate
-    /// [default: 30 on a software adapter; else the monitor's rate, at most 60]
-    #[arg(long, value_name = "N|off", value_parser = target_fps)]
-    target_fps: Option<TargetFps>,
-    /// Whether frames wait for the monitor
-    #[arg(long, default_value = "on")]
-    vsync: Switch,
-    #[command(flatten)]
-    level: LevelArgs,
-    #[command(flatten)]
-    camera: CameraArgs,
-    #[command(flatten)]
-    picture: PictureArgs,
-}
-
-#[derive(Args)]
-pub(super) struct RenderArgs {
-    /// The picture to write: .png, .jpg, .bmp or .tga; with --tour, the folder
-    #[arg(short, long, value_name = "OUT")]
-    pub output: PathBuf,
-    /// Write the frames of a tour that takes this long, from 00000.png
-    #[arg(long, value_name = "SECONDS", value_parser = within(0.001..=86400.0))]
-    pub tour: Option<f64>,
-    /// The tour's frames a second
-    #[arg(long, value_name = "N", default_value_t = 30.0, requires = "tour", value_parser = within(0.001..=1000.0))]
-    pub fps: f64,
-    /// Print the frame's figures as JSON
-    #[arg(long)]
-    pub json: bool,
-    #[command(flatten)]
-    pub level: LevelArgs,
-    #[command(flatten)]
-    pub camera: CameraArgs,
-    #[command(flatten)]
-    pub picture: PictureArgs,
-    #[command(flatten)]
-    pub detail: DetailArgs,
-}
-
-#[derive(Args)]
-pub(super) struct InfoArgs {
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
-    /// The kind of tree to describe
-    #[arg(long, default_value = "abt")]
-    pub tree: TreeKind,
-    #[command(flatten)]
-    pub level: LevelArgs,
-}
-
-#[derive(Args)]
-pub(super) struct BenchArgs {
-    /// Timed frames for each view, after a warm-up
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u32).range(1..=1_000_000))]
-    pub frames: u32,
-    /// Stop before drawing, which needs no adapter
-    #[arg(long)]
-    pub cpu_only: bool,
-    /// Where no view is saved, save the chosen ones to the scene file, so that later runs measure the same
-    #[arg(long, conflicts_with_all = ["view", "eye"])]
-    pub save_views: bool,
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
-    #[command(flatten)]
-    pub level: LevelArgs,
-    #[command(flatten)]
-    pub camera: CameraArgs,
-    #[command(flatten)]
-    pub picture: PictureArgs,
-    #[command(flatten)]
-    pub detail: DetailArgs,
-}
-
-#[derive(Args)]
-pub(super) struct CompareArgs {
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
-    #[command(flatten)]
-    pub level: LevelArgs,
-    #[command(flatten)]
-    pub camera: CameraArgs,
-}
-
-#[derive(Args)]
-pub(super) struct GenerateArgs {
-    /// Where to write
-    pub folder: PathBuf,
-    /// Make the temple coarser, or add buildings, to have about this many
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=limits::TRIANGLES as u64 / 2))]
-    pub triangles: Option<u64>,
-    /// Varies the textures, plants and stores
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    pub seed: u64,
-    /// Overwrite files that are there
-    #[arg(long)]
-    pub force: bool,
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
-}
 
 #[derive(Args)]
 pub(super) struct LevelArgs {
@@ -188,11 +34,11 @@ pub(super) struct LevelArgs {
     texture_memory: u32,
     /// The vector instructions for building and culling; all give the same result
     #[arg(long, default_value = "native", help_heading = "Level")]
-    simd: Simd,
+    pub simd: Simd,
     /// auto reads the cache, and writes it only from the window, for a level that was slow to open; on always writes
     #[arg(long, default_value = "auto", help_heading = "Level")]
     cache: CacheMode,
-    /// What the cache may hold; what was used least lately is dropped
+    /// What the cache may hold; the least recently used is dropped
     #[arg(long, value_name = "MB", help_heading = "Level", default_value_t = 4096)]
     cache_size: u32,
 }
@@ -218,7 +64,7 @@ pub(super) struct CameraArgs {
     target: Option<DVec3>,
     /// The picture's size in pixels [default: 1280x720; for a window, in points]
     #[arg(long, value_name = "WxH", value_parser = size)]
-    size: Option<UVec2>,
+    pub size: Option<UVec2>,
     /// The vertical field of view
     #[arg(long, value_name = "DEGREES", default_value_t = 60.0, value_parser = within(0.1..=179.0))]
     pub fov: f64,
@@ -275,7 +121,7 @@ pub(super) struct PictureArgs {
     shading: Shading,
     /// high adds shadows, normal maps, MSAA and more [default: high; low in a window on a software adapter]
     #[arg(long)]
-    quality: Option<Quality>,
+    pub quality: Option<Quality>,
     /// How lights fade
     #[arg(long, default_value = "range", hide_possible_values = true, value_name = "range|inverse-square")]
     falloff: Falloff,
@@ -327,7 +173,7 @@ pub(super) struct BudgetArgs {
 }
 
 impl BudgetArgs {
-    /// Of two limits on one thing, the later holds.
+    /// If a key is given twice, the later value wins.
     pub fn limits(&self) -> Budget {
         self.budget.iter().fold(Budget::default(), |earlier, later| later.or(earlier))
     }
@@ -350,30 +196,8 @@ impl DetailArgs {
     }
 }
 
-impl WindowArgs {
-    pub fn launch(self) -> Launch {
-        let mut request = self.camera.request(&self.level, true);
-        request.load.scene_may_be_missing = true;
-        request.cache = self.level.cache(CacheWrites::IfSlow);
-        Launch {
-            request,
-            settings: Settings {
-                target_fps: self.target_fps.unwrap_or(TargetFps::Automatic),
-                vsync: self.vsync,
-                ..self.picture.settings(&self.level, &self.camera)
-            },
-            is_quality_chosen: self.picture.quality.is_some(),
-            session: SessionOptions { smoothing: self.smoothing as f32, ..self.camera.session(self.picture.time) },
-            size: self.camera.size(),
-            is_size_chosen: self.camera.size.is_some(),
-            shaders: self.picture.shaders,
-            hud: !self.no_hud,
-            json: self.json,
-        }
-    }
-}
-
 impl LevelArgs {
+    /// `detail_maps` says whether to load the maps that only high quality draws, such as normal maps.
     pub fn request(&self, detail_maps: bool) -> OpenRequest {
         OpenRequest {
             level: self.level.clone(),
@@ -392,18 +216,14 @@ impl LevelArgs {
         }
     }
 
-    /// `in_auto` is what `--cache auto` writes.
-    fn cache(&self, in_auto: CacheWrites) -> CacheOptions {
+    /// `in_auto` says when `--cache auto` writes, which differs between the window and the other commands.
+    pub fn cache(&self, in_auto: CacheWrites) -> CacheOptions {
         let (path, most_bytes) =
             (dirs::cache_dir().map(|folder| folder.join("abtview")), u64::from(self.cache_size) << 20);
         CacheOptions {
             folder: path.filter(|_| self.cache != CacheMode::Off).map(|path| CacheFolder { path, most_bytes }),
             writes: if self.cache == CacheMode::On { CacheWrites::Always } else { in_auto },
         }
-    }
-
-    pub fn simd(&self) -> Simd {
-        self.simd
     }
 }
 
@@ -412,18 +232,16 @@ impl CameraArgs {
         self.size.unwrap_or(UVec2::new(1280, 720))
     }
 
-    /// Whoever gives `--eye` has a picture in mind, which a guess about the up axis must not turn.
+    /// With `--eye` the up axis is not guessed, since a guess could roll the picture that the user has in mind.
     pub fn request(&self, level: &LevelArgs, detail_maps: bool) -> OpenRequest {
         OpenRequest { may_guess_up: self.eye.is_none(), ..level.request(detail_maps) }
     }
 
-    /// Exits as for wrong usage if the eye is at the target.
+    pub fn has_no_direction(&self) -> bool {
+        self.eye.is_some() && self.eye == self.target
+    }
+
     pub fn session(&self, time: f64) -> SessionOptions {
-        if self.eye.is_some() && self.eye == self.target {
-            Cli::command()
-                .error(clap::error::ErrorKind::ValueValidation, "--eye equals --target, so the view has no direction")
-                .exit();
-        }
         let place = self.eye.zip(self.target).map(|(eye, target)| SavedView { name: "eye".into(), eye, target });
         let start = Start { view: self.view.clone(), place, cull_from: self.cull_from.clone() };
         let aspect = self.size().x as f32 / self.size().y as f32;
@@ -460,5 +278,57 @@ impl PictureArgs {
             budget: self.budget.limits(),
             ..Settings::default()
         }
+    }
+}
+
+fn point(text: &str) -> Result<DVec3, &'static str> {
+    let number = |word: &str| word.trim().parse().ok().filter(|&value: &f64| (value as f32).is_finite());
+    let numbers = text.split(',').map(number).collect::<Option<Vec<_>>>().and_then(|numbers| numbers.try_into().ok());
+    numbers.map(DVec3::from_array).ok_or("expected three numbers, as in 0,1.5,-2")
+}
+
+pub(super) fn size(text: &str) -> Result<UVec2, &'static str> {
+    let side = |word: &str| word.trim().parse().ok().filter(|side| (1..=32768).contains(side));
+    let size =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
+    size.ok_or("expected a width and a height from 1 to 32768, as in 1280x720")
+}
+
+pub(super) fn length(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|length| (1e-15..=1e15).contains(length)).ok_or("expected a length from 1e-15 to 1e15")
+}
+
+/// One `KEY=N`, as a budget with only that limit.
+fn budget(text: &str) -> Result<Budget, &'static str> {
+    let (key, value) = text.split_once('=').ok_or("expected KEY=N,…, as in triangles=60000,lights=8")?;
+    let amount = value.trim().parse().ok().filter(|amount: &f64| (0.0..=1e15).contains(amount));
+    let count = amount.filter(|amount| amount.fract() == 0.0).map(|amount| Some(amount as usize));
+    let (count, none) = (count.ok_or("expected a whole number that is not negative"), Budget::default());
+    Ok(match key.trim() {
+        "triangles" => Budget { triangles: count?, ..none },
+        "parts" => Budget { parts: count?, ..none },
+        "lights" => Budget { lights: count?, ..none },
+        "texture-mb" | "texture_mb" => {
+            Budget { texture_mb: Some(amount.ok_or("expected a number that is not negative")?), ..none }
+        }
+        _ => return Err("the keys are triangles, parts, lights and texture-mb"),
+    })
+}
+
+pub(super) fn target_fps(text: &str) -> Result<TargetFps, String> {
+    match text {
+        "off" => Ok(TargetFps::Off),
+        rate => within(0.01..=1e6)(rate).map(TargetFps::Rate).map_err(|expected| format!("{expected}, or off")),
+    }
+}
+
+/// A parser for a number in this range.
+pub(super) fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        text.parse().ok().filter(|value| range.contains(value)).ok_or(format!(
+            "expected a number from {} to {}",
+            range.start(),
+            range.end()
+        ))
     }
 }

@@ -1,14 +1,48 @@
-//! `abtview bench`.
+//! The two commands that measure the saved views: `abtview bench` times whole frames, and `abtview compare` times the
+//! culling of an ABT and of an octree.
 
-use super::args::BenchArgs;
+use super::args::{CameraArgs, DetailArgs, LevelArgs, PictureArgs};
 use super::opening::{self, Headless};
-use super::output::{Failure, draft_note, report, table, warn};
-use crate::frame::{Cull, FrameReport, PassTimes, Viewpoint, milliseconds, name_of};
-use crate::level::printable;
+use super::output::{Failure, draft_note, note, report, table, warn};
+use crate::camera::View;
+use crate::frame::{Cull, FrameReport, PassTimes, Settings, Viewpoint, milliseconds, name_of};
+use crate::level::{SavedView, printable};
 use crate::lod::Hierarchy;
+use crate::session::{Session, SessionOptions};
+use crate::tree::TreeKind;
+use crate::visibility::{CullOptions, Culler};
+use crate::world::World;
+use clap::{Args, value_parser};
 use serde::Serialize;
 use serde_json::{Map, Value};
-use std::io::Write;
+use std::time::Instant;
+
+/// A cull takes microseconds, so its time is the median of this many.
+const TIMED_CULLS: usize = 51;
+
+#[derive(Args)]
+pub(super) struct BenchArgs {
+    /// Timed frames for each view, after a warm-up
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u32).range(1..=1_000_000))]
+    frames: u32,
+    /// Stop before drawing, which needs no adapter
+    #[arg(long)]
+    cpu_only: bool,
+    /// Where no view is saved, save the chosen ones to the scene file, so that later runs measure the same
+    #[arg(long, conflicts_with_all = ["view", "eye"])]
+    save_views: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    level: LevelArgs,
+    #[command(flatten)]
+    pub camera: CameraArgs,
+    #[command(flatten)]
+    picture: PictureArgs,
+    #[command(flatten)]
+    detail: DetailArgs,
+}
 
 #[derive(Serialize)]
 struct Bench {
@@ -52,7 +86,7 @@ pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
     report(&bench, args.json, text)
 }
 
-/// Chosen views move with every edit of the level, and saved ones do not.
+/// Saves the views that were chosen automatically, which would otherwise move with every edit of the level.
 fn save_views(Headless { session, options, .. }: &mut Headless) -> Result<(), Failure> {
     if !session.document.views().is_empty() {
         warn("the level has saved views already, so --save-views does nothing");
@@ -60,13 +94,19 @@ fn save_views(Headless { session, options, .. }: &mut Headless) -> Result<(), Fa
     }
     session.document.add_views(session.survey.chosen_views(options.fov));
     let path = printable(&session.save(false)?.to_string_lossy());
-    let _ = writeln!(std::io::stderr(), "saved {} views in {path}", session.document.views().len());
+    note(&format!("saved {} views in {path}", session.document.views().len()));
     Ok(())
+}
+
+/// The view that was asked for, or else all.
+fn views_to_visit(session: &Session, options: &SessionOptions) -> Result<Vec<SavedView>, Failure> {
+    let asked = options.start.view(session.document.views())?;
+    Ok(asked.map_or_else(|| session.views_or_chosen(options.fov), |view| vec![view.clone()]))
 }
 
 fn measure(headless: &mut Headless, args: &BenchArgs) -> Result<Vec<ViewReport>, Failure> {
     let session = &headless.session;
-    let views = opening::views(session, &headless.options)?;
+    let views = views_to_visit(session, &headless.options)?;
     let viewpoint = |view| Viewpoint { pose: session.world.pose_of(view), ..session.viewpoint(args.camera.size()) };
     let viewpoints: Vec<Viewpoint> = views.iter().map(viewpoint).collect();
     headless.fix_cull_mode(&viewpoints);
@@ -91,7 +131,7 @@ fn measure(headless: &mut Headless, args: &BenchArgs) -> Result<Vec<ViewReport>,
     views
 }
 
-pub(super) fn median(mut values: Vec<f64>) -> Option<f64> {
+fn median(mut values: Vec<f64>) -> Option<f64> {
     values.sort_by(f64::total_cmp);
     Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
 }
@@ -101,7 +141,7 @@ fn median_passes(frames: &[FrameReport]) -> Option<PassTimes> {
     frames[0].passes.as_ref()?.keys().map(|kind| Some((*kind, median(times(kind))?))).collect()
 }
 
-/// Every figure of a frame that is one number, summed up over the views.
+/// Applies `of` across the views to every field of a frame that is a single number.
 fn summary(views: &[ViewReport], of: fn(&[f64]) -> f64) -> Result<Map<String, Value>, Failure> {
     let frames: Vec<Value> = views.iter().map(|view| serde_json::to_value(&view.frame)).collect::<Result<_, _>>()?;
     let fields = frames[0].as_object().into_iter().flatten();
@@ -149,4 +189,89 @@ fn text(bench: &Bench) -> String {
         lod.unwrap_or_default(),
         table([COLUMNS.map(String::from)].into_iter().chain(views).chain(summaries))
     )
+}
+
+#[derive(Args)]
+pub(super) struct CompareArgs {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    level: LevelArgs,
+    #[command(flatten)]
+    pub camera: CameraArgs,
+}
+
+#[derive(Serialize)]
+struct Comparison {
+    abt: TreeCost,
+    octree: TreeCost,
+}
+
+/// What one kind of tree costs. The figures after `leaves` are means over the views.
+#[derive(Default, Serialize)]
+struct TreeCost {
+    build_ms: f64,
+    leaves: usize,
+    triangles: f64,
+    batches: f64,
+    draws: f64,
+    plane_tests: f64,
+    cull_ms: f64,
+}
+
+pub(super) fn compare(args: &CompareArgs) -> Result<(), Failure> {
+    let start = args.camera.session(0.0);
+    let (session, _) = opening::session(args.camera.request(&args.level, false), &start)?;
+    let world = &session.world;
+    let camera = |view| {
+        let pose = session.frozen.unwrap_or(world.pose_of(view));
+        world.camera_with_near(&pose, start.fov, args.camera.size(), args.camera.near)
+    };
+    let views: Vec<View> = views_to_visit(&session, &start)?.iter().map(camera).collect();
+    let section = Settings { section: args.camera.section, ..Settings::default() }.section_in(world.coordinates);
+    let options = CullOptions { simd: args.level.simd, section, ..CullOptions::default() };
+    let [abt, octree] = [TreeKind::Abt, TreeKind::Octree].map(|kind| measure_tree(world, kind, &views, &options));
+    report(&Comparison { abt, octree }, args.json, comparison_text)
+}
+
+fn measure_tree(world: &World, kind: TreeKind, views: &[View], options: &CullOptions) -> TreeCost {
+    let mesh = world.rebuild(kind);
+    let scene = mesh.scene(&world.surfaces);
+    let mut sums =
+        TreeCost { build_ms: milliseconds(mesh.build_time), leaves: mesh.forest.leaf_count(), ..TreeCost::default() };
+    let mut culler = Culler::default();
+    for view in views {
+        let timed = |_| {
+            let started = Instant::now();
+            culler.cull(&scene, view, options);
+            milliseconds(started.elapsed())
+        };
+        sums.cull_ms += median((0..TIMED_CULLS).map(timed).collect()).unwrap_or_default();
+        sums.triangles += culler.list().triangles() as f64;
+        sums.batches += culler.list().batches() as f64;
+        sums.draws += culler.list().draws().len() as f64;
+        sums.plane_tests += culler.stats().plane_tests as f64;
+    }
+    let [triangles, batches, draws, plane_tests, cull_ms] =
+        [sums.triangles, sums.batches, sums.draws, sums.plane_tests, sums.cull_ms].map(|sum| sum / views.len() as f64);
+    TreeCost { triangles, batches, draws, plane_tests, cull_ms, ..sums }
+}
+
+fn comparison_text(Comparison { abt, octree }: &Comparison) -> String {
+    let row = |name: &str, decimals: usize, figure: fn(&TreeCost) -> f64| {
+        let (ours, theirs) = (figure(abt), figure(octree));
+        let ratio = if ours > 0.0 { format!("{:.2}", theirs / ours) } else { "-".into() };
+        [name.into(), format!("{ours:.decimals$}"), format!("{theirs:.decimals$}"), ratio]
+    };
+    table([
+        ["", "abt", "octree", "octree / abt"].map(String::from),
+        row("build_ms", 1, |side| side.build_ms),
+        row("leaves", 0, |side| side.leaves as f64),
+        row("triangles", 0, |side| side.triangles),
+        row("batches", 0, |side| side.batches),
+        row("draws", 0, |side| side.draws),
+        row("plane_tests", 0, |side| side.plane_tests),
+        row("cull_ms", 4, |side| side.cull_ms),
+    ])
 }

@@ -1,11 +1,30 @@
-//! `abtview generate`.
+//! `abtview generate`: writes the built-in temple as files.
 
-use super::args::GenerateArgs;
-use super::output::{Failure, report, warn};
+use super::output::{Failure, file_error, report, warn};
+use crate::level::limits;
 use crate::temple::{TEMPLE_OBJ, Temple};
+use clap::{Args, value_parser};
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
+
+#[derive(Args)]
+pub(super) struct GenerateArgs {
+    /// Where to write
+    folder: PathBuf,
+    /// Make the temple coarser, or add buildings, to have about this many
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=limits::TRIANGLES as u64 / 2))]
+    triangles: Option<u64>,
+    /// Varies the textures, plants and urns
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Overwrite files that are there
+    #[arg(long)]
+    force: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
 #[derive(serde::Serialize)]
 struct Generated {
@@ -27,7 +46,7 @@ pub(super) fn run(args: &GenerateArgs) -> Result<(), Failure> {
     };
     temple
         .write(create, |_, mut file| file.flush())
-        .map_err(|error| format!("{}: cannot write the temple: {error}", args.folder.display()))?;
+        .map_err(|error| file_error(&args.folder, format!("cannot write the temple: {error}")))?;
 
     let generated =
         Generated { path: args.folder.join(TEMPLE_OBJ).display().to_string(), triangles: temple.triangles() };

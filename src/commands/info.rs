@@ -1,20 +1,33 @@
-//! `abtview info`.
+//! `abtview info`: what is in a level, what is wrong with it, and what its trees look like.
 
-use super::args::InfoArgs;
+use super::args::LevelArgs;
 use super::opening;
 use super::output::{Failure, report, table};
 use crate::audit::texture_mb;
 use crate::frame::{milliseconds, name_of};
 use crate::geometry::{Aabb, Triangle};
 use crate::level::coordinates::widen;
-use crate::level::{ImageCost, Transparency};
+use crate::level::{ImageCost, Transparency, printable};
 use crate::survey::{Survey, SurveyOptions};
 use crate::tree::TreeKind;
 use crate::world::Inventory;
+use clap::Args;
 use rayon::prelude::*;
 use serde::Serialize;
 use std::sync::Arc;
 use std::time::Instant;
+
+#[derive(Args)]
+pub(super) struct InfoArgs {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// The kind of tree to describe
+    #[arg(long, default_value = "abt")]
+    tree: TreeKind,
+    #[command(flatten)]
+    level: LevelArgs,
+}
 
 #[derive(Serialize)]
 struct Info<'a> {
@@ -31,11 +44,11 @@ struct Info<'a> {
     objects: Vec<ObjectInfo<'a>>,
     images: &'a [ImageCost],
     views: Vec<&'a str>,
-    /// `None` where the viewer places its own.
+    /// `None` if the level has none, so that the viewer places its own.
     lights: Option<usize>,
     warnings: &'a [String],
     tree: TreeInfo,
-    ms: Times,
+    ms: InfoTimes,
 }
 
 #[derive(Serialize)]
@@ -66,7 +79,7 @@ struct TreeInfo {
 }
 
 #[derive(Serialize)]
-struct Times {
+struct InfoTimes {
     parse: f64,
     textures: f64,
     build: f64,
@@ -82,7 +95,7 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
     let forest = &mesh.forest;
     let total = started.elapsed();
 
-    // Summed in fixed pieces, so that the figure does not depend on the threads.
+    // Summed in chunks of a fixed size, so that the figure does not depend on the threads.
     let area_of = |triangles: &[[u32; 3]]| {
         triangles.iter().map(|&indices| Triangle::indexed(&world.positions, indices).area()).sum::<f64>()
     };
@@ -112,7 +125,7 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
     let eye_height = request.eye_height.or(opened.scene.eye_height);
     let survey = Survey::new(world.clone(), SurveyOptions { eye_height, aspect: 1.0 });
     let views = if opened.scene.views.is_empty() { &world.staging.cameras } else { &opened.scene.views };
-    let lamps = Some(world.staging.lamps.len()).filter(|&count| count > 0);
+    let own_lights = Some(world.staging.lamps.len()).filter(|&count| count > 0);
     let eye_height = widen(survey.eye_height());
     let info = Info {
         cached: world.cache.has_served_all(),
@@ -128,7 +141,7 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
         objects: objects.collect(),
         images: &opened.report.images,
         views: views.iter().map(|view| &*view.name).collect(),
-        lights: opened.scene.lights.as_ref().map(Vec::len).or(lamps),
+        lights: opened.scene.lights.as_ref().map(Vec::len).or(own_lights),
         warnings: &opened.report.warnings,
         tree: TreeInfo {
             kind: forest.kind(),
@@ -138,7 +151,7 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
             depth: forest.depth(),
             leaf_size: forest.leaf_size(),
         },
-        ms: Times {
+        ms: InfoTimes {
             parse: milliseconds(opened.report.times.parse),
             textures: milliseconds(opened.report.times.textures),
             build: milliseconds(mesh.build_time),
@@ -149,7 +162,10 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
 }
 
 fn text(info: &Info) -> String {
-    let (tree, ms) = (&info.tree, &info.ms);
+    let TreeInfo { kind, trees, nodes, leaves, depth, leaf_size } = info.tree;
+    let leaves = format!("{leaves} leaves of at most {leaf_size} triangles");
+    let InfoTimes { parse, textures, build, total } = info.ms;
+    let times = format!("parse {parse:.1} ms, textures {textures:.1} ms, build {build:.1} ms, total {total:.1} ms");
     let facts = [
         ("format", info.format.into()),
         ("triangles", format!("{} on {} vertices", info.triangles, info.vertices)),
@@ -159,35 +175,11 @@ fn text(info: &Info) -> String {
         ("eye height", info.eye_height.to_string()),
         ("objects", info.objects.len().to_string()),
         ("textures", format!("{}, {:.1} MB on the device", info.textures, texture_mb(info.images))),
-        (
-            "views",
-            if info.views.is_empty() { "none saved".into() } else { crate::level::printable(&info.views.join(", ")) },
-        ),
+        ("views", if info.views.is_empty() { "none saved".into() } else { printable(&info.views.join(", ")) }),
         ("lights", info.lights.map_or("automatic".into(), |count| count.to_string())),
         ("warnings", info.warnings.len().to_string()),
-        (
-            "tree",
-            format!(
-                "{}: {} trees, {} nodes, {} leaves of at most {} triangles, depth {}",
-                name_of(&tree.kind),
-                tree.trees,
-                tree.nodes,
-                tree.leaves,
-                tree.leaf_size,
-                tree.depth
-            ),
-        ),
-        (
-            "time",
-            format!(
-                "parse {:.1} ms, textures {:.1} ms, build {:.1} ms, total {:.1} ms{}",
-                ms.parse,
-                ms.textures,
-                ms.build,
-                ms.total,
-                if info.cached { ", from the cache" } else { "" }
-            ),
-        ),
+        ("tree", format!("{}: {trees} trees, {nodes} nodes, {leaves}, depth {depth}", name_of(&kind))),
+        ("time", times + if info.cached { ", from the cache" } else { "" }),
     ];
     let rows = info.materials.iter().map(|material| {
         let [red, green, blue] = material.diffuse;

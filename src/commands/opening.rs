@@ -1,19 +1,17 @@
-//! Opening a level for a command, with progress and warnings on the terminal.
+//! Opening a level for a command, with progress and warnings on the terminal, and drawing it without a window.
 
 use super::args::{CameraArgs, LevelArgs, PictureArgs};
-use super::output::{Failure, warn};
+use super::output::{Failure, note, warn};
 use crate::app::TerminalProgress;
 use crate::frame::{
     Cull, Detail, DeviceKind, DeviceProfile, FrameInput, FramePlan, FrameReport, Overlay, Planner, Resources, Settings,
     Viewpoint,
 };
-use crate::level::SavedView;
 use crate::lod::{Hierarchy, Simplified};
 use crate::render::{Gpu, GpuError, GpuLevel, Offscreen, Renderer, Shaders, SimplifiedMesh};
 use crate::session::{Session, SessionOptions};
 use crate::tree::TreeKind;
 use crate::world::{OpenRequest, Opened, RenderData};
-use std::io::Write;
 use std::sync::atomic::AtomicBool;
 
 pub(super) fn open(request: &OpenRequest) -> Result<Opened, Failure> {
@@ -21,10 +19,7 @@ pub(super) fn open(request: &OpenRequest) -> Result<Opened, Failure> {
     let opened = request.open(&|stage, share| progress.show(stage, share))?;
     drop(progress);
     opened.report.warnings.iter().for_each(|warning| warn(warning));
-    if let Some(note) = &opened.report.up_note {
-        // A closed standard error is no reason to fail.
-        let _ = writeln!(std::io::stderr(), "{note}");
-    }
+    opened.report.up_note.iter().for_each(|line| note(line));
     Ok(opened)
 }
 
@@ -33,30 +28,25 @@ pub(super) fn session(request: OpenRequest, options: &SessionOptions) -> Result<
     Ok(Session::new(request, opened, options)?)
 }
 
-/// The views that `bench` and `compare` visit: the one that was asked for, or else all.
-pub(super) fn views(session: &Session, options: &SessionOptions) -> Result<Vec<SavedView>, Failure> {
-    let asked = options.start.view(session.document.views())?;
-    Ok(asked.map_or_else(|| session.views_or_chosen(options.fov), |view| vec![view.clone()]))
-}
-
 /// A level whose frames are planned, and drawn if there is a device, without a window.
 pub(super) struct Headless {
     pub session: Session,
     pub options: SessionOptions,
     pub settings: Settings,
-    pub device: Option<Device>,
+    pub device: Option<OffscreenDevice>,
     pub hierarchy: Option<Hierarchy>,
     detail: Detail,
     planner: Planner,
 }
 
-pub(super) struct Device {
+pub(super) struct OffscreenDevice {
     pub renderer: Renderer,
     pub target: Offscreen,
     level: GpuLevel,
 }
 
 impl Headless {
+    /// Without `draws`, no adapter is needed and frames are only planned.
     pub fn open(
         level: &LevelArgs,
         camera: &CameraArgs,
@@ -100,12 +90,12 @@ impl Headless {
             })?;
             drop(progress);
             level.warning.as_deref().into_iter().chain(profile.limitation().filter(|_| is_high)).for_each(warn);
-            device = Some(Device { renderer, target, level });
+            device = Some(OffscreenDevice { renderer, target, level });
         }
         let mut hierarchy = None;
         if let Some(Simplified { hierarchy: built, attributes }) = lod_job.map(|job| job.build(&AtomicBool::new(false)))
         {
-            if let Some(Device { renderer, level, .. }) = &mut device {
+            if let Some(OffscreenDevice { renderer, level, .. }) = &mut device {
                 level.set_simplified(SimplifiedMesh::upload(&renderer.gpu, &built.mesh, attributes)?);
             }
             hierarchy = Some(built);
@@ -123,7 +113,7 @@ impl Headless {
         }
     }
 
-    /// Each frame is decided alone, so that it does not depend on those before it.
+    /// `--cull auto` starts afresh for each frame, so that no frame depends on those before it.
     fn plan(&mut self, viewpoint: Viewpoint) -> FramePlan {
         self.planner.reset_auto_cull();
         let input = self.session.frame_input(&self.settings, viewpoint);
@@ -133,7 +123,7 @@ impl Headless {
     pub fn frame(&mut self, viewpoint: Viewpoint) -> Result<FrameReport, Failure> {
         let plan = self.plan(viewpoint);
         Ok(match &mut self.device {
-            Some(Device { renderer, target, level }) => target.draw(renderer, level, &plan)?,
+            Some(OffscreenDevice { renderer, target, level }) => target.draw(renderer, level, &plan)?,
             None => plan.report,
         })
     }

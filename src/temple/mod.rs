@@ -1,16 +1,14 @@
 //! The built-in level: a temple, generated from a seed as OBJ, MTL, PNG and scene files.
 
 mod building;
-mod furniture;
-mod masonry;
-mod material;
+mod materials;
 mod obj_writer;
-mod patterns;
+mod parts;
 
 use crate::level::MemoryFiles;
 use crate::save::{SceneEdits, apply};
 use glam::{Affine3A, IVec2, Vec3};
-use material::Material;
+use materials::TempleMaterial;
 use obj_writer::ObjWriter;
 use rayon::prelude::*;
 use std::io::{self, Write};
@@ -25,7 +23,7 @@ const TEMPLE_MTL: &str = "temple.mtl";
 pub struct Temple {
     seed: u64,
     buildings: usize,
-    /// A factor on the number of sides of everything round.
+    /// From 0 to 1. It scales the number of segments in every curved shape.
     detail: f32,
 }
 
@@ -36,7 +34,7 @@ impl Default for Temple {
 }
 
 impl Temple {
-    /// With a number of triangles, the temple gets coarser or gains buildings until it has just that many or more.
+    /// With a number of triangles, the temple gets coarser or gains buildings until it has that many or a few more.
     pub fn new(triangles: Option<usize>, seed: u64) -> Self {
         let whole = Self { seed, buildings: 1, detail: 1.0 };
         let Some(wanted) = triangles else { return whole };
@@ -44,24 +42,27 @@ impl Temple {
         let (mut too_coarse, mut enough) = (0.0, 1.0);
         for _ in 0..10 {
             let detail = (too_coarse + enough) / 2.0;
-            *if (Self { detail, ..whole }).triangles() * buildings >= wanted { &mut enough } else { &mut too_coarse } =
-                detail;
+            if (Self { detail, ..whole }).triangles() * buildings >= wanted {
+                enough = detail;
+            } else {
+                too_coarse = detail;
+            }
         }
         Self { seed, buildings, detail: enough }
     }
 
-    /// Every building has the same number, so one is counted.
+    /// All the buildings have the same number of triangles, so only the first is counted.
     pub fn triangles(&self) -> usize {
         self.buildings * self.build(0, false).triangles
     }
 
     /// The names of all the files.
     pub fn file_names() -> Vec<String> {
-        let images = Material::ALL.iter().flat_map(|material| material.image_names());
+        let images = TempleMaterial::ALL.iter().flat_map(|material| material.image_names());
         [TEMPLE_OBJ, TEMPLE_MTL, TEMPLE_SCENE].map(String::from).into_iter().chain(images).collect()
     }
 
-    /// Writes each file to what `create` gives for its name.
+    /// Writes each file to the writer that `create` gives for its name, and then hands that writer to `close`.
     pub fn write<W: Write>(
         &self,
         mut create: impl FnMut(&str) -> io::Result<W>,
@@ -72,12 +73,13 @@ impl Temple {
         let mut scene = SceneEdits { new_views: building::views(), ..SceneEdits::default() };
         let texture_scale = if self.detail < 0.3 && self.buildings == 1 { 4 } else { 1 };
         let paint = || {
-            Material::ALL
+            TempleMaterial::ALL
                 .par_iter()
                 .flat_map_iter(|material| material.images(self.seed, texture_scale))
                 .collect::<Vec<_>>()
         };
 
+        // One building a thread at a time bounds the memory. The textures are painted alongside the first batch.
         let indices: Vec<usize> = (0..self.buildings).collect();
         let mut images = None;
         for batch in indices.chunks(rayon::current_num_threads()) {
@@ -89,7 +91,7 @@ impl Temple {
         }
         close(TEMPLE_OBJ, obj)?;
 
-        let library: String = Material::ALL.iter().map(|material| material.definition()).collect();
+        let library: String = TempleMaterial::ALL.iter().map(|material| material.definition()).collect();
         let scene = apply(Path::new(TEMPLE_SCENE), "version = 1\n", &scene).map_err(io::Error::other)?;
         let texts = [(TEMPLE_MTL.into(), library.into_bytes()), (TEMPLE_SCENE.into(), scene.into_bytes())];
         texts.into_iter().chain(images.into_iter().flatten()).try_for_each(|(name, bytes): (String, Vec<u8>)| {
@@ -109,11 +111,11 @@ impl Temple {
         files
     }
 
-    /// Buildings stand on a grid, nearest the first one first.
+    /// Makes one building. They stand on a grid, numbered outward from the first. Without `writes` it is only counted.
     fn build(&self, index: usize, writes: bool) -> ObjWriter {
-        let reach = self.buildings.isqrt() as i32;
+        let radius = self.buildings.isqrt() as i32;
         let mut cells: Vec<IVec2> =
-            (-reach..=reach).flat_map(|x| (-reach..=reach).map(move |y| IVec2::new(x, y))).collect();
+            (-radius..=radius).flat_map(|x| (-radius..=radius).map(move |y| IVec2::new(x, y))).collect();
         cells.sort_by_key(|cell| cell.length_squared());
         let cell = cells[index].as_vec2() * building::FOOTPRINT;
         let place = Affine3A::from_translation(Vec3::new(cell.x, 0.0, cell.y));

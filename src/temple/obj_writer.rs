@@ -1,13 +1,13 @@
-//! Writing shapes as OBJ text.
+//! Writing simple shapes as OBJ text.
 
-use super::material::Material;
+use super::materials::TempleMaterial;
 use crate::level::Light;
 use glam::{Affine3A, DVec3, Quat, Vec2, Vec3, Vec3Swizzles};
 use std::f32::consts::TAU;
 use std::io::Write;
 
 #[derive(Clone, Copy)]
-struct Vertex {
+struct TempleVertex {
     position: Vec3,
     normal: Vec3,
     uv: Vec2,
@@ -19,8 +19,10 @@ pub(super) struct ObjWriter {
     pub lights: Vec<Light<DVec3>>,
     pub random: fastrand::Rng,
     pub detail: f32,
+    /// From the shape that is being built to the level.
     place: Affine3A,
-    material: Option<Material>,
+    /// The last one named in a `usemtl` line.
+    material: Option<TempleMaterial>,
     /// Without this, triangles are only counted.
     writes: bool,
 }
@@ -61,8 +63,8 @@ impl ObjWriter {
         self.line(format_args!("o {name}"));
     }
 
-    /// How many pieces something gets that has `full` of them at full detail.
-    pub fn pieces(&self, full: usize, least: usize) -> usize {
+    /// Scales a number of segments, or of repeated things, by the detail. `full` is the number at full detail.
+    pub fn segments(&self, full: usize, least: usize) -> usize {
         ((full as f32 * self.detail).round() as usize).max(least)
     }
 
@@ -71,8 +73,8 @@ impl ObjWriter {
         self.lights.push(Light { color, intensity, ..light }.moved_to(position));
     }
 
-    /// A flat face, anticlockwise from its front. The texture lies as on any other face in its plane.
-    pub fn face(&mut self, material: Material, corners: &[Vec3]) {
+    /// A flat face, anticlockwise from its front. UVs come from positions, so faces in one plane join without a seam.
+    pub fn face(&mut self, material: TempleMaterial, corners: &[Vec3]) {
         let normal = corners[1..]
             .windows(2)
             .map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0]))
@@ -81,18 +83,19 @@ impl ObjWriter {
         let across = Vec3::Y.cross(normal).normalize_or(Vec3::X);
         let uv =
             |position: Vec3| Vec2::new(across.dot(position), normal.cross(across).dot(position)) / material.tile_size();
-        let vertices: Vec<_> = corners.iter().map(|&position| Vertex { position, normal, uv: uv(position) }).collect();
+        let vertices: Vec<_> =
+            corners.iter().map(|&position| TempleVertex { position, normal, uv: uv(position) }).collect();
         self.mesh(material, &vertices, [(0..corners.len()).collect()].into_iter());
     }
 
     /// A box.
-    pub fn block(&mut self, material: Material, min: [f32; 3], max: [f32; 3]) {
+    pub fn block(&mut self, material: TempleMaterial, min: [f32; 3], max: [f32; 3]) {
         let outline = [[min[0], min[1]], [max[0], min[1]], [max[0], max[1]], [min[0], max[1]]];
         self.prism(material, &outline.map(Vec2::from_array), min[2], max[2]);
     }
 
-    /// An anticlockwise outline in x and y, drawn out along z.
-    pub fn prism(&mut self, material: Material, outline: &[Vec2], back: f32, front: f32) {
+    /// An anticlockwise outline in x and y, extruded along z.
+    pub fn prism(&mut self, material: TempleMaterial, outline: &[Vec2], back: f32, front: f32) {
         self.face(material, &outline.iter().map(|point| point.extend(front)).collect::<Vec<_>>());
         self.face(material, &outline.iter().rev().map(|point| point.extend(back)).collect::<Vec<_>>());
         for (index, from) in outline.iter().enumerate() {
@@ -101,10 +104,10 @@ impl ObjWriter {
         }
     }
 
-    /// A smooth sheet over the unit square, with `repeats` of its texture.
+    /// A smooth grid of quads. `shape` maps the unit square to positions, and the texture repeats `repeats` times.
     pub fn sheet(
         &mut self,
-        material: Material,
+        material: TempleMaterial,
         [columns, rows]: [usize; 2],
         repeats: Vec2,
         shape: impl Fn(Vec2) -> Vec3,
@@ -112,11 +115,11 @@ impl ObjWriter {
         let cell = Vec2::new(columns as f32, rows as f32).recip();
         let vertex = |index: usize| {
             let at = Vec2::new((index % (columns + 1)) as f32, (index / (columns + 1)) as f32) * cell;
-            // Just inside the ends, where a pole has no tangent.
+            // Normals are taken just inside the top and bottom edges, which may shrink to a point and have no tangent.
             let inner = at.with_y(at.y.clamp(1e-3, 1.0 - 1e-3));
             let slope = |step: Vec2| shape(inner + step) - shape(inner - step);
             let normal = slope(cell.with_y(0.0) * 0.5).cross(slope(cell.with_x(0.0) * 0.02)).normalize_or(Vec3::Y);
-            Vertex { position: shape(at), normal, uv: at * repeats }
+            TempleVertex { position: shape(at), normal, uv: at * repeats }
         };
         let vertices: Vec<_> = (0..(columns + 1) * (rows + 1)).filter(|_| self.writes).map(vertex).collect();
         let firsts = (0..rows).flat_map(|row| (0..columns).map(move |column| row * (columns + 1) + column));
@@ -127,33 +130,33 @@ impl ObjWriter {
         );
     }
 
-    /// A profile of radii and heights, rising on its outside, turned about the vertical.
-    pub fn turn(&mut self, material: Material, sides: usize, profile: &[[f32; 2]]) {
+    /// A surface of revolution about the vertical. The profile is `[radius, height]` pairs, and faces out where it rises.
+    pub fn lathe(&mut self, material: TempleMaterial, sides: usize, profile: &[[f32; 2]]) {
         let last = profile.len() - 1;
         let point = |index: isize| Vec2::from_array(profile[index.clamp(0, last as isize) as usize]);
         let length: f32 = (0..last as isize).map(|index| point(index).distance(point(index + 1))).sum();
         let girth = TAU * profile.iter().map(|[radius, _]| *radius).fold(0.0, f32::max);
         let repeats = Vec2::new((girth / material.tile_size()).round().max(1.0), length / material.tile_size());
-        let rows = if self.detail < 0.3 { last.div_ceil(2) } else { self.pieces(2 * last, last) };
-        self.sheet(material, [self.pieces(sides, 5), rows], repeats, |at| {
+        let rows = if self.detail < 0.3 { last.div_ceil(2) } else { self.segments(2 * last, last) };
+        self.sheet(material, [self.segments(sides, 5), rows], repeats, |at| {
             let along = at.y.clamp(0.0, 1.0) * last as f32;
             let [a, b, c, d] = [-1, 0, 1, 2].map(|step| point(along as isize + step));
             let t = along.fract();
-            // Catmull-Rom.
+            // A Catmull-Rom spline through the profile.
             let curve = b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)));
-            round(at.x, curve.x.max(0.0), curve.y)
+            cylindrical(at.x, curve.x.max(0.0), curve.y)
         });
     }
 
     /// A horizontal ring.
-    pub fn hoop(&mut self, material: Material, sides: usize, radius: f32, thickness: f32) {
-        self.sheet(material, [self.pieces(sides, 8), self.pieces(8, 3)], Vec2::new(4.0, 1.0), |at| {
+    pub fn hoop(&mut self, material: TempleMaterial, sides: usize, radius: f32, thickness: f32) {
+        self.sheet(material, [self.segments(sides, 8), self.segments(8, 3)], Vec2::new(4.0, 1.0), |at| {
             let offset = Vec2::from_angle(at.y * TAU) * thickness;
-            round(at.x, radius + offset.x, offset.y)
+            cylindrical(at.x, radius + offset.x, offset.y)
         });
     }
 
-    fn mesh(&mut self, material: Material, vertices: &[Vertex], faces: impl Iterator<Item = Vec<usize>>) {
+    fn mesh(&mut self, material: TempleMaterial, vertices: &[TempleVertex], faces: impl Iterator<Item = Vec<usize>>) {
         if self.material.replace(material) != Some(material) {
             self.line(format_args!("usemtl {}", material.name()));
         }
@@ -168,7 +171,7 @@ impl ObjWriter {
                 face.reverse();
             }
             if self.writes {
-                // Counting back makes each building's text independent of the others.
+                // Negative indices count back from the last vertex, so each building's text is independent of the others.
                 let corners: String =
                     face.iter().map(|corner| format!(" -{0}/-{0}/-{0}", vertices.len() - corner)).collect();
                 self.line(format_args!("f{corners}"));
@@ -195,7 +198,7 @@ impl ObjWriter {
     }
 }
 
-/// The point at `turns` round the vertical, anticlockwise from +Z seen from above.
-pub(super) fn round(turns: f32, radius: f32, height: f32) -> Vec3 {
+/// A point from cylindrical coordinates. The angle is in whole turns, anticlockwise from +Z as seen from above.
+pub(super) fn cylindrical(turns: f32, radius: f32, height: f32) -> Vec3 {
     (Vec2::from_angle(turns * TAU) * radius).extend(height).yzx()
 }

@@ -1,26 +1,33 @@
-//! The points that a view sees, from a small depth buffer.
+//! Counting the lights at the busiest point that a view sees. A small depth buffer gives the visible points, and a
+//! search by branch and bound finds the one that is in range of the most lights.
 //!
-//! Triangles are scan-converted with no clipping, after Olano and Greer, "Triangle Scan Conversion using 2D
+//! Triangles are rasterised with no clipping, after Olano and Greer, "Triangle Scan Conversion using 2D
 //! Homogeneous Coordinates" (1997). A point is (x·w, y·w, w), with x and y in samples; depth is 1/w.
 
 use crate::camera::View;
+use crate::geometry::{Aabb, Sphere};
 use crate::visibility::{DrawList, Scene, Surface};
 use glam::{Mat3, Mat3A, UVec2, Vec2, Vec3, Vec3A};
 use std::ops::Range;
 
 /// Samples along the picture's longer side: one in 4 × 4 pixels of 1280x720.
 const MOST_SAMPLES: f32 = 320.0;
-/// Points are listed by squares of this side, so that neighbours in the list are neighbours in the level.
+/// Points are listed in square tiles of this many samples a side, so that neighbours in the list are close together.
 const TILE: u32 = 16;
+/// Into how many groups the search splits its points at each step.
+const BRANCHES: usize = 16;
 
+/// The depth buffer, and the points that were read from it.
 #[derive(Default)]
-pub(super) struct DepthBuffer {
+pub(super) struct VisiblePoints {
     depths: Vec<f32>,
     points: Vec<Vec3A>,
 }
 
-struct Screen {
+/// Where the depth buffer's samples lie in a view.
+struct SampleGrid {
     eye: Vec3A,
+    /// From a position relative to the eye to (x·w, y·w, w).
     from_relative: Mat3A,
     size: UVec2,
     near: f32,
@@ -28,16 +35,17 @@ struct Screen {
 }
 
 /// The samples of a row that a triangle covers.
-struct Span {
+struct RowSpan {
     y: u32,
     columns: Range<u32>,
     depth_at_zero: f32,
     slope: f32,
+    /// The depth of the near plane.
     nearest: f32,
 }
 
-impl Span {
-    /// Zero before the near plane.
+impl RowSpan {
+    /// Zero, which means empty, where the triangle is nearer than the near plane.
     #[inline]
     fn depth(&self, x: i32) -> f32 {
         let depth = self.slope * x as f32 + self.depth_at_zero;
@@ -45,10 +53,10 @@ impl Span {
     }
 }
 
-impl DepthBuffer {
-    /// Relative to the eye. A cut-out or blended surface shows, and so does what is behind it.
-    pub fn visible_points(&mut self, scene: &Scene, list: &DrawList, view: &View, one_sided: bool) -> &[Vec3A] {
-        let (Self { depths, points }, screen) = (self, Screen::new(view, one_sided));
+impl VisiblePoints {
+    /// The points that the view sees, relative to the eye. Cut-out and blended surfaces count, but hide nothing.
+    pub fn find(&mut self, scene: &Scene, list: &DrawList, view: &View, one_sided: bool) -> &[Vec3A] {
+        let (Self { depths, points }, screen) = (self, SampleGrid::new(view, one_sided));
         let (size, to_relative) = (screen.size, screen.from_relative.inverse());
         let index = |at: UVec2| (at.y * size.x + at.x) as usize;
         let point = |at: UVec2, depth: f32| to_relative * Vec3A::new(at.x as f32, at.y as f32, 1.0) / depth;
@@ -77,7 +85,7 @@ impl DepthBuffer {
             let covered = cells(corner.x..end.x, corner.y..end.y).filter(|&at| depths[index(at)] > 0.0);
             covered.for_each(|at| points.push(point(at, depths[index(at)])));
         }
-        // A deep stack of leaves must not take all the memory.
+        // Many layers of foliage must not take all the memory.
         let most_points = 16 * depths.len();
         triangles(false).for_each(|corners| {
             screen.scan(corners, |span| {
@@ -97,7 +105,7 @@ fn cells(across: Range<u32>, down: Range<u32>) -> impl Iterator<Item = UVec2> {
     down.flat_map(move |y| across.clone().map(move |x| UVec2::new(x, y)))
 }
 
-impl Screen {
+impl SampleGrid {
     fn new(view: &View, one_sided: bool) -> Self {
         let pixels = view.size().as_vec2();
         let size = (pixels * (MOST_SAMPLES / pixels.max_element()).min(1.0)).ceil();
@@ -112,8 +120,9 @@ impl Screen {
         self.from_relative * (Vec3A::from(position) - self.eye)
     }
 
+    /// Calls `plot` with each row of samples that a projected triangle covers.
     #[inline]
-    fn scan(&self, [a, b, c]: [Vec3A; 3], mut plot: impl FnMut(Span)) {
+    fn scan(&self, [a, b, c]: [Vec3A; 3], mut plot: impl FnMut(RowSpan)) {
         let (mut first, mut end) = (UVec2::ZERO, self.size);
         if a.min(b).min(c).z >= self.near {
             let [a, b, c] = [a / a.z, b / b.z, c / c.z];
@@ -126,9 +135,10 @@ impl Screen {
         {
             return;
         }
-        // A neighbour gets just the opposite of each edge, so no sample falls between them.
+        // Two triangles compute exactly opposite equations for the edge that they share, so no sample falls between them.
         let edges = (Mat3A::from_cols(a.cross(b), b.cross(c), c.cross(a)) * volume.signum()).transpose();
-        // A horizontal edge acts as a left one that is infinitely far to the right in the rows that it excludes.
+        // A horizontal edge needs no case of its own: it is treated as a left edge, which lies infinitely far to the
+        // right in the rows that are outside it.
         let is_right = edges.x_axis.cmplt(Vec3A::ZERO);
         let step = Vec3A::select(edges.x_axis.cmpeq(Vec3A::ZERO), Vec3A::MIN, -edges.x_axis.recip());
         let (plane, nearest, limits) =
@@ -139,14 +149,42 @@ impl Screen {
             let span = ceiling(Vec2::new(left, Vec3A::select(is_right, crossings, limits[1]).min_element()));
             if span.x < span.y {
                 let depth_at_zero = plane.y * y as f32 + plane.z;
-                plot(Span { y, columns: span.x..span.y, depth_at_zero, slope: plane.x, nearest });
+                plot(RowSpan { y, columns: span.x..span.y, depth_at_zero, slope: plane.x, nearest });
             }
         }
     }
 }
 
-/// Rounds up, and to zero from below. Without SSE4.1, `ceil` is a call.
+/// Rounds up, and clamps negative values to zero. It avoids `ceil`, which is a function call without SSE4.1.
 fn ceiling(value: Vec2) -> UVec2 {
     let whole = value.min(Vec2::splat(2.0 * MOST_SAMPLES)).as_uvec2();
     whole + UVec2::from(whole.as_vec2().cmplt(value))
+}
+
+/// The most spheres that contain one of the points. It is fastest if neighbours in the list lie close together.
+pub(super) fn deepest_overlap(points: &[Vec3A], spheres: &[Sphere]) -> usize {
+    let mut deepest = 0;
+    search(points, spheres, &mut deepest);
+    deepest
+}
+
+/// Raises `deepest`. A group of points is skipped if too few spheres touch its box to beat that.
+fn search(points: &[Vec3A], spheres: &[Sphere], deepest: &mut usize) {
+    if points.len() <= BRANCHES {
+        for &point in points {
+            let holds = |sphere: &&Sphere| point.distance_squared(sphere.center.into()) < sphere.radius * sphere.radius;
+            *deepest = spheres.iter().filter(holds).count().max(*deepest);
+        }
+        return;
+    }
+    let (min, max) = points
+        .iter()
+        .fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(min, max), &point| (min.min(point), max.max(point)));
+    let bounds = Aabb { min: min.into(), max: max.into() };
+    let near: Vec<Sphere> = spheres.iter().copied().filter(|sphere| sphere.touches_box(&bounds)).collect();
+    for branch in points.chunks(points.len().div_ceil(BRANCHES).max(BRANCHES)) {
+        if near.len() > *deepest {
+            search(branch, &near, deepest);
+        }
+    }
 }

@@ -1,16 +1,24 @@
-//! An audit on one screen: 24 lines at most, of which only the last command may be over 80 columns.
+//! An audit as text on one screen, and the command line that opens one of its views in the window.
+//!
+//! The text has 24 lines at most, and only that command may be wider than 80 columns.
 
-use crate::audit::{Audit, Blame, Changes, Metric, ObjectChange, Shift, Spread, point_text, trend};
-use crate::commands::output::table;
-use crate::frame::grouped;
-use crate::level::printable;
+use super::output::table;
+use crate::audit::{
+    Audit, AuditCamera, BeforeAfter, Blame, Changes, CostedView, Metric, MetricStats, ObjectChange, point_text,
+};
+use crate::frame::{Settings, grouped, name_of};
+use crate::level::{Up, printable};
+use crate::session::Session;
+use crate::tree::BuildParams;
+use crate::world::Name;
+use std::path::Path;
 
 const COLUMNS: usize = 80;
 const PLACES: usize = 3;
 const LONGEST_NAME: usize = 24;
 
 pub(super) fn text(name: &str, audit: &Audit, changes: Option<&Changes>, command: &str) -> String {
-    let head = [Some(format!("{name}: {}", audit.verdict())), Some(audit.coverage()), audit.omission()];
+    let head = [Some(format!("{name}: {}", audit.verdict())), Some(audit.coverage()), audit.unreached_floor()];
     let lists = lists(audit).into_iter().chain(changes.into_iter().flat_map(changed_objects));
     let blocks = [
         head.into_iter().flatten().collect::<Vec<_>>().join("\n"),
@@ -24,13 +32,12 @@ pub(super) fn text(name: &str, audit: &Audit, changes: Option<&Changes>, command
 fn metrics(audit: &Audit, changes: Option<&Changes>) -> String {
     let none = || "-".to_string();
     let row = |metric: Metric| {
-        let Some(&Spread { max, p95, median, budget, over }) = audit.metrics.get(metric) else {
+        let Some(&MetricStats { max, p95, median, budget, over }) = audit.metrics.get(metric) else {
             return [metric.name().into(), "automatic".into(), none(), none(), none(), none(), String::new()];
         };
-        let shift = changes.and_then(|changes| changes.metrics.get(metric));
-        let shift = shift.map(|shift| trend(Shift { before: shift.before.max, after: max })).unwrap_or_default();
+        let trend = changes.and_then(|changes| changes.trend(metric)).unwrap_or_default();
         let [budget, over] = [budget, budget.map(|_| over)].map(|count| count.map_or_else(none, grouped));
-        [metric.name().into(), grouped(max), grouped(p95), grouped(median), budget, over, shift]
+        [metric.name().into(), grouped(max), grouped(p95), grouped(median), budget, over, trend]
     };
     let textures = [
         "texture-mb".into(),
@@ -38,12 +45,8 @@ fn metrics(audit: &Audit, changes: Option<&Changes>) -> String {
         none(),
         none(),
         audit.texture_mb_budget.map_or_else(none, |budget| budget.to_string()),
-        if audit.are_textures_over() {
-            "all".into()
-        } else {
-            audit.texture_mb_budget.map_or_else(none, |_| "0".into())
-        },
-        changes.map(|changes| changes.texture_mb.trend()).unwrap_or_default(),
+        audit.texture_mb_budget.map_or("-", |_| if audit.are_textures_over() { "all" } else { "0" }).into(),
+        changes.map(Changes::texture_trend).unwrap_or_default(),
     ];
     let head = ["", "max", "p95", "median", "budget", "views over", changes.map_or("", |_| "change of max")];
     table([head.map(String::from)].into_iter().chain(Metric::ALL.map(row)).chain([textures]))
@@ -56,13 +59,11 @@ fn places(audit: &Audit) -> String {
         let lights = cost.lights.map_or("-".into(), grouped);
         [point_text(place.view.eye), grouped(cost.triangles), grouped(cost.parts), lights, culprit]
     });
-    table(
-        [["worst places", "triangles", "parts", "lights", "dearest object"].map(String::from)].into_iter().chain(rows),
-    )
+    table([["worst places", "triangles", "parts", "lights", "worst object"].map(String::from)].into_iter().chain(rows))
 }
 
 fn lists(audit: &Audit) -> [Option<String>; 5] {
-    let dearest = |blames: &[Blame]| {
+    let most_drawn = |blames: &[Blame]| {
         let drawn = blames.iter().filter(|blame| !blame.is_never_drawn());
         drawn.map(|blame| entry(&blame.name, &grouped(blame.most_drawn))).collect()
     };
@@ -76,8 +77,8 @@ fn lists(audit: &Audit) -> [Option<String>; 5] {
         entry(file, &format!("{:.1} MB", image.bytes as f64 / f64::from(1 << 20)))
     });
     [
-        list("objects", dearest(&audit.objects)),
-        list("materials", dearest(&audit.materials)),
+        list("objects", most_drawn(&audit.objects)),
+        list("materials", most_drawn(&audit.materials)),
         list("never drawn", objects_that(Blame::is_never_drawn)),
         list("under a pixel", objects_that(Blame::is_too_fine)),
         list("images", images.collect()),
@@ -86,7 +87,7 @@ fn lists(audit: &Audit) -> [Option<String>; 5] {
 
 fn changed_objects(changes: &Changes) -> [Option<String>; 2] {
     let describe = |change: &ObjectChange| {
-        let Shift { before, after } = change.most_drawn;
+        let BeforeAfter { before, after } = change.most_drawn;
         let amount = format!("{}{}", if change.is_worse() { '+' } else { '-' }, grouped(before.abs_diff(after)));
         let is_there_in_both = change.triangles.before.min(change.triangles.after) > 0;
         entry(&change.name, &if is_there_in_both { amount } else { format!("{amount}, {}", change.kind()) })
@@ -100,7 +101,7 @@ fn entry(name: &str, figure: &str) -> String {
     format!("{} ({figure})", short(name))
 }
 
-/// A long name keeps its end, which is where an exporter's paths differ.
+/// Shortens a long name. It keeps the end, because exporters' names often differ only there.
 fn short(name: &str) -> String {
     let name = printable(name);
     match name.chars().count().checked_sub(LONGEST_NAME + 1) {
@@ -118,4 +119,45 @@ fn list(title: &str, entries: Vec<String>) -> Option<String> {
     };
     let fitting = (2..=entries.len()).take_while(|&shown| line(shown).chars().count() <= COLUMNS).last();
     (!entries.is_empty()).then(|| line(fitting.unwrap_or(1)))
+}
+
+/// The command that opens a view in the window. It names only what differs from the window's defaults.
+pub(super) fn open_command(session: &Session, camera: &AuditCamera, view: &CostedView) -> String {
+    let (request, usual) = (&session.request, AuditCamera { cull: Settings::default().cull, ..AuditCamera::default() });
+    let point = |point: [f64; 3]| point.map(|value| (value + 0.0).to_string()).join(",");
+    let named = |is_unusual: bool, value: String| is_unusual.then_some(value);
+    // The up axis is named if it was given or guessed: `--eye` turns the guess off, and the scene file may differ.
+    let up = session.world.coordinates.up;
+    let options = [
+        ("scene", request.load.scene.as_deref().map(quoted)),
+        ("up", named(up != Up::Y || request.load.up.is_some(), name_of(&up))),
+        ("hide", names(&session.filter().hide)),
+        ("only", names(&session.filter().only)),
+        ("eye", Some(point(view.eye))),
+        ("target", Some(point(view.target))),
+        ("cull", named(camera.cull != usual.cull, name_of(&camera.cull))),
+        ("size", named(camera.size != usual.size, camera.size.map(|side| side.to_string()).join("x"))),
+        ("fov", named(camera.fov != usual.fov, camera.fov.to_string())),
+        ("near", camera.near.map(|near| near.to_string())),
+        ("tree", named(camera.tree != usual.tree, name_of(&camera.tree))),
+        ("quality", named(camera.quality != usual.quality, name_of(&camera.quality))),
+        ("backfaces", named(camera.backfaces != usual.backfaces, name_of(&camera.backfaces))),
+        (
+            "leaf-size",
+            named(request.params.leaf_size != BuildParams::default().leaf_size, request.params.leaf_size.to_string()),
+        ),
+    ];
+    let options = options.into_iter().filter_map(|(name, value)| Some(format!("--{name} {}", value?)));
+    let words = ["abtview".into()].into_iter().chain(request.level.as_deref().map(quoted)).chain(options);
+    words.collect::<Vec<String>>().join(" ")
+}
+
+fn names(names: &[Name]) -> Option<String> {
+    let names: Vec<&str> = names.iter().map(|(Name::Pattern(name) | Name::Object(name))| &**name).collect();
+    (!names.is_empty()).then(|| quoted(Path::new(&names.join(","))))
+}
+
+fn quoted(path: &Path) -> String {
+    let path = printable(&path.to_string_lossy());
+    shlex::try_quote(&path).map_or_else(|_| path.clone(), Into::into)
 }

@@ -1,65 +1,72 @@
-//! A plan of each storey in SVG, with a heat map for each metric.
+//! The page's plan of each storey, in SVG: the walls, a heat map for each metric, and pins on the worst places.
 
-use super::cards::PICTURED_PLACES;
-use super::markup::{self, capitalized, color};
-use super::walls::{Sheet, Walls};
-use crate::audit::heat::Scale;
-use crate::audit::storeys::Storey;
-use crate::audit::{Audit, Metric, Placement, Spread, point_text};
+use super::cost::Metric;
+use super::findings::{Audit, MetricStats, PICTURED_PLACES, capitalized, point_text};
+use super::heat_map::{HeatScale, Storey, storeys};
+use super::spots::SpotPlacement;
 use crate::camera::Pose;
 use crate::frame::grouped;
 use crate::geometry::Aabb;
+use crate::survey::triangles_near;
 use crate::tree::TreeKind;
 use crate::world::World;
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use std::collections::BTreeSet;
 
-/// How far below the eyes the walls are cut, in eye heights. An odd share keeps the cut off round heights.
+/// The length of a plan's longer side in SVG units. Lines end on whole units, which merges the many short lines of a
+/// fine mesh.
+const UNITS: f32 = 2000.0;
+/// How far below the eyes the walls are cut, in eye heights. It is not a round number, so that the cut misses the
+/// round heights at which levels have their edges.
 const CHEST: f32 = 0.237;
-/// In the sheet's units.
+/// The least side of a spot's square, in SVG units.
 const SMALLEST_SQUARE: f32 = 12.0;
 
-struct Plans<'a> {
+struct FloorPlans<'a> {
     audit: &'a Audit,
     world: &'a World,
-    /// Of the map's spots.
+    /// The camera of each spot's worst view.
     poses: Vec<Pose>,
-    sheet: Sheet,
-    /// The side of a spot's square, on the sheet.
+    /// The part of the level that the plans show.
+    bounds: Aabb,
+    /// SVG units for each unit of the level.
+    scale: f32,
+    /// The side of a spot's square, in SVG units.
     square: f32,
 }
 
-pub(super) fn section(audit: &Audit, world: &World) -> String {
+/// The tabs that choose a metric, their legends, and a figure for each storey.
+pub(super) fn floor_plans(audit: &Audit, world: &World) -> String {
     let poses = audit.poses(world);
     let eyes = Aabb::around(poses.iter().map(|pose| pose.eye));
     let spacing =
-        if audit.placement == Placement::RoundAbout { eyes.size().max_element() / 24.0 } else { audit.spacing as f32 };
+        if audit.placement == SpotPlacement::Outside { eyes.size().max_element() / 24.0 } else { audit.spacing as f32 };
     let margin = (1.5 * spacing).max(eyes.size().xz().max_element() / 25.0);
-    let sheet = Sheet::new(Aabb { min: eyes.min - margin, max: eyes.max + margin });
-    let storeys = audit.storeys(&poses);
-    let plans = Plans { audit, world, poses, square: (spacing * sheet.scale).max(SMALLEST_SQUARE), sheet };
+    let bounds = Aabb { min: eyes.min - margin, max: eyes.max + margin };
+    let scale = UNITS / bounds.size().xz().max_element().max(f32::MIN_POSITIVE);
+    let storeys = storeys(&poses, audit.eye_height as f32);
+    let plans = FloorPlans { audit, world, poses, bounds, scale, square: (spacing * scale).max(SMALLEST_SQUARE) };
 
     let shown = audit.exceeded().next().map_or(Metric::Triangles, |(metric, _)| metric);
     let tabs = audit.metrics.iter().map(|(metric, _)| {
         let (name, checked) = (metric.name(), if metric == shown { " checked" } else { "" });
         format!(r#"<label><input type="radio" name="metric" value="{name}"{checked}>{}</label>"#, capitalized(name))
     });
-    let legends = audit.metrics.iter().map(|(metric, spread)| legend(metric, spread));
+    let legends = audit.metrics.iter().map(|(metric, stats)| legend(metric, stats));
     let figures = storeys
         .iter()
         .enumerate()
         .map(|(index, storey)| plans.figure(storey, (storeys.len() > 1).then_some(index + 1)));
-    let body = format!(
+    format!(
         "<div class=\"controls\"><div class=\"tabs\">{}</div>\n{}</div>\n<div class=\"storeys\">\n{}</div>",
         tabs.collect::<String>(),
         legends.collect::<String>(),
         figures.collect::<String>()
-    );
-    let lead = "Each square is a spot, coloured by its dearest view. Its needle points the worst way, and the numbers are the worst places.";
-    markup::section("plans", "Plans", lead, &body)
+    )
 }
 
-fn legend(metric: Metric, spread: &Spread) -> String {
-    let Scale(bands) = Scale::new(spread.max, spread.budget);
+fn legend(metric: Metric, stats: &MetricStats) -> String {
+    let HeatScale(bands) = HeatScale::new(stats.max, stats.budget);
     let swatches = bands.iter().map(|band| {
         let label = band.end.map_or("more".into(), |end| format!("≤ {}", grouped(end)));
         let class = if band.is_over { r#" class="over""# } else { "" };
@@ -68,14 +75,19 @@ fn legend(metric: Metric, spread: &Spread) -> String {
     format!("<ol class=\"legend {}\">{}</ol>\n", metric.name(), swatches.collect::<String>())
 }
 
-impl Plans<'_> {
+impl FloorPlans<'_> {
+    /// Where a point of the level is on a plan.
+    fn place(&self, point: Vec3) -> Vec2 {
+        (point - self.bounds.min).xz() * self.scale
+    }
+
     fn figure(&self, storey: &Storey, number: Option<usize>) -> String {
         let mut heights: Vec<f32> = storey.spots.iter().map(|&spot| self.poses[spot].eye.y).collect();
         heights.sort_by(f32::total_cmp);
         let usual = heights[heights.len() / 2];
-        let Vec2 { x: width, y: height } = self.sheet.size();
+        let Vec2 { x: width, y: height } = self.place(self.bounds.max);
         let heat: String =
-            self.audit.metrics.iter().map(|(metric, spread)| self.squares(storey, metric, spread)).collect();
+            self.audit.metrics.iter().map(|(metric, stats)| self.squares(storey, metric, stats)).collect();
         format!(
             "<figure><figcaption>{}</figcaption>\n<svg viewBox=\"0 0 {width:.0} {height:.0}\" role=\"img\">\n{heat}\
              <path class=\"needles\" d=\"{}\"/>\n<path class=\"walls\" d=\"{}\"/>\n{}</svg></figure>\n",
@@ -91,7 +103,7 @@ impl Plans<'_> {
         let floor = coordinates.to_file(Vec3::Y * (eye - self.audit.eye_height as f32));
         let floor = floor.dot(coordinates.up.to_file(Vec3::Y).as_dvec3());
         let floor = match self.audit.placement {
-            Placement::RoundAbout => String::new(),
+            SpotPlacement::Outside => String::new(),
             _ => format!(" · floor at about {}", (floor * 10.0).round() / 10.0 + 0.0),
         };
         let over = storey.spots.iter().filter(|&&spot| self.audit.map[spot].cost.is_over(&self.audit.budget)).count();
@@ -100,14 +112,14 @@ impl Plans<'_> {
         format!("<b>{title}</b> {} spots{floor}{over}", grouped(storey.spots.len()))
     }
 
-    fn squares(&self, storey: &Storey, metric: Metric, spread: &Spread) -> String {
-        let (scale, side) = (Scale::new(spread.max, spread.budget), self.square * 0.94);
+    fn squares(&self, storey: &Storey, metric: Metric, stats: &MetricStats) -> String {
+        let (scale, side) = (HeatScale::new(stats.max, stats.budget), self.square * 0.94);
         let value = |spot: usize| self.audit.map[spot].cost.get(metric).copied().unwrap_or_default();
-        // Where a landing covers a floor, the worse shows.
+        // Where two spots overlap, as on a staircase, the more expensive is drawn on top.
         let mut spots = storey.spots.clone();
         spots.sort_by_key(|&spot| value(spot));
         let squares = spots.into_iter().map(|spot| {
-            let Vec2 { x, y } = self.sheet.place(self.poses[spot].eye) - side / 2.0;
+            let Vec2 { x, y } = self.place(self.poses[spot].eye) - side / 2.0;
             let tip = format!("{} {} at {}", grouped(value(spot)), metric.name(), point_text(self.audit.map[spot].eye));
             let fill = color(scale.color(value(spot)));
             format!(r#"<rect x="{x:.0}" y="{y:.0}" width="{side:.0}" height="{side:.0}" fill="{fill}"><title>{tip}</title></rect>"#)
@@ -115,11 +127,11 @@ impl Plans<'_> {
         format!("<g class=\"heat {}\">{}</g>\n", metric.name(), squares.collect::<String>())
     }
 
+    /// A small arrow on each spot, which points along its worst view.
     fn needles(&self, storey: &Storey) -> String {
         let needle = |&spot: &usize| {
             let pose = self.poses[spot];
-            let (center, ahead) =
-                (self.sheet.place(pose.eye), pose.forward().xz().normalize_or_zero() * self.square * 0.2);
+            let (center, ahead) = (self.place(pose.eye), pose.forward().xz().normalize_or_zero() * self.square * 0.2);
             let [tip, left, right] =
                 [ahead, ahead.perp() * 0.4 - ahead, -ahead.perp() * 0.4 - ahead].map(|step| center + step);
             format!("M{:.0} {:.0} {:.0} {:.0} {:.0} {:.0}z", tip.x, tip.y, left.x, left.y, right.x, right.y)
@@ -127,18 +139,28 @@ impl Plans<'_> {
         storey.spots.iter().map(needle).collect()
     }
 
-    /// The whole sheet is cut at the storey's usual height, and round any spot that is far from that, at its own.
+    /// The outline of the level where a horizontal plane cuts it at chest height, as an SVG path. The whole plan is cut
+    /// for the storey's usual eye height, and the surroundings of any spot that is higher or lower are cut for its own.
     fn walls(&self, storey: &Storey, usual: f32) -> String {
-        let (eye_height, spacing) = (self.audit.eye_height as f32, self.audit.spacing as f32);
-        let mut walls = Walls::new(self.world.scene(TreeKind::Abt), &self.sheet);
-        walls.cut_all(usual - CHEST * eye_height);
+        let (scene, eye_height) = (self.world.scene(TreeKind::Abt), self.audit.eye_height as f32);
+        let mut lines = BTreeSet::new();
+        let mut cut = |min: Vec3, max: Vec3, height: f32| {
+            triangles_near(&scene, &Aabb { min: min.with_y(height), max: max.with_y(height) }, |triangle| {
+                let Some(ends) = triangle.section(1, height) else { return };
+                let [from, to] = ends.map(|end| self.place(end).round().as_ivec2().to_array());
+                if from != to {
+                    lines.insert([from.min(to), from.max(to)]);
+                }
+            });
+        };
+        cut(self.bounds.min, self.bounds.max, usual - CHEST * eye_height);
         for eye in storey.spots.iter().map(|&spot| self.poses[spot].eye) {
-            let rises = ((eye.y - usual) / eye_height).round();
+            let (rises, spacing) = (((eye.y - usual) / eye_height).round(), self.audit.spacing as f32);
             if rises != 0.0 {
-                walls.cut_round(eye.with_y(usual + (rises - CHEST) * eye_height), spacing);
+                cut(eye - spacing, eye + spacing, usual + (rises - CHEST) * eye_height);
             }
         }
-        walls.path()
+        lines.iter().map(|[[x, y], [to_x, to_y]]| format!("M{x} {y} {to_x} {to_y}")).collect()
     }
 
     fn pins(&self, storey: &Storey) -> String {
@@ -147,7 +169,7 @@ impl Plans<'_> {
             places.filter(|(_, place)| storey.spots.iter().any(|&spot| self.audit.map[spot].eye == place.view.eye));
         let pins = here.map(|(index, place)| {
             let (number, pose) = (index + 1, self.world.pose_of(&place.view.saved()));
-            let (Vec2 { x, y }, turn) = (self.sheet.place(pose.eye), -pose.yaw.to_degrees());
+            let (Vec2 { x, y }, turn) = (self.place(pose.eye), -pose.yaw.to_degrees());
             format!(
                 "<a href=\"#place-{number}\"><g class=\"pin\" transform=\"translate({x:.0} {y:.0})\">\
                  <path d=\"M0 -62 24 -26H-24z\" transform=\"rotate({turn:.0})\"/><circle r=\"36\"/><text>{number}</text></g></a>\n"
@@ -155,4 +177,8 @@ impl Plans<'_> {
         });
         pins.collect()
     }
+}
+
+fn color([red, green, blue]: [u8; 3]) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
 }

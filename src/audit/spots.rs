@@ -1,0 +1,255 @@
+//! Where an audit looks from: the points of a grid where a player can stand, with eight views from each.
+
+use super::options::{AuditOptions, AuditProgress, SpotError};
+use super::walking::{GroundGrid, Reachable, WalkRules};
+use crate::camera::Pose;
+use crate::geometry::{Aabb, Triangle};
+use crate::level::SavedView;
+use crate::level::coordinates::widen;
+use crate::survey::{Survey, SurveyOptions};
+use crate::tree::{Batch, TreeKind};
+use crate::visibility::{Scene, Surface};
+use crate::world::World;
+use glam::{IVec2, Quat, Vec3, Vec3Swizzles};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+/// The default spacing leaves about this many spots, which take half a minute on two cores. A level of over a million
+/// triangles gets fewer, since each of its views takes longer.
+const USUAL_MOST_SPOTS: f64 = 1000.0;
+/// The whole level's floor is measured at this many points or fewer.
+const MOST_SURVEYED: usize = 50_000;
+/// More grid points than this would take days, so the spacing must be a mistake.
+const MOST_GRID_POINTS: f64 = 2e7;
+/// The eight directions as x and z, anticlockwise from −Z. Whole numbers keep the targets on the grid.
+const BEARINGS: [[f32; 2]; 8] =
+    [[0.0, -1.0], [-1.0, -1.0], [-1.0, 0.0], [-1.0, 1.0], [0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [1.0, -1.0]];
+/// How far the views from outside a level with no floor look up or down, in radians.
+const PITCHES: [f32; 3] = [-0.7, 0.0, 0.7];
+/// A camera up to this many eye heights above a standing person's eyes still counts as being on that floor.
+const HIGHEST_HOVER: f32 = 1.5;
+/// Anything more eye heights than this above a camera may be a sky box, and not a ceiling.
+const HIGHEST_CEILING: f32 = 16.0;
+/// How many places the walk starts from when no view is on a floor.
+const STARTS_ON_THE_GROUND: usize = 16;
+/// The cosine of the steepest slope that counts as a floor.
+const LEAST_FLATNESS: f32 = 0.7;
+/// The most grid rows that are scanned for one triangle. A sliver that ends at a stray vertex could span billions.
+const MOST_ROWS: usize = 1 << 16;
+
+/// Where the spots are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SpotPlacement {
+    Reachable,
+    Everywhere,
+    /// On all sides of a level that has no floor, each with one view of it.
+    #[serde(rename = "round_about")]
+    Outside,
+}
+
+/// The area of the floors that have room to stand, in the level's units squared.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct FloorArea {
+    pub reached: f64,
+    pub unreached: f64,
+    /// The part of `unreached` that is under a ceiling, and so is no roof.
+    pub unreached_indoors: f64,
+}
+
+pub(super) struct Spots {
+    pub placement: SpotPlacement,
+    pub spacing: f64,
+    pub floor: FloorArea,
+    /// All of the first spot's views, then all of the second's, and so on.
+    pub views: Vec<SavedView>,
+    pub views_per_spot: usize,
+}
+
+pub(super) fn find(world: &Arc<World>, options: &AuditOptions, progress: AuditProgress) -> Result<Spots, SpotError> {
+    let AuditOptions { eye_height, camera, everywhere, .. } = *options;
+    let rules = &WalkRules { scene: world.mesh(TreeKind::Abt).scene(&options.surfaces), eye_height };
+    let survey = Survey::new(world.clone(), SurveyOptions { eye_height: Some(eye_height), aspect: camera.aspect() });
+    let (whole, step) = (world.extent.bounds, widen(eye_height));
+
+    // A coarse grid over the whole level tells where to start walking, and how much floor the walk missed.
+    let flat = flat_area(&rules.scene, &whole);
+    let coarse = GroundGrid::new(world.coordinates, GroundGrid::spacing_for(flat, step, MOST_SURVEYED));
+    let floors = standing(rules, &coarse, &whole, &|point| point.faces_up);
+    let starts = starts(rules, &world.extent.core, &options.views, || survey.first_look(camera.fov), &floors);
+    let reach = Reachable::flood_fill(rules, world.coordinates, starts, flat, progress)?;
+    let floor = floor_area(rules, &reach, &floors, &coarse);
+
+    let (area, region) =
+        if everywhere { (reach.area() + floor.unreached, whole) } else { (reach.area(), reach.region(eye_height)) };
+    let most_spots = USUAL_MOST_SPOTS / (world.triangle_count() as f64 / 1e6).sqrt().max(1.0);
+    let spacing = options.spacing.unwrap_or_else(|| GroundGrid::spacing_for(area, step, most_spots as usize));
+    let grid = GroundGrid::new(world.coordinates, spacing);
+    if flat_area(&rules.scene, &region) / grid.cell_area() > MOST_GRID_POINTS {
+        return Err(SpotError::TooFine(spacing));
+    }
+    let is_wanted = |point: &FloorPoint| (everywhere && point.faces_up) || reach.includes(rules, point.eye);
+    let spots = standing(rules, &grid, &region, &is_wanted);
+    if spots.is_empty() && options.spacing.is_some() && area > 4.0 * step * step {
+        return Err(SpotError::TooWide(spacing));
+    }
+    if spots.is_empty() {
+        let views = views_from_outside(world, &survey, camera.fov);
+        return Ok(Spots { placement: SpotPlacement::Outside, spacing, floor, views, views_per_spot: 1 });
+    }
+    let placement = if everywhere { SpotPlacement::Everywhere } else { SpotPlacement::Reachable };
+    let views = spots.iter().flat_map(|spot| views_from(world, &grid, spot)).collect();
+    Ok(Spots { placement, spacing, floor, views, views_per_spot: BEARINGS.len() })
+}
+
+/// The wanted floor points that have room for a body.
+fn standing(
+    rules: &WalkRules,
+    grid: &GroundGrid,
+    region: &Aabb,
+    is_wanted: &(dyn Fn(&FloorPoint) -> bool + Sync),
+) -> Vec<FloorPoint> {
+    let all = floor_points(rules, grid, region).into_par_iter();
+    all.filter(|point| is_wanted(point) && rules.has_room(point.eye)).collect()
+}
+
+fn floor_area(rules: &WalkRules, reach: &Reachable, floors: &[FloorPoint], grid: &GroundGrid) -> FloorArea {
+    let missed: Vec<&FloorPoint> = floors.par_iter().filter(|floor| !reach.includes(rules, floor.eye)).collect();
+    let indoors = missed.par_iter().filter(|floor| rules.clearance(floor.eye, Vec3::Y, f32::INFINITY).is_some());
+    FloorArea {
+        reached: reach.area(),
+        unreached: missed.len() as f64 * grid.cell_area(),
+        unreached_indoors: indoors.count() as f64 * grid.cell_area(),
+    }
+}
+
+/// In the file's coordinates, so that `render` gets exactly the same view from the same numbers.
+fn views_from(world: &World, grid: &GroundGrid, spot: &FloorPoint) -> [SavedView; 8] {
+    let eye = world.coordinates.to_file(spot.eye);
+    BEARINGS.map(|[x, z]| {
+        let ahead = world.coordinates.up.to_file(Vec3::new(x, 0.0, z)).as_dvec3() * grid.spacing;
+        SavedView { name: String::new(), eye, target: (eye + ahead).map(tidy) }
+    })
+}
+
+/// Rounds away the noise in the last digits of a sum, so that 5.1000000000000005 prints as 5.1.
+fn tidy(value: f64) -> f64 {
+    format!("{value:.12e}").parse().unwrap_or(value)
+}
+
+fn views_from_outside(world: &World, survey: &Survey, fov_degrees: f32) -> Vec<SavedView> {
+    let directions = PITCHES.into_iter().flat_map(|pitch| {
+        BEARINGS.map(|[x, z]| {
+            let level = Vec3::new(x, 0.0, z).normalize();
+            Quat::from_axis_angle(level.cross(Vec3::Y), pitch) * level
+        })
+    });
+    directions.map(|direction| world.view_of(String::new(), &survey.framed(direction, fov_degrees))).collect()
+}
+
+/// Where the walk starts: under the saved views, or else under the first look, or else on the lower ground. A view from
+/// the air must not put the start on a roof. `floors` are places with room to stand.
+fn starts(
+    rules: &WalkRules,
+    core: &Aabb,
+    views: &[Pose],
+    first_look: impl FnOnce() -> Pose,
+    floors: &[FloorPoint],
+) -> Vec<Vec3> {
+    let is_low = |eye: &Vec3| eye.y - rules.eye_height <= core.center().y;
+    let mut starts: Vec<Vec3> = views.iter().filter_map(|view| grounded(rules, view.eye)).collect();
+    if starts.is_empty() {
+        starts.extend(views.iter().filter_map(|view| rules.landing(view.eye)).filter(is_low));
+    }
+    if starts.is_empty() {
+        starts.extend(grounded(rules, first_look().eye));
+    }
+    if starts.is_empty() {
+        // On a wide, flat level any height may be ground. On a tall one, such as a statue, only the lower half is.
+        let is_landscape = core.size().y * 2.0 < core.size().x.max(core.size().z);
+        starts = ground(floors.iter().map(|floor| floor.eye).filter(|eye| is_landscape || is_low(eye)).collect());
+    }
+    starts
+}
+
+/// Where someone stands who is dropped from `eye`, provided that it is near a floor or indoors.
+fn grounded(rules: &WalkRules, eye: Vec3) -> Option<Vec3> {
+    let is_indoors = || rules.clearance(eye, Vec3::Y, HIGHEST_CEILING * rules.eye_height).is_some();
+    rules.landing(eye).filter(|landing| eye.y - landing.y < HIGHEST_HOVER * rules.eye_height || is_indoors())
+}
+
+/// Places stats over the lower half of a town or a landscape.
+fn ground(mut eyes: Vec<Vec3>) -> Vec<Vec3> {
+    eyes.sort_by(|a, b| a.y.total_cmp(&b.y));
+    eyes.truncate(eyes.len().div_ceil(2));
+    let gap = eyes.len().div_ceil(STARTS_ON_THE_GROUND).max(1);
+    eyes.into_iter().skip(gap / 2).step_by(gap).collect()
+}
+
+/// A point of the grid on a floor. There may be no room to stand on it.
+#[derive(Clone, Copy, Debug)]
+struct FloorPoint {
+    cell: IVec2,
+    eye: Vec3,
+    /// If not, this is the back of a ceiling, or a floor that is wound the wrong way.
+    faces_up: bool,
+}
+
+/// The area of the flat triangles within `region`. It bounds the work of [`floor_points`].
+fn flat_area(scene: &Scene, region: &Aabb) -> f64 {
+    let most = region.size().xz().as_dvec2().element_product();
+    let area = |batch| flat_triangles(scene, batch, region).map(|triangle| triangle.area().min(most)).sum();
+    // Added up in order, so that the figure does not depend on the threads.
+    scene.forest.batches().par_iter().map(area).collect::<Vec<f64>>().iter().sum()
+}
+
+/// The floors at the grid's points, on every storey, sorted by row, column and height.
+fn floor_points(rules: &WalkRules, grid: &GroundGrid, region: &Aabb) -> Vec<FloorPoint> {
+    let WalkRules { scene, eye_height } = rules;
+    let in_batch = |batch| {
+        let mut found = Vec::new();
+        flat_triangles(scene, batch, region)
+            .for_each(|triangle| scan(&triangle, grid, region, *eye_height, &mut found));
+        found
+    };
+    let mut found = scene.forest.batches().par_iter().map(in_batch).collect::<Vec<_>>().concat();
+    found.sort_by(|a, b| (a.cell.y, a.cell.x).cmp(&(b.cell.y, b.cell.x)).then(a.eye.y.total_cmp(&b.eye.y)));
+    // Surfaces close above one another, such as a ceiling, a floor and its carpet, count once, as the uppermost.
+    found.dedup_by(|upper, lower| {
+        let is_same = upper.cell == lower.cell && upper.eye.y - lower.eye.y < 0.5 * eye_height;
+        if is_same {
+            *lower = FloorPoint { faces_up: upper.faces_up || lower.faces_up, ..*upper };
+        }
+        is_same
+    });
+    found
+}
+
+fn flat_triangles(scene: &Scene, batch: &Batch, region: &Aabb) -> impl Iterator<Item = Triangle> {
+    let is_shown = scene.surface(batch.material) != Surface::Hidden;
+    let indices = if is_shown { scene.forest.triangles_in(&batch.triangles) } else { &[] };
+    indices.iter().map(|&indices| Triangle::indexed(scene.positions, indices)).filter(|triangle| {
+        triangle.bounds().overlaps(region) && triangle.scaled_normal().normalize_or_zero().y.abs() > LEAST_FLATNESS
+    })
+}
+
+/// Rasterises a triangle from above, and adds the grid points that it covers.
+fn scan(triangle: &Triangle, grid: &GroundGrid, region: &Aabb, eye_height: f32, found: &mut Vec<FloorPoint>) {
+    let cell_of = |point: Vec3| grid.cell(point.max(region.min).min(region.max).xz());
+    let (bounds, faces_up) = (triangle.bounds(), triangle.scaled_normal().y > 0.0);
+    for row in (cell_of(bounds.min).y..=cell_of(bounds.max).y).take(MOST_ROWS) {
+        let Some([a, b]) = triangle.section(2, grid.point(IVec2::new(0, row)).y) else { continue };
+        let [left, right] = if a.x < b.x { [a, b] } else { [b, a] };
+        // Neighbouring triangles overlap slightly, so that no point slips through their common edge.
+        let overlap = 1e-6 * left.x.abs().max(right.x.abs());
+        for cell in (cell_of(left).x..=cell_of(right).x).map(|column| IVec2::new(column, row)) {
+            let point = grid.point(cell);
+            if (left.x - overlap..=right.x + overlap).contains(&point.x) {
+                let along = ((point.x - left.x) / (right.x - left.x).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+                let floor = left.y + (right.y - left.y) * along;
+                found.push(FloorPoint { cell, eye: Vec3::new(point.x, floor + eye_height, point.y), faces_up });
+            }
+        }
+    }
+}
