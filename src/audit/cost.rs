@@ -9,7 +9,7 @@ use crate::frame::{Cull, DeviceKind, DeviceProfile, Style};
 use crate::geometry::Sphere;
 use crate::level::Budget;
 use crate::visibility::{AutoCull, CullMode, CullOptions, Culler, DrawList, Scene};
-use crate::world::{Inventory, Part, World};
+use crate::world::{Inventory, Submesh, World};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -186,7 +186,7 @@ impl PartCounts {
     }
 
     /// Adds up the parts by the object or material that `owner` gives.
-    fn by(&self, inventory: &Inventory, owner: fn(&Part) -> usize) -> BTreeMap<usize, DrawnCounts> {
+    fn by(&self, inventory: &Inventory, owner: fn(&Submesh) -> usize) -> BTreeMap<usize, DrawnCounts> {
         let mut sums = BTreeMap::<usize, DrawnCounts>::new();
         for &part in &self.parts {
             let (sum, drawn) = (sums.entry(owner(&inventory.parts[part])).or_default(), self.by_part[part]);

@@ -179,7 +179,7 @@ fn grounded(rules: &WalkRules, eye: Vec3) -> Option<Vec3> {
     rules.landing(eye).filter(|landing| eye.y - landing.y < HIGHEST_HOVER * rules.eye_height || is_indoors())
 }
 
-/// Places stats over the lower half of a town or a landscape.
+/// Places spread over the lower half of a town or a landscape.
 fn ground(mut eyes: Vec<Vec3>) -> Vec<Vec3> {
     eyes.sort_by(|a, b| a.y.total_cmp(&b.y));
     eyes.truncate(eyes.len().div_ceil(2));

@@ -1,13 +1,11 @@
 //! Building the hierarchy, from the leaves up and on all cores.
 //!
-//! The errors that are tried are the powers of two. Each is tried on the largest nodes whose diagonal is
-//! within a fixed multiple of it. Vertices that a node shares with anything outside it stay where they
-//! are, so any two neighbours fit, whichever copy each is drawn by.
+//! A node joins its children's coarsest meshes, and simplifies the result to ever larger errors, which are powers of
+//! two. It starts at an error that suits its size, and stops where its parent will start. Vertices that it shares with
+//! anything outside it are locked in place, so two neighbours meet with no crack, whichever copy of each is drawn.
 
-use super::copies::Copies;
-use super::hierarchy::{Proxy, is_bottom, triangles_of};
-use super::patch::{Patch, Users, Vertex, positions_of};
-use super::simplify::{GroupTraits, least_error, simplify};
+use super::hierarchy::{Copies, Proxy, is_bottom, triangles_of};
+use super::simplify::{GroupTraits, LeafSpan, Patch, PatchVertex, least_error, positions_of, simplify};
 use crate::level::Attributes;
 use crate::tree::Forest;
 use crate::visibility::{BlendOrder, Surface, TreeMesh};
@@ -16,16 +14,17 @@ use rayon::prelude::*;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// A node's diagonal is at most this many of its errors. Larger nodes have less locked border, but the
-/// nearest point of each decides for more of the picture.
+/// A node's first error is its diagonal divided by this. More would give each error to larger nodes, which have less
+/// locked border, but whose nearest point then sets the detail for more of the picture.
 const DIAGONAL_IN_ERRORS: f32 = 256.0;
-/// A node with next to no locked border, such as a whole object, tries this many errors more. It then gets coarse
-/// even while the camera is too near its parent for that to.
+/// A node with hardly any locked vertices, such as a whole object, goes on for this many errors beyond its parent's
+/// first. It can then be drawn coarsely even while the camera is too near the parent for the parent's copies.
 const FREE_STEPS: i32 = 3;
+/// "Hardly any" is fewer than this for each triangle.
 const MOST_LOCKED_SHARE: f32 = 0.04;
 /// A copy is kept if it has at most this share of the triangles that it replaces.
 const MOST_SHARE_LEFT: f32 = 0.7;
-/// Fewer triangles than this cost less than the draw call that they are in.
+/// A smaller patch is not simplified further, since its draw call costs more than its triangles.
 const FEWEST_TRIANGLES: usize = 24;
 
 /// What a hierarchy is built from.
@@ -37,6 +36,7 @@ pub struct LodSource {
     pub groups: Vec<GroupTraits>,
 }
 
+/// One simplified copy, with vertices of its own.
 struct ProxyMesh {
     proxy: Proxy,
     positions: Vec<Vec3>,
@@ -51,10 +51,11 @@ struct Subtree {
     copies: Vec<ProxyMesh>,
 }
 
-struct Builder<'a> {
+struct HierarchyBuilder<'a> {
     source: &'a LodSource,
     forest: &'a Forest,
-    users: Vec<Users>,
+    /// For each vertex of the level.
+    used_by: Vec<LeafSpan>,
     is_cancelled: &'a AtomicBool,
 }
 
@@ -62,14 +63,14 @@ impl LodSource {
     /// Once `is_cancelled` is set, it soon returns with what it has.
     pub fn simplify(&self, is_cancelled: &AtomicBool) -> Copies {
         let forest = &*self.mesh.forest;
-        let builder = Builder { source: self, forest, users: find_users(&self.mesh), is_cancelled };
+        let builder = HierarchyBuilder { source: self, forest, used_by: find_leaf_spans(&self.mesh), is_cancelled };
         let is_blended = |&root: &u32| self.groups[builder.group(root) as usize].surface == Surface::Blended;
         let size = |root: u32| triangles_of(forest, &forest.leaves_below(root)).len();
-        // A few blended triangles are sorted one by one, which a copy's would not be.
+        // Blended triangles stay exact while they are few enough to be sorted one by one, since a copy's are not sorted.
         let sorts_singly =
             forest.roots().filter(is_blended).map(size).sum::<usize>() <= BlendOrder::MOST_SORTED_TRIANGLES;
         let roots: Vec<u32> = forest.roots().filter(|root| !(sorts_singly && is_blended(root))).collect();
-        // A root's errors go on until one is about as large as the root itself.
+        // A root has no parent to stop it, so it goes on until the error is about as large as the root itself.
         let top = |root| builder.exponent(root) + DIAGONAL_IN_ERRORS.log2() as i32 + 1 - FREE_STEPS;
         let copies = roots
             .into_par_iter()
@@ -81,18 +82,18 @@ impl LodSource {
     }
 }
 
-impl Builder<'_> {
+impl HierarchyBuilder<'_> {
     fn group(&self, node: u32) -> u32 {
         self.forest.batches()[self.forest.leaves_below(node).start as usize].material
     }
 
-    /// Of the least error that is tried on a node.
+    /// A node's first error is two to this power.
     fn exponent(&self, node: u32) -> i32 {
         let diagonal = self.forest.nodes()[node as usize].bounds.size().length();
         exponent_of(diagonal / DIAGONAL_IN_ERRORS)
     }
 
-    /// Tries each error from the node's own up to its parent's.
+    /// Makes the copies of a node and of all below it, trying each error from the node's first up to its parent's.
     fn subtree(&self, node: u32, parent_exponent: i32) -> Subtree {
         if self.is_cancelled.load(Ordering::Relaxed) {
             return Subtree::default();
@@ -117,7 +118,7 @@ impl Builder<'_> {
             }
             let simpler = simplify(&mut patch, &leaves, self.source.groups[group as usize], 2_f32.powi(exponent));
             if simpler.triangles.len() as f32 > patch.triangles.len() as f32 * MOST_SHARE_LEFT {
-                // What is locked in place would fail again and again, so the next try is bolder.
+                // Locked vertices are likely to spoil the next error too, so that one is skipped.
                 exponent += 2;
                 continue;
             }
@@ -142,10 +143,10 @@ impl Builder<'_> {
         for (&corner, &number) in corners.iter().zip(&numbers) {
             if number as usize == vertices.len() {
                 let (source, corner) = (self.source, corner as usize);
-                vertices.push(Vertex {
+                vertices.push(PatchVertex {
                     position: source.mesh.positions[corner],
                     attributes: source.attributes[corner],
-                    users: self.users[corner],
+                    used_by: self.used_by[corner],
                 });
             }
         }
@@ -153,25 +154,26 @@ impl Builder<'_> {
     }
 }
 
-/// Of the first power of two that is not below `error`, within what floats can square.
+/// The exponent of the first power of two that is at least `error`, limited so that its square fits a float.
 fn exponent_of(error: f32) -> i32 {
     (error.log2().ceil() as i32).clamp(-50, 50)
 }
 
-/// It goes by position, so that vertices are shared across seams and between materials too.
-fn find_users(mesh: &TreeMesh) -> Vec<Users> {
+/// The leaves that use each vertex. Vertices at one position count as one, even across UV seams and materials.
+fn find_leaf_spans(mesh: &TreeMesh) -> Vec<LeafSpan> {
     let firsts = meshopt::generate_position_remap(&positions_of(&mesh.positions));
-    let mut users = vec![Users { first: u32::MAX, last: 0 }; firsts.len()];
+    let mut used_by = vec![LeafSpan { first: u32::MAX, last: 0 }; firsts.len()];
     for (leaf, batch) in (0..).zip(mesh.forest.batches()) {
         for &corner in mesh.forest.triangles_in(&batch.triangles).as_flattened() {
-            let users = &mut users[firsts[corner as usize] as usize];
-            *users = Users { first: users.first.min(leaf), last: leaf };
+            let used_by = &mut used_by[firsts[corner as usize] as usize];
+            *used_by = LeafSpan { first: used_by.first.min(leaf), last: leaf };
         }
     }
-    (0..users.len()).for_each(|vertex| users[vertex] = users[firsts[vertex] as usize]);
-    users
+    (0..used_by.len()).for_each(|vertex| used_by[vertex] = used_by[firsts[vertex] as usize]);
+    used_by
 }
 
+/// Puts all the copies in one set of arrays, sorted by node.
 fn join(mut copies: Vec<ProxyMesh>) -> Copies {
     copies.sort_by_key(|copy| copy.proxy.node);
     let vertex_count = copies.iter().map(|copy| copy.positions.len()).sum();

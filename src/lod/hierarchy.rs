@@ -1,17 +1,23 @@
-//! The simplified copies, and the choice among them.
+//! The simplified copies of a level's subtrees, and the choice among them for a view.
 
-use crate::tree::Forest;
+use crate::level::Attributes;
+use crate::tree::{BuildParams, Forest, Mesh, TreeKind};
 use crate::visibility::{BitSet, Scene, Surface, TreeMesh};
 use glam::Vec3;
 use std::ops::Range;
+use std::sync::Arc;
+use std::time::Instant;
 
-/// A subtree of no more triangles than this has copies only at its top.
-pub(super) const SMALLEST_SUBTREE: usize = 1024;
+/// A subtree of up to this many triangles is simplified as a whole: the nodes within it get no copies.
+const SMALLEST_SUBTREE: usize = 1024;
+/// The triangles in a leaf of a copy's tree. It is half the usual number, since simplified triangles are larger.
+const LEAF_SIZE: u32 = 32;
 
 /// A simplified copy of all that is below one node of an ABT.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Proxy {
     pub node: u32,
+    /// The material group of its triangles.
     pub group: u32,
     /// How far it is from the exact surface, in the level's unit. No proxy below it has more.
     pub error: f32,
@@ -19,10 +25,11 @@ pub struct Proxy {
     pub leaves: Range<u32>,
 }
 
+/// Every simplified copy of a level.
 pub struct Hierarchy {
     /// A small ABT for each proxy, so that part of one can be culled. A material here is an index into `proxies`.
     pub mesh: TreeMesh,
-    /// By node, and then by rising error.
+    /// Sorted by node, and then by rising error.
     pub proxies: Vec<Proxy>,
 }
 
@@ -30,11 +37,11 @@ pub struct Hierarchy {
 #[derive(Clone, Copy, Debug)]
 pub struct Tolerance {
     pub eye: Vec3,
-    /// The error that is allowed one unit away.
+    /// The error that is allowed one unit from the eye. It grows in proportion to the distance.
     pub per_distance: f32,
 }
 
-/// The whole level once over: exact where it is near, and simplified further away.
+/// Leaves that together cover the whole level just once: exact ones near the eye, and simplified ones further away.
 #[derive(Default)]
 pub struct Cut {
     /// Leaves of the level's forest.
@@ -45,7 +52,7 @@ pub struct Cut {
 }
 
 impl Hierarchy {
-    pub fn proxies_of(&self, node: u32) -> &[Proxy] {
+    fn proxies_of(&self, node: u32) -> &[Proxy] {
         let from = &self.proxies[self.proxies.partition_point(|proxy| proxy.node < node)..];
         &from[..from.iter().take_while(|proxy| proxy.node == node).count()]
     }
@@ -77,7 +84,7 @@ impl Hierarchy {
     }
 }
 
-/// In an ABT a leaf is one batch, and consecutive leaves hold consecutive triangles.
+/// The triangles of a range of leaves. In an ABT each leaf is one batch, and they follow each other with no gaps.
 pub(super) fn triangles_of(forest: &Forest, leaves: &Range<u32>) -> Range<u32> {
     let batches = &forest.batches()[leaves.start as usize..leaves.end as usize];
     batches.first().zip(batches.last()).map_or(0..0, |(first, last)| first.triangles.start..last.triangles.end)
@@ -86,4 +93,39 @@ pub(super) fn triangles_of(forest: &Forest, leaves: &Range<u32>) -> Range<u32> {
 /// Whether there are no proxies below a node.
 pub(super) fn is_bottom(forest: &Forest, node: u32) -> bool {
     forest.is_leaf(node) || triangles_of(forest, &forest.leaves_below(node)).len() <= SMALLEST_SUBTREE
+}
+
+/// The simplified copies as flat arrays with no trees yet, which is how they are cached.
+#[derive(Default)]
+pub struct Copies {
+    pub positions: Vec<Vec3>,
+    pub attributes: Vec<Attributes>,
+    pub triangles: Vec<[u32; 3]>,
+    /// Each triangle's index into `proxies`.
+    pub owners: Vec<u32>,
+    /// Their `leaves` are empty until the trees are built.
+    pub proxies: Vec<Proxy>,
+}
+
+/// A hierarchy, and its vertices' attributes, which only the renderer needs.
+pub struct Simplified {
+    pub hierarchy: Hierarchy,
+    pub attributes: Arc<Vec<Attributes>>,
+}
+
+impl Copies {
+    /// Gives each copy a tree. The hierarchy's building time counts from `started`.
+    pub fn into_hierarchy(self, started: Instant) -> Simplified {
+        let Self { positions, attributes, triangles, owners, mut proxies } = self;
+        let mesh = Mesh { positions: &positions, triangles: &triangles, materials: &owners };
+        let forest = Forest::build(TreeKind::Abt, &mesh, &BuildParams::with_leaf_size(LEAF_SIZE));
+        // Only a level near the limits of a forest fails here. It gets no copies, and so is drawn exactly.
+        let Ok(forest) = forest else { return Self::default().into_hierarchy(started) };
+        for (index, proxy) in (0..).zip(&mut proxies) {
+            let first_leaf = |proxy: u32| forest.batches().partition_point(|batch| batch.material < proxy) as u32;
+            proxy.leaves = first_leaf(index)..first_leaf(index + 1);
+        }
+        let mesh = TreeMesh { forest: Arc::new(forest), positions: Arc::new(positions), build_time: started.elapsed() };
+        Simplified { hierarchy: Hierarchy { mesh, proxies }, attributes: Arc::new(attributes) }
+    }
 }

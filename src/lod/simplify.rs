@@ -1,20 +1,100 @@
-//! One step of simplification, by meshoptimizer's quadric edge collapse (Garland and Heckbert, 1997; Hoppe, 1999).
+//! A patch of a level's surface, and one step of simplifying it with meshoptimizer's quadric edge collapse (Garland and
+//! Heckbert, 1997; Hoppe, 1999).
+//!
+//! Edge collapses alone would remove every leaf of a plant at about the same error. So foliage is thinned instead: only
+//! some of the leaves go, and the rest grow to cover the same area (Cook, Halstead, Planck and Ryu, "Stochastic
+//! Simplification of Aggregate Detail", 2007).
 
-use super::patch::{Patch, Vertex, positions_of};
-use super::thinning;
+use crate::geometry::{Aabb, Triangle};
+use crate::level::Attributes;
 use crate::visibility::Surface;
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use meshopt::SimplifyOptions;
 use std::ops::Range;
 
-/// Turning a normal by one radian over a stretch of surface counts as moving it by this share of its width.
+/// The weight of normals in the error: turning one by a radian across a stretch of surface counts as much as moving
+/// the surface by this share of that stretch's width.
 const NORMAL_WEIGHT: f32 = 0.15;
-/// Likewise for a vertex colour's change from black to white.
+/// The same for a vertex colour that changes from black to white.
 const COLOR_WEIGHT: f32 = 1.0;
-/// A texture may slide by the whole error only within a stretch this many errors wide.
+/// Sets the weight of UVs: a texture may slide by the whole allowed error only within a stretch this many errors wide.
 const SLIDING_WIDTH: f32 = 32.0;
 /// A patch is left alone until the error is this share of its triangles' size, since little would collapse.
 const LEAST_ERROR: f32 = 0.25;
+/// A component has vanished if the edge collapses leave less than this share of its area.
+const LEAST_AREA_LEFT: f32 = 0.55;
+/// A patch of a solid material counts as foliage if this share of its area is in components that vanish.
+const LEAST_LOST_SHARE: f32 = 0.25;
+
+/// The first and the last of the leaves, over all the trees, that have a corner at one position.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct LeafSpan {
+    pub first: u32,
+    pub last: u32,
+}
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct PatchVertex {
+    pub position: Vec3,
+    pub attributes: Attributes,
+    pub used_by: LeafSpan,
+}
+
+impl PatchVertex {
+    /// Whether a triangle outside these leaves touches it. Moving it would then open a crack.
+    pub fn is_shared_beyond(&self, leaves: &Range<u32>) -> bool {
+        self.used_by.first < leaves.start || self.used_by.last >= leaves.end
+    }
+}
+
+/// A small mesh with vertices of its own, which is passed up a tree and simplified on the way.
+#[derive(Default)]
+pub(super) struct Patch {
+    pub vertices: Vec<PatchVertex>,
+    pub triangles: Vec<[u32; 3]>,
+    /// How far it is from the exact surface, in the level's unit.
+    pub error: f32,
+}
+
+impl Patch {
+    pub fn append(&mut self, other: Self) {
+        let first = self.vertices.len() as u32;
+        self.vertices.extend(other.vertices);
+        self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|index| first + index)));
+        self.error = self.error.max(other.error);
+    }
+
+    /// Merges equal vertices, drops unused ones, and puts the rest in their order of use.
+    pub fn weld(&mut self) {
+        let (count, numbers) = meshopt::generate_vertex_remap(&self.vertices, Some(self.triangles.as_flattened()));
+        let mut welded = vec![bytemuck::Zeroable::zeroed(); count];
+        for (&vertex, &number) in self.vertices.iter().zip(&numbers).filter(|&(_, &number)| number != u32::MAX) {
+            welded[number as usize] = vertex;
+        }
+        self.vertices = welded;
+        self.triangles.as_flattened_mut().iter_mut().for_each(|index| *index = numbers[*index as usize]);
+    }
+
+    fn corners(&self, triangle: &[u32; 3]) -> [&PatchVertex; 3] {
+        triangle.map(|index| &self.vertices[index as usize])
+    }
+
+    fn area(&self) -> f32 {
+        self.triangles.iter().map(|triangle| self.area_of(triangle)).sum()
+    }
+
+    fn area_of(&self, triangle: &[u32; 3]) -> f32 {
+        Triangle(self.corners(triangle).map(|corner| corner.position)).scaled_normal().length() / 2.0
+    }
+}
+
+/// Shows meshopt the positions of some vertices. `T` must start with its position.
+pub(super) fn positions_of<T: bytemuck::Pod>(vertices: &[T]) -> meshopt::VertexDataAdapter<'_> {
+    meshopt::VertexDataAdapter::new(bytemuck::cast_slice(vertices), size_of::<T>(), 0)
+        .expect("a slice holds whole vertices")
+}
 
 /// What simplification must know of a material group.
 #[derive(Clone, Copy, Debug, Hash)]
@@ -32,7 +112,7 @@ pub(super) fn least_error(patch: &Patch) -> f32 {
 pub(super) fn simplify(patch: &mut Patch, leaves: &Range<u32>, traits: GroupTraits, error: f32) -> Patch {
     patch.weld();
     let locks: Vec<bool> = patch.vertices.iter().map(|vertex| vertex.is_shared_beyond(leaves)).collect();
-    // Far from zero, UVs would drown the quadrics in rounding.
+    // UVs that are far from zero would lose their precision in the quadrics.
     let uv_origin = patch.vertices[0].attributes.uv;
     let attributes: Vec<[f32; 8]> = patch.vertices.iter().map(|vertex| attributes_of(vertex, uv_origin)).collect();
     // The errors of successive steps are taken as independent, so they add as squares.
@@ -51,19 +131,19 @@ pub(super) fn simplify(patch: &mut Patch, leaves: &Range<u32>, traits: GroupTrai
         Some(&mut reached),
     );
     let collapsed = Patch { vertices: Vec::new(), triangles: indices.as_chunks().0.into(), error: reached };
-    let mut simpler = thinning::keep_coverage(patch, collapsed, &locks, traits.surface, step);
+    let mut simpler = keep_coverage(patch, collapsed, &locks, traits.surface, step);
     simpler.error = simpler.error.hypot(patch.error).min(error);
     simpler
 }
 
-fn attributes_of(vertex: &Vertex, uv_origin: Vec2) -> [f32; 8] {
+fn attributes_of(vertex: &PatchVertex, uv_origin: Vec2) -> [f32; 8] {
     let [u, v] = (vertex.attributes.uv - uv_origin).to_array();
     let [x, y, z, _] = vertex.attributes.normal.map(|value| f32::from(value) / 127.0);
     let [red, green, blue, _] = vertex.attributes.color.map(|value| f32::from(value) / 255.0);
     [u, v, x, y, z, red, green, blue]
 }
 
-/// An attribute that cannot show gets no weight, and then costs the simplifier no time.
+/// The weights for [`attributes_of`]. One that cannot be seen gets none, and then costs the simplifier no time.
 fn weights(patch: &Patch, traits: GroupTraits, error: f32) -> [f32; 8] {
     let uv_area = |triangle| {
         let [a, b, c] = patch.corners(triangle).map(|corner| corner.attributes.uv);
@@ -76,4 +156,131 @@ fn weights(patch: &Patch, traits: GroupTraits, error: f32) -> [f32; 8] {
         patch.vertices.iter().all(|vertex| vertex.attributes.color == patch.vertices[0].attributes.color);
     let color = if is_one_color { 0.0 } else { COLOR_WEIGHT };
     [uv, uv, NORMAL_WEIGHT, NORMAL_WEIGHT, NORMAL_WEIGHT, color, color, color]
+}
+
+/// A connected component of a patch, such as one leaf of a plant.
+#[derive(Clone, Copy)]
+struct Component {
+    bounds: Aabb,
+    /// Whether it touches anything outside the patch, and so may not move or go.
+    is_locked: bool,
+    /// Its area before the edge collapses, and after.
+    area_before: f32,
+    area_after: f32,
+}
+
+/// What becomes of a component. One that stays grows by `scale`, with or without its edge collapses.
+#[derive(Clone, Copy, PartialEq)]
+enum Thinning {
+    Dropped,
+    Collapsed { scale: f32 },
+    Uncollapsed { scale: f32 },
+}
+
+impl Component {
+    fn radius(&self) -> f32 {
+        self.bounds.size().length() / 2.0
+    }
+
+    fn vanishes(&self, error: f32) -> bool {
+        !self.is_locked && (self.area_after < self.area_before * LEAST_AREA_LEFT || self.radius() < error)
+    }
+}
+
+/// Thins foliage so that it covers as much as it did. `collapsed` indexes the vertices of `before`, and no vertex moves
+/// by more than `error`.
+fn keep_coverage(before: &Patch, collapsed: Patch, locks: &[bool], surface: Surface, error: f32) -> Patch {
+    let component_of = find_components(before);
+    let component_count = component_of.iter().max().map_or(0, |last| last + 1);
+    let mut components =
+        vec![Component { bounds: Aabb::EMPTY, is_locked: false, area_before: 0.0, area_after: 0.0 }; component_count];
+    for ((vertex, &component), is_locked) in before.vertices.iter().zip(&component_of).zip(locks) {
+        components[component].bounds = components[component].bounds.union(&Aabb::around([vertex.position]));
+        components[component].is_locked |= is_locked;
+    }
+    let component = |triangle: &[u32; 3]| component_of[triangle[0] as usize];
+    before
+        .triangles
+        .iter()
+        .for_each(|triangle| components[component(triangle)].area_before += before.area_of(triangle));
+    collapsed
+        .triangles
+        .iter()
+        .for_each(|triangle| components[component(triangle)].area_after += before.area_of(triangle));
+
+    let choices = choose_thinning(&components, surface, error);
+    let is_thinned = choices.iter().any(|&choice| choice != Thinning::Collapsed { scale: 1.0 });
+    let vertices = before.vertices.iter().zip(&component_of).map(|(&vertex, &component)| match choices[component] {
+        Thinning::Collapsed { scale } | Thinning::Uncollapsed { scale } if scale > 1.0 => {
+            PatchVertex { position: components[component].bounds.center().lerp(vertex.position, scale), ..vertex }
+        }
+        _ => vertex,
+    });
+    let simpler = collapsed
+        .triangles
+        .iter()
+        .filter(|triangle| matches!(choices[component(triangle)], Thinning::Collapsed { .. }));
+    let whole =
+        before.triangles.iter().filter(|triangle| matches!(choices[component(triangle)], Thinning::Uncollapsed { .. }));
+    Patch {
+        vertices: vertices.collect(),
+        triangles: simpler.chain(whole).copied().collect(),
+        error: if is_thinned { error } else { collapsed.error },
+    }
+}
+
+/// The area of a dropped component is owed to the next one that stays. They are in the tree's order, so that is nearby.
+fn choose_thinning(components: &[Component], surface: Surface, error: f32) -> Vec<Thinning> {
+    let area_of = |is_counted: &dyn Fn(&&Component) -> bool| {
+        components.iter().filter(is_counted).map(|component| component.area_before).sum::<f32>()
+    };
+    let is_foliage = surface != Surface::Solid
+        || area_of(&|component| component.vanishes(error)) > LEAST_LOST_SHARE * area_of(&|_| true);
+    let mut owed = 0.0;
+    let choice = |component: &Component| {
+        if component.is_locked || !is_foliage {
+            return if !component.is_locked && component.radius() < error {
+                Thinning::Dropped
+            } else {
+                Thinning::Collapsed { scale: 1.0 }
+            };
+        }
+        let is_collapsed = component.area_after >= component.area_before * LEAST_AREA_LEFT;
+        let area = if is_collapsed { component.area_after } else { component.area_before };
+        let largest_scale = 1.0 + error / component.radius();
+        owed += component.area_before;
+        if !area.is_normal() || (component.vanishes(error) && owed < 0.75 * area * largest_scale * largest_scale) {
+            return Thinning::Dropped;
+        }
+        // A solid that keeps its shape does not grow: the area that it lost was only its roughness.
+        let grows = surface != Surface::Solid || component.vanishes(error);
+        let scale = if grows { (owed / area).sqrt().min(largest_scale).max(1.0) } else { 1.0 };
+        owed -= if grows { area * scale * scale } else { component.area_before };
+        if is_collapsed { Thinning::Collapsed { scale } } else { Thinning::Uncollapsed { scale } }
+    };
+    components.iter().map(choice).collect()
+}
+
+/// The component of each vertex, by union-find over positions. They are numbered by their first vertices.
+fn find_components(patch: &Patch) -> Vec<usize> {
+    fn root(parents: &mut [u32], mut vertex: u32) -> u32 {
+        while parents[vertex as usize] != vertex {
+            parents[vertex as usize] = parents[parents[vertex as usize] as usize];
+            vertex = parents[vertex as usize];
+        }
+        vertex
+    }
+    let mut parents = meshopt::generate_position_remap(&positions_of(&patch.vertices));
+    for triangle in &patch.triangles {
+        let roots = triangle.map(|vertex| root(&mut parents, vertex));
+        let first = roots[0].min(roots[1]).min(roots[2]);
+        roots.into_iter().for_each(|other| parents[other as usize] = first);
+    }
+    let (mut component_of, mut count) = (Vec::with_capacity(parents.len()), 0);
+    for (vertex, &parent) in parents.iter().enumerate() {
+        // A parent never comes after its child.
+        component_of.push(if parent as usize == vertex { count } else { component_of[parent as usize] });
+        count += usize::from(parent as usize == vertex);
+    }
+    component_of
 }

@@ -5,7 +5,7 @@ use super::framing::Framing;
 use super::{auto_lights, first_look};
 use crate::camera::Pose;
 use crate::level::{Light, LightBalance, SavedView};
-use crate::world::{Digest, Small, World};
+use crate::world::{Digest, SmallValue, World};
 use glam::{DVec3, Vec3};
 use std::sync::{Arc, OnceLock};
 
@@ -33,8 +33,8 @@ pub struct Survey {
     world_digest: OnceLock<Digest>,
 }
 
-impl Small for AutomaticLights {}
-impl Small for Floors {}
+impl SmallValue for AutomaticLights {}
+impl SmallValue for Floors {}
 
 impl Survey {
     pub fn new(world: Arc<World>, options: SurveyOptions) -> Self {

@@ -1,20 +1,20 @@
-//! The world, and how it is built from a level: one ABT for each material group.
+//! The world, and how it is built from a level: one ABT for each material group, and on demand an octree or simplified
+//! copies.
 
 use super::cache::{Cache, Digest, Digester};
-use super::filter::Filter;
-use super::groups::{self, MaterialGroup};
-use super::holes::Holes;
-use super::{Extent, albedo, pixel_art};
-use crate::camera::{Lens, Pose, View};
+use super::extent::Extent;
+use super::materials::{self, CutOutMasks, MaterialGroup};
 use crate::geometry::Triangle;
-use crate::level::{Attributes, Coordinates, Format, Level, Material, Parts, SavedView, Staging, Texture};
+use crate::level::{Attributes, Coordinates, Format, Level, Material, Parts, Staging, Texture};
+use crate::lod::{Copies, GroupTraits, LodSource, Simplified};
 use crate::tree::{BuildError, BuildParams, Forest, Hit, Mesh, TreeKind};
 use crate::visibility::{Scene, Surface, TreeMesh};
-use glam::{UVec2, Vec3};
+use glam::Vec3;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-/// What stays on the CPU, for culling, picking and walking. Threads share it, and none changes it.
+/// The part of a level that stays on the CPU, for culling, picking and walking. Threads share it, and none changes it.
 #[derive(Clone)]
 pub struct World {
     pub positions: Arc<Vec<Vec3>>,
@@ -23,25 +23,26 @@ pub struct World {
     pub groups: Vec<MaterialGroup>,
     /// The surface of each group, with none hidden.
     pub surfaces: Vec<Surface>,
-    /// If so, no back face may count as an occluder.
+    /// A one-sided material's back faces are not drawn, so with any, no back face may count as an occluder.
     pub has_one_sided_material: bool,
     pub extent: Extent,
     pub coordinates: Coordinates,
     pub format: Format,
-    /// The cameras and lamps of the level's own file.
+    /// The cameras and lights of the level's own file.
     pub staging: Staging,
-    /// For what is worked out about the level later.
+    /// Where slow results that come later are kept: the survey and the simplified copies.
     pub cache: Arc<Cache>,
     /// The mean luminance of each material's base colour.
     albedos: Vec<f32>,
+    /// The object and material of each of the file's triangles.
     pub(super) parts: Parts,
-    pub(super) holes: Arc<Holes>,
+    pub(super) cut_outs: Arc<CutOutMasks>,
     params: BuildParams,
     abt: TreeMesh,
     octree: OnceLock<TreeMesh>,
 }
 
-/// What only drawing needs.
+/// The rest of a level, which only the renderer needs.
 pub struct RenderData {
     pub attributes: Arc<Vec<Attributes>>,
     pub textures: Vec<Texture>,
@@ -49,12 +50,12 @@ pub struct RenderData {
 
 impl World {
     pub fn new(level: Level, params: BuildParams) -> Result<(Self, RenderData), BuildError> {
-        let albedos = albedo::by_material(&level);
+        let albedos = materials::albedos(&level);
         let Level { mut geometry, materials, textures, coordinates, format, staging, .. } = level;
-        pixel_art::inset_tiles(&mut geometry, &materials, &textures);
-        let holes = Arc::new(Holes::new(&geometry, &materials, &textures));
+        materials::inset_tiles(&mut geometry, &materials, &textures);
+        let cut_outs = Arc::new(CutOutMasks::new(&geometry, &materials, &textures));
         let started = Instant::now();
-        let groups = groups::assign(&materials, &mut geometry.materials);
+        let groups = materials::assign_groups(&materials, &mut geometry.materials);
         let forest = Forest::build(TreeKind::Abt, &Mesh::from(&geometry), &params)?;
         let build_time = started.elapsed();
         let extent = Extent::new(&geometry, &forest);
@@ -65,7 +66,7 @@ impl World {
             surfaces: groups.iter().map(MaterialGroup::surface).collect(),
             has_one_sided_material: groups.iter().any(|group| group.look.is_one_sided),
             parts: geometry.parts,
-            holes,
+            cut_outs,
             positions,
             materials,
             groups,
@@ -92,31 +93,30 @@ impl World {
         &self.mesh(kind).forest
     }
 
-    /// What is culled while nothing is hidden.
+    /// The input for culling, with no material hidden.
     pub fn scene(&self, kind: TreeKind) -> Scene<'_> {
         self.mesh(kind).scene(&self.surfaces)
     }
 
     /// Builds trees afresh, from the triangles in the file's order.
     pub fn rebuild(&self, kind: TreeKind) -> TreeMesh {
-        self.build_part(kind, |_| true)
+        self.build_trees(kind, |_| true)
     }
 
-    /// The same level with trees of only what a filter shows, so that nothing else is drawn, hides or is met.
-    pub fn filtered(&self, filter: &Filter) -> Self {
-        let shown = filter.shown_runs(self);
-        let abt = self.build_part(TreeKind::Abt, |source| shown[self.parts.run_of(source)]);
+    /// The same level with only some of the file's triangles in its trees.
+    pub(super) fn with_only(&self, is_kept: impl Fn(u32) -> bool) -> Self {
+        let abt = self.build_trees(TreeKind::Abt, is_kept);
         let mut groups: Vec<_> =
             self.groups.iter().map(|group| MaterialGroup { triangles: 0, ..group.clone() }).collect();
-        abt.forest
-            .batches()
-            .iter()
-            .for_each(|batch| groups[batch.material as usize].triangles += batch.triangles.len());
-        // The cache has room for one hierarchy a level, which is the whole one's.
+        for batch in abt.forest.batches() {
+            groups[batch.material as usize].triangles += batch.triangles.len();
+        }
+        // A level has one cache entry for its simplified copies, and a part of it must not overwrite that.
         Self { abt, groups, octree: OnceLock::new(), cache: Arc::default(), ..self.clone() }
     }
 
-    fn build_part(&self, kind: TreeKind, is_kept: impl Fn(u32) -> bool) -> TreeMesh {
+    /// `is_kept` is given a triangle's index in the file. Only the ABT holds the triangles, so they are taken from there.
+    fn build_trees(&self, kind: TreeKind, is_kept: impl Fn(u32) -> bool) -> TreeMesh {
         let abt = &self.abt.forest;
         let mut by_source = vec![None; abt.sources().iter().max().map_or(0, |&last| last as usize + 1)];
         for batch in abt.batches() {
@@ -139,7 +139,7 @@ impl World {
         TreeMesh { forest: Arc::new(forest.with_sources(&sources)), positions: self.positions.clone(), build_time }
     }
 
-    /// Of all that the survey's rays can tell.
+    /// A digest of everything that the survey's guesses depend on. The cached guesses are used only while it is the same.
     pub fn digest(&self) -> Digest {
         let Self { positions, groups, coordinates, staging, albedos, parts, abt, .. } = self;
         let looks: Vec<_> = groups.iter().map(|group| group.look.key()).collect();
@@ -159,35 +159,62 @@ impl World {
         &self.materials[self.groups[group].members[0]].name
     }
 
-    /// How bright the surface is where a ray met the ABT.
+    /// The triangle that a ray hit.
+    pub fn triangle_at(&self, tree: TreeKind, hit: &Hit) -> Triangle {
+        Triangle::indexed(&self.positions, self.forest(tree).triangles()[hit.triangle as usize])
+    }
+
+    /// The index of the file's own material there. `hit.material` is only that material's group.
+    pub(super) fn material_at(&self, tree: TreeKind, hit: &Hit) -> usize {
+        self.parts.material(self.forest(tree).sources()[hit.triangle as usize]) as usize
+    }
+
+    /// How bright the surface is where a ray hit the ABT.
     pub fn albedo_at(&self, hit: &Hit) -> f32 {
-        self.albedos[self.parts.material(self.abt.forest.sources()[hit.triangle as usize]) as usize]
+        self.albedos[self.material_at(TreeKind::Abt, hit)]
     }
 
-    /// Whether a ray along `direction` met the back of a one-sided material, which is not drawn.
+    /// Whether a ray along `direction` hit the back of a one-sided material, which is not drawn.
     pub fn is_unseen_back(&self, tree: TreeKind, hit: &Hit, direction: Vec3) -> bool {
-        let corners = || Triangle::indexed(&self.positions, self.forest(tree).triangles()[hit.triangle as usize]);
-        self.groups[hit.material as usize].look.is_one_sided && corners().scaled_normal().dot(direction) > 0.0
+        self.groups[hit.material as usize].look.is_one_sided
+            && self.triangle_at(tree, hit).scaled_normal().dot(direction) > 0.0
     }
 
-    pub fn pose_of(&self, view: &SavedView) -> Pose {
-        let direction = (view.target - view.eye).normalize_or_zero().as_vec3();
-        Pose::looking_along(self.coordinates.to_level(view.eye), self.coordinates.up.to_level(direction))
+    pub fn lod_job(&self, data: &RenderData) -> LodJob {
+        let traits = |group: &MaterialGroup| GroupTraits {
+            surface: group.surface(),
+            is_textured: group.look.maps().iter().any(Option::is_some),
+        };
+        let (mesh, groups) = (self.mesh(TreeKind::Abt).clone(), self.groups.iter().map(traits).collect());
+        LodJob { source: LodSource { mesh, attributes: data.attributes.clone(), groups }, cache: self.cache.clone() }
+    }
+}
+
+/// All that is needed to make a world's simplified copies, so that another thread can do it.
+pub struct LodJob {
+    source: LodSource,
+    cache: Arc<Cache>,
+}
+
+impl LodJob {
+    /// The trees that the hierarchy belongs to.
+    pub fn forest(&self) -> &Arc<Forest> {
+        &self.source.mesh.forest
     }
 
-    /// A pose in the file's coordinates, with its target a tenth of the level away.
-    pub fn view_of(&self, name: String, pose: &Pose) -> SavedView {
-        let target = pose.eye + pose.forward() * self.extent.size.max(pose.eye.length() / 100.0) / 10.0;
-        SavedView { name, eye: self.coordinates.to_file(pose.eye), target: self.coordinates.to_file(target) }
-    }
-
-    pub fn camera(&self, pose: &Pose, fov_degrees: f32, size: UVec2) -> View {
-        self.camera_with_near(pose, fov_degrees, size, None)
-    }
-
-    /// Without `near`, the near plane is chosen for the view.
-    pub fn camera_with_near(&self, pose: &Pose, fov_degrees: f32, size: UVec2, near: Option<f32>) -> View {
-        let near = near.unwrap_or_else(|| self.near_plane(pose.eye, fov_degrees, size));
-        View::new(pose, &Lens { fov: fov_degrees.to_radians(), near, size })
+    /// Takes the copies from the cache, or makes them. Once `is_cancelled` is set, it soon returns with what it has.
+    pub fn build(self, is_cancelled: &AtomicBool) -> Simplified {
+        let (started, Self { source, cache }) = (Instant::now(), self);
+        let inputs = || {
+            let LodSource { mesh, attributes, groups } = &source;
+            Digester::default().array(&mesh.positions).forest(&mesh.forest).array(attributes).value(groups).digest()
+        };
+        let name = cache.name("hierarchy");
+        let copies = cache.recall::<Copies>(name, || Some(inputs())).unwrap_or_else(|| {
+            let copies = source.simplify(is_cancelled);
+            cache.keep(name, || (!is_cancelled.load(Ordering::Relaxed)).then(inputs), &copies);
+            copies
+        });
+        copies.into_hierarchy(started)
     }
 }

@@ -1,4 +1,4 @@
-//! From a command line's level to a world.
+//! Opening a level: from a request, through the loader and the cache, to a world.
 
 use super::cache::{Cache, CacheOptions, CachedFiles};
 use super::{RenderData, World, upright};
@@ -30,12 +30,13 @@ pub struct OpenRequest {
     pub cache: CacheOptions,
 }
 
+/// A level that has just been opened.
 pub struct Opened {
     pub world: World,
     pub data: RenderData,
     pub report: LoadReport,
     pub scene: SceneFile,
-    /// What a scene file that does not exist yet starts as.
+    /// The text that the first save starts from. Only the built-in temple has one.
     pub scene_template: Option<String>,
 }
 
@@ -72,7 +73,7 @@ impl OpenRequest {
         })
     }
 
-    /// glTF always has Y up.
+    /// Whether the up axis is left to be guessed. glTF always has Y up.
     fn is_up_unknown(&self, format: Format) -> bool {
         let has_scene_file = self.scene_path().is_some_and(|path| path.exists());
         let is_stated = format == Format::Gltf || self.load.up.is_some() || has_scene_file;
@@ -121,12 +122,11 @@ impl Opened {
         let report = LoadReport {
             warnings: level.warnings.clone(),
             damage: level.damage,
-            ends_mid_line: false,
-            up_note: None,
             dependencies: level.dependencies.clone(),
             image_count: level.image_count,
             images: level.images.clone(),
             times: level.times,
+            ..LoadReport::default()
         };
         let (world, data) = World::new(level, params)?;
         Ok(Self { world, data, report, scene, scene_template: None })
@@ -140,7 +140,7 @@ fn ends_mid_line(path: &Path) -> bool {
     read.is_ok() && !end.iter().any(|byte| matches!(byte, b'\n' | b'\r'))
 }
 
-/// The temple's files, and one scene file on disk.
+/// The file source for the built-in temple: its files in memory, and the user's scene file on disk.
 struct BuiltIn {
     temple: MemoryFiles,
     scene: Option<PathBuf>,

@@ -1,7 +1,7 @@
-//! The disk as the loader sees it, with the cache standing in for the slow steps.
+//! The loader's file source while the cache is on: it reads from disk, and answers for meshes and textures made before.
 
-use super::digest::Digest;
-use super::level::Cache;
+use super::entry::Digest;
+use super::store::Cache;
 use crate::level::import::{FileMesh, ImageSource, Memo, MeshRecipe, TextureRecipe};
 use crate::level::{Disk, FileSource, Stream, Texture};
 use std::collections::HashMap;
@@ -12,8 +12,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub(in crate::world) struct CachedFiles {
     cache: Arc<Cache>,
-    /// What each file held before it was first read. An exporter may change it at any moment, so what was made of
-    /// it is kept only if it still holds the same.
+    /// Each file's digest from before it was first read. An exporter may rewrite a file at any moment, so a result is
+    /// kept only if its files still have the same digests.
     first_seen: Mutex<HashMap<PathBuf, Option<Digest>>>,
 }
 
@@ -85,7 +85,7 @@ impl Memo for CachedFiles {
     }
 }
 
-/// Warnings quote the level's path, so a mesh that has any serves only that spelling of it.
+/// Digests all that a mesh is made from. Warnings quote the level's path as it was typed, so with any, that counts too.
 fn mesh_inputs(recipe: &MeshRecipe, has_warnings: bool, digest: impl Fn(&Path) -> Option<Digest>) -> Option<Digest> {
     let MeshRecipe { level, buffers, settings } = *recipe;
     let files = [level].into_iter().chain(buffers.iter().map(PathBuf::as_path));
@@ -93,7 +93,7 @@ fn mesh_inputs(recipe: &MeshRecipe, has_warnings: bool, digest: impl Fn(&Path) -
     Some(Digest::of((contents, settings, has_warnings.then_some(level.as_os_str()))))
 }
 
-/// Levels that share an image share its entry.
+/// The name of an image's entry. The level is not part of it, so levels that share an image share the entry.
 fn image_name(image: &ImageSource) -> Digest {
     match image {
         ImageSource::File(path) => Digest::of(("image", Disk.identify(path))),

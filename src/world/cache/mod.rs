@@ -1,17 +1,12 @@
-//! The cache of what is slow: a level's mesh, each image's mipmaps, the survey and the simplified hierarchy.
+//! A disk cache of what is slow to make: a level's mesh, each image's mipmaps, the survey and the simplified hierarchy.
 //!
-//! An entry's name says what it is for, so a newer one replaces it. Its key is a digest of the program and of all
-//! that it was made from, by content and never by date.
+//! An entry has a name and a key. The name says what it is for, such as one level's mesh, so a newer entry replaces it.
+//! The key is a digest of the program and of the content, never the date, of all that it was made from.
 
-mod digest;
 mod entry;
 mod files;
-mod folder;
-mod level;
-mod stored;
+mod store;
 
-pub use digest::{Digest, Digester};
+pub use entry::{Digest, Digester, SmallValue};
 pub(super) use files::CachedFiles;
-pub use folder::CacheFolder;
-pub use level::{Cache, CacheOptions, CacheWrites};
-pub use stored::Small;
+pub use store::{Cache, CacheFolder, CacheOptions, CacheWrites};

@@ -1,11 +1,80 @@
-//! A level's objects, and whose triangles each batch of its trees holds.
+//! A level's objects by name: which are shown, and how much of each lies in each batch of the trees.
+//!
+//! A run is a stretch of the file's triangles that have one object and one material.
 
 use super::World;
 use crate::geometry::{Aabb, Triangle};
+use crate::level::printable;
 use crate::tree::{Batch, TreeKind};
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::ops::Range;
+use wildmatch::WildMatchPattern;
+
+/// Names some of a level's triangles.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Name {
+    /// An object, a group or a material, with `*` for any text.
+    Pattern(String),
+    /// Just this object.
+    Object(String),
+}
+
+/// Which objects and materials are shown. The default shows everything.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Filter {
+    pub hide: Vec<Name>,
+    /// Unless it is empty, all else is hidden.
+    pub only: Vec<Name>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("no object or material is named '{0}'; `abtview info --json` lists them")]
+pub struct UnknownName(String);
+
+impl Filter {
+    pub fn is_empty(&self) -> bool {
+        self.hide.is_empty() && self.only.is_empty()
+    }
+
+    /// Fails if one of its names matches nothing.
+    pub fn check(&self, world: &World) -> Result<(), UnknownName> {
+        match self.hide.iter().chain(&self.only).find(|name| !name.runs(world).contains(&true)) {
+            Some(Name::Pattern(name) | Name::Object(name)) => Err(UnknownName(printable(name))),
+            None => Ok(()),
+        }
+    }
+}
+
+impl World {
+    /// The same level with only what a filter shows in its trees, so that nothing else is drawn, occludes or is hit.
+    pub fn filtered(&self, filter: &Filter) -> Self {
+        let mut shown = vec![filter.only.is_empty(); self.parts.runs.len()];
+        for (names, is_shown) in [(&filter.only, true), (&filter.hide, false)] {
+            for runs in names.iter().map(|name| name.runs(self)) {
+                shown.iter_mut().zip(runs).filter(|&(_, is_named)| is_named).for_each(|(shown, _)| *shown = is_shown);
+            }
+        }
+        self.with_only(|triangle| shown[self.parts.run_of(triangle)])
+    }
+}
+
+impl Name {
+    /// For each run, whether this names it.
+    pub(super) fn runs(&self, world: &World) -> Vec<bool> {
+        let runs = world.parts.runs.iter();
+        let runs = runs.map(|run| (&world.parts.objects[run.object as usize], &world.materials[run.material as usize]));
+        match self {
+            Self::Object(name) => runs.map(|(object, _)| object == name).collect(),
+            Self::Pattern(pattern) => {
+                let pattern = WildMatchPattern::<'*', '\0'>::new(pattern);
+                // An OBJ's group within an object is named "object / group".
+                let is_named = |object: &str| object.split(" / ").chain([object]).any(|name| pattern.matches(name));
+                runs.map(|(object, material)| is_named(object) || pattern.matches(&material.name)).collect()
+            }
+        }
+    }
+}
 
 /// Every face under one name, wherever it is in the file.
 #[derive(Clone, Debug)]
@@ -17,24 +86,26 @@ pub struct Object {
 
 /// One object's triangles of one material: a draw call of an engine that does not batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Part {
+pub struct Submesh {
     pub object: usize,
     pub material: usize,
 }
 
-/// One part's triangles in one batch.
+/// The triangles of one submesh that lie in one batch of a tree.
 #[derive(Clone, Copy, Debug)]
 pub struct Share {
+    /// An index into [`Inventory::parts`].
     pub part: u32,
     pub triangles: u32,
     pub area: f32,
     pub bounds: Aabb,
 }
 
+/// Tells which objects a draw is made of.
 pub struct Inventory {
     /// In the order of the file.
     pub objects: Vec<Object>,
-    pub parts: Vec<Part>,
+    pub parts: Vec<Submesh>,
     /// In the order of the batches.
     shares: Vec<Share>,
     /// For each share, the first triangle of its batch.
@@ -67,7 +138,7 @@ impl Inventory {
         &self.shares[first_from(triangles.start)..first_from(triangles.end)]
     }
 
-    /// Makes the objects and the parts, and returns the part of each run of the file's triangles.
+    /// Lists the objects and their submeshes, and returns the index of each run's submesh.
     fn number_parts(&mut self, world: &World) -> Vec<u32> {
         let (mut by_name, mut by_pair) = (HashMap::new(), HashMap::new());
         let runs = world.parts.runs.iter().map(|run| {
@@ -77,7 +148,7 @@ impl Inventory {
                 self.objects.push(Object { name: name.into(), triangles: 0, bounds: Aabb::EMPTY });
                 self.objects.len() - 1
             });
-            let part = Part { object, material: run.material as usize };
+            let part = Submesh { object, material: run.material as usize };
             *by_pair.entry(part).or_insert_with(|| {
                 self.parts.push(part);
                 self.parts.len() as u32 - 1

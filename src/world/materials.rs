@@ -1,0 +1,196 @@
+//! What a world takes from a level's materials and textures before their pixels are freed: the groups that are drawn
+//! together, each material's albedo, the masks of cut-outs, and inset UVs for pixel art.
+
+use crate::geometry::Triangle;
+use crate::level::{Geometry, Level, Look, Map, Material, Texture, Transparency, Wrap};
+use crate::visibility::Surface;
+use glam::{UVec2, Vec2, Vec3};
+use rayon::prelude::*;
+use std::collections::HashMap;
+
+/// The weights of linear red, green and blue in luminance.
+pub const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
+/// In a level of up to this many materials, each has its own tree, since so few draw calls cost next to nothing. In a
+/// level of more, materials that look alike share one.
+const MOST_SEPARATE_MATERIALS: usize = 256;
+/// About this many triangles of each material are sampled for its albedo.
+const ALBEDO_SAMPLES: usize = 256;
+/// The share of a pixel-art tile that is trimmed from each edge. It is enough for a tile that is two pixels wide or more.
+const INSET: f32 = 1.0 / 512.0;
+const MOST_INSET_TEXELS: f32 = 1.0 / 16.0;
+
+/// Materials that look the same, and so share one tree and one bind group.
+#[derive(Clone, Debug)]
+pub struct MaterialGroup {
+    pub look: Look,
+    /// Indices into the level's materials.
+    pub members: Vec<usize>,
+    pub triangles: usize,
+}
+
+impl MaterialGroup {
+    pub fn surface(&self) -> Surface {
+        match self.look.transparency {
+            Transparency::Solid => Surface::Solid,
+            Transparency::CutOut => Surface::CutOut,
+            Transparency::Blended => Surface::Blended,
+        }
+    }
+}
+
+/// Makes the groups, solid ones first, and turns each triangle's material into its group.
+pub(super) fn assign_groups(materials: &[Material], triangle_materials: &mut [u32]) -> Vec<MaterialGroup> {
+    let mut order: Vec<usize> = (0..materials.len()).collect();
+    order.sort_by_key(|&material| materials[material].look.transparency);
+
+    let (mut groups, mut group_of) = (Vec::new(), vec![0; materials.len()]);
+    let mut by_look = HashMap::new();
+    for material in order {
+        let look = &materials[material].look;
+        let shared =
+            (materials.len() > MOST_SEPARATE_MATERIALS).then(|| *by_look.entry(look.key()).or_insert(groups.len()));
+        let group = shared.unwrap_or(groups.len());
+        if group == groups.len() {
+            groups.push(MaterialGroup { look: look.clone(), members: Vec::new(), triangles: 0 });
+        }
+        groups[group].members.push(material);
+        groups[group].triangles += materials[material].triangles;
+        group_of[material] = group as u32;
+    }
+    triangle_materials
+        .par_chunks_mut(1 << 16)
+        .for_each(|chunk| chunk.iter_mut().for_each(|id| *id = group_of[*id as usize]));
+    groups
+}
+
+#[derive(Clone, Copy, Default)]
+struct AlbedoSum {
+    /// Triangles to pass over before the next sample.
+    skip: usize,
+    sum: f64,
+    weight: f64,
+}
+
+/// The mean luminance of each material's base colour, by which automatic lights make up for a dark level.
+///
+/// Triangles are weighted by the square root of their area, so that neither one vast face nor one finely cut ornament
+/// decides it.
+pub(super) fn albedos(level: &Level) -> Vec<f32> {
+    let geometry = &level.geometry;
+    let mut totals = vec![AlbedoSum::default(); level.materials.len()];
+    for (&indices, &material) in geometry.triangles.iter().zip(&geometry.materials) {
+        let (total, material) = (&mut totals[material as usize], &level.materials[material as usize]);
+        if total.skip > 0 {
+            total.skip -= 1;
+            continue;
+        }
+        let look = &material.look;
+        let corners = indices.map(|vertex| geometry.attributes[vertex as usize]);
+        let uv = corners.iter().map(|corner| corner.uv).sum::<Vec2>() / 3.0;
+        let texel = look.color_map.map_or(Vec3::ONE, |map| color_at(&level.textures[map.texture], &map, uv));
+        let color = look.diffuse * texel * fractions(&corners[0].color);
+        let weight = Triangle::indexed(&geometry.positions, indices).area().sqrt();
+        total.sum += weight * f64::from(color.dot(LUMINANCE));
+        total.weight += weight;
+        total.skip = material.triangles / ALBEDO_SAMPLES;
+    }
+    totals.iter().map(|total| if total.weight > 0.0 { (total.sum / total.weight) as f32 } else { 1.0 }).collect()
+}
+
+fn color_at(texture: &Texture, map: &Map, uv: Vec2) -> Vec3 {
+    let uv = (uv * map.scale + map.offset).fract_gl();
+    let texel = (uv.with_y(1.0 - uv.y) * texture.size.as_vec2()).as_uvec2().min(texture.size - 1);
+    fractions(&texture.mips[0][(texel.y * texture.size.x + texel.x) as usize * 4..]).powf(2.2)
+}
+
+fn fractions(rgb: &[u8]) -> Vec3 {
+    Vec3::from_array([0, 1, 2].map(|channel| f32::from(rgb[channel]) / 255.0))
+}
+
+/// Where cut-outs have holes. It is kept on the CPU so that a click can go through them.
+pub(super) struct CutOutMasks {
+    /// By the index of their texture.
+    masks: HashMap<usize, TexelMask>,
+    /// The vertices of cut-outs in rising order, and their UVs.
+    vertices: Vec<u32>,
+    uvs: Vec<Vec2>,
+}
+
+/// A bit for each texel that is drawn.
+struct TexelMask {
+    size: UVec2,
+    bits: Vec<u8>,
+}
+
+impl CutOutMasks {
+    pub fn new(geometry: &Geometry, materials: &[Material], textures: &[Texture]) -> Self {
+        let (mut masks, mut is_used) = (HashMap::new(), vec![false; geometry.positions.len()]);
+        for (part, triangles) in geometry.part_ranges() {
+            let Some(Map { texture, .. }) = mask_of(&materials[part.material as usize]) else { continue };
+            masks.entry(texture).or_insert_with(|| TexelMask::new(&textures[texture]));
+            geometry.triangles[triangles].as_flattened().iter().for_each(|&vertex| is_used[vertex as usize] = true);
+        }
+        let vertices: Vec<u32> = (0..).zip(is_used).filter_map(|(vertex, is_used)| is_used.then_some(vertex)).collect();
+        let uvs = vertices.iter().map(|&vertex| geometry.attributes[vertex as usize].uv).collect();
+        Self { masks, vertices, uvs }
+    }
+
+    /// Whether a material is cut away at a point of one of its triangles.
+    pub fn has_hole(&self, material: &Material, indices: [u32; 3], Triangle([a, b, c]): Triangle, point: Vec3) -> bool {
+        let Some(map) = mask_of(material) else { return false };
+        let uvs = indices.map(|vertex| self.uvs[self.vertices.partition_point(|&other| other < vertex)]);
+        let [u, v, w] = [[b, c], [c, a], [a, b]].map(|[from, to]| (from - point).cross(to - point).length());
+        let uv = (uvs[0] * u + uvs[1] * v + uvs[2] * w) / (u + v + w) * map.scale + map.offset;
+        let TexelMask { size, bits } = &self.masks[&map.texture];
+        let place = Vec2::new(wrapped(uv.x, map.wrap[0]), 1.0 - wrapped(uv.y, map.wrap[1]));
+        let texel = (place * size.as_vec2()).as_uvec2().min(size - 1);
+        let index = (texel.y * size.x + texel.x) as usize;
+        bits[index / 8] >> (index % 8) & 1 == 0
+    }
+}
+
+impl TexelMask {
+    fn new(texture: &Texture) -> Self {
+        let byte = |texels: &[u8]| texels.iter().rev().fold(0, |bits, texel| bits << 1 | texel >> 7);
+        Self { size: texture.size, bits: texture.mips[0].chunks(8).map(byte).collect() }
+    }
+}
+
+fn mask_of(material: &Material) -> Option<Map> {
+    material.look.mask.filter(|_| material.look.transparency == Transparency::CutOut)
+}
+
+fn wrapped(at: f32, wrap: Wrap) -> f32 {
+    match wrap {
+        Wrap::Repeat => at.rem_euclid(1.0),
+        Wrap::Clamp => at.clamp(0.0, 1.0),
+        Wrap::Mirror => 1.0 - (at.rem_euclid(2.0) - 1.0).abs(),
+    }
+}
+
+/// Keeps the tiles of a pixel-art atlas apart, by moving each corner's UV slightly toward the middle of its tile.
+///
+/// A GPU rounds vertices to 1/256 of a pixel, so a pixel on a face's edge can lie that far outside it. With no
+/// filtering, it would then show the next tile at full strength.
+pub(super) fn inset_tiles(geometry: &mut Geometry, materials: &[Material], textures: &[Texture]) {
+    let most_inset = |material: &Material| {
+        let map = material.look.color_map.filter(|map| textures[map.texture].crisp_mips.is_some())?;
+        Some(MOST_INSET_TEXELS / (textures[map.texture].size.as_vec2() * map.scale.abs()))
+    };
+    let most_insets: Vec<Option<Vec2>> = materials.iter().map(most_inset).collect();
+    if most_insets.iter().all(Option::is_none) {
+        return;
+    }
+    let mut is_moved = vec![false; geometry.attributes.len()];
+    for (triangle, &material) in geometry.triangles.iter().zip(&geometry.materials) {
+        let Some(most) = most_insets[material as usize] else { continue };
+        let [a, b, c] = triangle.map(|vertex| geometry.attributes[vertex as usize].uv);
+        let middle = (a.min(b).min(c) + a.max(b).max(c)) / 2.0;
+        for vertex in triangle.map(|vertex| vertex as usize) {
+            if !std::mem::replace(&mut is_moved[vertex], true) {
+                let uv = &mut geometry.attributes[vertex].uv;
+                *uv += ((middle - *uv) * 2.0 * INSET).max(-most).min(most);
+            }
+        }
+    }
+}
