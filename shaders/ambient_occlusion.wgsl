@@ -47,7 +47,7 @@ fn gather(@builtin(position) place: vec4f) -> @location(0) vec4f {
 
     // Each pixel of a 4 × 4 block has its own turn of the spiral, which the blur then averages.
     let turn = f32(((pixel.x & 3) * 4 + (pixel.y & 3)) * 7 % 16) / 16.0;
-    let reach = RADIUS * 2.0 * length(frame.up);
+    let radius = RADIUS * 2.0 * length(frame.up);
     var blocked = 0.0;
     for (var tap = 0; tap < TAPS; tap++) {
         let angle = f32(tap) * 2.399963 + turn * 6.283185;
@@ -55,7 +55,7 @@ fn gather(@builtin(position) place: vec4f) -> @location(0) vec4f {
         let offset = position_at(pixel + vec2i(vec2f(cos(angle), sin(angle)) * (pixels + 1.5)), depth) - center;
         let distance_squared = max(dot(offset, offset), 1e-12);
         let rise = max(dot(offset, normal) * inverseSqrt(distance_squared) - 0.15, 0.0);
-        blocked += rise * saturate(1.0 - distance_squared / (4.0 * reach * reach));
+        blocked += rise * saturate(1.0 - distance_squared / (4.0 * radius * radius));
     }
     return vec4f(saturate(1.0 - STRENGTH * blocked / f32(TAPS)));
 }

@@ -1,4 +1,7 @@
-// The camera, shared by every pass that draws the level.
+// The camera, shared by every pass.
+//
+// A shader module is several of these files, joined. src/render/shaders.rs lists them, and adds the constants that
+// they share with Rust, such as FACE_TEXELS and SHADING_LIT.
 
 struct Camera {
     clip_from_relative: mat4x4f,

@@ -1,8 +1,9 @@
 // What is constant over a frame, and the last step from light to a pixel.
 
 struct Frame {
-    // The ambient light, and how much it varies with the normal.
-    ambient: vec4f,
+    ambient: vec3f,
+    // How much the ambient light varies with the normal: 0 or 1.
+    ambient_variation: f32,
     // With these, the ray through (x, y) in clip space is forward + x · right + y · up.
     right: vec3f,
     near: f32,
@@ -12,9 +13,7 @@ struct Frame {
     slice_scale: f32,
     cluster_counts: vec3f,
     slice_bias: f32,
-    // For `light-count`, as its legend has them. A uniform's array needs wide elements, so only a glyph's x is used.
-    count_colors: array<vec4f, 18>,
-    digit_glyphs: array<vec4u, 10>,
+    // The `light-count` shading hatches the pixels that more lights reach.
     light_budget: u32,
     exposure: f32,
 }

@@ -2,14 +2,14 @@
 
 use super::simplifier::Simplifier;
 use crate::frame::{
-    Detail, Difference, FrameClock, FrameInput, FramePlan, FrameReport, GroupCost, Next, PassKind, PieceSize, Planner,
-    Schedule, Style, Subject, milliseconds, warm_up_passes,
+    Detail, Difference, FrameClock, FrameInput, FramePlan, FrameReport, GroupCost, InputSnapshot, NextFrame, PassKind,
+    Planner, Schedule, SliceSize, Style, milliseconds, warm_up_passes,
 };
 use crate::render::{GpuError, GpuLevel, Offscreen, Output, Progressive, Renderer};
 use crate::world::LodJob;
 use std::time::{Duration, Instant};
 
-/// The shadow cubes that one frame may draw for lamps that stand still: in a draft, and otherwise.
+/// The shadow cubes that one frame may draw for lights that stand still: in a draft, and otherwise.
 const DRAFT_SHADOWS: usize = 1;
 const EXACT_SHADOWS: usize = 4;
 /// Bands are made thinner where the last exact frame shows that they would take longer than this.
@@ -44,7 +44,7 @@ pub(super) struct Presenter {
     clock: FrameClock,
     level: GpuLevel,
     /// What the last picture that was begun shows.
-    subject: Option<Subject>,
+    snapshot: Option<InputSnapshot>,
     progressive: Option<Progressive>,
     /// The style whose pipelines have all been used.
     warmed: Option<Style>,
@@ -61,7 +61,7 @@ impl Presenter {
             planner: Planner::new(renderer.gpu.profile),
             clock: FrameClock::new(renderer.gpu.profile.waits_for_frames),
             level,
-            subject: None,
+            snapshot: None,
             progressive: None,
             warmed: None,
         }
@@ -74,46 +74,46 @@ impl Presenter {
     /// Makes the next frame draw everything again, as after a change of shaders.
     pub fn invalidate(&mut self) {
         self.planner.invalidate_shadows();
-        (self.subject, self.progressive, self.kept) = (None, None, None);
+        (self.snapshot, self.progressive, self.kept) = (None, None, None);
     }
 
     pub fn is_refining(&self) -> bool {
         self.progressive.is_some()
     }
 
-    /// Decides what this frame of the window shows. `None` leaves the screen as it is until more pieces are drawn.
+    /// Decides what this frame of the window shows. `None` leaves the screen as it is until more slices are drawn.
     pub fn choose(
         &mut self,
         renderer: &mut Renderer,
         input: &FrameInput,
         is_flying: bool,
     ) -> Result<Option<Picture>, GpuError> {
-        let is_first = self.subject.is_none();
-        let difference = self.subject.as_ref().map_or(Difference::Contents, |subject| subject.difference(input));
+        let is_first = self.snapshot.is_none();
+        let difference = self.snapshot.as_ref().map_or(Difference::Contents, |snapshot| snapshot.difference(input));
         let next = self.schedule.next(if is_flying { Difference::Camera } else { difference }, self.kept.is_some());
-        if next != Next::Unchanged {
-            self.abandon_pieces();
-            self.subject = Some(Subject::of(input));
+        if next != NextFrame::Unchanged {
+            self.abandon_slices();
+            self.snapshot = Some(InputSnapshot::of(input));
         }
         match next {
-            Next::Paced(detail) => return Ok(Some(Picture::New { detail, is_still: false })),
-            Next::Still => return Ok(Some(Picture::New { detail: Detail::EXACT, is_still: true })),
-            Next::StillInPieces => {
-                // Pieces spread the shadow maps out by themselves, but the first picture should come soon.
+            NextFrame::Paced(detail) => return Ok(Some(Picture::New { detail, is_still: false })),
+            NextFrame::Still => return Ok(Some(Picture::New { detail: Detail::EXACT, is_still: true })),
+            NextFrame::StillInSlices => {
+                // Slicer spread the shadow maps out by themselves, but the first picture should come soon.
                 let most_new_shadows = if is_first { EXACT_SHADOWS } else { usize::MAX };
-                self.begin_pieces(renderer, &FrameInput { most_new_shadows, ..*input })?;
+                self.begin_slices(renderer, &FrameInput { most_new_shadows, ..*input })?;
             }
-            Next::Unchanged => {}
+            NextFrame::Unchanged => {}
         }
         Ok(self.kept.as_ref().map(|_| Picture::Kept))
     }
 
-    /// Draws pieces for one turn.
+    /// Draws slices for one turn.
     pub fn refine(&mut self, renderer: &mut Renderer) -> Result<(), GpuError> {
         let Some(progressive) = &mut self.progressive else { return Ok(()) };
         if let Some(report) = progressive.advance(renderer, &self.level, self.schedule.turn_ms())? {
             self.schedule.observe_still(progressive.spent_ms, progressive.shadow_ms);
-            self.schedule.finish_still(progressive.plan.lacks_shadows);
+            self.schedule.finish_still(progressive.plan.lights.lacks_shadows);
             (self.kept, self.progressive, self.has_finished) = (Some(report), None, true);
         }
         Ok(())
@@ -140,7 +140,7 @@ impl Presenter {
         }
         self.kept = is_kept.then(|| report.clone());
         if is_still {
-            self.schedule.finish_still(plan.lacks_shadows);
+            self.schedule.finish_still(plan.lights.lacks_shadows);
         }
         Ok(Drawn { report, detail: input.detail, is_still, started })
     }
@@ -170,25 +170,25 @@ impl Presenter {
 
     /// The exact picture, whatever is on the screen.
     pub fn capture(&mut self, renderer: &mut Renderer, input: &FrameInput) -> Result<image::RgbImage, GpuError> {
-        self.abandon_pieces();
-        self.schedule.abandon_pieces();
+        self.abandon_slices();
+        self.schedule.abandon_slices();
         let target = Offscreen::new(renderer, input.viewpoint.size)?;
         let plan = self.plan(renderer, input, true)?;
         target.draw(renderer, &mut self.level, &plan)?;
         target.read(&renderer.gpu)
     }
 
-    fn begin_pieces(&mut self, renderer: &mut Renderer, input: &FrameInput) -> Result<(), GpuError> {
+    fn begin_slices(&mut self, renderer: &mut Renderer, input: &FrameInput) -> Result<(), GpuError> {
         let plan = self.plan(renderer, input, true)?;
-        let usual = renderer.gpu.profile.piece_size;
-        let samples = f64::from(plan.view.size().element_product()) * f64::from(plan.style.effects.samples());
+        let usual = renderer.gpu.profile.slice_size;
+        let samples = f64::from(plan.views.drawn.size().element_product()) * f64::from(plan.style.effects.samples());
         let fitting = self.schedule.exact_ms().map_or(u64::MAX, |exact| (samples * LONGEST_BAND_MS / exact) as u64);
-        let size = PieceSize { samples: usual.samples.min(fitting), ..usual };
+        let size = SliceSize { samples: usual.samples.min(fitting), ..usual };
         self.progressive = Some(Progressive::new(renderer, &self.level, plan, size));
         self.refine(renderer)
     }
 
-    fn abandon_pieces(&mut self) {
+    fn abandon_slices(&mut self) {
         if let Some(progressive) = self.progressive.take() {
             self.planner.abandon(progressive.unfinished());
         }

@@ -3,7 +3,7 @@
 use super::Launch;
 use super::error::{AppError, cause_of};
 use crate::frame::Switch;
-use crate::render::{Backends, Gpu, GpuError, Output};
+use crate::render::{Backends, Gpu, GpuError, Output, SurfaceRetries};
 use glam::UVec2;
 use std::sync::Arc;
 use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat};
@@ -19,6 +19,7 @@ pub(super) struct Screen {
     surface_format: TextureFormat,
     /// `None` when the surface must be configured again.
     configured: Option<Configuration>,
+    retries: SurfaceRetries,
     /// The most that is drawn while the window is larger than there is memory for.
     pub size_limit: Option<UVec2>,
 }
@@ -70,6 +71,7 @@ impl Screen {
                 window: window.clone(),
                 surface_format,
                 configured: None,
+                retries: SurfaceRetries::default(),
                 size_limit: None,
             })
         };
@@ -119,9 +121,12 @@ impl Screen {
             config.view_formats.retain(|&format| format != self.surface_format);
             config.present_mode = if vsync == Switch::On { PresentMode::AutoVsync } else { PresentMode::AutoNoVsync };
             let exclusive = self.gpu.exclude_uploads();
-            self.surface.configure(&self.gpu.device, &config);
+            let outcome = self.gpu.attempt(|| self.surface.configure(&self.gpu.device, &config));
             drop(exclusive);
-            self.gpu.check()?;
+            if !self.retries.has_succeeded(outcome)? {
+                self.configured = None;
+                return Ok(Err(Skip::TryAgain));
+            }
             self.configured = Some(Configuration { size, vsync });
         }
         let texture = match self.surface.get_current_texture() {

@@ -155,9 +155,9 @@ pub(super) struct PictureArgs {
     /// off draws blended triangles in their sorted order, however many draws that takes
     #[arg(long, default_value = "on")]
     blend_batching: Switch,
-    /// off culls a draft only by leaves, where a software adapter would cull it by triangles
-    #[arg(long, default_value = "on")]
-    sifting: Switch,
+    /// Per-triangle culling of drafts on a software adapter; off culls them only by leaves
+    #[arg(long = "sifting", value_name = "SIFTING", default_value = "on")]
+    triangle_culling: Switch,
     /// Take WGSL files from here in place of the built-in ones; a window reloads them
     #[arg(long, value_name = "FOLDER")]
     pub shaders: Option<PathBuf>,
@@ -273,7 +273,7 @@ impl PictureArgs {
             early_out: self.early_out,
             second_core: self.second_core,
             blend_batching: self.blend_batching,
-            sifting: self.sifting,
+            triangle_culling: self.triangle_culling,
             simd: level.simd,
             budget: self.budget.limits(),
             ..Settings::default()

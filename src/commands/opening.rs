@@ -61,7 +61,7 @@ impl Headless {
         let start_renderer = |settings: Settings| {
             let mut renderer = Renderer::new(&Gpu::headless()?, Offscreen::FORMAT);
             shaders.map(|shaders| renderer.use_shaders(shaders)).transpose()?;
-            renderer.anticipate(&settings.style(&renderer.gpu.profile, 0));
+            renderer.make_common_pipelines(&settings.style(&renderer.gpu.profile, 0));
             Ok::<_, GpuError>(renderer)
         };
         // The driver starts while the level loads.

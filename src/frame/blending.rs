@@ -1,7 +1,7 @@
 //! Blended triangles become draws, back to front and not too many.
 
-use super::culling::Layer;
-use super::{Source, TriangleRun, draws};
+use super::culling::{Culled, CulledMesh};
+use super::plan::{IndexSource, MeshKind, TriangleRun};
 use crate::camera::View;
 use crate::geometry::Triangle;
 use crate::visibility::{BlendOrder, Scene, Surface};
@@ -18,60 +18,74 @@ const GRID: u32 = 128;
 const MOST_CELLS: u32 = 256;
 
 #[derive(Clone, Copy)]
-struct Blended {
+struct BlendedTriangle {
     group: u32,
     triangle: u32,
 }
 
-/// The exact layer's runs. Single triangles are listed in `sorted`, so that a group's neighbours share a run.
-pub(super) fn exact_runs(
-    layer: &Layer,
+/// The blended runs of a frame. Triangles that are sorted one by one are added to `sorted`, the frame's own indices.
+pub(super) fn back_to_front(
+    culled: &Culled,
+    order: &BlendOrder,
+    view: &View,
+    batches: bool,
+    sorted: &mut Vec<u32>,
+) -> Vec<TriangleRun> {
+    // What is simplified is mostly behind what is not.
+    let mut runs = culled.meshes.get(1).map(|mesh| simplified_runs(mesh, view)).unwrap_or_default();
+    runs.extend(exact_runs(culled.exact(), order, view, batches, sorted));
+    runs
+}
+
+fn exact_runs(
+    mesh: &CulledMesh,
     order: &BlendOrder,
     view: &View,
     batches: bool,
     sorted: &mut Vec<u32>,
 ) -> Vec<TriangleRun> {
     if !order.is_by_triangle() {
-        return order.draws().iter().map(|draw| layer.run(draw)).collect();
+        return order.draws().iter().map(|draw| mesh.run(draw)).collect();
     }
     let triangles = order
         .draws()
         .iter()
-        .flat_map(|draw| draw.triangles.clone().map(|triangle| Blended { group: draw.material, triangle }));
-    let mut triangles: Vec<Blended> = triangles.collect();
+        .flat_map(|draw| draw.triangles.clone().map(|triangle| BlendedTriangle { group: draw.material, triangle }));
+    let mut triangles: Vec<BlendedTriangle> = triangles.collect();
     if batches && triangles.len() <= BlendOrder::MOST_SORTED_TRIANGLES && runs_of(&triangles).count() > FEW_DRAWS {
-        let batched = batch_where_apart(&triangles, &layer.scene, view);
+        let batched = batch_where_apart(&triangles, &mesh.scene, view);
         triangles = if runs_of(&batched).count() <= MOST_BLENDED_DRAWS { batched } else { batch_in_slabs(triangles) };
     }
-    let run = |triangles: &[Blended]| {
+    let run = |triangles: &[BlendedTriangle]| {
         let (start, group) = (sorted.len() as u32, triangles[0].group);
         sorted.extend(triangles.iter().map(|blended| blended.triangle));
-        TriangleRun { group, source: Source::ListedExact, triangles: start..sorted.len() as u32, tag: group }
+        let triangles = start..sorted.len() as u32;
+        TriangleRun { group, mesh: MeshKind::Exact, indices: IndexSource::PerFrame, triangles, tag: group }
     };
     runs_of(&triangles).map(run).collect()
 }
 
-/// The simplified layer's runs, sorted by leaf.
-pub(super) fn simplified_runs(layer: &Layer, view: &View) -> Vec<TriangleRun> {
-    let leaves = draws::leaves(layer);
+/// Simplified triangles are sorted only by their leaves.
+fn simplified_runs(mesh: &CulledMesh, view: &View) -> Vec<TriangleRun> {
+    let leaves = mesh.leaf_runs();
     let is_blended = |run: &TriangleRun| {
-        layer.scene.surface(layer.scene.forest.batches()[run.tag as usize].material) == Surface::Blended
+        mesh.scene.surface(mesh.scene.forest.batches()[run.tag as usize].material) == Surface::Blended
     };
     let mut runs: Vec<TriangleRun> = leaves.filter(is_blended).collect();
     runs.sort_by_cached_key(|run| {
-        !layer.scene.forest.leaf_bounds(run.tag).center().distance_squared(view.eye()).to_bits()
+        !mesh.scene.forest.leaf_bounds(run.tag).center().distance_squared(view.eye()).to_bits()
     });
     runs
 }
 
-fn runs_of(triangles: &[Blended]) -> impl Iterator<Item = &[Blended]> {
+fn runs_of(triangles: &[BlendedTriangle]) -> impl Iterator<Item = &[BlendedTriangle]> {
     triangles.chunk_by(|a, b| a.group == b.group)
 }
 
 /// Order matters only where triangles overlap on the screen. So each joins the earliest draw of its
 /// group that comes no sooner than all that it may cover, and the picture stays the same.
-fn batch_where_apart(triangles: &[Blended], scene: &Scene, view: &View) -> Vec<Blended> {
-    let mut draws: Vec<Vec<Blended>> = Vec::new();
+fn batch_where_apart(triangles: &[BlendedTriangle], scene: &Scene, view: &View) -> Vec<BlendedTriangle> {
+    let mut draws: Vec<Vec<BlendedTriangle>> = Vec::new();
     let mut draws_of_group: HashMap<u32, Vec<usize>> = HashMap::new();
     let mut last_in_cell = vec![0; (GRID * GRID) as usize];
     let mut last_everywhere = 0;
@@ -108,8 +122,9 @@ fn cells_under(Triangle(corners): Triangle, view: &View) -> Option<impl Iterator
     is_small.then(|| (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| (y * GRID + x) as usize)))
 }
 
-/// The last resort, where thousands of layers cover each other: within a thin slab of depth, by group.
-fn batch_in_slabs(mut triangles: Vec<Blended>) -> Vec<Blended> {
+/// The last resort, where thousands of surfaces cover each other. It cuts the order into thin slabs of depth, and sorts
+/// each by material group, which can change the picture a little.
+fn batch_in_slabs(mut triangles: Vec<BlendedTriangle>) -> Vec<BlendedTriangle> {
     let mut groups: Vec<u32> = triangles.iter().map(|blended| blended.group).collect();
     groups.sort_unstable();
     groups.dedup();

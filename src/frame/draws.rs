@@ -1,69 +1,126 @@
-//! What culling kept becomes the runs of triangles of each pass.
+//! The step that puts what culling kept in the order of drawing.
+//!
+//! Opaque triangles keep the order of the index buffer, so that of two coplanar faces the same one wins from every
+//! camera and in every cull mode. Overdraw is cut by a depth pre-pass instead of by sorting.
 
-use super::TriangleRun;
-use super::culling::Layer;
+use super::culling::{Culled, CulledMesh, LeafMerger, is_opaque};
+use super::input::FrameInput;
+use super::plan::{DrawCall, FrameIndices, IndexSource, TriangleRun};
+use super::settings::Switch;
+use super::style::{Shading, Style};
+use super::{blending, triangle_size};
 use crate::camera::View;
-use crate::visibility::{BitSet, Draw, DrawList, Surface};
+use crate::visibility::occlusion::OcclusionBuffer;
+use crate::visibility::{BlendOrder, Scene, Surface};
 use glam::Vec3;
 
 /// A leaf joins the depth pre-pass if its triangles cover about this many pixels each. Smaller ones
 /// would cost more to draw twice than the shading that they save.
 const PREPASS_PIXELS: f32 = 3.0;
 
-/// The runs of the wanted surfaces in all layers, by group, so that each material is bound once.
-pub(super) fn by_group(layers: &[Layer], is_wanted: fn(Surface) -> bool) -> Vec<TriangleRun> {
-    let mut runs: Vec<TriangleRun> = layers.iter().flat_map(|layer| layer.runs(is_wanted)).collect();
-    runs.sort_by_key(|run| run.group);
-    runs
-}
-
-pub(super) fn is_opaque(surface: Surface) -> bool {
-    matches!(surface, Surface::Solid | Surface::CutOut)
-}
-
-/// Each batch alone, so that it can have its leaf's colour.
-pub(super) fn leaves(layer: &Layer) -> impl Iterator<Item = TriangleRun> {
-    layer.culler.kept_leaves().flat_map(move |leaf| {
-        let batches = layer.scene.forest.leaf_batches(leaf);
-        batches.filter(|batch| layer.scene.surface(batch.material) != Surface::Hidden).map(move |batch| TriangleRun {
-            tag: leaf,
-            ..layer.run(&Draw { material: batch.material, triangles: batch.triangles.clone() })
-        })
-    })
-}
-
-/// Turns a choice of leaves into runs, and keeps its buffers from one choice to the next.
 #[derive(Default)]
-pub(super) struct LeafRuns {
-    leaves: BitSet,
-    list: DrawList,
+pub(super) struct DrawOrder {
+    merger: LeafMerger,
+    blend: BlendOrder,
 }
 
-impl LeafRuns {
-    pub fn of(
-        &mut self,
-        layer: &Layer,
-        leaves: impl Iterator<Item = u32>,
-        is_wanted: fn(Surface) -> bool,
-    ) -> Vec<TriangleRun> {
-        self.leaves.reset(layer.scene.forest.leaf_count());
-        leaves.for_each(|leaf| self.leaves.insert(leaf));
-        self.list.fill_where(&layer.scene, &self.leaves, is_wanted);
-        self.list.draws().iter().map(|draw| layer.run(draw)).collect()
+/// The draws of the depth pre-pass and of the colour pass.
+pub(super) struct Draws {
+    pub prepass: Vec<TriangleRun>,
+    pub color: Vec<DrawCall>,
+    pub indices: FrameIndices,
+    /// How many triangles of the kept leaves were culled one by one.
+    pub dropped_triangles: usize,
+}
+
+impl DrawOrder {
+    pub fn new(scene: &Scene) -> Self {
+        Self { merger: LeafMerger::default(), blend: BlendOrder::new(scene) }
     }
 
-    /// Draws keep their index order, so that the same coplanar face always wins. Overdraw is cut
-    /// instead by laying down the depth of all but the smallest triangles first.
-    pub fn prepass(&mut self, layer: &Layer, view: &View) -> Vec<TriangleRun> {
-        let forest = layer.scene.forest;
-        let least_solid_angle = PREPASS_PIXELS / view.focal_length().powi(2);
-        let is_large = |&leaf: &u32| {
-            let bounds = forest.leaf_bounds(leaf);
-            let triangles: usize = forest.leaf_batches(leaf).map(|batch| batch.triangles.len()).sum();
-            let size = bounds.size();
-            let area = (size * Vec3::new(size.y, size.z, size.x)).max_element();
-            area > least_solid_angle * triangles as f32 * bounds.center().distance_squared(view.eye())
-        };
-        self.of(layer, layer.culler.kept_leaves().filter(is_large), |surface| surface == Surface::Solid)
+    pub fn draws(&mut self, input: &FrameInput, culled: &Culled, view: &View, style: &Style) -> Draws {
+        if !style.shading.shows_materials() {
+            return debug_draws(input, culled, view, style.shading);
+        }
+        let (mut opaque, mut prepass) = (culled.by_group(is_opaque), self.prepass(input, culled, view, style));
+        let (mut indices, mut dropped_triangles) = (FrameIndices::default(), 0);
+        if let Some(buffer) = culled.triangle_test {
+            dropped_triangles = cull_triangles(culled, buffer, &mut indices);
+            (opaque, prepass) = (survivors(opaque, &indices), survivors(prepass, &indices));
+        }
+
+        self.blend.sort(culled.exact().culler.list(), view.eye());
+        let batches = input.settings.blend_batching == Switch::On;
+        let blended = blending::back_to_front(culled, &self.blend, view, batches, &mut indices.exact);
+
+        // The sky fills what the opaque triangles have left, and shows through the blended ones.
+        let [opaque, blended] = [opaque, blended].map(|runs| runs.into_iter().map(DrawCall::Surface));
+        let color = opaque.chain(style.effects.sky.then_some(DrawCall::Sky)).chain(blended).collect();
+        Draws { prepass, color, indices, dropped_triangles }
     }
+
+    /// The solid leaves whose triangles are large on the screen.
+    fn prepass(&mut self, input: &FrameInput, culled: &Culled, view: &View, style: &Style) -> Vec<TriangleRun> {
+        // A section's discarded pixels turn early depth tests off, and with them the gain.
+        if input.settings.prepass == Switch::Off || style.shading != Shading::Lit || style.has_section {
+            return Vec::new();
+        }
+        let least_solid_angle = PREPASS_PIXELS / view.focal_length().powi(2);
+        let large_leaves = |mesh: &CulledMesh| {
+            let forest = mesh.scene.forest;
+            let is_large = |&leaf: &u32| {
+                let bounds = forest.leaf_bounds(leaf);
+                let triangles: usize = forest.leaf_batches(leaf).map(|batch| batch.triangles.len()).sum();
+                let size = bounds.size();
+                let area = (size * Vec3::new(size.y, size.z, size.x)).max_element();
+                area > least_solid_angle * triangles as f32 * bounds.center().distance_squared(view.eye())
+            };
+            self.merger.runs(mesh, mesh.culler.kept_leaves().filter(is_large), |surface| surface == Surface::Solid)
+        };
+        culled.meshes.iter().flat_map(large_leaves).collect()
+    }
+}
+
+/// A debug shading draws every surface as if it were solid, so it needs no blend order.
+fn debug_draws(input: &FrameInput, culled: &Culled, view: &View, shading: Shading) -> Draws {
+    let mut indices = FrameIndices::default();
+    let runs = match shading {
+        Shading::Leaves => culled.meshes.iter().flat_map(CulledMesh::leaf_runs).collect(),
+        Shading::TriangleSize => triangle_size::runs(culled, view, input.detail.scale, &mut indices),
+        _ => culled.by_group(|_| true),
+    };
+    let edges = if shading == Shading::Wireframe { runs.clone() } else { Vec::new() };
+    let color = runs.into_iter().map(DrawCall::Surface).chain(edges.into_iter().map(DrawCall::Edges)).collect();
+    Draws { prepass: Vec::new(), color, indices, dropped_triangles: 0 }
+}
+
+/// Per-triangle culling, for drafts on a software adapter. It lists the opaque triangles that may give a pixel, in
+/// rising order, and returns how many it left out.
+///
+/// A simplified leaf spans much of the picture, so it is seldom wholly hidden, and many of its triangles fall between
+/// a draft's pixels. A software adapter spends twenty times as long on such a triangle as it takes to drop it here.
+fn cull_triangles(culled: &Culled, buffer: &OcclusionBuffer, indices: &mut FrameIndices) -> usize {
+    let mut tested = 0;
+    for mesh in &culled.meshes {
+        let kept = indices.of_mut(mesh.kind);
+        for TriangleRun { triangles, .. } in mesh.runs(is_opaque) {
+            let keep = |index| kept.push(triangles.start + index as u32);
+            buffer.cull_triangles(mesh.scene.positions, mesh.scene.forest.triangles_in(&triangles), keep);
+            tested += triangles.len();
+        }
+    }
+    tested - indices.exact.len() - indices.simplified.len()
+}
+
+/// What [`cull_triangles`] left of some runs, as ranges of the frame's own indices. Neighbours merge.
+fn survivors(runs: Vec<TriangleRun>, indices: &FrameIndices) -> Vec<TriangleRun> {
+    let mut left: Vec<TriangleRun> = Vec::new();
+    for run in runs {
+        let place = |triangle: u32| indices.of(run.mesh).partition_point(|&kept| kept < triangle) as u32;
+        let triangles = place(run.triangles.start)..place(run.triangles.end);
+        if !triangles.is_empty() {
+            TriangleRun { indices: IndexSource::PerFrame, triangles, ..run }.append_to(&mut left);
+        }
+    }
+    left
 }

@@ -1,13 +1,15 @@
-//! What a frame is planned from.
+//! Everything that a frame is planned from.
 
-use super::{Detail, HeatMap, Lighting, Settings};
-use crate::camera::Pose;
-use crate::level::Budget;
+use super::settings::Settings;
+use crate::camera::{Lens, Pose, View};
+use crate::geometry::Aabb;
+use crate::level::{Budget, Light, LightBalance};
 use crate::lod::Hierarchy;
-use crate::tree::Forest;
+use crate::survey::{DEFAULT_AMBIENT, headlamp};
+use crate::tree::{Forest, TreeKind};
 use crate::visibility::{Scene, Surface};
 use crate::world::{Selection, World};
-use glam::{UVec2, Vec3};
+use glam::{DVec3, UVec2, Vec2, Vec3};
 use std::sync::Arc;
 
 /// From where, how large and when a picture is taken.
@@ -55,12 +57,30 @@ pub struct FrameInput<'a> {
     pub detail: Detail,
     /// Without one, or with the octree, geometry is exact whatever the detail.
     pub hierarchy: Option<&'a Hierarchy>,
-    /// The most shadow cubes to draw for lamps that stand still.
+    /// The most shadow cubes that this frame may draw for lights that stand still. The others wait for a later frame.
     pub most_new_shadows: usize,
 }
 
 impl<'a> FrameInput<'a> {
-    /// Automatic lights are not the level's, so they are held to none.
+    /// The same input, with a hierarchy and a `lod` only if simplified geometry is both wanted and there to be drawn.
+    pub(super) fn with_usable_detail(&self) -> Self {
+        let hierarchy = self.hierarchy.filter(|_| self.detail.lod > 0.0 && self.settings.tree == TreeKind::Abt);
+        Self { hierarchy, detail: Detail { lod: hierarchy.map_or(0.0, |_| self.detail.lod), ..self.detail }, ..*self }
+    }
+
+    pub(super) fn views(&self, pose: &Pose) -> Views {
+        let Self { world, settings, viewpoint, detail: Detail { scale, .. }, .. } = *self;
+        let full = world.camera_with_near(pose, settings.fov, viewpoint.size, settings.near);
+        if scale == 1.0 {
+            return Views { drawn: full, full };
+        }
+        // A draft's pixels stay square, and it sees a little more, so that enlarging never filters across its edge.
+        let size = ((full.size().as_vec2() - 1.0) * scale + 1.0).ceil().max(Vec2::ONE);
+        let fov = 2.0 * (size.y / 2.0 / (full.focal_length() * scale)).atan();
+        Views { drawn: View::new(pose, &Lens { fov, near: full.near(), size: size.as_uvec2().min(full.size()) }), full }
+    }
+
+    /// Automatic lights are not the level's own, so no budget applies to them.
     pub(super) fn light_budget(&self) -> Option<usize> {
         self.budget.lights.filter(|_| self.lighting.is_authored(self.world))
     }
@@ -75,5 +95,121 @@ impl<'a> FrameInput<'a> {
 
     pub(super) fn scene(&self) -> Scene<'a> {
         self.world.mesh(self.settings.tree).scene(self.surfaces)
+    }
+}
+
+/// How closely a frame follows the exact picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Detail {
+    /// The share of the picture's width and height that is drawn.
+    pub scale: f32,
+    /// The most that simplified geometry may be off, in pixels of what is drawn.
+    pub lod: f32,
+}
+
+impl Detail {
+    pub const EXACT: Self = Self { scale: 1.0, lod: 0.0 };
+}
+
+/// One camera at two sizes, which differ only in a draft that is drawn small and then enlarged.
+#[derive(Clone, Copy)]
+pub struct Views {
+    /// What the level is drawn with.
+    pub drawn: View,
+    /// That of the finished picture.
+    pub full: View,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ambient {
+    pub color: Vec3,
+    pub varies_with_normal: bool,
+}
+
+/// The lights of a level.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Lighting {
+    /// As the scene file states it.
+    pub ambient: Option<Vec3>,
+    /// In the file's coordinates.
+    pub lights: Vec<Light<DVec3>>,
+    pub balance: LightBalance,
+    /// In stops.
+    pub exposure: f32,
+    /// Whether the lights were placed or converted by the viewer, and so are not in the scene file.
+    pub is_automatic: bool,
+}
+
+impl Lighting {
+    /// Whether the lights are the level's own, from either of its files, and so count against its budget.
+    pub fn is_authored(&self, world: &World) -> bool {
+        !self.is_automatic || !world.authored.lights.is_empty()
+    }
+
+    pub fn is_moving(&self) -> bool {
+        self.lights.iter().any(|light| light.orbit.is_some_and(|orbit| orbit.radius > 0.0))
+    }
+
+    pub(super) fn ambient(&self) -> Ambient {
+        Ambient {
+            color: self.ambient.unwrap_or(DEFAULT_AMBIENT * self.balance.ambient),
+            varies_with_normal: self.ambient.is_none(),
+        }
+    }
+
+    /// Every light of a frame, the headlamp included, in the level's coordinates.
+    pub(super) fn shining(&self, world: &World, eye: Vec3, has_shadows: bool) -> impl Iterator<Item = Light> {
+        let dimming = if has_shadows { 1.0 } else { self.balance.unshadowed };
+        let placed = self.lights.iter().map(move |light| Light {
+            intensity: light.intensity * dimming,
+            ..light.moved_to(world.coordinates.to_level(light.position))
+        });
+        placed.chain((self.balance.headlamp > 0.0).then(|| headlamp(world, eye, self.balance.headlamp)))
+    }
+}
+
+/// An audit's spots, as the `budget` overlay draws them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct HeatMap {
+    pub spacing: f32,
+    pub title: &'static str,
+    pub legend: Vec<Swatch>,
+    /// From the lowest up.
+    pub storeys: Vec<HeatStorey>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct HeatStorey {
+    /// The height that its eyes are below.
+    pub top: f32,
+    /// The worst last.
+    pub cells: Vec<HeatCell>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HeatCell {
+    /// At the spot, facing its worst direction.
+    pub pose: Pose,
+    pub color: [u8; 3],
+}
+
+/// One colour of a legend.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Swatch {
+    pub label: String,
+    pub color: [u8; 3],
+    pub is_over: bool,
+}
+
+impl HeatMap {
+    /// The cells of the storey that an eye at this height is on.
+    pub fn cells_at(&self, height: f32) -> &[HeatCell] {
+        self.storeys.iter().find(|storey| height < storey.top).map_or(&[], |storey| &storey.cells)
+    }
+
+    /// Round the cells of every storey, with room for the walls beside them.
+    pub fn bounds(&self) -> Aabb {
+        let eyes = Aabb::around(self.storeys.iter().flat_map(|storey| &storey.cells).map(|cell| cell.pose.eye));
+        Aabb { min: eyes.min - 1.5 * self.spacing, max: eyes.max + 1.5 * self.spacing }
     }
 }

@@ -1,48 +1,98 @@
-//! The lights of a level, and which of them shine in a frame.
+//! The step that chooses a frame's lights, and what is drawn into their shadow maps.
 
-use super::Ambient;
-use crate::level::{Light, LightBalance};
-use crate::survey::{DEFAULT_AMBIENT, headlamp};
-use crate::world::World;
-use glam::{DVec3, Vec3};
+use super::culling::{Culled, CulledMesh, LeafMerger, is_opaque};
+use super::input::FrameInput;
+use super::plan::{DrawCall, LightPlan, MeshKind, Pass, PassPlan};
+use super::settings::Switch;
+use super::style::Style;
+use crate::camera::View;
+use crate::lights::{Clusters, FrameLight, ShadowCache, ShadowCube, ShadowOptions};
+use crate::lod::{Cut, Tolerance};
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Lighting {
-    /// As the scene file states it.
-    pub ambient: Option<Vec3>,
-    /// In the file's coordinates.
-    pub lights: Vec<Light<DVec3>>,
-    pub balance: LightBalance,
-    /// In stops.
-    pub exposure: f32,
-    /// Whether the lights were placed or converted by the viewer, and so are not in the scene file.
-    pub is_automatic: bool,
+/// The most error of a simplified shadow caster, in texels of the map: less than the lookup's bias.
+const MOST_ERROR_TEXELS: f32 = 2.0;
+
+#[derive(Default)]
+pub(super) struct LightChooser {
+    pub shadows: ShadowCache,
+    clusters: Clusters,
+    /// For a draft: the level as one light sees it.
+    cut: Cut,
+    merger: LeafMerger,
 }
 
-impl Lighting {
-    /// Whether the lights are the level's own, from either of its files, and so count against its budget.
-    pub fn is_authored(&self, world: &World) -> bool {
-        !self.is_automatic || !world.staging.lamps.is_empty()
-    }
+impl LightChooser {
+    /// The lights that reach the view, each with its shadow and in its clusters.
+    pub fn choose(&mut self, input: &FrameInput, culled: &Culled, view: &View, style: &Style) -> LightPlan {
+        let culls_lights = input.settings.light_culling == Switch::On;
+        let all = input.lighting.shining(input.world, view.eye(), style.effects.shadows);
+        let all = all.map(|light| FrameLight::new(&light, input.viewpoint.time, style.falloff));
+        let mut shining: Vec<FrameLight> = all.filter(|light| light.brightness > 0.0).collect();
+        // A frozen culling camera says nothing of what this one sees.
+        if culls_lights && input.viewpoint.cull_from.is_none() {
+            shining.iter_mut().for_each(|light| light.is_hidden = culled.hides(light.sphere));
+        }
 
-    pub fn is_moving(&self) -> bool {
-        self.lights.iter().any(|light| light.orbit.is_some_and(|orbit| orbit.radius > 0.0))
-    }
+        self.shadows.cubes.clear();
+        if style.effects.shadows {
+            self.assign_shadows(input, &mut shining, view);
+        }
 
-    pub(super) fn ambient(&self) -> Ambient {
-        Ambient {
-            color: self.ambient.unwrap_or(DEFAULT_AMBIENT * self.balance.ambient),
-            varies_with_normal: self.ambient.is_none(),
+        if culls_lights {
+            let frustum = view.frustum();
+            let is_in_view = |light: &FrameLight| frustum.distance_outside(light.sphere.center) < light.sphere.radius;
+            shining.retain(|light| !light.is_hidden && is_in_view(light));
+            self.clusters.assign(&shining, view);
+        } else {
+            self.clusters.assign_all(&shining);
+        }
+        LightPlan {
+            shining,
+            clusters: self.clusters.lists.clone(),
+            ambient: input.lighting.ambient(),
+            exposure: input.settings.exposure.unwrap_or(input.lighting.exposure).exp2(),
+            budget: input.light_budget(),
+            shadow_slots: self.shadows.slot_count(),
+            shadow_views: self.shadows.cubes.iter().flat_map(ShadowCube::views).collect(),
+            lacks_shadows: style.effects.shadows && self.shadows.is_behind,
         }
     }
 
-    /// Every light of a frame.
-    pub(super) fn shining(&self, world: &World, eye: Vec3, has_shadows: bool) -> impl Iterator<Item = Light> {
-        let dimming = if has_shadows { 1.0 } else { self.balance.unshadowed };
-        let placed = self.lights.iter().map(move |light| Light {
-            intensity: light.intensity * dimming,
-            ..light.moved_to(world.coordinates.to_level(light.position))
-        });
-        placed.chain((self.balance.headlamp > 0.0).then(|| headlamp(world, eye, self.balance.headlamp)))
+    fn assign_shadows(&mut self, input: &FrameInput, lights: &mut [FrameLight], view: &View) {
+        let mut options = ShadowOptions { is_draft: input.hierarchy.is_some(), most_new_cubes: input.most_new_shadows };
+        if input.settings.shadow_cache == Switch::Off {
+            self.shadows.invalidate();
+            options.most_new_cubes = usize::MAX;
+        }
+        self.shadows.update(lights, view, options);
+    }
+
+    /// A pass for each face of each cube map that is out of date. A sphere query finds the casters, and the plane test
+    /// shares them among the faces.
+    pub fn shadow_passes(&mut self, input: &FrameInput, culled: &Culled) -> Vec<PassPlan> {
+        let Self { shadows, cut, merger, .. } = self;
+        let mut passes = Vec::new();
+        for cube in &shadows.cubes {
+            let faces = cube.views();
+            if let Some(hierarchy) = input.hierarchy {
+                let per_distance = input.detail.lod.min(MOST_ERROR_TEXELS) / faces[0].focal_length();
+                hierarchy.cut(&input.scene(), Tolerance { eye: cube.sphere.center, per_distance }, cut);
+            }
+            let leaves_in_range = |mesh: &CulledMesh| {
+                let cut = if mesh.kind == MeshKind::Exact { &cut.exact } else { &cut.simplified };
+                let leaves = mesh.scene.forest.leaves_in_sphere(cube.sphere);
+                leaves.filter(|&leaf| input.hierarchy.is_none() || cut.contains(leaf)).collect()
+            };
+            let casters: Vec<Vec<u32>> = culled.meshes.iter().map(leaves_in_range).collect();
+            for (face, frustum) in (0..).zip(faces.map(|view| view.frustum())) {
+                let runs = culled.meshes.iter().zip(&casters).flat_map(|(mesh, leaves)| {
+                    let is_seen = |&leaf: &u32| !frustum.excludes(mesh.scene.forest.leaf_bounds(leaf));
+                    merger.runs(mesh, leaves.iter().copied().filter(is_seen), is_opaque)
+                });
+                let pass = Pass::Shadow { view: passes.len(), layer: cube.slot * 6 + face };
+                passes.push(PassPlan::whole(pass, runs.map(DrawCall::Depth)));
+            }
+        }
+        passes
     }
 }

@@ -1,44 +1,50 @@
 //! The front end of a frame. [`Planner::plan`] makes every choice, and returns them as one [`FramePlan`].
 
-mod blending;
-mod casters;
-mod culling;
-mod detail;
-mod draws;
-mod effects;
-mod heat_map;
-mod input;
-mod lighting;
-mod overlay;
-mod pacing;
-mod pieces;
-mod plan;
+// The path of a frame: the planner, what goes in and comes out, and its steps in their order.
 mod planner;
+
+mod input;
+mod plan;
+
+mod culling;
+
+mod blending;
+mod draws;
+
+mod lighting;
+
+mod passes;
+
+// What decides how a frame is drawn, and what it reports.
 mod profile;
 mod report;
-mod resources;
-mod schedule;
 mod settings;
-mod sifting;
-mod subject;
+mod style;
+
+// When a window draws a draft, and when the exact picture.
+mod pacing;
+mod schedule;
+mod slices;
+
+// Debug views.
+mod overlay;
 mod triangle_size;
-mod warm_up;
 
 pub use blending::MOST_BLENDED_DRAWS;
-pub use detail::Detail;
-pub use effects::{Backfaces, Effects, Filtering, Quality, Shading, Style, Tonemap};
-pub use heat_map::{HeatCell, HeatMap, HeatStorey, Swatch};
-pub use input::{FrameInput, Marks, Viewpoint};
-pub use lighting::Lighting;
-pub use overlay::{DIGIT_GLYPHS, Key, KeyEntry, LIGHT_COUNT_COLORS, OverlayGeometry, OverlayVertex, keys};
-pub use pacing::{FrameClock, Pacer};
-pub use pieces::{PieceSize, Pieces};
-pub use plan::{Ambient, DrawCall, FramePlan, Listed, Pass, PassPlan, Source, TriangleRun};
+pub use input::{
+    Ambient, Detail, FrameInput, HeatCell, HeatMap, HeatStorey, Lighting, Marks, Swatch, Viewpoint, Views,
+};
+pub use overlay::{ColorKey, ColorKeyEntry, DIGIT_GLYPHS, PALETTE, color_keys};
+pub use pacing::{FrameClock, Pacer, TargetFps};
+pub use passes::warm_up_passes;
+pub use plan::{
+    DrawCall, FrameIndices, FramePlan, IndexSource, LightPlan, MeshKind, OverlayGeometry, OverlayVertex, Pass,
+    PassPlan, Resources, TriangleRun,
+};
 pub use planner::Planner;
-pub use profile::{Capabilities, DeviceKind, DeviceProfile};
+pub use profile::{Capabilities, DeviceKind, DeviceProfile, SliceSize};
 pub use report::{FrameReport, GroupCost, PassKind, PassTimes, grouped, milliseconds};
-pub use resources::Resources;
-pub use schedule::{Difference, Next, Schedule};
-pub use settings::{Cull, Overlay, Settings, Switch, TargetFps, name_of};
-pub use subject::Subject;
-pub use warm_up::warm_up_passes;
+pub use schedule::{Difference, InputSnapshot, NextFrame, Schedule};
+pub use settings::{Cull, Overlay, Settings, Switch, name_of};
+pub use slices::Slicer;
+pub use style::{Backfaces, Effects, Filtering, Quality, Shading, Style, Tonemap};

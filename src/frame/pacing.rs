@@ -4,7 +4,9 @@
 //! finer step is expected to fit with room to spare. What a step really cost is learnt on the way down, so a
 //! step that has failed is not tried again until the view has become cheaper.
 
-use super::{Detail, FrameReport};
+use super::input::Detail;
+use super::profile::DeviceProfile;
+use super::report::FrameReport;
 
 /// From exact to roughest. Error in pixels of a smaller picture is larger still, so one step cuts both costs.
 const LADDER: [Detail; 8] = [
@@ -17,16 +19,37 @@ const LADDER: [Detail; 8] = [
     Detail { scale: 0.334, lod: 2.0 },
     Detail { scale: 0.334, lod: 4.0 },
 ];
-/// How many times dearer than the next a step is taken to be, until it is seen to be more.
+/// A step is taken to cost this many times as much as the next rougher one, until it is seen to cost more.
 const USUAL_RATIO: f64 = 1.4;
 /// A step is aimed at this share of the budget.
 const HEADROOM: f64 = 0.9;
-/// One frame over this many budgets is believed. Smaller misses must repeat, since any frame may be held up.
+/// A single frame that takes this many times its budget lowers the detail. Smaller misses must repeat, since the
+/// system may hold up any frame.
 const CERTAIN_MISS: f64 = 3.0;
 const MISSES_TO_DROP: usize = 3;
 const FRAMES_TO_RISE: usize = 6;
 /// The ratios of steps that were jumped over are guesses, and their errors multiply.
 const MOST_STEPS_UP: usize = 3;
+
+/// The frame rate below which a moving camera gets a draft.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TargetFps {
+    /// The device's profile chooses.
+    Automatic,
+    Rate(f64),
+    Off,
+}
+
+impl TargetFps {
+    /// The milliseconds that a frame may take while the camera moves.
+    pub fn frame_budget(self, device: &DeviceProfile, monitor_rate: Option<f64>) -> Option<f64> {
+        match self {
+            Self::Automatic => Some(1e3 / monitor_rate.unwrap_or(f64::INFINITY).min(device.highest_target_fps)),
+            Self::Rate(rate) => Some(1e3 / rate),
+            Self::Off => None,
+        }
+    }
+}
 
 pub struct Pacer {
     /// Milliseconds; `None` never drafts.
@@ -37,12 +60,12 @@ pub struct Pacer {
     /// Each step's cost over the next one's.
     ratios: [f64; LADDER.len()],
     /// The finer step that was just left, to be compared with the first frame of this one.
-    left: Option<Measured>,
+    left: Option<LeftStep>,
     /// Whether the exact picture has missed the budget, and so a hierarchy is worth building.
     pub has_missed: bool,
 }
 
-struct Measured {
+struct LeftStep {
     step: usize,
     milliseconds: f64,
 }
@@ -57,7 +80,7 @@ impl Pacer {
         self.budget.map_or(Detail::EXACT, |_| LADDER[self.step])
     }
 
-    /// Is told what a frame in motion cost. Its time may come late, so one of another detail is ignored.
+    /// Takes what a frame in motion cost. Its time may come late, so one of another detail is ignored.
     pub fn observe(&mut self, detail: Detail, milliseconds: f64) {
         let Some(budget) = self.budget.filter(|_| detail == self.detail()) else { return };
         if let Some(left) = self.left.take() {
@@ -77,14 +100,14 @@ impl Pacer {
         self.times.drain(..self.times.len().saturating_sub(FRAMES_TO_RISE));
     }
 
-    /// Is told what the exact picture cost at rest, which is where the next flight starts from.
+    /// Takes what the exact picture cost at rest, which is where the next flight starts from.
     pub fn observe_still(&mut self, milliseconds: f64) {
         let Some(budget) = self.budget else { return };
         let step = if milliseconds <= budget { 0 } else { self.step };
         *self = Self {
             step,
             has_missed: milliseconds > budget,
-            left: (step > 0).then_some(Measured { step: 0, milliseconds }),
+            left: (step > 0).then_some(LeftStep { step: 0, milliseconds }),
             ..Self::new(self.budget)
         };
         if step == 0 && milliseconds > CERTAIN_MISS * budget {
@@ -97,7 +120,7 @@ impl Pacer {
         let steps = (milliseconds / (HEADROOM * budget)).log(USUAL_RATIO).ceil() as usize;
         self.step = (step + steps).min(LADDER.len() - 1);
         if self.step > step {
-            self.left = Some(Measured { step, milliseconds });
+            self.left = Some(LeftStep { step, milliseconds });
             self.times.clear();
         }
     }

@@ -1,54 +1,57 @@
 //! One value with all that a frame needs. The renderer draws it, and decides nothing.
 
-use super::{Detail, FrameReport, GroupCost, OverlayGeometry, PassKind, Style};
+use super::input::{Ambient, Detail, Views};
+use super::report::{FrameReport, GroupCost, PassKind};
+use super::style::Style;
 use crate::camera::View;
-use crate::lights::Lamp;
-use crate::lights::LightLists;
+use crate::level::{Attributes, Look, Texture};
+use crate::lights::{FrameLight, LightLists};
+use crate::tree::TreeKind;
 use crate::visibility::TreeMesh;
+use crate::world::{RenderData, World};
 use glam::Vec3;
 use std::ops::Range;
+use std::sync::Arc;
 
 pub struct FramePlan {
-    /// The camera that the level is drawn with, and that of the finished picture. They differ if it is enlarged.
-    pub view: View,
-    pub full_view: View,
+    pub views: Views,
     pub detail: Detail,
     pub style: Style,
-    /// The triangles that [`Source::Exact`] numbers.
+    /// The level's triangles, in the order of their trees.
     pub mesh: TreeMesh,
-    /// Those that [`Source::Simplified`] numbers.
+    /// The simplified copies of them, if the frame draws any.
     pub simplified: Option<TreeMesh>,
-    pub listed: Listed,
+    pub indices: FrameIndices,
     /// The height above which nothing is drawn.
     pub section: Option<f32>,
-    /// A factor on all light.
-    pub exposure: f32,
-    pub ambient: Ambient,
-    pub lamps: Vec<Lamp>,
-    pub light_lists: LightLists,
-    /// `light-count` hatches the pixels that more lamps reach.
-    pub light_budget: Option<usize>,
-    /// How many lamps have room for a shadow.
-    pub shadow_slots: usize,
-    /// The camera of each cube face that is redrawn.
-    pub shadow_views: Vec<View>,
-    /// Whether some shadow map has been left for a later frame.
-    pub lacks_shadows: bool,
+    pub lights: LightPlan,
     pub overlays: OverlayGeometry,
     /// In the order in which they are drawn.
     pub passes: Vec<PassPlan>,
     pub report: FrameReport,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Ambient {
-    pub color: Vec3,
-    pub varies_with_normal: bool,
+pub struct LightPlan {
+    /// The lights that reach the view.
+    pub shining: Vec<FrameLight>,
+    /// Which of them reach each cluster.
+    pub clusters: LightLists,
+    pub ambient: Ambient,
+    /// A factor on all light.
+    pub exposure: f32,
+    /// The `light-count` shading hatches the pixels that more lights than this reach.
+    pub budget: Option<usize>,
+    /// How many lights have room for a shadow map.
+    pub shadow_slots: usize,
+    /// The camera of each cube face that is redrawn.
+    pub shadow_views: Vec<View>,
+    /// Whether some shadow map has been left for a later frame.
+    pub lacks_shadows: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pass {
-    /// `view` is an index into [`FramePlan::shadow_views`], and `layer` one into the shadow maps.
+    /// `view` is an index into [`LightPlan::shadow_views`], and `layer` one into the shadow maps.
     Shadow {
         view: usize,
         layer: u32,
@@ -57,7 +60,7 @@ pub enum Pass {
     AmbientDepth,
     AmbientGather,
     AmbientBlur,
-    /// It is a pass of its own, since a software adapter pays for a colour target that it does not write.
+    /// Depth before colour. It is a pass of its own, since a software adapter pays even for a target that is not written.
     Prepass,
     Color,
     /// From a smaller picture to the full size. Overlays then get depth and a pass of their own, and stay sharp.
@@ -79,14 +82,14 @@ impl Pass {
     }
 }
 
-/// A pass, or a piece of one.
+/// A pass, or a slice of one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PassPlan {
     pub pass: Pass,
     pub calls: Vec<DrawCall>,
     /// The rows of pixels that it may change; `None` is all.
     pub rows: Option<Range<u32>>,
-    /// The first piece clears the target, and the last resolves it.
+    /// The first slice clears the target, and the last resolves it.
     pub is_first: bool,
     pub is_last: bool,
 }
@@ -106,7 +109,7 @@ pub enum DrawCall {
     Sky,
     /// The pass's own shader, on every pixel.
     Filter,
-    /// The first so many vertices of each kind.
+    /// So many vertices from the start of each list of the [`OverlayGeometry`].
     Overlays {
         lines: u32,
         shapes: u32,
@@ -131,42 +134,77 @@ impl DrawCall {
     }
 }
 
-/// What a run's triangles are numbered in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
-    Exact,
-    Simplified,
-    /// Places in [`Listed::exact`].
-    ListedExact,
-    /// Places in [`Listed::simplified`].
-    ListedSimplified,
+/// Consecutive triangles of one material group: one draw call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TriangleRun {
+    pub group: u32,
+    pub mesh: MeshKind,
+    pub indices: IndexSource,
+    /// Where they are in `indices`.
+    pub triangles: Range<u32>,
+    /// What a debug shading colours them by: the group, the leaf, or a place in the palette.
+    pub tag: u32,
 }
 
-/// Triangles that are named one by one: what a draft's sifting leaves, and then blended ones from back to front.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Listed {
-    pub exact: Vec<u32>,
-    pub simplified: Vec<u32>,
-}
-
-impl Listed {
-    pub fn of(&self, source: Source) -> Option<&[u32]> {
-        match source {
-            Source::Exact | Source::Simplified => None,
-            Source::ListedExact => Some(&self.exact),
-            Source::ListedSimplified => Some(&self.simplified),
+impl TriangleRun {
+    /// Adds it to a list. If it continues the last run there, the two become one.
+    pub(super) fn append_to(self, runs: &mut Vec<Self>) {
+        let state = |run: &Self| (run.group, run.mesh, run.indices, run.tag);
+        match runs.last_mut() {
+            Some(last) if state(last) == state(&self) && last.triangles.end == self.triangles.start => {
+                last.triangles.end = self.triangles.end;
+            }
+            _ => runs.push(self),
         }
     }
 }
 
-/// Consecutive triangles of one material group.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TriangleRun {
-    pub group: u32,
-    pub source: Source,
-    pub triangles: Range<u32>,
-    /// What a debug shading colours them by: the group, the leaf, or a place in the palette.
-    pub tag: u32,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MeshKind {
+    Exact,
+    Simplified,
+}
+
+/// Which index buffer a run is drawn from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IndexSource {
+    /// The mesh's own, which is uploaded once. Nearly all of a frame is drawn from it.
+    Static,
+    /// The frame's [`FrameIndices`].
+    PerFrame,
+}
+
+/// The triangles that are chosen one by one, and so need an index buffer that is written for this frame: what
+/// per-triangle culling leaves of a draft, and then blended ones from back to front. Each is a triangle of its mesh.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct FrameIndices {
+    pub exact: Vec<u32>,
+    pub simplified: Vec<u32>,
+}
+
+impl FrameIndices {
+    pub fn of(&self, mesh: MeshKind) -> &[u32] {
+        if mesh == MeshKind::Exact { &self.exact } else { &self.simplified }
+    }
+
+    pub(super) fn of_mut(&mut self, mesh: MeshKind) -> &mut Vec<u32> {
+        if mesh == MeshKind::Exact { &mut self.exact } else { &mut self.simplified }
+    }
+}
+
+#[derive(Default)]
+pub struct OverlayGeometry {
+    /// Pairs of points in the level.
+    pub lines: Vec<OverlayVertex>,
+    /// Triangles in clip space.
+    pub shapes: Vec<OverlayVertex>,
+}
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct OverlayVertex {
+    pub position: Vec3,
+    pub color: [u8; 4],
 }
 
 impl FramePlan {
@@ -189,5 +227,21 @@ impl FramePlan {
             DrawCall::Surface(run) => Some(run),
             _ => None,
         })
+    }
+}
+
+/// What the renderer is given once for each level, and every plan refers to.
+pub struct Resources {
+    pub mesh: TreeMesh,
+    pub attributes: Arc<Vec<Attributes>>,
+    /// One for each material group.
+    pub looks: Vec<Look>,
+    pub textures: Vec<Texture>,
+}
+
+impl Resources {
+    pub fn new(world: &World, RenderData { attributes, textures }: RenderData) -> Self {
+        let looks = world.groups.iter().map(|group| group.look.clone()).collect();
+        Self { mesh: world.mesh(TreeKind::Abt).clone(), attributes, looks, textures }
     }
 }

@@ -1,6 +1,5 @@
 //! Everything that depends on the kind of adapter is decided here.
 
-use super::{PieceSize, TargetFps};
 use crate::visibility::AutoCull;
 
 /// What draws the triangles.
@@ -15,6 +14,8 @@ pub enum DeviceKind {
 #[derive(Clone, Copy, Debug)]
 pub struct Capabilities {
     pub multisampling: bool,
+    /// Whether a fragment shader can run for each MSAA sample. OpenGL allows it from 4.0 and ES 3.2.
+    pub sample_shading: bool,
     pub anisotropy: bool,
     /// Whether one thread may upload while another draws.
     pub threads: bool,
@@ -27,22 +28,25 @@ pub struct DeviceProfile {
     pub has_multisampling: bool,
     /// Whether samplers filter anisotropically; if not, the shader does.
     pub has_anisotropy: bool,
-    /// Whether a centroid goes by all the covered samples. Mesa's software one leaves out those that are hidden.
-    pub has_stable_centroid: bool,
+    /// How pixel art keeps to its own tile under MSAA: by shading every sample, or else at the centroid. Mesa's
+    /// software centroid leaves out the samples that are hidden, and so would depend on the order of the draws.
+    pub shades_pixel_art_per_sample: bool,
     pub prefers_nearest_mipmap: bool,
     /// Whether a window starts at `--quality low`.
     pub prefers_low_quality: bool,
     pub uploads_in_background: bool,
+    /// An upload waits for the device after this many bytes, which frees wgpu's staging copies of them.
+    pub upload_bytes: usize,
     /// About how many triangles it draws in the few milliseconds that occlusion culling costs.
     pub break_even_triangles: usize,
-    /// Whether a triangle costs it more than culling that one triangle costs the CPU.
-    pub sifts_triangles: bool,
+    /// Whether per-triangle culling pays: a triangle costs the device more than testing it costs the CPU.
+    pub culls_triangles: bool,
     /// Whether a frame is timed by waiting for it. A software adapter has no other work to overlap it with.
     pub waits_for_frames: bool,
     /// The most that a window aims at unless it is told otherwise.
     pub highest_target_fps: f64,
     /// What it draws in a few hundredths of a second.
-    pub piece_size: PieceSize,
+    pub slice_size: SliceSize,
 }
 
 impl DeviceProfile {
@@ -53,43 +57,53 @@ impl DeviceProfile {
             has_multisampling: capabilities.multisampling,
             // Mesa's software filter visits every texel of a footprint: half a minute for a face seen edge on.
             has_anisotropy: capabilities.anisotropy && !is_software,
-            has_stable_centroid: !is_software,
+            shades_pixel_art_per_sample: is_software && capabilities.sample_shading,
             // A second mipmap costs a GPU next to nothing, and a software adapter a tenth of its frame.
             prefers_nearest_mipmap: is_software,
             prefers_low_quality: is_software,
             uploads_in_background: capabilities.threads,
+            // A software adapter waits for nothing else, and is quickest if the copies fit in the one block that wgpu
+            // keeps. A GPU also waits for the frame that it is drawing, so it must wait seldom.
+            upload_bytes: if is_software { 3 << 19 } else { 64 << 20 },
             break_even_triangles: match kind {
                 DeviceKind::Software => AutoCull::SOFTWARE,
                 DeviceKind::IntegratedGpu => AutoCull::INTEGRATED_GPU,
                 DeviceKind::DiscreteGpu => AutoCull::DISCRETE_GPU,
             },
-            sifts_triangles: is_software,
+            culls_triangles: is_software,
             waits_for_frames: is_software || !capabilities.timestamps,
             highest_target_fps: if is_software { 30.0 } else { 60.0 },
-            piece_size: if is_software {
-                PieceSize { samples: 250_000, triangles: 150_000 }
+            slice_size: if is_software {
+                SliceSize { samples: 250_000, triangles: 150_000 }
             } else {
-                PieceSize { samples: 40_000_000, triangles: 8_000_000 }
+                SliceSize { samples: 40_000_000, triangles: 8_000_000 }
             },
         }
     }
 
     /// A device of this kind with every capability, for planning without an adapter.
     pub fn typical(kind: DeviceKind) -> Self {
-        Self::new(kind, Capabilities { multisampling: true, anisotropy: true, threads: true, timestamps: true })
-    }
-
-    /// The milliseconds that a frame may take while the camera moves.
-    pub fn frame_budget(&self, target: TargetFps, monitor_rate: Option<f64>) -> Option<f64> {
-        match target {
-            TargetFps::Automatic => Some(1e3 / monitor_rate.unwrap_or(f64::INFINITY).min(self.highest_target_fps)),
-            TargetFps::Rate(rate) => Some(1e3 / rate),
-            TargetFps::Off => None,
-        }
+        Self::new(
+            kind,
+            Capabilities {
+                multisampling: true,
+                sample_shading: true,
+                anisotropy: true,
+                threads: true,
+                timestamps: true,
+            },
+        )
     }
 
     /// The part of `--quality high` that this device cannot do.
     pub fn limitation(&self) -> Option<&'static str> {
         (!self.has_multisampling).then_some("this device has no 4× MSAA, so it is off")
     }
+}
+
+/// The most that one slice of a frame draws.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SliceSize {
+    pub samples: u64,
+    pub triangles: usize,
 }

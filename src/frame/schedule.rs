@@ -1,8 +1,13 @@
-//! What a window draws next: a draft, the exact picture at once or in pieces, or the picture that it has.
+//! What a window draws next: a draft, the exact picture at once or in slices, or the picture that it has.
 
-use super::{Detail, Pacer};
+use super::input::{Detail, FrameInput, HeatMap, Lighting, Marks, Viewpoint};
+use super::pacing::Pacer;
+use super::settings::Settings;
+use crate::tree::Forest;
+use crate::visibility::Surface;
+use std::sync::Arc;
 
-/// An exact frame that takes longer than this would hold up input, and so is drawn in pieces.
+/// An exact frame that takes longer than this would hold up input, and so is drawn in slices.
 const QUICK_MS: f64 = 150.0;
 
 /// How what should be shown differs from what was last begun.
@@ -17,78 +22,78 @@ pub enum Difference {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Next {
+pub enum NextFrame {
     /// A frame in motion, or a quick answer to a change. It may be exact.
     Paced(Detail),
     /// The exact picture at rest, at once.
     Still,
-    /// The same in pieces, between which input is handled.
-    StillInPieces,
+    /// The same in slices, between which input is handled.
+    StillInSlices,
     /// Nothing new: the picture that is up is final, or its successor is under way.
     Unchanged,
 }
 
 /// How far the picture on the screen is from the final one.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Progress {
+enum Refinement {
     /// A draft is up, or nothing is.
     Rough,
     /// An exact frame is up, but it was planned in motion or lacks shadows.
     Nearly,
-    InPieces,
+    InSlices,
     Final,
 }
 
 pub struct Schedule {
     pub pacer: Pacer,
-    progress: Progress,
+    refinement: Refinement,
     /// What the last exact frame cost.
     exact_ms: Option<f64>,
 }
 
 impl Schedule {
     pub fn new(budget: Option<f64>) -> Self {
-        Self { pacer: Pacer::new(budget), progress: Progress::Rough, exact_ms: None }
+        Self { pacer: Pacer::new(budget), refinement: Refinement::Rough, exact_ms: None }
     }
 
     /// `has_picture` says whether the picture that is up can be shown again without drawing it.
-    pub fn next(&mut self, difference: Difference, has_picture: bool) -> Next {
+    pub fn next(&mut self, difference: Difference, has_picture: bool) -> NextFrame {
         let detail = self.pacer.detail();
         let is_slow = self.exact_ms.is_some_and(|exact| exact > QUICK_MS);
         let is_quick = self.exact_ms.is_some() && !is_slow;
-        let next = match (difference, self.progress) {
-            (Difference::Camera, _) => Next::Paced(detail),
-            (Difference::Contents, _) if is_slow && detail != Detail::EXACT => Next::Paced(detail),
-            (Difference::Contents, _) | (_, Progress::Rough) => Next::StillInPieces,
-            (_, Progress::InPieces) => Next::Unchanged,
-            (Difference::None, Progress::Final) if has_picture => Next::Unchanged,
-            _ if is_quick => Next::Still,
-            _ => Next::StillInPieces,
+        let next = match (difference, self.refinement) {
+            (Difference::Camera, _) => NextFrame::Paced(detail),
+            (Difference::Contents, _) if is_slow && detail != Detail::EXACT => NextFrame::Paced(detail),
+            (Difference::Contents, _) | (_, Refinement::Rough) => NextFrame::StillInSlices,
+            (_, Refinement::InSlices) => NextFrame::Unchanged,
+            (Difference::None, Refinement::Final) if has_picture => NextFrame::Unchanged,
+            _ if is_quick => NextFrame::Still,
+            _ => NextFrame::StillInSlices,
         };
-        self.progress = match next {
-            Next::Paced(Detail::EXACT) | Next::Still => Progress::Nearly,
-            Next::Paced(_) => Progress::Rough,
-            Next::StillInPieces => Progress::InPieces,
-            Next::Unchanged => self.progress,
+        self.refinement = match next {
+            NextFrame::Paced(Detail::EXACT) | NextFrame::Still => Refinement::Nearly,
+            NextFrame::Paced(_) => Refinement::Rough,
+            NextFrame::StillInSlices => Refinement::InSlices,
+            NextFrame::Unchanged => self.refinement,
         };
         next
     }
 
     /// Whether another frame must follow although nothing moves.
     pub fn wants_frame(&self) -> bool {
-        matches!(self.progress, Progress::Rough | Progress::Nearly)
+        matches!(self.refinement, Refinement::Rough | Refinement::Nearly)
     }
 
     pub fn exact_ms(&self) -> Option<f64> {
         self.exact_ms
     }
 
-    /// How long pieces are drawn before input is looked at. A quick frame is finished in one go.
+    /// How long slices are drawn before input is looked at. A quick frame is finished in one go.
     pub fn turn_ms(&self) -> f64 {
         if self.exact_ms.is_some_and(|exact| exact <= QUICK_MS) { QUICK_MS * 0.8 } else { QUICK_MS / 4.0 }
     }
 
-    /// Is told what a frame of [`Next::Paced`] cost.
+    /// Takes what a frame of [`NextFrame::Paced`] cost.
     pub fn observe_paced(&mut self, detail: Detail, milliseconds: f64) {
         if detail == Detail::EXACT {
             self.exact_ms = Some(milliseconds);
@@ -96,21 +101,72 @@ impl Schedule {
         self.pacer.observe(detail, milliseconds);
     }
 
-    /// Is told what a still picture cost, and how much of that was shadow maps, which a flight would not draw again.
+    /// Takes what a still picture cost, and how much of that was shadow maps, which a flight would not draw again.
     pub fn observe_still(&mut self, milliseconds: f64, shadow_ms: f64) {
         self.exact_ms = Some(milliseconds);
         self.pacer.observe_still(milliseconds - shadow_ms);
     }
 
-    /// Is told that the pieces under way have been dropped.
-    pub fn abandon_pieces(&mut self) {
-        if self.progress == Progress::InPieces {
-            self.progress = Progress::Rough;
+    /// Notes that the slices under way have been dropped.
+    pub fn abandon_slices(&mut self) {
+        if self.refinement == Refinement::InSlices {
+            self.refinement = Refinement::Rough;
         }
     }
 
-    /// Is told that a still picture is up.
+    /// Notes that a still picture is up.
     pub fn finish_still(&mut self, lacks_shadows: bool) {
-        self.progress = if lacks_shadows { Progress::Nearly } else { Progress::Final };
+        self.refinement = if lacks_shadows { Refinement::Nearly } else { Refinement::Final };
+    }
+}
+
+/// All that a picture depends on, kept to tell whether it must be drawn again.
+pub struct InputSnapshot {
+    viewpoint: Viewpoint,
+    settings: Settings,
+    surfaces: Vec<Surface>,
+    lighting: Lighting,
+    forest: Arc<Forest>,
+    marks: Marks,
+    light_budget: Option<usize>,
+    heat_map: Option<Arc<HeatMap>>,
+    covered_width: f32,
+}
+
+impl InputSnapshot {
+    pub fn of(input: &FrameInput) -> Self {
+        Self {
+            viewpoint: input.viewpoint,
+            settings: input.settings.clone(),
+            surfaces: input.surfaces.into(),
+            lighting: input.lighting.clone(),
+            forest: input.forest().clone(),
+            marks: input.marks.clone(),
+            light_budget: input.light_budget(),
+            heat_map: input.heat_map.cloned(),
+            covered_width: input.covered_width,
+        }
+    }
+
+    pub fn difference(&self, input: &FrameInput) -> Difference {
+        let (old, new) = (self.viewpoint, input.viewpoint);
+        let has_same_contents = (old.size, old.cull_from, self.covered_width)
+            == (new.size, new.cull_from, input.covered_width)
+            && self.settings == *input.settings
+            && self.surfaces == input.surfaces
+            && self.lighting == *input.lighting
+            && self.light_budget == input.light_budget()
+            && self.heat_map.as_ref().map(Arc::as_ptr) == input.heat_map.map(Arc::as_ptr)
+            && Arc::ptr_eq(&self.forest, input.forest())
+            && self.marks == *input.marks;
+        if old.pose != new.pose {
+            Difference::Camera
+        } else if !has_same_contents {
+            Difference::Contents
+        } else if old.time != new.time && self.lighting.is_moving() {
+            Difference::Lights
+        } else {
+            Difference::None
+        }
     }
 }

@@ -1,6 +1,8 @@
 //! The one set of settings that the window, `render`, `bench` and the tests share.
 
-use super::{Backfaces, DeviceProfile, Effects, Quality, Shading, Style, Tonemap};
+use super::pacing::TargetFps;
+use super::profile::DeviceProfile;
+use super::style::{Backfaces, Effects, Quality, Shading, Style, Tonemap};
 use crate::level::{Budget, Coordinates};
 use crate::lights::Falloff;
 use crate::tree::TreeKind;
@@ -44,15 +46,6 @@ pub enum Switch {
     Off,
 }
 
-/// The frame rate below which a moving camera gets a draft.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum TargetFps {
-    /// The device's profile chooses.
-    Automatic,
-    Rate(f64),
-    Off,
-}
-
 /// A value's spelling on the command line.
 pub fn name_of(value: &impl ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
@@ -91,7 +84,8 @@ pub struct Settings {
     pub second_core: Switch,
     /// Whether blended triangles that do not overlap are drawn by material.
     pub blend_batching: Switch,
-    pub sifting: Switch,
+    /// Whether a software adapter culls a draft triangle by triangle.
+    pub triangle_culling: Switch,
     pub simd: Simd,
     pub target_fps: TargetFps,
     pub vsync: Switch,
@@ -123,7 +117,7 @@ impl Default for Settings {
             early_out: Switch::On,
             second_core: Switch::On,
             blend_batching: Switch::On,
-            sifting: Switch::On,
+            triangle_culling: Switch::On,
             simd: Simd::Native,
             target_fps: TargetFps::Automatic,
             vsync: Switch::On,
@@ -154,7 +148,7 @@ impl Settings {
     /// `lights` counts all the level's, so that no pipeline is compiled as they come into view.
     pub fn style(&self, device: &DeviceProfile, lights: usize) -> Style {
         // One bit is kept for the headlamp.
-        let has_lamp_masks = self.light_culling == Switch::On && lights < u32::BITS as usize;
+        let has_light_masks = self.light_culling == Switch::On && lights < u32::BITS as usize;
         let Self { shading, backfaces, falloff, tonemap, .. } = *self;
         Style {
             effects: self.effects(device),
@@ -162,7 +156,7 @@ impl Settings {
             backfaces,
             falloff,
             tonemap,
-            has_lamp_masks,
+            has_light_masks,
             has_section: self.section.is_some(),
         }
     }

@@ -1,7 +1,7 @@
 //! `--shading triangle-size`: each triangle in the colour of its area on the screen.
 
-use super::culling::Layer;
-use super::{Listed, Source, TriangleRun, draws};
+use super::culling::Culled;
+use super::plan::{FrameIndices, IndexSource, TriangleRun};
 use crate::camera::View;
 use crate::geometry::Triangle;
 use glam::{Vec3, Vec3Swizzles};
@@ -25,43 +25,36 @@ pub(super) const SIZE_CLASSES: [SizeClass; 7] = [
 ];
 
 /// A leaf of one colour is drawn whole, and the triangles of any other are listed by colour. `scale` is the draft's.
-pub(super) fn runs(layers: &[Layer], view: &View, scale: f32, listed: &mut Listed) -> Vec<TriangleRun> {
+pub(super) fn runs(culled: &Culled, view: &View, scale: f32, indices: &mut FrameIndices) -> Vec<TriangleRun> {
     let mut runs: Vec<TriangleRun> = Vec::new();
-    let lists = [(Source::ListedExact, &mut listed.exact), (Source::ListedSimplified, &mut listed.simplified)];
-    for (layer, (source, list)) in layers.iter().zip(lists) {
+    for mesh in &culled.meshes {
+        let list = indices.of_mut(mesh.kind);
         let color_of = |&indices: &[u32; 3]| {
-            let pixels = pixels(Triangle::indexed(layer.scene.positions, indices), view) / (scale * scale);
+            let pixels = pixels(Triangle::indexed(mesh.scene.positions, indices), view) / (scale * scale);
             SIZE_CLASSES[SIZE_CLASSES.partition_point(|class| class.pixels <= pixels).min(SIZE_CLASSES.len() - 1)].color
         };
         let mut mixed: BTreeMap<[u32; 2], Vec<u32>> = BTreeMap::new();
-        for leaf in draws::leaves(layer) {
-            let colors: Vec<u32> = layer.scene.forest.triangles_in(&leaf.triangles).iter().map(color_of).collect();
-            let (tag, start) = (colors[0], leaf.triangles.start);
-            match runs.last_mut() {
-                _ if colors.iter().any(|&color| color != tag) => {
-                    for (triangle, color) in leaf.triangles.zip(colors) {
-                        mixed.entry([leaf.group, color]).or_default().push(triangle);
-                    }
-                }
-                Some(last)
-                    if (last.group, last.source, last.tag, last.triangles.end)
-                        == (leaf.group, leaf.source, tag, start) =>
-                {
-                    last.triangles.end = leaf.triangles.end;
-                }
-                _ => runs.push(TriangleRun { tag, ..leaf }),
+        for leaf in mesh.leaf_runs() {
+            let colors: Vec<u32> = mesh.scene.forest.triangles_in(&leaf.triangles).iter().map(color_of).collect();
+            if colors.iter().all(|&color| color == colors[0]) {
+                TriangleRun { tag: colors[0], ..leaf }.append_to(&mut runs);
+                continue;
+            }
+            for (triangle, color) in leaf.triangles.zip(colors) {
+                mixed.entry([leaf.group, color]).or_default().push(triangle);
             }
         }
         for ([group, tag], triangles) in mixed {
             let start = list.len() as u32;
             list.extend(triangles);
-            runs.push(TriangleRun { group, source, triangles: start..list.len() as u32, tag });
+            let triangles = start..list.len() as u32;
+            runs.push(TriangleRun { group, mesh: mesh.kind, indices: IndexSource::PerFrame, triangles, tag });
         }
     }
     runs
 }
 
-/// One that reaches behind the camera has no end.
+/// A triangle's area on the screen. It is infinite for one that reaches behind the camera.
 fn pixels(Triangle(corners): Triangle, view: &View) -> f32 {
     let relative = corners.map(|corner| corner - view.eye());
     if relative.iter().any(|corner| corner.dot(view.forward()) <= 0.0) {

@@ -1,6 +1,7 @@
 //! What loading gives.
 
-use super::{Coordinates, Format, Geometry, ImageCost, Material, SceneFile, Staging, Texture};
+use super::staging::LightsAndCameras;
+use super::{Coordinates, Format, Geometry, ImageCost, Material, SceneFile, Texture};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -23,7 +24,7 @@ pub struct Level {
     /// The scene file, in the level file's coordinates. It is empty if there is none.
     pub scene: SceneFile,
     #[doc(hidden)]
-    pub staging: Staging,
+    pub authored: LightsAndCameras,
     /// Between the file's coordinates and the level's.
     pub coordinates: Coordinates,
     /// What was dropped or replaced, each as `file:line: cause`.

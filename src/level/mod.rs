@@ -49,5 +49,5 @@ pub use progress::{Progress, Stage};
 pub use scene::{Budget, Light, LightBalance, Orbit, SavedView, SceneFile};
 pub use source::{Disk, FileSource, MemoryFiles, Stream};
 #[doc(hidden)]
-pub use staging::{Lamp, LampKind, Staging};
+pub use staging::{LightsAndCameras, PunctualKind, PunctualLight};
 pub use texture::{Texture, TextureKind};

@@ -1,9 +1,9 @@
 //! Clustered shading (Olsson, Billeter and Assarsson, 2012), assigned on the CPU.
 //!
-//! The view is cut into tiles and depth slices, and each cluster lists the lamps whose spheres touch it.
-//! Lists have no cap. Where lamps crowd, the grid gets coarser instead, so none is ever dropped.
+//! The view is cut into tiles and depth slices, and each cluster lists the lights whose spheres touch it.
+//! Lists have no cap. Where lights crowd, the grid gets coarser instead, so none is ever dropped.
 
-use super::falloff::Lamp;
+use super::falloff::FrameLight;
 use crate::camera::View;
 use glam::{UVec3, Vec2, Vec3};
 use std::ops::Range;
@@ -15,7 +15,6 @@ const FINEST_SLICES: u32 = 40;
 const MOST_ENTRIES: usize = 400_000;
 
 /// How a pixel finds its cluster.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ClusterGrid {
     /// Columns, rows and slices.
@@ -26,64 +25,62 @@ pub struct ClusterGrid {
     pub slice_bias: f32,
 }
 
-/// A lamp's clusters in one row of one slice.
+/// A light's clusters in one row of one slice.
 #[derive(Debug)]
-struct Span {
-    lamp: u32,
+struct ClusterSpan {
+    light: u32,
     clusters: Range<u32>,
 }
 
-/// The lamps of each cluster.
-#[doc(hidden)]
+/// The lights of each cluster.
 #[derive(Clone, Debug, Default)]
 pub struct LightLists {
     pub grid: ClusterGrid,
-    /// Cluster `i` lists the lamps in `entries[starts[i]..starts[i + 1]]`, in rising order.
+    /// Cluster `i` lists the lights in `entries[starts[i]..starts[i + 1]]`, in rising order.
     pub starts: Vec<u32>,
     pub entries: Vec<u32>,
 }
 
 /// Fills light lists, and keeps its buffers from frame to frame.
-#[doc(hidden)]
 #[derive(Debug, Default)]
 pub struct Clusters {
     pub lists: LightLists,
-    spans: Vec<Span>,
+    spans: Vec<ClusterSpan>,
     /// The depth at which each slice starts, and then the end of the last.
     slice_depths: Vec<f32>,
 }
 
 impl Clusters {
-    /// One cluster that lists every lamp: the plain loop.
-    pub fn assign_all(&mut self, lamps: &[Lamp]) {
+    /// One cluster that lists every light: the plain loop.
+    pub fn assign_all(&mut self, lights: &[FrameLight]) {
         self.lists.grid = ClusterGrid { counts: UVec3::ONE, tile_pixels: f32::MAX, slice_scale: 0.0, slice_bias: 0.0 };
         self.lists.starts.clear();
-        self.lists.starts.extend([0, lamps.len() as u32]);
+        self.lists.starts.extend([0, lights.len() as u32]);
         self.lists.entries.clear();
-        self.lists.entries.extend(0..lamps.len() as u32);
+        self.lists.entries.extend(0..lights.len() as u32);
     }
 
-    pub fn assign(&mut self, lamps: &[Lamp], view: &View) {
-        if lamps.len() > 1 {
+    pub fn assign(&mut self, lights: &[FrameLight], view: &View) {
+        if lights.len() > 1 {
             for coarseness in 0..=FINEST_ROWS.ilog2() {
-                self.lay_grid(lamps, view, coarseness);
-                if self.find_spans(lamps, view) {
+                self.lay_grid(lights, view, coarseness);
+                if self.find_spans(lights, view) {
                     return self.fill_lists();
                 }
             }
         }
-        self.assign_all(lamps);
+        self.assign_all(lights);
     }
 
-    fn lay_grid(&mut self, lamps: &[Lamp], view: &View, coarseness: u32) {
+    fn lay_grid(&mut self, lights: &[FrameLight], view: &View, coarseness: u32) {
         // Whole blocks of 4 × 4 pixels, so that pixels which are shaded together share a tile.
         let tile = (view.size().y.div_ceil(FINEST_ROWS) << coarseness).next_multiple_of(4);
         let slices = (FINEST_SLICES >> coarseness).max(2);
-        let far_side = |lamp: &Lamp| view.forward().dot(lamp.reach.center - view.eye()) + lamp.reach.radius;
-        // Slices much thinner than a lamp gain nothing, so the first one is deep.
-        let mean_log_radius = lamps.iter().map(|lamp| lamp.reach.radius.log2()).sum::<f32>() / lamps.len() as f32;
+        let far_side = |light: &FrameLight| view.forward().dot(light.sphere.center - view.eye()) + light.sphere.radius;
+        // Slices much thinner than a light gain nothing, so the first one is deep.
+        let mean_log_radius = lights.iter().map(|light| light.sphere.radius.log2()).sum::<f32>() / lights.len() as f32;
         let first_end = (mean_log_radius - 2.0).max(view.near().log2());
-        let last_start = lamps.iter().map(far_side).fold(0.0, f32::max).log2().max(first_end + 1.0);
+        let last_start = lights.iter().map(far_side).fold(0.0, f32::max).log2().max(first_end + 1.0);
         let slice_scale = (slices - 1) as f32 / (last_start - first_end);
         let slice_bias = 1.0 - first_end * slice_scale;
         let counts = view.size().map(|pixels| pixels.div_ceil(tile)).extend(slices + 1);
@@ -96,7 +93,7 @@ impl Clusters {
     }
 
     /// Returns whether the lists will fit.
-    fn find_spans(&mut self, lamps: &[Lamp], view: &View) -> bool {
+    fn find_spans(&mut self, lights: &[FrameLight], view: &View) -> bool {
         /// Covers the shader's rounding of `log2`.
         const MARGIN: f32 = 1.002;
         let counts = self.lists.grid.counts;
@@ -113,10 +110,10 @@ impl Clusters {
 
         self.spans.clear();
         let mut entries = 0;
-        for (index, lamp) in (0..).zip(lamps) {
-            let relative = lamp.reach.center - view.eye();
+        for (index, light) in (0..).zip(lights) {
+            let relative = light.sphere.center - view.eye();
             let center = Vec3::new(right.dot(relative), -up.dot(relative), view.forward().dot(relative));
-            let radius = lamp.reach.radius * MARGIN;
+            let radius = light.sphere.radius * MARGIN;
             for (slice, ends) in (0..).zip(self.slice_depths.windows(2)) {
                 let near = (ends[0] / MARGIN).max(center.z - radius).max(view.near() / MARGIN);
                 let depths = Vec2::new(near, (ends[1] * MARGIN).min(center.z + radius));
@@ -132,8 +129,10 @@ impl Clusters {
                     if !columns.is_empty() {
                         let row_start = (slice * counts.y + row) * counts.x;
                         entries += columns.len();
-                        self.spans
-                            .push(Span { lamp: index, clusters: row_start + columns.start..row_start + columns.end });
+                        self.spans.push(ClusterSpan {
+                            light: index,
+                            clusters: row_start + columns.start..row_start + columns.end,
+                        });
                     }
                 }
             }
@@ -146,7 +145,7 @@ impl Clusters {
 
     /// A counting sort of the spans by cluster.
     fn fill_lists(&mut self) {
-        let clusters = |span: &Span| span.clusters.start as usize..span.clusters.end as usize;
+        let clusters = |span: &ClusterSpan| span.clusters.start as usize..span.clusters.end as usize;
         self.lists.starts.clear();
         self.lists.starts.resize(self.lists.grid.counts.element_product() as usize + 1, 0);
         for span in &self.spans {
@@ -161,7 +160,7 @@ impl Clusters {
         for span in self.spans.iter().rev() {
             for start in &mut self.lists.starts[clusters(span)] {
                 *start -= 1;
-                self.lists.entries[*start as usize] = span.lamp;
+                self.lists.entries[*start as usize] = span.light;
             }
         }
     }

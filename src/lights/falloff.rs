@@ -1,13 +1,11 @@
-//! How far a light reaches, and so which lights a view needs.
+//! How far a light reaches, and so which lights a view needs. shaders/lighting.wgsl has the falloff itself.
 
 use crate::geometry::Sphere;
 use crate::level::Light;
 use glam::Vec3;
 
 /// How a light fades with distance.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "viewer", derive(clap::ValueEnum))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
 pub enum Falloff {
     /// (1 − d²/R²)², which reaches zero at the range.
     #[default]
@@ -17,25 +15,23 @@ pub enum Falloff {
 }
 
 /// A light as one frame sees it.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Lamp {
+pub struct FrameLight {
     /// Nothing outside this is lit.
-    pub reach: Sphere,
-    /// What the shader multiplies the attenuation by.
+    pub sphere: Sphere,
+    /// What the shader multiplies the falloff by.
     pub color: Vec3,
     pub casts_shadow: bool,
     pub moves: bool,
-    /// Whether all of its reach is behind occluders.
+    /// Whether all of its sphere is behind occluders.
     pub is_hidden: bool,
-    /// The light's own range, and its brightest channel: how much it matters, whatever the falloff.
+    /// The light's own range and brightest channel, which rank it for a shadow in the same way under either falloff.
     pub range: f32,
     pub brightness: f32,
     pub shadow: Option<Shadow>,
 }
 
-/// A lamp's share of the shadow maps.
-#[doc(hidden)]
+/// A light's share of the shadow maps.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shadow {
     pub slot: u32,
@@ -43,7 +39,7 @@ pub struct Shadow {
     pub strength: f32,
 }
 
-impl Lamp {
+impl FrameLight {
     pub fn new(light: &Light, time: f64, falloff: Falloff) -> Self {
         /// `(1 − d²/R²)² · d²/R²` at half the range.
         const MATCH_AT_HALF_RANGE: f32 = 0.5625 * 0.25;
@@ -56,7 +52,7 @@ impl Lamp {
             }
         };
         Self {
-            reach: Sphere { center: light.position_at(time), radius },
+            sphere: Sphere { center: light.position_at(time), radius },
             color,
             casts_shadow: light.shadow,
             moves: light.orbit.is_some_and(|orbit| orbit.radius > 0.0),

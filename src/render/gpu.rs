@@ -1,8 +1,10 @@
-//! The adapter and the device, and their errors as values.
+//! Choosing a graphics API and an adapter, the device, its errors as values, and pacing uploads to it.
 
-use super::backends::Backends;
 use crate::frame::{Capabilities, DeviceKind, DeviceProfile};
+use glam::UVec2;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use wgpu::{TextureFormat, TextureUsages};
 
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 /// A device may open and still compile no shader, as Direct3D 12 does under Wine.
@@ -36,11 +38,11 @@ impl From<wgpu::Error> for GpuError {
     }
 }
 
-/// The first thing that went wrong on a device, since later errors follow from it. Only a loss outranks it.
+/// The first thing that went wrong on a device, since later errors follow from it. Only the device's loss replaces it.
 #[derive(Clone, Default)]
-struct Fault(Arc<Mutex<Option<GpuError>>>);
+struct FirstError(Arc<Mutex<Option<GpuError>>>);
 
-impl Fault {
+impl FirstError {
     fn lock(&self) -> MutexGuard<'_, Option<GpuError>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -54,7 +56,7 @@ pub struct Gpu {
     /// The device's limits, which a test may lower.
     pub limits: wgpu::Limits,
     pub profile: DeviceProfile,
-    fault: Fault,
+    first_error: FirstError,
     submitting: Arc<Mutex<()>>,
 }
 
@@ -100,8 +102,8 @@ impl Gpu {
             .map_err(|error| GpuError::NoDevice(error.to_string()))?;
 
         // Without these handlers, wgpu panics.
-        let fault = Fault::default();
-        let (on_error, on_loss) = (fault.clone(), fault.clone());
+        let first_error = FirstError::default();
+        let (on_error, on_loss) = (first_error.clone(), first_error.clone());
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             on_error.lock().get_or_insert(error.into());
         }));
@@ -112,7 +114,7 @@ impl Gpu {
             limits: device.limits(),
             device,
             queue,
-            fault,
+            first_error,
             submitting: Arc::default(),
         })
     }
@@ -153,16 +155,16 @@ impl Gpu {
 
     /// Fails once anything has gone wrong on the device.
     pub fn check(&self) -> Result<(), GpuError> {
-        if self.fault.lock().is_some() {
+        if self.first_error.lock().is_some() {
             // A loss is reported only by polling, and may be the true cause.
             let _ = self.device.poll(wgpu::PollType::wait_indefinitely());
         }
-        self.fault.lock().clone().map_or(Ok(()), Err)
+        self.first_error.lock().clone().map_or(Ok(()), Err)
     }
 
     /// Lets the device be used again after a lack of memory. What was made since must be made again.
     pub fn recover(&self) {
-        self.fault.lock().take_if(|fault| matches!(fault, GpuError::OutOfMemory));
+        self.first_error.lock().take_if(|error| matches!(error, GpuError::OutOfMemory));
     }
 
     /// Runs `work`, and keeps its errors from counting against the device, so that what was up before can stay up.
@@ -215,6 +217,19 @@ impl Gpu {
         })
     }
 
+    pub(super) fn texture_view(&self, descriptor: &wgpu::TextureDescriptor) -> wgpu::TextureView {
+        self.device.create_texture(descriptor).create_view(&Default::default())
+    }
+
+    /// A surface that finds no memory loses the device, where a texture only fails. So a texture is tried first.
+    pub fn check_room_for_surface(&self, size: UVec2) -> Result<(), GpuError> {
+        // A swap chain's images, and the copies that a driver may keep of them.
+        const IMAGES: u32 = 6;
+        let mut descriptor = texture_2d("room", size, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::COPY_DST);
+        descriptor.size.depth_or_array_layers = IMAGES;
+        self.attempt(|| self.device.create_texture(&descriptor).destroy())
+    }
+
     /// A bind group whose bindings are numbered from zero.
     pub(super) fn bind<'a>(
         &self,
@@ -237,6 +252,85 @@ impl Gpu {
     }
 }
 
+/// A plain 2D texture: one layer, one mipmap, one sample.
+pub(super) fn texture_2d(
+    label: &'static str,
+    size: UVec2,
+    format: TextureFormat,
+    usage: TextureUsages,
+) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: Some(label),
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+    }
+}
+
+/// Counts the bytes that an upload has written, and waits for the device whenever they reach the profile's limit.
+pub(super) struct Uploader<'a> {
+    pub gpu: &'a Gpu,
+    unwaited: usize,
+    pub waits: usize,
+}
+
+impl<'a> Uploader<'a> {
+    pub fn new(gpu: &'a Gpu) -> Self {
+        Self { gpu, unwaited: 0, waits: 0 }
+    }
+
+    /// The most to write in one go.
+    pub fn chunk_bytes(&self) -> usize {
+        self.gpu.profile.upload_bytes
+    }
+
+    pub fn wrote(&mut self, bytes: usize) -> Result<(), GpuError> {
+        self.unwaited += bytes;
+        if self.unwaited >= self.chunk_bytes() {
+            (self.unwaited, self.waits) = (0, self.waits + 1);
+            self.gpu.finish()?;
+        }
+        Ok(())
+    }
+
+    pub fn buffer<T: bytemuck::Pod>(
+        &mut self,
+        usage: wgpu::BufferUsages,
+        items: &[T],
+    ) -> Result<wgpu::Buffer, GpuError> {
+        let (buffer, step) = (self.gpu.buffer("mesh", size_of_val(items) as u64, usage), self.chunk_bytes());
+        for (offset, bytes) in (0..).step_by(step).zip(bytemuck::cast_slice::<T, u8>(items).chunks(step)) {
+            self.gpu.queue.write_buffer(&buffer, offset, bytes);
+            self.wrote(bytes.len())?;
+        }
+        Ok(buffer)
+    }
+}
+
+/// Tells a surface's passing failures, as while a monitor is unplugged or the desktop is locked, from lasting ones.
+#[derive(Default)]
+pub struct SurfaceRetries {
+    failures: u32,
+}
+
+impl SurfaceRetries {
+    /// A window tries again every 20 ms, so this is about five seconds.
+    pub const MOST_FAILURES: u32 = 250;
+
+    /// Takes the outcome of configuring a surface. `Ok(false)` means that it failed, and is worth another try.
+    pub fn has_succeeded(&mut self, outcome: Result<(), GpuError>) -> Result<bool, GpuError> {
+        self.failures = if outcome.is_ok() { 0 } else { self.failures + 1 };
+        match outcome {
+            Err(GpuError::Refused(_)) if self.failures <= Self::MOST_FAILURES => Ok(false),
+            outcome => outcome.map(|()| true),
+        }
+    }
+}
+
 fn profile_of(adapter: &wgpu::Adapter) -> DeviceProfile {
     let info = adapter.get_info();
     let kind = match info.device_type {
@@ -247,13 +341,57 @@ fn profile_of(adapter: &wgpu::Adapter) -> DeviceProfile {
     let has_four_samples = |format| adapter.get_texture_format_features(format).flags.sample_count_supported(4);
     let flags = adapter.get_downlevel_capabilities().flags;
     let capabilities = Capabilities {
-        // Pixel art looks at single samples, which OpenGL allows from 4.0 and ES 3.2.
-        multisampling: [wgpu::TextureFormat::Rgba8UnormSrgb, DEPTH_FORMAT].into_iter().all(has_four_samples)
-            && flags.contains(wgpu::DownlevelFlags::MULTISAMPLED_SHADING),
+        multisampling: [wgpu::TextureFormat::Rgba8UnormSrgb, DEPTH_FORMAT].into_iter().all(has_four_samples),
+        sample_shading: flags.contains(wgpu::DownlevelFlags::MULTISAMPLED_SHADING),
         anisotropy: flags.contains(wgpu::DownlevelFlags::ANISOTROPIC_FILTERING),
         timestamps: adapter.features().contains(wgpu::Features::TIMESTAMP_QUERY),
         // OpenGL's one context cannot be shared with a thread that is drawing.
         threads: info.backend != wgpu::Backend::Gl,
     };
     DeviceProfile::new(kind, capabilities)
+}
+
+/// Which graphics API to use: the first that opens a GPU, or else the first that opens at all.
+pub struct Backends {
+    /// In the order in which they are tried.
+    pub order: Vec<wgpu::Backends>,
+    /// If not, a software adapter is taken at once, since the mere start of OpenGL costs time and memory.
+    pub may_have_gpu: bool,
+}
+
+impl Backends {
+    /// `WGPU_BACKEND` overrides the order.
+    pub fn of_this_machine() -> Self {
+        // On Windows, either of Vulkan and Direct3D may fail where the other works, so they are tried apart.
+        let direct3d = cfg!(windows).then_some(wgpu::Backends::DX12);
+        let first = wgpu::Backends::VULKAN | wgpu::Backends::METAL;
+        let usual = || [first].into_iter().chain(direct3d).chain([wgpu::Backends::GL]).collect();
+        let has_device_file = ["/dev/dri", "/dev/dxg", "/dev/nvidiactl"].iter().any(|path| Path::new(path).exists());
+        Self {
+            order: wgpu::Backends::from_env().map_or_else(usual, |backends| vec![backends]),
+            may_have_gpu: !cfg!(target_os = "linux") || has_device_file,
+        }
+    }
+
+    /// The error is the first that says more than that there is no adapter.
+    pub fn open<T, E>(
+        &self,
+        mut open: impl FnMut(wgpu::Backends) -> Result<T, E>,
+        is_software: impl Fn(&T) -> bool,
+        is_no_adapter: impl Fn(&E) -> bool,
+    ) -> Result<T, E> {
+        let (mut software, mut failure) = (None, None);
+        for (index, &backends) in self.order.iter().enumerate() {
+            let is_last_hope = software.is_none() && index + 1 == self.order.len();
+            match open(backends) {
+                // It is closed meanwhile, since a window can have only one surface.
+                Ok(opened) if is_software(&opened) && self.may_have_gpu && !is_last_hope => {
+                    software = software.or(Some(backends));
+                }
+                Ok(opened) => return Ok(opened),
+                Err(error) => failure = failure.filter(|first| !is_no_adapter(first)).or(Some(error)),
+            }
+        }
+        software.map(open).or(failure.map(Err)).expect("at least one backend is tried")
+    }
 }

@@ -1,7 +1,6 @@
 //! Vertex and index buffers, split into pages where the device's limit on a buffer demands it.
 
-use super::materials::UPLOAD_BYTES;
-use super::{Gpu, GpuError};
+use super::gpu::{GpuError, Uploader};
 use crate::level::Attributes;
 use crate::tree::Forest;
 use glam::Vec3;
@@ -10,10 +9,10 @@ use std::sync::{Arc, Weak};
 use wgpu::BufferUsages;
 
 /// A triangle's three edges, as a line list.
-type Edges = [u32; 6];
+type TriangleEdges = [u32; 6];
 
 /// Consecutive triangles of the tree order, with the vertices that they use.
-pub(super) struct Page {
+pub(super) struct MeshPage {
     pub triangles: Range<u32>,
     pub positions: wgpu::Buffer,
     pub attributes: wgpu::Buffer,
@@ -24,42 +23,44 @@ pub(super) struct Page {
     renumbered: Option<Vec<[u32; 3]>>,
 }
 
-impl Page {
+impl MeshPage {
     pub fn triangle_indices<'a>(&'a self, forest: &'a Forest) -> &'a [[u32; 3]] {
         self.renumbered.as_deref().unwrap_or(forest.triangles())
     }
 }
 
-pub(super) struct Mesh {
-    pub pages: Vec<Page>,
+pub(super) struct GpuMesh {
+    pub pages: Vec<MeshPage>,
     /// The order that the pages are in.
     forest: Weak<Forest>,
     /// Kept only for a split mesh, whose vertices must be split again when the tree changes.
     attributes: Option<Arc<Vec<Attributes>>>,
 }
 
-impl Mesh {
+impl GpuMesh {
     pub fn upload(
-        gpu: &Gpu,
+        uploader: &mut Uploader,
         forest: &Arc<Forest>,
         positions: &[Vec3],
         attributes: Arc<Vec<Attributes>>,
     ) -> Result<Self, GpuError> {
         let triangles = forest.triangles();
-        if size_of_val(&attributes[..]).max(triangles.len() * size_of::<Edges>()) as u64 > gpu.limits.max_buffer_size {
+        if size_of_val(&attributes[..]).max(triangles.len() * size_of::<TriangleEdges>()) as u64
+            > uploader.gpu.limits.max_buffer_size
+        {
             return Ok(Self {
-                pages: split(gpu, forest, positions, &attributes)?,
+                pages: split(uploader, forest, positions, &attributes)?,
                 forest: Arc::downgrade(forest),
                 attributes: Some(attributes),
             });
         }
-        let attribute_buffer = filled(gpu, BufferUsages::VERTEX, &attributes)?;
+        let attribute_buffer = uploader.buffer(BufferUsages::VERTEX, &attributes)?;
         drop(attributes);
-        let page = Page {
+        let page = MeshPage {
             triangles: 0..triangles.len() as u32,
-            positions: filled(gpu, BufferUsages::VERTEX, positions)?,
+            positions: uploader.buffer(BufferUsages::VERTEX, positions)?,
             attributes: attribute_buffer,
-            indices: filled(gpu, BufferUsages::INDEX, triangles)?,
+            indices: uploader.buffer(BufferUsages::INDEX, triangles)?,
             edges: None,
             renumbered: None,
         };
@@ -69,7 +70,7 @@ impl Mesh {
     /// Puts the triangles in the order of `forest`, and makes their edges if they are wanted.
     pub fn prepare(
         &mut self,
-        gpu: &Gpu,
+        uploader: &mut Uploader,
         forest: &Arc<Forest>,
         positions: &[Vec3],
         with_edges: bool,
@@ -77,16 +78,17 @@ impl Mesh {
         if std::mem::replace(&mut self.forest, Arc::downgrade(forest)).as_ptr() != Arc::as_ptr(forest) {
             if let Some(attributes) = &self.attributes {
                 self.pages.clear();
-                self.pages = split(gpu, forest, positions, attributes)?;
+                self.pages = split(uploader, forest, positions, attributes)?;
             } else {
                 let page = &mut self.pages[0];
                 (page.triangles, page.edges) = (0..forest.triangles().len() as u32, None);
-                page.indices = filled(gpu, BufferUsages::INDEX, forest.triangles())?;
+                page.indices = uploader.buffer(BufferUsages::INDEX, forest.triangles())?;
             }
         }
         for page in self.pages.iter_mut().filter(|page| with_edges && page.edges.is_none()) {
-            let edges: Vec<Edges> = page.triangle_indices(forest).iter().map(|&[a, b, c]| [a, b, b, c, c, a]).collect();
-            page.edges = Some(filled(gpu, BufferUsages::INDEX, &edges)?);
+            let edges: Vec<TriangleEdges> =
+                page.triangle_indices(forest).iter().map(|&[a, b, c]| [a, b, b, c, c, a]).collect();
+            page.edges = Some(uploader.buffer(BufferUsages::INDEX, &edges)?);
         }
         Ok(())
     }
@@ -116,9 +118,14 @@ impl Mesh {
     }
 }
 
-fn split(gpu: &Gpu, forest: &Forest, positions: &[Vec3], attributes: &[Attributes]) -> Result<Vec<Page>, GpuError> {
+fn split(
+    uploader: &mut Uploader,
+    forest: &Forest,
+    positions: &[Vec3],
+    attributes: &[Attributes],
+) -> Result<Vec<MeshPage>, GpuError> {
     // At worst, every corner has a vertex of its own.
-    let per_page = (gpu.limits.max_buffer_size as usize / (3 * size_of::<Attributes>())).max(1);
+    let per_page = (uploader.gpu.limits.max_buffer_size as usize / (3 * size_of::<Attributes>())).max(1);
     let mut numbers = vec![u32::MAX; positions.len()];
     let page = |(start, triangles): (usize, &[[u32; 3]])| {
         let mut vertices = Vec::new();
@@ -131,35 +138,16 @@ fn split(gpu: &Gpu, forest: &Forest, positions: &[Vec3], attributes: &[Attribute
         };
         let renumbered: Vec<[u32; 3]> = triangles.iter().map(|triangle| triangle.map(&mut renumber)).collect();
         vertices.iter().for_each(|&vertex| numbers[vertex] = u32::MAX);
-        Ok(Page {
+        Ok(MeshPage {
             triangles: start as u32..(start + triangles.len()) as u32,
-            positions: filled(
-                gpu,
-                BufferUsages::VERTEX,
-                &vertices.iter().map(|&vertex| positions[vertex]).collect::<Vec<_>>(),
-            )?,
-            attributes: filled(
-                gpu,
-                BufferUsages::VERTEX,
-                &vertices.iter().map(|&vertex| attributes[vertex]).collect::<Vec<_>>(),
-            )?,
-            indices: filled(gpu, BufferUsages::INDEX, &renumbered)?,
+            positions: uploader
+                .buffer(BufferUsages::VERTEX, &vertices.iter().map(|&vertex| positions[vertex]).collect::<Vec<_>>())?,
+            attributes: uploader
+                .buffer(BufferUsages::VERTEX, &vertices.iter().map(|&vertex| attributes[vertex]).collect::<Vec<_>>())?,
+            indices: uploader.buffer(BufferUsages::INDEX, &renumbered)?,
             edges: None,
             renumbered: Some(renumbered),
         })
     };
     (0..).step_by(per_page).zip(forest.triangles().chunks(per_page)).map(page).collect()
-}
-
-fn filled<T: bytemuck::Pod>(gpu: &Gpu, usage: BufferUsages, items: &[T]) -> Result<wgpu::Buffer, GpuError> {
-    let buffer = gpu.buffer("mesh", size_of_val(items) as u64, usage);
-    write(gpu, &buffer, items).map(|()| buffer)
-}
-
-fn write<T: bytemuck::Pod>(gpu: &Gpu, buffer: &wgpu::Buffer, items: &[T]) -> Result<(), GpuError> {
-    for (offset, bytes) in (0..).step_by(UPLOAD_BYTES).zip(bytemuck::cast_slice::<T, u8>(items).chunks(UPLOAD_BYTES)) {
-        gpu.queue.write_buffer(buffer, offset, bytes);
-        gpu.finish()?;
-    }
-    Ok(())
 }

@@ -1,32 +1,32 @@
-//! The back end: draws what a plan lists into a texture view that it is given.
+//! The back end of a frame. [`Renderer::draw`] records what a plan lists, and decides nothing.
 
-mod ambient_occlusion;
-mod backends;
-mod cameras;
-mod capture;
+// The path of a frame: the renderer opens each pass, and records its draws with their pipelines.
+mod renderer;
+
+mod passes;
+
+mod recorder;
+
+mod pipelines;
+mod shaders;
+
+// What lives on the device.
+mod bindings;
 mod gpu;
-mod layouts;
 mod level;
-mod light_tables;
 mod materials;
 mod mesh;
-mod passes;
-mod pictures;
-mod pipelines;
-mod progressive;
-mod recorder;
-mod renderer;
-mod shaders;
-mod streams;
 mod targets;
 mod timer;
 
-pub use backends::Backends;
-pub use capture::{Offscreen, PictureFormat};
-pub use gpu::{Gpu, GpuError};
+// Drawing with no window.
+mod offscreen;
+
+pub use bindings::{UniformLayout, uniform_layouts};
+pub use gpu::{Backends, Gpu, GpuError, SurfaceRetries};
 pub use level::{GpuLevel, SimplifiedMesh};
-pub use pictures::Output;
-pub use progressive::Progressive;
+pub use offscreen::{Offscreen, PictureFormat, Progressive};
 pub use renderer::Renderer;
 pub use shaders::{Program, ShaderError, Shaders};
-pub use timer::Timed;
+pub use targets::Output;
+pub use timer::SubmissionTimes;

@@ -1,29 +1,28 @@
 //! Render pipelines, each made when it is first used. A window uses them all while it loads.
 
-use super::gpu::DEPTH_FORMAT;
-use super::layouts::Layouts;
-use super::{Gpu, Program, Shaders};
+use super::bindings::Layouts;
+use super::gpu::{DEPTH_FORMAT, Gpu};
+use super::shaders::{Program, Shaders};
 use crate::frame::{Backfaces, Effects, Filtering, OverlayVertex, Quality, Shading, Style, Tonemap};
 use crate::level::{Attributes, Look, Transparency};
 use crate::lights::Falloff;
-use crate::lights::{FACE_NEAR, FACE_SPREAD, FACE_TEXELS};
 use std::collections::HashMap;
 use wgpu::{BlendState, ColorWrites, CompareFunction, PrimitiveTopology, VertexBufferLayout, VertexStepMode};
 
 /// What a material needs of the surface shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Features {
+pub(super) struct MaterialFeatures {
     transparency: Transparency,
     /// In the order of [`Look::maps`].
     maps: [bool; 5],
     specular: bool,
-    crisp: bool,
+    pixel_art: bool,
     unlit: bool,
     one_sided: bool,
 }
 
-impl Features {
-    pub fn new(look: &Look, is_crisp: bool, style: &Style) -> Self {
+impl MaterialFeatures {
+    pub fn new(look: &Look, is_pixel_art: bool, style: &Style) -> Self {
         let (is_lit, effects) = (style.shading == Shading::Lit, style.effects);
         let specular = effects.specular && look.specular != glam::Vec3::ZERO;
         // Debug shadings draw glass as if it were solid, and count every pixel of a cut-out as overdraw.
@@ -39,7 +38,7 @@ impl Features {
             transparency,
             maps: std::array::from_fn(|slot| wanted[slot] && maps[slot].is_some()),
             specular,
-            crisp: is_crisp && (effects.multisampling || effects.filtering == Filtering::AnisotropicInShader),
+            pixel_art: is_pixel_art && (effects.multisampling || effects.filtering == Filtering::AnisotropicInShader),
             unlit: look.is_unlit,
             one_sided: style.culls_backs_of(look),
         }
@@ -55,7 +54,7 @@ impl Features {
 
 /// What a depth pass leaves out of a triangle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Holes {
+pub(super) enum DepthHoles {
     None,
     Section,
     MaskAndSection,
@@ -63,9 +62,9 @@ pub(super) enum Holes {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Pipeline {
-    Surface(Style, Features),
+    Surface(Style, MaterialFeatures),
     Edges(Style),
-    Depth { samples: u32, holes: Holes, one_sided: bool },
+    Depth { samples: u32, holes: DepthHoles, one_sided: bool },
     Sky(Style),
     AmbientGather,
     AmbientBlur,
@@ -75,8 +74,8 @@ pub(super) enum Pipeline {
     Flat { samples: u32 },
 }
 
-/// A pipeline's description, less what all have in common.
-struct Description<'a> {
+/// A pipeline's state, less what all have in common.
+struct PipelineSpec<'a> {
     program: Program,
     vertex: &'static str,
     fragment: Option<&'static str>,
@@ -107,7 +106,7 @@ pub(super) struct Pipelines {
     device: wgpu::Device,
     format: wgpu::TextureFormat,
     copy_format: wgpu::TextureFormat,
-    has_stable_centroid: bool,
+    shades_pixel_art_per_sample: bool,
     shaders: Shaders,
     modules: HashMap<Program, wgpu::ShaderModule>,
     made: HashMap<Pipeline, wgpu::RenderPipeline>,
@@ -118,7 +117,7 @@ impl Pipelines {
         Self {
             device: gpu.device.clone(),
             copy_format: gpu.copy_format(format),
-            has_stable_centroid: gpu.profile.has_stable_centroid,
+            shades_pixel_art_per_sample: gpu.profile.shades_pixel_art_per_sample,
             format,
             shaders,
             modules: HashMap::new(),
@@ -128,7 +127,7 @@ impl Pipelines {
 
     pub fn get(&mut self, layouts: &Layouts, pipeline: Pipeline) -> &wgpu::RenderPipeline {
         if !self.made.contains_key(&pipeline) {
-            let made = self.make(self.description(layouts, pipeline));
+            let made = self.make(self.spec(layouts, pipeline));
             self.made.insert(pipeline, made);
         }
         &self.made[&pipeline]
@@ -138,7 +137,7 @@ impl Pipelines {
         self.made.len()
     }
 
-    /// The same pipelines from other shaders, along with one of every other kind, to show whether they fit.
+    /// The same pipelines from other shaders. One of every kind is made too, so that a mistake in any shader shows now.
     pub fn remade(&self, gpu: &Gpu, layouts: &Layouts, shaders: Shaders) -> Self {
         let mut remade = Self::new(gpu, self.format, shaders);
         let style = Style {
@@ -147,17 +146,17 @@ impl Pipelines {
             backfaces: Backfaces::Draw,
             falloff: Falloff::Range,
             tonemap: Tonemap::Neutral,
-            has_lamp_masks: true,
+            has_light_masks: true,
             has_section: false,
         };
         let surface = |transparency| {
             Pipeline::Surface(
                 style,
-                Features {
+                MaterialFeatures {
                     transparency,
                     maps: [true; 5],
                     specular: true,
-                    crisp: false,
+                    pixel_art: false,
                     unlit: false,
                     one_sided: false,
                 },
@@ -167,9 +166,9 @@ impl Pipelines {
             surface(Transparency::Solid),
             surface(Transparency::CutOut),
             Pipeline::Edges(style),
-            Pipeline::Depth { samples: 1, holes: Holes::None, one_sided: false },
-            Pipeline::Depth { samples: 1, holes: Holes::Section, one_sided: false },
-            Pipeline::Depth { samples: 1, holes: Holes::MaskAndSection, one_sided: false },
+            Pipeline::Depth { samples: 1, holes: DepthHoles::None, one_sided: false },
+            Pipeline::Depth { samples: 1, holes: DepthHoles::Section, one_sided: false },
+            Pipeline::Depth { samples: 1, holes: DepthHoles::MaskAndSection, one_sided: false },
             Pipeline::Sky(style),
             Pipeline::AmbientGather,
             Pipeline::AmbientBlur,
@@ -184,10 +183,10 @@ impl Pipelines {
         remade
     }
 
-    fn description<'a>(&self, layouts: &'a Layouts, pipeline: Pipeline) -> Description<'a> {
+    fn spec<'a>(&self, layouts: &'a Layouts, pipeline: Pipeline) -> PipelineSpec<'a> {
         // Alpha is never written, so that a picture or a window stays opaque.
         let color = |blend| Some(wgpu::ColorTargetState { format: self.format, blend, write_mask: ColorWrites::COLOR });
-        let base = Description {
+        let base = PipelineSpec {
             program: Program::Surface,
             vertex: "vertex",
             fragment: Some("fragment"),
@@ -202,7 +201,7 @@ impl Pipelines {
             samples: 1,
             alpha_to_coverage: false,
         };
-        let overlay = |base: Description<'a>, samples, vertex, depth| Description {
+        let overlay = |base: PipelineSpec<'a>, samples, vertex, depth| PipelineSpec {
             program: Program::Overlay,
             buffers: &OVERLAY_BUFFERS,
             color: color(Some(BlendState::ALPHA_BLENDING)),
@@ -221,16 +220,17 @@ impl Pipelines {
                     Transparency::Blended => Some(BlendState::ALPHA_BLENDING),
                     _ => None,
                 };
-                let [vertex, whole, cut_out] = match features.crisp && style.effects.multisampling {
-                    false => ["vertex", "whole_fragment", "cut_out_fragment"],
-                    true if self.has_stable_centroid => {
-                        ["centroid_vertex", "centroid_whole_fragment", "centroid_cut_out_fragment"]
+                let (program, vertex, fragment) = match features.pixel_art && style.effects.multisampling {
+                    false => (Program::Surface, "vertex", "fragment"),
+                    true if self.shades_pixel_art_per_sample => {
+                        (Program::SurfacePerSample, "per_sample_vertex", "per_sample_fragment")
                     }
-                    true => ["per_sample_vertex", "per_sample_whole_fragment", "per_sample_cut_out_fragment"],
+                    true => (Program::Surface, "centroid_vertex", "centroid_fragment"),
                 };
-                Description {
+                PipelineSpec {
+                    program,
                     vertex,
-                    fragment: Some(if is_cut_out { cut_out } else { whole }),
+                    fragment: Some(fragment),
                     groups: vec![Some(&layouts.camera), Some(&layouts.material), Some(&layouts.lighting)],
                     constants: surface_constants(&style, &features),
                     color: color(blend),
@@ -241,7 +241,7 @@ impl Pipelines {
                     ..base
                 }
             }
-            Pipeline::Edges(style) => Description {
+            Pipeline::Edges(style) => PipelineSpec {
                 vertex: "edge_vertex",
                 fragment: Some("edge_fragment"),
                 constants: vec![("SECTION", f64::from(style.has_section))],
@@ -250,23 +250,23 @@ impl Pipelines {
                 samples: style.effects.samples(),
                 ..base
             },
-            Pipeline::Depth { samples, holes, one_sided } => Description {
+            Pipeline::Depth { samples, holes, one_sided } => PipelineSpec {
                 program: Program::Depth,
-                vertex: if holes == Holes::None { "solid_vertex" } else { "masked_vertex" },
+                vertex: if holes == DepthHoles::None { "solid_vertex" } else { "masked_vertex" },
                 fragment: match holes {
-                    Holes::None => None,
-                    Holes::Section => Some("section_fragment"),
-                    Holes::MaskAndSection => Some("masked_fragment"),
+                    DepthHoles::None => None,
+                    DepthHoles::Section => Some("section_fragment"),
+                    DepthHoles::MaskAndSection => Some("masked_fragment"),
                 },
                 groups: [Some(&layouts.camera), Some(&layouts.material)]
-                    [..1 + usize::from(holes == Holes::MaskAndSection)]
+                    [..1 + usize::from(holes == DepthHoles::MaskAndSection)]
                     .into(),
                 color: None,
                 one_sided,
                 samples,
                 ..base
             },
-            Pipeline::Sky(style) => Description {
+            Pipeline::Sky(style) => PipelineSpec {
                 program: Program::Sky,
                 // Mesa 22 binds the wrong buffer if a layout has gaps.
                 groups: vec![Some(&layouts.camera), Some(&layouts.material), Some(&layouts.lighting)],
@@ -276,7 +276,7 @@ impl Pipelines {
                 samples: style.effects.samples(),
                 ..base
             },
-            Pipeline::AmbientGather | Pipeline::AmbientBlur => Description {
+            Pipeline::AmbientGather | Pipeline::AmbientBlur => PipelineSpec {
                 program: Program::AmbientOcclusion,
                 fragment: Some(if pipeline == Pipeline::AmbientGather { "gather" } else { "blur" }),
                 groups: vec![Some(&layouts.camera), Some(&layouts.filter), Some(&layouts.frame)],
@@ -285,7 +285,7 @@ impl Pipelines {
                 depth: None,
                 ..base
             },
-            Pipeline::Enlarge | Pipeline::Copy => Description {
+            Pipeline::Enlarge | Pipeline::Copy => PipelineSpec {
                 program: Program::Enlarge,
                 vertex: if pipeline == Pipeline::Enlarge { "enlarge_vertex" } else { "copy_vertex" },
                 groups: vec![Some(&layouts.camera), Some(&layouts.picture)],
@@ -294,7 +294,7 @@ impl Pipelines {
                 depth: None,
                 ..base
             },
-            Pipeline::Lines { samples, hidden } => Description {
+            Pipeline::Lines { samples, hidden } => PipelineSpec {
                 topology: PrimitiveTopology::LineList,
                 constants: vec![("OPACITY", if hidden { 0.05 } else { 1.0 })],
                 ..overlay(
@@ -308,49 +308,47 @@ impl Pipelines {
         }
     }
 
-    fn make(&mut self, description: Description) -> wgpu::RenderPipeline {
-        let module = &*self
-            .modules
-            .entry(description.program)
-            .or_insert_with(|| self.shaders.compile(&self.device, description.program));
+    fn make(&mut self, spec: PipelineSpec) -> wgpu::RenderPipeline {
+        let module =
+            &*self.modules.entry(spec.program).or_insert_with(|| self.shaders.compile(&self.device, spec.program));
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: None,
-            bind_group_layouts: &description.groups,
+            bind_group_layouts: &spec.groups,
             immediate_size: 0,
         });
-        let options = wgpu::PipelineCompilationOptions { constants: &description.constants, ..Default::default() };
-        let targets = Vec::from_iter(description.color.map(Some));
+        let options = wgpu::PipelineCompilationOptions { constants: &spec.constants, ..Default::default() };
+        let targets = Vec::from_iter(spec.color.map(Some));
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: description.fragment,
+            label: spec.fragment,
             layout: Some(&layout),
             vertex: wgpu::VertexState {
                 module,
-                entry_point: Some(description.vertex),
+                entry_point: Some(spec.vertex),
                 compilation_options: options.clone(),
-                buffers: description.buffers,
+                buffers: spec.buffers,
             },
-            fragment: description.fragment.map(|entry| wgpu::FragmentState {
+            fragment: spec.fragment.map(|entry| wgpu::FragmentState {
                 module,
                 entry_point: Some(entry),
                 compilation_options: options,
                 targets: &targets,
             }),
             primitive: wgpu::PrimitiveState {
-                topology: description.topology,
-                cull_mode: description.one_sided.then_some(wgpu::Face::Back),
+                topology: spec.topology,
+                cull_mode: spec.one_sided.then_some(wgpu::Face::Back),
                 ..Default::default()
             },
-            depth_stencil: description.depth.map(|compare| wgpu::DepthStencilState {
+            depth_stencil: spec.depth.map(|compare| wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
-                depth_write_enabled: Some(description.writes_depth),
+                depth_write_enabled: Some(spec.writes_depth),
                 depth_compare: Some(compare),
                 stencil: Default::default(),
                 bias: Default::default(),
             }),
             multisample: wgpu::MultisampleState {
-                count: description.samples,
+                count: spec.samples,
                 mask: !0,
-                alpha_to_coverage_enabled: description.alpha_to_coverage,
+                alpha_to_coverage_enabled: spec.alpha_to_coverage,
             },
             multiview_mask: None,
             cache: None,
@@ -359,27 +357,23 @@ impl Pipelines {
 }
 
 /// The `override` values of surface.wgsl and the files before it.
-fn surface_constants(style: &Style, features: &Features) -> Vec<(&'static str, f64)> {
+fn surface_constants(style: &Style, features: &MaterialFeatures) -> Vec<(&'static str, f64)> {
     let maps = ["COLOR_MAP", "MASK", "NORMAL_MAP", "SPECULAR_MAP", "EMISSIVE_MAP"].into_iter().zip(features.maps);
     let switches = [
         ("TONEMAP", style.tonemap == Tonemap::Neutral),
         ("INVERSE_SQUARE", style.falloff == Falloff::InverseSquare),
-        ("LAMP_MASKS", style.has_lamp_masks),
+        ("LIGHT_MASKS", style.has_light_masks),
         ("SHADOWS", style.effects.shadows),
         ("SPECULAR", features.specular),
         ("AMBIENT_OCCLUSION", style.effects.ambient_occlusion && features.transparency != Transparency::Blended),
         ("MULTISAMPLED", style.effects.multisampling),
-        ("CRISP", features.crisp),
+        ("PIXEL_ART", features.pixel_art),
+        ("CUT_OUT", features.transparency == Transparency::CutOut),
         ("UNLIT_MATERIAL", features.unlit),
-        ("OWN_ANISOTROPY", style.effects.filtering == Filtering::AnisotropicInShader && !features.crisp),
+        ("SHADER_ANISOTROPY", style.effects.filtering == Filtering::AnisotropicInShader && !features.pixel_art),
         ("SECTION", style.has_section),
         ("HIGHLIGHT_BACK_FACES", style.backfaces == Backfaces::Highlight),
     ];
-    let numbers = [
-        ("SHADING", f64::from(style.shading as u32)),
-        ("FACE_TEXELS", FACE_TEXELS.into()),
-        ("FACE_SPREAD", FACE_SPREAD.into()),
-        ("FACE_NEAR", FACE_NEAR.into()),
-    ];
-    maps.chain(switches).map(|(name, is_on)| (name, f64::from(is_on))).chain(numbers).collect()
+    let switches = maps.chain(switches).map(|(name, is_on)| (name, f64::from(is_on)));
+    switches.chain([("SHADING", f64::from(style.shading as u32))]).collect()
 }

@@ -1,32 +1,33 @@
 //! Recording a pass's draw calls, with as few changes of state as their order allows.
 
-use super::GpuLevel;
-use super::layouts::Layouts;
-use super::mesh::Page;
-use super::pipelines::{Features, Holes, Pipeline, Pipelines};
-use super::streams::{StreamBuffer, Streams};
-use crate::frame::{DrawCall, FramePlan, Pass, PassPlan, Source, TriangleRun};
+use super::bindings::Layouts;
+use super::gpu::Gpu;
+use super::level::GpuLevel;
+use super::mesh::MeshPage;
+use super::pipelines::{DepthHoles, MaterialFeatures, Pipeline, Pipelines};
+use crate::frame::{DrawCall, FramePlan, IndexSource, MeshKind, Pass, PassPlan, TriangleRun};
 use crate::level::Transparency;
 use std::ops::Range;
-use wgpu::IndexFormat;
+use wgpu::{BufferUsages, IndexFormat};
 
-/// Which index buffer is bound.
+/// What the indices of a draw join.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Indices {
+enum Topology {
     Triangles,
     Edges,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct BoundPage {
-    source: Source,
+    mesh: MeshKind,
+    source: IndexSource,
     page: usize,
-    indices: Indices,
+    topology: Topology,
 }
 
 /// What is bound in a pass.
 #[derive(Default)]
-pub(super) struct Bound {
+pub(super) struct BoundState {
     pipeline: Option<Pipeline>,
     group: Option<u32>,
     page: Option<BoundPage>,
@@ -36,10 +37,10 @@ pub(super) struct Recorder<'a> {
     pub pass: wgpu::RenderPass<'a>,
     pub pipelines: &'a mut Pipelines,
     pub layouts: &'a Layouts,
-    pub streams: &'a Streams,
+    pub streams: &'a StreamBuffers,
     pub level: &'a GpuLevel,
     pub plan: &'a FramePlan,
-    pub bound: Bound,
+    pub bound: BoundState,
 }
 
 impl Recorder<'_> {
@@ -52,23 +53,26 @@ impl Recorder<'_> {
                     let look = &materials.looks[run.group as usize];
                     let masked = look.transparency == Transparency::CutOut;
                     let one_sided = style.culls_backs_of(look) && !matches!(pass, Pass::Shadow { .. });
-                    let unmasked = if style.has_section { Holes::Section } else { Holes::None };
-                    let holes = if masked { Holes::MaskAndSection } else { unmasked };
+                    let unmasked = if style.has_section { DepthHoles::Section } else { DepthHoles::None };
+                    let holes = if masked { DepthHoles::MaskAndSection } else { unmasked };
                     self.use_pipeline(Pipeline::Depth { samples, holes, one_sided });
                     if masked {
                         self.use_group(run.group);
                     }
-                    self.draw(run, Indices::Triangles);
+                    self.draw(run, Topology::Triangles);
                 }
                 DrawCall::Surface(run) => {
                     let look = &materials.looks[run.group as usize];
-                    self.use_pipeline(Pipeline::Surface(style, Features::new(look, materials.is_crisp(look), &style)));
+                    self.use_pipeline(Pipeline::Surface(
+                        style,
+                        MaterialFeatures::new(look, materials.is_pixel_art(look), &style),
+                    ));
                     self.use_group(run.group);
-                    self.draw(run, Indices::Triangles);
+                    self.draw(run, Topology::Triangles);
                 }
                 DrawCall::Edges(run) => {
                     self.use_pipeline(Pipeline::Edges(style));
-                    self.draw(run, Indices::Edges);
+                    self.draw(run, Topology::Edges);
                 }
                 DrawCall::Sky => {
                     self.use_group(0);
@@ -89,7 +93,7 @@ impl Recorder<'_> {
         }
         // On OpenGL, wgpu resolves MSAA with the last scissor still on, which would resolve only this band.
         if *pass == Pass::Color && rows.is_some() {
-            let size = self.plan.view.size();
+            let size = self.plan.views.drawn.size();
             self.pass.set_scissor_rect(0, 0, size.x, size.y);
         }
     }
@@ -107,26 +111,27 @@ impl Recorder<'_> {
         }
     }
 
-    fn draw(&mut self, run: &TriangleRun, indices: Indices) {
-        let (level, listed) = (self.level, self.plan.listed.of(run.source));
-        let mesh = match run.source {
-            Source::Exact | Source::ListedExact => &level.mesh,
-            Source::Simplified | Source::ListedSimplified => {
+    fn draw(&mut self, run: &TriangleRun, topology: Topology) {
+        let level = self.level;
+        let mesh = match run.mesh {
+            MeshKind::Exact => &level.mesh,
+            MeshKind::Simplified => {
                 level.simplified.as_ref().expect("a hierarchy is uploaded before it is planned with")
             }
         };
+        let chosen = self.plan.indices.of(run.mesh);
         let mut draw = |page: usize, triangles: Range<u32>| {
-            self.use_page(&mesh.pages[page], BoundPage { source: run.source, page, indices });
-            let corners = if indices == Indices::Edges { 6 } else { 3 };
+            self.use_page(&mesh.pages[page], BoundPage { mesh: run.mesh, source: run.indices, page, topology });
+            let corners = if topology == Topology::Edges { 6 } else { 3 };
             // The tag reaches the shader as the instance index.
             self.pass.draw_indexed(triangles.start * corners..triangles.end * corners, 0, run.tag..run.tag + 1);
         };
-        let Some(listed) = listed else {
+        if run.indices == IndexSource::Static {
             return mesh.locate(&run.triangles).for_each(|(page, triangles)| draw(page, triangles));
-        };
+        }
         let mut start = run.triangles.start;
         for triangles in
-            listed[start as usize..run.triangles.end as usize].chunk_by(|&a, &b| mesh.page_of(a) == mesh.page_of(b))
+            chosen[start as usize..run.triangles.end as usize].chunk_by(|&a, &b| mesh.page_of(a) == mesh.page_of(b))
         {
             let end = start + triangles.len() as u32;
             draw(mesh.page_of(triangles[0]), start..end);
@@ -134,15 +139,17 @@ impl Recorder<'_> {
         }
     }
 
-    fn use_page(&mut self, page: &Page, bound: BoundPage) {
+    fn use_page(&mut self, page: &MeshPage, bound: BoundPage) {
         if self.bound.page.replace(bound) != Some(bound) {
             self.pass.set_vertex_buffer(0, page.positions.slice(..));
             self.pass.set_vertex_buffer(1, page.attributes.slice(..));
-            let buffer = match bound.indices {
-                _ if bound.source == Source::ListedExact => &self.streams.exact.buffer,
-                _ if bound.source == Source::ListedSimplified => &self.streams.simplified.buffer,
-                Indices::Triangles => &page.indices,
-                Indices::Edges => page.edges.as_ref().expect("a wireframe's edges are made before it is recorded"),
+            let buffer = match (bound.source, bound.mesh, bound.topology) {
+                (IndexSource::PerFrame, MeshKind::Exact, _) => &self.streams.exact.buffer,
+                (IndexSource::PerFrame, MeshKind::Simplified, _) => &self.streams.simplified.buffer,
+                (IndexSource::Static, _, Topology::Triangles) => &page.indices,
+                (IndexSource::Static, _, Topology::Edges) => {
+                    page.edges.as_ref().expect("a wireframe's edges are made before it is recorded")
+                }
             };
             self.pass.set_index_buffer(buffer.slice(..), IndexFormat::Uint32);
         }
@@ -157,6 +164,52 @@ impl Recorder<'_> {
     fn use_group(&mut self, group: u32) {
         if self.bound.group.replace(group) != Some(group) {
             self.pass.set_bind_group(1, &self.level.materials.bind_groups[group as usize], &[]);
+        }
+    }
+}
+
+/// The geometry that is written anew for each frame.
+pub(super) struct StreamBuffers {
+    /// The plan's own indices, each numbered as in its own page.
+    pub exact: StreamBuffer,
+    pub simplified: StreamBuffer,
+    pub lines: StreamBuffer,
+    pub shapes: StreamBuffer,
+}
+
+impl StreamBuffers {
+    pub fn new(gpu: &Gpu) -> Self {
+        let [exact, simplified] = [BufferUsages::INDEX; 2].map(|usage| StreamBuffer::new(gpu, usage));
+        let [lines, shapes] = [BufferUsages::VERTEX; 2].map(|usage| StreamBuffer::new(gpu, usage));
+        Self { exact, simplified, lines, shapes }
+    }
+
+    pub fn write(&mut self, gpu: &Gpu, level: &GpuLevel, plan: &FramePlan) {
+        self.exact.write(gpu, bytemuck::cast_slice(&level.mesh.corners(&plan.mesh.forest, &plan.indices.exact)));
+        if let Some((on_gpu, mesh)) = level.simplified.as_ref().zip(plan.simplified.as_ref()) {
+            self.simplified.write(gpu, bytemuck::cast_slice(&on_gpu.corners(&mesh.forest, &plan.indices.simplified)));
+        }
+        self.lines.write(gpu, bytemuck::cast_slice(&plan.overlays.lines));
+        self.shapes.write(gpu, bytemuck::cast_slice(&plan.overlays.shapes));
+    }
+}
+
+/// A buffer that is written every frame, and grows to fit.
+pub(super) struct StreamBuffer {
+    pub buffer: wgpu::Buffer,
+}
+
+impl StreamBuffer {
+    fn new(gpu: &Gpu, usage: wgpu::BufferUsages) -> Self {
+        Self { buffer: gpu.buffer("stream", 1024, usage) }
+    }
+
+    fn write(&mut self, gpu: &Gpu, bytes: &[u8]) {
+        if bytes.len() as u64 > self.buffer.size() {
+            self.buffer = gpu.buffer("stream", bytes.len().next_power_of_two() as u64, self.buffer.usage());
+        }
+        if !bytes.is_empty() {
+            gpu.queue.write_buffer(&self.buffer, 0, bytes);
         }
     }
 }

@@ -1,17 +1,23 @@
 //! The WGSL files, embedded or from a folder, and the programs that are made of them.
 
+use super::bindings::TABLE_WIDTH;
+use crate::frame::{DIGIT_GLYPHS, PALETTE, Shading, name_of};
+use crate::lights::{FACE_NEAR, FACE_SPREAD, FACE_TEXELS};
+use clap::ValueEnum;
 use std::path::Path;
 
 macro_rules! embedded {
     ($($name:literal),+) => {
-        [$(File { name: $name, text: include_str!(concat!("../../shaders/", $name)).into() }),+]
+        [$(ShaderFile { name: $name, text: include_str!(concat!("../../shaders/", $name)).into() }),+]
     };
 }
 
-/// A shader module: some of the files, joined.
+/// A shader module: some of the files, joined, and the constants that they share with Rust.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
     Surface,
+    /// It stands apart, since a device that cannot shade single samples refuses any module that does.
+    SurfacePerSample,
     Depth,
     Sky,
     AmbientOcclusion,
@@ -20,19 +26,50 @@ pub enum Program {
 }
 
 impl Program {
-    pub const ALL: [Self; 6] =
-        [Self::Surface, Self::Depth, Self::Sky, Self::AmbientOcclusion, Self::Overlay, Self::Enlarge];
+    pub const ALL: [Self; 7] = [
+        Self::Surface,
+        Self::SurfacePerSample,
+        Self::Depth,
+        Self::Sky,
+        Self::AmbientOcclusion,
+        Self::Overlay,
+        Self::Enlarge,
+    ];
 
-    fn files(self) -> &'static [&'static str] {
-        match self {
-            Self::Surface => &["camera.wgsl", "material.wgsl", "frame.wgsl", "lighting.wgsl", "surface.wgsl"],
-            Self::Depth => &["camera.wgsl", "material.wgsl", "depth.wgsl"],
-            Self::Sky => &["camera.wgsl", "frame.wgsl", "sky.wgsl"],
-            Self::AmbientOcclusion => &["camera.wgsl", "frame.wgsl", "ambient_occlusion.wgsl"],
-            Self::Overlay => &["camera.wgsl", "overlay.wgsl"],
-            Self::Enlarge => &["camera.wgsl", "enlarge.wgsl"],
-        }
+    fn files(self) -> Vec<&'static str> {
+        let lit = ["lighting.wgsl", "clusters.wgsl", "shadows.wgsl", "frame.wgsl", "material.wgsl", "debug.wgsl"];
+        let own: &[&str] = match self {
+            Self::Surface => &[&lit[..], &["surface.wgsl"]].concat(),
+            Self::SurfacePerSample => &[&lit[..], &["surface.wgsl", "per_sample.wgsl"]].concat(),
+            Self::Depth => &["material.wgsl", "depth.wgsl"],
+            Self::Sky => &["frame.wgsl", "sky.wgsl"],
+            Self::AmbientOcclusion => &["frame.wgsl", "ambient_occlusion.wgsl"],
+            Self::Overlay => &["overlay.wgsl"],
+            Self::Enlarge => &["enlarge.wgsl"],
+        };
+        [&["camera.wgsl"], own].concat()
     }
+}
+
+/// The WGSL declarations of the constants that both languages need, so that the two cannot drift apart.
+fn shared_constants() -> String {
+    let shading = |shading: &Shading| {
+        format!("const SHADING_{} = {}u;\n", name_of(shading).to_uppercase().replace('-', "_"), *shading as u32)
+    };
+    let shadings: String = Shading::value_variants().iter().map(shading).collect();
+    let palette = PALETTE.map(|[red, green, blue]| format!("vec3f({red}, {green}, {blue}) / 255.0")).join(", ");
+    let glyphs = DIGIT_GLYPHS.map(|glyph| format!("{glyph}u")).join(", ");
+    format!(
+        "const FACE_TEXELS: f32 = {FACE_TEXELS};
+        const FACE_SPREAD: f32 = {FACE_SPREAD};
+        const FACE_NEAR: f32 = {FACE_NEAR};
+        const TABLE_WIDTH = {TABLE_WIDTH}u;
+        const PALETTE = array({palette});
+        const PALETTE_LAST = {last}u;
+        const DIGIT_GLYPHS = array({glyphs});
+        {shadings}",
+        last = PALETTE.len() - 1,
+    )
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -40,14 +77,14 @@ impl Program {
 pub struct ShaderError(String);
 
 #[derive(Clone)]
-struct File {
+struct ShaderFile {
     name: &'static str,
     text: String,
 }
 
 #[derive(Clone)]
 pub struct Shaders {
-    files: Vec<File>,
+    files: Vec<ShaderFile>,
     is_embedded: bool,
 }
 
@@ -58,7 +95,11 @@ impl Shaders {
             "material.wgsl",
             "frame.wgsl",
             "lighting.wgsl",
+            "clusters.wgsl",
+            "shadows.wgsl",
             "surface.wgsl",
+            "per_sample.wgsl",
+            "debug.wgsl",
             "depth.wgsl",
             "sky.wgsl",
             "ambient_occlusion.wgsl",
@@ -111,7 +152,7 @@ impl Shaders {
 
     pub(super) fn compile(&self, device: &wgpu::Device, program: Program) -> wgpu::ShaderModule {
         let descriptor = wgpu::ShaderModuleDescriptor {
-            label: program.files().last().copied(),
+            label: program.files().pop(),
             source: wgpu::ShaderSource::Wgsl(self.source(program).into()),
         };
         if !self.is_embedded {
@@ -124,12 +165,13 @@ impl Shaders {
         unsafe { device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked()) }
     }
 
-    fn parts(&self, program: Program) -> impl Iterator<Item = &File> {
-        program.files().iter().filter_map(|&name| self.files.iter().find(|file| file.name == name))
+    fn parts(&self, program: Program) -> impl Iterator<Item = &ShaderFile> {
+        program.files().into_iter().filter_map(|name| self.files.iter().find(|file| file.name == name))
     }
 
+    /// The constants come last, so that they shift no file's line numbers.
     fn source(&self, program: Program) -> String {
-        self.parts(program).flat_map(|file| [&file.text, "\n"]).collect()
+        self.parts(program).flat_map(|file| [&file.text, "\n"]).collect::<String>() + &shared_constants()
     }
 
     fn locate(&self, program: Program, location: Option<naga::SourceLocation>, cause: &str) -> ShaderError {

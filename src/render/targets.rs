@@ -1,74 +1,60 @@
 //! The textures that passes draw into.
 
-use super::gpu::DEPTH_FORMAT;
-use super::{Gpu, GpuError};
+use super::bindings::Layouts;
+use super::gpu::{DEPTH_FORMAT, Gpu, texture_2d};
+use crate::frame::FramePlan;
 use crate::lights::FACE_TEXELS;
 use glam::UVec2;
-use wgpu::{TextureFormat, TextureUsages};
+use wgpu::BindingResource::TextureView;
+use wgpu::{BindingResource, FilterMode, TextureFormat, TextureUsages};
 
-/// A plain 2D texture: one layer, one mipmap, one sample.
-pub(super) fn plain(
-    label: &'static str,
-    size: UVec2,
-    format: TextureFormat,
-    usage: TextureUsages,
-) -> wgpu::TextureDescriptor<'static> {
-    wgpu::TextureDescriptor {
-        label: Some(label),
-        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage,
-        view_formats: &[],
-    }
-}
-
-pub(super) fn view(gpu: &Gpu, descriptor: &wgpu::TextureDescriptor) -> wgpu::TextureView {
-    gpu.device.create_texture(descriptor).create_view(&Default::default())
-}
-
-impl Gpu {
-    /// A surface that finds no memory loses the device, where a texture only fails. So a texture goes first.
-    pub fn check_room_for_surface(&self, size: UVec2) -> Result<(), GpuError> {
-        // A swap chain's images, and the copies that a driver may keep of them.
-        const IMAGES: u32 = 6;
-        let mut descriptor = plain("room", size, TextureFormat::Rgba8Unorm, TextureUsages::COPY_DST);
-        descriptor.size.depth_or_array_layers = IMAGES;
-        self.attempt(|| self.device.create_texture(&descriptor).destroy())
-    }
-}
-
-/// What the colour pass needs beside the view that it is given.
+/// All that a frame draws into, beside its [`Output`].
+///
+/// Each has the full size. A draft takes only a corner of them, so a change of scale allocates nothing.
 pub(super) struct Targets {
-    pub size: UVec2,
-    pub samples: u32,
+    format: TextureFormat,
     pub depth: wgpu::TextureView,
+    /// With MSAA, the colour pass draws here and resolves to the output.
     pub multisampled: Option<wgpu::TextureView>,
+    pub shadow_maps: ShadowMaps,
+    pub ambient_occlusion: Option<AmbientOcclusion>,
+    pub pictures: Option<Pictures>,
 }
 
 impl Targets {
-    pub fn new(gpu: &Gpu, size: UVec2, samples: u32, format: TextureFormat) -> Self {
-        let target = |label, format| {
-            view(
-                gpu,
-                &wgpu::TextureDescriptor {
-                    sample_count: samples,
-                    ..plain(label, size, format, TextureUsages::RENDER_ATTACHMENT)
-                },
-            )
-        };
-        Self {
-            size,
-            samples,
-            depth: target("depth", DEPTH_FORMAT),
-            multisampled: (samples > 1).then(|| target("samples", format)),
+    pub fn new(gpu: &Gpu, format: TextureFormat) -> Self {
+        let (depth, shadow_maps) = (attachment(gpu, UVec2::ONE, 1, DEPTH_FORMAT), ShadowMaps::new(gpu, 0));
+        Self { format, depth, multisampled: None, shadow_maps, ambient_occlusion: None, pictures: None }
+    }
+
+    /// Allocates whatever does not fit the plan.
+    pub fn fit(&mut self, gpu: &Gpu, layouts: &Layouts, plan: &FramePlan, with_pictures: bool) {
+        let (size, effects, depth) = (plan.views.full.size(), plan.style.effects, self.depth.texture());
+        if (UVec2::new(depth.width(), depth.height()), depth.sample_count()) != (size, effects.samples()) {
+            self.depth = attachment(gpu, size, effects.samples(), DEPTH_FORMAT);
+            self.multisampled = effects.multisampling.then(|| attachment(gpu, size, effects.samples(), self.format));
         }
+        let kept = self.ambient_occlusion.take().filter(|textures| textures.size == size);
+        self.ambient_occlusion =
+            effects.ambient_occlusion.then(|| kept.unwrap_or_else(|| AmbientOcclusion::new(gpu, layouts, size)));
+        if self.shadow_maps.slots != plan.lights.shadow_slots {
+            self.shadow_maps = ShadowMaps::new(gpu, plan.lights.shadow_slots);
+        }
+        let kept = self.pictures.take().filter(|pictures| pictures.size == size);
+        self.pictures = kept.or_else(|| with_pictures.then(|| Pictures::new(gpu, layouts, size, self.format)));
+    }
+
+    pub fn pictures(&self) -> &Pictures {
+        self.pictures.as_ref().expect("they are made for a window, and for a plan that is enlarged")
     }
 }
 
-/// Six layers for each lamp that has a shadow.
+fn attachment(gpu: &Gpu, size: UVec2, sample_count: u32, format: TextureFormat) -> wgpu::TextureView {
+    let descriptor = texture_2d("attachment", size, format, TextureUsages::RENDER_ATTACHMENT);
+    gpu.texture_view(&wgpu::TextureDescriptor { sample_count, ..descriptor })
+}
+
+/// Six layers for each light that has a shadow.
 pub(super) struct ShadowMaps {
     pub slots: usize,
     pub all: wgpu::TextureView,
@@ -77,7 +63,7 @@ pub(super) struct ShadowMaps {
 impl ShadowMaps {
     pub fn new(gpu: &Gpu, slots: usize) -> Self {
         let side = if slots == 0 { 1 } else { FACE_TEXELS };
-        let mut descriptor = plain(
+        let mut descriptor = texture_2d(
             "shadow maps",
             UVec2::splat(side),
             DEPTH_FORMAT,
@@ -85,7 +71,7 @@ impl ShadowMaps {
         );
         // OpenGL would take one layer for a plain texture, and a multiple of six for a cube map.
         descriptor.size.depth_or_array_layers = (slots as u32 * 6 + 1).max(2);
-        Self { slots, all: view(gpu, &descriptor) }
+        Self { slots, all: gpu.texture_view(&descriptor) }
     }
 
     pub fn layer(&self, layer: u32) -> wgpu::TextureView {
@@ -95,5 +81,96 @@ impl ShadowMaps {
             array_layer_count: Some(1),
             ..Default::default()
         })
+    }
+}
+
+/// The textures of ambient occlusion: depth, a noisy estimate, and that estimate blurred.
+pub(super) struct AmbientOcclusion {
+    pub size: UVec2,
+    pub depth: wgpu::TextureView,
+    pub gather: FilterStep,
+    pub blur: FilterStep,
+}
+
+pub(super) struct FilterStep {
+    pub inputs: wgpu::BindGroup,
+    pub output: wgpu::TextureView,
+}
+
+impl AmbientOcclusion {
+    pub fn new(gpu: &Gpu, layouts: &Layouts, size: UVec2) -> Self {
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
+        let [depth, noisy, blurred] = [DEPTH_FORMAT, TextureFormat::R8Unorm, TextureFormat::R8Unorm]
+            .map(|format| gpu.texture_view(&texture_2d("ambient occlusion", size, format, usage)));
+        let step = |input: &wgpu::TextureView, output: &wgpu::TextureView| FilterStep {
+            inputs: gpu.bind(&layouts.filter, [TextureView(&depth), TextureView(input)]),
+            output: output.clone(),
+        };
+        Self { size, gather: step(&blurred, &noisy), blur: step(&noisy, &blurred), depth }
+    }
+}
+
+/// A texture to draw a frame into.
+#[derive(Clone)]
+pub struct Output {
+    /// In the renderer's sRGB format.
+    pub view: wgpu::TextureView,
+    /// In [`Gpu::copy_format`].
+    pub(super) copy_view: wgpu::TextureView,
+}
+
+impl Output {
+    /// The texture must allow both formats as views.
+    pub fn of(gpu: &Gpu, texture: &wgpu::Texture, format: TextureFormat) -> Self {
+        let [view, copy_view] = [format, gpu.copy_format(format)].map(|format| {
+            texture.create_view(&wgpu::TextureViewDescriptor { format: Some(format), ..Default::default() })
+        });
+        Self { view, copy_view }
+    }
+
+    pub(super) fn new(gpu: &Gpu, size: UVec2, format: TextureFormat, usage: TextureUsages) -> Self {
+        let view_formats = &Vec::from_iter(Some(gpu.copy_format(format)).filter(|&other| other != format));
+        let descriptor = wgpu::TextureDescriptor {
+            view_formats,
+            ..texture_2d("picture", size, format, usage | TextureUsages::RENDER_ATTACHMENT)
+        };
+        Self::of(gpu, &gpu.device.create_texture(&descriptor), format)
+    }
+}
+
+/// An output that a later pass can read.
+pub(super) struct Picture {
+    pub output: Output,
+    pub filtered: wgpu::BindGroup,
+    pub unfiltered: wgpu::BindGroup,
+}
+
+/// The finished pictures that the renderer keeps for itself.
+pub(super) struct Pictures {
+    pub size: UVec2,
+    /// A draft before it is enlarged, or an exact picture while its slices are drawn.
+    pub scratch: Picture,
+    /// What the window shows while it draws nothing new.
+    pub kept: Picture,
+    pub overlay_depth: wgpu::TextureView,
+}
+
+impl Pictures {
+    pub fn new(gpu: &Gpu, layouts: &Layouts, size: UVec2, format: TextureFormat) -> Self {
+        let picture = || {
+            let output = Output::new(gpu, size, format, TextureUsages::TEXTURE_BINDING);
+            let [filtered, unfiltered] = [FilterMode::Linear, FilterMode::Nearest].map(|filter| {
+                let descriptor =
+                    wgpu::SamplerDescriptor { mag_filter: filter, min_filter: filter, ..Default::default() };
+                let sampler = gpu.device.create_sampler(&descriptor);
+                gpu.bind(
+                    &layouts.picture,
+                    [BindingResource::TextureView(&output.copy_view), BindingResource::Sampler(&sampler)],
+                )
+            });
+            Picture { output, filtered, unfiltered }
+        };
+        let overlay_depth = attachment(gpu, size, 1, DEPTH_FORMAT);
+        Self { size, scratch: picture(), kept: picture(), overlay_depth }
     }
 }

@@ -1,6 +1,6 @@
 //! Timing every pass by the device's own clock. Results are collected when they are ready, and never waited for.
 
-use super::Gpu;
+use super::gpu::Gpu;
 use crate::frame::{Detail, PassKind, PassPlan, PassTimes};
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -8,20 +8,20 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use wgpu::BufferUsages;
 
 /// A start and an end for each kind of pass.
-const STAMPS: u32 = 16;
-const STAMP_BYTES: u64 = size_of::<u64>() as u64;
+const QUERIES: u32 = 16;
+const QUERY_BYTES: u64 = size_of::<u64>() as u64;
 /// While this many submissions are unread, further ones go untimed.
 const MOST_PENDING: usize = 8;
 
 /// What one submission cost.
-pub struct Timed {
+pub struct SubmissionTimes {
     pub detail: Detail,
     /// `None` if the driver gave no real timestamps, as Metal may not.
     pub passes: Option<PassTimes>,
 }
 
 /// The timestamps of one submission.
-pub(super) struct Stamps {
+pub(super) struct Timestamps {
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
     readable: wgpu::Buffer,
@@ -32,14 +32,14 @@ pub(super) struct Stamps {
 
 #[derive(Default)]
 pub(super) struct Timer {
-    free: Vec<Stamps>,
-    pending: VecDeque<Stamps>,
+    free: Vec<Timestamps>,
+    pending: VecDeque<Timestamps>,
 }
 
-impl Stamps {
+impl Timestamps {
     fn new(gpu: &Gpu) -> Self {
-        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: STAMPS };
-        let buffer = |usage| gpu.buffer("timestamps", u64::from(STAMPS) * STAMP_BYTES, usage);
+        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: QUERIES };
+        let buffer = |usage| gpu.buffer("timestamps", u64::from(QUERIES) * QUERY_BYTES, usage);
         Self {
             queries: gpu.device.create_query_set(&descriptor),
             resolved: buffer(BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
@@ -66,46 +66,48 @@ impl Stamps {
     pub fn resolve(&self, encoder: &mut wgpu::CommandEncoder) {
         let count = 2 * self.kinds.len() as u32;
         encoder.resolve_query_set(&self.queries, 0..count, &self.resolved, 0);
-        encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, u64::from(count) * STAMP_BYTES);
+        encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, u64::from(count) * QUERY_BYTES);
     }
 
     fn read(&self, gpu: &Gpu) -> Option<PassTimes> {
-        let stamps: Vec<[u64; 2]> = bytemuck::pod_collect_to_vec(&self.readable.get_mapped_range(..).ok()?[..]);
+        let timestamps: Vec<[u64; 2]> = bytemuck::pod_collect_to_vec(&self.readable.get_mapped_range(..).ok()?[..]);
         self.readable.unmap();
         let tick = f64::from(gpu.queue.get_timestamp_period()) / 1e6;
         let time = |(&kind, [start, end]): (&PassKind, [u64; 2])| {
             (start > 0 && end >= start).then(|| (kind, (end - start) as f64 * tick))
         };
-        self.kinds.iter().zip(stamps).map(time).collect()
+        self.kinds.iter().zip(timestamps).map(time).collect()
     }
 }
 
 impl Timer {
     /// `None` if the device has no timestamps, or is far behind.
-    pub fn begin(&mut self, gpu: &Gpu, passes: &[PassPlan], detail: Detail) -> Option<Stamps> {
+    pub fn begin(&mut self, gpu: &Gpu, passes: &[PassPlan], detail: Detail) -> Option<Timestamps> {
         let is_timed =
             gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) && self.pending.len() < MOST_PENDING;
-        let stamps = is_timed.then(|| self.free.pop().unwrap_or_else(|| Stamps::new(gpu)))?;
+        let timestamps = is_timed.then(|| self.free.pop().unwrap_or_else(|| Timestamps::new(gpu)))?;
         let mut kinds: Vec<PassKind> = passes.iter().map(|pass| pass.pass.kind()).collect();
         kinds.dedup();
-        Some(Stamps { kinds, detail, ..stamps })
+        Some(Timestamps { kinds, detail, ..timestamps })
     }
 
-    /// Takes back the stamps of what has just been submitted.
-    pub fn end(&mut self, stamps: Stamps) {
-        let is_ready = stamps.is_ready.clone();
-        stamps.readable.map_async(wgpu::MapMode::Read, .., move |_| is_ready.store(true, Ordering::Release));
-        self.pending.push_back(stamps);
+    /// Takes back the timestamps of what has just been submitted.
+    pub fn end(&mut self, timestamps: Timestamps) {
+        let is_ready = timestamps.is_ready.clone();
+        timestamps.readable.map_async(wgpu::MapMode::Read, .., move |_| is_ready.store(true, Ordering::Release));
+        self.pending.push_back(timestamps);
     }
 
     /// The submissions that have finished since the last call, oldest first.
-    pub fn take(&mut self, gpu: &Gpu) -> Vec<Timed> {
+    pub fn take(&mut self, gpu: &Gpu) -> Vec<SubmissionTimes> {
         // A lost device is reported by its own callback.
         let _ = gpu.device.poll(wgpu::PollType::Poll);
         let mut timed = Vec::new();
-        while let Some(stamps) = self.pending.pop_front_if(|stamps| stamps.is_ready.swap(false, Ordering::Acquire)) {
-            timed.push(Timed { detail: stamps.detail, passes: stamps.read(gpu) });
-            self.free.push(stamps);
+        while let Some(timestamps) =
+            self.pending.pop_front_if(|timestamps| timestamps.is_ready.swap(false, Ordering::Acquire))
+        {
+            timed.push(SubmissionTimes { detail: timestamps.detail, passes: timestamps.read(gpu) });
+            self.free.push(timestamps);
         }
         timed
     }

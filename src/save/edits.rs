@@ -4,7 +4,7 @@
 use super::document::{self, append};
 use super::lock::SaveLock;
 use super::replace::{real_path, replace_file};
-use super::view_edits;
+use super::view_edits::{self, ViewEdit};
 use crate::level::coordinates::widen;
 use crate::level::scene::encoding::decode;
 use crate::level::scene::pieces::can_parse_whole;
@@ -16,8 +16,6 @@ use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::Path;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, TableLike, Value};
-
-pub use view_edits::{ViewChange, ViewEdit};
 
 /// What the user has changed since the file was read.
 #[doc(hidden)]

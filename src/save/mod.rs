@@ -8,3 +8,4 @@ mod view_edits;
 
 pub use edits::*;
 pub(crate) use replace::replace_file;
+pub use view_edits::*;

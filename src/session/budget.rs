@@ -5,7 +5,7 @@ use crate::audit::{AuditCamera, AuditOptions, Culprit, Meter, ViewCost, culprits
 use crate::camera::Pose;
 use crate::frame::{Cull, Settings};
 use crate::level::Budget;
-use crate::lights::Lamp;
+use crate::lights::FrameLight;
 use crate::tree::TreeKind;
 use crate::world::Inventory;
 use glam::UVec2;
@@ -39,14 +39,14 @@ impl Session {
     pub fn audit_options(&self, settings: &Settings, size: UVec2) -> AuditOptions {
         let (lighting, coordinates) = (self.document.lighting(), self.world.coordinates);
         let lights = lighting.lights.iter().map(|light| light.moved_to(coordinates.to_level(light.position)));
-        let lamps = lights.map(|light| Lamp::new(&light, self.start_time, settings.falloff));
+        let lights = lights.map(|light| FrameLight::new(&light, self.start_time, settings.falloff));
         let cull = if settings.cull == Cull::Auto { Cull::Occlusion } else { settings.cull };
         AuditOptions {
             camera: AuditCamera { cull, ..AuditCamera::new(settings, size) },
             surfaces: self.hidden.surfaces().into(),
             lights: lighting
                 .is_authored(&self.world)
-                .then(|| lamps.filter(|lamp| lamp.brightness > 0.0).map(|lamp| lamp.reach).collect()),
+                .then(|| lights.filter(|light| light.brightness > 0.0).map(|light| light.sphere).collect()),
             views: self.document.views().iter().map(|view| self.world.pose_of(view)).collect(),
             eye_height: self.eye_height(),
             spacing: None,

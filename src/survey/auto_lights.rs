@@ -48,7 +48,7 @@ pub(super) fn light(world: &World, floors: &Floors) -> (Vec<Light>, LightBalance
 pub(super) fn light_with_lamps<'a>(world: &World, floors: impl FnOnce() -> &'a Floors) -> (Vec<Light>, LightBalance) {
     let mut lights = lamps::ranged(world);
     limit_shadows(world, &mut lights);
-    let camera = world.staging.cameras.first();
+    let camera = world.authored.cameras.first();
     let pose = camera.map_or_else(|| first_look(world, floors(), METERED), |camera| world.pose_of(camera));
     let exposure = exposure::measure(world, &pose, METERED, &lights, &headlamp(world, pose.eye, 0.0));
     let gain = exposure.gain.min(MOST_LAMP_GAIN);

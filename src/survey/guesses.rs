@@ -64,7 +64,7 @@ impl Survey {
 
     /// The views of the level's own file.
     pub fn cameras(&self) -> &[SavedView] {
-        &self.world.staging.cameras
+        &self.world.authored.cameras
     }
 
     pub fn automatic_lights(&self) -> AutomaticLights {
@@ -72,7 +72,7 @@ impl Survey {
     }
 
     fn place_lights(&self) -> AutomaticLights {
-        let (lights, balance) = if self.world.staging.lamps.is_empty() {
+        let (lights, balance) = if self.world.authored.lights.is_empty() {
             auto_lights::light(&self.world, self.floors())
         } else {
             auto_lights::light_with_lamps(&self.world, || self.floors())

@@ -4,7 +4,7 @@
 //! brightness is what the usual lamp sheds on the surfaces round it.
 
 use super::probe::first_hit_within;
-use crate::level::{Lamp, LampKind, Light};
+use crate::level::{Light, PunctualKind, PunctualLight};
 use crate::world::World;
 use glam::{DVec3, Vec3};
 
@@ -26,13 +26,13 @@ struct Usual {
 
 pub(super) fn ranged(world: &World) -> Vec<Light> {
     let Usual { distance: usual_distance, unit } = usual(world);
-    let light = |lamp: &Lamp| {
+    let light = |lamp: &PunctualLight| {
         let strength = f64::from(lamp.intensity) / unit;
         let (light, intensity) = match lamp.kind {
-            LampKind::Sun { direction } => {
+            PunctualKind::Sun { direction } => {
                 (sun(world, -world.coordinates.up.to_level(direction)), (strength as f32).min(BRIGHTEST_SUN))
             }
-            LampKind::Point { position, range } | LampKind::Spot { position, range, .. } => {
+            PunctualKind::Point { position, range } | PunctualKind::Spot { position, range, .. } => {
                 // Our falloff is flat near the lamp, so it can agree with the inverse square at one distance only.
                 let matched = range.map_or(strength.sqrt() as f32, |range| usual_distance.min(range / REACH));
                 let matched = matched.clamp(1e-15, 1e15);
@@ -42,7 +42,7 @@ pub(super) fn ranged(world: &World) -> Vec<Light> {
         };
         Light { color: lamp.color, intensity, ..light }
     };
-    world.staging.lamps.iter().map(light).filter(|light| light.position.is_finite()).collect()
+    world.authored.lights.iter().map(light).filter(|light| light.position.is_finite()).collect()
 }
 
 /// One far light stands in for the sun. `toward` points at it.
@@ -52,12 +52,12 @@ pub(super) fn sun(world: &World, toward: Vec3) -> Light {
 }
 
 fn usual(world: &World) -> Usual {
-    let lamps = &world.staging.lamps;
-    let probe = |lamp: &Lamp| {
+    let lamps = &world.authored.lights;
+    let probe = |lamp: &PunctualLight| {
         let distance = match lamp.kind {
-            LampKind::Sun { .. } => return None,
-            LampKind::Point { position, range } => distance_to_surfaces(world, position, None, range),
-            LampKind::Spot { position, range, direction } => {
+            PunctualKind::Sun { .. } => return None,
+            PunctualKind::Point { position, range } => distance_to_surfaces(world, position, None, range),
+            PunctualKind::Spot { position, range, direction } => {
                 distance_to_surfaces(world, position, Some(direction), range)
             }
         };

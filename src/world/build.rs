@@ -5,7 +5,7 @@ use super::cache::{Cache, Digest, Digester};
 use super::extent::Extent;
 use super::materials::{self, CutOutMasks, MaterialGroup};
 use crate::geometry::Triangle;
-use crate::level::{Attributes, Coordinates, Format, Level, Material, Parts, Staging, Texture};
+use crate::level::{Attributes, Coordinates, Format, Level, LightsAndCameras, Material, Parts, Texture};
 use crate::lod::{Copies, GroupTraits, LodSource, Simplified};
 use crate::tree::{BuildError, BuildParams, Forest, Hit, Mesh, TreeKind};
 use crate::visibility::{Scene, Surface, TreeMesh};
@@ -29,7 +29,7 @@ pub struct World {
     pub coordinates: Coordinates,
     pub format: Format,
     /// The cameras and lights of the level's own file.
-    pub staging: Staging,
+    pub authored: LightsAndCameras,
     /// Where slow results that come later are kept: the survey and the simplified copies.
     pub cache: Arc<Cache>,
     /// The mean luminance of each material's base colour.
@@ -51,7 +51,7 @@ pub struct RenderData {
 impl World {
     pub fn new(level: Level, params: BuildParams) -> Result<(Self, RenderData), BuildError> {
         let albedos = materials::albedos(&level);
-        let Level { mut geometry, materials, textures, coordinates, format, staging, .. } = level;
+        let Level { mut geometry, materials, textures, coordinates, format, authored, .. } = level;
         materials::inset_tiles(&mut geometry, &materials, &textures);
         let cut_outs = Arc::new(CutOutMasks::new(&geometry, &materials, &textures));
         let started = Instant::now();
@@ -73,7 +73,7 @@ impl World {
             extent,
             coordinates,
             format,
-            staging,
+            authored,
             cache: Arc::default(),
             albedos,
             params,
@@ -141,13 +141,13 @@ impl World {
 
     /// A digest of everything that the survey's guesses depend on. The cached guesses are used only while it is the same.
     pub fn digest(&self) -> Digest {
-        let Self { positions, groups, coordinates, staging, albedos, parts, abt, .. } = self;
+        let Self { positions, groups, coordinates, authored, albedos, parts, abt, .. } = self;
         let looks: Vec<_> = groups.iter().map(|group| group.look.key()).collect();
         let runs: Vec<_> = parts.runs.iter().map(|run| [run.first_triangle, run.material]).collect();
         let digester =
             Digester::default().array(positions).forest(&abt.forest).value(looks).array(albedos).array(&runs);
         let digester = digester.array(&[coordinates.origin]).value(coordinates.up as u8);
-        digester.value(postcard::to_allocvec(staging).ok()).digest()
+        digester.value(postcard::to_allocvec(authored).ok()).digest()
     }
 
     pub fn triangle_count(&self) -> usize {

@@ -7,7 +7,7 @@ use abtview::geometry::Ray;
 use abtview::glam::{UVec2, Vec2, Vec3};
 use abtview::internals::{
     Aim, Backends, Cull, DeviceKind, DeviceProfile, FramePlan, Movement, OpenRequest, Overlay, Planner, Session,
-    SessionAction, SessionOptions, Settings, Shading, Tour, ViewChange, Walker, keys, routed_tour,
+    SessionAction, SessionOptions, Settings, Shading, Tour, ViewChange, Walker, color_keys, routed_tour,
 };
 use abtview::level::{Disk, SceneFile};
 use abtview::tree::{BuildParams, TreeKind};
@@ -325,7 +325,7 @@ fn corners_join_a_rejected_box_to_the_plane_that_rejected_it() {
 fn every_debug_shading_and_overlay_has_a_legend() {
     let overlays = Overlay::value_variants().to_vec();
     for &shading in Shading::value_variants() {
-        let keys = keys(&Settings { shading, overlays: overlays.clone(), ..Settings::default() });
+        let keys = color_keys(&Settings { shading, overlays: overlays.clone(), ..Settings::default() });
         assert_eq!(keys.len(), overlays.len() + usize::from(shading != Shading::Lit));
     }
 }

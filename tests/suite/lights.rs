@@ -2,22 +2,22 @@ use crate::support::{point, view_in};
 use abtview::camera::{Lens, Pose, View};
 use abtview::geometry::Aabb;
 use abtview::glam::{UVec2, Vec2, Vec3};
-use abtview::internals::{Clusters, Falloff, Lamp, SHADOW_BUDGET, ShadowOptions, ShadowPlan};
+use abtview::internals::{Clusters, Falloff, FrameLight, SHADOW_BUDGET, ShadowCache, ShadowOptions};
 use abtview::level::{Light, Orbit};
 use fastrand::Rng;
 
-fn lamp(position: Vec3, range: f32) -> Lamp {
-    Lamp::new(&Light::new(position, range), 0.0, Falloff::Range)
+fn light(position: Vec3, range: f32) -> FrameLight {
+    FrameLight::new(&Light::new(position, range), 0.0, Falloff::Range)
 }
 
 #[test]
-fn a_cluster_lists_every_lamp_that_reaches_into_it_however_they_crowd() {
+fn a_cluster_lists_every_light_that_reaches_into_it_however_they_crowd() {
     let (mut random, mut clusters, mut reached) = (Rng::with_seed(1), Clusters::default(), 0);
     for (count, spread, range) in [(2, 5.0, 9.0), (300, 30.0, 8.0), (5000, 30.0, 2.0), (5000, 0.1, 30.0)].repeat(5) {
-        let lamps: Vec<Lamp> =
-            (0..count).map(|_| lamp(point(&mut random, spread), range * (0.1 + random.f32()))).collect();
+        let lights: Vec<FrameLight> =
+            (0..count).map(|_| light(point(&mut random, spread), range * (0.1 + random.f32()))).collect();
         let view = view_in(&mut random, &Aabb { min: Vec3::splat(-6.0), max: Vec3::splat(6.0) });
-        clusters.assign(&lamps, &view);
+        clusters.assign(&lights, &view);
         let grid = clusters.lists.grid;
         for _ in 0..200 {
             let pixel = Vec2::new(random.f32(), random.f32()) * view.size().as_vec2();
@@ -28,7 +28,7 @@ fn a_cluster_lists_every_lamp_that_reaches_into_it_however_they_crowd() {
             let list = &clusters.lists.entries
                 [clusters.lists.starts[cluster] as usize..clusters.lists.starts[cluster + 1] as usize];
             for (index, _) in
-                (0..).zip(&lamps).filter(|(_, lamp)| lamp.reach.center.distance(position) < lamp.reach.radius)
+                (0..).zip(&lights).filter(|(_, light)| light.sphere.center.distance(position) < light.sphere.radius)
             {
                 assert!(list.binary_search(&index).is_ok());
                 reached += 1;
@@ -39,10 +39,11 @@ fn a_cluster_lists_every_lamp_that_reaches_into_it_however_they_crowd() {
 }
 
 #[test]
-fn clustering_makes_the_lists_far_shorter_than_the_lamps_in_view() {
+fn clustering_makes_the_lists_far_shorter_than_the_lights_in_view() {
     let (mut random, mut clusters) = (Rng::with_seed(3), Clusters::default());
-    let lamps: Vec<Lamp> = (0..1000).map(|_| lamp(point(&mut random, 20.0) + Vec3::NEG_Z * 50.0, 2.0)).collect();
-    clusters.assign(&lamps, &View::new(&Pose::default(), &Lens { fov: 1.0, near: 0.1, size: UVec2::new(640, 360) }));
+    let lights: Vec<FrameLight> =
+        (0..1000).map(|_| light(point(&mut random, 20.0) + Vec3::NEG_Z * 50.0, 2.0)).collect();
+    clusters.assign(&lights, &View::new(&Pose::default(), &Lens { fov: 1.0, near: 0.1, size: UVec2::new(640, 360) }));
     let longest = clusters.lists.starts.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap();
     assert!((1..30).contains(&longest), "{longest}");
 }
@@ -56,11 +57,11 @@ fn an_orbit_starts_at_plus_x_and_runs_anticlockwise_from_above() {
 }
 
 #[test]
-fn only_a_lamp_that_moved_has_its_shadow_redrawn() {
-    let mut plan = ShadowPlan::default();
+fn only_a_light_that_moved_has_its_shadow_redrawn() {
+    let mut plan = ShadowCache::default();
     let view = View::new(&Pose::default(), &Lens { fov: 1.0, near: 0.1, size: UVec2::splat(100) });
     let mut faces_for = |heights: [f32; 3]| {
-        plan.update(&mut heights.map(|height| lamp(Vec3::new(0.0, height, -4.0), 9.0)), &view, ShadowOptions::EXACT);
+        plan.update(&mut heights.map(|height| light(Vec3::new(0.0, height, -4.0), 9.0)), &view, ShadowOptions::EXACT);
         plan.cubes.len() * 6
     };
     assert_eq!([faces_for([1.0, 2.0, 3.0]), faces_for([1.0, 2.0, 3.0]), faces_for([3.0, 2.5, 1.0])], [18, 0, 6]);
@@ -68,18 +69,18 @@ fn only_a_lamp_that_moved_has_its_shadow_redrawn() {
 
 #[test]
 fn shadows_fade_at_the_cut_off_and_never_pop() {
-    let (mut plan, mut random) = (ShadowPlan::default(), Rng::with_seed(2));
-    let lamps: Vec<Lamp> = (0..150).map(|_| lamp(point(&mut random, 20.0), 8.0)).collect();
+    let (mut plan, mut random) = (ShadowCache::default(), Rng::with_seed(2));
+    let lights: Vec<FrameLight> = (0..150).map(|_| light(point(&mut random, 20.0), 8.0)).collect();
     let strengths = (0..4000).map(|step| {
         let pose = Pose { eye: Vec3::X * step as f32 * 0.002, yaw: step as f32 * 0.0004, pitch: 0.0 };
-        let mut lamps = lamps.clone();
+        let mut lights = lights.clone();
         plan.update(
-            &mut lamps,
+            &mut lights,
             &View::new(&pose, &Lens { fov: 1.5, near: 0.1, size: UVec2::splat(100) }),
             ShadowOptions::EXACT,
         );
-        assert_eq!(lamps.iter().filter(|lamp| lamp.shadow.is_some()).count(), SHADOW_BUDGET);
-        lamps.iter().map(|lamp| lamp.shadow.map_or(0.0, |shadow| shadow.strength)).collect::<Vec<_>>()
+        assert_eq!(lights.iter().filter(|light| light.shadow.is_some()).count(), SHADOW_BUDGET);
+        lights.iter().map(|light| light.shadow.map_or(0.0, |shadow| shadow.strength)).collect::<Vec<_>>()
     });
     let strengths: Vec<_> = strengths.collect();
     assert!(
@@ -89,11 +90,12 @@ fn shadows_fade_at_the_cut_off_and_never_pop() {
 }
 
 #[test]
-fn lamps_of_like_score_keep_sixteen_shadows_at_full_strength() {
+fn lights_of_like_score_keep_sixteen_shadows_at_full_strength() {
     let view = View::new(&Pose::default(), &Lens { fov: 1.0, near: 0.1, size: UVec2::splat(100) });
     for step in [0.0, 0.001] {
-        let mut lamps: Vec<Lamp> = (0..40).map(|index| lamp(Vec3::NEG_Z * (9.0 + step * index as f32), 5.0)).collect();
-        ShadowPlan::default().update(&mut lamps, &view, ShadowOptions::EXACT);
-        assert!(lamps.iter().filter(|lamp| lamp.shadow.is_some_and(|shadow| shadow.strength == 1.0)).count() >= 16);
+        let mut lights: Vec<FrameLight> =
+            (0..40).map(|index| light(Vec3::NEG_Z * (9.0 + step * index as f32), 5.0)).collect();
+        ShadowCache::default().update(&mut lights, &view, ShadowOptions::EXACT);
+        assert!(lights.iter().filter(|light| light.shadow.is_some_and(|shadow| shadow.strength == 1.0)).count() >= 16);
     }
 }

@@ -1,6 +1,6 @@
 //! Pacing and the window's schedule, on a fake clock.
 
-use abtview::internals::{Detail, Difference, FrameClock, FrameReport, Next, Pacer, Schedule};
+use abtview::internals::{Detail, Difference, FrameClock, FrameReport, NextFrame, Pacer, Schedule};
 use fastrand::Rng;
 
 const BUDGET: f64 = 1000.0 / 30.0;
@@ -87,34 +87,39 @@ fn a_fast_gpu_recovers_from_a_hitch_whether_or_not_its_timestamps_are_real() {
             let cost = clock.cost(&report, true, clock.must_wait().then_some(4.0));
             cost.into_iter().for_each(|cost| pacer.observe(pacer.detail(), cost));
         }
-        assert_eq!((pacer.detail(), clock.must_wait()), (Detail::EXACT, gpu_ms != Some(3.0)), "{gpu_ms:?}");
+        // The step that failed is the exact one, so that alone waits until the camera has stopped.
+        assert_eq!((pacer.detail().scale, clock.must_wait()), (1.0, gpu_ms != Some(3.0)), "{gpu_ms:?}");
     }
 }
 
 fn at_rest(exact_ms: f64) -> Schedule {
     let mut schedule = Schedule::new(Some(BUDGET));
-    assert_eq!(schedule.next(Difference::Contents, false), Next::StillInPieces, "the first picture is exact");
+    assert_eq!(schedule.next(Difference::Contents, false), NextFrame::StillInSlices, "the first picture is exact");
     schedule.observe_still(exact_ms, 0.0);
     schedule.finish_still(false);
     schedule
 }
 
 #[test]
-fn a_draft_is_followed_by_the_exact_picture_in_pieces_and_then_by_nothing() {
+fn a_draft_is_followed_by_the_exact_picture_in_slices_and_then_by_nothing() {
     let mut schedule = at_rest(900.0);
     for change in [Difference::Camera, Difference::Contents] {
         assert!(
-            matches!(schedule.next(change, true), Next::Paced(detail) if detail.scale < 1.0) && schedule.wants_frame()
+            matches!(schedule.next(change, true), NextFrame::Paced(detail) if detail.scale < 1.0)
+                && schedule.wants_frame()
         );
-        assert_eq!([(); 2].map(|()| schedule.next(Difference::None, true)), [Next::StillInPieces, Next::Unchanged]);
+        assert_eq!(
+            [(); 2].map(|()| schedule.next(Difference::None, true)),
+            [NextFrame::StillInSlices, NextFrame::Unchanged]
+        );
         schedule.finish_still(false);
-        assert!(!schedule.wants_frame() && schedule.next(Difference::None, true) == Next::Unchanged);
+        assert!(!schedule.wants_frame() && schedule.next(Difference::None, true) == NextFrame::Unchanged);
     }
 }
 
 #[test]
 fn moving_lights_alone_never_cause_a_draft() {
-    for (exact_ms, expected) in [(100.0, Next::Still), (900.0, Next::StillInPieces)] {
+    for (exact_ms, expected) in [(100.0, NextFrame::Still), (900.0, NextFrame::StillInSlices)] {
         let mut schedule = at_rest(exact_ms);
         for _ in 0..10 {
             assert_eq!(schedule.next(Difference::Lights, true), expected);

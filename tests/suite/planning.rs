@@ -4,11 +4,12 @@ use crate::support::{Files, TEMPLE, point, quad, session_of, simplified, terrain
 use abtview::camera::{Lens, Pose, View};
 use abtview::glam::{UVec2, Vec3};
 use abtview::internals::{
-    Cull, Detail, DeviceKind, DeviceProfile, DrawCall, FrameInput, FramePlan, MOST_BLENDED_DRAWS, Overlay, Pass,
-    PieceSize, Pieces, Planner, Session, Settings, Shading, Source, Switch, Viewpoint,
+    Capabilities, Cull, Detail, DeviceKind, DeviceProfile, Difference, DrawCall, FrameInput, FramePlan, GpuError,
+    HeatMap, InputSnapshot, Lighting, MOST_BLENDED_DRAWS, Marks, MeshKind, Overlay, Pass, Planner, Quality, Session,
+    Settings, Shading, SliceSize, Slicer, SurfaceRetries, Switch, Viewpoint,
 };
 use abtview::tree::BuildParams;
-use abtview::visibility::{AutoCull, CullMode};
+use abtview::visibility::{AutoCull, CullMode, Surface};
 use fastrand::Rng;
 
 const SIZE: UVec2 = UVec2::new(640, 360);
@@ -23,12 +24,12 @@ fn plan_from(session: &Session, settings: &Settings, eye: Vec3, target: Vec3) ->
     planner().plan(&session.frame_input(settings, viewpoint))
 }
 
-fn shadow_triangles(plan: &FramePlan, source: Source) -> usize {
+fn shadow_triangles(plan: &FramePlan, mesh: MeshKind) -> usize {
     let calls = plan.passes.iter().filter(|pass| matches!(pass.pass, Pass::Shadow { .. })).flat_map(|pass| &pass.calls);
     calls
         .map(|call| {
             if let DrawCall::Depth(run) = call
-                && run.source == source
+                && run.mesh == mesh
             {
                 run.triangles.len()
             } else {
@@ -60,7 +61,7 @@ fn interleaved_blended_materials_take_a_bounded_number_of_draws() {
             plan_from(&session, &Settings { blend_batching, ..Settings::default() }, Vec3::Z * 25.0, Vec3::ZERO)
         });
         assert!(off.report.draws > 20_000 && on.report.draws <= most, "{}, {}", off.report.draws, on.report.draws);
-        assert_eq!((off.listed.exact.len(), on.listed.exact.len()), (42_000, 42_000));
+        assert_eq!((off.indices.exact.len(), on.indices.exact.len()), (42_000, 42_000));
     }
 }
 
@@ -110,7 +111,7 @@ fn shadow_faces_are_spread_over_frames_and_a_drafts_are_simplified_and_then_redr
     let input = FrameInput { hierarchy: Some(&hierarchy), ..session.frame_input(&settings, session.viewpoint(SIZE)) };
 
     let mut drafts = vec![planner.plan(&FrameInput { detail: DRAFT, most_new_shadows: 2, ..input })];
-    while drafts[drafts.len() - 1].lacks_shadows {
+    while drafts[drafts.len() - 1].lights.lacks_shadows {
         drafts.push(planner.plan(&FrameInput { detail: DRAFT, most_new_shadows: 2, ..input }));
     }
     let faces: Vec<usize> = drafts.iter().map(|plan| plan.report.shadow_faces).collect();
@@ -120,20 +121,22 @@ fn shadow_faces_are_spread_over_frames_and_a_drafts_are_simplified_and_then_redr
     );
 
     let exact = planner.plan(&input);
-    let in_drafts = |source| drafts.iter().map(|plan| shadow_triangles(plan, source)).sum::<usize>();
-    assert_eq!((exact.report.shadow_faces, shadow_triangles(&exact, Source::Simplified)), (144, 0));
-    assert!(in_drafts(Source::Exact) + in_drafts(Source::Simplified) < shadow_triangles(&exact, Source::Exact) / 2);
+    let in_drafts = |mesh| drafts.iter().map(|plan| shadow_triangles(plan, mesh)).sum::<usize>();
+    assert_eq!((exact.report.shadow_faces, shadow_triangles(&exact, MeshKind::Simplified)), (144, 0));
+    assert!(
+        in_drafts(MeshKind::Exact) + in_drafts(MeshKind::Simplified) < shadow_triangles(&exact, MeshKind::Exact) / 2
+    );
     assert_eq!(planner.plan(&FrameInput { detail: DRAFT, ..input }).report.shadow_faces, 0, "exact maps serve a draft");
 }
 
 #[test]
-fn the_shadows_of_abandoned_pieces_are_planned_again() {
+fn the_shadows_of_abandoned_slices_are_planned_again() {
     let (session, settings, mut planner) =
         (session_of(TEMPLE.clone(), BuildParams::default()).0, Settings::default(), planner());
     let input = session.frame_input(&settings, session.viewpoint(SIZE));
-    let (plan, mut pieces) = (planner.plan(&input), Pieces::new(PieceSize { samples: 1, triangles: usize::MAX }));
-    assert_eq!(std::iter::from_fn(|| pieces.next(&plan)).take(15).count(), 15);
-    planner.abandon(pieces.unfinished(&plan));
+    let (plan, mut slices) = (planner.plan(&input), Slicer::new(SliceSize { samples: 1, triangles: usize::MAX }));
+    assert_eq!(std::iter::from_fn(|| slices.next(&plan)).take(15).count(), 15);
+    planner.abandon(slices.unfinished(&plan));
     assert_eq!(planner.plan(&input).report.shadow_faces, 144 - 12);
 }
 
@@ -149,7 +152,7 @@ fn the_tree_overlay_and_the_leaves_shading_show_the_cut() {
     };
     let input = FrameInput { hierarchy: Some(&hierarchy), ..session.frame_input(&settings, session.viewpoint(SIZE)) };
     let [exact, draft] = [Detail::EXACT, DRAFT].map(|detail| planner().plan(&FrameInput { detail, ..input }));
-    assert!(draft.surfaces().all(|run| run.source == Source::Simplified) && draft.report.draws == draft.report.batches);
+    assert!(draft.surfaces().all(|run| run.mesh == MeshKind::Simplified) && draft.report.draws == draft.report.batches);
     assert!(
         draft.overlays.lines.len() == 24 * draft.report.batches
             && draft.overlays.lines.len() * 10 < exact.overlays.lines.len()
@@ -168,4 +171,63 @@ fn a_light_behind_a_wall_is_dropped_with_its_shadow_work() {
     };
     assert_eq!(counts(Cull::Occlusion, Switch::On), [1, 6]);
     assert_eq!([counts(Cull::Frustum, Switch::On), counts(Cull::Occlusion, Switch::Off)], [[2, 12]; 2]);
+}
+
+#[test]
+fn a_snapshot_tells_what_kind_of_change_a_picture_has_had() {
+    let orbiting = "[[light]]\nposition = [0, 0, 2]\nrange = 3\norbit = { radius = 1, period = 6 }";
+    let (session, settings) =
+        (Files::obj(wall([-1.0, 1.0], [-1.0, 1.0], 0.0)).scene(orbiting).session(), Settings::default());
+    let input = session.frame_input(&settings, session.viewpoint(SIZE));
+    let snapshot = InputSnapshot::of(&input);
+    let from = |viewpoint| snapshot.difference(&FrameInput { viewpoint, ..input });
+    assert_eq!(snapshot.difference(&input), Difference::None);
+    assert_eq!(from(Viewpoint { time: 1.0, ..input.viewpoint }), Difference::Lights);
+    assert_eq!(from(Viewpoint { pose: Pose::default(), size: SIZE / 2, ..input.viewpoint }), Difference::Camera);
+
+    let (low, dark) = (Settings { quality: Quality::Low, ..Settings::default() }, Lighting::default());
+    let (ruler, other) = (Marks { ruler: Some(Vec::new()), ..Marks::default() }, terrain(2).session());
+    let mut budget = input.budget;
+    budget.lights = Some(1);
+    let heat_map = HeatMap { spacing: 1.0, title: "", legend: Vec::new(), storeys: Vec::new() }.into();
+    let changes = [
+        FrameInput { viewpoint: Viewpoint { size: SIZE / 2, ..input.viewpoint }, ..input },
+        FrameInput { viewpoint: Viewpoint { cull_from: Some(session.home), ..input.viewpoint }, ..input },
+        FrameInput { settings: &low, ..input },
+        FrameInput { surfaces: &[Surface::Hidden], ..input },
+        FrameInput { lighting: &dark, ..input },
+        FrameInput { marks: &ruler, ..input },
+        FrameInput { world: &other.world, ..input },
+        FrameInput { budget, ..input },
+        FrameInput { heat_map: Some(&heat_map), ..input },
+        FrameInput { covered_width: 300.0, ..input },
+    ];
+    assert_eq!(changes.map(|changed| snapshot.difference(&changed)), [Difference::Contents; 10]);
+
+    let still = FrameInput { lighting: &dark, ..input };
+    let later = FrameInput { viewpoint: Viewpoint { time: 1.0, ..input.viewpoint }, ..still };
+    assert_eq!(InputSnapshot::of(&still).difference(&later), Difference::None, "no light moves");
+}
+
+#[test]
+fn msaa_needs_no_sample_shading_and_only_a_software_adapter_uses_that() {
+    let profile = |kind, sample_shading| {
+        let capabilities =
+            Capabilities { multisampling: true, sample_shading, anisotropy: true, threads: true, timestamps: true };
+        let profile = DeviceProfile::new(kind, capabilities);
+        [Settings::default().effects(&profile).multisampling, profile.shades_pixel_art_per_sample]
+    };
+    assert_eq!(profile(DeviceKind::Software, true), [true, true]);
+    assert_eq!([profile(DeviceKind::Software, false), profile(DeviceKind::DiscreteGpu, true)], [[true, false]; 2]);
+}
+
+#[test]
+fn a_surface_that_refuses_for_a_while_is_tried_again_and_one_that_keeps_refusing_is_an_error() {
+    let (mut retries, refused) = (SurfaceRetries::default(), || Err(GpuError::Refused("outdated".into())));
+    for _ in 0..2 {
+        assert!((0..SurfaceRetries::MOST_FAILURES).all(|_| matches!(retries.has_succeeded(refused()), Ok(false))));
+        assert!(retries.has_succeeded(Ok(())).unwrap());
+    }
+    assert!(retries.has_succeeded(Err(GpuError::OutOfMemory)).is_err());
+    assert!((0..SurfaceRetries::MOST_FAILURES).any(|_| retries.has_succeeded(refused()).is_err()));
 }

@@ -283,7 +283,7 @@ fn saving_automatic_lights_changes_no_light_at_either_quality() {
             let settings = Settings { quality, ..Settings::default() };
             let input = session.frame_input(&settings, session.viewpoint(UVec2::splat(100)));
             let plan = Planner::new(DeviceProfile::typical(DeviceKind::Software)).plan(&input);
-            (plan.ambient, plan.lamps)
+            (plan.lights.ambient, plan.lights.shining)
         })
     };
     let mut session = folder.open();
@@ -351,7 +351,7 @@ fn a_given_near_plane_clips_the_picture_and_the_pick() {
     let mut session = Folder::new().open();
     let (settings, size) = (Settings { near: Some(7.0), ..Settings::default() }, UVec2::splat(100));
     let input = session.frame_input(&settings, session.viewpoint(size));
-    assert_eq!(Planner::new(DeviceProfile::typical(DeviceKind::Software)).plan(&input).view.near(), 7.0);
+    assert_eq!(Planner::new(DeviceProfile::typical(DeviceKind::Software)).plan(&input).views.drawn.near(), 7.0);
     session.click(aim(&settings, 50.0, 70.0), false);
     assert_eq!(session.marks.selection.unwrap().pick.material, "blue");
 }

@@ -1,7 +1,7 @@
 //! The parts of the HUD that come and go.
 
 use crate::app::theme::{CAUTION, FAINT, TEXT};
-use crate::frame::{Cull, FrameReport, Key, KeyEntry, Settings, grouped, keys};
+use crate::frame::{ColorKey, ColorKeyEntry, Cull, FrameReport, Settings, color_keys, grouped};
 use crate::level::printable;
 use crate::session::Session;
 use egui::{Color32, Label, RichText, Ui};
@@ -47,11 +47,11 @@ pub(super) fn marks(ui: &mut Ui, session: &Session) {
 }
 
 pub(super) fn legends(ui: &mut Ui, settings: &Settings) {
-    for Key { title, meaning, entries } in keys(settings) {
+    for ColorKey { title, meaning, entries } in color_keys(settings) {
         ui.separator();
         ui.label(RichText::new(format!("{title}: {meaning}")).size(11.5).color(TEXT));
         ui.horizontal_wrapped(|ui| {
-            for KeyEntry { color: [red, green, blue, _], label } in entries {
+            for ColorKeyEntry { color: [red, green, blue, _], label } in entries {
                 let (swatch, _) = ui.allocate_exact_size(egui::vec2(9.0, 9.0), egui::Sense::hover());
                 ui.painter().rect_filled(swatch, 2, Color32::from_rgb(red, green, blue));
                 ui.label(RichText::new(label).size(11.0).color(FAINT));

@@ -71,7 +71,7 @@ impl Viewer {
         let Self { level, renderer, screen, settings, .. } = self;
         let mut shown = None;
         if let Some(OpenLevel { session, presenter }) = level {
-            presenter.schedule.pacer.budget = screen.gpu.profile.frame_budget(settings.target_fps, self.monitor_rate);
+            presenter.schedule.pacer.budget = settings.target_fps.frame_budget(&screen.gpu.profile, self.monitor_rate);
             let input = session.frame_input(settings, session.viewpoint(size));
             let input = FrameInput { covered_width: self.panel.covered_width(size.x), ..input };
             let Some(picture) = presenter.choose(renderer, &input, session.pilot.is_moving())? else { return Ok(None) };
@@ -110,7 +110,7 @@ impl Viewer {
         Ok(None)
     }
 
-    /// Whether the exact picture is being drawn in pieces.
+    /// Whether the exact picture is being drawn in slices.
     pub fn is_refining(&self) -> bool {
         self.level.as_ref().is_some_and(|level| level.presenter.is_refining() && !level.session.pilot.is_moving())
     }

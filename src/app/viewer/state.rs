@@ -89,7 +89,7 @@ impl Viewer {
         if !launch.is_quality_chosen && screen.gpu.profile.prefers_low_quality {
             settings.quality = Quality::Low;
         }
-        renderer.anticipate(&settings.style(&screen.gpu.profile, 0));
+        renderer.make_common_pipelines(&settings.style(&screen.gpu.profile, 0));
         screen.window.request_redraw();
         Ok(Self {
             level: None,

@@ -1,14 +1,14 @@
 //! Which overlays a frame has, in the order in which they cover each other.
 
-use super::canvas::{Canvas, OverlayGeometry};
-use super::map::FloorPlan;
-use super::splits::Splits;
-use super::trees::Trees;
-use super::{corners, legend, map, marks, outlines};
+use super::canvas::Canvas;
+use super::map::{self, FloorPlan, MapLayout};
+use super::trees::{self, Splits};
+use super::{legend, marks};
 use crate::camera::View;
-use crate::frame::culling::Layer;
-use crate::frame::{FrameInput, Overlay};
-use crate::lod::Cut;
+use crate::frame::culling::Culled;
+use crate::frame::input::FrameInput;
+use crate::frame::plan::OverlayGeometry;
+use crate::frame::settings::Overlay;
 use crate::visibility::occlusion::OcclusionBuffer;
 use glam::{IVec2, Vec2};
 
@@ -19,43 +19,37 @@ pub(in crate::frame) struct Overlays {
 }
 
 impl Overlays {
-    pub fn draw(
-        &mut self,
-        input: &FrameInput,
-        layers: &[Layer],
-        cut: Option<&Cut>,
-        [view, cull_view]: &[View; 2],
-    ) -> OverlayGeometry {
+    pub fn draw(&mut self, input: &FrameInput, culled: &Culled, view: &View, cull_view: &View) -> OverlayGeometry {
         let FrameInput { world, settings, .. } = *input;
-        let culler = layers[0].culler;
-        let trees = Trees::new(layers, cut);
         let mut canvas = Canvas::new(input.viewpoint.size);
         if let Some(selection) = &input.marks.selection {
             marks::selection(&mut canvas, input, selection);
         }
         if settings.shows(Overlay::Frustum) {
-            outlines::frustum(&mut canvas, cull_view, world.extent.size / 2.0);
+            trees::frustum(&mut canvas, cull_view, world.extent.size / 2.0);
         }
         if settings.shows(Overlay::Lights) {
             marks::lights(&mut canvas, input, view);
         }
         if settings.shows(Overlay::Tree) {
-            outlines::tree(&mut canvas, &trees, view, settings.tree_depth);
+            trees::boxes(&mut canvas, culled, view, settings.tree_depth);
         }
         if settings.shows(Overlay::Splits) {
             self.splits.draw(&mut canvas, input);
         }
         if settings.shows(Overlay::Corners) {
-            corners::draw(&mut canvas, input, &trees, view, cull_view);
+            trees::corners(&mut canvas, input, culled, view, cull_view);
         }
         marks::ruler(&mut canvas, view, input.marks.ruler.as_deref().unwrap_or_default());
-        if let Some(buffer) = culler.occlusion_buffer().filter(|_| settings.shows(Overlay::Occluders)) {
+        if let Some(buffer) = culled.exact().culler.occlusion_buffer().filter(|_| settings.shows(Overlay::Occluders)) {
             occluders(&mut canvas, buffer, world.extent.size);
         }
+        let mut free_width = canvas.size.x - input.covered_width;
         if input.has_map() {
-            map::draw(&mut canvas, input, &mut self.floor_plan, &trees, view, cull_view);
+            free_width = MapLayout::new(input).min.x;
+            map::draw(&mut canvas, input, &mut self.floor_plan, culled, view, cull_view);
         }
-        legend::of_shading(&mut canvas, input);
+        legend::shading_scale(&mut canvas, input, free_width);
         canvas.geometry
     }
 }

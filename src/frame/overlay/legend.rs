@@ -1,16 +1,19 @@
-//! The legends of the heat map and of the shadings that have a scale.
-//! They are part of the picture, since `render` has no HUD.
+//! What colours mean: scales that are drawn into the picture, since `render` has no HUD, and the HUD's own keys.
 
-use super::canvas::{Canvas, opaque};
-use super::lettering::{PITCH, write};
-use super::map_layout::MapLayout;
+use super::canvas::{Canvas, Color, PITCH, fate_color, opaque, write};
+use super::trees::{AXIS_COLORS, CELL_COLOR, PLANES};
+use crate::frame::input::{FrameInput, Swatch};
+use crate::frame::settings::{Overlay, Settings, name_of};
+use crate::frame::style::Shading;
 use crate::frame::triangle_size::SIZE_CLASSES;
-use crate::frame::{FrameInput, Shading, Swatch};
+use crate::tree::TreeKind;
+use crate::visibility::Fate;
 use glam::Vec2;
 
-/// From no light to 16, and then for any more. Neighbours differ in lightness as well as in hue.
+/// The colours of the shadings that have a scale, such as from no light to 16 and then any more. Neighbours
+/// differ in lightness as well as in hue.
 #[rustfmt::skip]
-pub const LIGHT_COUNT_COLORS: [[u8; 3]; 18] = [
+pub const PALETTE: [[u8; 3]; 18] = [
     [34, 34, 42], [52, 62, 176], [56, 126, 244], [96, 200, 255], [20, 146, 138], [56, 222, 156], [44, 148, 40],
     [160, 228, 56], [250, 242, 84], [196, 160, 24], [255, 156, 52], [196, 88, 18], [252, 70, 60], [156, 22, 44],
     [244, 84, 178], [146, 52, 200], [214, 168, 255], [255, 255, 255],
@@ -50,22 +53,20 @@ impl Legend<'_> {
     }
 }
 
-/// With no colour map, and then by powers of two, as `texel_density` in surface.wgsl has them.
+/// With no colour map, and then by powers of two, as `texel_density` in debug.wgsl has them.
 const TEXEL_DENSITIES: [&str; 18] =
     ["-", ".06", ".12", ".25", ".5", "1", "2", "4", "8", "16", "32", "64", "128", "256", "512", "1K", "2K", "4K"];
 
-/// At the bottom, in the middle of what a panel and the map leave.
-pub(super) fn of_shading(canvas: &mut Canvas, input: &FrameInput) {
-    let width = if input.has_map() { MapLayout::new(input).min.x } else { canvas.size.x - input.covered_width };
+/// The scale of a shading that has one: at the bottom, in the middle of the first `width` pixels.
+pub(super) fn shading_scale(canvas: &mut Canvas, input: &FrameInput, width: f32) {
     let light_budget = input.light_budget();
-    let swatch =
-        |color: usize, label: &str| Swatch { label: label.into(), color: LIGHT_COUNT_COLORS[color], is_over: false };
+    let swatch = |color: usize, label: &str| Swatch { label: label.into(), color: PALETTE[color], is_over: false };
     let light_count = |count: usize| Swatch {
         is_over: light_budget.is_some_and(|budget| count > budget),
-        ..swatch(count, &if count + 1 == LIGHT_COUNT_COLORS.len() { "+".into() } else { count.to_string() })
+        ..swatch(count, &if count + 1 == PALETTE.len() { "+".into() } else { count.to_string() })
     };
     let (title, swatches): (&str, Vec<Swatch>) = match input.settings.shading {
-        Shading::LightCount => ("LIGHTS", (0..LIGHT_COUNT_COLORS.len()).map(light_count).collect()),
+        Shading::LightCount => ("LIGHTS", (0..PALETTE.len()).map(light_count).collect()),
         Shading::TexelDensity => {
             ("TEXELS", (0..).zip(TEXEL_DENSITIES).map(|(color, label)| swatch(color, label)).collect())
         }
@@ -76,4 +77,70 @@ pub(super) fn of_shading(canvas: &mut Canvas, input: &FrameInput) {
     let dot = (canvas.size.y / 240.0).round().min((width / legend.size().x).floor()).max(1.0);
     let size = legend.size() * dot;
     legend.draw(canvas, Vec2::new(((width - size.x) / 2.0).round(), canvas.size.y - size.y - 4.0 * dot), dot);
+}
+
+pub struct ColorKey {
+    pub title: String,
+    pub meaning: &'static str,
+    pub entries: Vec<ColorKeyEntry>,
+}
+
+pub struct ColorKeyEntry {
+    pub color: Color,
+    pub label: &'static str,
+}
+
+/// One for the shading, unless that is `lit`, and one for each overlay.
+pub fn color_keys(settings: &Settings) -> Vec<ColorKey> {
+    let shading = Some(settings.shading).filter(|&shading| shading != Shading::Lit).map(of_shading);
+    shading.into_iter().chain(settings.overlays.iter().map(|&overlay| of_overlay(overlay, settings.tree))).collect()
+}
+
+fn entries<const N: usize>(colors: [Color; N], labels: [&'static str; N]) -> Vec<ColorKeyEntry> {
+    colors.into_iter().zip(labels).map(|(color, label)| ColorKeyEntry { color, label }).collect()
+}
+
+fn of_shading(shading: Shading) -> ColorKey {
+    let (meaning, entries) = match shading {
+        Shading::Lit => ("the lights and the materials", Vec::new()),
+        Shading::Unlit => ("the base colour alone", Vec::new()),
+        Shading::Leaves => ("a colour for each leaf of the tree", Vec::new()),
+        Shading::Materials => ("a colour for each material", Vec::new()),
+        Shading::Wireframe => ("the edges of what is drawn", Vec::new()),
+        Shading::LightCount => ("the lights that reach each point", Vec::new()),
+        Shading::TexelDensity => ("the colour map's texels along one unit", Vec::new()),
+        Shading::TriangleSize => ("the pixels that each triangle covers", Vec::new()),
+        Shading::Normals => {
+            let colors = [[255, 128, 128, 255], [128, 255, 128, 255], [128, 128, 255, 255]];
+            ("which way surfaces face", entries(colors, ["+X", "up", "+Z"]))
+        }
+        Shading::Overdraw => {
+            let colors = [[137, 71, 34, 255], [255, 137, 71, 255], [255, 255, 137, 255], [255; 4]];
+            ("the layers on each pixel", entries(colors, ["1", "4", "16", "64"]))
+        }
+    };
+    ColorKey { title: name_of(&shading), meaning, entries }
+}
+
+fn of_overlay(overlay: Overlay, tree: TreeKind) -> ColorKey {
+    let fates = [Fate::Kept, Fate::Occluded, Fate::Outside].map(|fate| fate_color(fate, 255));
+    let fates = || entries(fates, ["drawn", "occluded", "outside"]);
+    let (meaning, entries) = match overlay {
+        Overlay::Tree => ("its boxes; [ and ] set the depth", fates()),
+        Overlay::Map => ("the leaves from above", fates()),
+        Overlay::Frustum => ("what the culling camera sees", Vec::new()),
+        Overlay::Lights => ("click a dot to see its range", Vec::new()),
+        Overlay::Budget => ("each spot's most expensive view; click to go", Vec::new()),
+        Overlay::Occluders => {
+            let colors = [[220, 220, 220, 255], [60, 60, 60, 255], [150, 20, 40, 255]];
+            ("the occlusion buffer", entries(colors, ["near", "far", "hides nothing"]))
+        }
+        Overlay::Splits if tree == TreeKind::Octree => ("cut at midpoints", entries([CELL_COLOR], ["cells"])),
+        Overlay::Splits => ("the ABT's planes, by the axis that each cuts", entries(AXIS_COLORS, ["X", "up", "Z"])),
+        Overlay::Corners => (
+            "a dot where each plane tests a box, which takes the colour of the plane that rejects it; best seen frozen",
+            entries(PLANES.map(|plane| plane.color), PLANES.map(|plane| plane.name)),
+        ),
+    };
+    ColorKey { title: name_of(&overlay), meaning, entries }
 }

@@ -2,15 +2,16 @@
 
 use super::canvas::{Canvas, fate_color, opaque};
 use super::legend::Legend;
-use super::map_layout::{MapLayout, PLAN_CELLS, PlanGrid};
-use super::trees::Trees;
-use crate::camera::View;
-use crate::frame::{FrameInput, HeatMap, Overlay};
+use super::trees::visit_shown;
+use crate::camera::{Pose, View};
+use crate::frame::culling::Culled;
+use crate::frame::input::{FrameInput, HeatCell, HeatMap};
+use crate::frame::settings::Overlay;
 use crate::geometry::Triangle;
 use crate::tree::TreeKind;
 use crate::visibility::Fate;
 use crate::world::World;
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 
 /// The cells in which a horizontal plane cuts the triangles. It is cut again when the eye rises or sinks.
 #[derive(Default)]
@@ -67,7 +68,7 @@ pub(super) fn draw(
     canvas: &mut Canvas,
     input: &FrameInput,
     plan: &mut FloorPlan,
-    trees: &Trees,
+    culled: &Culled,
     view: &View,
     cull_view: &View,
 ) {
@@ -77,7 +78,7 @@ pub(super) fn draw(
     plan.update(input.world, grid, view.eye().y);
     canvas.rectangle(min - 2.0, max + 2.0, [14, 16, 22, 255]);
     if input.settings.shows(Overlay::Map) {
-        leaves(canvas, &layout, trees);
+        leaves(canvas, &layout, culled);
     }
     if let Some(heat_map) = input.shown_heat_map() {
         heat(canvas, &layout, heat_map, view.eye().y);
@@ -99,10 +100,10 @@ pub(super) fn draw(
     );
 }
 
-fn leaves(canvas: &mut Canvas, layout: &MapLayout, trees: &Trees) {
+fn leaves(canvas: &mut Canvas, layout: &MapLayout, culled: &Culled) {
     // Culled leaves first, so that the kept ones show on top.
     for (fate, opacity) in [(Fate::Outside, 3), (Fate::Occluded, 5), (Fate::Kept, 9)] {
-        trees.visit(|node| {
+        visit_shown(culled, |node| {
             let (low, high) = (layout.pixel_of(node.bounds.min), layout.pixel_of(node.bounds.max));
             let is_shown = node.is_leaf || (high - low).max_element() < 4.0;
             if is_shown && node.fate() == fate {
@@ -126,4 +127,78 @@ fn heat(canvas: &mut Canvas, layout: &MapLayout, heat_map: &HeatMap, eye_height:
     let dot = (canvas.size.y / 360.0).round().max(1.0);
     let corner = Vec2::new(layout.max.x + 2.0, layout.min.y - 2.0);
     legend.draw(canvas, (corner - legend.size() * dot).round(), dot);
+}
+
+/// The floor plan's cells along the map's longer side.
+pub(super) const PLAN_CELLS: f32 = 320.0;
+/// The map's longer side, in picture heights.
+const MAP_SIZE: f32 = 0.46;
+/// A heat map is larger, to be clicked on.
+const HEAT_MAP_SIZE: f32 = 0.62;
+const SMALLEST_SPOT_PIXELS: f32 = 3.0;
+
+/// The floor plan's cells, in the level's x and z.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct PlanGrid {
+    pub origin: Vec2,
+    pub cell: f32,
+    pub counts: UVec2,
+}
+
+pub(super) struct MapLayout {
+    pub grid: PlanGrid,
+    /// The side of a cell, and the map's corners, in pixels.
+    pub cell_pixels: f32,
+    pub min: Vec2,
+    pub max: Vec2,
+}
+
+impl MapLayout {
+    pub fn new(input: &FrameInput) -> Self {
+        let (heat_map, picture) = (input.shown_heat_map(), input.viewpoint.size.as_vec2());
+        let bounds = heat_map.map_or(input.world.extent.core, HeatMap::bounds);
+        let least = if heat_map.is_some() { 0.0 } else { input.world.extent.size / 4.0 };
+        let size = bounds.size().xz().max(Vec2::splat(least)) * 1.06;
+        let cell = size.max_element() / PLAN_CELLS;
+        let counts = (size / cell).ceil().min(Vec2::splat(PLAN_CELLS)).as_uvec2();
+
+        let cell_pixels = picture.min_element() * heat_map.map_or(MAP_SIZE, |_| HEAT_MAP_SIZE) / PLAN_CELLS;
+        let max = picture - Vec2::X * input.covered_width - picture.y / 60.0;
+        let grid = PlanGrid { origin: bounds.center().xz() - size / 2.0, cell, counts };
+        Self { grid, cell_pixels, min: max - counts.as_vec2() * cell_pixels, max }
+    }
+
+    /// What is off the map is put on its edge.
+    pub fn pixel_of(&self, point: Vec3) -> Vec2 {
+        (self.min + (point.xz() - self.grid.origin) / self.grid.cell * self.cell_pixels).max(self.min).min(self.max)
+    }
+
+    /// The side of a spot's square.
+    pub fn spot_pixels(&self, heat_map: &HeatMap) -> f32 {
+        (heat_map.spacing / self.grid.cell * self.cell_pixels).max(SMALLEST_SPOT_PIXELS)
+    }
+}
+
+impl<'a> FrameInput<'a> {
+    pub(in crate::frame) fn shown_heat_map(&self) -> Option<&'a HeatMap> {
+        self.heat_map.filter(|_| self.settings.shows(Overlay::Budget)).map(|heat_map| &**heat_map)
+    }
+
+    pub(super) fn has_map(&self) -> bool {
+        self.settings.shows(Overlay::Map) || self.settings.shows(Overlay::Budget)
+    }
+
+    pub fn is_on_map(&self, pixel: Vec2) -> bool {
+        let MapLayout { min, max, .. } = MapLayout::new(self);
+        self.has_map() && (pixel.cmpge(min) & pixel.cmple(max)).all()
+    }
+
+    /// If the pixel is on the heat map, the nearest spot, facing its worst direction.
+    pub fn spot_under(&self, pixel: Vec2) -> Option<Pose> {
+        let (heat_map, layout) = (self.shown_heat_map()?, MapLayout::new(self));
+        let distance = |cell: &&HeatCell| layout.pixel_of(cell.pose.eye).distance(pixel);
+        let cells = heat_map.cells_at(self.viewpoint.pose.eye.y).iter().rev();
+        let nearest = cells.min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+        self.is_on_map(pixel).then_some(nearest.pose)
+    }
 }

@@ -2,14 +2,15 @@
 
 use super::canvas::{Canvas, Color, pixel_of};
 use crate::camera::View;
-use crate::frame::{FrameInput, Overlay};
-use crate::lights::Lamp;
+use crate::frame::input::FrameInput;
+use crate::frame::settings::Overlay;
+use crate::lights::FrameLight;
 use crate::world::Selection;
 use glam::{Vec2, Vec3};
 
 const RULER: Color = [255, 240, 40, 255];
 /// How near a click must be to a light's dot, in picture heights.
-const DOT_REACH: f32 = 0.015;
+const DOT_RADIUS: f32 = 0.015;
 
 /// The object's edges and box, and the triangle. With the tree overlay, also the leaf and the boxes above it.
 pub(super) fn selection(canvas: &mut Canvas, input: &FrameInput, Selection { pick, bounds, outline, .. }: &Selection) {
@@ -34,16 +35,16 @@ pub(super) fn ruler(canvas: &mut Canvas, view: &View, ends: &[Vec3]) {
     ends.iter().for_each(|&end| canvas.dot(view, end, 3.5, RULER));
 }
 
-/// A dot for each light, and three circles round a reach.
+/// A dot for each light, and three circles round a range.
 pub(super) fn lights(canvas: &mut Canvas, input: &FrameInput, view: &View) {
     const SIDES: usize = 48;
-    for (index, lamp) in input.lamps().enumerate() {
-        let (center, is_chosen) = (lamp.reach.center, input.marks.light == Some(index));
+    for (index, light) in input.lights().enumerate() {
+        let (center, is_chosen) = (light.sphere.center, input.marks.light == Some(index));
         let tint = input.lighting.lights[index].color;
         let color =
             ((tint / tint.max_element()).powf(0.5) * 255.0).extend(220.0).to_array().map(|channel| channel as u8);
         for axis in (0..3).filter(|_| is_chosen || input.marks.light.is_none()) {
-            let [across, up] = [1, 2].map(|step| Vec3::AXES[(axis + step) % 3] * lamp.reach.radius);
+            let [across, up] = [1, 2].map(|step| Vec3::AXES[(axis + step) % 3] * light.sphere.radius);
             let circle: [Vec3; SIDES] = std::array::from_fn(|side| {
                 let (sin, cos) = (side as f32 * std::f32::consts::TAU / SIDES as f32).sin_cos();
                 center + across * cos + up * sin
@@ -57,16 +58,17 @@ pub(super) fn lights(canvas: &mut Canvas, input: &FrameInput, view: &View) {
 impl FrameInput<'_> {
     /// The light whose dot is under a pixel, if the dots are shown.
     pub fn light_under(&self, view: &View, pixel: Vec2) -> Option<usize> {
-        let distances =
-            self.lamps().map(|lamp| pixel_of(view, lamp.reach.center).map_or(f32::INFINITY, |dot| dot.distance(pixel)));
+        let distances = self
+            .lights()
+            .map(|light| pixel_of(view, light.sphere.center).map_or(f32::INFINITY, |dot| dot.distance(pixel)));
         let (index, distance) = distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1))?;
-        (self.settings.shows(Overlay::Lights) && distance < (DOT_REACH * view.size().y as f32).max(8.0))
+        (self.settings.shows(Overlay::Lights) && distance < (DOT_RADIUS * view.size().y as f32).max(8.0))
             .then_some(index)
     }
 
-    fn lamps(&self) -> impl Iterator<Item = Lamp> {
+    fn lights(&self) -> impl Iterator<Item = FrameLight> {
         let lights =
             self.lighting.lights.iter().map(|light| light.moved_to(self.world.coordinates.to_level(light.position)));
-        lights.map(|light| Lamp::new(&light, self.viewpoint.time, self.settings.falloff))
+        lights.map(|light| FrameLight::new(&light, self.viewpoint.time, self.settings.falloff))
     }
 }

@@ -13,13 +13,17 @@ mod pixel_art;
 mod textures;
 mod transparency;
 
+use super::coordinates::Coordinates;
 use super::import::Import;
-use super::{Coordinates, Level, LoadOptions, LoadTimes, Progress, SceneFile};
+use super::loaded::{Level, LoadTimes};
+use super::options::LoadOptions;
+use super::progress::Progress;
+use super::scene::SceneFile;
 use std::time::Instant;
 
 /// Turns the mesh upright, makes textures of the images, and decides how transparent each material is.
 pub fn finish(import: Import, scene: SceneFile, options: &LoadOptions, progress: Progress) -> Level {
-    let Import { path, format, mesh, mut materials, images, staging, mut warnings, dependencies } = import;
+    let Import { path, format, mesh, mut materials, images, authored, mut warnings, dependencies } = import;
     let started = Instant::now();
     let coordinates = Coordinates { origin: mesh.origin, up: options.up.or(scene.up).unwrap_or_default() };
     let geometry = geometry::finish(mesh, coordinates.up);
@@ -46,7 +50,7 @@ pub fn finish(import: Import, scene: SceneFile, options: &LoadOptions, progress:
         textures,
         image_count,
         scene,
-        staging,
+        authored,
         coordinates,
         damage: warnings.damage(),
         warnings: warnings.into_lines().collect(),

@@ -23,8 +23,12 @@ mod textures;
 mod uri;
 mod uv;
 
+use super::error::LoadError;
+use super::format::Format;
 use super::import::{FileMesh, Forgetful, Import, MeshRecipe};
-use super::{FileSource, Format, LoadError, LoadOptions, Progress, Stage};
+use super::options::LoadOptions;
+use super::progress::{Progress, Stage};
+use super::source::FileSource;
 use buffers::{Buffers, read_file};
 use census::Census;
 use container::Container;
@@ -59,7 +63,7 @@ fn read(
     let (root, mut report) = (Json::new(&json), Report::new(path));
     requirements::check(root, &mut report)?;
     let hierarchy = Hierarchy::walk(root, &mut report)?;
-    let staging = staging::read(&hierarchy, &mut report)?;
+    let authored = staging::read(&hierarchy, &mut report)?;
     let buffers = Buffers::new(root, binary, &mut resolver);
     let census = Census::take(&hierarchy, &buffers, &mut report)?;
 
@@ -96,7 +100,7 @@ fn read(
         mesh,
         materials: used,
         images,
-        staging,
+        authored,
         warnings: report.warnings,
         dependencies: resolver.finder.tried.into_iter().collect(),
     })

@@ -3,34 +3,35 @@
 use super::json::Flaw;
 use super::nodes::{Hierarchy, Node};
 use super::report::Report;
+use crate::level::staging::{LightsAndCameras, PunctualKind, PunctualLight};
 use crate::level::warnings::Fault;
-use crate::level::{Lamp, LampKind, SavedView, Staging, limits};
+use crate::level::{SavedView, limits};
 use glam::{DVec3, Vec3};
 use std::collections::HashMap;
 
 const LIGHTS: &str = "KHR_lights_punctual";
 
-pub(super) fn read(hierarchy: &Hierarchy, report: &mut Report) -> Result<Staging, Flaw> {
-    let (mut staging, mut repeats) = (Staging::default(), HashMap::new());
+pub(super) fn read(hierarchy: &Hierarchy, report: &mut Report) -> Result<LightsAndCameras, Flaw> {
+    let (mut authored, mut repeats) = (LightsAndCameras::default(), HashMap::new());
     for node in &hierarchy.nodes {
         let mut warn = |what, flaw| {
             report.warn(Fault::BrokenEntry, format_args!("the {what} of {} is left out: {flaw}", node.json.place()));
         };
         match camera(node) {
             Ok(view) => {
-                staging.cameras.extend(view.map(|view| SavedView { name: unique(&view.name, &mut repeats), ..view }))
+                authored.cameras.extend(view.map(|view| SavedView { name: unique(&view.name, &mut repeats), ..view }))
             }
             Err(flaw) => warn("camera", flaw),
         }
         match lamp(node) {
-            Ok(lamp) => staging.lamps.extend(lamp),
+            Ok(lamp) => authored.lights.extend(lamp),
             Err(flaw) => warn("light", flaw),
         }
     }
-    if staging.lamps.len() > limits::LIGHTS {
+    if authored.lights.len() > limits::LIGHTS {
         return Err(Flaw(format!("there are more lights than the limit of {}", limits::LIGHTS)));
     }
-    Ok(staging)
+    Ok(authored)
 }
 
 fn camera(node: &Node) -> Result<Option<SavedView>, Flaw> {
@@ -45,21 +46,21 @@ fn camera(node: &Node) -> Result<Option<SavedView>, Flaw> {
 }
 
 /// `None` also for a light that is hidden or dark.
-fn lamp(node: &Node) -> Result<Option<Lamp>, Flaw> {
+fn lamp(node: &Node) -> Result<Option<PunctualLight>, Flaw> {
     let Some(reference) = node.json.extension(LIGHTS).filter(|_| node.is_visible) else { return Ok(None) };
     let index = reference.need("light")?;
     let json = node.json.root().extension(LIGHTS).and_then(|extension| extension.entry("lights", index));
     let json = json.ok_or_else(|| Flaw(format!("lights[{index}] does not exist")))?;
     let range = json.get::<f32>("range")?.filter(|&range| range > 0.0);
     let kind = match json.need("type")? {
-        "point" => LampKind::Point { position: position(node)?, range },
-        "spot" => LampKind::Spot { position: position(node)?, range, direction: forward(node)?.as_vec3() },
-        "directional" => LampKind::Sun { direction: forward(node)?.as_vec3() },
+        "point" => PunctualKind::Point { position: position(node)?, range },
+        "spot" => PunctualKind::Spot { position: position(node)?, range, direction: forward(node)?.as_vec3() },
+        "directional" => PunctualKind::Sun { direction: forward(node)?.as_vec3() },
         _ => return Err(json.flaw("'type' must be point, spot or directional")),
     };
     let color = Vec3::from(json.get_or("color", [1.0; 3])?).clamp(Vec3::ZERO, Vec3::ONE);
     let intensity = json.get_or("intensity", 1.0)?;
-    Ok((intensity > 0.0 && color != Vec3::ZERO).then_some(Lamp { kind, color, intensity }))
+    Ok((intensity > 0.0 && color != Vec3::ZERO).then_some(PunctualLight { kind, color, intensity }))
 }
 
 fn position(node: &Node) -> Result<DVec3, Flaw> {

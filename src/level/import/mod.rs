@@ -20,7 +20,8 @@ pub use material::{AlphaMode, DEFAULT_MATERIAL, Filter, MapDescription, Material
 pub use memo::{FileMesh, Forgetful, ImageSource, LibraryUse, MaterialUse, Memo, MeshRecipe, TextureRecipe};
 pub use mesh::{ImportedMesh, NO_NORMAL, Run, Smoothing, pack_normal};
 
-use super::{Format, Staging};
+use super::format::Format;
+use super::staging::LightsAndCameras;
 use std::path::PathBuf;
 
 /// A level as its file states it, before any image is made a texture and before anything is guessed.
@@ -33,7 +34,7 @@ pub struct Import {
     /// The materials that faces use, in order of first use.
     pub materials: Vec<MaterialDescription>,
     pub images: Images,
-    pub staging: Staging,
+    pub authored: LightsAndCameras,
     pub warnings: Warnings,
     /// The other files that were read, or looked for.
     pub dependencies: Vec<PathBuf>,

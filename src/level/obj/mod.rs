@@ -20,8 +20,13 @@ mod repair;
 mod shared;
 mod vertices;
 
+use super::error::LoadError;
+use super::format::Format;
 use super::import::{FileMesh, Import, MeshRecipe};
-use super::{FileSource, Format, LoadError, LoadOptions, Progress, Stage, Staging};
+use super::options::LoadOptions;
+use super::progress::{Progress, Stage};
+use super::source::FileSource;
+use super::staging::LightsAndCameras;
 use face_table::Parsed;
 use libraries::Libraries;
 use lines::read_lines;
@@ -68,7 +73,7 @@ pub(super) fn import(
         mesh,
         materials,
         images,
-        staging: Staging::default(),
+        authored: LightsAndCameras::default(),
         warnings,
         dependencies: finder.tried.into_iter().collect(),
     })

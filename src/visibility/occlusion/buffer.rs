@@ -22,10 +22,10 @@ impl OcclusionBuffer {
 
     /// Calls `keep` with the index of each triangle that may give a pixel: one that is on the screen, has a sample
     /// within its rectangle, and is not hidden.
-    pub fn sift(&self, positions: &[Vec3], triangles: &[[u32; 3]], mut keep: impl FnMut(usize)) {
+    pub fn cull_triangles(&self, positions: &[Vec3], triangles: &[[u32; 3]], mut keep: impl FnMut(usize)) {
         let screen = &self.screen;
         if let Some(instructions) = screen.instructions {
-            return vector::sift(instructions, &self.strips, screen, positions, triangles, keep);
+            return vector::cull_triangles(instructions, &self.strips, screen, positions, triangles, keep);
         }
         for (index, triangle) in triangles.iter().enumerate() {
             let corners = triangle.map(|index| screen.clip_of(positions[index as usize]));

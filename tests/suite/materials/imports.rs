@@ -38,8 +38,8 @@ fn imported(image: Vec<u8>, describe: impl Fn(&mut MaterialDescription, Option<M
         ..ImportedMesh::default()
     };
     let (materials, warnings, dependencies) = (vec![material], Default::default(), Vec::new());
-    let (format, staging) = (Format::Obj, Default::default());
-    let import = Import { path: "level.bin".into(), format, mesh, materials, images, staging, warnings, dependencies };
+    let (format, authored) = (Format::Obj, Default::default());
+    let import = Import { path: "level.bin".into(), format, mesh, materials, images, authored, warnings, dependencies };
     finish(import, SceneFile::default(), &options, &|_, _| {})
 }
 

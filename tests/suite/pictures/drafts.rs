@@ -1,4 +1,4 @@
-//! Drafts, and the exact picture in pieces.
+//! Drafts, and the exact picture in slices.
 
 use super::{GPU, QUALITIES, Rig, share_differing};
 use crate::planning::interleaved_panes;
@@ -6,7 +6,7 @@ use crate::support::{TEMPLE, ball, point, pose_in, temple_level};
 use abtview::camera::Pose;
 use abtview::glam::Vec3;
 use abtview::internals::{
-    Cull, Detail, Offscreen, Overlay, PassKind, PieceSize, Progressive, Quality, Renderer, Shading, Switch,
+    Cull, Detail, Offscreen, Overlay, PassKind, Progressive, Quality, Renderer, Shading, SliceSize, Switch,
     warm_up_passes,
 };
 use abtview::tree::{BuildParams, TreeKind};
@@ -62,25 +62,25 @@ fn occlusion_changes_no_pixel_of_a_simplified_picture() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
-fn sifting_drops_many_triangles_and_no_pixel() {
+fn per_triangle_culling_drops_many_triangles_and_no_pixel() {
     let (mut rig, mut random) = (Rig::new(TEMPLE.clone(), [480, 272]).simplify(ROUGH), Rng::with_seed(3));
     rig.lighting.lights.truncate(2);
     (rig.settings.cull, rig.settings.quality) = (Cull::Occlusion, Quality::Low);
-    let (mut whole, mut sifted) = (0, 0);
+    let (mut whole, mut culled) = (0, 0);
     for camera in 0..30 {
         rig.viewpoint.pose = pose_in(&mut random, &rig.session.world.extent.core);
         rig.detail = Detail { scale: [1.0, 0.334][camera % 2], lod: [0.5, 1.0, 4.0][camera % 3] };
-        let plain = rig.draw_with(|settings| settings.sifting = Switch::Off);
+        let plain = rig.draw_with(|settings| settings.triangle_culling = Switch::Off);
         whole += rig.frame.triangles;
         let counts = [Simd::Off, Simd::Native].map(|simd| {
-            let picture = rig.draw_with(|settings| (settings.sifting, settings.simd) = (Switch::On, simd));
+            let picture = rig.draw_with(|settings| (settings.triangle_culling, settings.simd) = (Switch::On, simd));
             assert!(picture == plain, "{camera}");
             rig.frame.triangles
         });
         assert_eq!(counts[0], counts[1]);
-        sifted += counts[0];
+        culled += counts[0];
     }
-    assert!(!GPU.profile.sifts_triangles || sifted * 3 < whole * 2, "{sifted} of {whole}");
+    assert!(!GPU.profile.culls_triangles || culled * 3 < whole * 2, "{culled} of {whole}");
 }
 
 #[test]
@@ -119,7 +119,7 @@ fn an_enlarged_picture_lies_where_the_exact_one_does_and_its_overlays_stay_sharp
 
 #[test]
 #[ignore = "needs a graphics adapter"]
-fn pieces_add_up_to_the_very_pixels_of_the_whole() {
+fn slices_add_up_to_the_very_pixels_of_the_whole() {
     let mut rig = Rig::new(temple_level(Some(30_000)), [200, 150]);
     rig.renderer = Renderer::for_window(&GPU, Offscreen::FORMAT);
     rig.lighting.lights.truncate(3);
@@ -136,7 +136,7 @@ fn pieces_add_up_to_the_very_pixels_of_the_whole() {
         let plan = rig.plan();
         rig.renderer.prepare(&mut rig.level, &plan).unwrap();
         let mut progressive =
-            Progressive::new(&mut rig.renderer, &rig.level, plan, PieceSize { samples: 4000, triangles: 1500 });
+            Progressive::new(&mut rig.renderer, &rig.level, plan, SliceSize { samples: 4000, triangles: 1500 });
         let turns = std::iter::repeat_with(|| progressive.advance(&mut rig.renderer, &rig.level, 0.0).unwrap())
             .take_while(Option::is_none)
             .count();

@@ -5,7 +5,7 @@ use crate::support::{Files, TEMPLE, block, floor, png, point, point_in, pose_in,
 use abtview::camera::Pose;
 use abtview::geometry::Aabb;
 use abtview::glam::Vec3;
-use abtview::internals::{Backfaces, Cull, Falloff, Offscreen, Quality, Shading, Switch};
+use abtview::internals::{Backfaces, Cull, DeviceKind, DeviceProfile, Falloff, Offscreen, Quality, Shading, Switch};
 use abtview::level::{Light, LoadOptions, Orbit, load};
 use abtview::tree::{BuildParams, TreeKind};
 use fastrand::Rng;
@@ -266,4 +266,26 @@ fn dropping_hidden_lights_changes_no_other_lights_shadow() {
     let plain = rig.draw_with(|settings| settings.cull = Cull::Frustum);
     let lights = rig.frame.lights;
     assert!(rig.draw_with(|settings| settings.cull = Cull::Occlusion) == plain && rig.frame.lights < lights - 20);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn an_upload_waits_for_a_gpu_far_less_often_and_gives_the_same_picture() {
+    let [software, discrete] = [DeviceKind::Software, DeviceKind::DiscreteGpu].map(|kind| {
+        let mut gpu = GPU.clone();
+        gpu.profile.upload_bytes = DeviceProfile::typical(kind).upload_bytes;
+        let mut rig = Rig::on(&gpu, temple_level(Some(30_000)), BuildParams::default(), [96, 54]);
+        (rig.level.upload_waits, rig.draw())
+    });
+    assert!(software.0 > 4 && discrete.0 == 0 && software.1 == discrete.1, "{}, {}", software.0, discrete.0);
+}
+
+/// scripts/test has a run in which Mesa passes for a GPU. This keeps that run from quietly testing nothing new.
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_renderer_that_passes_for_a_gpu_takes_a_gpus_branches() {
+    let DeviceProfile { is_software, has_anisotropy, shades_pixel_art_per_sample, waits_for_frames, .. } = GPU.profile;
+    if std::env::var_os("force_gl_renderer").is_some() {
+        assert_eq!([is_software, !has_anisotropy, shades_pixel_art_per_sample, waits_for_frames], [false; 4]);
+    }
 }

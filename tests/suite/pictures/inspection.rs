@@ -3,7 +3,7 @@
 use super::{QUALITIES, Rig, is_near, srgb};
 use crate::support::{Files, block, floor, png, sheet, wall};
 use abtview::glam::Vec3;
-use abtview::internals::{Cull, LIGHT_COUNT_COLORS, Quality, SessionAction, Shading, Tonemap};
+use abtview::internals::{Cull, PALETTE, Quality, SessionAction, Shading, Tonemap};
 
 fn painted(obj: &str) -> Files {
     Files::with_library(&format!("usemtl m0\n{obj}"), "newmtl m0\nKd 1 0.5 1\nmap_Kd a.png")
@@ -12,7 +12,7 @@ fn painted(obj: &str) -> Files {
 }
 
 fn palette(index: usize) -> [u8; 3] {
-    srgb((Vec3::from(LIGHT_COUNT_COLORS[index].map(f32::from)) / 255.0).powf(2.0))
+    srgb((Vec3::from(PALETTE[index].map(f32::from)) / 255.0).powf(2.0))
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use super::{QUALITIES, Rig, is_near, share_differing, srgb};
 use crate::support::{Files, TEMPLE, block, fixture, floor, png, quad, wall};
 use abtview::glam::{Vec2, Vec3};
-use abtview::internals::{Falloff, LIGHT_COUNT_COLORS, Quality, Shading, Switch, Tonemap};
+use abtview::internals::{Falloff, PALETTE, Quality, Shading, Switch, Tonemap};
 
 const DARK: &str = "ambient = [0, 0, 0]\n";
 
@@ -26,22 +26,22 @@ fn lit_floor(mtl: &str, scene: &str) -> Rig {
     )
 }
 
-const LAMP: &str = "[[light]]\nposition = [1, 2, -0.5]\nrange = 4.5\ncolor = [1, 0.9, 0.5]\nintensity = 1.5\n";
-const LAMP_AT: Vec3 = Vec3::new(1.0, 2.0, -0.5);
+const LIGHT: &str = "[[light]]\nposition = [1, 2, -0.5]\nrange = 4.5\ncolor = [1, 0.9, 0.5]\nintensity = 1.5\n";
+const LIGHT_AT: Vec3 = Vec3::new(1.0, 2.0, -0.5);
 
-/// What `LAMP` sheds on a point, before the angle counts.
-fn lamp_light(point: Vec3) -> Vec3 {
-    Vec3::new(1.0, 0.9, 0.5) * 1.5 * (1.0 - LAMP_AT.distance_squared(point) / (4.5 * 4.5)).max(0.0).powi(2)
+/// What `LIGHT` gives to a point, before the angle counts.
+fn light_at(point: Vec3) -> Vec3 {
+    Vec3::new(1.0, 0.9, 0.5) * 1.5 * (1.0 - LIGHT_AT.distance_squared(point) / (4.5 * 4.5)).max(0.0).powi(2)
 }
 
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn a_lit_floor_matches_the_equation_and_is_black_beyond_the_range() {
     for (quality, ambient) in QUALITIES.into_iter().flat_map(|quality| [(quality, 0.0), (quality, 0.05)]) {
-        let mut rig = lit_floor("Kd 0.8 0.5 0.3", &format!("ambient = [{ambient}, {ambient}, {ambient}]\n{LAMP}"));
+        let mut rig = lit_floor("Kd 0.8 0.5 0.3", &format!("ambient = [{ambient}, {ambient}, {ambient}]\n{LIGHT}"));
         rig.settings.quality = quality;
         assert_floor(&mut rig, |point| {
-            Vec3::new(0.8, 0.5, 0.3) * (ambient + lamp_light(point) * (LAMP_AT - point).normalize().y)
+            Vec3::new(0.8, 0.5, 0.3) * (ambient + light_at(point) * (LIGHT_AT - point).normalize().y)
         });
     }
 }
@@ -49,10 +49,10 @@ fn a_lit_floor_matches_the_equation_and_is_black_beyond_the_range() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn specular_is_blinn_phong_and_emissive_is_added() {
-    let mut rig = lit_floor("Kd 0\nKs 0.6\nNs 20\nKe 0 0.1 0", &format!("{DARK}{LAMP}"));
+    let mut rig = lit_floor("Kd 0\nKs 0.6\nNs 20\nKe 0 0.1 0", &format!("{DARK}{LIGHT}"));
     rig.settings.quality = Quality::High;
-    let halfway = |point: Vec3| ((LAMP_AT - point).normalize() + (Vec3::Y * 10.0 - point).normalize()).normalize();
-    assert_floor(&mut rig, |point| 0.6 * lamp_light(point) * halfway(point).y.powi(20) + Vec3::Y * 0.1);
+    let halfway = |point: Vec3| ((LIGHT_AT - point).normalize() + (Vec3::Y * 10.0 - point).normalize()).normalize();
+    assert_floor(&mut rig, |point| 0.6 * light_at(point) * halfway(point).y.powi(20) + Vec3::Y * 0.1);
 }
 
 #[test]
@@ -184,12 +184,35 @@ fn the_temple_looks_like_its_reference_pictures() {
 #[ignore = "needs a graphics adapter"]
 fn light_count_has_a_colour_for_each_count_and_hatches_what_is_over_budget() {
     for count in [1, 7, 16] {
-        let mut rig = lit_floor("", &format!("{}[budget]\nlights = 7", LAMP.repeat(count)));
+        let mut rig = lit_floor("", &format!("{}[budget]\nlights = 7", LIGHT.repeat(count)));
         let picture = rig.draw_with(|settings| settings.shading = Shading::LightCount);
         // Straight below the eye, and between the printed figures.
         let patch: Vec<[u8; 3]> = (76..84).map(|x| picture[(x, 80)].0).collect();
         let shown = |color: [u8; 3]| srgb((Vec3::from(color.map(f32::from)) / 255.0).powf(2.0));
-        let matching = patch.iter().filter(|&&pixel| is_near(pixel, shown(LIGHT_COUNT_COLORS[count]), 2)).count();
+        let matching = patch.iter().filter(|&&pixel| is_near(pixel, shown(PALETTE[count]), 2)).count();
         assert_eq!(matching, if count > 7 { 5 } else { 8 }, "{count}: {patch:?}");
     }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn ambient_occlusion_darkens_a_corner_and_leaves_the_open_floor() {
+    let room = floor(20.0) + &wall([-20.0, 20.0], [0.0, 20.0], 0.0);
+    let mut rig = Rig::plain(&Files::obj(room).scene("ambient = [1, 1, 1]\nlight = []"), [0.0, 3.0, 4.0], [0.0; 3]);
+    let [low, high] = QUALITIES.map(|quality| {
+        let picture = rig.draw_with(|settings| settings.quality = quality);
+        [0.04, 2.0].map(|z| rig.color_at(&picture, [0.0, 0.0, z])[0])
+    });
+    assert!(low[0] == low[1] && high[1].abs_diff(low[1]) <= 1 && high[0] + 15 < low[0], "{low:?}, {high:?}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn the_sky_glows_at_the_horizon_and_only_at_high_quality() {
+    let mut rig = Rig::plain(&Files::obj(floor(1.0)), [0.0, 50.0, 0.0], [6.0, 50.0, -8.0]);
+    let [low, high] = QUALITIES.map(|quality| rig.draw_with(|settings| settings.quality = quality));
+    assert!(low.pixels().all(|pixel| *pixel == low[(0, 0)]));
+    let [above, horizon, below] = [2, 79, 157].map(|row| high[(80, row)].0);
+    assert!(is_near(horizon, srgb(Vec3::new(0.85, 0.47, 0.26)), 6), "{horizon:?}");
+    assert!(above[2] > above[0] && is_near(below, srgb(Vec3::new(0.075, 0.075, 0.1)), 2), "{above:?}, {below:?}");
 }

@@ -1,7 +1,9 @@
 use super::{QUALITIES, Rig, is_near, share_differing, srgb};
 use crate::support::{Files, encode, png, temple_level, wall};
 use abtview::glam::Vec3;
+use abtview::internals::{AuditOptions, AuditProgress, audit};
 use abtview::internals::{Backfaces, Cull, Overlay, Settings, Shading};
+use clap::ValueEnum;
 use image::{ImageFormat, RgbImage};
 
 pub(super) const EVEN_LIGHT: &str = "ambient = [1, 1, 1]\nlight = []";
@@ -145,20 +147,14 @@ fn every_shading_and_overlay_gives_a_picture_of_its_own() {
     let mut rig = Rig::new(temple_level(Some(30_000)), [240, 136]);
     let base = Settings { cull: Cull::Occlusion, ..rig.settings.clone() };
     rig.viewpoint.cull_from = Some(rig.session.world.pose_of(&rig.session.document.views()[2]));
-    let shadings = [
-        Shading::Lit,
-        Shading::Leaves,
-        Shading::Materials,
-        Shading::Normals,
-        Shading::Wireframe,
-        Shading::Overdraw,
-        Shading::LightCount,
-    ];
-    let overlays = [Overlay::Tree, Overlay::Frustum, Overlay::Lights, Overlay::Map, Overlay::Occluders];
-    let all = shadings
-        .map(|shading| Settings { shading, ..base.clone() })
-        .into_iter()
-        .chain(overlays.map(|overlay| Settings { overlays: vec![overlay], ..base.clone() }));
+    let options = rig.session.audit_options(&base, [64, 36].into());
+    let progress = AuditProgress { show: &|_, _| {}, is_cancelled: &false.into() };
+    let audit = audit(&rig.session.world, &[], &AuditOptions { spacing: Some(8.0), ..options }, progress).unwrap();
+    rig.session.heat_map = Some(audit.heat_map(&rig.session.world).into());
+    let shadings = Shading::value_variants().iter().map(|&shading| Settings { shading, ..base.clone() });
+    let overlays =
+        Overlay::value_variants().iter().map(|&overlay| Settings { overlays: vec![overlay], ..base.clone() });
+    let all = shadings.chain(overlays);
     let pictures: Vec<_> = all.map(|chosen| rig.draw_with(|settings| *settings = chosen)).collect();
     for (index, picture) in pictures.iter().enumerate() {
         assert!(pictures[..index].iter().all(|other| share_differing(picture, other, 8) > 0.005), "picture {index}");

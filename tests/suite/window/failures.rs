@@ -48,9 +48,9 @@ fn a_device_error_still_asks_about_unsaved_edits() {
     desktop.wait_for_message("not saved");
     desktop.write("level.scene.toml", SCENE);
     // The device refuses the pipeline of the next shading, which checking a shader does not make.
-    let shader = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/surface.wgsl")).unwrap();
+    let shader = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/debug.wgsl")).unwrap();
     let fault = "override FAULT = 1u / (1u - SHADING);\nfn tag_color(given: u32) -> vec3f {\nlet tag = given + FAULT;";
-    desktop.write("surface.wgsl", shader.replace("fn tag_color(tag: u32) -> vec3f {", fault));
+    desktop.write("debug.wgsl", shader.replace("fn tag_color(tag: u32) -> vec3f {", fault));
     desktop.wait_for_message("reloaded the shaders");
     desktop.input("key v");
     desktop.wait_for_message("Enter saves your unsaved changes");

@@ -7,4 +7,4 @@ mod points;
 mod testing;
 
 pub(super) use drawing::draw;
-pub(super) use testing::{hides, hides_triangles, project_box, sift};
+pub(super) use testing::{cull_triangles, hides, hides_triangles, project_box};

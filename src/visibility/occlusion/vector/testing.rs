@@ -4,7 +4,8 @@ use super::points::{Points, Triangles, lanes};
 use crate::geometry::Aabb;
 use crate::visibility::occlusion::screen::{Footprint, Screen};
 use crate::visibility::occlusion::strip::{CELL, CELL_X, CELL_Y, Strip, TILE};
-use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8};
 use glam::{IVec2, Vec3};
 
 pub fn project_box(instructions: Level, screen: &Screen, bounds: &Aabb) -> Option<Aabb> {
@@ -78,7 +79,7 @@ fn hides_eight<S: Simd>(simd: S, strips: &[Strip], screen: &Screen, triangles: T
     true
 }
 
-pub fn sift(
+pub fn cull_triangles(
     instructions: Level,
     strips: &[Strip],
     screen: &Screen,

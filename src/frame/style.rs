@@ -1,6 +1,6 @@
 //! What a frame is shaded with. `--quality` is a preset of separate effects.
 
-use super::DeviceProfile;
+use super::profile::DeviceProfile;
 use crate::level::Look;
 use crate::lights::Falloff;
 use crate::visibility::{CullMode, CullOptions};
@@ -107,8 +107,8 @@ pub struct Style {
     pub backfaces: Backfaces,
     pub falloff: Falloff,
     pub tonemap: Tonemap,
-    /// Whether each cluster's lamps are the bits of one word, which saves a load for every lamp.
-    pub has_lamp_masks: bool,
+    /// Whether a cluster's list is one word with a bit for each light, which saves the shader a load for every light.
+    pub has_light_masks: bool,
     pub has_section: bool,
 }
 
@@ -117,7 +117,7 @@ impl Style {
         self.backfaces == Backfaces::Cull
     }
 
-    /// How to cull for this style. Back faces hide nothing in a level where some are not drawn.
+    /// How to cull for this style. If any back faces are not drawn, none may count as an occluder.
     pub fn cull_options(&self, world: &World, mode: CullMode) -> CullOptions {
         CullOptions {
             multisampled: self.effects.multisampling,

@@ -1,10 +1,15 @@
-//! Drawing into a texture, and from there into the bytes of an image file.
+//! Drawing a plan into a texture: at once and from there into an image file, or a slice at a time.
 
-use super::{Gpu, GpuError, GpuLevel, Output, Renderer};
-use crate::frame::{FramePlan, FrameReport, milliseconds};
+use super::gpu::{Gpu, GpuError};
+use super::level::GpuLevel;
+use super::renderer::Renderer;
+use super::targets::Output;
+use crate::frame::{FramePlan, FrameReport, PassKind, PassPlan, PassTimes, SliceSize, Slicer, milliseconds};
 use glam::UVec2;
+use image::codecs::bmp::BmpEncoder;
+use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::codecs::{bmp::BmpEncoder, jpeg::JpegEncoder, tga::TgaEncoder};
+use image::codecs::tga::TgaEncoder;
 use image::{ImageResult, RgbImage};
 use std::time::Instant;
 use wgpu::{TextureFormat, TextureUsages};
@@ -90,5 +95,71 @@ impl PictureFormat {
             Self::Tga => picture.write_with_encoder(TgaEncoder::new(file)),
         }?;
         Ok(bytes)
+    }
+}
+
+/// An exact picture that is drawn a slice at a time, into the renderer's scratch picture.
+pub struct Progressive {
+    pub plan: FramePlan,
+    slices: Slicer,
+    cpu_ms: f64,
+    /// The time spent on it so far, and the part of that which was shadow maps.
+    pub spent_ms: f64,
+    pub shadow_ms: f64,
+    passes: Option<PassTimes>,
+}
+
+impl Progressive {
+    /// The plan must have been prepared. Until it is finished, the renderer may only show its kept picture.
+    pub fn new(renderer: &mut Renderer, level: &GpuLevel, plan: FramePlan, size: SliceSize) -> Self {
+        renderer.upload(level, &plan);
+        let cpu_ms = plan.report.cpu_ms;
+        Self {
+            plan,
+            slices: Slicer::new(size),
+            cpu_ms,
+            spent_ms: cpu_ms,
+            shadow_ms: 0.0,
+            passes: Some(PassTimes::new()),
+        }
+    }
+
+    /// Draws at least one slice, and goes on for about this long. Once all are drawn, the picture becomes
+    /// the kept one, and its figures are returned.
+    pub fn advance(
+        &mut self,
+        renderer: &mut Renderer,
+        level: &GpuLevel,
+        turn_ms: f64,
+    ) -> Result<Option<FrameReport>, GpuError> {
+        let until = self.spent_ms + turn_ms;
+        while let Some(slice) = self.slices.next(&self.plan) {
+            self.draw(renderer, level, slice)?;
+            if self.spent_ms >= until && !self.unfinished().is_empty() {
+                return Ok(None);
+            }
+        }
+        renderer.keep_scratch_picture();
+        let report = FrameReport { cpu_ms: self.cpu_ms, frame_ms: Some(self.spent_ms), ..self.plan.report.clone() };
+        Ok(Some(report.with_passes(self.passes.take())))
+    }
+
+    pub fn unfinished(&self) -> &[PassPlan] {
+        self.slices.unfinished(&self.plan)
+    }
+
+    fn draw(&mut self, renderer: &mut Renderer, level: &GpuLevel, slice: PassPlan) -> Result<(), GpuError> {
+        let (started, kind) = (Instant::now(), slice.pass.kind());
+        self.cpu_ms += renderer.draw_passes(level, &self.plan, &[slice], &renderer.scratch_picture())?;
+        renderer.gpu.finish()?;
+        let spent = milliseconds(started.elapsed());
+        self.spent_ms += spent;
+        self.shadow_ms += if kind == PassKind::Shadows { spent } else { 0.0 };
+        let time = renderer.take_times().pop().and_then(|timed| timed.passes?.remove(&kind));
+        self.passes = self.passes.take().zip(time).map(|(mut passes, time)| {
+            *passes.entry(kind).or_default() += time;
+            passes
+        });
+        Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! Cutting an exact frame into pieces that are each quick to draw, and together give the same pixels.
+//! Cutting an exact frame into slices that are each quick to draw, and together give the same pixels.
 //!
 //! Passes that shade are cut into bands of rows, each culled again by the plane test. Every pass is also cut
 //! after so many triangles, since a far level can put all of its own into one band.
@@ -6,7 +6,8 @@
 //! Bands go from the bottom up. With MSAA, Mesa's scissor leaks into the row above, which the next band then covers.
 //! It cuts lines wrongly in either order, so overlays come last and whole.
 
-use super::{DrawCall, FramePlan, Pass, PassPlan, Source, TriangleRun};
+use super::plan::{DrawCall, FramePlan, IndexSource, MeshKind, Pass, PassPlan, TriangleRun};
+use super::profile::SliceSize;
 use crate::geometry::Frustum;
 use crate::visibility::frustum_walk::frustum_walk;
 use crate::visibility::{BitSet, DrawList, Simd};
@@ -17,28 +18,21 @@ use std::ops::Range;
 /// A band is culled with this many rows to spare, for lines and for rounding.
 const SPARE_ROWS: f32 = 2.0;
 
-/// The most that one piece draws.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PieceSize {
-    pub samples: u64,
-    pub triangles: usize,
-}
-
-/// The pieces of a plan that are still to be drawn.
-pub struct Pieces {
-    size: PieceSize,
+/// Hands out the slices of a plan, in the order in which they must be drawn.
+pub struct Slicer {
+    size: SliceSize,
     /// The first of the plan's passes that is not yet wholly cut, and how many of its bands are.
     pass: usize,
     bands: u32,
     ready: VecDeque<PassPlan>,
 }
 
-impl Pieces {
-    pub fn new(size: PieceSize) -> Self {
+impl Slicer {
+    pub fn new(size: SliceSize) -> Self {
         Self { size, pass: 0, bands: 0, ready: VecDeque::new() }
     }
 
-    /// The passes of which some piece has not been handed out.
+    /// The passes of which some slice has not been handed out.
     pub fn unfinished<'a>(&self, plan: &'a FramePlan) -> &'a [PassPlan] {
         &plan.passes[self.pass - usize::from(!self.ready.is_empty() && self.bands == 0)..]
     }
@@ -51,7 +45,7 @@ impl Pieces {
     }
 
     fn cut_band(&mut self, plan: &FramePlan, whole: &PassPlan) {
-        let size = plan.view.size();
+        let size = plan.views.drawn.size();
         let per_row = u64::from(size.x * plan.style.effects.samples());
         let height = (self.size.samples / per_row).clamp(1, size.y.into()).next_multiple_of(8) as u32;
         let shades = matches!(whole.pass, Pass::Color | Pass::AmbientGather | Pass::AmbientBlur);
@@ -60,8 +54,8 @@ impl Pieces {
         let rows = is_banded.then(|| top..size.y.min(top + height));
         let calls = rows.as_ref().map_or_else(|| whole.calls.clone(), |rows| calls_in(plan, &whole.calls, rows));
 
-        let pieces = slices(calls, self.size.triangles).into_iter();
-        self.ready.extend(pieces.map(|calls| PassPlan {
+        let slices = cut_by_triangles(calls, self.size.triangles).into_iter();
+        self.ready.extend(slices.map(|calls| PassPlan {
             pass: whole.pass,
             calls,
             rows: rows.clone(),
@@ -72,9 +66,9 @@ impl Pieces {
         self.bands = if rows.is_some_and(|rows| rows.start > 0) { self.bands + 1 } else { 0 };
         if self.bands == 0 {
             let overlays = whole.calls.last().filter(|call| is_banded && matches!(call, DrawCall::Overlays { .. }));
-            let whole_piece =
+            let whole_slice =
                 |call: &DrawCall| PassPlan { is_first: false, ..PassPlan::whole(whole.pass, [call.clone()]) };
-            self.ready.extend(overlays.map(whole_piece));
+            self.ready.extend(overlays.map(whole_slice));
             let last = self.ready.len() - 1;
             self.ready[last].is_last = true;
             self.pass += 1;
@@ -84,7 +78,7 @@ impl Pieces {
 
 /// The calls, less the overlays and the leaves that cannot touch these rows.
 fn calls_in(plan: &FramePlan, calls: &[DrawCall], rows: &Range<u32>) -> Vec<DrawCall> {
-    let (view, height) = (&plan.view, plan.view.size().y as f32);
+    let (view, height) = (&plan.views.drawn, plan.views.drawn.size().y as f32);
     let (middle, span) = ((rows.start + rows.end) as f32 / 2.0, rows.len() as f32 + 2.0 * SPARE_ROWS);
     let band_from_clip = Mat4::from_scale(Vec3::new(1.0, height / span, 1.0))
         * Mat4::from_translation(Vec3::Y * (2.0 * middle / height - 1.0));
@@ -95,7 +89,8 @@ fn calls_in(plan: &FramePlan, calls: &[DrawCall], rows: &Range<u32>) -> Vec<Draw
 
     let mut kept = Vec::new();
     for call in calls.iter().filter(|call| !matches!(call, DrawCall::Overlays { .. })) {
-        let Some(TriangleRun { source: Source::Exact, triangles, .. }) = call.run() else {
+        let Some(TriangleRun { mesh: MeshKind::Exact, indices: IndexSource::Static, triangles, .. }) = call.run()
+        else {
             kept.push(call.clone());
             continue;
         };
@@ -107,7 +102,7 @@ fn calls_in(plan: &FramePlan, calls: &[DrawCall], rows: &Range<u32>) -> Vec<Draw
 }
 
 /// At least one list of calls, each of at most so many triangles.
-fn slices(calls: Vec<DrawCall>, most: usize) -> Vec<Vec<DrawCall>> {
+fn cut_by_triangles(calls: Vec<DrawCall>, most: usize) -> Vec<Vec<DrawCall>> {
     let (mut slices, mut slice, mut room) = (Vec::new(), Vec::new(), most);
     for call in calls {
         let mut left = call.run().map_or(0..0, |run| run.triangles.clone());

@@ -1,0 +1,81 @@
+//! The step that lists the camera's passes, and the passes that warm up their pipelines.
+
+use super::culling::{Culled, is_opaque};
+use super::input::Detail;
+use super::plan::{DrawCall, FramePlan, IndexSource, MeshKind, OverlayGeometry, Pass, PassPlan, TriangleRun};
+use super::style::{Shading, Style};
+
+/// The passes that follow the shadow maps.
+pub(super) fn camera_passes(
+    culled: &Culled,
+    style: &Style,
+    detail: Detail,
+    prepass: Vec<TriangleRun>,
+    mut color: Vec<DrawCall>,
+    overlays: &OverlayGeometry,
+) -> Vec<PassPlan> {
+    let (lines, shapes) = (overlays.lines.len() as u32, overlays.shapes.len() as u32);
+    let overlays = (lines + shapes > 0).then_some(DrawCall::Overlays { lines, shapes });
+
+    let mut passes = Vec::new();
+    if style.effects.ambient_occlusion {
+        passes.extend(ambient_occlusion(&culled.by_group(is_opaque)));
+    }
+    passes.push(depth(Pass::Prepass, &prepass));
+    if detail.scale == 1.0 {
+        color.extend(overlays);
+        passes.push(PassPlan::whole(Pass::Color, color));
+        return passes;
+    }
+    // A small draft is enlarged before the overlays are drawn, so that they stay sharp.
+    passes.extend([PassPlan::whole(Pass::Color, color), filter(Pass::Enlarge)]);
+    if overlays.is_some() {
+        passes.push(depth(Pass::OverlayDepth, &if lines > 0 { culled.by_group(is_opaque) } else { Vec::new() }));
+        passes.push(PassPlan::whole(Pass::Overlays, overlays));
+    }
+    passes
+}
+
+/// Passes that use every pipeline that a flight can need, so that none is compiled in the middle of one.
+///
+/// They really draw, since some drivers compile only then: one triangle of each material group, in one row of pixels.
+pub fn warm_up_passes(plan: &FramePlan) -> Vec<PassPlan> {
+    let groups = plan.mesh.forest.batches().chunk_by(|a, b| a.material == b.material);
+    let runs = groups.map(|batches| {
+        let (group, first) = (batches[0].material, batches[0].triangles.start);
+        let (mesh, indices) = (MeshKind::Exact, IndexSource::Static);
+        TriangleRun { group, mesh, indices, triangles: first..first + 1, tag: group }
+    });
+    let runs: Vec<TriangleRun> = runs.collect();
+    let (effects, overlays) = (plan.style.effects, DrawCall::Overlays { lines: 2, shapes: 3 });
+
+    let mut passes = Vec::new();
+    // The shadow maps have one layer that no light uses.
+    let spare_layer = Pass::Shadow { view: 0, layer: plan.lights.shadow_slots as u32 * 6 };
+    passes.extend(effects.shadows.then(|| depth(spare_layer, &runs)));
+    if effects.ambient_occlusion {
+        passes.extend(ambient_occlusion(&runs));
+    }
+    let edges = runs.first().filter(|_| plan.style.shading == Shading::Wireframe).cloned().map(DrawCall::Edges);
+    let surfaces = runs.iter().cloned().map(DrawCall::Surface).chain(effects.sky.then_some(DrawCall::Sky));
+    passes.extend([
+        depth(Pass::Prepass, &runs),
+        PassPlan::whole(Pass::Color, surfaces.chain(edges).chain([overlays.clone()])),
+        filter(Pass::Enlarge),
+        depth(Pass::OverlayDepth, &runs),
+        PassPlan::whole(Pass::Overlays, [overlays]),
+    ]);
+    passes.into_iter().map(|pass| PassPlan { rows: Some(0..1), ..pass }).collect()
+}
+
+fn ambient_occlusion(opaque: &[TriangleRun]) -> [PassPlan; 3] {
+    [depth(Pass::AmbientDepth, opaque), filter(Pass::AmbientGather), filter(Pass::AmbientBlur)]
+}
+
+fn depth(pass: Pass, runs: &[TriangleRun]) -> PassPlan {
+    PassPlan::whole(pass, runs.iter().cloned().map(DrawCall::Depth))
+}
+
+fn filter(pass: Pass) -> PassPlan {
+    PassPlan::whole(pass, [DrawCall::Filter])
+}
