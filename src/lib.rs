@@ -96,7 +96,6 @@ pub use glam;
 /// What the binary, the tests, the benchmarks and the fuzzers need. It promises nothing.
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::camera::fly::*;
     pub use crate::visibility::{frustum_walk::*, occlusion::*};
     #[cfg(feature = "viewer")]
     pub use crate::{

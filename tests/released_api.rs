@@ -135,6 +135,21 @@ fn a_games_own_things() {
     assert!(culler.is_visible(&boxes[0]) && culler.visible_among(&boxes).eq([0]) && culler.stats().work > 0_usize);
 }
 
+#[test]
+fn the_smoothed_camera() {
+    use abtview::camera::{Controls, FlyCamera, FlySettings};
+    let (mut settings, mut controls) = (FlySettings::new(1.0, 0.1), Controls::default());
+    (settings.speed, settings.smoothing, controls.travel, controls.turn) = (2_f32, 0_f32, Vec3::Z, Vec2::ZERO);
+    assert_eq!(controls, Controls::new(Vec3::Z, Vec2::ZERO));
+    let mut camera: FlyCamera = FlyCamera::new(&Pose::default());
+    camera.turn(Vec2::Y * 9.0);
+    camera.advance(FlyCamera::STEP * 500, &controls, &settings);
+    assert!(camera.pose().eye.abs_diff_eq(Vec3::Y, 1e-6) && !camera.is_at_rest());
+    camera.glide_to(&Pose::default());
+    camera.advance(std::time::Duration::from_secs(1), &Controls::default(), &settings);
+    assert!(camera.is_at_rest() && camera.pose() == FlyCamera::default().pose() && is_shareable(&camera.clone()));
+}
+
 /// A game's own archive.
 struct Archive(MemoryFiles);
 

@@ -1,7 +1,6 @@
 //! Auditing in the background while the heat map is shown, and again whenever what it depends on changes.
 
-use super::notices::Notices;
-use super::popups::backdrop;
+use super::ui::{Notices, backdrop};
 use crate::audit::{Audit, AuditOptions, AuditProgress, Phase, SpotError, audit};
 use crate::frame::{Overlay, Settings};
 use crate::session::Session;
@@ -17,24 +16,24 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 #[derive(Default)]
 pub(super) struct Auditor {
     /// The one that is running, or else the last.
-    job: Option<Job>,
+    job: Option<AuditJob>,
 }
 
-struct Job {
+struct AuditJob {
     world: Weak<World>,
     options: AuditOptions,
-    shared: Arc<Shared>,
+    shared: Arc<SharedStatus>,
     is_running: bool,
 }
 
 #[derive(Default)]
-struct Shared {
-    status: Mutex<Status>,
+struct SharedStatus {
+    status: Mutex<AuditStatus>,
     is_cancelled: AtomicBool,
 }
 
 #[derive(Default)]
-struct Status {
+struct AuditStatus {
     phase: Phase,
     share: f32,
     outcome: Option<Result<Audit, SpotError>>,
@@ -49,7 +48,7 @@ impl Auditor {
         }
         let options = session.audit_options(settings, size);
         self.job.take_if(|job| job.world.as_ptr() != Arc::as_ptr(&session.world) || job.options != options);
-        let job = self.job.get_or_insert_with(|| Job::start(session, options));
+        let job = self.job.get_or_insert_with(|| AuditJob::start(session, options));
         let Some(outcome) = job.shared.status().outcome.take() else { return };
         job.is_running = false;
         session.heat_map = outcome.as_ref().ok().map(|audit| Arc::new(audit.heat_map(&session.world)));
@@ -64,20 +63,21 @@ impl Auditor {
         let Some(job) = self.job.as_ref().filter(|job| job.is_running) else { return };
         ui.ctx().request_repaint_after(PROGRESS_INTERVAL);
         backdrop(ui, "audit", Align2::CENTER_BOTTOM, has_hud, |ui| {
-            let Status { phase, share, .. } = *job.shared.status();
+            let AuditStatus { phase, share, .. } = *job.shared.status();
             ui.colored_label(Color32::WHITE, phase.to_string());
             ui.add(egui::ProgressBar::new(share).desired_width(200.0).show_percentage());
         });
     }
 }
 
-impl Job {
+impl AuditJob {
     fn start(session: &Session, options: AuditOptions) -> Self {
-        let (world, images, shared) = (session.world.clone(), session.report.images.clone(), Arc::<Shared>::default());
+        let (world, images, shared) =
+            (session.world.clone(), session.report.images.clone(), Arc::<SharedStatus>::default());
         let job =
             Self { world: Arc::downgrade(&world), options: options.clone(), shared: shared.clone(), is_running: true };
         let work = move || {
-            let show = |phase, share| *shared.status() = Status { phase, share, outcome: None };
+            let show = |phase, share| *shared.status() = AuditStatus { phase, share, outcome: None };
             let outcome =
                 audit(&world, &images, &options, AuditProgress { show: &show, is_cancelled: &shared.is_cancelled });
             shared.status().outcome = Some(outcome);
@@ -91,14 +91,14 @@ impl Job {
     }
 }
 
-impl Drop for Job {
+impl Drop for AuditJob {
     fn drop(&mut self) {
         self.shared.is_cancelled.store(true, Ordering::Relaxed);
     }
 }
 
-impl Shared {
-    fn status(&self) -> MutexGuard<'_, Status> {
+impl SharedStatus {
+    fn status(&self) -> MutexGuard<'_, AuditStatus> {
         self.status.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,30 +1,80 @@
-//! The event loop's events, passed on to the viewer.
+//! The event loop: it passes the window's events and other threads' messages on to the viewer.
 
-use super::action::{Action, Exit};
-use super::error::AppError;
-use super::message::Message;
-use super::popups::Answer;
-use super::viewer::Viewer;
-use super::{Launch, keys, mouse};
-use crate::session::HeldKeys;
+use super::keys::{Action, Exit};
+use super::launch::{AppError, cause_of};
+use super::loader::Message;
+use super::ui::Answer;
+use crate::app::pointer::{Drag, RADIANS_PER_POINT};
+use crate::app::viewer::Viewer;
+use crate::app::{Launch, keys};
+use crate::level::{Disk, FileSource, LoadError};
+use crate::render::Shaders;
+use crate::session::{Aim, HeldKeys, Session};
 use glam::Vec2;
 use std::time::Instant;
 use winit::application::ApplicationHandler;
-use winit::event::{DeviceEvent, DeviceId, KeyEvent, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, ControlFlow, DeviceEvents, EventLoopProxy};
+use winit::error::EventLoopError;
+use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, DeviceEvents, EventLoop, EventLoopProxy};
 use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey};
 use winit::window::WindowId;
 
-pub(super) struct Handler {
+/// One notch of the wheel multiplies the speed by this.
+const SPEED_STEP: f32 = 1.25;
+/// A trackpad scrolls in pixels, and a flick with its momentum is over a thousand points.
+const POINTS_PER_NOTCH: f32 = 160.0;
+/// An orbit turns further than a look, since it is made to go all the way round.
+const ORBIT_GAIN: f32 = 2.0;
+
+pub fn run(launch: Launch) -> Result<(), AppError> {
+    // Mistakes that show at once are reported before a window flashes up.
+    if let Some(path) = &launch.request.level {
+        Disk.open(path).map_err(|error| LoadError::io(path, &error))?;
+    }
+    launch.shaders.as_deref().map(Shaders::from_folder).transpose()?;
+
+    let event_loop = without_panic(new_event_loop)?.map_err(|error| {
+        let has_display = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
+        if has_display || cfg!(any(windows, target_os = "macos")) {
+            AppError::Window(cause_of(&error))
+        } else {
+            AppError::NoDisplay
+        }
+    })?;
+    let mut handler = Handler::new(launch, event_loop.create_proxy());
+    let ran = event_loop.run_app(&mut handler);
+    handler.failure.map_or(ran.map_err(|error| AppError::Window(cause_of(&error))), Err)
+}
+
+fn new_event_loop() -> Result<EventLoop<Message>, EventLoopError> {
+    let mut builder = EventLoop::with_user_event();
+    // The menu's Quit would end the program without the question about unsaved edits.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    builder.build()
+}
+
+/// winit panics where a system library is missing.
+fn without_panic<T>(start: impl FnOnce() -> T + std::panic::UnwindSafe) -> Result<T, AppError> {
+    let hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|_| {}));
+    let result = std::panic::catch_unwind(start);
+    std::panic::set_hook(hook);
+    result.map_err(|panic| {
+        AppError::Window(panic.downcast_ref::<String>().map_or("a system library is missing", String::as_str).into())
+    })
+}
+
+struct Handler {
     launch: Option<Launch>,
     proxy: EventLoopProxy<Message>,
     viewer: Option<Viewer>,
     modifiers: ModifiersState,
-    pub failure: Option<AppError>,
+    failure: Option<AppError>,
 }
 
 impl Handler {
-    pub fn new(launch: Launch, proxy: EventLoopProxy<Message>) -> Self {
+    fn new(launch: Launch, proxy: EventLoopProxy<Message>) -> Self {
         Self { launch: Some(launch), proxy, viewer: None, modifiers: ModifiersState::empty(), failure: None }
     }
 
@@ -52,7 +102,7 @@ impl ApplicationHandler<Message> for Handler {
     fn user_event(&mut self, event_loop: &ActiveEventLoop, message: Message) {
         let Some(viewer) = self.viewer.as_mut().filter(|viewer| viewer.failure.is_none()) else { return };
         match message {
-            Message::Changed(change) => viewer.changes.note(change, Instant::now()),
+            Message::Changed(change) => viewer.loader.changes.note(change, Instant::now()),
             Message::Chosen(path) => viewer.open_chosen(path),
             Message::Simplified => viewer.fetch_hierarchy(),
             Message::Loaded(loaded) => {
@@ -68,7 +118,7 @@ impl ApplicationHandler<Message> for Handler {
             let result = if viewer.failure.is_none() { viewer.redraw() } else { Ok(()) };
             return self.stop_on(event_loop, result);
         }
-        let is_taken = offer_to_interface(viewer, &event);
+        let is_taken = viewer.ui.offer(&viewer.screen.window, &viewer.pointer, &event);
         match event {
             WindowEvent::CloseRequested => viewer.act(Action::Leave(Exit::Quit)),
             WindowEvent::Destroyed => event_loop.exit(),
@@ -86,33 +136,35 @@ impl ApplicationHandler<Message> for Handler {
             }
             WindowEvent::ModifiersChanged(modifiers) => {
                 self.modifiers = modifiers.state();
-                change_keys(viewer, |keys| keys.hurry = modifiers.state().shift_key());
+                change_keys(viewer, |keys| keys.is_sprinting = modifiers.state().shift_key());
             }
             WindowEvent::KeyboardInput { event, .. } if !event.state.is_pressed() => {
                 if let Some(movement) = keys::movement(&event) {
                     change_keys(viewer, |keys| keys.release(movement, Instant::now()));
                 }
             }
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !is_taken || viewer.question.is_some() => {
-                press(viewer, &event, self.modifiers)
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
+                if !is_taken || viewer.ui.question.is_some() =>
+            {
+                press_key(viewer, &event, self.modifiers)
             }
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
-                viewer.panel.is_save_due |= !event.repeat && is_save(&event, self.modifiers)
+                viewer.ui.panel.is_save_due |= !event.repeat && is_save(&event, self.modifiers)
             }
             WindowEvent::CursorLeft { .. } => viewer.pointer.left_window(),
             WindowEvent::CursorMoved { position, .. } => {
-                mouse::move_to(viewer, Vec2::new(position.x as f32, position.y as f32))
+                move_mouse_to(viewer, Vec2::new(position.x as f32, position.y as f32))
             }
-            WindowEvent::MouseInput { state, button, .. } if !state.is_pressed() => mouse::release(viewer, button),
-            WindowEvent::MouseInput { button, .. } if !is_taken => mouse::press(viewer, button, self.modifiers),
-            WindowEvent::MouseWheel { delta, .. } if !is_taken => mouse::scroll(viewer, delta, self.modifiers),
+            WindowEvent::MouseInput { state, button, .. } if !state.is_pressed() => release_button(viewer, button),
+            WindowEvent::MouseInput { button, .. } if !is_taken => press_button(viewer, button, self.modifiers),
+            WindowEvent::MouseWheel { delta, .. } if !is_taken => scroll(viewer, delta, self.modifiers),
             _ => {}
         }
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
         if let (Some(viewer), DeviceEvent::MouseMotion { delta: (x, y) }) = (&mut self.viewer, event) {
-            mouse::move_by(viewer, Vec2::new(x as f32, y as f32));
+            move_mouse_by(viewer, Vec2::new(x as f32, y as f32));
         }
     }
 
@@ -138,27 +190,6 @@ impl ApplicationHandler<Message> for Handler {
     }
 }
 
-/// Gives an event to the panel, the help or the question, if one is open, and returns whether it was meant for them.
-fn offer_to_interface(viewer: &mut Viewer, event: &WindowEvent) -> bool {
-    let is_open = viewer.panel.is_open || viewer.help.is_open || viewer.question.is_some();
-    let is_typing = viewer.panel.is_open && viewer.gui.is_typing();
-    let is_key = matches!(event, WindowEvent::KeyboardInput { .. });
-    // egui would take Tab and the arrows to move its focus, and keep clicks for a panel that opens later.
-    let is_input = matches!(
-        event,
-        WindowEvent::CursorMoved { .. } | WindowEvent::MouseInput { .. } | WindowEvent::MouseWheel { .. }
-    );
-    if (is_key && !is_typing) || (is_input && (!is_open || viewer.pointer.is_captured())) {
-        return false;
-    }
-    viewer.gui.offer(&viewer.screen.window, event, is_open);
-    is_key
-        || viewer.question.is_some()
-        || viewer.panel.covers(viewer.pointer.aim(&viewer.screen.window))
-        || viewer.help.covers(viewer.pointer.aim(&viewer.screen.window))
-        || viewer.gui.is_under_pointer()
-}
-
 fn change_keys(viewer: &mut Viewer, change: impl FnOnce(&mut HeldKeys)) {
     let Some(session) = viewer.catch_up() else { return };
     change(&mut session.pilot.keys);
@@ -173,8 +204,8 @@ fn is_save(event: &KeyEvent, modifiers: ModifiersState) -> bool {
     keys::action(event, modifiers) == Some(Action::SaveScene)
 }
 
-fn press(viewer: &mut Viewer, event: &KeyEvent, modifiers: ModifiersState) {
-    if viewer.question.is_some() {
+fn press_key(viewer: &mut Viewer, event: &KeyEvent, modifiers: ModifiersState) {
+    if viewer.ui.question.is_some() {
         match &event.logical_key {
             _ if event.repeat => {}
             _ if is_save(event, modifiers) => viewer.answer(Answer::Save),
@@ -190,4 +221,70 @@ fn press(viewer: &mut Viewer, event: &KeyEvent, modifiers: ModifiersState) {
     } else if let Some(action) = keys::action(event, modifiers).filter(|_| !event.repeat) {
         viewer.act(action);
     }
+}
+
+fn press_button(viewer: &mut Viewer, button: MouseButton, modifiers: ModifiersState) {
+    let drag: fn(_) -> _ = if modifiers.shift_key() { Drag::Pan } else { Drag::Orbit };
+    match button {
+        MouseButton::Right => viewer.pointer.drag = Some(Drag::Look),
+        MouseButton::Left if !modifiers.alt_key() => {
+            viewer.pointer.pressed_at = Some(viewer.pointer.aim(&viewer.screen.window));
+        }
+        MouseButton::Left | MouseButton::Middle => {
+            viewer.pointer.drag = aimed(viewer, |session, aim| drag(session.pivot(aim)));
+        }
+        _ => {}
+    }
+}
+
+fn release_button(viewer: &mut Viewer, button: MouseButton) {
+    let is_look = button == MouseButton::Right;
+    viewer.pointer.drag.take_if(|drag| (*drag == Drag::Look) == is_look);
+    if let Some(pixel) = viewer.pointer.pressed_at.take_if(|_| button == MouseButton::Left) {
+        let is_double = viewer.pointer.click(pixel, viewer.ui.hud.frame_time());
+        aimed(viewer, |session, aim| session.click(Aim { pixel, ..aim }, is_double));
+    }
+}
+
+fn move_mouse_to(viewer: &mut Viewer, position: Vec2) {
+    let Some(pixels) = viewer.pointer.moved_to(&viewer.screen.window, position) else { return };
+    let (angles, drag) =
+        (-pixels / viewer.screen.window.scale_factor() as f32 * RADIANS_PER_POINT, viewer.pointer.drag);
+    aimed(viewer, |session, aim| match drag {
+        None | Some(Drag::Look) => session.pilot.turn(angles),
+        Some(Drag::Orbit(pivot)) => session.pilot.orbit(pivot, angles * ORBIT_GAIN),
+        Some(Drag::Pan(pivot)) => session.pan(aim, pivot, pixels),
+    });
+}
+
+/// Raw motion, which counts only while the pointer is locked.
+fn move_mouse_by(viewer: &mut Viewer, step: Vec2) {
+    if let Some(angles) = viewer.pointer.moved_by(step) {
+        aimed(viewer, |session, _| session.pilot.turn(angles));
+    }
+}
+
+fn scroll(viewer: &mut Viewer, delta: MouseScrollDelta, modifiers: ModifiersState) {
+    let notches = match delta {
+        MouseScrollDelta::LineDelta(_, lines) => lines,
+        MouseScrollDelta::PixelDelta(pixels) => {
+            (pixels.y / viewer.screen.window.scale_factor()) as f32 / POINTS_PER_NOTCH
+        }
+    };
+    aimed(viewer, |session, aim| {
+        if modifiers.alt_key() {
+            return session.zoom(aim, notches);
+        }
+        let (speed, usual) = (&mut session.pilot.settings.speed, session.world.extent.speed());
+        *speed = (*speed * SPEED_STEP.powf(notches)).clamp(usual / 1000.0, usual * 1000.0);
+    });
+}
+
+/// Does something at the pointer, with the camera brought up to now, and asks for a frame.
+fn aimed<T>(viewer: &mut Viewer, act: impl FnOnce(&mut Session, Aim) -> T) -> Option<T> {
+    let (session, size) = (&mut viewer.level.as_mut()?.session, viewer.screen.size());
+    let (pixel, covered_width) = (viewer.pointer.aim(&viewer.screen.window), viewer.ui.panel.covered_width(size.x));
+    session.catch_up(Instant::now());
+    viewer.screen.window.request_redraw();
+    Some(act(session, Aim { pixel, size, settings: &viewer.settings, covered_width }))
 }

@@ -1,51 +1,78 @@
-//! The key table. The help is made from it, so the two cannot drift.
+//! What a key or the panel can ask for, and the table of keys. The help is made from it, so the two cannot drift.
 
-use super::action::{Action, Exit};
 use crate::frame::Overlay;
 use crate::session::{Movement, SessionAction, SettingsAction};
 use glam::{Vec2, Vec3};
+use std::path::PathBuf;
 use winit::event::KeyEvent;
 use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 
-enum Command {
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Action {
+    Settings(SettingsAction),
+    Session(SessionAction),
+    SaveView,
+    SaveScene,
+    Reload,
+    /// Load the level again, so that a chosen transparency shows.
+    ApplyTransparency,
+    CaptureMouse,
+    /// Opens the system's file dialog.
+    ChooseLevel,
+    Hud,
+    Help,
+    Panel,
+    Screenshot,
+    Escape,
+    Leave(Exit),
+}
+
+/// A way to leave the level, which unsaved edits make the viewer ask about.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Exit {
+    Quit,
+    Open(PathBuf),
+}
+
+enum KeyCommand {
     Hold(Movement),
     Once(Action),
 }
 
 /// A row of the help, and the key that it is about. The mouse's rows have none.
-pub(super) struct Binding {
+pub(super) struct KeyBinding {
     pub label: &'static str,
     pub help: &'static str,
-    key: Option<(KeyCode, Command)>,
+    key: Option<(KeyCode, KeyCommand)>,
     has_shift: bool,
 }
 
-pub(super) struct Group {
+pub(super) struct KeyGroup {
     pub title: &'static str,
-    pub bindings: &'static [Binding],
+    pub bindings: &'static [KeyBinding],
 }
 
-const fn once(label: &'static str, code: KeyCode, action: Action, help: &'static str) -> Binding {
-    Binding { label, help, key: Some((code, Command::Once(action))), has_shift: false }
+const fn once(label: &'static str, code: KeyCode, action: Action, help: &'static str) -> KeyBinding {
+    KeyBinding { label, help, key: Some((code, KeyCommand::Once(action))), has_shift: false }
 }
 
-const fn shifted(label: &'static str, code: KeyCode, action: Action, help: &'static str) -> Binding {
-    Binding { label, help, key: Some((code, Command::Once(action))), has_shift: true }
+const fn shifted(label: &'static str, code: KeyCode, action: Action, help: &'static str) -> KeyBinding {
+    KeyBinding { label, help, key: Some((code, KeyCommand::Once(action))), has_shift: true }
 }
 
-const fn hold(label: &'static str, code: KeyCode, movement: Movement, help: &'static str) -> Binding {
-    Binding { label, help, key: Some((code, Command::Hold(movement))), has_shift: false }
+const fn hold(label: &'static str, code: KeyCode, movement: Movement, help: &'static str) -> KeyBinding {
+    KeyBinding { label, help, key: Some((code, KeyCommand::Hold(movement))), has_shift: false }
 }
 
-const fn note(label: &'static str, help: &'static str) -> Binding {
-    Binding { label, help, key: None, has_shift: false }
+const fn note(label: &'static str, help: &'static str) -> KeyBinding {
+    KeyBinding { label, help, key: None, has_shift: false }
 }
 
 #[rustfmt::skip]
-pub(super) static GROUPS: [Group; 6] = {
+pub(super) static GROUPS: [KeyGroup; 6] = {
     use {Action::*, KeyCode as K, Movement::*, SessionAction::*, SettingsAction::*};
     [
-        Group { title: "Move", bindings: &[
+        KeyGroup { title: "Move", bindings: &[
             hold("W", K::KeyW, Travel(Vec3::Z), "forward"),
             hold("S", K::KeyS, Travel(Vec3::NEG_Z), "back"),
             hold("A", K::KeyA, Travel(Vec3::NEG_X), "left"),
@@ -56,7 +83,7 @@ pub(super) static GROUPS: [Group; 6] = {
             note("wheel", "set the speed"),
             once("G", K::KeyG, Session(Walk), "walk or fly"),
         ] },
-        Group { title: "Look", bindings: &[
+        KeyGroup { title: "Look", bindings: &[
             note("right drag", "look round"),
             hold("Left", K::ArrowLeft, Turn(Vec2::X), "turn left"),
             hold("Right", K::ArrowRight, Turn(Vec2::NEG_X), "turn right"),
@@ -68,7 +95,7 @@ pub(super) static GROUPS: [Group; 6] = {
             note("Alt+wheel", "zoom"),
             once("Z", K::KeyZ, Session(Frame), "frame the selection, or the level"),
         ] },
-        Group { title: "Inspect", bindings: &[
+        KeyGroup { title: "Inspect", bindings: &[
             note("click", "select an object"),
             note("double click", "glide there"),
             once("H", K::KeyH, Session(HideSelection), "hide it"),
@@ -81,7 +108,7 @@ pub(super) static GROUPS: [Group; 6] = {
             once("Space", K::Space, Session(PauseLights), "pause moving lights"),
             once("J", K::KeyJ, Settings(Toggle(Overlay::Budget)), "audit, and show the budget map"),
         ] },
-        Group { title: "Culling", bindings: &[
+        KeyGroup { title: "Culling", bindings: &[
             once("C", K::KeyC, Settings(ToggleCulling), "on or off"),
             shifted("Shift+C", K::KeyC, Settings(NextCullMode), "next mode"),
             once("F", K::KeyF, Session(Freeze), "freeze the culling camera"),
@@ -92,13 +119,13 @@ pub(super) static GROUPS: [Group; 6] = {
             once("[", K::BracketLeft, Session(TreeDepth(-1)), "nearer its root"),
             once("]", K::BracketRight, Session(TreeDepth(1)), "nearer its leaves"),
         ] },
-        Group { title: "Views", bindings: &[
+        KeyGroup { title: "Views", bindings: &[
             note("1-9", "go to a saved view"),
             once("B", K::KeyB, SaveView, "save this view"),
             once("P", K::KeyP, Session(Tour), "play the tour"),
             once("Home", K::Home, Session(Restart), "back to the start"),
         ] },
-        Group { title: "Window", bindings: &[
+        KeyGroup { title: "Window", bindings: &[
             once("F1", K::F1, Help, "this help"),
             once("Tab", K::Tab, Panel, "the panel"),
             once("U", K::KeyU, Hud, "hide the HUD"),
@@ -126,7 +153,7 @@ const LETTERS: [KeyCode; 26] = {
 };
 
 /// Shift also means "faster", so a key with no job of its own for it does its usual one.
-fn command(code: KeyCode, has_shift: bool) -> Option<&'static Command> {
+fn command(code: KeyCode, has_shift: bool) -> Option<&'static KeyCommand> {
     let bindings = GROUPS.iter().flat_map(|group| group.bindings);
     let bindings = bindings.filter(|binding| binding.key.as_ref().is_some_and(|(key, _)| *key == code));
     let binding = bindings.min_by_key(|binding| binding.has_shift != has_shift)?;
@@ -140,7 +167,7 @@ pub(super) fn is_shortcut(modifiers: ModifiersState) -> bool {
 /// Movement goes by a key's position.
 pub(super) fn movement(event: &KeyEvent) -> Option<Movement> {
     let PhysicalKey::Code(code) = event.physical_key else { return None };
-    if let Some(Command::Hold(movement)) = command(code, false) { Some(*movement) } else { None }
+    if let Some(KeyCommand::Hold(movement)) = command(code, false) { Some(*movement) } else { None }
 }
 
 /// Another letter goes by what is printed on it, where that is Latin.
@@ -161,7 +188,7 @@ pub(super) fn action(event: &KeyEvent, modifiers: ModifiersState) -> Option<Acti
         return Some(Action::Session(SessionAction::GoToView(view)));
     }
     match command(printed, modifiers.shift_key())? {
-        Command::Once(action) => Some(action.clone()),
-        Command::Hold(_) => None,
+        KeyCommand::Once(action) => Some(action.clone()),
+        KeyCommand::Hold(_) => None,
     }
 }

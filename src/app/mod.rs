@@ -1,30 +1,27 @@
 //! The window: input, HUD and panel, wired to a session, the planner and the renderer.
 
-mod action;
-mod auditor;
-mod error;
+// The path of a frame: an event reaches the viewer, whose presenter plans and draws onto the screen.
 mod events;
-mod gui;
-mod help;
-mod hud;
-mod keys;
-mod launch;
-mod loader;
-mod message;
-mod mouse;
-mod notices;
-mod panel;
-mod pointer;
-mod popups;
-mod presenter;
-mod progress;
-mod run;
-mod screen;
-mod simplifier;
-mod theme;
-mod viewer;
-mod watch;
 
+mod viewer;
+
+mod presenter;
+
+mod screen;
+
+// Input.
+mod actions;
+mod keys;
+mod pointer;
+
+// Work in the background.
+mod auditor;
+mod loader;
+mod reloading;
+
+mod launch;
+mod ui;
+
+pub use events::run;
 pub use launch::Launch;
-pub use progress::TerminalProgress;
-pub use run::run;
+pub use loader::TerminalProgress;

@@ -1,12 +1,18 @@
-//! Carrying out the schedule for one level: drafts in motion, and the exact picture at rest.
+//! Drawing one level in the window: drafts in motion, the exact picture at rest, and the hierarchy for the drafts.
 
-use super::simplifier::Simplifier;
+use crate::app::loader::Upload;
 use crate::frame::{
     Detail, Difference, FrameClock, FrameInput, FramePlan, FrameReport, GroupCost, InputSnapshot, NextFrame, PassKind,
     Planner, Schedule, SliceSize, Style, milliseconds, warm_up_passes,
 };
-use crate::render::{GpuError, GpuLevel, Offscreen, Output, Progressive, Renderer};
-use crate::world::LodJob;
+use crate::lod::{Hierarchy, Simplified};
+use crate::render::{Gpu, GpuError, GpuLevel, Offscreen, Output, Progressive, Renderer, SimplifiedMesh};
+use crate::session::Session;
+use crate::tree::{Forest, TreeKind};
+use crate::world::{LodJob, World};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 /// The shadow cubes that one frame may draw for lights that stand still: in a draft, and otherwise.
@@ -15,15 +21,21 @@ const EXACT_SHADOWS: usize = 4;
 /// Bands are made thinner where the last exact frame shows that they would take longer than this.
 const LONGEST_BAND_MS: f64 = 80.0;
 
+/// A session, with what it takes to draw it.
+pub(super) struct OpenLevel {
+    pub session: Session,
+    pub presenter: Presenter,
+}
+
 /// What is to be put on the screen.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Picture {
+pub(super) enum Showing {
     New { detail: Detail, is_still: bool },
     Kept,
 }
 
 /// A new picture that has been submitted.
-pub(super) struct Drawn {
+pub(super) struct Submitted {
     pub report: FrameReport,
     detail: Detail,
     is_still: bool,
@@ -87,7 +99,7 @@ impl Presenter {
         renderer: &mut Renderer,
         input: &FrameInput,
         is_flying: bool,
-    ) -> Result<Option<Picture>, GpuError> {
+    ) -> Result<Option<Showing>, GpuError> {
         let is_first = self.snapshot.is_none();
         let difference = self.snapshot.as_ref().map_or(Difference::Contents, |snapshot| snapshot.difference(input));
         let next = self.schedule.next(if is_flying { Difference::Camera } else { difference }, self.kept.is_some());
@@ -96,16 +108,16 @@ impl Presenter {
             self.snapshot = Some(InputSnapshot::of(input));
         }
         match next {
-            NextFrame::Paced(detail) => return Ok(Some(Picture::New { detail, is_still: false })),
-            NextFrame::Still => return Ok(Some(Picture::New { detail: Detail::EXACT, is_still: true })),
+            NextFrame::Paced(detail) => return Ok(Some(Showing::New { detail, is_still: false })),
+            NextFrame::Still => return Ok(Some(Showing::New { detail: Detail::EXACT, is_still: true })),
             NextFrame::StillInSlices => {
-                // Slicer spread the shadow maps out by themselves, but the first picture should come soon.
+                // A sliced frame can afford all its shadow maps, except the first, which should come soon.
                 let most_new_shadows = if is_first { EXACT_SHADOWS } else { usize::MAX };
                 self.begin_slices(renderer, &FrameInput { most_new_shadows, ..*input })?;
             }
             NextFrame::Unchanged => {}
         }
-        Ok(self.kept.as_ref().map(|_| Picture::Kept))
+        Ok(self.kept.as_ref().map(|_| Showing::Kept))
     }
 
     /// Draws slices for one turn.
@@ -127,7 +139,7 @@ impl Presenter {
         is_still: bool,
         is_flying: bool,
         output: &Output,
-    ) -> Result<Drawn, GpuError> {
+    ) -> Result<Submitted, GpuError> {
         let is_draft = input.detail != Detail::EXACT;
         let most_new_shadows = if is_draft { DRAFT_SHADOWS } else { EXACT_SHADOWS };
         let plan = self.plan(renderer, &FrameInput { most_new_shadows, ..*input }, is_still)?;
@@ -142,12 +154,12 @@ impl Presenter {
         if is_still {
             self.schedule.finish_still(plan.lights.lacks_shadows);
         }
-        Ok(Drawn { report, detail: input.detail, is_still, started })
+        Ok(Submitted { report, detail: input.detail, is_still, started })
     }
 
     /// Tells the schedule what a presented frame cost. A GPU's times come a few frames late, so that nothing stalls.
-    pub fn measure(&mut self, renderer: &mut Renderer, drawn: Drawn, gap_ms: f64) -> Result<FrameReport, GpuError> {
-        let Drawn { report, detail, is_still, started } = drawn;
+    pub fn measure(&mut self, renderer: &mut Renderer, drawn: Submitted, gap_ms: f64) -> Result<FrameReport, GpuError> {
+        let Submitted { report, detail, is_still, started } = drawn;
         let waited = self.clock.must_wait().then(|| renderer.gpu.finish()).transpose()?;
         let waited_ms = waited.map(|()| milliseconds(started.elapsed()));
         let planned = Detail { lod: report.lod as f32, ..detail };
@@ -215,5 +227,77 @@ impl Presenter {
             renderer.take_times();
         }
         Ok(plan)
+    }
+}
+
+/// A slow level of fewer triangles than this is slow for some other reason, and simplifying it would not help.
+const FEWEST_TRIANGLES: usize = 10_000;
+
+struct BuiltHierarchy {
+    hierarchy: Hierarchy,
+    mesh: Upload<SimplifiedMesh>,
+}
+
+/// Builds a level's hierarchy in the background, once the level has proved to need one.
+pub(super) struct Simplifier {
+    /// `None` once the build has started.
+    job: Option<LodJob>,
+    built: Option<Receiver<BuiltHierarchy>>,
+    pub hierarchy: Option<Hierarchy>,
+    /// The trees that it belongs to.
+    forest: Arc<Forest>,
+    is_cancelled: Arc<AtomicBool>,
+}
+
+impl Simplifier {
+    pub fn new(job: LodJob) -> Self {
+        let forest = job.forest().clone();
+        let job = Some(job).filter(|job| job.forest().triangles().len() >= FEWEST_TRIANGLES);
+        Self { job, built: None, hierarchy: None, forest, is_cancelled: Arc::default() }
+    }
+
+    /// Hiding an object rebuilds the trees, and the hierarchy does not fit those.
+    pub fn hierarchy_of(&self, world: &World) -> Option<&Hierarchy> {
+        self.hierarchy.as_ref().filter(|_| Arc::ptr_eq(&self.forest, &world.mesh(TreeKind::Abt).forest))
+    }
+
+    pub fn is_building(&self) -> bool {
+        self.built.is_some()
+    }
+
+    /// Starts the build, unless it has been started. `done` is called from another thread.
+    pub fn start(&mut self, gpu: &Gpu, done: impl FnOnce() + Send + 'static) {
+        let Some(job) = self.job.take() else { return };
+        // A pool of its own, so that the window never waits behind it for a tree.
+        let Ok(pool) = rayon::ThreadPoolBuilder::new().build() else { return };
+        let ((sender, receiver), gpu, is_cancelled) = (channel(), gpu.clone(), self.is_cancelled.clone());
+        self.built = Some(receiver);
+        pool.spawn(move || {
+            let Simplified { hierarchy, attributes } = job.build(&is_cancelled);
+            if !is_cancelled.load(Ordering::Relaxed) {
+                let mesh = hierarchy.mesh.clone();
+                let mesh =
+                    Upload::begin(&gpu, &|_, _| {}, move |gpu, _| SimplifiedMesh::upload(gpu, &mesh, attributes));
+                // Sending fails only if the level has been closed.
+                let _ = sender.send(BuiltHierarchy { hierarchy, mesh });
+                done();
+            }
+        });
+    }
+
+    /// Takes the hierarchy, if it is ready.
+    pub fn fetch(&mut self, level: &mut GpuLevel) -> Result<(), GpuError> {
+        if let Some(BuiltHierarchy { hierarchy, mesh }) = self.built.as_ref().and_then(|built| built.try_recv().ok()) {
+            self.built = None;
+            level.set_simplified(mesh.finish()?);
+            self.hierarchy = Some(hierarchy);
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Simplifier {
+    fn drop(&mut self) {
+        self.is_cancelled.store(true, Ordering::Relaxed);
     }
 }

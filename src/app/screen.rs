@@ -1,7 +1,7 @@
 //! The window and its surface.
 
 use super::Launch;
-use super::error::{AppError, cause_of};
+use super::launch::{AppError, cause_of};
 use crate::frame::Switch;
 use crate::render::{Backends, Gpu, GpuError, Output, SurfaceRetries};
 use glam::UVec2;
@@ -18,19 +18,19 @@ pub(super) struct Screen {
     pub window: Arc<Window>,
     surface_format: TextureFormat,
     /// `None` when the surface must be configured again.
-    configured: Option<Configuration>,
+    configured: Option<SurfaceState>,
     retries: SurfaceRetries,
     /// The most that is drawn while the window is larger than there is memory for.
     pub size_limit: Option<UVec2>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-struct Configuration {
+struct SurfaceState {
     size: UVec2,
     vsync: Switch,
 }
 
-pub(super) struct Frame {
+pub(super) struct SurfaceFrame {
     pub texture: wgpu::SurfaceTexture,
     pub output: Output,
     pub size: UVec2,
@@ -109,8 +109,8 @@ impl Screen {
             .map(|rate| f64::from(rate) / 1e3)
     }
 
-    pub fn acquire(&mut self, size: UVec2, vsync: Switch) -> Result<Result<Frame, Skip>, AppError> {
-        if self.configured != Some(Configuration { size, vsync }) {
+    pub fn acquire(&mut self, size: UVec2, vsync: Switch) -> Result<Result<SurfaceFrame, Skip>, AppError> {
+        if self.configured != Some(SurfaceState { size, vsync }) {
             if self.configured.is_some_and(|old| old.size.element_product() < size.element_product()) {
                 self.gpu.check_room_for_surface(size)?;
             }
@@ -127,7 +127,7 @@ impl Screen {
                 self.configured = None;
                 return Ok(Err(Skip::TryAgain));
             }
-            self.configured = Some(Configuration { size, vsync });
+            self.configured = Some(SurfaceState { size, vsync });
         }
         let texture = match self.surface.get_current_texture() {
             CurrentSurfaceTexture::Success(texture) => texture,
@@ -149,10 +149,10 @@ impl Screen {
                 return Ok(Err(Skip::TryAgain));
             }
         };
-        Ok(Ok(Frame { output: Output::of(&self.gpu, &texture.texture, self.format()), texture, size }))
+        Ok(Ok(SurfaceFrame { output: Output::of(&self.gpu, &texture.texture, self.format()), texture, size }))
     }
 
-    pub fn present(&self, frame: Frame) {
+    pub fn present(&self, frame: SurfaceFrame) {
         self.window.pre_present_notify();
         self.gpu.queue.present(frame.texture);
     }

@@ -1,51 +1,84 @@
-//! A camera whose path does not depend on the frame rate.
+//! The smoothed camera, whose path does not depend on the frame rate.
 //!
-//! Velocity and look approach their goals by `1 − exp(−dt/τ)`. That alone is not enough, because
-//! `position += velocity · dt` still depends on `dt`, so time advances in fixed steps.
+//! Velocity and look close on their goals by `1 − exp(−dt/τ)` of what is left, so two short steps do what one long step
+//! does. That alone is not enough, because `position += velocity · dt` still depends on `dt` while the velocity
+//! changes. So time advances in fixed steps, and what is left of a frame is carried to the next.
 
 use super::Pose;
 use glam::{DQuat, DVec2, DVec3, Vec2, Vec3};
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use std::time::Duration;
 
-/// How the camera responds.
+/// The share of the way to its goal that a smoothed value covers in `dt`, for the time constant `tau`.
+fn smoothing_factor(dt: f64, tau: f64) -> f64 {
+    1.0 - (-dt / tau).exp()
+}
+
+/// How a [`FlyCamera`] responds.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct FlySettings {
     /// Units a second.
     pub speed: f32,
-    /// The time constant τ in seconds; 0 turns smoothing off.
+    /// The time constant τ: the seconds in which 63% of a change is made. 0.1 feels light, and 0 turns smoothing off.
     pub smoothing: f32,
 }
 
-/// What is being held down.
+impl FlySettings {
+    /// Settings with this [`speed`](Self::speed) and [`smoothing`](Self::smoothing).
+    pub fn new(speed: f32, smoothing: f32) -> Self {
+        Self { speed, smoothing }
+    }
+}
+
+/// The keys or sticks that are being held. The default is none.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Controls {
-    /// Right, up and forward, in multiples of the speed.
+    /// Right, up and forward, in multiples of the speed. Up is the world's +Y, and forward is the line of sight.
     pub travel: Vec3,
     /// Radians a second, to the left and up.
     pub turn: Vec2,
 }
 
-/// What becomes of each step that the camera wants to take.
-pub trait Motion {
-    /// Whether forward means along the ground instead of along the line of sight.
-    fn is_grounded(&self) -> bool;
-    /// The eye's position after trying to move by `step`, in [`FlyCamera::STEP`] of time.
-    fn advance(&mut self, eye: DVec3, step: DVec3) -> DVec3;
+impl Controls {
+    /// Controls with this [`travel`](Self::travel) and [`turn`](Self::turn).
+    pub fn new(travel: Vec3, turn: Vec2) -> Self {
+        Self { travel, turn }
+    }
 }
 
-/// A smoothed free camera.
+/// A free camera that starts, stops and turns smoothly, and takes the same path at any frame rate.
+///
+/// ```
+/// use abtview::camera::{Controls, FlyCamera, FlySettings, Pose};
+/// use abtview::glam::{Vec2, Vec3};
+/// use std::time::Duration;
+///
+/// let (settings, forward) = (FlySettings::new(5.0, 0.1), Controls::new(Vec3::Z, Vec2::ZERO));
+/// let [slow, fast] = [10, 250].map(|frames| {
+///     let mut camera = FlyCamera::new(&Pose::default());
+///     camera.turn(Vec2::new(0.5, 0.0)); // the mouse moved
+///     for _ in 0..frames {
+///         camera.advance(Duration::from_secs(1) / frames, &forward, &settings);
+///     }
+///     camera.pose()
+/// });
+/// assert_eq!(slow, fast);
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct FlyCamera {
+    /// In double precision, since far from the origin one step is too small to change an `f32`.
     eye: DVec3,
     velocity: DVec3,
     /// Yaw and pitch.
     look: DVec2,
     look_goal: DVec2,
+    /// Where a glide ends.
     glide_goal: Option<DVec3>,
-    /// What the eye swings round as the look turns.
+    /// The point that the eye orbits as the look turns.
     pivot: Option<DVec3>,
-    /// What is left of a pan or a zoom.
+    /// How far a pan or a zoom has still to move the eye.
     shift: DVec3,
     /// Time that has passed but does not yet fill a step.
     remainder: Duration,
@@ -54,10 +87,10 @@ pub struct FlyCamera {
 impl FlyCamera {
     /// The fixed step in which time advances.
     pub const STEP: Duration = Duration::from_millis(1);
-    /// A glide is this many times slower than other motion, so that the eye can follow it.
+    /// A glide's time constant is this many times the usual one, so that a person can follow where it goes.
     const GLIDE_SLOWNESS: f64 = 2.0;
-    /// Motion stops below this share of the speed, or this many radians from the goal.
-    const REST: f64 = 1e-4;
+    /// An exponential never arrives, so a value snaps to its goal from this near: in radians, or times the speed.
+    const SNAP: f64 = 1e-4;
 
     /// A camera at rest.
     pub fn new(pose: &Pose) -> Self {
@@ -70,30 +103,13 @@ impl FlyCamera {
         Pose { eye: self.eye.as_vec3(), yaw: self.look.x as f32, pitch: self.look.y as f32 }
     }
 
-    /// Turns left and up by these radians, as a mouse does.
+    /// Starts to turn left and up by these radians, as for a move of the mouse. It stops at straight up or down.
     pub fn turn(&mut self, angles: Vec2) {
-        self.pivot = self.pivot.filter(|_| angles == Vec2::ZERO);
+        if angles != Vec2::ZERO {
+            self.pivot = None;
+        }
         self.look_goal += angles.as_dvec2();
         self.look_goal.y = self.look_goal.y.clamp(-FRAC_PI_2, FRAC_PI_2);
-    }
-
-    /// Turns likewise, and swings round `pivot` so that it keeps its place in the picture.
-    #[doc(hidden)]
-    pub fn orbit(&mut self, pivot: Vec3, angles: Vec2) {
-        self.turn(angles);
-        (self.pivot, self.glide_goal) = (Some(pivot.as_dvec3()), None);
-    }
-
-    /// Moves by `step`, smoothly.
-    #[doc(hidden)]
-    pub fn shift(&mut self, step: Vec3) {
-        (self.shift, self.glide_goal) = (self.shift + step.as_dvec3(), None);
-    }
-
-    /// Where the eye will be once a shift is over.
-    #[doc(hidden)]
-    pub fn shifted_eye(&self) -> Vec3 {
-        (self.eye + self.shift).as_vec3()
     }
 
     /// Starts a smooth move to `pose`, which any travel cancels.
@@ -104,7 +120,7 @@ impl FlyCamera {
         (self.velocity, self.shift, self.pivot) = (DVec3::ZERO, DVec3::ZERO, None);
     }
 
-    /// Whether the camera will stay where it is until it gets input.
+    /// Whether the camera will stay where it is until it gets input, so that no frame need be drawn.
     pub fn is_at_rest(&self) -> bool {
         self.velocity == DVec3::ZERO
             && self.shift == DVec3::ZERO
@@ -112,8 +128,15 @@ impl FlyCamera {
             && self.glide_goal.is_none()
     }
 
-    /// Lets `elapsed` pass with `controls` held. Without a `motion`, the camera flies through walls.
-    pub fn advance(
+    /// Lets `elapsed` pass with `controls` held. Call it once a frame.
+    ///
+    /// It takes one step for each [`STEP`](Self::STEP) of `elapsed`, so leave out time in which the program was paused.
+    pub fn advance(&mut self, elapsed: Duration, controls: &Controls, settings: &FlySettings) {
+        self.advance_with(elapsed, controls, settings, None);
+    }
+
+    /// Like [`advance`](Self::advance), where a `motion` such as walking decides how far each step gets.
+    pub(crate) fn advance_with(
         &mut self,
         elapsed: Duration,
         controls: &Controls,
@@ -128,46 +151,86 @@ impl FlyCamera {
     }
 
     fn step(&mut self, controls: &Controls, settings: &FlySettings, motion: &mut Option<&mut dyn Motion>) {
-        let dt = Self::STEP.as_secs_f64();
-        let speed = f64::from(settings.speed);
+        let (dt, speed) = (Self::STEP.as_secs_f64(), f64::from(settings.speed));
         if controls.travel != Vec3::ZERO {
             self.glide_goal = None;
         }
         let slowness = if self.glide_goal.is_some() { Self::GLIDE_SLOWNESS } else { 1.0 };
-        let blend = 1.0 - (-dt / (f64::from(settings.smoothing).abs() * slowness)).exp();
+        let factor = smoothing_factor(dt, f64::from(settings.smoothing).abs() * slowness);
 
         self.turn(controls.turn * dt as f32);
+        self.smooth_look(factor);
+        self.smooth_shift(factor, speed);
+        if let Some(goal) = self.glide_goal {
+            return self.smooth_glide(goal, factor, speed);
+        }
+        let is_grounded = motion.as_ref().is_some_and(|motion| motion.is_grounded());
+        self.smooth_velocity(controls.travel, is_grounded, factor, speed);
+        let step = self.velocity * dt;
+        self.eye = motion.as_mut().map_or(self.eye + step, |motion| motion.advance(self.eye, step));
+    }
+
+    fn smooth_look(&mut self, factor: f64) {
         let before = self.look;
-        self.look = self.look.lerp(self.look_goal, blend);
-        if self.look.distance(self.look_goal) < Self::REST {
+        self.look = self.look.lerp(self.look_goal, factor);
+        if self.look.distance(self.look_goal) < Self::SNAP {
             self.look = self.look_goal;
         }
         if let Some(pivot) = self.pivot.filter(|_| self.look != before) {
             self.eye = pivot + rotation(self.look) * rotation(before).inverse() * (self.eye - pivot);
         }
-        let shifted = if self.shift.length() < speed * Self::REST { self.shift } else { self.shift * blend };
-        (self.eye, self.shift) = (self.eye + shifted, self.shift - shifted);
+    }
 
-        if let Some(goal) = self.glide_goal {
-            self.eye = self.eye.lerp(goal, blend);
-            if self.eye.distance(goal) < speed * Self::REST {
-                (self.eye, self.glide_goal) = (goal, None);
-            }
-            return;
-        }
-
-        let grounded = motion.as_ref().is_some_and(|motion| motion.is_grounded());
-        let travel = controls.travel.as_dvec3() * speed;
-        let (pitch, climb) = if grounded { (0.0, 0.0) } else { (self.look.y, travel.y) };
-        let heading = rotation(self.look.with_y(pitch));
-        let goal = heading * DVec3::new(travel.x, 0.0, -travel.z) + DVec3::Y * climb;
-        self.velocity = self.velocity.lerp(goal, blend);
-        if goal == DVec3::ZERO && self.velocity.length() < speed * Self::REST {
+    fn smooth_velocity(&mut self, travel: Vec3, is_grounded: bool, factor: f64, speed: f64) {
+        let travel = travel.as_dvec3() * speed;
+        let (pitch, climb) = if is_grounded { (0.0, 0.0) } else { (self.look.y, travel.y) };
+        let goal = rotation(self.look.with_y(pitch)) * DVec3::new(travel.x, 0.0, -travel.z) + DVec3::Y * climb;
+        self.velocity = self.velocity.lerp(goal, factor);
+        if goal == DVec3::ZERO && self.velocity.length() < speed * Self::SNAP {
             self.velocity = DVec3::ZERO;
         }
-        let step = self.velocity * dt;
-        self.eye = motion.as_mut().map_or(self.eye + step, |motion| motion.advance(self.eye, step));
     }
+
+    fn smooth_shift(&mut self, factor: f64, speed: f64) {
+        let step = if self.shift.length() < speed * Self::SNAP { self.shift } else { self.shift * factor };
+        self.eye += step;
+        self.shift -= step;
+    }
+
+    fn smooth_glide(&mut self, goal: DVec3, factor: f64, speed: f64) {
+        self.eye = self.eye.lerp(goal, factor);
+        if self.eye.distance(goal) < speed * Self::SNAP {
+            (self.eye, self.glide_goal) = (goal, None);
+        }
+    }
+}
+
+/// The viewer's mouse gestures, which are no part of the public library.
+#[cfg(feature = "viewer")]
+impl FlyCamera {
+    /// Like [`turn`](Self::turn), while the eye orbits `pivot`, which so keeps its place in the picture.
+    pub(crate) fn orbit(&mut self, pivot: Vec3, angles: Vec2) {
+        self.turn(angles);
+        (self.pivot, self.glide_goal) = (Some(pivot.as_dvec3()), None);
+    }
+
+    /// Starts a smooth move by `step`: a pan or a zoom.
+    pub(crate) fn shift(&mut self, step: Vec3) {
+        (self.shift, self.glide_goal) = (self.shift + step.as_dvec3(), None);
+    }
+
+    /// Where the eye will be once a shift is over.
+    pub(crate) fn shifted_eye(&self) -> Vec3 {
+        (self.eye + self.shift).as_vec3()
+    }
+}
+
+/// What stands between the camera and each step that it wants to take, such as gravity and walls.
+pub trait Motion {
+    /// Whether forward means along the ground instead of along the line of sight.
+    fn is_grounded(&self) -> bool;
+    /// The eye's position after trying to move by `step`, in [`FlyCamera::STEP`] of time.
+    fn advance(&mut self, eye: DVec3, step: DVec3) -> DVec3;
 }
 
 fn rotation(look: DVec2) -> DQuat {

@@ -1,11 +1,11 @@
 //! Where the camera is, and what it sees.
 
-#[doc(hidden)]
 pub(crate) mod fly;
 mod pose;
 mod projection;
 mod view;
 
+pub use fly::{Controls, FlyCamera, FlySettings};
 pub use pose::Pose;
 pub use projection::ClipDepth;
 pub(crate) use projection::Projection;

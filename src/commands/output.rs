@@ -1,7 +1,7 @@
 //! Where a command's results go: reports to standard output, messages to standard error, and files to the disk.
 
 use crate::frame::FrameReport;
-use crate::level::printable;
+use crate::level::{printable, printable_json};
 use crate::save::replace_file;
 use crate::session::Session;
 use std::io::{self, Write};
@@ -21,7 +21,7 @@ pub(super) fn report<T: serde::Serialize>(
     json: bool,
     text: impl FnOnce(&T) -> String,
 ) -> Result<(), Failure> {
-    let text = if json { serde_json::to_string(report)? } else { text(report) };
+    let text = if json { printable_json(&serde_json::to_string(report)?) } else { text(report) };
     match writeln!(io::stdout(), "{text}") {
         // A reader that stops early, as `head` does, is no failure.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("standard output: {error}").into()),

@@ -12,3 +12,19 @@ pub const IMAGE_PIXELS: u64 = 1 << 28;
 pub const SCENE_BYTES: usize = 32 << 20;
 /// Lights in a scene file or a glTF file.
 pub const LIGHTS: usize = 1 << 15;
+
+/// Less than this is not asked about: a process that lacks it is lost anyway.
+const ALWAYS_FREE: u64 = 32 << 20;
+
+/// Whether `bytes` more can be allocated now. It is asked before a library allocates much, because an allocation that
+/// fails there ends the program. They are only reserved, never touched, so asking costs nothing.
+pub(crate) fn has_room(bytes: u64) -> bool {
+    let reserve = |bytes| {
+        let mut block = Vec::<u8>::new();
+        let is_reserved = block.try_reserve_exact(bytes).is_ok();
+        // The optimiser may remove an allocation that is never used, and assume that it succeeded.
+        std::hint::black_box(&block);
+        is_reserved
+    };
+    bytes <= ALWAYS_FREE || usize::try_from(bytes).is_ok_and(reserve)
+}

@@ -18,7 +18,6 @@ pub mod limits;
 mod load;
 mod loaded;
 mod material;
-mod memory;
 mod options;
 mod paths;
 mod printable;
@@ -45,6 +44,8 @@ pub use options::LoadOptions;
 pub use paths::may_stand_for;
 #[doc(hidden)]
 pub use printable::printable;
+#[cfg(feature = "viewer")]
+pub(crate) use printable::printable_json;
 pub use progress::{Progress, Stage};
 pub use scene::{Budget, Light, LightBalance, Orbit, SavedView, SceneFile};
 pub use source::{Disk, FileSource, MemoryFiles, Stream};

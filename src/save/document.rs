@@ -94,7 +94,7 @@ pub(super) fn swap_with_next(list: &mut Item, index: usize) {
     }
 }
 
-/// `edited`, followed by the comments of `original` that went with something that was removed.
+/// `edited`, followed by any comments of `original` that were removed along with an entry.
 pub(super) fn with_lost_comments(original: &str, mut edited: String) -> String {
     let mut kept: HashMap<&str, usize> = HashMap::new();
     comments(&edited).for_each(|comment| *kept.entry(comment).or_default() += 1);

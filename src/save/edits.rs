@@ -1,29 +1,28 @@
-//! Saving to a scene file. Edits are applied to the file as it is now, so that comments, order and
-//! what someone changed meanwhile all stay.
+//! Saving to a scene file. The user's edits are applied to the file as it is now, so that its comments, its order and
+//! whatever someone else changed meanwhile all stay.
 
 use super::document::{self, append};
-use super::lock::SaveLock;
-use super::replace::{real_path, replace_file};
-use super::view_edits::{self, ViewEdit};
+use super::replace::{SaveLock, real_path, replace_file};
 use crate::level::coordinates::widen;
-use crate::level::scene::encoding::decode;
-use crate::level::scene::pieces::can_parse_whole;
-use crate::level::scene::read::{check_size, parse, read_bytes};
+use crate::level::limits::has_room;
+use crate::level::scene::entries::memory_to_parse;
+use crate::level::scene::read::{check_size, decode, encoding_of, parse, read_bytes};
 use crate::level::scene::{Light, LightBalance, SavedView, SceneFile, VERSION, transparency_name};
 use crate::level::{Disk, LoadError, Transparency, Up};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use glam::{DVec3, Vec3};
 use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::Path;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, TableLike, Value};
+use toml_parser::Source;
 
 /// What the user has changed since the file was read.
-#[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SceneEdits {
-    /// The up axis, for a file that does not state it.
+    /// The up axis, which is written only to a file that does not state one.
     pub up: Up,
-    /// What goes with automatic lights that are being saved.
+    /// The brightness settings that go with automatic lights, when those are being saved.
     pub balance: Option<LightBalance>,
     /// A new eye height.
     pub eye_height: Option<f32>,
@@ -31,7 +30,7 @@ pub struct SceneEdits {
     pub exposure: Option<f32>,
     /// New transparencies, by material. `None` leaves one to be guessed again.
     pub transparency: BTreeMap<String, Option<Transparency>>,
-    /// One whose name is taken gets the next free one.
+    /// Views to add. One whose name is taken gets the next free name.
     pub new_views: Vec<SavedView>,
     /// Applied in order, after the new views are added.
     pub view_edits: Vec<ViewEdit>,
@@ -41,19 +40,53 @@ pub struct SceneEdits {
     pub changed_lights: Vec<LightChange>,
 }
 
-#[doc(hidden)]
+/// A change to one of the lights that the file had.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LightChange {
-    /// Its place in the file when that was read.
+    /// Its position in the file's list when that was read.
     pub index: usize,
     pub before: Light<DVec3>,
     /// `None` deletes it.
     pub after: Option<Light<DVec3>>,
 }
 
+/// A change to one saved view.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ViewEdit {
+    /// The view as it was just before this change.
+    pub view: SavedView,
+    pub change: ViewChange,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ViewChange {
+    Rename(String),
+    /// It changes places with the view before it.
+    Raise,
+    Delete,
+}
+
+impl ViewEdit {
+    /// Makes the change, and returns the view's position before it. Returns `None` and changes nothing if the view is
+    /// gone, or if another view has the new name.
+    pub fn apply(&self, views: &mut Vec<SavedView>) -> Option<usize> {
+        // The view may have got another name when it was saved, or someone may have edited its position in the file.
+        let is_there = |view: &SavedView| (view.eye, view.target) == (self.view.eye, self.view.target);
+        let index = (views.iter().position(|view| *view == self.view))
+            .or_else(|| views.iter().position(is_there))
+            .or_else(|| views.iter().position(|view| view.name == self.view.name))?;
+        match &self.change {
+            ViewChange::Rename(name) if views.iter().any(|view| view.name == *name) => return None,
+            ViewChange::Rename(name) => views[index].name.clone_from(name),
+            ViewChange::Raise => views.swap(index.checked_sub(1)?, index),
+            ViewChange::Delete => drop(views.remove(index)),
+        }
+        Some(index)
+    }
+}
+
 /// Applies `edits` to the file at `path`, which starts as `template` if it does not exist, and returns
 /// what the file now says. On an error the file is as it was. Viewers that save at once take turns.
-#[doc(hidden)]
 pub fn save(path: &Path, template: Option<&str>, edits: &SceneEdits) -> Result<SceneFile, LoadError> {
     let failed = |error: io::Error| LoadError::new(path, None, error);
     let real_path = real_path(path).map_err(failed)?;
@@ -64,21 +97,40 @@ pub fn save(path: &Path, template: Option<&str>, edits: &SceneEdits) -> Result<S
         Ok(false) => template.map_or_else(|| format!("version = {VERSION}\n"), String::from).into_bytes(),
         _ => read_bytes(&Disk, path)?,
     };
-    let (text, format) = decode(&old);
-    let edited = apply(path, &text, edits)?;
+    let edited = apply(path, &decode(&old), edits)?;
     let scene = parse(path, &edited)?;
-    let bytes = format.encode(&edited).map_err(|cause| LoadError::new(path, None, cause))?;
+    let bytes = encode_like(&old, &edited).map_err(|cause| LoadError::new(path, None, cause))?;
     check_size(path, bytes.len())?;
     replace_file(path, &bytes).map_err(failed)?;
     Ok(scene)
 }
 
+/// `text` in the encoding and with the line ends of the file `old`, or why some of the user's bytes would be lost.
+fn encode_like(old: &[u8], text: &str) -> Result<Vec<u8>, String> {
+    let (original, encoding, is_lossy) = encoding_of(old).decode(old);
+    let name = encoding.name();
+    if is_lossy {
+        return Err(format!("the file has bytes that are not {name}, which saving would lose; save it as UTF-8"));
+    }
+    let line_end = ["\r\n", "\r"].into_iter().find(|end| original.contains(end)).unwrap_or("\n");
+    let mark = if Encoding::for_bom(old).is_some() { "\u{feff}" } else { "" };
+    let text = format!("{mark}{}", text.replace('\n', line_end));
+    // encoding_rs does not write UTF-16.
+    if encoding == UTF_16LE || encoding == UTF_16BE {
+        let to_bytes = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+        return Ok(text.encode_utf16().flat_map(to_bytes).collect());
+    }
+    match encoding.encode(&text) {
+        (bytes, _, false) => Ok(bytes.into_owned()),
+        _ => Err(format!("the file is in {name}, which cannot spell a new name; save it as UTF-8")),
+    }
+}
+
 /// The scene file `text` with `edits` applied.
-#[doc(hidden)]
 pub fn apply(path: &Path, text: &str, edits: &SceneEdits) -> Result<String, LoadError> {
     let scene = parse(path, text)?;
-    let lights = scene.lights.unwrap_or_default();
-    if !can_parse_whole(text) {
+    // Reading parses a few entries at a time, but editing needs the whole document at once.
+    if !has_room(Source::new(text).lex().map(memory_to_parse).sum()) {
         return Err(LoadError::new(path, None, "there is not enough memory to edit a scene file this large"));
     }
     let mut document: DocumentMut = text.parse().map_err(|error| LoadError::new(path, None, error))?;
@@ -97,43 +149,8 @@ pub fn apply(path: &Path, text: &str, edits: &SceneEdits) -> Result<String, Load
         document::set(document.as_table_mut(), "balance", table.into());
     }
     write_transparency(&mut document, &edits.transparency);
-    let mut views = scene.views;
-    let mut names = views.iter().map(|view| view.name.clone()).collect();
-    for view in &edits.new_views {
-        let name = claim_name(&view.name, &mut names);
-        let entries = [("name", Value::from(&name)), ("eye", point(view.eye)), ("target", point(view.target))];
-        append(&mut document, "view", InlineTable::from_iter(entries));
-        views.push(SavedView { name, ..*view });
-    }
-    view_edits::write(&mut document, views, &edits.view_edits);
-
-    let mut claimed = vec![false; lights.len()];
-    let (mut deleted, mut added) = (Vec::new(), Vec::new());
-    for change in &edits.changed_lights {
-        let found = identify(&lights, &claimed, change).inspect(|&index| claimed[index] = true);
-        match (found, &change.after) {
-            (Some(index), Some(after)) => {
-                if let Some(table) = document["light"][index].as_table_like_mut() {
-                    write_changes(table, Some(&change.before), after);
-                }
-            }
-            (Some(index), None) => deleted.push(index),
-            (None, after) => added.extend(after),
-        }
-    }
-    deleted.sort_unstable();
-    deleted.into_iter().rev().for_each(|index| document::remove(&mut document["light"], index));
-    for light in added.into_iter().chain(&edits.new_lights) {
-        let mut table = InlineTable::new();
-        write_changes(&mut table, None, light);
-        append(&mut document, "light", table);
-    }
-    // With no key at all, the viewer would place lights of its own.
-    if edits.lights_changed
-        && document.get("light").is_none_or(|item| item.as_array_of_tables().is_some_and(ArrayOfTables::is_empty))
-    {
-        document.insert("light", Item::Value(Array::new().into()));
-    }
+    write_views(&mut document, scene.views, edits);
+    write_lights(&mut document, &scene.lights.unwrap_or_default(), edits);
     Ok(document::with_lost_comments(text, document.to_string()))
 }
 
@@ -150,6 +167,34 @@ fn write_transparency(document: &mut DocumentMut, changes: &BTreeMap<String, Opt
     }
 }
 
+/// `views` are those that `document` has now.
+fn write_views(document: &mut DocumentMut, mut views: Vec<SavedView>, edits: &SceneEdits) {
+    let mut names = views.iter().map(|view| view.name.clone()).collect();
+    for view in &edits.new_views {
+        let name = claim_name(&view.name, &mut names);
+        let entries = [("name", Value::from(&name)), ("eye", point(view.eye)), ("target", point(view.target))];
+        append(document, "view", InlineTable::from_iter(entries));
+        views.push(SavedView { name, ..*view });
+    }
+    // A view with no name is called `view-N` after its position, which may now change, so the name is written down.
+    for (index, view) in views.iter().enumerate().filter(|_| !edits.view_edits.is_empty()) {
+        if let Some(table) = document["view"][index].as_table_like_mut() {
+            table.entry("name").or_insert(toml_edit::value(&view.name));
+        }
+    }
+    for edit in &edits.view_edits {
+        let Some(index) = edit.apply(&mut views) else { continue };
+        let list = &mut document["view"];
+        match &edit.change {
+            ViewChange::Rename(name) => {
+                list[index].as_table_like_mut().into_iter().for_each(|table| document::set(table, "name", name.into()));
+            }
+            ViewChange::Raise => document::swap_with_next(list, index - 1),
+            ViewChange::Delete => document::remove(list, index),
+        }
+    }
+}
+
 /// `wanted`, or else the next free name like it: `view-3` after `view-2`, and `door-2` after `door`.
 fn claim_name(wanted: &str, taken: &mut HashSet<String>) -> String {
     let numbered = wanted.rsplit_once('-').and_then(|(stem, number)| Some((stem, number.parse::<u32>().ok()?)));
@@ -162,7 +207,39 @@ fn claim_name(wanted: &str, taken: &mut HashSet<String>) -> String {
     name
 }
 
-/// Finds a light again in a file that may have been edited: unchanged, in the same place, or only moved.
+/// `lights` are those that `document` has now.
+fn write_lights(document: &mut DocumentMut, lights: &[Light<DVec3>], edits: &SceneEdits) {
+    let mut claimed = vec![false; lights.len()];
+    let (mut deleted, mut added) = (Vec::new(), Vec::new());
+    for change in &edits.changed_lights {
+        let found = identify(lights, &claimed, change).inspect(|&index| claimed[index] = true);
+        match (found, &change.after) {
+            (Some(index), Some(after)) => {
+                if let Some(table) = document["light"][index].as_table_like_mut() {
+                    write_changes(table, Some(&change.before), after);
+                }
+            }
+            (Some(index), None) => deleted.push(index),
+            (None, after) => added.extend(after),
+        }
+    }
+    deleted.sort_unstable();
+    deleted.into_iter().rev().for_each(|index| document::remove(&mut document["light"], index));
+    for light in added.into_iter().chain(&edits.new_lights) {
+        let mut table = InlineTable::new();
+        write_changes(&mut table, None, light);
+        append(document, "light", table);
+    }
+    // With no key at all, the viewer would place lights of its own.
+    if edits.lights_changed
+        && document.get("light").is_none_or(|item| item.as_array_of_tables().is_some_and(ArrayOfTables::is_empty))
+    {
+        document.insert("light", Item::Value(Array::new().into()));
+    }
+}
+
+/// Finds the light of a change in a file that someone may have edited since it was read. It looks for an equal light,
+/// then for one at the same position, then for one that has only been moved.
 fn identify(lights: &[Light<DVec3>], claimed: &[bool], change: &LightChange) -> Option<usize> {
     let nearest = |is_it: &dyn Fn(usize, &Light<DVec3>) -> bool| {
         let candidates = (0..lights.len()).filter(|&index| !claimed[index] && is_it(index, &lights[index]));
@@ -171,7 +248,7 @@ fn identify(lights: &[Light<DVec3>], claimed: &[bool], change: &LightChange) -> 
     let before = &change.before;
     nearest(&|_, light| light == before).or_else(|| nearest(&|_, light| light.position == before.position)).or_else(
         || {
-            // Only for a change, never a deletion: if the light is gone already, this is the next one in the list.
+            // Never for a deletion: if someone has deleted the light already, this would match the one after it.
             nearest(&|index, light| {
                 change.after.is_some() && index == change.index && light.moved_to(before.position) == *before
             })

@@ -2,10 +2,8 @@
 
 mod document;
 mod edits;
-mod lock;
 mod replace;
-mod view_edits;
 
-pub use edits::*;
+pub use edits::{LightChange, SceneEdits, ViewChange, ViewEdit, apply, save};
 pub(crate) use replace::replace_file;
-pub use view_edits::*;
+pub use replace::{flush_to_disk, retry_while_busy};

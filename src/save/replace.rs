@@ -1,10 +1,21 @@
-//! Replacing a file in one step.
+//! Replacing a file so that a crash, a full disk or a second writer never leaves it half written.
 
-use std::io::{self, Write};
+use same_file::Handle;
+use std::fs::{File, TryLockError};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
-/// Writes beside the file and renames, so that a crash or a full disk leaves the old one whole. The folder must
-/// exist. A link is followed, and a read-only file is refused.
+/// Linux follows this many links in a row before it reports a loop.
+const MOST_LINKS: usize = 40;
+/// Virus scanners, indexers and previews keep a file open for well under this.
+const LONGEST_BUSY_WAIT: Duration = Duration::from_secs(1);
+/// A save takes milliseconds, so whoever holds the lock for this long is stuck.
+const LONGEST_LOCK_WAIT: Duration = Duration::from_secs(10);
+const RETRY_AFTER: Duration = Duration::from_millis(2);
+
+/// Writes a temporary file beside `path` and renames it, so that on any failure the old file is still whole. The folder
+/// must exist. A link is followed, and a read-only file is refused.
 pub(crate) fn replace_file(path: &Path, contents: &[u8]) -> io::Result<()> {
     let path = real_path(path)?;
     let old = path.metadata().ok();
@@ -15,18 +26,102 @@ pub(crate) fn replace_file(path: &Path, contents: &[u8]) -> io::Result<()> {
     if permissions.as_ref().is_some_and(std::fs::Permissions::readonly) {
         return Err(io::Error::other("the file is read-only"));
     }
-    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    // Through the plain file, so that an error does not name the temporary one.
+    let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;
+    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    // Written through the plain `File`, so that an error message does not name the temporary file.
     file.as_file_mut().write_all(contents)?;
     if let Some(permissions) = permissions {
         file.as_file().set_permissions(permissions)?;
     }
-    file.as_file().sync_all()?;
-    file.persist(&path).map(drop).map_err(|error| error.error)
+    flush_to_disk(file.as_file())?;
+    move_into_place(file.into_temp_path(), &path)
 }
 
-/// The absolute path of a file that need not exist, past any link.
+/// Renames a finished temporary file to `path`, over any file that is there. On failure the temporary file is deleted.
+fn move_into_place(mut file: tempfile::TempPath, path: &Path) -> io::Result<()> {
+    retry_while_busy(|| std::fs::rename(&file, path))?;
+    file.disable_cleanup(true);
+    Ok(())
+}
+
+/// Repeats a file operation for a moment if it fails because another program has the file open. Windows does not let
+/// such a file be replaced, and nor do Windows shares that are mounted elsewhere.
+pub fn retry_while_busy<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    /// Windows's `ERROR_SHARING_VIOLATION` and `ERROR_LOCK_VIOLATION`, which have no `ErrorKind`.
+    const VIOLATIONS: [Option<i32>; 2] = [Some(32), Some(33)];
+    let is_busy = |error: &io::Error| {
+        matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ResourceBusy)
+            || VIOLATIONS.contains(&error.raw_os_error())
+    };
+    let deadline = Instant::now() + LONGEST_BUSY_WAIT;
+    loop {
+        match attempt() {
+            Err(error) if is_busy(&error) && Instant::now() < deadline => std::thread::sleep(RETRY_AFTER),
+            outcome => return outcome,
+        }
+    }
+}
+
+/// Waits until a file's bytes are stored, as far as its file system can promise that. A network share often reports a
+/// full disk only now.
+pub fn flush_to_disk(file: &File) -> io::Result<()> {
+    let flushed = file.sync_all();
+    // On macOS `sync_all` is `F_FULLFSYNC`, which most SMB shares refuse. They do take a plain `fsync`.
+    #[cfg(unix)]
+    let flushed = {
+        use rustix::io::Errno;
+        let refusals = [Errno::NOTSUP, Errno::OPNOTSUPP, Errno::NOTTY, Errno::INVAL, Errno::NOSYS].map(Some);
+        let is_refusal = |error: &io::Error| refusals.contains(&Errno::from_io_error(error));
+        flushed
+            .or_else(|error| if is_refusal(&error) { Ok(rustix::fs::fsync(file)?) } else { Err(error) })
+            .or_else(|error| if is_refusal(&error) { Ok(()) } else { Err(error) })
+    };
+    flushed
+}
+
+/// The absolute path at which a file is stored, past any links. Neither the file nor a link's target need exist yet.
 pub(super) fn real_path(path: &Path) -> io::Result<PathBuf> {
-    path.canonicalize().or_else(|_| std::path::absolute(path))
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..=MOST_LINKS {
+        let Ok(target) = path.read_link() else { return Ok(path) };
+        // A relative target starts from the link's own folder.
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("this link leads round in a circle"))
+}
+
+/// Lets one viewer at a time save a file. It locks `NAME.lock`, since saving replaces the file itself. The system lifts
+/// the lock if its holder dies.
+pub(super) struct SaveLock {
+    path: PathBuf,
+    _locked: Handle,
+}
+
+impl SaveLock {
+    pub fn take(file: &Path) -> io::Result<Self> {
+        let path = file.with_added_extension("lock");
+        let deadline = Instant::now() + LONGEST_LOCK_WAIT;
+        while Instant::now() < deadline {
+            // On Windows, a lock file that its last holder is still deleting cannot be opened.
+            let lock = retry_while_busy(|| File::options().write(true).create(true).truncate(false).open(&path))?;
+            // Any other error is from a file system that has no locks, where saving must still work.
+            if !matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) {
+                // The last holder may have removed the file since it was opened, and then it locks nothing.
+                let locked = Handle::from_file(lock)?;
+                if Handle::from_path(&path).is_ok_and(|current| current == locked) {
+                    return Ok(Self { path, _locked: locked });
+                }
+            }
+            std::thread::sleep(RETRY_AFTER);
+        }
+        Err(io::Error::other("another program is saving this file; try again"))
+    }
+}
+
+impl Drop for SaveLock {
+    fn drop(&mut self) {
+        // A lock file that cannot be removed does no harm: the next save uses it again.
+        let _ = std::fs::remove_file(&self.path);
+    }
 }

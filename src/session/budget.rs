@@ -1,81 +1,76 @@
-//! A session against its budget: the options of its audit, and what the view in front of the camera costs.
+//! The view in front of the camera, held against the level's budget.
 
-use super::Session;
-use crate::audit::{AuditCamera, AuditOptions, Culprit, Meter, ViewCost, culprits};
+use crate::audit::{AuditOptions, Culprit, Meter, Metric, ViewCost, culprits};
 use crate::camera::Pose;
-use crate::frame::{Cull, Settings};
+use crate::frame::{FrameReport, grouped};
 use crate::level::Budget;
-use crate::lights::FrameLight;
 use crate::tree::TreeKind;
-use crate::world::Inventory;
-use glam::UVec2;
+use crate::world::{Inventory, World};
 
-/// Measures one world's views as an audit does, and remembers the last.
+/// Measures views of one world as an audit does, and remembers the last result.
 #[derive(Default)]
-pub(super) struct Gauge {
+pub(super) struct ViewMeter {
     meter: Meter,
     inventory: Option<(TreeKind, Inventory)>,
-    reading: Option<Reading>,
+    pub last: Option<ViewMeasurement>,
 }
 
-pub struct Reading {
+/// What one view costs.
+pub struct ViewMeasurement {
     pub cost: ViewCost,
+    /// The most expensive first.
     pub objects: Vec<Culprit>,
     pose: Pose,
     options: AuditOptions,
 }
 
-impl Session {
-    /// The command line's limits, and then the scene file's.
-    pub fn budget(&self, settings: &Settings) -> Budget {
-        settings.budget.or(self.document.budget())
-    }
-
-    pub fn has_budget(&self, settings: &Settings) -> bool {
-        self.budget(settings) != Budget::default()
-    }
-
-    /// Moving lights are counted where they were at the start, and `auto` culls as a default audit does.
-    pub fn audit_options(&self, settings: &Settings, size: UVec2) -> AuditOptions {
-        let (lighting, coordinates) = (self.document.lighting(), self.world.coordinates);
-        let lights = lighting.lights.iter().map(|light| light.moved_to(coordinates.to_level(light.position)));
-        let lights = lights.map(|light| FrameLight::new(&light, self.start_time, settings.falloff));
-        let cull = if settings.cull == Cull::Auto { Cull::Occlusion } else { settings.cull };
-        AuditOptions {
-            camera: AuditCamera { cull, ..AuditCamera::new(settings, size) },
-            surfaces: self.hidden.surfaces().into(),
-            lights: lighting
-                .is_authored(&self.world)
-                .then(|| lights.filter(|light| light.brightness > 0.0).map(|light| light.sphere).collect()),
-            views: self.document.views().iter().map(|view| self.world.pose_of(view)).collect(),
-            eye_height: self.eye_height(),
-            spacing: None,
-            everywhere: false,
-            budget: self.budget(settings),
-            simd: settings.simd,
-        }
-    }
-
-    /// Measures the view, unless the camera moves: that would cost each frame a second culling.
-    pub fn measure(&mut self, settings: &Settings, size: UVec2) {
-        if self.pilot.is_moving() {
+impl ViewMeter {
+    /// Does nothing if the last measurement still holds.
+    pub fn measure(&mut self, world: &World, options: AuditOptions, pose: Pose) {
+        if self.last.as_ref().is_some_and(|last| last.pose == pose && last.options == options) {
             return;
         }
-        let (options, pose) = (self.audit_options(settings, size), self.frozen.unwrap_or(self.pilot.pose()));
-        let Gauge { meter, inventory, reading } = &mut self.gauge;
-        if reading.as_ref().is_some_and(|last| last.pose == pose && last.options == options) {
-            return;
-        }
-        inventory.take_if(|(tree, _)| *tree != settings.tree);
-        let (_, inventory) =
-            inventory.get_or_insert_with(|| (settings.tree, Inventory::new(&self.world, settings.tree)));
-        let cost = meter.measure(&self.world, inventory, &options, &pose);
-        let objects = culprits(meter.tally.by_object(inventory), |object| &inventory.objects[object].name);
-        *reading = Some(Reading { cost, objects, pose, options });
+        let tree = options.camera.tree;
+        self.inventory.take_if(|(listed_tree, _)| *listed_tree != tree);
+        let (_, inventory) = self.inventory.get_or_insert_with(|| (tree, Inventory::new(world, tree)));
+        let cost = self.meter.measure(world, inventory, &options, &pose);
+        let objects = culprits(self.meter.tally.by_object(inventory), |object| &inventory.objects[object].name);
+        self.last = Some(ViewMeasurement { cost, objects, pose, options });
     }
+}
 
-    /// What was last measured.
-    pub fn reading(&self) -> Option<&Reading> {
-        self.gauge.reading.as_ref()
-    }
+/// One limit and how much of it is used, as the HUD words it.
+#[derive(Debug, PartialEq)]
+pub struct BudgetLine {
+    pub text: String,
+    /// `None` while the cost is not known.
+    pub is_over: Option<bool>,
+}
+
+/// A line for each limit that is set.
+///
+/// The triangles are always the frame's own count, which the HUD also shows above these lines, so that the two cannot
+/// disagree. Parts and lights come from `measured`, since a frame does not count them as the budget does.
+pub(super) fn budget_lines(
+    budget: &Budget,
+    frame: &FrameReport,
+    measured: Option<&ViewCost>,
+    texture_mb: f64,
+) -> Vec<BudgetLine> {
+    let view_lines = Metric::ALL.into_iter().filter_map(|metric| {
+        let limit = metric.limit(budget)?;
+        let value = match metric {
+            Metric::Triangles => (!frame.is_draft()).then_some(frame.triangles),
+            _ => measured.and_then(|cost| cost.get(metric).copied()),
+        };
+        // The HUD's own figure for lights is of all those in view, which is another number.
+        let place = if metric == Metric::Lights { " at one point" } else { "" };
+        let text = format!("{} of {} {}{place}", value.map_or("-".into(), grouped), grouped(limit), metric.name());
+        Some(BudgetLine { text, is_over: value.map(|value| value > limit) })
+    });
+    let texture_line = budget.texture_mb.map(|limit| BudgetLine {
+        text: format!("{texture_mb:.1} of {limit} MB of textures"),
+        is_over: Some(texture_mb > limit),
+    });
+    view_lines.chain(texture_line).collect()
 }

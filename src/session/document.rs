@@ -1,17 +1,18 @@
-//! The scene document: the one copy of a level's views and lights, and which of them are not saved yet.
+//! The scene file as the viewer holds it: the views, lights and other choices, and which edits are not saved yet.
+//!
+//! Edits are kept as changes and not as a new file, so that a save can apply them to whatever the file says by then.
 
-use super::views::Views;
 use crate::frame::Lighting;
 use crate::level::{Budget, Light, SavedView, SceneFile, Transparency, Up};
-use crate::save::{LightChange, SceneEdits, ViewChange};
+use crate::save::{LightChange, SceneEdits, ViewChange, ViewEdit};
 use crate::survey::{AutomaticLights, Survey};
 use glam::DVec3;
 use std::collections::BTreeMap;
 
 #[derive(Default)]
 pub struct SceneDocument {
-    views: Views,
-    /// The file's lights that are left, and then the new ones.
+    views: ViewList,
+    /// Its lights are the file's that have not been deleted, followed by the new ones.
     lighting: Lighting,
     /// `None` until a light is touched.
     light_edits: Option<LightEdits>,
@@ -20,16 +21,17 @@ pub struct SceneDocument {
     new_eye_height: Option<f32>,
     exposure_in_file: f32,
     new_exposure: Option<f32>,
-    /// By material name: what the level was loaded with, and the choices that are not in the file.
+    /// The overrides that the level was loaded with, by material name.
     transparency: BTreeMap<String, Transparency>,
+    /// Unsaved overrides. `None` removes the file's.
     transparency_edits: BTreeMap<String, Option<Transparency>>,
 }
 
 #[derive(Default)]
 struct LightEdits {
-    /// For each light that came from the file, its place there.
-    places: Vec<usize>,
-    /// What the file says of those that have been changed or deleted, by place.
+    /// For each remaining light that came from the file, its index there.
+    file_indices: Vec<usize>,
+    /// The lights that have been changed or deleted, as the file has them, by their index there.
     originals: BTreeMap<usize, Light<DVec3>>,
 }
 
@@ -44,7 +46,7 @@ impl SceneDocument {
             }
         };
         Self {
-            views: Views::new(file.views, survey.cameras()),
+            views: ViewList::new(file.views, survey.cameras()),
             lighting: Lighting {
                 ambient: file.ambient,
                 lights,
@@ -83,12 +85,12 @@ impl SceneDocument {
         self.new_eye_height = Some(height).filter(|_| self.eye_height_in_file != Some(height));
     }
 
-    /// What has been chosen for a material in place of the guess.
+    /// The transparency that the user has chosen for a material, if any.
     pub fn transparency_of(&self, material: &str) -> Option<Transparency> {
         self.transparency_edits.get(material).copied().unwrap_or(self.transparency.get(material).copied())
     }
 
-    /// It shows once the level has been loaded with [`Self::transparency_edits`].
+    /// The choice shows only after the level has been reloaded with [`Self::transparency_edits`].
     pub fn set_transparency(&mut self, material: &str, chosen: Option<Transparency>) {
         self.transparency_edits.insert(material.into(), chosen);
     }
@@ -97,7 +99,7 @@ impl SceneDocument {
         &self.transparency_edits
     }
 
-    /// Whether the level would look otherwise if it were loaded with this file.
+    /// Whether this newer scene file changes any material's transparency, which takes a reload.
     pub(super) fn differs_in_transparency(&self, file: &SceneFile) -> bool {
         let mut amended = file.clone();
         amended.override_transparency(&self.transparency_edits);
@@ -144,9 +146,9 @@ impl SceneDocument {
     }
 
     pub fn delete_light(&mut self, index: usize) {
-        let places = &mut self.keep_original(index).places;
-        if index < places.len() {
-            places.remove(index);
+        let file_indices = &mut self.keep_original(index).file_indices;
+        if index < file_indices.len() {
+            file_indices.remove(index);
         }
         self.lighting.lights.remove(index);
     }
@@ -155,7 +157,7 @@ impl SceneDocument {
         (0..self.lighting.lights.len()).rev().for_each(|index| self.delete_light(index));
     }
 
-    /// Takes what the file says now, and keeps the edits that are not in it.
+    /// Replaces the document with one that was read more recently, and carries the unsaved edits over.
     pub fn update(&mut self, mut newer: Self) {
         newer.views.take_edits(std::mem::take(&mut self.views));
         newer.new_eye_height = self.new_eye_height;
@@ -169,7 +171,7 @@ impl SceneDocument {
         *self = newer;
     }
 
-    /// What to apply to the file: every edit, but those to lights only if asked.
+    /// The unsaved edits, to be applied to the file. Those to lights are included only if `with_lights`.
     pub(super) fn edits(&self, up: Up, with_lights: bool) -> SceneEdits {
         let edits = SceneEdits {
             up,
@@ -178,20 +180,20 @@ impl SceneDocument {
             exposure: self.new_exposure,
             ..self.views.edits()
         };
-        let Some(LightEdits { places, originals }) = self.light_edits.as_ref().filter(|_| with_lights) else {
+        let Some(LightEdits { file_indices, originals }) = self.light_edits.as_ref().filter(|_| with_lights) else {
             return edits;
         };
         let lights = &self.lighting.lights;
         let changes = originals.iter().map(|(&index, &before)| LightChange {
             index,
             before,
-            after: places.binary_search(&index).ok().map(|light| lights[light]),
+            after: file_indices.binary_search(&index).ok().map(|light| lights[light]),
         });
         SceneEdits {
             lights_changed: true,
             balance: self.lighting.is_automatic.then_some(self.lighting.balance),
             changed_lights: changes.filter(|change| change.after != Some(change.before)).collect(),
-            new_lights: lights[places.len()..].into(),
+            new_lights: lights[file_indices.len()..].into(),
             ..edits
         }
     }
@@ -203,18 +205,83 @@ impl SceneDocument {
         self.light_edits.take_if(|_| applied.lights_changed);
     }
 
-    /// Automatic lights are not in the file, so once one is touched they are all new.
+    /// Automatic lights are not in the file, so editing one of them makes them all count as new.
     fn begin_light_edits(&mut self) -> &mut LightEdits {
         let in_file = if self.lighting.is_automatic { 0 } else { self.lighting.lights.len() };
-        self.light_edits.get_or_insert_with(|| LightEdits { places: (0..in_file).collect(), ..LightEdits::default() })
+        self.light_edits
+            .get_or_insert_with(|| LightEdits { file_indices: (0..in_file).collect(), ..LightEdits::default() })
     }
 
+    /// Remembers a light as the file has it, before its first change.
     fn keep_original(&mut self, index: usize) -> &mut LightEdits {
         let light = self.lighting.lights[index];
         let edits = self.begin_light_edits();
-        if let Some(&place) = edits.places.get(index) {
-            edits.originals.entry(place).or_insert(light);
+        if let Some(&file_index) = edits.file_indices.get(index) {
+            edits.originals.entry(file_index).or_insert(light);
         }
         edits
+    }
+}
+
+/// The saved views, and the changes to them that are not in the scene file yet.
+#[derive(Default)]
+struct ViewList {
+    /// With every change applied.
+    shown: Vec<SavedView>,
+    /// The level's own cameras, which serve as its views while the scene file has none.
+    cameras: Vec<SavedView>,
+    added: Vec<SavedView>,
+    edits: Vec<ViewEdit>,
+}
+
+impl ViewList {
+    fn new(in_file: Vec<SavedView>, cameras: &[SavedView]) -> Self {
+        let cameras = if in_file.is_empty() { cameras.into() } else { Vec::new() };
+        Self { shown: [in_file, cameras.clone()].concat(), cameras, ..Self::default() }
+    }
+
+    fn is_edited(&self) -> bool {
+        !self.added.is_empty() || !self.edits.is_empty()
+    }
+
+    /// A name for a new view. It avoids names that a pending rename or deletion frees, because a save adds the new
+    /// views before it applies those.
+    fn free_name(&self) -> String {
+        let taken = || self.shown.iter().chain(self.edits.iter().map(|edit| &edit.view));
+        let mut names = (self.shown.len() + 1..).map(|number| format!("view-{number}"));
+        names.find(|name| taken().all(|view| view.name != *name)).unwrap_or_default()
+    }
+
+    fn add(&mut self, views: Vec<SavedView>) {
+        self.shown.extend_from_slice(&views);
+        self.added.extend(views);
+    }
+
+    fn edit(&mut self, index: usize, change: ViewChange) -> bool {
+        let edit = self.shown.get(index).map(|view| ViewEdit { view: view.clone(), change });
+        let done = edit.filter(|edit| edit.apply(&mut self.shown).is_some());
+        done.map(|edit| self.edits.push(edit)).is_some()
+    }
+
+    /// Repeats the unsaved changes of `older` on this list, as far as they still apply.
+    fn take_edits(&mut self, older: Self) {
+        self.add(older.added);
+        self.edits = older.edits.into_iter().filter(|edit| edit.apply(&mut self.shown).is_some()).collect();
+    }
+
+    /// Once the scene file has a view, the level's cameras are no longer used. So the first change saves them too.
+    fn edits(&self) -> SceneEdits {
+        let cameras = if self.is_edited() { &self.cameras[..] } else { &[] };
+        SceneEdits {
+            new_views: [cameras, &self.added].concat(),
+            view_edits: self.edits.clone(),
+            ..SceneEdits::default()
+        }
+    }
+
+    fn mark_saved(&mut self) {
+        if self.is_edited() {
+            *self = Self::new(std::mem::take(&mut self.shown), &[]);
+        }
     }
 }

@@ -1,32 +1,19 @@
-//! What a person is doing in a level, with no window: flying, picking, hiding, editing and reloading.
+//! What a person does in a level, with no window: flying, picking, hiding, editing and reloading.
 
-mod action;
+mod actions;
 mod budget;
-mod changes;
 mod document;
-mod hidden;
-mod input;
 mod pilot;
-mod pointing;
 mod reload;
-mod route;
-mod start;
 mod state;
 mod tour;
-mod views;
-mod walk;
+mod watch;
 
-pub use action::{SessionAction, SettingsAction};
-pub use budget::Reading;
-pub use changes::{Change, ChangeKind, FileChanges, Role, files_of};
+pub use actions::{Aim, SessionAction, SettingsAction};
+pub use budget::{BudgetLine, ViewMeasurement};
 pub use document::SceneDocument;
-pub use hidden::HiddenGroups;
-pub use input::{HeldKeys, Movement};
-pub use pilot::Pilot;
-pub use pointing::Aim;
-pub use reload::{Load, LoadQueue, LoadReason, regression};
-pub use route::routed_tour;
-pub use start::{Start, StartError, UnknownView};
-pub use state::{Session, SessionOptions};
-pub use tour::*;
-pub use walk::Walker;
+pub use pilot::{HeldKeys, Movement, Pilot, Walker};
+pub use reload::{Load, LoadQueue, LoadReason, files_of, regression};
+pub use state::{HiddenGroups, Session, SessionOptions, Start, StartError, UnknownView};
+pub use tour::{Tour, routed_tour};
+pub use watch::{Change, ChangeKind, FileChanges, FileRole, FolderWatcher, WatchMode};

@@ -1,17 +1,17 @@
-//! Everything that moves with time: the camera, the walker, the tour and the lights' clock.
+//! Moving the camera as time passes: by the keys that are held, by walking, or along a tour.
 
-use super::route::routed_tour;
-use super::tour::Tour;
-use super::{HeldKeys, Walker};
-use crate::camera::Pose;
-use crate::camera::fly::{FlyCamera, FlySettings, Motion};
+use super::tour::{Tour, routed_tour};
+use crate::camera::fly::Motion;
+use crate::camera::{Controls, FlyCamera, FlySettings, Pose};
+use crate::survey::Body;
 use crate::visibility::Scene;
 use crate::world::{Extent, World};
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 use std::time::{Duration, Instant};
 
-/// A longer gap than any frame takes means that the computer slept.
+/// A gap this long between frames means that the computer slept, and moves nothing.
 const SUSPENDED: Duration = Duration::from_secs(10);
+/// How long a tour takes from one stop to the next.
 const SECONDS_PER_LEG: f64 = 4.0;
 
 struct Touring {
@@ -19,11 +19,13 @@ struct Touring {
     seconds: f64,
 }
 
+/// Owns the smoothed camera and the clock of the moving lights, and advances both.
 pub struct Pilot {
     pub keys: HeldKeys,
     pub settings: FlySettings,
+    /// `None` while flying.
     pub walker: Option<Walker>,
-    /// The moment at which moving lights are drawn.
+    /// The moment at which moving lights are drawn, in seconds.
     pub time: f64,
     pub is_time_paused: bool,
     camera: FlyCamera,
@@ -58,7 +60,7 @@ impl Pilot {
         !self.camera.is_at_rest()
             || !self.keys.is_empty()
             || self.is_touring()
-            || self.walker.as_ref().is_some_and(|walker| !walker.is_settled())
+            || self.walker.as_ref().is_some_and(|walker| !walker.is_settled)
     }
 
     /// Stops the clock, so that the time spent resting moves nothing.
@@ -82,7 +84,7 @@ impl Pilot {
         self.camera.glide_to(pose);
     }
 
-    /// Swings round a point. Like a pan or a zoom, it ends a walk.
+    /// Swings round a point. This ends walking, as a pan or a zoom does.
     pub fn orbit(&mut self, pivot: Vec3, angles: Vec2) {
         (self.touring, self.walker) = (None, None);
         self.camera.orbit(pivot, angles);
@@ -93,7 +95,7 @@ impl Pilot {
         self.camera.shift(step);
     }
 
-    /// Moves this share of the way that is left to a point, and never through it.
+    /// Moves by `share` of the distance to a point, counted from where earlier shifts will end.
     pub fn approach(&mut self, point: Vec3, share: f32) {
         self.shift((point - self.camera.shifted_eye()) * share);
     }
@@ -108,7 +110,7 @@ impl Pilot {
         }
     }
 
-    /// Lets the time up to `now` pass, with each key counted for just as long as it was down.
+    /// Advances to `now`. The time is split at each release, so that a key acts for just as long as it was down.
     pub fn catch_up(&mut self, scene: &Scene, extent: &Extent, now: Instant) {
         let mut clock = self.clock.replace(now).filter(|&clock| now - clock < SUSPENDED).unwrap_or(now);
         while clock < now {
@@ -130,15 +132,172 @@ impl Pilot {
             self.touring = (progress < 1.0).then_some(touring);
             return;
         }
-        // The wheel scales both speeds alike.
+        // Walking speed is a share of flying speed, so that the wheel changes both.
         let pace = self.walker.as_ref().map_or(1.0, |walker| Walker::PACE * walker.eye_height / extent.speed());
-        let settings = FlySettings { speed: self.settings.speed * pace, ..self.settings };
+        let settings = FlySettings::new(self.settings.speed * pace, self.settings.smoothing);
         let mut controls = self.keys.controls();
         if let Some(walker) = &mut self.walker {
             walker.wants_to_jump = controls.travel.y > 0.0;
             controls.travel = controls.travel.with_y(0.0).normalize_or_zero() * controls.travel.length();
         }
-        let mut motion = self.walker.as_mut().map(|walker| walker.motion(scene));
-        self.camera.advance(elapsed, &controls, &settings, motion.as_mut().map(|motion| motion as &mut dyn Motion));
+        let mut motion =
+            self.walker.as_mut().map(|walker| WalkMotion { walker, scene, bottom: scene.forest.bounds().min.y });
+        self.camera.advance_with(
+            elapsed,
+            &controls,
+            &settings,
+            motion.as_mut().map(|motion| motion as &mut dyn Motion),
+        );
+    }
+}
+
+/// A key counts as held for at least this long. Events have no timestamps, and after a slow frame a press and its
+/// release arrive together, which would move nothing.
+const SHORTEST_TAP: Duration = Duration::from_millis(60);
+/// Radians a second.
+const KEY_TURN_RATE: f32 = 1.6;
+/// How many times faster Shift makes the camera.
+const SPRINT: f32 = 4.0;
+
+/// What a key does while it is held. No two keys do the same, so this also identifies the key.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Movement {
+    /// Along the axes right, up and forward.
+    Travel(Vec3),
+    /// Along the axes left and up.
+    Turn(Vec2),
+}
+
+struct HeldKey {
+    key: Movement,
+    since: Instant,
+    until: Option<Instant>,
+}
+
+/// The movement keys that are down.
+#[derive(Default)]
+pub struct HeldKeys {
+    held: Vec<HeldKey>,
+    pub is_sprinting: bool,
+}
+
+impl HeldKeys {
+    pub fn press(&mut self, key: Movement, now: Instant) {
+        if !self.held.iter().any(|held| held.key == key && held.until.is_none()) {
+            self.held.push(HeldKey { key, since: now, until: None });
+        }
+    }
+
+    pub fn release(&mut self, key: Movement, now: Instant) {
+        for held in self.held.iter_mut().filter(|held| held.key == key) {
+            held.until.get_or_insert(now.max(held.since + SHORTEST_TAP));
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.held.is_empty()
+    }
+
+    /// The next moment at which a key counts as released.
+    fn next_release(&self) -> Option<Instant> {
+        self.held.iter().filter_map(|held| held.until).min()
+    }
+
+    fn forget_released(&mut self, now: Instant) {
+        self.held.retain(|held| held.until.is_none_or(|until| until > now));
+    }
+
+    fn controls(&self) -> Controls {
+        let mut controls = Controls::default();
+        for held in &self.held {
+            match held.key {
+                Movement::Travel(direction) => controls.travel += direction,
+                Movement::Turn(direction) => controls.turn += direction * KEY_TURN_RATE,
+            }
+        }
+        controls.travel = controls.travel.normalize_or_zero() * if self.is_sprinting { SPRINT } else { 1.0 };
+        controls
+    }
+}
+
+/// In eye heights, as are the next two. This is 9.8 m/s² for eyes at 1.7 m.
+const GRAVITY: f32 = 5.8;
+/// Together with one step up, this gets out of a pit two metres deep.
+const JUMP_HEIGHT: f32 = 0.95;
+const FASTEST_FALL: f32 = 30.0;
+/// The time constant with which the eye follows the ground, so that stairs do not jolt.
+const CLIMB_SECONDS: f32 = 0.04;
+
+/// Walking: gravity, jumps, sliding along walls and climbing stairs.
+///
+/// It advances in the camera's fixed steps, so it ends up in the same place at any frame rate.
+#[derive(Clone, Debug)]
+pub struct Walker {
+    pub eye_height: f32,
+    /// Whether to jump as soon as there is ground to jump from.
+    pub wants_to_jump: bool,
+    /// Negative on the way up.
+    fall_speed: f32,
+    /// Whether it stands still on the ground.
+    is_settled: bool,
+    body: Body,
+}
+
+/// A walker in a level, which the camera asks where each of its steps ends.
+struct WalkMotion<'a> {
+    walker: &'a mut Walker,
+    scene: &'a Scene<'a>,
+    /// The height of the level's lowest point.
+    bottom: f32,
+}
+
+impl Walker {
+    /// Eye heights a second: a brisk walk.
+    pub const PACE: f32 = 1.8;
+
+    pub fn new(eye_height: f32) -> Self {
+        Self { eye_height, wants_to_jump: false, fall_speed: 0.0, is_settled: false, body: Body::new(eye_height) }
+    }
+}
+
+impl Motion for WalkMotion<'_> {
+    fn is_grounded(&self) -> bool {
+        true
+    }
+
+    fn advance(&mut self, mut eye: DVec3, step: DVec3) -> DVec3 {
+        let Self { walker, scene, bottom } = self;
+        let (height, dt) = (walker.eye_height, FlyCamera::STEP.as_secs_f32());
+        if walker.is_settled && walker.body.knows(eye.as_vec3()) && step == DVec3::ZERO && !walker.wants_to_jump {
+            return eye;
+        }
+        eye += step.clamp_length_max(f64::from(Body::LONGEST_STRIDE * height));
+        walker.body.gather(scene, eye.as_vec3());
+        eye += walker.body.push_out(eye.as_vec3()).as_dvec3();
+
+        // Off the edge of the level, the fall ends at its lowest point.
+        let bottom = *bottom - (eye.y as f32 - height);
+        let ground = walker.body.ground(eye.as_vec3()).or((bottom >= -Body::HIGHEST_STEP * height).then_some(bottom));
+        // On foot, ground up to a step below pulls the walker down to it. In the air, it counts only on landing.
+        let ground = ground.filter(|&rise| walker.fall_speed == 0.0 || (walker.fall_speed > 0.0 && rise >= 0.0));
+        let lift = match ground {
+            Some(rise) if !(walker.wants_to_jump && rise < 0.05 * height) => {
+                walker.fall_speed = 0.0;
+                walker.is_settled = rise.abs() < height * 1e-3;
+                rise * dt / CLIMB_SECONDS
+            }
+            _ => {
+                if ground.is_some() {
+                    walker.fall_speed = -(2.0 * GRAVITY * JUMP_HEIGHT).sqrt() * height;
+                }
+                if walker.fall_speed < 0.0 && !walker.body.fits(eye.as_vec3() + Vec3::Y * 0.05 * height) {
+                    walker.fall_speed = 0.0;
+                }
+                walker.fall_speed = (walker.fall_speed + GRAVITY * height * dt).min(FASTEST_FALL * height);
+                walker.is_settled = false;
+                -walker.fall_speed * dt
+            }
+        };
+        eye + DVec3::Y * f64::from(lift)
     }
 }

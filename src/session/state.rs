@@ -1,15 +1,18 @@
-//! An open level, and what the user has done in it.
+//! A session: an open level, how it starts, and all that the user has done in it.
 
-use super::budget::Gauge;
-use super::{HiddenGroups, Pilot, Role, SceneDocument, Start, StartError, Walker, files_of};
-use crate::camera::Pose;
-use crate::camera::fly::FlySettings;
-use crate::frame::{Detail, FrameInput, HeatMap, Marks, Settings, Viewpoint};
-use crate::level::{Disk, LoadError, SavedView, SceneFile};
+use super::budget::{BudgetLine, ViewMeasurement, ViewMeter, budget_lines};
+use super::document::SceneDocument;
+use super::pilot::{Pilot, Walker};
+use crate::audit::{AuditCamera, AuditOptions, texture_mb};
+use crate::camera::{FlySettings, Pose};
+use crate::frame::{Cull, Detail, FrameInput, FrameReport, HeatMap, Marks, Settings, Viewpoint};
+use crate::level::{Budget, SavedView, printable};
+use crate::lights::FrameLight;
 use crate::save::save;
 use crate::survey::{Survey, SurveyOptions};
 use crate::tree::TreeKind;
-use crate::world::{Filter, LoadReport, Name, OpenRequest, Opened, RenderData, World};
+use crate::visibility::Surface;
+use crate::world::{Filter, LoadReport, Name, OpenRequest, Opened, RenderData, UnknownName, World};
 use glam::UVec2;
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -20,9 +23,9 @@ use std::time::Instant;
 #[derive(Clone, Debug)]
 pub struct SessionOptions {
     pub start: Start,
-    /// In degrees, for framing a level from outside.
+    /// The vertical field of view in degrees, for framing a level from outside.
     pub fov: f32,
-    /// The picture's width over its height, for the same.
+    /// The picture's width over its height, also for framing.
     pub aspect: f32,
     pub smoothing: f32,
     pub time: f64,
@@ -44,9 +47,10 @@ impl Default for SessionOptions {
 
 pub struct Session {
     pub request: OpenRequest,
-    /// What is shown of the level.
+    /// The level without the objects that `filter` hides.
     pub world: Arc<World>,
-    whole: Arc<World>,
+    /// The level with all its objects.
+    pub(super) whole: Arc<World>,
     filter: Filter,
     pub survey: Survey,
     pub report: LoadReport,
@@ -55,19 +59,20 @@ pub struct Session {
     pub pilot: Pilot,
     /// The pose of the frozen culling camera.
     pub frozen: Option<Pose>,
-    /// Where Home goes.
+    /// Where the camera started, and where the Home key takes it.
     pub home: Pose,
     pub marks: Marks,
-    /// Of the last audit.
+    /// The last audit's result, for the `budget` overlay.
     pub heat_map: Option<Arc<HeatMap>>,
-    pub(super) gauge: Gauge,
+    meter: ViewMeter,
     /// The lights' clock when the session began.
-    pub(super) start_time: f64,
+    start_time: f64,
+    /// What a scene file that does not exist yet starts as.
     scene_template: Option<String>,
 }
 
 impl Session {
-    /// Also hands back what only drawing needs.
+    /// Also returns the data that only the renderer needs, so that it can be freed after upload.
     pub fn new(
         request: OpenRequest,
         opened: Opened,
@@ -91,7 +96,7 @@ impl Session {
             whole: world.clone(),
             filter: options.filter.clone(),
             heat_map: None,
-            gauge: Gauge::default(),
+            meter: ViewMeter::default(),
             start_time: options.time,
             request,
             world,
@@ -100,11 +105,11 @@ impl Session {
             home,
             scene_template,
         };
-        session.follow_filter();
+        session.apply_filter();
         Ok((session, data))
     }
 
-    /// The saved views, or else seeded ones.
+    /// The saved views, or automatically chosen ones if there are none.
     pub fn views_or_chosen(&self, fov_degrees: f32) -> Vec<SavedView> {
         match self.document.views() {
             [] => self.survey.chosen_views(fov_degrees),
@@ -116,7 +121,7 @@ impl Session {
         self.request.eye_height.or(self.document.eye_height()).unwrap_or_else(|| self.survey.eye_height())
     }
 
-    /// The correction overrides `--eye-height`, and goes into the scene file with the next save.
+    /// The new height overrides `--eye-height`, and goes into the scene file with the next save.
     pub fn set_eye_height(&mut self, height: f32) {
         self.request.eye_height = None;
         self.document.set_eye_height(height);
@@ -127,6 +132,7 @@ impl Session {
         Viewpoint { pose: self.pilot.pose(), cull_from: self.frozen, size, time: self.pilot.time }
     }
 
+    /// What the planner needs for the exact picture from `viewpoint`.
     pub fn frame_input<'a>(&'a self, settings: &'a Settings, viewpoint: Viewpoint) -> FrameInput<'a> {
         FrameInput {
             world: &self.world,
@@ -144,7 +150,7 @@ impl Session {
         }
     }
 
-    /// Brings the camera up to `now`, as must be done before its input changes.
+    /// Advances the camera to `now`. Call it before changing the input, or the change would act on the past too.
     pub fn catch_up(&mut self, now: Instant) {
         self.pilot.catch_up(&self.world.mesh(TreeKind::Abt).scene(self.hidden.surfaces()), &self.world.extent, now);
     }
@@ -159,22 +165,23 @@ impl Session {
         &self.filter
     }
 
-    /// Hides an object, or else all the others, in which case it stays selected.
+    /// Hides an object. With `is_alone` it hides all the others instead, and the object stays selected.
     pub fn hide(&mut self, object: String, is_alone: bool) {
         let mut kept = self.marks.selection.take().filter(|selection| is_alone && selection.pick.object == object);
+        // The path names nodes of the old tree, which is about to be rebuilt.
         kept.iter_mut().for_each(|selection| Arc::make_mut(selection).pick.path.clear());
         if is_alone {
             self.filter.only = vec![Name::Object(object)];
         } else {
             self.filter.hide.push(Name::Object(object));
         }
-        self.follow_filter();
+        self.apply_filter();
         self.marks.selection = kept;
     }
 
     pub fn show_all(&mut self) {
         (self.filter, self.hidden) = (Filter::default(), HiddenGroups::none(&self.whole));
-        self.follow_filter();
+        self.apply_filter();
     }
 
     /// The triangles that the filter leaves out.
@@ -182,11 +189,11 @@ impl Session {
         self.whole.triangle_count() - self.world.triangle_count()
     }
 
-    fn follow_filter(&mut self) {
+    /// Rebuilds `world`, and drops all that referred to the old one.
+    pub(super) fn apply_filter(&mut self) {
         self.world =
             if self.filter.is_empty() { self.whole.clone() } else { Arc::new(self.whole.filtered(&self.filter)) };
-        // A pick holds nodes of the old trees.
-        (self.marks.selection, self.heat_map, self.gauge) = (None, None, Gauge::default());
+        (self.marks.selection, self.heat_map, self.meter) = (None, None, ViewMeter::default());
     }
 
     /// Keeps the camera's pose as a view, and returns its name.
@@ -195,7 +202,7 @@ impl Session {
         self.document.add_view(eye, target)
     }
 
-    /// Saves every edit, but those to lights only if asked. On an error the edits stay here.
+    /// Writes the edits to the scene file; those to lights only if `with_lights`. On an error they stay unsaved.
     pub fn save(&mut self, with_lights: bool) -> Result<PathBuf, String> {
         let path = self.request.scene_path().ok_or("there is no user data folder; name a file with --scene")?;
         let edits = self.document.edits(self.world.coordinates.up, with_lights);
@@ -205,44 +212,155 @@ impl Session {
         Ok(path)
     }
 
-    /// `request`, with the edits that only loading can apply.
-    pub fn amended(&self, mut request: OpenRequest) -> OpenRequest {
-        request.load.transparency = self.document.transparency_edits().clone();
-        request
+    /// The scene file's limits, overridden by the command line's.
+    pub fn budget(&self, settings: &Settings) -> Budget {
+        settings.budget.or(self.document.budget())
     }
 
-    /// The files whose changes matter.
-    pub fn files(&self) -> impl Iterator<Item = (PathBuf, Role)> {
-        files_of(&self.request).chain(self.report.dependencies.iter().map(|path| (path.clone(), Role::Level)))
+    pub fn has_budget(&self, settings: &Settings) -> bool {
+        self.budget(settings) != Budget::default()
     }
 
-    /// Follows a change to the scene file alone, and returns whether the whole level must be loaded again instead.
-    pub fn follow(&mut self, changed: &HashSet<Role>) -> Result<bool, LoadError> {
-        if changed.contains(&Role::Level) || !changed.contains(&Role::Scene) {
-            return Ok(changed.contains(&Role::Level));
+    /// The options for auditing the level as it is now. Moving lights count where they were at the start, and
+    /// `--cull auto` means occlusion, as in `abtview audit`.
+    pub fn audit_options(&self, settings: &Settings, size: UVec2) -> AuditOptions {
+        let (lighting, coordinates) = (self.document.lighting(), self.world.coordinates);
+        let lights = lighting.lights.iter().map(|light| light.moved_to(coordinates.to_level(light.position)));
+        let lights = lights.map(|light| FrameLight::new(&light, self.start_time, settings.falloff));
+        let cull = if settings.cull == Cull::Auto { Cull::Occlusion } else { settings.cull };
+        AuditOptions {
+            camera: AuditCamera { cull, ..AuditCamera::new(settings, size) },
+            surfaces: self.hidden.surfaces().into(),
+            lights: lighting
+                .is_authored(&self.world)
+                .then(|| lights.filter(|light| light.brightness > 0.0).map(|light| light.sphere).collect()),
+            views: self.document.views().iter().map(|view| self.world.pose_of(view)).collect(),
+            eye_height: self.eye_height(),
+            spacing: None,
+            everywhere: false,
+            budget: self.budget(settings),
+            simd: settings.simd,
         }
-        let Some(path) = self.request.scene_path().filter(|path| path.exists()) else { return Ok(true) };
-        let file = SceneFile::read(&Disk, &path)?;
-        let needs_level = self.request.load.up.or(file.up).unwrap_or_default() != self.world.coordinates.up
-            || self.document.differs_in_transparency(&file);
-        if !needs_level {
-            self.document.update(SceneDocument::new(file, &self.survey));
-        }
-        Ok(needs_level)
     }
 
-    /// Takes the level of `newer`, and keeps the camera, what is hidden and the unsaved edits.
-    pub fn adopt(&mut self, newer: Self) {
-        let (old, new) = (&self.world, &newer.world);
-        let carry = |pose: &Pose| {
-            if old.coordinates == new.coordinates { *pose } else { new.pose_of(&old.view_of(String::new(), pose)) }
+    /// The settings with which frames count triangles as an audit does, if there is a limit to hold them to.
+    /// `--cull auto` skips occlusion where it would not save time, and its count can then be many times the audit's.
+    pub fn settings_for_budget(&self, settings: &Settings) -> Settings {
+        let must_occlude = settings.cull == Cull::Auto && self.budget(settings).triangles.is_some();
+        Settings { cull: if must_occlude { Cull::Occlusion } else { settings.cull }, ..settings.clone() }
+    }
+
+    /// Measures the view as an audit would, unless the camera moves: that would cull every frame twice.
+    pub fn measure(&mut self, settings: &Settings, size: UVec2) {
+        if !self.pilot.is_moving() {
+            let (options, pose) = (self.audit_options(settings, size), self.frozen.unwrap_or(self.pilot.pose()));
+            self.meter.measure(&self.world, options, pose);
+        }
+    }
+
+    /// The result of the last [`Self::measure`].
+    pub fn measurement(&self) -> Option<&ViewMeasurement> {
+        self.meter.last.as_ref()
+    }
+
+    /// The HUD's lines that hold `frame` against the budget.
+    pub fn budget_lines(&self, settings: &Settings, frame: &FrameReport) -> Vec<BudgetLine> {
+        let measured = self.measurement().filter(|_| !self.pilot.is_moving()).map(|measured| &measured.cost);
+        budget_lines(&self.budget(settings), frame, measured, texture_mb(&self.report.images))
+    }
+}
+
+/// Which material groups the user has hidden.
+pub struct HiddenGroups {
+    surfaces: Vec<Surface>,
+}
+
+impl HiddenGroups {
+    pub fn none(world: &World) -> Self {
+        Self { surfaces: world.surfaces.clone() }
+    }
+
+    /// Each group's surface for culling, which is [`Surface::Hidden`] for those that are hidden.
+    pub fn surfaces(&self) -> &[Surface] {
+        &self.surfaces
+    }
+
+    pub fn contains(&self, group: usize) -> bool {
+        self.surfaces[group] == Surface::Hidden
+    }
+
+    pub fn count(&self) -> usize {
+        self.surfaces.iter().filter(|&&surface| surface == Surface::Hidden).count()
+    }
+
+    pub fn set(&mut self, world: &World, group: usize, is_hidden: bool) {
+        self.surfaces[group] = if is_hidden { Surface::Hidden } else { world.surfaces[group] };
+    }
+
+    /// Hides the groups of the same names in a reloaded world.
+    pub(super) fn carried(&self, old: &World, new: &World) -> Self {
+        let names: HashSet<&str> =
+            (0..old.groups.len()).filter(|&group| self.contains(group)).map(|group| old.group_name(group)).collect();
+        let mut carried = Self::none(new);
+        (0..new.groups.len()).for_each(|group| carried.set(new, group, names.contains(new.group_name(group))));
+        carried
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("there is no saved view named '{name}'; {known}")]
+pub struct UnknownView {
+    name: String,
+    known: String,
+}
+
+/// The command line names something that the level lacks.
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    #[error(transparent)]
+    View(#[from] UnknownView),
+    #[error(transparent)]
+    Name(#[from] UnknownName),
+}
+
+/// What the command line says about the camera.
+#[derive(Clone, Debug, Default)]
+pub struct Start {
+    pub view: Option<String>,
+    /// `--eye` and `--target`, as a view with no name.
+    pub place: Option<SavedView>,
+    pub cull_from: Option<String>,
+}
+
+impl Start {
+    /// The view that was asked for, if one was.
+    pub fn view<'a>(&'a self, views: &'a [SavedView]) -> Result<Option<&'a SavedView>, UnknownView> {
+        self.place.as_ref().map(Ok).or_else(|| self.view.as_deref().map(|name| find_view(views, name))).transpose()
+    }
+
+    pub fn cull_view<'a>(&self, views: &'a [SavedView]) -> Result<Option<&'a SavedView>, UnknownView> {
+        self.cull_from.as_deref().map(|name| find_view(views, name)).transpose()
+    }
+
+    /// If the camera is at a given or saved view, puts that view's own eye and target into the report. A pose keeps
+    /// only a direction, so the numbers would otherwise differ from those that the user wrote.
+    pub fn label(&self, world: &World, views: &[SavedView], pose: &Pose, report: FrameReport) -> FrameReport {
+        let is_here = |view: &&SavedView| {
+            let other = world.pose_of(view);
+            other.eye == pose.eye && other.forward().abs_diff_eq(pose.forward(), 1e-6)
         };
-        self.pilot.jump_to(&carry(&self.pilot.pose()));
-        (self.home, self.frozen) = (carry(&self.home), self.frozen.as_ref().map(carry));
-        self.hidden = self.hidden.carried(old, new);
-        self.document.update(newer.document);
-        (self.request, self.whole, self.survey, self.report) = (newer.request, newer.whole, newer.survey, newer.report);
-        self.marks.ruler.iter_mut().for_each(Vec::clear);
-        self.follow_filter();
+        match self.view(views).ok().flatten().into_iter().chain(views).find(is_here) {
+            Some(view) => FrameReport { eye: view.eye.to_array(), target: view.target.to_array(), ..report },
+            None => report,
+        }
     }
+}
+
+fn find_view<'a>(views: &'a [SavedView], name: &str) -> Result<&'a SavedView, UnknownView> {
+    views.iter().find(|view| view.name == name).ok_or_else(|| {
+        let names: Vec<&str> = views.iter().take(30).map(|view| &*view.name).collect();
+        let known =
+            if names.is_empty() { "this level has none".into() } else { format!("the views are {}", names.join(", ")) };
+        UnknownView { name: printable(name), known: printable(&known) }
+    })
 }

@@ -1,9 +1,8 @@
-use crate::support::{Soup, point, temple_world, view_in};
-use crate::trees::KINDS;
+use crate::support::{Soup, point, view_in};
+use crate::trees::{KINDS, TEMPLE_GROUNDS, TempleTrees};
 use abtview::camera::{Lens, Pose, View};
 use abtview::geometry::{Aabb, Plane, Side};
 use abtview::glam::{UVec2, Vec2, Vec3, camera::rh};
-use abtview::internals::{DeviceKind, DeviceProfile};
 use abtview::tree::{BuildParams, Forest, TreeKind};
 use abtview::visibility::{AutoCull, BlendOrder, CullMode, CullOptions, Culler, Fate, Scene, Simd, Surface};
 use fastrand::Rng;
@@ -66,10 +65,10 @@ fn the_masked_walk_keeps_what_a_loop_over_the_leaves_keeps() {
 
 #[test]
 fn every_path_fills_the_occlusion_buffer_with_the_same_bits() {
-    let (world, mut random) = (temple_world(), Rng::with_seed(3));
-    let (scene, mut cullers, mut hidden) = (world.scene(TreeKind::Abt), <[Culler; 3]>::default(), 0);
+    let (temple, mut random) = (TempleTrees::new(TreeKind::Abt), Rng::with_seed(3));
+    let (scene, mut cullers, mut hidden) = (temple.scene(), <[Culler; 3]>::default(), 0);
     for round in 0..120 {
-        let view = view_in(&mut random, &world.extent.core);
+        let view = view_in(&mut random, &TEMPLE_GROUNDS);
         for (culler, simd) in cullers.iter_mut().zip(ALL_PATHS) {
             let mut options = options(CullMode::Occlusion, simd);
             (options.multisampled, options.one_sided) = (round % 2 == 0, round % 3 == 0);
@@ -218,8 +217,8 @@ fn a_games_own_matrices_give_its_frustum() {
 
 #[test]
 fn auto_occludes_only_where_it_pays_and_does_not_flip() {
-    let switches = |kind, frame: &dyn Fn(usize) -> [usize; 2]| {
-        let (mut auto, mut modes) = (AutoCull::new(DeviceProfile::typical(kind).break_even_triangles), Vec::new());
+    let switches = |break_even, frame: &dyn Fn(usize) -> [usize; 2]| {
+        let (mut auto, mut modes) = (AutoCull::new(break_even), Vec::new());
         for [in_frustum, visible] in (0..10_000).map(frame) {
             let mode = auto.mode(|| in_frustum);
             auto.observe(in_frustum, if mode == CullMode::Occlusion { visible } else { in_frustum });
@@ -228,15 +227,15 @@ fn auto_occludes_only_where_it_pays_and_does_not_flip() {
         modes.dedup();
         modes
     };
-    assert_eq!(switches(DeviceKind::DiscreteGpu, &|_| [250_000, 50_000]), [CullMode::Frustum]);
-    assert_eq!(switches(DeviceKind::Software, &|_| [250_000, 50_000]), [CullMode::Occlusion]);
+    assert_eq!(switches(AutoCull::DISCRETE_GPU, &|_| [250_000, 50_000]), [CullMode::Frustum]);
+    assert_eq!(switches(AutoCull::SOFTWARE, &|_| [250_000, 50_000]), [CullMode::Occlusion]);
     assert_eq!(
-        switches(DeviceKind::Software, &|frame| [[19_000, 2000], [21_000, 2000]][frame / 40 % 2]).len(),
+        switches(AutoCull::SOFTWARE, &|frame| [[19_000, 2000], [21_000, 2000]][frame / 40 % 2]).len(),
         2,
         "near the threshold"
     );
     assert!(
-        switches(DeviceKind::Software, &|_| [250_000, 250_000]).len() <= 6,
+        switches(AutoCull::SOFTWARE, &|_| [250_000, 250_000]).len() <= 6,
         "open terrain is retried ever more rarely"
     );
 }
@@ -264,14 +263,14 @@ unsafe impl GlobalAlloc for Counting {
 
 #[test]
 fn culling_allocates_nothing_after_the_first_frame() {
-    let (world, mut random) = (temple_world(), Rng::with_seed(5));
-    for kind in KINDS {
-        let scene = world.scene(kind);
+    let mut random = Rng::with_seed(5);
+    for temple in KINDS.map(TempleTrees::new) {
+        let scene = temple.scene();
         let (mut culler, mut order) = (Culler::default(), BlendOrder::new(&scene));
         for frame in 0..50 {
             let before = ALLOCATIONS.get();
             let view = View::new(
-                &crate::support::pose_in(&mut random, &world.extent.core),
+                &crate::support::pose_in(&mut random, &TEMPLE_GROUNDS),
                 &Lens { fov: 1.0, near: 0.02, size: UVec2::new(320, 180) },
             );
             order.sort(culler.cull(&scene, &view, &CullOptions::new(CullMode::Occlusion)), view.eye());

@@ -1,6 +1,7 @@
 //! The library as a game uses it: its own cameras, boxes and doors, checked against rays.
 
-use crate::support::{Soup, point, temple_world, view_in};
+use crate::support::{Soup, point, view_in};
+use crate::trees::{TEMPLE_GROUNDS, TempleTrees};
 use abtview::camera::{ClipDepth, View};
 use abtview::geometry::{Aabb, Frustum, Ray, Triangle};
 use abtview::glam::camera::{lh, rh};
@@ -249,15 +250,13 @@ fn a_door_hides_the_level_and_boxes_only_where_it_is() {
 
 /// Culls the temple from seeded cameras, with the usual options and with changed ones.
 fn compare(change: impl Fn(&mut CullOptions), mut check: impl FnMut(&Culler, &Culler)) {
-    let (world, mut random, mut cullers) = (temple_world(), Rng::with_seed(3), <[Culler; 2]>::default());
+    let (temple, mut random, mut cullers) =
+        (TempleTrees::new(TreeKind::Abt), Rng::with_seed(3), <[Culler; 2]>::default());
     let mut options = [occlusion(false); 2];
     change(&mut options[1]);
     for _ in 0..60 {
-        let view = view_in(&mut random, &world.extent.core);
-        cullers
-            .iter_mut()
-            .zip(&options)
-            .for_each(|(culler, options)| _ = culler.cull(&world.scene(TreeKind::Abt), &view, options));
+        let view = view_in(&mut random, &TEMPLE_GROUNDS);
+        cullers.iter_mut().zip(&options).for_each(|(culler, options)| _ = culler.cull(&temple.scene(), &view, options));
         check(&cullers[0], &cullers[1]);
     }
 }
@@ -275,8 +274,8 @@ fn a_second_core_changes_nothing_even_when_cullers_compete_for_it() {
 
 #[test]
 fn a_panic_while_culling_reaches_the_caller_and_leaves_the_second_core_working() {
-    let world = temple_world();
-    let (scene, projection) = (world.scene(TreeKind::Abt), rh::proj::directx::perspective(1.0, ASPECT, 0.1, 900.0));
+    let temple = TempleTrees::new(TreeKind::Abt);
+    let (scene, projection) = (temple.scene(), rh::proj::directx::perspective(1.0, ASPECT, 0.1, 900.0));
     let view = View::from_matrices(rh::view::look_at_mat4(Vec3::splat(40.0), Vec3::ZERO, Vec3::Y), projection, SIZE);
     let cull = |scene: Scene| Culler::default().cull(&scene, &view, &occlusion(false)).triangles();
     let usual = cull(scene);
@@ -320,17 +319,11 @@ fn deferring_back_faces_draws_far_fewer_occluders_and_hides_as_much() {
 
 #[test]
 fn auto_cull_occludes_a_level_for_a_slow_renderer_and_not_for_a_fast_one() {
-    let (world, mut culler) = (temple_world(), Culler::default());
+    let (temple, mut culler) = (TempleTrees::new(TreeKind::Abt), Culler::default());
     let placed = rh::view::look_at_mat4(Vec3::new(0.0, 1.7, 20.0), Vec3::Y, Vec3::Y);
     let view = View::from_matrices(placed, rh::proj::directx::perspective(1.0, ASPECT, 0.1, 900.0), SIZE);
     let occludes = [AutoCull::SOFTWARE, AutoCull::DISCRETE_GPU, usize::MAX].map(|break_even| {
-        let drawn = AutoCull::new(break_even).cull(
-            &mut culler,
-            &world.scene(TreeKind::Abt),
-            &view,
-            &CullOptions::default(),
-            &[],
-        );
+        let drawn = AutoCull::new(break_even).cull(&mut culler, &temple.scene(), &view, &CullOptions::default(), &[]);
         drawn.triangles() < culler.stats().triangles_in_frustum
     });
     assert_eq!(occludes, [true, false, false]);

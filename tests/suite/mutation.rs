@@ -1,6 +1,7 @@
 //! Valid files, mutated at random, give a level or an error and never a panic.
 
-use crate::support::{Files, fixture, session_of};
+use crate::support::{Files, fixture};
+#[cfg(feature = "viewer")]
 use abtview::internals::{Cull, DeviceKind, DeviceProfile, Planner, Settings, Viewpoint};
 use abtview::level::{Level, LoadOptions};
 use abtview::tree::BuildParams;
@@ -42,8 +43,17 @@ pub fn mutate(random: &mut Rng, bytes: &mut Vec<u8>) {
     }
 }
 
+/// Without the viewer there is no frame to plan, so the level only has to give sound trees.
+#[cfg(not(feature = "viewer"))]
 pub fn assert_can_be_planned(level: Level) {
-    let session = session_of(level, BuildParams::with_leaf_size(2)).0;
+    use abtview::tree::{Forest, Mesh, TreeKind};
+    let mesh = Mesh::from(&level.geometry);
+    Forest::build(TreeKind::Abt, &mesh, &BuildParams::with_leaf_size(2)).unwrap().validate(&mesh).unwrap();
+}
+
+#[cfg(feature = "viewer")]
+pub fn assert_can_be_planned(level: Level) {
+    let session = crate::support::session_of(level, BuildParams::with_leaf_size(2)).0;
     let settings = Settings { cull: Cull::Occlusion, ..Settings::default() };
     let viewpoint = Viewpoint { time: 1.0, ..session.viewpoint([64, 48].into()) };
     let mut planner = Planner::new(DeviceProfile::typical(DeviceKind::Software));

@@ -1,10 +1,9 @@
 //! The text, numbers, faces and damage of OBJ files.
 
-use crate::support::{Files, TEMPLE, TRIANGLE, block, fixture, sheet};
+use crate::support::{Files, TEMPLE, TRIANGLE, block, fixture, load_temple, sheet};
 use abtview::geometry::{Aabb, Triangle};
 use abtview::glam::{DVec3, Vec2, Vec3};
-use abtview::internals::{TEMPLE_OBJ, Temple};
-use abtview::level::{Level, LoadOptions, Up, limits, load, load_from};
+use abtview::level::{Level, LoadOptions, Up, limits, load};
 use serde_json::{Value, json};
 
 fn triangles(level: &Level) -> impl Iterator<Item = Triangle> {
@@ -80,10 +79,7 @@ fn every_exporters_quirk_gives_its_expected_level() {
 fn passing_clean_lines_through_changes_nothing() {
     let mut options = LoadOptions::default();
     options.pass_clean_lines = false;
-    let repaired =
-        load_from(std::sync::Arc::new(Temple::default().in_memory()), TEMPLE_OBJ.as_ref(), &options, &|_, _| {})
-            .unwrap()
-            .geometry;
+    let repaired = load_temple(&options).geometry;
     assert!(repaired.positions == TEMPLE.geometry.positions && repaired.attributes == TEMPLE.geometry.attributes);
     for case in std::fs::read_dir(fixture("obj-cases")).unwrap().map(|entry| entry.unwrap().path().join("level.obj")) {
         let [plain, fast] = [&options, &LoadOptions::default()]
@@ -118,8 +114,7 @@ fn parsing_in_pieces_changes_nothing() {
             assert_eq!(load(&case, &whole).map(corners), load(&case, &pieces).map(corners), "{case:?}");
         }
     }
-    let temple = std::sync::Arc::new(Temple::default().in_memory());
-    assert!(corners(load_from(temple, TEMPLE_OBJ.as_ref(), &whole, &|_, _| {}).unwrap()) == corners(TEMPLE.clone()));
+    assert!(corners(load_temple(&whole)) == corners(TEMPLE.clone()));
 }
 
 #[test]

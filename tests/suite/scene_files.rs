@@ -1,6 +1,6 @@
 use crate::support::{Files, TRIANGLE, fixture, is_under_memory_cap};
 use abtview::glam::{DVec3, Vec3};
-use abtview::internals::{LightChange, SceneEdits, apply, save};
+use abtview::internals::{LightChange, SceneEdits, apply, flush_to_disk, retry_while_busy, save};
 use abtview::level::{Disk, Light, LoadError, Orbit, SavedView, SceneFile, Transparency, Up, limits};
 
 const LIGHT: &str = "[[light]]\nposition = [0, 1, 2]\n";
@@ -289,4 +289,47 @@ fn the_eye_height_and_transparencies_are_saved_changed_and_removed() {
     let second = saved(&first.replace("1.7", "1.7 # metres"), &edits(Some(1.5), Some(Transparency::CutOut), None));
     let table = "\n[transparency]\n\"wall.001\" = \"cutout\"\n";
     assert_eq!(second, format!("version = 1\neye_height = 1.5 # metres\n{LIGHT}range = 1\n{table}"));
+}
+
+#[test]
+#[cfg(unix)]
+fn saving_through_links_to_a_file_that_does_not_exist_yet_makes_that_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let [link, second, target] = ["a.scene.toml", "b", "shared/scene.toml"].map(|name| folder.path().join(name));
+    std::os::unix::fs::symlink("b", &link).unwrap();
+    std::os::unix::fs::symlink("shared/scene.toml", &second).unwrap();
+    save(&link, None, &SceneEdits { eye_height: Some(2.0), ..SceneEdits::default() }).unwrap();
+    assert!(
+        link.is_symlink() && second.is_symlink() && std::fs::read_to_string(target).unwrap().contains("eye_height")
+    );
+
+    std::fs::remove_file(&second).unwrap();
+    std::os::unix::fs::symlink("a.scene.toml", &second).unwrap();
+    assert!(save(&link, None, &SceneEdits::default()).unwrap_err().cause.contains("circle") && link.is_symlink());
+}
+
+#[test]
+fn a_file_that_another_program_has_open_for_a_moment_is_tried_again() {
+    use std::io::{Error, ErrorKind};
+    let attempts = |error: fn() -> Error, failures: usize| {
+        let mut count = 0;
+        let outcome = retry_while_busy(|| {
+            count += 1;
+            if count > failures { Ok(()) } else { Err(error()) }
+        });
+        (outcome.is_ok(), count)
+    };
+    // What Windows says of a file that is being replaced, and of one that is being opened.
+    assert_eq!(attempts(|| ErrorKind::PermissionDenied.into(), 3), (true, 4));
+    assert_eq!(attempts(|| Error::from_raw_os_error(32), 3), (true, 4));
+    assert_eq!(attempts(|| ErrorKind::NotFound.into(), 3), (false, 1));
+    assert!(!attempts(|| ErrorKind::PermissionDenied.into(), usize::MAX).0);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_file_system_that_cannot_flush_does_not_fail_a_save() {
+    // A pipe refuses `sync_all`, as most network shares do on macOS.
+    let pipe = std::fs::File::from(std::os::fd::OwnedFd::from(std::io::pipe().unwrap().1));
+    assert!(pipe.sync_all().is_err() && flush_to_disk(&pipe).is_ok());
 }

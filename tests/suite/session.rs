@@ -4,8 +4,9 @@ use crate::jobs::aim;
 use crate::support::{Files, block, floor, wall};
 use abtview::glam::{DVec3, UVec2, Vec3};
 use abtview::internals::{
-    Change, ChangeKind, Cull, DeviceKind, DeviceProfile, FileChanges, Load, LoadQueue, LoadReason, OpenRequest,
-    Overlay, Planner, Quality, Role, Session, SessionAction, SessionOptions, Settings, SettingsAction, regression,
+    BudgetLine, Change, ChangeKind, Cull, DeviceKind, DeviceProfile, FileChanges, FileRole, FolderWatcher, Load,
+    LoadQueue, LoadReason, OpenRequest, Overlay, Planner, Quality, Session, SessionAction, SessionOptions, Settings,
+    SettingsAction, WatchMode, grouped, regression,
 };
 use abtview::level::{Disk, Light, SceneFile, Transparency, Up};
 use std::collections::HashSet;
@@ -106,7 +107,7 @@ fn touching_one_automatic_light_saves_them_all() {
 
 #[test]
 fn a_changed_scene_file_shows_and_unsaved_edits_stay() {
-    let (folder, changed) = (Folder::new(), HashSet::from([Role::Scene]));
+    let (folder, changed) = (Folder::new(), HashSet::from([FileRole::Scene]));
     let mut session = folder.open();
     folder.write("level.scene.toml", &SCENE.replace("20", "30"));
     assert_eq!((session.follow(&changed), session.document.lighting().lights[0].range), (Ok(false), 30.0));
@@ -209,10 +210,10 @@ fn changes_count_once_every_file_has_been_closed_and_is_quiet() {
     assert_eq!(changes.deadline(), None);
     changes.note(change("level.scene.toml", ChangeKind::Replaced), at(0));
     changes.note(change("level.mtl", ChangeKind::Writing), at(100));
-    assert!(changes.take_settled(at(2000)).is_empty() && changes.is_changing(Role::Level));
+    assert!(changes.take_settled(at(2000)).is_empty() && changes.is_changing(FileRole::Level));
     changes.note(change("level.mtl", ChangeKind::Closed), at(2000));
     assert!(changes.take_settled(at(2100)).is_empty());
-    assert_eq!(changes.take_settled(at(2400)), [Role::Level, Role::Scene].into());
+    assert_eq!(changes.take_settled(at(2400)), [FileRole::Level, FileRole::Scene].into());
 }
 
 #[test]
@@ -227,12 +228,12 @@ fn a_file_that_is_only_touched_is_no_change_and_one_that_arrives_late_or_misspel
 
     changes.begin_load();
     changes.note(change("early.mtl", ChangeKind::Replaced), now);
-    changes.end_load(Some(["early.mtl", "wall.png"].map(|name| (folder.path(name), Role::Level)).into()));
+    changes.end_load(Some(["early.mtl", "wall.png"].map(|name| (folder.path(name), FileRole::Level)).into()));
     changes.follow(folder.open().files());
     changes.catch_up(now);
-    assert_eq!(settled(&mut changes), [Role::Level], "it came while the level that names it was loading");
+    assert_eq!(settled(&mut changes), [FileRole::Level], "it came while the level that names it was loading");
     changes.note(change("WALL.JPG", ChangeKind::Replaced), now);
-    assert_eq!(settled(&mut changes), [Role::Level]);
+    assert_eq!(settled(&mut changes), [FileRole::Level]);
 }
 
 #[test]
@@ -249,9 +250,9 @@ fn a_chosen_transparency_is_loaded_and_saved_and_the_files_own_is_followed() {
 
     session.save(false).unwrap();
     assert!(red(&folder.open()) == Transparency::Blended && !session.document.has_unsaved_edits());
-    assert!(!session.follow(&[Role::Scene].into()).unwrap(), "its own save changes nothing");
+    assert!(!session.follow(&[FileRole::Scene].into()).unwrap(), "its own save changes nothing");
     std::fs::write(folder.path("level.scene.toml"), SCENE).unwrap();
-    assert!(session.follow(&[Role::Scene].into()).unwrap());
+    assert!(session.follow(&[FileRole::Scene].into()).unwrap());
 }
 
 #[test]
@@ -354,4 +355,61 @@ fn a_given_near_plane_clips_the_picture_and_the_pick() {
     assert_eq!(Planner::new(DeviceProfile::typical(DeviceKind::Software)).plan(&input).views.drawn.near(), 7.0);
     session.click(aim(&settings, 50.0, 70.0), false);
     assert_eq!(session.marks.selection.unwrap().pick.material, "blue");
+}
+
+#[test]
+fn a_file_that_is_rewritten_during_a_load_is_a_change_even_if_no_event_says_so() {
+    let (folder, mut changes, now) = (Folder::new(), FileChanges::default(), Instant::now());
+    let load = |changes: &mut FileChanges, meanwhile: &dyn Fn()| {
+        // A file's date comes from a coarser clock.
+        std::thread::sleep(Duration::from_millis(50));
+        changes.begin_load();
+        let session = folder.open();
+        std::thread::sleep(Duration::from_millis(50));
+        meanwhile();
+        changes.end_load(None);
+        changes.follow(session.files());
+        changes.catch_up(now);
+        Vec::from_iter(changes.take_settled(now + Duration::from_secs(9)))
+    };
+    assert_eq!(load(&mut changes, &|| {}), []);
+    assert_eq!(load(&mut changes, &|| folder.write("level.mtl", "newmtl late")), [FileRole::Level]);
+}
+
+#[test]
+fn on_windows_and_macos_one_watch_above_the_level_serves_all_its_folders() {
+    let root = tempfile::tempdir().unwrap();
+    let level = root.path().canonicalize().unwrap().join("project/export/level");
+    let images: Vec<PathBuf> = (0..40).map(|index| level.join(format!("maps{index}/wall.png"))).collect();
+    images.iter().for_each(|image| std::fs::create_dir_all(image.parent().unwrap()).unwrap());
+    let mut folders = FileChanges::default().follow(images.iter().map(|image| (image.clone(), FileRole::Level)));
+    folders.retain(|folder| folder.starts_with(root.path()));
+
+    let (sender, changes) = std::sync::mpsc::channel();
+    let mut watcher = FolderWatcher::new(WatchMode::Recursive, move |change| drop(sender.send(change.path)));
+    watcher.watch(folders).unwrap();
+    let [watched] = watcher.watched() else { panic!("{:?}", watcher.watched()) };
+    assert!(level.parent().unwrap().starts_with(watched), "a watch inside a folder would block renaming it");
+    std::fs::write(&images[39], "new").unwrap();
+    assert_eq!(changes.recv_timeout(Duration::from_secs(60)).unwrap(), images[39]);
+}
+
+#[test]
+fn the_huds_budget_line_counts_the_triangles_of_the_frame_and_the_frame_those_of_an_audit() {
+    let mut session = crate::support::session_of(crate::support::TEMPLE.clone(), Default::default()).0;
+    let (mut settings, size) = (Settings::default(), [640, 360].into());
+    settings.budget.triangles = Some(9000);
+    session.measure(&settings, size);
+    // On this device `auto` would never occlude so small a level.
+    let mut planner = Planner::new(DeviceProfile::typical(DeviceKind::DiscreteGpu));
+    let [plain, held] = [settings.clone(), session.settings_for_budget(&settings)]
+        .map(|settings| planner.plan(&session.frame_input(&settings, session.viewpoint(size))).report);
+    assert!(held.triangles == session.measurement().unwrap().cost.triangles && held.triangles < plain.triangles);
+    for frame in [plain, held] {
+        let text = format!("{} of 9,000 triangles", grouped(frame.triangles));
+        assert_eq!(
+            session.budget_lines(&settings, &frame),
+            [BudgetLine { text, is_over: Some(frame.triangles > 9000) }]
+        );
+    }
 }

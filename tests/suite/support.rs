@@ -3,11 +3,14 @@
 use abtview::camera::{Lens, Pose, View};
 use abtview::geometry::Aabb;
 use abtview::glam::{UVec2, Vec2, Vec3};
+#[cfg(feature = "viewer")]
 use abtview::internals::{
     OpenRequest, Opened, RenderData, Session, SessionOptions, Simplified, TEMPLE_OBJ, Temple, World,
 };
 use abtview::level::{Level, LoadError, LoadOptions, MemoryFiles, load_from};
-use abtview::tree::{BuildParams, Mesh};
+#[cfg(feature = "viewer")]
+use abtview::tree::BuildParams;
+use abtview::tree::Mesh;
 use fastrand::Rng;
 use image::{DynamicImage, ImageFormat, RgbaImage};
 use std::path::{Path, PathBuf};
@@ -55,15 +58,18 @@ impl Files {
         self.try_load(&LoadOptions::default()).map(|level| level.warnings).unwrap_err().to_string()
     }
 
+    #[cfg(feature = "viewer")]
     pub fn session(&self) -> Session {
         session_of(self.load(), BuildParams::with_leaf_size(4)).0
     }
 
+    #[cfg(feature = "viewer")]
     pub fn world(&self) -> World {
         World::new(self.load(), BuildParams::with_leaf_size(4)).unwrap().0
     }
 }
 
+#[cfg(feature = "viewer")]
 pub fn session_of(level: Level, params: BuildParams) -> (Session, RenderData) {
     Session::new(OpenRequest::default(), Opened::new(level, params).unwrap(), &SessionOptions::default()).unwrap()
 }
@@ -149,17 +155,31 @@ pub fn ball() -> Files {
         .with("a.png", png(128, |x, y| [x as u8, y as u8, 0, 255]))
 }
 
+#[cfg(feature = "viewer")]
 pub fn simplified(world: &World, data: &RenderData) -> Simplified {
     world.lod_job(data).build(&false.into())
 }
 
+#[cfg(feature = "viewer")]
 pub fn temple_level(triangles: Option<usize>) -> Level {
     let files = Arc::new(Temple::new(triangles, 1).in_memory());
     load_from(files, Path::new(TEMPLE_OBJ), &LoadOptions::default(), &|_, _| {}).unwrap()
 }
 
-pub static TEMPLE: LazyLock<Level> = LazyLock::new(|| temple_level(None));
+#[cfg(feature = "viewer")]
+pub fn load_temple(options: &LoadOptions) -> Level {
+    load_from(Arc::new(Temple::default().in_memory()), Path::new(TEMPLE_OBJ), options, &|_, _| {}).unwrap()
+}
 
+/// The generator is part of the viewer, so without it the coarser temple in assets/ stands in.
+#[cfg(not(feature = "viewer"))]
+pub fn load_temple(options: &LoadOptions) -> Level {
+    abtview::level::load(Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/temple.obj"), options).unwrap()
+}
+
+pub static TEMPLE: LazyLock<Level> = LazyLock::new(|| load_temple(&LoadOptions::default()));
+
+#[cfg(feature = "viewer")]
 pub fn temple_world() -> World {
     World::new(TEMPLE.clone(), BuildParams::default()).unwrap().0
 }

@@ -1,10 +1,37 @@
 use crate::support::{Soup, TEMPLE, point, view_in};
 use abtview::geometry::{Aabb, Ray, Sphere, Triangle};
 use abtview::glam::{Vec3, Vec3Swizzles};
+use abtview::level::Transparency;
 use abtview::tree::{BuildError, BuildParams, Forest, InvalidForest, Mesh, SplitRule, SplitWeights, TreeKind};
+use abtview::visibility::{Scene, Surface};
 use fastrand::Rng;
 
 pub const KINDS: [TreeKind; 2] = [TreeKind::Abt, TreeKind::Octree];
+
+/// The temple's buildings, without the land round them.
+pub const TEMPLE_GROUNDS: Aabb = Aabb { min: Vec3::new(-21.0, -1.0, -44.0), max: Vec3::new(21.0, 13.0, 44.0) };
+
+/// The temple, ready to be culled.
+pub struct TempleTrees {
+    forest: Forest,
+    surfaces: Vec<Surface>,
+}
+
+impl TempleTrees {
+    pub fn new(kind: TreeKind) -> Self {
+        let surfaces = TEMPLE.materials.iter().map(|material| match material.look.transparency {
+            Transparency::Solid => Surface::Solid,
+            Transparency::CutOut => Surface::CutOut,
+            Transparency::Blended => Surface::Blended,
+        });
+        let forest = Forest::build(kind, &Mesh::from(&TEMPLE.geometry), &BuildParams::default()).unwrap();
+        Self { forest, surfaces: surfaces.collect() }
+    }
+
+    pub fn scene(&self) -> Scene<'_> {
+        Scene { forest: &self.forest, positions: &TEMPLE.geometry.positions, surfaces: &self.surfaces }
+    }
+}
 
 fn assert_valid(soup: &Soup) {
     for kind in KINDS {

@@ -2,7 +2,7 @@
 
 use super::convert::{Role, convert};
 use crate::level::import::{Header, ImageId, Images, TextureRecipe};
-use crate::level::memory::has_room;
+use crate::level::limits::has_room;
 use crate::level::resample::{ColorSpace, into_rgba8, quantize, shrink};
 use crate::level::warnings::{Fault, Warnings};
 use crate::level::{Progress, Stage, Texture};

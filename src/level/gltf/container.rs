@@ -2,7 +2,7 @@
 
 use super::json::Flaw;
 use crate::level::format::GLB_MAGIC;
-use crate::level::memory::has_room;
+use crate::level::limits::has_room;
 use serde_json::Value;
 use std::ops::Range;
 

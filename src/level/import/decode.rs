@@ -1,9 +1,9 @@
 //! Decoding one image.
 
 use super::memo::ImageSource;
-use crate::level::memory::has_room;
+use crate::level::limits::{self, has_room};
 use crate::level::text::{LFS_POINTER, is_lfs_pointer};
-use crate::level::{FileSource, Stream, limits};
+use crate::level::{FileSource, Stream};
 use glam::UVec2;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult};
 use std::io::Cursor;

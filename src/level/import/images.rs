@@ -3,7 +3,7 @@
 use super::decode::Header;
 use super::memo::{ImageSource, Memo};
 use crate::level::FileSource;
-use crate::level::memory::has_room;
+use crate::level::limits::has_room;
 use image::DynamicImage;
 use std::collections::HashMap;
 use std::path::PathBuf;

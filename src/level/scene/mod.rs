@@ -1,11 +1,7 @@
 //! The scene file: views, lights and corrections to what is guessed, in TOML that people edit by hand.
 
-mod budget;
-pub(crate) mod encoding;
-pub(crate) mod pieces;
+pub(crate) mod entries;
 pub(crate) mod read;
-
-pub use budget::Budget;
 
 use super::{Transparency, Up};
 use glam::{DVec3, Vec3};
@@ -23,7 +19,7 @@ pub struct SceneFile {
     pub up: Option<Up>,
     /// Linear ambient light.
     pub ambient: Option<Vec3>,
-    /// What goes with lights that the viewer placed and then saved.
+    /// Brightness settings that the viewer writes when it saves its automatic lights.
     pub balance: Option<LightBalance>,
     /// How far above the floor a walker's eyes are.
     pub eye_height: Option<f32>,
@@ -51,7 +47,35 @@ impl SceneFile {
     }
 }
 
-/// What keeps automatic lights as bright as they were once they are saved. The default changes nothing.
+/// The most that a level may cost. `None` sets no limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Budget {
+    /// Triangles drawn in one view.
+    pub triangles: Option<usize>,
+    /// Pairs of an object and a material drawn in one view.
+    pub parts: Option<usize>,
+    /// Lights that have one visible point within their range.
+    pub lights: Option<usize>,
+    /// All the images that used materials name, uncompressed and with mipmaps, in megabytes of 2²⁰ bytes.
+    pub texture_mb: Option<f64>,
+}
+
+impl Budget {
+    /// These limits, and those of `other` where there are none.
+    #[must_use]
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            triangles: self.triangles.or(other.triangles),
+            parts: self.parts.or(other.parts),
+            lights: self.lights.or(other.lights),
+            texture_mb: self.texture_mb.or(other.texture_mb),
+        }
+    }
+}
+
+/// The settings that keep a level as bright with its automatic lights saved as it was before. The default changes
+/// nothing.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct LightBalance {
@@ -59,7 +83,7 @@ pub struct LightBalance {
     pub ambient: f32,
     /// The intensity of a light at the eye.
     pub headlamp: f32,
-    /// A factor on the lights when no shadows are drawn, so that they shine through walls.
+    /// A factor on the lights when no shadows are drawn, to make up for their shining through walls.
     pub unshadowed: f32,
 }
 

@@ -1,10 +1,10 @@
 //! Reading a scene file. Every mistake is an error with its line.
 
-use super::encoding::decode;
-use super::pieces::{Piece, Pieces};
+use super::entries::{EntryBatch, EntryBatches};
 use super::{Budget, Light, LightBalance, Orbit, SavedView, SceneFile, VERSION, transparency_name};
-use crate::level::text::excerpt;
+use crate::level::text::{excerpt, utf16_order};
 use crate::level::{FileSource, LoadError, Transparency, Up, limits};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use glam::{DVec3, Vec3};
 use std::io::Read;
 use std::ops::Range;
@@ -17,7 +17,7 @@ impl SceneFile {
     /// # Errors
     /// If it cannot be read, is not TOML, has a key or a value that makes no sense, or is of a newer version.
     pub fn read(source: &dyn FileSource, path: &Path) -> Result<Self, LoadError> {
-        parse(path, &decode(&read_bytes(source, path)?).0)
+        parse(path, &decode(&read_bytes(source, path)?))
     }
 }
 
@@ -26,6 +26,16 @@ pub(crate) fn read_bytes(source: &dyn FileSource, path: &Path) -> Result<Vec<u8>
     let read = source.open(path).and_then(|file| file.take(limits::SCENE_BYTES as u64 + 1).read_to_end(&mut bytes));
     check_size(path, read.map_err(|error| LoadError::io(path, &error))?)?;
     Ok(bytes)
+}
+
+/// UTF-8, UTF-16, or else CP1252, in which any byte is a character.
+pub(crate) fn encoding_of(bytes: &[u8]) -> &'static Encoding {
+    utf16_order(bytes).unwrap_or(if std::str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 })
+}
+
+/// A file's text, with `\n` for its line ends.
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    encoding_of(bytes).decode(bytes).0.trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 pub(crate) fn check_size(path: &Path, bytes: usize) -> Result<(), LoadError> {
@@ -38,28 +48,28 @@ pub(crate) fn check_size(path: &Path, bytes: usize) -> Result<(), LoadError> {
 pub(crate) fn parse(path: &Path, text: &str) -> Result<SceneFile, LoadError> {
     let lines_before = |text: &str, at: usize| text.bytes().take(at).filter(|&byte| byte == b'\n').count() as u64;
     let (mut scene, mut has_version) = (SceneFile::default(), false);
-    for piece in Pieces::new(text) {
-        let piece = piece.map_err(|huge| LoadError::new(path, Some(1 + lines_before(text, huge.start)), huge.cause))?;
-        read_piece(&piece, &mut scene, &mut has_version).map_err(|mistake| {
-            let within = mistake.span.map_or(0, |span| lines_before(&piece.text, span.start));
-            LoadError::new(path, Some(1 + lines_before(text, piece.start) + within), mistake.cause)
+    for batch in EntryBatches::new(text) {
+        let batch = batch.map_err(|huge| LoadError::new(path, Some(1 + lines_before(text, huge.start)), huge.cause))?;
+        read_batch(&batch, &mut scene, &mut has_version).map_err(|mistake| {
+            let within = mistake.span.map_or(0, |span| lines_before(&batch.text, span.start));
+            LoadError::new(path, Some(1 + lines_before(text, batch.start) + within), mistake.cause)
         })?;
     }
     Ok(scene)
 }
 
-struct Mistake {
+struct SceneMistake {
     span: Option<Range<usize>>,
     cause: String,
 }
 
-/// Adds what a piece says to `scene`.
-fn read_piece(piece: &Piece, scene: &mut SceneFile, has_version: &mut bool) -> Result<(), Mistake> {
-    let document = Document::parse(&*piece.text)
-        .map_err(|error| Mistake { span: error.span(), cause: error.message().trim().replace('\n', "; ") })?;
-    let root = Table { entries: document.as_table(), span: None };
-    // The version may come after an inline list, and so in a later piece.
-    if root.entries.contains_key("version") || !(*has_version || piece.ends_in_list) {
+/// Adds what a batch says to `scene`.
+fn read_batch(batch: &EntryBatch, scene: &mut SceneFile, has_version: &mut bool) -> Result<(), SceneMistake> {
+    let document = Document::parse(&*batch.text)
+        .map_err(|error| SceneMistake { span: error.span(), cause: error.message().trim().replace('\n', "; ") })?;
+    let root = TomlTable { entries: document.as_table(), span: None };
+    // The version may come after an inline list, and so in a later batch.
+    if root.entries.contains_key("version") || !(*has_version || batch.ends_in_list) {
         check_version(&root)?;
         *has_version = true;
     }
@@ -112,7 +122,7 @@ fn read_piece(piece: &Piece, scene: &mut SceneFile, has_version: &mut bool) -> R
     Ok(())
 }
 
-fn check_version(root: &Table) -> Result<(), Mistake> {
+fn check_version(root: &TomlTable) -> Result<(), SceneMistake> {
     let version = root.required("version", "a whole number, as in 'version = 1'", |item| {
         number(item.as_value()?).filter(|v| *v >= 1.0 && v.fract() == 0.0)
     })?;
@@ -123,7 +133,7 @@ fn check_version(root: &Table) -> Result<(), Mistake> {
     Err(root.mistake("version", cause))
 }
 
-fn balance(table: &Table) -> Result<LightBalance, Mistake> {
+fn balance(table: &TomlTable) -> Result<LightBalance, SceneMistake> {
     table.allow(&["ambient", "headlamp", "unshadowed"])?;
     let plain = LightBalance::default();
     Ok(LightBalance {
@@ -133,7 +143,7 @@ fn balance(table: &Table) -> Result<LightBalance, Mistake> {
     })
 }
 
-fn budget(table: &Table) -> Result<Budget, Mistake> {
+fn budget(table: &TomlTable) -> Result<Budget, SceneMistake> {
     table.allow(&["triangles", "parts", "lights", "texture_mb"])?;
     Ok(Budget {
         triangles: table.optional("triangles", COUNT, count)?,
@@ -143,7 +153,7 @@ fn budget(table: &Table) -> Result<Budget, Mistake> {
     })
 }
 
-fn view(table: &Table, number: usize) -> Result<SavedView, Mistake> {
+fn view(table: &TomlTable, number: usize) -> Result<SavedView, SceneMistake> {
     table.allow(&["name", "eye", "target"])?;
     let name = table.optional("name", "text in quotes", |item| item.as_str().map(String::from))?;
     let (eye, target) = (table.required("eye", POINT, point)?, table.required("target", POINT, point)?);
@@ -153,7 +163,7 @@ fn view(table: &Table, number: usize) -> Result<SavedView, Mistake> {
     Ok(SavedView { name: name.unwrap_or_else(|| format!("view-{number}")), eye, target })
 }
 
-fn light(table: &Table) -> Result<Light<DVec3>, Mistake> {
+fn light(table: &TomlTable) -> Result<Light<DVec3>, SceneMistake> {
     table.allow(&["position", "range", "color", "intensity", "shadow", "orbit"])?;
     let plain = Light::new(table.required("position", POINT, point)?, table.required("range", POSITIVE, positive)?);
     let orbit = table.table("orbit", "a table, as in { radius = 100, period = 6 }")?;
@@ -212,17 +222,17 @@ fn transparency(item: &Item) -> Option<Transparency> {
         .find(|&transparency| transparency_name(transparency) == word)
 }
 
-struct Table<'a> {
+struct TomlTable<'a> {
     entries: &'a dyn TableLike,
     span: Option<Range<usize>>,
 }
 
-impl<'a> Table<'a> {
-    fn mistake(&self, key: &str, cause: String) -> Mistake {
-        Mistake { span: self.entries.key(key).and_then(|key| key.span()).or(self.span.clone()), cause }
+impl<'a> TomlTable<'a> {
+    fn mistake(&self, key: &str, cause: String) -> SceneMistake {
+        SceneMistake { span: self.entries.key(key).and_then(|key| key.span()).or(self.span.clone()), cause }
     }
 
-    fn allow(&self, keys: &[&str]) -> Result<(), Mistake> {
+    fn allow(&self, keys: &[&str]) -> Result<(), SceneMistake> {
         match self.entries.iter().find(|(key, _)| !keys.contains(key)) {
             Some((key, _)) => Err(self.mistake(
                 key,
@@ -237,7 +247,7 @@ impl<'a> Table<'a> {
         key: &str,
         expected: &str,
         read: impl Fn(&'a Item) -> Option<T>,
-    ) -> Result<Option<T>, Mistake> {
+    ) -> Result<Option<T>, SceneMistake> {
         self.entries
             .get(key)
             .map(|item| {
@@ -246,17 +256,17 @@ impl<'a> Table<'a> {
             .transpose()
     }
 
-    fn required<T>(&self, key: &str, expected: &str, read: impl Fn(&'a Item) -> Option<T>) -> Result<T, Mistake> {
+    fn required<T>(&self, key: &str, expected: &str, read: impl Fn(&'a Item) -> Option<T>) -> Result<T, SceneMistake> {
         self.optional(key, expected, read)?
             .ok_or_else(|| self.mistake(key, format!("'{key}' is missing; it must be {expected}")))
     }
 
-    fn table(&self, key: &str, expected: &str) -> Result<Option<Self>, Mistake> {
+    fn table(&self, key: &str, expected: &str) -> Result<Option<Self>, SceneMistake> {
         self.optional(key, expected, |item| Some(Self { entries: item.as_table_like()?, span: item.span() }))
     }
 
     /// A list of tables, written as `[[key]]` or as `key = [{ … }]`.
-    fn tables(&self, key: &str) -> Result<Option<Vec<Self>>, Mistake> {
+    fn tables(&self, key: &str) -> Result<Option<Vec<Self>>, SceneMistake> {
         self.optional(key, &format!("a list of tables, each under [[{key}]]"), |item| match item {
             Item::ArrayOfTables(tables) => {
                 Some(tables.iter().map(|table| Self { entries: table, span: table.span() }).collect())

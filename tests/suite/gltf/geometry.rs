@@ -1,4 +1,5 @@
 use super::{F32, Gltf, I8, I16, SQUARE, SQUARE_INDICES, U8, U16};
+#[cfg(feature = "viewer")]
 use crate::command_line::json_of;
 use crate::support::{Files, fixture};
 use abtview::glam::{DVec3, Mat4, Vec3};
@@ -194,6 +195,7 @@ fn meshopt_and_draco_are_decoded() {
     }
 }
 
+#[cfg(feature = "viewer")]
 #[test]
 fn every_command_that_needs_no_adapter_takes_a_glb() {
     let folder = tempfile::tempdir().unwrap();

@@ -3,6 +3,7 @@
 mod damage;
 mod geometry;
 mod materials;
+#[cfg(feature = "viewer")]
 mod staging;
 
 use crate::support::Files;

@@ -43,6 +43,14 @@ fn collect(stream: impl Read + Send + 'static) -> Lines {
     lines
 }
 
+pub fn on_backend<'a>(command: &'a mut Command, backend: &str) -> &'a mut Command {
+    // Mesa under another name passes for a GPU.
+    match backend.strip_suffix(" as a GPU") {
+        Some(backend) => command.env("WGPU_BACKEND", backend).env("force_gl_renderer", "Test"),
+        None => command.env("WGPU_BACKEND", backend),
+    }
+}
+
 impl Desktop {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
@@ -86,10 +94,12 @@ impl Desktop {
 
     pub fn launch(&mut self, arguments: &str, backend: &str) {
         let mut command = abtview(self.folder.path(), &format!("--json --size 640x480 {arguments}"));
-        command
-            .env("DISPLAY", &self.display)
-            .env("WGPU_BACKEND", backend)
-            .env("WINIT_X11_SCALE_FACTOR", self.scale.to_string());
+        on_backend(&mut command, backend);
+        self.run(command);
+    }
+
+    pub fn run(&mut self, mut command: Command) {
+        command.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", self.scale.to_string());
         let mut viewer = Running(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
         (self.stdout, self.stderr) =
             (collect(viewer.0.stdout.take().unwrap()), collect(viewer.0.stderr.take().unwrap()));

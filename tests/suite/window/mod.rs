@@ -1,6 +1,7 @@
 //! The real window, with real input.
 
 mod budget;
+mod demo;
 mod desktop;
 mod failures;
 mod jobs;
@@ -185,7 +186,9 @@ fn at_rest_nothing_is_drawn_and_typing_in_the_panel_does_not_fly() {
 #[test]
 #[ignore = "needs Xvfb, xdotool and a graphics adapter"]
 fn a_flight_is_a_draft_and_the_still_picture_after_it_is_the_one_that_render_draws() {
-    for (backend, quality) in [("vulkan", "low"), ("vulkan", "high"), ("gl", "low")] {
+    for (backend, quality) in
+        [("vulkan", "low"), ("vulkan", "high"), ("gl", "low"), ("gl", "high"), ("gl as a GPU", "high")]
+    {
         let mut desktop = Desktop::new();
         assert!(abtview(&desktop.path(""), "generate . --triangles 30000").output().unwrap().status.success());
         let views = "[[view]]\neye = [0, 2, 25]\ntarget = [0, 2, 0]\n[[view]]\neye = [4, 3, 9]\ntarget = [-3, 2, -9]\n";
@@ -206,7 +209,7 @@ fn a_flight_is_a_draft_and_the_still_picture_after_it_is_the_one_that_render_dra
             &desktop.path(""),
             &format!("render temple.obj -o a.png --view view-2 --size 640x480 --quality {quality}"),
         );
-        assert!(render.env("WGPU_BACKEND", backend).output().unwrap().status.success());
+        assert!(desktop::on_backend(&mut render, backend).output().unwrap().status.success());
         let share = crate::pictures::share_differing(
             &desktop.window_pixels(),
             &image::open(desktop.path("a.png")).unwrap().into_rgb8(),

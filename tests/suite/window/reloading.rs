@@ -109,3 +109,29 @@ fn the_window_writes_a_slow_level_to_the_cache() {
     desktop.start("temple.obj --target-fps off", "vulkan");
     assert_eq!(json(&desktop, "info temple.obj --eye-height 2")["cached"], true);
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn the_warning_of_a_failed_reload_is_one_whole_message_that_goes_when_the_cause_is_mended() {
+    let desktop = open("", "vulkan");
+    // The rows that hold the warning's colour, below the HUD.
+    let warning_rows = || {
+        let picture = desktop.window_pixels();
+        let is_caution = |x, y| matches!(picture[(x, y)].0, [230..=255, 180..=205, ..=110]);
+        (200..480).filter(|&y| (0..640).any(|x| is_caution(x, y))).collect::<Vec<u32>>()
+    };
+    desktop.write("level.mtl", "newmtl red\nmap_Kd a.png");
+    let image = crate::support::png(64, |_, _| [0, 0, 255, 255]);
+    let rows = [60, 70].map(|length| {
+        desktop.write("a.png", &image[..length]);
+        desktop.wait_for_message("old level stays");
+        desktop.settle();
+        warning_rows()
+    });
+    assert!(rows.iter().all(|rows| rows.len() > 8 && rows[rows.len() - 1] < 470), "{rows:?}");
+    assert!(rows[1].len() < rows[0].len() * 3 / 2, "the second replaces the first");
+    desktop.write("a.png", &image);
+    desktop.wait_for_message("reloaded level.obj");
+    desktop.settle();
+    assert_eq!(warning_rows(), [0; 0]);
+}

@@ -1,0 +1,216 @@
+//! What each action does to the window, and what the window does when its device fails.
+
+use super::keys::{Action, Exit};
+use super::launch::AppError;
+use super::loader::Message;
+use super::presenter::OpenLevel;
+use super::ui::Answer;
+use super::viewer::Viewer;
+use crate::frame::{FrameInput, Marks, Quality};
+use crate::render::{GpuError, PictureFormat};
+use crate::session::LoadReason;
+use crate::world::OpenRequest;
+use std::error::Error;
+use std::io::Write;
+use std::path::PathBuf;
+use winit::window::UserAttentionType;
+
+impl Viewer {
+    /// The match has no catch-all, so a new action must be handled for this to compile.
+    pub fn act(&mut self, action: Action) {
+        if self.failure.is_some() {
+            return self.screen.window.request_user_attention(Some(UserAttentionType::Critical));
+        }
+        self.screen.window.request_redraw();
+        self.catch_up();
+        let session = self.level.as_mut().map(|level| &mut level.session);
+        match action {
+            Action::Settings(action) => action.apply(&mut self.settings),
+            Action::Session(action) => {
+                if let Some(Err(refusal)) = session.map(|session| action.apply(session, &mut self.settings)) {
+                    self.ui.notices.tell(refusal);
+                }
+            }
+            Action::SaveView => {
+                if let Some(session) = session {
+                    self.ui.notices.tell(format!("this is now {}", session.add_view()));
+                    self.save(false);
+                }
+            }
+            Action::SaveScene => drop(self.save(true)),
+            Action::Reload => self.reload(),
+            Action::ApplyTransparency => {
+                if let Some(request) = session.map(|session| session.request.clone()) {
+                    self.load(request, LoadReason::Reload);
+                }
+            }
+            Action::ChooseLevel => self.choose_level(),
+            Action::Hud => self.ui.has_hud ^= true,
+            Action::Help => self.ui.help.is_open ^= true,
+            Action::Panel => {
+                self.ui.panel.is_open ^= true;
+                self.pointer.release(&self.screen.window);
+            }
+            Action::CaptureMouse | Action::Escape if self.pointer.is_captured() => {
+                self.pointer.release(&self.screen.window)
+            }
+            Action::CaptureMouse => {
+                if !self.pointer.capture(&self.screen.window) {
+                    self.ui.notices.warn("the system refused to capture the mouse; drag with the right button instead");
+                }
+            }
+            Action::Escape if self.ui.help.is_open => self.ui.help.is_open = false,
+            Action::Escape => {
+                let is_marked = |marks: &mut Marks| marks.ruler.take().is_some() || marks.selection.take().is_some();
+                if !session.is_some_and(|session| is_marked(&mut session.marks)) {
+                    self.act(Action::Leave(Exit::Quit));
+                }
+            }
+            Action::Leave(exit) if session.as_ref().is_some_and(|session| session.document.has_unsaved_edits()) => {
+                self.pointer.release(&self.screen.window);
+                self.ui.question = Some(exit);
+            }
+            Action::Leave(exit) => self.leave(exit),
+            Action::Screenshot => match self.screenshot() {
+                Ok(name) => self.ui.notices.tell(format!("saved {name}")),
+                Err(error) => self.ui.notices.warn(format!("no screenshot was saved: {error}")),
+            },
+        }
+    }
+
+    pub fn answer(&mut self, answer: Answer) {
+        self.screen.window.request_redraw();
+        if let Some(exit) = self.ui.question.take()
+            && (answer == Answer::Discard || (answer == Answer::Save && self.save(true)))
+        {
+            self.leave(exit);
+        } else if self.failure.is_some() {
+            self.ui.question = Some(Exit::Quit);
+        }
+    }
+
+    /// The dialog waits on a thread of its own, so that the window goes on answering.
+    fn choose_level(&mut self) {
+        if std::mem::replace(&mut self.ui.is_choosing_file, true) {
+            return;
+        }
+        let level = self.session().and_then(|session| session.request.level.as_deref()?.canonicalize().ok());
+        let folder = level.as_deref().and_then(|level| level.parent()).unwrap_or(".".as_ref());
+        let dialog = rfd::AsyncFileDialog::new().set_title("Open a level").set_directory(folder);
+        let (chosen, window) =
+            (dialog.add_filter("Levels", &["obj", "gltf", "glb"]).pick_file(), self.loader.events.clone());
+        std::thread::spawn(move || {
+            let path = pollster::block_on(chosen).map(|file| file.path().into());
+            // Sending fails only if the window has closed.
+            drop(window.send_event(Message::Chosen(path)));
+        });
+    }
+
+    pub fn open_chosen(&mut self, path: Option<PathBuf>) {
+        self.ui.is_choosing_file = false;
+        match path {
+            Some(path) => self.act(Action::Leave(Exit::Open(path))),
+            None => self.ui.notices.tell("no level was chosen; one can also be dropped here, or typed in the panel"),
+        }
+        self.screen.window.request_redraw();
+    }
+
+    /// With the options that the panel holds, which may name another level.
+    fn reload(&mut self) {
+        let Some(session) = self.session() else { return };
+        let request = self.ui.panel.request.clone().unwrap_or_else(|| session.request.clone());
+        let level = session.request.level.clone();
+        match request.level.clone().filter(|_| request.level != level) {
+            Some(other) => self.act(Action::Leave(Exit::Open(other))),
+            None => self.load(OpenRequest { level, ..request }, LoadReason::Reload),
+        }
+    }
+
+    /// Returns whether it worked, and says so either way.
+    fn save(&mut self, with_lights: bool) -> bool {
+        let Some(OpenLevel { session, .. }) = &mut self.level else { return false };
+        let saved = session.save(with_lights);
+        match &saved {
+            Ok(path) => self.ui.notices.tell(format!("saved {}", path.display())),
+            Err(error) => self.ui.notices.warn(format!(
+                "not saved: {error}; the file is as it was and the changes are still here, so Ctrl+S can try again"
+            )),
+        }
+        self.follow_files();
+        saved.is_ok()
+    }
+
+    fn leave(&mut self, exit: Exit) {
+        match exit {
+            Exit::Quit => self.wants_to_quit = true,
+            Exit::Open(path) => {
+                // The scene file, the up axis and the heights belonged to the level before.
+                let mut request = OpenRequest { level: Some(path), ..self.launch.request.clone() };
+                (request.load.scene, request.load.up) = (None, None);
+                (request.may_guess_up, request.eye_height, self.settings.section) = (true, None, None);
+                self.load(request, LoadReason::Open);
+            }
+        }
+    }
+
+    fn screenshot(&mut self) -> Result<String, Box<dyn Error>> {
+        let OpenLevel { session, presenter } = self.level.as_mut().ok_or("no level is open yet")?;
+        let viewpoint = session.viewpoint(self.screen.size().max(glam::UVec2::ONE));
+        let marks = &Marks { selection: None, ..session.marks.clone() };
+        let input = FrameInput { marks, ..session.frame_input(&self.settings, viewpoint) };
+        let picture = presenter.capture(&mut self.renderer, &input)?;
+        let (png, mut number) = (PictureFormat::Png.encode(&picture)?, 1);
+        loop {
+            let name = format!("abtview-{number:04}.png");
+            match std::fs::File::create_new(&name) {
+                Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => number += 1,
+                file => return Ok(file.and_then(|mut file| file.write_all(&png)).map(|()| name)?),
+            }
+        }
+    }
+}
+
+/// Shrinking a window below this many pixels a side would free no memory to speak of.
+const SMALLEST_SIDE: u32 = 320;
+const QUESTION: &str = "Enter saves your unsaved changes, and Delete discards them";
+
+impl Viewer {
+    /// Answers an error by drawing less, or by asking about unsaved edits. It hands the error back if the window is to
+    /// close at once.
+    pub fn survive(&mut self, error: AppError) -> Result<(), AppError> {
+        if matches!(error, AppError::Gpu(GpuError::OutOfMemory)) && self.level.is_some() && self.draw_less() {
+            return Ok(());
+        }
+        if !self.session().is_some_and(|session| session.document.has_unsaved_edits()) {
+            return Err(error);
+        }
+        // Nothing can be drawn any more, so the title asks.
+        self.ui.notices.warn(format!("{error}; in the window, {QUESTION}"));
+        self.screen.window.set_title(&format!("abtview - drawing has failed. {QUESTION}"));
+        self.pointer.release(&self.screen.window);
+        (self.ui.question, self.ui.panel.is_open, self.failure) = (Some(Exit::Quit), false, Some(error));
+        Ok(())
+    }
+
+    /// Gives up the high quality first, and then size. Returns whether there was anything to give up.
+    fn draw_less(&mut self) -> bool {
+        let size = self.screen.size();
+        if self.settings.quality == Quality::High {
+            self.settings.quality = Quality::Low;
+            self.ui.notices.warn("the graphics device is out of memory, so the quality is low now");
+        } else if size.max_element() > SMALLEST_SIDE {
+            let smaller = (size * 2 / 3).max(glam::UVec2::ONE);
+            self.screen.shrink_to(smaller);
+            let (width, height) = (smaller.x, smaller.y);
+            self.ui
+                .notices
+                .warn(format!("the graphics device is out of memory, so the window is {width}x{height} now"));
+        } else {
+            return false;
+        }
+        self.renderer.recover();
+        self.level.iter_mut().for_each(|level| level.presenter.invalidate());
+        self.screen.window.request_redraw();
+        true
+    }
+}
