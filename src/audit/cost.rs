@@ -93,7 +93,7 @@ impl ViewCost {
 #[derive(Default)]
 pub struct Meter {
     /// What the last view drew.
-    pub tally: PartCounts,
+    pub counts: PartCounts,
     culler: Culler,
     points: VisiblePoints,
 }
@@ -105,9 +105,9 @@ impl Meter {
         let scene = world.mesh(camera.tree).scene(&options.surfaces);
         let view = world.camera_with_near(pose, camera.fov, camera.size.into(), camera.near);
         let one_sided = self.cull(world, &scene, &view, options).is_one_sided();
-        self.tally.count(inventory, self.culler.list(), &view);
+        self.counts.count(inventory, self.culler.list(), &view);
         let lights = options.lights.as_ref().map(|lights| self.most_lights(&scene, &view, one_sided, lights));
-        ViewCost { triangles: self.culler.list().triangles(), parts: self.tally.parts.len(), lights }
+        ViewCost { triangles: self.culler.list().triangles(), parts: self.counts.parts.len(), lights }
     }
 
     fn cull(&mut self, world: &World, scene: &Scene, view: &View, options: &AuditOptions) -> Style {

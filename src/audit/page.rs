@@ -259,7 +259,7 @@ fn image_table(audit: &Audit) -> String {
         let megabytes = format!("{:.2} MB{}", bytes / f64::from(1 << 20), bar(bytes / most));
         vec![name_cell(file), number_cell(bytes, &megabytes), number_cell(texels, &format!("{width} × {height}"))]
     };
-    let lead = "Uncompressed and with their mipmaps, as abtview uploads them.";
+    let lead = "Every image that a used material names, uncompressed and with its mipmaps.";
     section("images", "Images", lead, &table(&["File", "On the device", "Size"], audit.images.iter().map(row)))
 }
 

@@ -4,8 +4,7 @@ use super::cost::{DrawnCounts, Meter, Metric, PerMetric, ViewCost};
 use super::findings::{Audit, Blame, CostedView, MetricStats, WorstPlace, culprits, texture_mb};
 use super::options::{AuditOptions, AuditProgress, Phase, SpotError};
 use super::spots::{self, Spots};
-use crate::level::coordinates::widen;
-use crate::level::{Budget, ImageCost, SavedView};
+use crate::level::{Budget, ImageCost, SavedView, widen};
 use crate::world::{Inventory, World};
 use rayon::prelude::*;
 use std::cmp::Reverse;
@@ -89,7 +88,7 @@ impl AuditRun<'_> {
         let measure_one = |meter: &mut Meter, view: &SavedView| {
             let pose = world.pose_of(view);
             let cost = meter.measure(world, inventory, options, &pose);
-            let (objects, materials) = (meter.tally.by_object(inventory), meter.tally.by_material(inventory));
+            let (objects, materials) = (meter.counts.by_object(inventory), meter.counts.by_material(inventory));
             let mut totals = totals.lock().unwrap_or_else(PoisonError::into_inner);
             totals.objects.add_view(&objects);
             totals.materials.add_view(&materials);
@@ -109,8 +108,8 @@ impl AuditRun<'_> {
         let cost = meter.measure(world, inventory, options, &world.pose_of(view));
         WorstPlace {
             view: CostedView { eye: view.eye.into(), target: view.target.into(), cost },
-            objects: culprits(meter.tally.by_object(inventory), |object| &inventory.objects[object].name),
-            materials: culprits(meter.tally.by_material(inventory), |material| &world.materials[material].name),
+            objects: culprits(meter.counts.by_object(inventory), |object| &inventory.objects[object].name),
+            materials: culprits(meter.counts.by_material(inventory), |material| &world.materials[material].name),
         }
     }
 }

@@ -6,7 +6,7 @@ use super::{opening, summary};
 use crate::app::TerminalProgress;
 use crate::audit::{Audit, AuditCamera, AuditOptions, AuditPage, Baseline, Changes, CostedView, PICTURED_PLACES};
 use crate::frame::{Backfaces, Cull, Planner, Quality, Resources, Settings, Viewpoint};
-use crate::level::coordinates::widen;
+use crate::level::widen;
 use crate::lights::Falloff;
 use crate::render::{Gpu, GpuError, GpuLevel, Offscreen, Renderer};
 use crate::session::{Session, SessionOptions};

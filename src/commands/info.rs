@@ -6,8 +6,7 @@ use super::output::{Failure, report, table};
 use crate::audit::texture_mb;
 use crate::frame::{milliseconds, name_of};
 use crate::geometry::{Aabb, Triangle};
-use crate::level::coordinates::widen;
-use crate::level::{ImageCost, Transparency, printable};
+use crate::level::{ImageCost, Transparency, printable, widen};
 use crate::survey::{Survey, SurveyOptions};
 use crate::tree::TreeKind;
 use crate::world::Inventory;
@@ -174,7 +173,7 @@ fn text(info: &Info) -> String {
         ("up", info.up.clone()),
         ("eye height", info.eye_height.to_string()),
         ("objects", info.objects.len().to_string()),
-        ("textures", format!("{}, {:.1} MB on the device", info.textures, texture_mb(info.images))),
+        ("textures", format!("{}, {:.1} MB with those that are not drawn", info.textures, texture_mb(info.images))),
         ("views", if info.views.is_empty() { "none saved".into() } else { printable(&info.views.join(", ")) }),
         ("lights", info.lights.map_or("automatic".into(), |count| count.to_string())),
         ("warnings", info.warnings.len().to_string()),

@@ -9,7 +9,7 @@ use super::passes::camera_passes;
 use super::plan::{DrawCall, FramePlan, LightPlan, Pass, PassPlan};
 use super::profile::DeviceProfile;
 use super::report::{FrameReport, milliseconds};
-use crate::level::coordinates::widen;
+use crate::level::widen;
 use crate::tree::Forest;
 use crate::visibility::{AutoCull, CullMode, Surface};
 use std::sync::{Arc, Weak};

@@ -1,6 +1,6 @@
-//! What a caller may choose about loading.
+//! What a caller may choose about loading, and is told while it runs.
 
-use super::{Transparency, Up};
+use crate::level::{Transparency, Up};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -22,7 +22,7 @@ pub struct LoadOptions {
     pub detail_maps: bool,
     /// Whether lines that need no repair go to the parser as they are. The level is the same.
     pub pass_clean_lines: bool,
-    /// An OBJ file is parsed in parallel, in pieces of about this much text. `None` parses it as one. The
+    /// An OBJ file is parsed in parallel, in chunks of about this much text. `None` parses it as one. The
     /// triangles are the same.
     pub piece_bytes: Option<usize>,
 }
@@ -41,3 +41,32 @@ impl Default for LoadOptions {
         }
     }
 }
+
+/// A step on the way from a file to a picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Reading the level's file.
+    #[default]
+    Parse,
+    /// Decoding images.
+    Textures,
+    /// Building trees.
+    Build,
+    /// Copying to the graphics device.
+    Upload,
+}
+
+impl std::fmt::Display for Stage {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Parse => "Reading the level",
+            Self::Textures => "Decoding images",
+            Self::Build => "Building trees",
+            Self::Upload => "Uploading",
+        })
+    }
+}
+
+/// Told, from any thread, which stage is running and what share of it is done.
+pub type Progress<'a> = &'a (dyn Fn(Stage, f32) + Sync);

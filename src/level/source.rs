@@ -1,6 +1,6 @@
 //! Where a level's files come from.
 
-use super::import::{Forgetful, Memo};
+use super::import::{Memo, NoMemo};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Cursor, Seek};
@@ -29,7 +29,7 @@ pub trait FileSource: Send + Sync {
     /// What is remembered of these files from earlier loads. It promises nothing.
     #[doc(hidden)]
     fn memo(&self) -> &dyn Memo {
-        &Forgetful
+        &NoMemo
     }
 }
 

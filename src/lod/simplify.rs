@@ -21,9 +21,9 @@ const COLOR_WEIGHT: f32 = 1.0;
 const SLIDING_WIDTH: f32 = 32.0;
 /// A patch is left alone until the error is this share of its triangles' size, since little would collapse.
 const LEAST_ERROR: f32 = 0.25;
-/// A component has vanished if the edge collapses leave less than this share of its area.
+/// A island has vanished if the edge collapses leave less than this share of its area.
 const LEAST_AREA_LEFT: f32 = 0.55;
-/// A patch of a solid material counts as foliage if this share of its area is in components that vanish.
+/// A patch of a solid material counts as foliage if this share of its area is in islands that vanish.
 const LEAST_LOST_SHARE: f32 = 0.25;
 
 /// The first and the last of the leaves, over all the trees, that have a corner at one position.
@@ -158,9 +158,9 @@ fn weights(patch: &Patch, traits: GroupTraits, error: f32) -> [f32; 8] {
     [uv, uv, NORMAL_WEIGHT, NORMAL_WEIGHT, NORMAL_WEIGHT, color, color, color]
 }
 
-/// A connected component of a patch, such as one leaf of a plant.
+/// A connected part of a patch, such as one leaf of a plant.
 #[derive(Clone, Copy)]
-struct Component {
+struct MeshIsland {
     bounds: Aabb,
     /// Whether it touches anything outside the patch, and so may not move or go.
     is_locked: bool,
@@ -169,7 +169,7 @@ struct Component {
     area_after: f32,
 }
 
-/// What becomes of a component. One that stays grows by `scale`, with or without its edge collapses.
+/// What becomes of a island. One that stays grows by `scale`, with or without its edge collapses.
 #[derive(Clone, Copy, PartialEq)]
 enum Thinning {
     Dropped,
@@ -177,7 +177,7 @@ enum Thinning {
     Uncollapsed { scale: f32 },
 }
 
-impl Component {
+impl MeshIsland {
     fn radius(&self) -> f32 {
         self.bounds.size().length() / 2.0
     }
@@ -190,38 +190,30 @@ impl Component {
 /// Thins foliage so that it covers as much as it did. `collapsed` indexes the vertices of `before`, and no vertex moves
 /// by more than `error`.
 fn keep_coverage(before: &Patch, collapsed: Patch, locks: &[bool], surface: Surface, error: f32) -> Patch {
-    let component_of = find_components(before);
-    let component_count = component_of.iter().max().map_or(0, |last| last + 1);
-    let mut components =
-        vec![Component { bounds: Aabb::EMPTY, is_locked: false, area_before: 0.0, area_after: 0.0 }; component_count];
-    for ((vertex, &component), is_locked) in before.vertices.iter().zip(&component_of).zip(locks) {
-        components[component].bounds = components[component].bounds.union(&Aabb::around([vertex.position]));
-        components[component].is_locked |= is_locked;
+    let island_of = find_islands(before);
+    let island_count = island_of.iter().max().map_or(0, |last| last + 1);
+    let mut islands =
+        vec![MeshIsland { bounds: Aabb::EMPTY, is_locked: false, area_before: 0.0, area_after: 0.0 }; island_count];
+    for ((vertex, &island), is_locked) in before.vertices.iter().zip(&island_of).zip(locks) {
+        islands[island].bounds = islands[island].bounds.union(&Aabb::around([vertex.position]));
+        islands[island].is_locked |= is_locked;
     }
-    let component = |triangle: &[u32; 3]| component_of[triangle[0] as usize];
-    before
-        .triangles
-        .iter()
-        .for_each(|triangle| components[component(triangle)].area_before += before.area_of(triangle));
-    collapsed
-        .triangles
-        .iter()
-        .for_each(|triangle| components[component(triangle)].area_after += before.area_of(triangle));
+    let island = |triangle: &[u32; 3]| island_of[triangle[0] as usize];
+    before.triangles.iter().for_each(|triangle| islands[island(triangle)].area_before += before.area_of(triangle));
+    collapsed.triangles.iter().for_each(|triangle| islands[island(triangle)].area_after += before.area_of(triangle));
 
-    let choices = choose_thinning(&components, surface, error);
+    let choices = choose_thinning(&islands, surface, error);
     let is_thinned = choices.iter().any(|&choice| choice != Thinning::Collapsed { scale: 1.0 });
-    let vertices = before.vertices.iter().zip(&component_of).map(|(&vertex, &component)| match choices[component] {
+    let vertices = before.vertices.iter().zip(&island_of).map(|(&vertex, &island)| match choices[island] {
         Thinning::Collapsed { scale } | Thinning::Uncollapsed { scale } if scale > 1.0 => {
-            PatchVertex { position: components[component].bounds.center().lerp(vertex.position, scale), ..vertex }
+            PatchVertex { position: islands[island].bounds.center().lerp(vertex.position, scale), ..vertex }
         }
         _ => vertex,
     });
-    let simpler = collapsed
-        .triangles
-        .iter()
-        .filter(|triangle| matches!(choices[component(triangle)], Thinning::Collapsed { .. }));
+    let simpler =
+        collapsed.triangles.iter().filter(|triangle| matches!(choices[island(triangle)], Thinning::Collapsed { .. }));
     let whole =
-        before.triangles.iter().filter(|triangle| matches!(choices[component(triangle)], Thinning::Uncollapsed { .. }));
+        before.triangles.iter().filter(|triangle| matches!(choices[island(triangle)], Thinning::Uncollapsed { .. }));
     Patch {
         vertices: vertices.collect(),
         triangles: simpler.chain(whole).copied().collect(),
@@ -229,40 +221,40 @@ fn keep_coverage(before: &Patch, collapsed: Patch, locks: &[bool], surface: Surf
     }
 }
 
-/// The area of a dropped component is owed to the next one that stays. They are in the tree's order, so that is nearby.
-fn choose_thinning(components: &[Component], surface: Surface, error: f32) -> Vec<Thinning> {
-    let area_of = |is_counted: &dyn Fn(&&Component) -> bool| {
-        components.iter().filter(is_counted).map(|component| component.area_before).sum::<f32>()
+/// The area of a dropped island is owed to the next one that stays. They are in the tree's order, so that is nearby.
+fn choose_thinning(islands: &[MeshIsland], surface: Surface, error: f32) -> Vec<Thinning> {
+    let area_of = |is_counted: &dyn Fn(&&MeshIsland) -> bool| {
+        islands.iter().filter(is_counted).map(|island| island.area_before).sum::<f32>()
     };
-    let is_foliage = surface != Surface::Solid
-        || area_of(&|component| component.vanishes(error)) > LEAST_LOST_SHARE * area_of(&|_| true);
+    let is_foliage =
+        surface != Surface::Solid || area_of(&|island| island.vanishes(error)) > LEAST_LOST_SHARE * area_of(&|_| true);
     let mut owed = 0.0;
-    let choice = |component: &Component| {
-        if component.is_locked || !is_foliage {
-            return if !component.is_locked && component.radius() < error {
+    let choice = |island: &MeshIsland| {
+        if island.is_locked || !is_foliage {
+            return if !island.is_locked && island.radius() < error {
                 Thinning::Dropped
             } else {
                 Thinning::Collapsed { scale: 1.0 }
             };
         }
-        let is_collapsed = component.area_after >= component.area_before * LEAST_AREA_LEFT;
-        let area = if is_collapsed { component.area_after } else { component.area_before };
-        let largest_scale = 1.0 + error / component.radius();
-        owed += component.area_before;
-        if !area.is_normal() || (component.vanishes(error) && owed < 0.75 * area * largest_scale * largest_scale) {
+        let is_collapsed = island.area_after >= island.area_before * LEAST_AREA_LEFT;
+        let area = if is_collapsed { island.area_after } else { island.area_before };
+        let largest_scale = 1.0 + error / island.radius();
+        owed += island.area_before;
+        if !area.is_normal() || (island.vanishes(error) && owed < 0.75 * area * largest_scale * largest_scale) {
             return Thinning::Dropped;
         }
         // A solid that keeps its shape does not grow: the area that it lost was only its roughness.
-        let grows = surface != Surface::Solid || component.vanishes(error);
+        let grows = surface != Surface::Solid || island.vanishes(error);
         let scale = if grows { (owed / area).sqrt().min(largest_scale).max(1.0) } else { 1.0 };
-        owed -= if grows { area * scale * scale } else { component.area_before };
+        owed -= if grows { area * scale * scale } else { island.area_before };
         if is_collapsed { Thinning::Collapsed { scale } } else { Thinning::Uncollapsed { scale } }
     };
-    components.iter().map(choice).collect()
+    islands.iter().map(choice).collect()
 }
 
-/// The component of each vertex, by union-find over positions. They are numbered by their first vertices.
-fn find_components(patch: &Patch) -> Vec<usize> {
+/// The island of each vertex, by union-find over positions. They are numbered by their first vertices.
+fn find_islands(patch: &Patch) -> Vec<usize> {
     fn root(parents: &mut [u32], mut vertex: u32) -> u32 {
         while parents[vertex as usize] != vertex {
             parents[vertex as usize] = parents[parents[vertex as usize] as usize];
@@ -276,11 +268,11 @@ fn find_components(patch: &Patch) -> Vec<usize> {
         let first = roots[0].min(roots[1]).min(roots[2]);
         roots.into_iter().for_each(|other| parents[other as usize] = first);
     }
-    let (mut component_of, mut count) = (Vec::with_capacity(parents.len()), 0);
+    let (mut island_of, mut count) = (Vec::with_capacity(parents.len()), 0);
     for (vertex, &parent) in parents.iter().enumerate() {
         // A parent never comes after its child.
-        component_of.push(if parent as usize == vertex { count } else { component_of[parent as usize] });
+        island_of.push(if parent as usize == vertex { count } else { island_of[parent as usize] });
         count += usize::from(parent as usize == vertex);
     }
-    component_of
+    island_of
 }

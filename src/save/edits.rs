@@ -3,12 +3,11 @@
 
 use super::document::{self, append};
 use super::replace::{SaveLock, real_path, replace_file};
-use crate::level::coordinates::widen;
 use crate::level::limits::has_room;
 use crate::level::scene::entries::memory_to_parse;
 use crate::level::scene::read::{check_size, decode, encoding_of, parse, read_bytes};
 use crate::level::scene::{Light, LightBalance, SavedView, SceneFile, VERSION, transparency_name};
-use crate::level::{Disk, LoadError, Transparency, Up};
+use crate::level::{Disk, LoadError, Transparency, Up, widen};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use glam::{DVec3, Vec3};
 use std::collections::{BTreeMap, HashSet};

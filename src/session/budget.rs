@@ -34,7 +34,7 @@ impl ViewMeter {
         self.inventory.take_if(|(listed_tree, _)| *listed_tree != tree);
         let (_, inventory) = self.inventory.get_or_insert_with(|| (tree, Inventory::new(world, tree)));
         let cost = self.meter.measure(world, inventory, &options, &pose);
-        let objects = culprits(self.meter.tally.by_object(inventory), |object| &inventory.objects[object].name);
+        let objects = culprits(self.meter.counts.by_object(inventory), |object| &inventory.objects[object].name);
         self.last = Some(ViewMeasurement { cost, objects, pose, options });
     }
 }

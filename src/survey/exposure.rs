@@ -36,7 +36,7 @@ pub(super) struct Exposure {
 }
 
 /// The luminance that one point sends to the eye, by its source.
-struct Reading {
+struct MeteredPoint {
     albedo: f32,
     /// From the ambient light and the headlamp.
     fill: f32,
@@ -50,13 +50,13 @@ pub(super) fn measure(world: &World, pose: &Pose, framing: Framing, lights: &[Li
         let across = place / Vec2::new(COLUMNS as f32, ROWS as f32) * 2.0 - 1.0;
         read(world, pose.eye, pose.rotation() * (across * framing.slopes()).extend(-1.0).normalize(), lights, headlamp)
     };
-    let readings: Vec<Reading> = (0..COLUMNS * ROWS).into_par_iter().filter_map(reading).collect();
+    let readings: Vec<MeteredPoint> = (0..COLUMNS * ROWS).into_par_iter().filter_map(reading).collect();
     if readings.is_empty() {
         return Exposure { gain: 1.0, unshadowed: 1.0 };
     }
     let albedo = readings.iter().map(|reading| reading.albedo).sum::<f32>() / readings.len() as f32;
     let target = TARGETS[0] + (TARGETS[1] - TARGETS[0]) * albedo.min(1.0);
-    let is_too_bright = |luminance: &dyn Fn(&Reading) -> f32| {
+    let is_too_bright = |luminance: &dyn Fn(&MeteredPoint) -> f32| {
         let mean = readings.iter().map(|reading| on_screen(luminance(reading))).sum::<f32>() / readings.len() as f32;
         mean > target || readings.iter().filter(|reading| luminance(reading) > HIGHLIGHT).count() * 10 > readings.len()
     };
@@ -65,7 +65,7 @@ pub(super) fn measure(world: &World, pose: &Pose, framing: Framing, lights: &[Li
     Exposure { gain, unshadowed }
 }
 
-fn read(world: &World, eye: Vec3, direction: Vec3, lights: &[Light], headlamp: &Light) -> Option<Reading> {
+fn read(world: &World, eye: Vec3, direction: Vec3, lights: &[Light], headlamp: &Light) -> Option<MeteredPoint> {
     let is_seen = |hit: &Hit| !world.is_unseen_back(TreeKind::Abt, hit, direction);
     let hit = cast(world, &Ray { origin: eye, direction }, f32::INFINITY, is_seen)?;
     let normal = normal_at(world, &hit);
@@ -77,7 +77,7 @@ fn read(world: &World, eye: Vec3, direction: Vec3, lights: &[Light], headlamp: &
         albedo * light.intensity * light.color.dot(LUMINANCE) * attenuation(light, point) * facing
     };
     let arrives = |light: &&Light| reflected(light) > 0.0 && (!light.shadow || is_lit_by(world, light, point));
-    Some(Reading {
+    Some(MeteredPoint {
         albedo,
         fill: albedo * DEFAULT_AMBIENT.dot(LUMINANCE) + reflected(headlamp),
         with_shadows: lights.iter().filter(arrives).map(reflected).sum(),

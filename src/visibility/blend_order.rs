@@ -10,16 +10,16 @@ use std::ops::Range;
 #[derive(Clone, Debug, Default)]
 pub struct BlendOrder {
     by_triangle: bool,
-    pieces: Vec<Piece>,
+    items: Vec<SortItem>,
     doubled: Vec<Doubled>,
-    /// The visible pieces, each with its distance above its index, so that ties keep the index order.
+    /// The visible items, each with its distance above its index, so that ties keep the index order.
     keys: Vec<u64>,
     draws: Vec<Draw>,
 }
 
 /// What is sorted: a triangle or a batch.
 #[derive(Clone, Debug)]
-struct Piece {
+struct SortItem {
     triangles: Range<u32>,
     material: u32,
     center: Vec3,
@@ -50,18 +50,18 @@ impl BlendOrder {
         let doubled = find_doubled(batches().flat_map(|batch| batch.triangles.clone()), triangle);
         let doubled_before = |triangle: u32| doubled.partition_point(|doubled| doubled.triangle < triangle);
 
-        let mut pieces = Vec::new();
+        let mut items = Vec::new();
         for batch in batches() {
             let step = if by_triangle { 1 } else { batch.triangles.len() };
-            pieces.extend(batch.triangles.clone().step_by(step).map(|start| {
+            items.extend(batch.triangles.clone().step_by(step).map(|start| {
                 let triangles = start..start + step as u32;
                 let center = triangles.clone().map(|index| triangle(index).center()).sum::<Vec3>() / step as f32;
                 let doubled = doubled_before(triangles.start)..doubled_before(triangles.end);
-                Piece { triangles, material: batch.material, center, doubled }
+                SortItem { triangles, material: batch.material, center, doubled }
             }));
         }
-        let (keys, draws) = (Vec::with_capacity(pieces.len()), Vec::with_capacity(pieces.len() + doubled.len()));
-        Self { by_triangle, pieces, doubled, keys, draws }
+        let (keys, draws) = (Vec::with_capacity(items.len()), Vec::with_capacity(items.len() + doubled.len()));
+        Self { by_triangle, items, doubled, keys, draws }
     }
 
     /// Whether the draws may be single triangles, which are best copied into one index buffer.
@@ -73,25 +73,25 @@ impl BlendOrder {
     pub fn sort(&mut self, list: &DrawList, eye: Vec3) -> &[Draw] {
         self.keys.clear();
         for draw in list.draws() {
-            let first = self.pieces.partition_point(|piece| piece.triangles.start < draw.triangles.start);
-            let pieces = (first..).zip(&self.pieces[first..]);
-            for (index, piece) in pieces.take_while(|(_, piece)| piece.triangles.start < draw.triangles.end) {
-                self.keys.push(u64::from(!piece.center.distance_squared(eye).to_bits()) << 32 | index as u64);
+            let first = self.items.partition_point(|item| item.triangles.start < draw.triangles.start);
+            let items = (first..).zip(&self.items[first..]);
+            for (index, item) in items.take_while(|(_, item)| item.triangles.start < draw.triangles.end) {
+                self.keys.push(u64::from(!item.center.distance_squared(eye).to_bits()) << 32 | index as u64);
             }
         }
         self.keys.sort_unstable();
         self.draws.clear();
-        for piece in self.keys.iter().map(|&key| &self.pieces[key as u32 as usize]) {
-            let doubled = self.doubled[piece.doubled.clone()].iter();
+        for item in self.keys.iter().map(|&key| &self.items[key as u32 as usize]) {
+            let doubled = self.doubled[item.doubled.clone()].iter();
             let turned_away = doubled.filter(|doubled| doubled.normal.dot(eye - doubled.center) <= 0.0);
-            let mut start = piece.triangles.start;
-            for end in turned_away.map(|doubled| doubled.triangle).chain([piece.triangles.end]) {
+            let mut start = item.triangles.start;
+            for end in turned_away.map(|doubled| doubled.triangle).chain([item.triangles.end]) {
                 match self.draws.last_mut() {
                     _ if start == end => {}
-                    Some(last) if last.material == piece.material && last.triangles.end == start => {
+                    Some(last) if last.material == item.material && last.triangles.end == start => {
                         last.triangles.end = end;
                     }
-                    _ => self.draws.push(Draw { material: piece.material, triangles: start..end }),
+                    _ => self.draws.push(Draw { material: item.material, triangles: start..end }),
                 }
                 start = end + 1;
             }
@@ -108,7 +108,7 @@ impl BlendOrder {
 /// Goes by corners and not by whole triangles, since the two sides may have different diagonals.
 fn find_doubled(indices: impl Iterator<Item = u32> + Clone, triangle: impl Fn(u32) -> Triangle) -> Vec<Doubled> {
     #[derive(PartialEq, Eq, Hash)]
-    struct Corner {
+    struct FacingCorner {
         position: [u32; 3],
         facing: IVec3,
     }
@@ -116,9 +116,9 @@ fn find_doubled(indices: impl Iterator<Item = u32> + Clone, triangle: impl Fn(u3
         let triangle = triangle(index);
         let facing = (triangle.scaled_normal().normalize_or_zero() * side * 64.0).round().as_ivec3();
         // Adding zero turns −0 into 0.
-        triangle.0.map(|position| Corner { position: (position + 0.0).to_array().map(f32::to_bits), facing })
+        triangle.0.map(|position| FacingCorner { position: (position + 0.0).to_array().map(f32::to_bits), facing })
     };
-    let fronts: HashSet<Corner> = indices.clone().flat_map(|index| corners(index, 1.0)).collect();
+    let fronts: HashSet<FacingCorner> = indices.clone().flat_map(|index| corners(index, 1.0)).collect();
     let doubled = indices.filter(|&index| corners(index, -1.0).iter().all(|corner| fronts.contains(corner)));
     let describe = |index| {
         let normal = triangle(index).scaled_normal().try_normalize()?;

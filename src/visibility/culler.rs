@@ -1,7 +1,7 @@
 //! One call a frame, from a view to a draw list.
 
 use super::frustum_walk::frustum_walk;
-use super::occlusion::{Layer, Occlusion};
+use super::occlusion::{OccludedScene, Occlusion};
 use super::{BitSet, CullMode, CullOptions, CullStats, DrawList, Occluder, Scene};
 use crate::camera::View;
 use crate::geometry::{Aabb, Frustum};
@@ -95,7 +95,8 @@ impl Culler {
             return;
         }
         let (mut occlusion, mut stats) = (std::mem::take(&mut layers[0].culler.occlusion), layers[0].culler.stats);
-        let parts = layers.each_ref().map(|layer| Layer { scene: layer.scene, in_frustum: &layer.culler.in_frustum });
+        let parts =
+            layers.each_ref().map(|layer| OccludedScene { scene: layer.scene, in_frustum: &layer.culler.in_frustum });
         if occlusion.cull(&parts, occluders, view, options, &mut stats) {
             for (index, CullLayer { culler, scene, .. }) in layers.iter_mut().enumerate() {
                 culler.unoccluded.reset(scene.forest.leaf_count());

@@ -2,6 +2,8 @@
 
 use crate::tree::Forest;
 use glam::Vec3;
+use std::sync::Arc;
+use std::time::Duration;
 
 /// What a material means to culling.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -38,5 +40,20 @@ impl<'a> Scene<'a> {
     #[inline]
     pub fn surface(&self, material: u32) -> Surface {
         self.surfaces.get(material as usize).copied().unwrap_or_default()
+    }
+}
+
+/// Triangles in the order of their trees, with their positions. A clone shares both.
+#[doc(hidden)]
+#[derive(Clone)]
+pub struct TreeMesh {
+    pub forest: Arc<Forest>,
+    pub positions: Arc<Vec<Vec3>>,
+    pub build_time: Duration,
+}
+
+impl TreeMesh {
+    pub fn scene<'a>(&'a self, surfaces: &'a [Surface]) -> Scene<'a> {
+        Scene { forest: &self.forest, positions: &self.positions, surfaces }
     }
 }

@@ -7,11 +7,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 
 pub(super) struct Helper {
-    state: Mutex<State>,
+    state: Mutex<HelperState>,
     changed: Condvar,
 }
 
-enum State {
+enum HelperState {
     Idle,
     Offered(&'static (dyn Fn() + Sync)),
     Working,
@@ -21,7 +21,7 @@ enum State {
 
 /// Starts the thread on first use. There is none on a machine with one core.
 pub(super) fn helper() -> Option<&'static Helper> {
-    static HELPER: Helper = Helper { state: Mutex::new(State::Idle), changed: Condvar::new() };
+    static HELPER: Helper = Helper { state: Mutex::new(HelperState::Idle), changed: Condvar::new() };
     static IS_RUNNING: LazyLock<bool> = LazyLock::new(|| {
         std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1)
             && std::thread::Builder::new().name("abtview culling".into()).spawn(|| HELPER.serve()).is_ok()
@@ -33,40 +33,43 @@ impl Helper {
     /// Runs `work` on this thread, and on the helper too if it is free and wakes in time.
     pub fn share(&self, work: &(dyn Fn() + Sync)) {
         let mut state = self.lock();
-        if !matches!(*state, State::Idle) {
+        if !matches!(*state, HelperState::Idle) {
             drop(state);
             return work();
         }
         // SAFETY: only the lifetime changes. Before this function returns or unwinds, the offer is taken back or the
         // helper has finished with it, since both threads catch their panics.
-        *state = State::Offered(unsafe { std::mem::transmute::<&(dyn Fn() + Sync), &'static (dyn Fn() + Sync)>(work) });
+        *state = HelperState::Offered(unsafe {
+            std::mem::transmute::<&(dyn Fn() + Sync), &'static (dyn Fn() + Sync)>(work)
+        });
         drop(state);
         self.changed.notify_all();
 
         let own = catch_unwind(AssertUnwindSafe(work));
-        let ended = std::mem::replace(&mut *self.wait_while(|state| matches!(state, State::Working)), State::Idle);
-        if let (Err(panic), _) | (_, State::Done(Err(panic))) = (own, ended) {
+        let ended =
+            std::mem::replace(&mut *self.wait_while(|state| matches!(state, HelperState::Working)), HelperState::Idle);
+        if let (Err(panic), _) | (_, HelperState::Done(Err(panic))) = (own, ended) {
             resume_unwind(panic);
         }
     }
 
     fn serve(&self) {
         loop {
-            let mut state = self.wait_while(|state| !matches!(state, State::Offered(_)));
-            if let State::Offered(work) = std::mem::replace(&mut *state, State::Working) {
+            let mut state = self.wait_while(|state| !matches!(state, HelperState::Offered(_)));
+            if let HelperState::Offered(work) = std::mem::replace(&mut *state, HelperState::Working) {
                 drop(state);
                 let outcome = catch_unwind(AssertUnwindSafe(work));
-                *self.lock() = State::Done(outcome);
+                *self.lock() = HelperState::Done(outcome);
                 self.changed.notify_all();
             }
         }
     }
 
-    fn wait_while(&self, is_waiting: impl FnMut(&mut State) -> bool) -> MutexGuard<'_, State> {
+    fn wait_while(&self, is_waiting: impl FnMut(&mut HelperState) -> bool) -> MutexGuard<'_, HelperState> {
         self.changed.wait_while(self.lock(), is_waiting).unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
+    fn lock(&self) -> MutexGuard<'_, HelperState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -179,11 +179,6 @@ pub fn load_temple(options: &LoadOptions) -> Level {
 
 pub static TEMPLE: LazyLock<Level> = LazyLock::new(|| load_temple(&LoadOptions::default()));
 
-#[cfg(feature = "viewer")]
-pub fn temple_world() -> World {
-    World::new(TEMPLE.clone(), BuildParams::default()).unwrap().0
-}
-
 pub fn point_in(random: &mut Rng, bounds: &Aabb) -> Vec3 {
     bounds.min + bounds.size() * Vec3::new(random.f32(), random.f32(), random.f32())
 }

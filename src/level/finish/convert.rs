@@ -1,7 +1,8 @@
 //! What a decoded image becomes: a colour map, a mask, a normal map or a specular map.
 
-use crate::level::import::highlight::{self, DIELECTRIC};
-use crate::level::{Texture, TextureKind, srgb};
+use crate::level::import::{DIELECTRIC, highlight_peak};
+use crate::level::texture::linear_to_srgb;
+use crate::level::{Texture, TextureKind};
 use glam::{FloatExt, UVec2, Vec3};
 use image::{Rgba, RgbaImage};
 use std::collections::HashMap;
@@ -9,7 +10,7 @@ use std::sync::LazyLock;
 
 /// What a material wants from an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Role {
+pub(super) enum TextureRole {
     Color,
     /// Opacity from alpha, if the image has any.
     Alpha(Cutoff),
@@ -25,7 +26,7 @@ pub(super) enum Role {
     },
 }
 
-impl Role {
+impl TextureRole {
     /// Equal exactly when the roles are.
     pub fn bits(self) -> [u32; 2] {
         match self {
@@ -70,26 +71,28 @@ impl Cutoff {
 }
 
 /// The texture for each role. A role that the image cannot play is left out.
-pub(super) fn convert(image: RgbaImage, roles: &[Role]) -> HashMap<Role, Texture> {
+pub(super) fn convert(image: RgbaImage, roles: &[TextureRole]) -> HashMap<TextureRole, Texture> {
     let size = UVec2::from(image.dimensions());
     let mut textures = HashMap::new();
     for &role in roles {
         let texels = match role {
-            Role::Alpha(cutoff) | Role::Mask(cutoff) if image.pixels().any(|pixel| pixel[3] < u8::MAX) => {
+            TextureRole::Alpha(cutoff) | TextureRole::Mask(cutoff)
+                if image.pixels().any(|pixel| pixel[3] < u8::MAX) =>
+            {
                 cutoff.move_to_half(image.pixels().map(|pixel| pixel[3]))
             }
-            Role::Mask(cutoff) => cutoff.move_to_half(image.pixels().map(brightness)),
-            Role::Normals => normals(&image, false),
-            Role::Bump if is_normal_map(&image) => normals(&image, is_green_down(&image)),
-            Role::Bump => normals_from_height(&image),
-            Role::Highlights { has_metal } => highlights(&image, has_metal),
-            Role::Alpha(_) | Role::Color => continue,
+            TextureRole::Mask(cutoff) => cutoff.move_to_half(image.pixels().map(brightness)),
+            TextureRole::Normals => normals(&image, false),
+            TextureRole::Bump if is_normal_map(&image) => normals(&image, is_green_down(&image)),
+            TextureRole::Bump => normals_from_height(&image),
+            TextureRole::Highlights { has_metal } => highlights(&image, has_metal),
+            TextureRole::Alpha(_) | TextureRole::Color => continue,
         };
         textures.insert(role, Texture::new(role.kind(), size, texels));
     }
     // Last, so that it can take the image's own buffer.
-    if roles.contains(&Role::Color) {
-        textures.insert(Role::Color, Texture::new(TextureKind::Color, size, image.into_raw()));
+    if roles.contains(&TextureRole::Color) {
+        textures.insert(TextureRole::Color, Texture::new(TextureKind::Color, size, image.into_raw()));
     }
     textures
 }
@@ -103,8 +106,8 @@ fn highlights(image: &RgbaImage, has_metal: bool) -> Vec<u8> {
     const METAL: f32 = 0.6;
     /// By metal, in sixteen steps, and by roughness.
     static PEAKS: LazyLock<[[u8; 256]; 16]> = LazyLock::new(|| {
-        let peak = |metal: f32, roughness| highlight::peak(Vec3::splat(DIELECTRIC.lerp(METAL, metal)), roughness).x;
-        let byte = |peak| (srgb::from_linear(peak) * 255.0).round() as u8;
+        let peak = |metal: f32, roughness| highlight_peak(Vec3::splat(DIELECTRIC.lerp(METAL, metal)), roughness).x;
+        let byte = |peak| (linear_to_srgb(peak) * 255.0).round() as u8;
         std::array::from_fn(|metal| std::array::from_fn(|rough| byte(peak(metal as f32 / 15.0, rough as f32 / 255.0))))
     });
     let peaks = &*PEAKS;

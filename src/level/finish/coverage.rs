@@ -1,10 +1,39 @@
-//! What the texels under a material's UVs say about how transparent it is.
+//! Where a material's triangles lie on its mask, and what the texels there say about how transparent it is.
 
-use super::faces::Faces;
-use crate::level::{Map, Texture, Transparency, Wrap};
+use crate::level::{Geometry, Map, Texture, Transparency, Wrap};
 use glam::{IVec2, Vec2};
 use std::collections::HashSet;
 use std::ops::Range;
+
+/// One material's triangles.
+#[derive(Clone)]
+pub(super) struct MaterialFaces<'a> {
+    geometry: &'a Geometry,
+    runs: Vec<Range<usize>>,
+}
+
+impl<'a> MaterialFaces<'a> {
+    pub fn by_material(geometry: &'a Geometry, materials: usize) -> Vec<Self> {
+        let mut faces = vec![Self { geometry, runs: Vec::new() }; materials];
+        geometry.part_ranges().for_each(|(part, triangles)| faces[part.material as usize].runs.push(triangles));
+        faces
+    }
+
+    pub fn count(&self) -> usize {
+        self.runs.iter().map(Range::len).sum()
+    }
+
+    /// The least and greatest texel coordinates of each triangle, with y pointing down.
+    pub fn rectangles(&self, map: &Map, texture: &Texture, stride: usize) -> impl Iterator<Item = [Vec2; 2]> {
+        self.runs.iter().cloned().flatten().step_by(stride).map(move |triangle| {
+            let [a, b, c] = self.geometry.triangles[triangle].map(|vertex| {
+                let uv = self.geometry.attributes[vertex as usize].uv * map.scale + map.offset;
+                Vec2::new(uv.x, 1.0 - uv.y) * texture.size.as_vec2()
+            });
+            [a.min(b).min(c), a.max(b).max(c)]
+        })
+    }
+}
 
 /// Values this near the ends of the range count as wholly clear or opaque, since compression blurs them.
 const CLEAR: u8 = 12;
@@ -27,7 +56,7 @@ pub(super) struct Coverage {
 impl Coverage {
     /// Counts the texels under the faces. `whole` caches the count of the whole mask, which stands in
     /// once the faces have covered it several times over.
-    pub fn under(faces: &Faces, map: &Map, mask: &Texture, whole: &mut Option<Self>) -> Self {
+    pub fn under(faces: &MaterialFaces, map: &Map, mask: &Texture, whole: &mut Option<Self>) -> Self {
         let size = mask.size.as_ivec2();
         let (mut coverage, mut seen) = (Self::default(), HashSet::new());
         let mut texels_left = 2 * i64::from(size.x) * i64::from(size.y);

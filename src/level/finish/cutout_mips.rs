@@ -64,7 +64,7 @@ fn keep_coverage(mask: &mut Texture, is_shrunk: bool) {
         };
         let dithered: Vec<u8> = mask.mips[mip].iter().map(dither).collect();
         let [values, shares] = [&dithered, &coverage.mips[mip]].map(|texels| Mip { texels, size, is_filtered });
-        for block in Block::all(size) {
+        for block in TexelBlock::all(size) {
             if block.indices().all(|index| matches!(dithered[index], 0 | u8::MAX)) {
                 continue;
             }
@@ -75,7 +75,7 @@ fn keep_coverage(mask: &mut Texture, is_shrunk: bool) {
 }
 
 /// The value above which the right share of a block's samples lie. `None` if the cut-off does as well.
-fn threshold(block: &Block, values: &Mip, shares: &Mip, random: &mut Rng) -> Option<f32> {
+fn threshold(block: &TexelBlock, values: &Mip, shares: &Mip, random: &mut Rng) -> Option<f32> {
     let mut share = 0.0;
     let mut samples: [f32; (SAMPLES * SAMPLES) as usize] = std::array::from_fn(|index| {
         let cell = UVec2::new(index as u32 % SAMPLES, index as u32 / SAMPLES).as_vec2();
@@ -101,13 +101,13 @@ fn move_to_cutoff(texel: u8, threshold: f32) -> u8 {
 }
 
 /// A rectangle of one mipmap's texels.
-struct Block {
+struct TexelBlock {
     start: UVec2,
     size: UVec2,
     mip_width: u32,
 }
 
-impl Block {
+impl TexelBlock {
     fn all(mip_size: UVec2) -> impl Iterator<Item = Self> {
         let starts = |side: u32| (0..side).step_by(BLOCK as usize);
         starts(mip_size.y).flat_map(move |y| starts(mip_size.x).map(move |x| UVec2::new(x, y))).map(move |start| Self {

@@ -5,40 +5,38 @@
 mod convert;
 mod coverage;
 mod cutout_mips;
-mod faces;
-mod geometry;
-mod images;
 mod materials;
 mod pixel_art;
 mod textures;
-mod transparency;
 
-use super::coordinates::Coordinates;
-use super::import::Import;
-use super::loaded::{Level, LoadTimes};
-use super::options::LoadOptions;
-use super::progress::Progress;
+use super::geometry::{Coordinates, Geometry, Part, Parts, Up};
+use super::import::{FaceRange, Import, ImportedMesh};
+use super::model::{Level, LoadTimes};
+use super::options::{LoadOptions, Progress};
 use super::scene::SceneFile;
+use glam::Vec3;
 use std::time::Instant;
 
 /// Turns the mesh upright, makes textures of the images, and decides how transparent each material is.
 pub fn finish(import: Import, scene: SceneFile, options: &LoadOptions, progress: Progress) -> Level {
-    let Import { path, format, mesh, mut materials, images, authored, mut warnings, dependencies } = import;
+    let Import { path, format, mesh, mut materials, images, named_images, authored, mut warnings, dependencies } =
+        import;
     let started = Instant::now();
     let coordinates = Coordinates { origin: mesh.origin, up: options.up.or(scene.up).unwrap_or_default() };
-    let geometry = geometry::finish(mesh, coordinates.up);
+    let geometry = geometry(mesh, coordinates.up);
     let parse = started.elapsed();
 
-    transparency::apply_scene(&mut materials, &scene, &path, &mut warnings);
-    let mut plan = images::TexturePlan::new(images);
+    materials::apply_scene(&mut materials, &scene, &path, &mut warnings);
+    let undrawn = textures::plain_costs(&images, named_images);
+    let mut plan = textures::TexturePlan::new(images);
     let requests: Vec<_> = materials.iter().map(|material| materials::request_maps(material, &mut plan)).collect();
     plan.fit(options.texture_memory, &path, &mut warnings);
     let mut textures = textures::TextureTable::new(plan.run(options.texture_memory, progress));
     let image_count = textures.image_count();
-    let faces = faces::Faces::by_material(&geometry, materials.len());
+    let faces = coverage::MaterialFaces::by_material(&geometry, materials.len());
     let mut materials = materials::finish(&materials, &requests, &faces, &mut textures, &mut warnings);
     let shrunk = textures.shrunk();
-    let textures::Listed { mut textures, filters, sources } = textures.into_list();
+    let textures::FinishedTextures { mut textures, filters, sources } = textures.into_list();
     pixel_art::mark(&mut textures, &filters, &materials, &faces);
     cutout_mips::correct(&mut textures, &mut materials, &shrunk);
 
@@ -46,7 +44,7 @@ pub fn finish(import: Import, scene: SceneFile, options: &LoadOptions, progress:
         format,
         geometry,
         materials,
-        images: sources.costs(&textures),
+        images: sources.costs(&textures, undrawn),
         textures,
         image_count,
         scene,
@@ -56,5 +54,28 @@ pub fn finish(import: Import, scene: SceneFile, options: &LoadOptions, progress:
         warnings: warnings.into_lines().collect(),
         dependencies,
         times: LoadTimes { parse, textures: started.elapsed() - parse },
+    }
+}
+
+fn geometry(mut mesh: ImportedMesh, up: Up) -> Geometry {
+    if up != Up::Y {
+        turn_upright(&mut mesh, up);
+    }
+
+    let ImportedMesh { positions, attributes, triangles, runs, objects, .. } = mesh;
+    let part =
+        |&FaceRange { first_triangle, material, object, .. }: &FaceRange| Part { first_triangle, material, object };
+    let parts = Parts { runs: runs.iter().map(part).collect(), objects };
+    let mut materials = Vec::with_capacity(triangles.len());
+    let geometry = Geometry { positions, attributes, triangles, materials: Vec::new(), parts };
+    geometry.part_ranges().for_each(|(part, triangles)| materials.resize(triangles.end, part.material));
+    Geometry { materials, ..geometry }
+}
+
+fn turn_upright(mesh: &mut ImportedMesh, up: Up) {
+    for (position, attributes) in mesh.positions.iter_mut().zip(&mut mesh.attributes) {
+        *position = up.to_level(*position);
+        let normal = up.to_level(Vec3::from_slice(&attributes.normal.map(f32::from)));
+        attributes.normal = normal.extend(0.0).to_array().map(|value| value as i8);
     }
 }

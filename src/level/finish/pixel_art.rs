@@ -1,7 +1,7 @@
 //! Telling pixel art from photographs, by how faces lie on a texture.
 
-use super::faces::Faces;
-use crate::level::import::Filter;
+use super::coverage::MaterialFaces;
+use crate::level::import::MagFilter;
 use crate::level::{Map, Material, Texture};
 use glam::{IVec2, Vec2};
 use std::collections::{HashMap, HashSet};
@@ -10,22 +10,22 @@ use std::collections::{HashMap, HashSet};
 /// `filters` is as that says.
 pub(super) fn mark(
     textures: &mut [Texture],
-    filters: &HashMap<usize, Filter>,
+    filters: &HashMap<usize, MagFilter>,
     materials: &[Material],
-    faces: &[Faces],
+    faces: &[MaterialFaces],
 ) {
-    let mut surveys: HashMap<usize, TileSurvey> = HashMap::new();
+    let mut evidence: HashMap<usize, TileEvidence> = HashMap::new();
     for (material, faces) in materials.iter().zip(faces) {
         if let Some(map) = &material.look.color_map {
-            surveys.entry(map.texture).or_default().add(faces, map, &textures[map.texture]);
+            evidence.entry(map.texture).or_default().add(faces, map, &textures[map.texture]);
         }
     }
-    for (index, survey) in surveys {
-        textures[index].crisp_mips = survey.crisp_mips(&textures[index]);
+    for (index, tiles) in evidence {
+        textures[index].crisp_mips = tiles.crisp_mips(&textures[index]);
     }
     for (&index, filter) in filters {
         let texture = &mut textures[index];
-        texture.crisp_mips = (*filter == Filter::Nearest).then(|| texture.crisp_mips.unwrap_or(texture.mips.len()));
+        texture.crisp_mips = (*filter == MagFilter::Nearest).then(|| texture.crisp_mips.unwrap_or(texture.mips.len()));
     }
     for (color, mask) in materials.iter().filter_map(|material| material.look.color_map.zip(material.look.mask)) {
         if textures[color.texture].size == textures[mask.texture].size {
@@ -36,17 +36,17 @@ pub(super) fn mark(
 
 /// Evidence that a texture is pixel art: faces that use the same few small tiles, edge to edge.
 #[derive(Default)]
-struct TileSurvey {
+struct TileEvidence {
     faces: usize,
     on_grid: usize,
     tiles: HashSet<[IVec2; 2]>,
 }
 
-impl TileSurvey {
+impl TileEvidence {
     const LARGEST_TILE: f32 = 64.0;
     const FACES_PER_MATERIAL: usize = 512;
 
-    fn add(&mut self, faces: &Faces, map: &Map, texture: &Texture) {
+    fn add(&mut self, faces: &MaterialFaces, map: &Map, texture: &Texture) {
         for [min, max] in faces.rectangles(map, texture, faces.count().div_ceil(Self::FACES_PER_MATERIAL) | 1) {
             self.faces += 1;
             let is_whole = |corner: Vec2| corner.abs_diff_eq(corner.round(), 0.1) && corner.abs().max_element() < 1e6;

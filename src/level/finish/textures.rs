@@ -1,11 +1,179 @@
-//! Numbering the textures in the order in which materials first use them.
+//! Making the textures that materials want from each image, within the texture memory, and numbering them in the order
+//! in which materials first use them.
 
-use super::images::{Converted, Request};
-use crate::level::import::{Filter, ImageId, MapDescription};
-use crate::level::warnings::{Fault, Warnings};
-use crate::level::{ImageCost, Map, Texture, TextureKind, Wrap};
+use crate::level::error::{Fault, Warnings};
+use crate::level::finish::convert::{TextureRole, convert};
+use crate::level::import::{Header, ImageId, Images, MagFilter, MapDescription, NamedImage, TextureRecipe};
+use crate::level::limits::has_room;
+use crate::level::texture::{ColorSpace, into_rgba8, quantize, shrink};
+use crate::level::{ImageCost, Map, Progress, Stage, Texture, TextureKind, Wrap};
 use glam::UVec2;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BinaryHeap, HashMap, HashSet};
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+/// Textures need their size this many times over: here, in the upload's buffers, and on a device that shares
+/// the memory.
+const COPIES: u64 = 3;
+
+/// One texture that a material wants.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct TextureRequest {
+    pub image: ImageId,
+    pub role: TextureRole,
+}
+
+/// What was made of one image.
+#[derive(Default)]
+pub(super) struct ImageTextures {
+    pub by_role: HashMap<TextureRole, Texture>,
+    /// Whether it was scaled down to fit the memory.
+    pub is_shrunk: bool,
+}
+
+/// An image's textures, or why it cannot be used.
+pub(super) type Converted = Result<ImageTextures, String>;
+
+/// Which textures are to be made, and how large.
+pub(super) struct TexturePlan {
+    images: Images,
+    jobs: BTreeMap<ImageId, ImageJob>,
+}
+
+/// What is to be made of one image.
+struct ImageJob {
+    header: Option<Header>,
+    roles: Vec<TextureRole>,
+    halvings: u32,
+}
+
+impl TexturePlan {
+    pub fn new(images: Images) -> Self {
+        Self { images, jobs: BTreeMap::new() }
+    }
+
+    pub fn has_alpha(&self, image: ImageId) -> bool {
+        self.images.header(image).is_some_and(|header| header.has_alpha)
+    }
+
+    pub fn request(&mut self, image: ImageId, role: TextureRole) -> TextureRequest {
+        let new = ImageJob { header: self.images.header(image), roles: Vec::new(), halvings: 0 };
+        let job = self.jobs.entry(image).or_insert(new);
+        if !job.roles.contains(&role) {
+            job.roles.push(role);
+        }
+        TextureRequest { image, role }
+    }
+
+    /// Halves the largest images until all fit in `budget` bytes, and in the memory that there is.
+    pub fn fit(&mut self, budget: u64, level: &Path, warnings: &mut Warnings) {
+        let mut limit = "the texture memory; --texture-memory raises it";
+        if self.texture_bytes() > budget {
+            // An image is decoded whole before it shrinks, so room is kept for that.
+            self.halve_to(budget - (self.largest_decode() + self.images.prefetched_bytes()).min(budget / 2));
+        }
+        // An image that cannot be decoded at all needs no room, and shrinking the others would not help it.
+        for job in self.jobs.values_mut().filter(|job| job.header.is_some_and(|header| !has_room(header.peak_bytes))) {
+            (job.header, job.halvings) = (None, 0);
+        }
+        let (mut goal, peak) = (self.texture_bytes(), self.largest_peak());
+        while goal > 0 && !has_room((COPIES * goal).max(peak + goal)) {
+            limit = "the memory that is free";
+            goal = goal / 4 * 3;
+        }
+        self.halve_to(goal);
+        if let reduced @ 1.. = self.jobs.values().filter(|job| job.halvings > 0).count() {
+            warnings
+                .add(Fault::TextureMemory, level, None, || format!("{reduced} images were scaled down to fit {limit}"));
+        }
+    }
+
+    fn halve_to(&mut self, goal: u64) {
+        let mut total = self.texture_bytes();
+        let mut jobs: Vec<&mut ImageJob> = self.jobs.values_mut().collect();
+        let mut largest: BinaryHeap<_> = jobs.iter().map(|job| job.texture_bytes()).zip(0..).collect();
+        while total > goal
+            && let Some((bytes, index)) = largest.pop()
+        {
+            let job: &mut ImageJob = jobs[index];
+            if job.size().max_element() > 1 {
+                job.halvings += 1;
+                total -= bytes - job.texture_bytes();
+                largest.push((job.texture_bytes(), index));
+            }
+        }
+    }
+
+    /// Makes the textures, on as many threads as what is left of `budget` allows.
+    pub fn run(self, budget: u64, progress: Progress) -> BTreeMap<ImageId, Converted> {
+        self.images.keep_only(|image| self.jobs.contains_key(&image));
+        let room = budget.saturating_sub(self.texture_bytes()) / self.largest_decode().max(1);
+        let mut workers = (room as usize).clamp(1, rayon::current_num_threads());
+        while workers > 1 && !has_room(workers as u64 * self.largest_peak() + self.texture_bytes()) {
+            workers -= 1;
+        }
+        let mut results: BTreeMap<_, Converted> =
+            self.jobs.keys().map(|&image| (image, Ok(ImageTextures::default()))).collect();
+        let queue = Mutex::new(self.jobs.iter().zip(results.values_mut()).enumerate());
+        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        std::thread::scope(|scope| {
+            for _ in 0..workers.min(self.jobs.len()) {
+                scope.spawn(|| {
+                    while let Some((index, ((&image, job), result))) = next() {
+                        progress(Stage::Textures, index as f32 / self.jobs.len() as f32);
+                        *result = job.run(&self.images, image);
+                    }
+                });
+            }
+        });
+        results
+    }
+
+    fn texture_bytes(&self) -> u64 {
+        self.jobs.values().map(ImageJob::texture_bytes).sum()
+    }
+
+    fn largest_peak(&self) -> u64 {
+        self.jobs.values().filter_map(|job| Some(job.header?.peak_bytes)).max().unwrap_or(0)
+    }
+
+    /// Half as much again covers the compressed file and the decoder's own buffers.
+    fn largest_decode(&self) -> u64 {
+        self.jobs.values().filter_map(|job| Some(job.header?.decoded_bytes * 3 / 2)).max().unwrap_or(0)
+    }
+}
+
+impl ImageJob {
+    fn size(&self) -> UVec2 {
+        self.header.map_or(UVec2::ZERO, |header| (header.size >> self.halvings).max(UVec2::ONE))
+    }
+
+    /// Mipmaps add a third.
+    fn texture_bytes(&self) -> u64 {
+        let per_texel: usize = self.roles.iter().map(|role| role.kind().bytes_per_texel()).sum();
+        u64::from(self.size().x) * u64::from(self.size().y) * per_texel as u64 * 4 / 3
+    }
+
+    fn run(&self, images: &Images, image: ImageId) -> Converted {
+        let settings: Vec<u32> = self.roles.iter().flat_map(|role| role.bits()).chain([self.halvings]).collect();
+        let recipe = TextureRecipe { image: images.source(image), settings: &settings };
+        let textures = match self.header.and_then(|_| images.memo().recall_textures(&recipe)) {
+            Some(textures) => textures,
+            None => self.make(images, image).inspect(|textures| images.memo().keep_textures(&recipe, textures))?,
+        };
+        let by_role = self.roles.iter().zip(textures).filter_map(|(&role, texture)| Some((role, texture?))).collect();
+        Ok(ImageTextures { by_role, is_shrunk: self.halvings > 0 })
+    }
+
+    /// In the order of the roles.
+    fn make(&self, images: &Images, image: ImageId) -> Result<Vec<Option<Texture>>, String> {
+        let space = if self.roles.contains(&TextureRole::Color) { ColorSpace::Srgb } else { ColorSpace::Linear };
+        let image = quantize(images.take(image)?, space);
+        let image = if self.halvings == 0 { into_rgba8(image) } else { shrink(image, self.halvings, space) };
+        let mut textures = convert(image, &self.roles);
+        Ok(self.roles.iter().map(|role| textures.remove(role)).collect())
+    }
+}
 
 /// A texel to a square: so small a texture counts as pixel art, and is not filtered.
 const CHECKER_SIDE: u32 = 8;
@@ -13,9 +181,9 @@ const CHECKER_SIDE: u32 = 8;
 pub(super) struct TextureTable {
     /// What no material has used yet.
     unclaimed: BTreeMap<ImageId, Converted>,
-    indices: HashMap<(Request, Option<Filter>), usize>,
+    indices: HashMap<(TextureRequest, Option<MagFilter>), usize>,
     textures: Vec<Texture>,
-    sources: Sources,
+    sources: UsedImages,
     image_count: usize,
     checker: Option<usize>,
 }
@@ -33,21 +201,26 @@ impl TextureTable {
     }
 
     /// The map for a request, if its texture could be made. A broken image is warned of once.
-    pub fn map(&mut self, description: &MapDescription, request: Request, warnings: &mut Warnings) -> Option<Map> {
+    pub fn map(
+        &mut self,
+        description: &MapDescription,
+        request: TextureRequest,
+        warnings: &mut Warnings,
+    ) -> Option<Map> {
         let MapDescription { scale, offset, wrap, filter, ref name, ref named_at, .. } = *description;
         match self.unclaimed.get_mut(&request.image)? {
             Ok(_) if self.indices.contains_key(&(request, filter)) => {}
             Ok(textures) => {
                 // The filter belongs to the texture, so an image that is filtered in two ways is copied.
                 let copy = || {
-                    let filters = [None, Some(Filter::Nearest), Some(Filter::Linear)];
+                    let filters = [None, Some(MagFilter::Nearest), Some(MagFilter::Linear)];
                     let index = filters.into_iter().find_map(|other| self.indices.get(&(request, other)))?;
                     Some(self.textures[*index].clone())
                 };
                 let texture = textures.by_role.remove(&request.role).or_else(copy)?;
                 self.indices.insert((request, filter), self.textures.len());
                 let source = self.sources.0.entry(request.image);
-                let source = source.or_insert_with(|| Source { name: name.clone(), textures: Vec::new() });
+                let source = source.or_insert_with(|| UsedImage { name: name.clone(), textures: Vec::new() });
                 source.textures.push(self.textures.len());
                 self.textures.push(texture);
             }
@@ -87,38 +260,51 @@ impl TextureTable {
         self.indices.iter().filter(|((request, _), _)| is_shrunk(&request.image)).map(|(_, &index)| index).collect()
     }
 
-    pub fn into_list(self) -> Listed {
+    pub fn into_list(self) -> FinishedTextures {
         let filters = self.indices.iter().filter_map(|(&(_, filter), &index)| Some((index, filter?))).collect();
-        Listed { textures: self.textures, filters, sources: self.sources }
+        FinishedTextures { textures: self.textures, filters, sources: self.sources }
     }
 }
 
-pub(super) struct Listed {
+pub(super) struct FinishedTextures {
     pub textures: Vec<Texture>,
     /// The filter of each texture that has one declared.
-    pub filters: HashMap<usize, Filter>,
-    pub sources: Sources,
+    pub filters: HashMap<usize, MagFilter>,
+    pub sources: UsedImages,
 }
 
 /// Which textures were made of each image.
 #[derive(Default)]
-pub(super) struct Sources(BTreeMap<ImageId, Source>);
+pub(super) struct UsedImages(BTreeMap<ImageId, UsedImage>);
 
-struct Source {
+struct UsedImage {
     name: String,
     textures: Vec<usize>,
 }
 
-impl Sources {
-    /// The largest first.
-    pub fn costs(self, textures: &[Texture]) -> Vec<ImageCost> {
-        let cost = |source: Source| {
+impl UsedImages {
+    /// What each image costs, the largest first. `undrawn` is what each named image would cost if nothing was made of it.
+    pub fn costs(self, textures: &[Texture], mut undrawn: BTreeMap<ImageId, ImageCost>) -> Vec<ImageCost> {
+        undrawn.retain(|image, _| !self.0.contains_key(image));
+        let cost = |source: UsedImage| {
             let UVec2 { x: width, y: height } = textures[source.textures[0]].size;
             let bytes = source.textures.iter().map(|&texture| textures[texture].device_bytes()).sum();
             ImageCost { file: source.name, width, height, bytes }
         };
-        let mut costs: Vec<ImageCost> = self.0.into_values().map(cost).collect();
+        let mut costs: Vec<ImageCost> = self.0.into_values().map(cost).chain(undrawn.into_values()).collect();
         costs.sort_by(|a, b| b.bytes.cmp(&a.bytes).then_with(|| a.file.cmp(&b.file)));
         costs
     }
+}
+
+/// What each image would take as one texture of four bytes a texel, with mipmaps.
+pub(super) fn plain_costs(images: &Images, named: Vec<NamedImage>) -> BTreeMap<ImageId, ImageCost> {
+    let cost = |NamedImage { id, name }| {
+        let size = images.size(id)?.max(UVec2::ONE);
+        let mips = (0..=size.max_element().ilog2()).map(|mip| (size >> mip).max(UVec2::ONE));
+        let texels: f64 = mips.map(|mip| mip.as_dvec2().element_product()).sum();
+        // The limit keeps any sum of them from overflowing.
+        Some((id, ImageCost { file: name, width: size.x, height: size.y, bytes: (4.0 * texels).min(1e12) as usize }))
+    };
+    named.into_iter().rev().filter_map(cost).collect()
 }

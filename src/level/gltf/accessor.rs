@@ -11,7 +11,7 @@ const MOST_ZEROS: usize = 1 << 22;
 const ZEROS: [u8; 64] = [0; 64];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Component {
+enum ComponentType {
     I8,
     U8,
     I16,
@@ -20,7 +20,7 @@ enum Component {
     F32,
 }
 
-impl Component {
+impl ComponentType {
     fn of(json: Json) -> Result<Self, Flaw> {
         Ok(match json.need::<usize>("componentType")? {
             5120 => Self::I8,
@@ -75,7 +75,7 @@ impl Component {
 
 pub(super) struct Accessor<'a> {
     pub count: usize,
-    component: Component,
+    component: ComponentType,
     /// The components in an element.
     width: usize,
     /// What each component is divided by, if it is normalised.
@@ -94,7 +94,7 @@ struct Replacement<'a> {
 impl<'a> Accessor<'a> {
     /// Opens an entry of `accessors`, whose elements must have one of `widths` components.
     pub fn open(json: Json, widths: RangeInclusive<usize>, buffers: &'a Buffers) -> Result<Self, Flaw> {
-        let (count, component, width) = (json.need("count")?, Component::of(json)?, width(json, widths)?);
+        let (count, component, width) = (json.need("count")?, ComponentType::of(json)?, width(json, widths)?);
         let size = width * component.bytes();
         let (bytes, stride) = match json.follow("bufferView", "bufferViews")? {
             Some(view) => {
@@ -117,7 +117,7 @@ impl<'a> Accessor<'a> {
     pub fn open_indices(json: Json, buffers: &'a Buffers) -> Result<Self, Flaw> {
         let indices = Self::open(json, 1..=1, buffers)?;
         match indices.component {
-            Component::F32 => Err(json.flaw("indices cannot be floats")),
+            ComponentType::F32 => Err(json.flaw("indices cannot be floats")),
             _ if !indices.has_data() => Err(json.flaw("the indices have no data")),
             _ => Ok(indices),
         }
@@ -132,7 +132,7 @@ impl<'a> Accessor<'a> {
     ) -> Result<Self, Flaw> {
         let (width, unit) = (width(json, widths)?, unit(json)?.filter(|_| are_integers));
         let bytes = decode(width).into_iter().map(f32::to_le_bytes).collect::<Vec<_>>().into_flattened();
-        let (component, stride) = (Component::F32, width * size_of::<f32>());
+        let (component, stride) = (ComponentType::F32, width * size_of::<f32>());
         Ok(Self {
             count: bytes.len() / stride,
             component,
@@ -194,7 +194,7 @@ fn width(json: Json, widths: RangeInclusive<usize>) -> Result<usize, Flaw> {
 }
 
 fn unit(json: Json) -> Result<Option<f32>, Flaw> {
-    Ok(if json.get_or("normalized", false)? { Component::of(json)?.unit() } else { None })
+    Ok(if json.get_or("normalized", false)? { ComponentType::of(json)?.unit() } else { None })
 }
 
 /// The bytes from the first element to the last, in the view and at the offset that `json` names.
@@ -209,7 +209,7 @@ fn elements<'a>(json: Json, count: usize, size: usize, stride: usize, buffers: &
 }
 
 fn replacements<'a>(sparse: Json, all: usize, size: usize, buffers: &'a Buffers) -> Result<Vec<Replacement<'a>>, Flaw> {
-    let (count, component) = (sparse.need("count")?, Component::of(sparse.child("indices"))?);
+    let (count, component) = (sparse.need("count")?, ComponentType::of(sparse.child("indices"))?);
     let indices = elements(sparse.child("indices"), count, component.bytes(), component.bytes(), buffers)?;
     let values = elements(sparse.child("values"), count, size, size, buffers)?;
     let mut replacements = Vec::new();

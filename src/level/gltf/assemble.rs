@@ -1,16 +1,15 @@
 //! Reading each model once, and copying it into one mesh wherever it is placed.
 
 use super::buffers::Buffers;
-use super::census::{Census, Model, Placement};
-use super::json::Flaw;
-use super::materials::{MaterialId, Materials};
+use super::json::{Flaw, GltfWarnings};
+use super::materials::{GltfMaterials, MaterialId};
+use super::placements::{MeshSize, Model, Placement, Placements};
 use super::primitive::Primitive;
-use super::report::Report;
 use super::shape::Shape;
 use crate::geometry::Aabb;
-use crate::level::import::origin::{self, OriginSurvey};
-use crate::level::import::{ImportedMesh, Run, Smoothing, pack_normal};
-use crate::level::warnings::Fault;
+use crate::level::error::Fault;
+use crate::level::import::{FaceRange, ImportedMesh, Smoothing, pack_normal};
+use crate::level::import::{OriginSamples, origin_near};
 use crate::level::{Attributes, Progress, Stage};
 use glam::{DAffine3, DMat3, DVec3, Mat3};
 use rayon::prelude::*;
@@ -18,14 +17,14 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// A primitive of a model, ready to be placed.
-pub(super) struct Piece {
+pub(super) struct ReadPrimitive {
     shape: Shape,
     bounds: Aabb,
     material: MaterialId,
 }
 
 /// A primitive to be read.
-pub(super) struct Job<'a, 'b> {
+pub(super) struct PrimitiveJob<'a, 'b> {
     model: usize,
     primitive: &'b Primitive<'a>,
     pub material: MaterialId,
@@ -35,38 +34,40 @@ pub(super) struct Job<'a, 'b> {
 pub(super) fn list_jobs<'a, 'b>(
     models: &'b [Model<'a>],
     buffers: &Buffers,
-    materials: &mut Materials,
-    report: &mut Report,
-) -> Vec<Job<'a, 'b>> {
+    materials: &mut GltfMaterials,
+    report: &mut GltfWarnings,
+) -> Vec<PrimitiveJob<'a, 'b>> {
     let mut jobs = Vec::new();
     for (model, Model { mesh, .. }) in models.iter().enumerate() {
-        let job = |primitive| Job { model, primitive, material: materials.of(primitive, buffers, report) };
+        let job = |primitive| PrimitiveJob { model, primitive, material: materials.of(primitive, buffers, report) };
         jobs.extend(mesh.primitives.iter().map(job));
     }
     jobs
 }
 
-/// The pieces of each model.
+/// The read_primitives of each model.
 pub(super) fn read_models<'a>(
     models: &[Model<'a>],
-    jobs: Vec<Job<'a, '_>>,
+    jobs: Vec<PrimitiveJob<'a, '_>>,
     buffers: &'a Buffers,
-    materials: &Materials,
-    report: &mut Report,
+    materials: &GltfMaterials,
+    report: &mut GltfWarnings,
     progress: Progress,
-) -> Vec<Vec<Piece>> {
+) -> Vec<Vec<ReadPrimitive>> {
     let done = AtomicUsize::new(0);
-    let read = |job: &Job<'a, '_>| {
+    let read = |job: &PrimitiveJob<'a, '_>| {
         progress(Stage::Parse, done.fetch_add(1, Ordering::Relaxed) as f32 / jobs.len() as f32);
-        let streams = job.primitive.open(buffers)?;
-        let (mut shape, used) = Shape::read(&streams, materials.uv_source(job.material))?;
-        models[job.model].pose.apply(&mut shape, &used, &streams)?;
+        let data = job.primitive.open(buffers)?;
+        let (mut shape, used) = Shape::read(&data, materials.uv_source(job.material))?;
+        if let Err(flaw) = models[job.model].pose.apply(&mut shape, &used, &data) {
+            job.primitive.json.note(format_args!("{} is not wholly posed: {flaw}", job.primitive.place()));
+        }
         Ok(shape)
     };
     let shapes: Vec<Result<Shape, Flaw>> = jobs.par_iter().map(read).collect();
 
-    let mut pieces: Vec<Vec<Piece>> = models.iter().map(|_| Vec::new()).collect();
-    for (Job { model, primitive, material }, shape) in jobs.into_iter().zip(shapes) {
+    let mut read_primitives: Vec<Vec<ReadPrimitive>> = models.iter().map(|_| Vec::new()).collect();
+    for (PrimitiveJob { model, primitive, material }, shape) in jobs.into_iter().zip(shapes) {
         match shape {
             Ok(mut shape) => {
                 if let dropped @ 1.. = shape.drop_unusable() {
@@ -74,40 +75,41 @@ pub(super) fn read_models<'a>(
                     report.lose(Fault::BrokenEntry, &format!("part of {}", primitive.place()), &flaw);
                 }
                 if !shape.triangles.is_empty() {
-                    pieces[model].push(Piece { bounds: shape.bounds(), shape, material });
+                    read_primitives[model].push(ReadPrimitive { bounds: shape.bounds(), shape, material });
                 }
             }
             Err(flaw) => report.lose(Fault::BrokenEntry, &primitive.place(), &flaw),
         }
     }
-    pieces
+    read_primitives
 }
 
 /// The material of each run is a [`MaterialId`].
 pub(super) fn place_models(
-    census: &Census,
-    models: &[Vec<Piece>],
-    materials: &Materials,
-    report: &mut Report,
-) -> ImportedMesh {
-    let placed =
-        || census.placements.iter().flat_map(|place| models[place.model].iter().map(move |piece| (place, piece)));
-    let total = |size: fn(&Shape) -> usize| placed().map(|(at, piece)| at.instances.count * size(&piece.shape)).sum();
-    let vertex_count = total(|shape| shape.vertices.len());
+    placements: &Placements,
+    models: &[Vec<ReadPrimitive>],
+    materials: &GltfMaterials,
+    report: &mut GltfWarnings,
+) -> Result<ImportedMesh, Flaw> {
+    let placed = || placements.all.iter().flat_map(|place| models[place.model].iter().map(move |read| (place, read)));
+    let total = |size: fn(&Shape) -> usize| placed().map(|(at, read)| at.instances.count * size(&read.shape)).sum();
+    let (vertex_count, triangle_count) = (total(|shape| shape.vertices.len()), total(|shape| shape.triangles.len()));
+    // A Draco stream may hold more than was counted.
+    MeshSize { triangles: triangle_count, vertices: vertex_count }.check_room(MeshSize::default())?;
     let mut mesh = ImportedMesh {
         origin: choose_origin(placed(), vertex_count),
         positions: Vec::with_capacity(vertex_count),
         attributes: Vec::with_capacity(vertex_count),
-        triangles: Vec::with_capacity(total(|shape| shape.triangles.len())),
+        triangles: Vec::with_capacity(triangle_count),
         ..ImportedMesh::default()
     };
     let (mut objects, to_level) = (HashMap::new(), DAffine3::from_translation(-mesh.origin));
-    for (placement, piece) in placed() {
+    for (placement, read) in placed() {
         let (first_triangle, mut is_whole) = (mesh.triangles.len() as u32, true);
         for transform in transforms(placement).map(|world| to_level * world) {
             let is_finite = |corner: glam::Vec3| transform.transform_point3(corner.as_dvec3()).as_vec3().is_finite();
-            if piece.bounds.corners().into_iter().all(is_finite) {
-                append(&mut mesh, &piece.shape, &transform);
+            if read.bounds.corners().into_iter().all(is_finite) {
+                append(&mut mesh, &read.shape, &transform);
             } else {
                 is_whole = false;
             }
@@ -123,11 +125,11 @@ pub(super) fn place_models(
                 mesh.objects.len() as u32 - 1
             });
             // glTF asks for flat normals where there are none. Unlit, those would only multiply the vertices.
-            let smoothing = if materials.is_unlit(piece.material) { Smoothing::Group(0) } else { Smoothing::Off };
-            mesh.runs.push(Run { first_triangle, material: piece.material.0, object, smoothing });
+            let smoothing = if materials.is_unlit(read.material) { Smoothing::Group(0) } else { Smoothing::Off };
+            mesh.runs.push(FaceRange { first_triangle, material: read.material.0, object, smoothing });
         }
     }
-    mesh
+    Ok(mesh)
 }
 
 /// From each instance's space to the file's.
@@ -136,17 +138,20 @@ fn transforms(placement: &Placement) -> impl Iterator<Item = DAffine3> {
 }
 
 /// As for an OBJ file: near the first vertex, unless most lie far from that.
-fn choose_origin<'a>(placed: impl Iterator<Item = (&'a Placement<'a>, &'a Piece)>, vertex_count: usize) -> DVec3 {
+fn choose_origin<'a>(
+    placed: impl Iterator<Item = (&'a Placement<'a>, &'a ReadPrimitive)>,
+    vertex_count: usize,
+) -> DVec3 {
     const SAMPLES: usize = 1024;
     let stride = vertex_count.div_ceil(SAMPLES).max(1);
-    let (mut survey, mut first, mut skip) = (OriginSurvey::default(), None, 0);
-    for (placement, Piece { shape, .. }) in placed {
+    let (mut samples, mut first, mut skip) = (OriginSamples::default(), None, 0);
+    for (placement, ReadPrimitive { shape, .. }) in placed {
         for world in transforms(placement) {
             while let Some(vertex) = shape.vertices.get(skip) {
                 let position = world.transform_point3(vertex.position.as_dvec3());
                 if position.as_vec3().is_finite() {
-                    first.get_or_insert(origin::near(position));
-                    survey.add(position);
+                    first.get_or_insert(origin_near(position));
+                    samples.add(position);
                 }
                 skip += stride;
             }
@@ -154,7 +159,7 @@ fn choose_origin<'a>(placed: impl Iterator<Item = (&'a Placement<'a>, &'a Piece)
         }
     }
     let first = first.unwrap_or_default();
-    survey.better_than(first).unwrap_or(first)
+    samples.better_than(first).unwrap_or(first)
 }
 
 fn append(mesh: &mut ImportedMesh, shape: &Shape, transform: &DAffine3) {

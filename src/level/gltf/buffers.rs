@@ -1,24 +1,28 @@
-//! Buffers and their views. Each is read or decompressed when it is first used, and only once.
+//! Buffers and their views, and what a URI stands for. Each is read or decompressed when it is first used, and only
+//! once. Nothing is ever fetched.
 
-use super::container::Binary;
-use super::json::{Flaw, Json};
-use super::meshopt_view;
-use super::uri::{Resolver, Resource};
 use crate::level::FileSource;
-use crate::level::paths::Extension;
-use crate::level::text::{LFS_POINTER, is_lfs_pointer};
+use crate::level::gltf::container::Binary;
+use crate::level::gltf::json::{Flaw, Json};
+use crate::level::paths::{Extension, Finder, folder_of};
+use crate::level::text::{LFS_POINTER, excerpt, is_lfs_pointer};
+use bytemuck::{cast_slice, cast_slice_mut};
+use data_url::DataUrl;
+use meshopt::ffi;
+use percent_encoding::percent_decode_str;
+use std::borrow::Cow;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub(super) struct Buffers {
     files: Arc<dyn FileSource>,
-    buffers: Vec<Result<Buffer, Flaw>>,
+    buffers: Vec<Result<BufferSource, Flaw>>,
     /// By buffer view.
-    decompressed: Vec<OnceLock<Result<meshopt_view::Decoded, Flaw>>>,
+    decompressed: Vec<OnceLock<Result<Decompressed, Flaw>>>,
 }
 
-enum Buffer {
+enum BufferSource {
     Chunk(Binary),
     Embedded(Vec<u8>),
     File(PathBuf, OnceLock<Result<Vec<u8>, Flaw>>),
@@ -28,10 +32,10 @@ impl Buffers {
     pub fn new(root: Json, mut binary: Option<Binary>, resolver: &mut Resolver) -> Self {
         let locate = |buffer: Json| match buffer.get("uri")? {
             Some(uri) => Ok(match resolver.resolve(uri, Extension::AsNamed).map_err(|cause| buffer.flaw(cause))? {
-                Resource::Embedded(bytes) => Buffer::Embedded(bytes),
-                Resource::File(path) => Buffer::File(path, OnceLock::new()),
+                Resource::Embedded(bytes) => BufferSource::Embedded(bytes),
+                Resource::File(path) => BufferSource::File(path, OnceLock::new()),
             }),
-            None => (binary.take_if(|_| buffer.index() == 0).map(Buffer::Chunk))
+            None => (binary.take_if(|_| buffer.index() == 0).map(BufferSource::Chunk))
                 .ok_or_else(|| buffer.flaw("there is no 'uri', and no binary chunk stands for it")),
         };
         Self {
@@ -43,7 +47,8 @@ impl Buffers {
 
     /// The buffers that are files of their own.
     pub fn files(&self) -> Vec<PathBuf> {
-        let path = |buffer: &Buffer| if let Buffer::File(path, _) = buffer { Some(path.clone()) } else { None };
+        let path =
+            |buffer: &BufferSource| if let BufferSource::File(path, _) = buffer { Some(path.clone()) } else { None };
         self.buffers.iter().flatten().filter_map(path).collect()
     }
 
@@ -58,7 +63,7 @@ impl Buffers {
         else {
             return self.slice(view);
         };
-        let decode = || meshopt_view::decode(compression, self.slice(compression)?);
+        let decode = || decode_meshopt(compression, self.slice(compression)?);
         self.decompressed[view.index()].get_or_init(decode).as_ref().map(|decoded| decoded.bytes()).map_err(Flaw::clone)
     }
 
@@ -75,9 +80,9 @@ impl Buffers {
 
     fn buffer(&self, buffer: Json) -> Result<&[u8], Flaw> {
         match self.buffers[buffer.index()].as_ref().map_err(Flaw::clone)? {
-            Buffer::Chunk(Binary { file, chunk }) => Ok(&file[chunk.clone()]),
-            Buffer::Embedded(bytes) => Ok(bytes),
-            Buffer::File(path, contents) => {
+            BufferSource::Chunk(Binary { file, chunk }) => Ok(&file[chunk.clone()]),
+            BufferSource::Embedded(bytes) => Ok(bytes),
+            BufferSource::File(path, contents) => {
                 let failed = |error| buffer.flaw(format_args!("{}: {error}", path.display()));
                 let read = || read_file(&*self.files, path).map_err(failed);
                 contents.get_or_init(read).as_deref().map_err(Flaw::clone)
@@ -95,4 +100,92 @@ pub(super) fn read_file(files: &dyn FileSource, path: &Path) -> io::Result<Vec<u
     bytes.try_reserve_exact(length as usize).map_err(|_| io::Error::other("there is not enough memory to read it"))?;
     file.take(length).read_to_end(&mut bytes)?;
     if is_lfs_pointer(&bytes) { Err(io::Error::other(LFS_POINTER)) } else { Ok(bytes) }
+}
+
+/// No stream is denser than this: a block of 256 equal words takes one byte.
+const BEST_RATIO: usize = 1024;
+
+struct Decompressed {
+    /// Words, for the alignment that the decoders and the filters need.
+    words: Vec<u32>,
+    length: usize,
+}
+
+impl Decompressed {
+    pub fn bytes(&self) -> &[u8] {
+        &cast_slice(&self.words)[..self.length]
+    }
+}
+
+/// A buffer view that is compressed by `EXT_meshopt_compression` or `KHR_meshopt_compression`.
+fn decode_meshopt(compression: Json, encoded: &[u8]) -> Result<Decompressed, Flaw> {
+    let (count, stride): (usize, usize) = (compression.need("count")?, compression.need("byteStride")?);
+    // The crate's safe functions want the stride at compile time.
+    let decoder = match (compression.need("mode")?, stride) {
+        ("ATTRIBUTES", 4..=256) if stride.is_multiple_of(4) => ffi::meshopt_decodeVertexBuffer,
+        ("TRIANGLES", 2 | 4) if count.is_multiple_of(3) => ffi::meshopt_decodeIndexBuffer,
+        ("INDICES", 2 | 4) => ffi::meshopt_decodeIndexSequence,
+        _ => return Err(compression.flaw("meshopt's 'mode', 'byteStride' and 'count' do not go together")),
+    };
+    let length = count.saturating_mul(stride);
+    if length / BEST_RATIO > encoded.len() {
+        return Err(compression.flaw(format_args!("{} bytes cannot hold {count} elements", encoded.len())));
+    }
+    let mut words = Vec::new();
+    words.try_reserve_exact(length.div_ceil(4)).map_err(|_| compression.flaw("there is not enough memory"))?;
+    words.resize(length.div_ceil(4), 0_u32);
+    // SAFETY: `words` is aligned and holds `count` elements of `stride` bytes, and the match above checked all that
+    // each decoder asserts of those two. The decoders check every read against the length of `encoded`.
+    let status = unsafe { decoder(words.as_mut_ptr().cast(), count, stride, encoded.as_ptr(), encoded.len()) };
+    if status != 0 {
+        return Err(compression.flaw("the meshopt data is broken"));
+    }
+    match (compression.get_or("filter", "NONE")?, stride) {
+        ("NONE", _) => {}
+        ("OCTAHEDRAL", 4) => meshopt::decode_filter_oct::<i8>(cast_slice_mut(&mut words)),
+        ("OCTAHEDRAL", 8) => meshopt::decode_filter_oct::<i16>(cast_slice_mut(&mut words)),
+        ("QUATERNION", 8) => meshopt::decode_filter_quat(cast_slice_mut(&mut words)),
+        ("EXPONENTIAL", _) => meshopt::decode_filter_exp::<1>(cast_slice_mut(&mut words)),
+        ("COLOR", 4) => meshopt::decode_filter_color::<u8>(cast_slice_mut(&mut words)),
+        ("COLOR", 8) => meshopt::decode_filter_color::<u16>(cast_slice_mut(&mut words)),
+        _ => return Err(compression.flaw("meshopt's 'filter' is unknown, or does not go with its 'byteStride'")),
+    }
+    Ok(Decompressed { words, length })
+}
+
+pub(super) enum Resource {
+    Embedded(Vec<u8>),
+    File(PathBuf),
+}
+
+pub(super) struct Resolver<'a> {
+    pub finder: Finder,
+    folder: &'a Path,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(source: Arc<dyn FileSource>, level: &'a Path) -> Self {
+        Self { finder: Finder::new(source), folder: folder_of(level) }
+    }
+
+    /// Files are looked for as an MTL's are, which tries only the end of a network address, and here.
+    pub fn resolve(&mut self, uri: &str, extension: Extension) -> Result<Resource, String> {
+        if let Ok(data) = DataUrl::process(uri) {
+            let decoded = data.decode_to_vec().map_err(|error| format!("its embedded data is broken: {error}"))?;
+            return Ok(Resource::Embedded(decoded.0));
+        }
+        // Not every exporter escapes a name that has a % of its own.
+        let spellings: [Cow<[u8]>; 2] = [percent_decode_str(uri).into(), uri.as_bytes().into()];
+        let found = spellings.iter().find_map(|name| self.finder.find(name, &[self.folder], extension));
+        found.map(Resource::File).ok_or_else(|| {
+            let is_remote = uri.starts_with("//") || (uri.contains("://") && !uri.starts_with("file:///"));
+            let cause = if is_remote { "is on a network, and is never fetched" } else { "was not found" };
+            format!("'{}' {cause}", excerpt(&spellings[0]))
+        })
+    }
+}
+
+/// The file that a URI names, to show to people.
+pub(super) fn uri_file_name(uri: &str) -> Option<String> {
+    DataUrl::process(uri).is_err().then(|| percent_decode_str(uri).decode_utf8_lossy().into())
 }

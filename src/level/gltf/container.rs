@@ -1,8 +1,11 @@
-//! A `.gltf` or `.glb` file's bytes to its JSON and its binary chunk.
+//! A `.gltf` or `.glb` file's bytes to its JSON and its binary chunk, and whether this reader can take it.
 
-use super::json::Flaw;
+use super::json::GltfWarnings;
+use crate::level::error::Fault;
 use crate::level::format::GLB_MAGIC;
+use crate::level::gltf::json::{Flaw, Json};
 use crate::level::limits::has_room;
+use crate::level::text::excerpt;
 use serde_json::Value;
 use std::ops::Range;
 
@@ -23,7 +26,7 @@ pub(super) struct Binary {
     pub chunk: Range<usize>,
 }
 
-struct Chunk {
+struct GlbChunk {
     kind: [u8; 4],
     /// As declared, so it may end past the file.
     bytes: Range<usize>,
@@ -56,10 +59,10 @@ fn word(file: &[u8], at: usize) -> Option<[u8; 4]> {
     file.get(at..)?.first_chunk().copied()
 }
 
-fn chunk_at(file: &[u8], at: usize) -> Option<Chunk> {
+fn chunk_at(file: &[u8], at: usize) -> Option<GlbChunk> {
     let (length, kind) = (u32::from_le_bytes(word(file, at)?), word(file, at + 4)?);
     let start = at + CHUNK_HEADER_BYTES;
-    Some(Chunk { kind, bytes: start..start.saturating_add(length as usize) })
+    Some(GlbChunk { kind, bytes: start..start.saturating_add(length as usize) })
 }
 
 fn parse(bytes: &[u8]) -> Result<Value, Flaw> {
@@ -70,4 +73,52 @@ fn parse(bytes: &[u8]) -> Result<Value, Flaw> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     // Some exporters pad the chunk with zeros in place of spaces. The parser refuses deep nesting itself.
     serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| Flaw(format!("the JSON is broken: {error}")))
+}
+
+/// The extensions that are read, or that change nothing in a still picture.
+const KNOWN: [&str; 18] = [
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_animation_pointer",
+    "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_node_visibility",
+    "KHR_texture_basisu",
+    "KHR_texture_transform",
+    "KHR_xmp_json_ld",
+    "MSFT_texture_dds",
+];
+/// An extension is named `VENDOR_scope_feature`. With these scopes, the geometry is right without it.
+const MATERIAL_SCOPES: [&str; 6] = ["materials", "material", "texture", "textures", "technique", "techniques"];
+
+/// Fails if a file asks for more than this reader has: a newer version, or an extension that its geometry needs.
+pub(super) fn check_requirements(root: Json, report: &mut GltfWarnings) -> Result<(), Flaw> {
+    let asset = root.object("asset").ok_or_else(|| root.flaw("this is JSON but not glTF, as it has no 'asset'"))?;
+    let version: &str = asset.need("version")?;
+    if version.split('.').next() != Some("2") {
+        return Err(root.flaw(format_args!("this is glTF {}; export it as glTF 2.0", excerpt(version.as_bytes()))));
+    }
+    if let Some(least) = asset.get::<&str>("minVersion")?.filter(|&least| least != "2.0") {
+        let least = excerpt(least.as_bytes());
+        return Err(root.flaw(format_args!("it needs a reader of glTF {least}; export it as glTF 2.0")));
+    }
+    for name in root.get_or::<Vec<&str>>("extensionsRequired", Vec::new())? {
+        if KNOWN.contains(&name) {
+            continue;
+        }
+        let needs = format!("it requires the extension {}, which abtview lacks", excerpt(name.as_bytes()));
+        if !name.split('_').nth(1).is_some_and(|scope| MATERIAL_SCOPES.contains(&scope)) {
+            return Err(root.flaw(format_args!("{needs}; export it without that")));
+        }
+        report.warn(Fault::UnknownExtension, format_args!("{needs}; its materials are drawn without that"));
+    }
+    Ok(())
 }

@@ -1,7 +1,13 @@
-//! Typed reading of the JSON. A value is checked only when it is used, so a mistake costs only what depends on it.
+//! Typed reading of the JSON, and warnings about it. A value is checked only when it is used, so a mistake costs only
+//! what depends on it.
 
+use crate::level::error::{Fault, Warnings};
+use crate::level::import::Place;
 use serde_json::Value;
-use std::fmt;
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// Why a part of the file cannot be used.
 #[derive(Clone, Debug)]
@@ -13,10 +19,36 @@ impl fmt::Display for Flaw {
     }
 }
 
+/// The parsed JSON, and the slips that have been met in it: optional values that could not be used, and were passed over.
+pub(super) struct Document {
+    root: Value,
+    /// For each, whether it has been warned of.
+    slips: Mutex<BTreeMap<String, bool>>,
+}
+
+impl Document {
+    pub fn new(root: Value) -> Self {
+        Self { root, slips: Mutex::default() }
+    }
+
+    pub fn root(&self) -> Json<'_> {
+        Json { document: self, value: &self.root, list: "", index: 0 }
+    }
+
+    /// Warns of the slips that are new.
+    pub fn report_slips(&self, report: &mut GltfWarnings) {
+        for (slip, is_told) in self.slips.lock().unwrap_or_else(PoisonError::into_inner).iter_mut() {
+            if !std::mem::replace(is_told, true) {
+                report.warn(Fault::BrokenEntry, slip);
+            }
+        }
+    }
+}
+
 /// An object of the document. One that is absent reads as empty, which gives every property its default.
 #[derive(Clone, Copy)]
 pub(super) struct Json<'a> {
-    root: &'a Value,
+    document: &'a Document,
     value: &'a Value,
     /// The list whose entry this is, or is inside of. It is empty at the top.
     list: &'static str,
@@ -24,12 +56,8 @@ pub(super) struct Json<'a> {
 }
 
 impl<'a> Json<'a> {
-    pub fn new(root: &'a Value) -> Self {
-        Self { root, value: root, list: "", index: 0 }
-    }
-
     pub fn root(self) -> Self {
-        Self::new(self.root)
+        self.document.root()
     }
 
     /// The place of the entry in its list.
@@ -50,16 +78,52 @@ impl<'a> Json<'a> {
         !self.value[key].is_null()
     }
 
+    /// Whether `key` is a list with something in it.
+    pub fn has_list(self, key: &str) -> bool {
+        self.value[key].as_array().is_some_and(|list| !list.is_empty())
+    }
+
+    /// Notes a slip, to be warned of.
+    pub fn note(self, slip: impl fmt::Display) {
+        self.document.slips.lock().unwrap_or_else(PoisonError::into_inner).entry(slip.to_string()).or_default();
+    }
+
+    fn ignore(self, key: &str, expected: &str) {
+        self.note(self.flaw(format_args!("'{key}' must be {expected}; it is ignored")));
+    }
+
     pub fn child(self, key: &str) -> Self {
-        Self { value: &self.value[key], ..self }
+        self.object(key).unwrap_or(Self { value: &Value::Null, ..self })
     }
 
     pub fn object(self, key: &str) -> Option<Self> {
-        self.value[key].is_object().then(|| self.child(key))
+        let value = &self.value[key];
+        if !value.is_null() && !value.is_object() {
+            self.ignore(key, "an object");
+        }
+        value.is_object().then_some(Self { value, ..self })
     }
 
     pub fn extension(self, name: &str) -> Option<Self> {
-        self.child("extensions").object(name)
+        let extensions = self.child("extensions");
+        if extensions.value.get(name) == Some(&Value::Null) {
+            self.ignore(name, "an object");
+        }
+        extensions.object(name)
+    }
+
+    pub fn extension_or_empty(self, name: &str) -> Self {
+        self.extension(name).unwrap_or(Self { value: &Value::Null, ..self })
+    }
+
+    /// Every reference to a texture in this object, however deep in its extensions.
+    pub fn texture_references(self) -> Vec<Self> {
+        let members = self.value.as_object().into_iter().flatten().filter(|(key, _)| *key != "extras");
+        let references = members.flat_map(|(key, value)| {
+            let member = Self { value, ..self };
+            if key.ends_with("Texture") { vec![member] } else { member.texture_references() }
+        });
+        references.collect()
     }
 
     pub fn name(self) -> Option<&'a str> {
@@ -75,12 +139,29 @@ impl<'a> Json<'a> {
         Ok(self.get(key)?.unwrap_or(default))
     }
 
+    /// A value that the level can do without, so that a wrong one is only a slip.
+    pub fn optional<T: FromJson<'a>>(self, key: &str) -> Option<T> {
+        self.get(key).inspect_err(|_| self.ignore(key, &T::expected())).ok().flatten()
+    }
+
+    /// The same for a colour or a vector. If its length is wrong, the numbers that fit still count.
+    pub fn numbers_or<const N: usize>(self, key: &str, default: [f32; N]) -> [f32; N] {
+        let Some(numbers) = self.optional::<Vec<f32>>(key) else { return default };
+        if numbers.len() != N {
+            self.note(self.flaw(format_args!("'{key}' has {} numbers and not {N}", numbers.len())));
+        }
+        std::array::from_fn(|index| numbers.get(index).copied().unwrap_or(default[index]))
+    }
+
     pub fn need<T: FromJson<'a>>(self, key: &str) -> Result<T, Flaw> {
         self.get(key)?.ok_or_else(|| self.missing(key))
     }
 
     /// The objects in a list that belongs to this entry.
     pub fn children(self, key: &str) -> impl ExactSizeIterator<Item = Self> + use<'a> {
+        if self.has(key) && !self.value[key].is_array() {
+            self.ignore(key, "a list");
+        }
         let values = self.value[key].as_array().map_or(&[][..], Vec::as_slice);
         values.iter().map(move |value| Self { value, ..self })
     }
@@ -189,5 +270,33 @@ impl<'a, T: FromJson<'a>, const N: usize> FromJson<'a> for [T; N] {
 
     fn expected() -> String {
         format!("a list of {N}, with each entry {}", T::expected())
+    }
+}
+
+pub(super) struct GltfWarnings {
+    file: Arc<Path>,
+    pub warnings: Warnings,
+    /// Why a mesh was first left out, which is the error if all are.
+    pub first_loss: Option<String>,
+}
+
+impl GltfWarnings {
+    pub fn new(file: &Path) -> Self {
+        Self { file: file.into(), warnings: Warnings::default(), first_loss: None }
+    }
+
+    pub fn warn(&mut self, fault: Fault, cause: impl Display) {
+        self.warnings.add(fault, &self.file, None, || cause.to_string());
+    }
+
+    /// Warns of geometry that is not drawn.
+    pub fn lose(&mut self, fault: Fault, place: &str, flaw: &Flaw) {
+        self.first_loss.get_or_insert_with(|| format!("{place}: {flaw}"));
+        self.warn(fault, format_args!("{place} is left out: {flaw}"));
+    }
+
+    /// For the warnings that come once the images are decoded.
+    pub fn place(&self, entry: Json) -> Place {
+        Place { file: self.file.clone(), line: None, entry: Some(entry.place()) }
     }
 }

@@ -1,9 +1,13 @@
-//! The default scene's hierarchy, flattened. Transforms are in `f64`, so that a far-off level keeps its detail.
+//! The default scene's nodes, flattened, and the cameras and lights on them. Transforms are in `f64`, so that a far-off
+//! level keeps its detail.
 
-use super::json::{Flaw, Json};
-use super::report::Report;
-use crate::level::warnings::Fault;
-use glam::{DAffine3, DMat4, DQuat, DVec4};
+use super::json::GltfWarnings;
+use crate::level::error::Fault;
+use crate::level::gltf::json::{Flaw, Json};
+use crate::level::model::{LightsAndCameras, PunctualKind, PunctualLight};
+use crate::level::{SavedView, limits};
+use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4, Vec3};
+use std::collections::HashMap;
 
 /// A node may have only one parent. Some exporters share nodes all the same, and that is drawn, but a chain of
 /// shared nodes doubles at every step.
@@ -11,7 +15,7 @@ const MOST_REPEATS: usize = 1 << 16;
 
 /// A node where the scene puts it.
 #[derive(Clone, Copy)]
-pub(super) struct Node<'a> {
+pub(super) struct SceneNode<'a> {
     pub json: Json<'a>,
     pub world: DAffine3,
     pub is_visible: bool,
@@ -19,27 +23,27 @@ pub(super) struct Node<'a> {
     pub group: Option<&'a str>,
 }
 
-pub(super) struct Hierarchy<'a> {
+pub(super) struct SceneGraph<'a> {
     /// Parents before their children, in the order of the file.
-    pub nodes: Vec<Node<'a>>,
+    pub nodes: Vec<SceneNode<'a>>,
     /// For each of the file's nodes, its first place in `nodes`.
     places: Vec<Option<usize>>,
 }
 
 /// A node whose children are being visited, or the scene.
 struct Branch<'a> {
-    parent: Node<'a>,
+    parent: SceneNode<'a>,
     children: std::vec::IntoIter<usize>,
 }
 
-impl<'a> Hierarchy<'a> {
+impl<'a> SceneGraph<'a> {
     /// There is no recursion, so no depth is too great.
-    pub fn walk(root: Json<'a>, report: &mut Report) -> Result<Self, Flaw> {
+    pub fn walk(root: Json<'a>, report: &mut GltfWarnings) -> Result<Self, Flaw> {
         let scene = root.follow("scene", "scenes")?.or(root.entry("scenes", 0));
         let scene = scene.ok_or_else(|| root.flaw("it has no scene, so there is nothing to draw"))?;
         let count = root.entries("nodes").len();
-        let (mut hierarchy, mut is_above) = (Self { nodes: Vec::new(), places: vec![None; count] }, vec![false; count]);
-        let top = Node { json: scene, world: DAffine3::IDENTITY, is_visible: true, group: None };
+        let (mut graph, mut is_above) = (Self { nodes: Vec::new(), places: vec![None; count] }, vec![false; count]);
+        let top = SceneNode { json: scene, world: DAffine3::IDENTITY, is_visible: true, group: None };
         let mut stack = vec![Branch { parent: top, children: scene.get_or("nodes", Vec::new())?.into_iter() }];
         let mut visits = 0;
         while let Some(Branch { parent, children }) = stack.last_mut() {
@@ -59,17 +63,17 @@ impl<'a> Hierarchy<'a> {
                 return Err(Flaw(format!("nodes that have several parents repeat more than {MOST_REPEATS} times")));
             }
             let group = parent.json.name().filter(|_| stack.len() > 1).or(parent.group);
-            match enter(Node { group, ..parent }, index) {
+            match enter(SceneNode { group, ..parent }, index) {
                 Ok(level) => {
                     is_above[index] = true;
-                    hierarchy.places[index].get_or_insert(hierarchy.nodes.len());
-                    hierarchy.nodes.push(level.parent);
+                    graph.places[index].get_or_insert(graph.nodes.len());
+                    graph.nodes.push(level.parent);
                     stack.push(level);
                 }
                 Err(flaw) => report.lose(Fault::BrokenEntry, &format!("nodes[{index}]"), &flaw),
             }
         }
-        Ok(hierarchy)
+        Ok(graph)
     }
 
     /// `None` for a node that is not in the scene.
@@ -78,9 +82,9 @@ impl<'a> Hierarchy<'a> {
     }
 }
 
-fn enter(parent: Node, index: usize) -> Result<Branch, Flaw> {
+fn enter(parent: SceneNode, index: usize) -> Result<Branch, Flaw> {
     let json = parent.json.refer("nodes", index)?;
-    let is_shown = json.extension("KHR_node_visibility").map_or(Ok(true), |json| json.get_or("visible", true))?;
+    let is_shown = json.extension_or_empty("KHR_node_visibility").optional("visible").unwrap_or(true);
     let local = match json.get("matrix")? {
         Some(columns) => DAffine3::from_mat4(DMat4::from_cols_array(&columns)),
         None => transform(
@@ -90,7 +94,7 @@ fn enter(parent: Node, index: usize) -> Result<Branch, Flaw> {
         ),
     };
     Ok(Branch {
-        parent: Node { json, world: parent.world * local, is_visible: parent.is_visible && is_shown, ..parent },
+        parent: SceneNode { json, world: parent.world * local, is_visible: parent.is_visible && is_shown, ..parent },
         children: json.get_or("children", Vec::new())?.into_iter(),
     })
 }
@@ -99,4 +103,80 @@ fn enter(parent: Node, index: usize) -> Result<Branch, Flaw> {
 pub(super) fn transform(translation: [f64; 3], rotation: [f64; 4], scale: [f64; 3]) -> DAffine3 {
     let rotation = DQuat::from_vec4(DVec4::from(rotation).normalize_or(DVec4::W));
     DAffine3::from_scale_rotation_translation(scale.into(), rotation, translation.into())
+}
+
+const LIGHTS: &str = "KHR_lights_punctual";
+
+/// The scene's cameras and its `KHR_lights_punctual` lights. Both point along their node's −Z.
+pub(super) fn lights_and_cameras(graph: &SceneGraph, report: &mut GltfWarnings) -> Result<LightsAndCameras, Flaw> {
+    let (mut authored, mut repeats) = (LightsAndCameras::default(), HashMap::new());
+    for node in &graph.nodes {
+        let mut warn = |what, flaw| {
+            report.warn(Fault::BrokenEntry, format_args!("the {what} of {} is left out: {flaw}", node.json.place()));
+        };
+        match camera(node) {
+            Ok(view) => {
+                authored.cameras.extend(view.map(|view| SavedView { name: unique(&view.name, &mut repeats), ..view }))
+            }
+            Err(flaw) => warn("camera", flaw),
+        }
+        match light(node) {
+            Ok(light) => authored.lights.extend(light),
+            Err(flaw) => warn("light", flaw),
+        }
+    }
+    if authored.lights.len() > limits::LIGHTS {
+        return Err(Flaw(format!("there are more lights than the limit of {}", limits::LIGHTS)));
+    }
+    Ok(authored)
+}
+
+fn camera(node: &SceneNode) -> Result<Option<SavedView>, Flaw> {
+    let Some(json) = node.json.follow("camera", "cameras")? else { return Ok(None) };
+    // Older Blenders hang the camera on a node of their own, below the one that the user named.
+    let name = node.json.name().map(|name| name.strip_suffix("_Orientation").unwrap_or(name)).or(json.name());
+    let name = name.map_or_else(|| format!("camera-{}", json.index()), String::from);
+    let eye = position(node)?;
+    // Far enough for the two to differ wherever they are.
+    let target = eye + forward(node)? * (eye.length() * 1e-9).max(1.0);
+    Ok(Some(SavedView { name, eye, target }))
+}
+
+/// `None` also for a light that is hidden or dark.
+fn light(node: &SceneNode) -> Result<Option<PunctualLight>, Flaw> {
+    let Some(reference) = node.json.extension(LIGHTS).filter(|_| node.is_visible) else { return Ok(None) };
+    let index = reference.need("light")?;
+    let json = node.json.root().extension(LIGHTS).and_then(|extension| extension.entry("lights", index));
+    let json = json.ok_or_else(|| Flaw(format!("lights[{index}] does not exist")))?;
+    let range = json.optional::<f32>("range").filter(|&range| range > 0.0);
+    let kind = match json.need("type")? {
+        "point" => PunctualKind::Point { position: position(node)?, range },
+        "spot" => PunctualKind::Spot { position: position(node)?, range, direction: forward(node)?.as_vec3() },
+        "directional" => PunctualKind::Sun { direction: forward(node)?.as_vec3() },
+        _ => return Err(json.flaw("'type' must be point, spot or directional")),
+    };
+    let color = Vec3::from(json.numbers_or("color", [1.0; 3])).clamp(Vec3::ZERO, Vec3::ONE);
+    let intensity = json.optional("intensity").unwrap_or(1.0);
+    Ok((intensity > 0.0 && color != Vec3::ZERO).then_some(PunctualLight { kind, color, intensity }))
+}
+
+fn position(node: &SceneNode) -> Result<DVec3, Flaw> {
+    let position = Some(node.world.translation).filter(|position| position.as_vec3().is_finite());
+    position.ok_or_else(|| Flaw("its transform takes it to NaN or infinity".into()))
+}
+
+fn forward(node: &SceneNode) -> Result<DVec3, Flaw> {
+    (-node.world.matrix3.z_axis).try_normalize().ok_or_else(|| Flaw("its transform gives it no direction".into()))
+}
+
+/// `door`, then `door-2`. `repeats` holds the last number that each name has had.
+fn unique(wanted: &str, repeats: &mut HashMap<String, usize>) -> String {
+    let (mut name, mut number) = (wanted.to_owned(), repeats.get(wanted).copied().unwrap_or(1));
+    while repeats.contains_key(&name) {
+        number += 1;
+        name = format!("{wanted}-{number}");
+    }
+    repeats.insert(name.clone(), 1);
+    repeats.insert(wanted.into(), number);
+    name
 }

@@ -1,13 +1,17 @@
-//! A primitive, read: triangles on the vertices that they use, in the mesh's own space.
+//! A primitive once it is read: triangles on the vertices that they use, in the mesh's own space and in its rest pose.
+//! Nothing is animated.
 
-use super::json::Flaw;
-use super::primitive::Streams;
-use super::uv::UvSource;
+use super::textures::UvSource;
 use crate::geometry::Aabb;
-use glam::{Vec2, Vec3};
+use crate::level::gltf::accessor::Accessor;
+use crate::level::gltf::buffers::Buffers;
+use crate::level::gltf::json::{Flaw, Json};
+use crate::level::gltf::nodes::SceneGraph;
+use crate::level::gltf::primitive::{PrimitiveData, reaching};
+use glam::{DAffine3, DVec3, Mat3, Mat4, Vec2, Vec3};
 
 #[derive(Clone, Copy)]
-pub(super) struct Vertex {
+pub(super) struct ShapeVertex {
     pub position: Vec3,
     /// Zero if the file has none.
     pub normal: Vec3,
@@ -16,31 +20,39 @@ pub(super) struct Vertex {
 }
 
 pub(super) struct Shape {
-    pub vertices: Vec<Vertex>,
+    pub vertices: Vec<ShapeVertex>,
     pub triangles: Vec<[u32; 3]>,
 }
 
 /// Which of the accessors' elements a shape's vertices are. Primitives may share accessors that are far longer.
-pub(super) struct Used {
+pub(super) struct UsedElements {
     pub elements: Vec<u32>,
     pub last: u32,
 }
 
 impl Shape {
-    pub fn read(streams: &Streams, uv_source: Option<UvSource>) -> Result<(Self, Used), Flaw> {
-        let mut triangles = streams.triangles()?;
+    pub fn read(data: &PrimitiveData, uv_source: Option<UvSource>) -> Result<(Self, UsedElements), Flaw> {
+        let mut triangles = data.triangles()?;
         let last = triangles.as_flattened().iter().copied().max().ok_or(Flaw("it has no triangles".into()))?;
-        let positions = streams.attribute("POSITION", 3..=3, last)?.ok_or(Flaw("it has no positions".into()))?;
-        let normals = streams.attribute("NORMAL", 3..=3, last)?;
-        let colors = streams.attribute("COLOR_0", 3..=4, last)?.map(|colors| colors.normalized());
+        let positions = data.attribute("POSITION", 3..=3, last)?.ok_or(Flaw("it has no positions".into()))?;
+        let optional = |name: &str, widths| {
+            data.attribute(name, widths, last).unwrap_or_else(|flaw| {
+                data.primitive
+                    .json
+                    .note(format_args!("{} is drawn without its {name}: {flaw}", data.primitive.place()));
+                None
+            })
+        };
+        let normals = optional("NORMAL", 3..=3);
+        let colors = optional("COLOR_0", 3..=4).map(|colors| colors.normalized());
         let UvSource { set, transform } = uv_source.unwrap_or_default();
-        let uvs = streams.attribute(&format!("TEXCOORD_{set}"), 2..=2, last)?;
+        let uvs = optional(&format!("TEXCOORD_{set}"), 2..=2);
 
         let elements = renumber(triangles.as_flattened_mut(), last);
         let vertex = |element: usize| {
             let uv = uvs.as_ref().map_or(Vec2::ZERO, |uvs| transform.transform_point2(uvs.floats(element).into()));
             let color = colors.as_ref().map_or([1.0; 4], |colors| colors.floats(element));
-            Vertex {
+            ShapeVertex {
                 position: positions.floats(element).into(),
                 normal: normals.as_ref().map_or(Vec3::ZERO, |normals| normals.floats(element).into()),
                 uv: if uv.is_finite() { uv } else { Vec2::ZERO },
@@ -48,7 +60,7 @@ impl Shape {
             }
         };
         let vertices = elements.iter().map(|&element| vertex(element as usize)).collect();
-        Ok((Self { vertices, triangles }, Used { elements, last }))
+        Ok((Self { vertices, triangles }, UsedElements { elements, last }))
     }
 
     /// Drops the triangles that have a corner at NaN or infinity, and returns how many there were.
@@ -82,4 +94,91 @@ fn renumber(corners: &mut [u32], last: u32) -> Vec<u32> {
         *corner = *number;
     }
     old
+}
+
+/// How one node bends its mesh: morph targets at their default weights, and joints where their nodes stand.
+#[derive(Default)]
+pub(super) struct RestPose {
+    pub weights: Vec<f32>,
+    pub skin: Option<Skin>,
+}
+
+pub(super) struct Skin {
+    /// Where in the world the joints' matrices start from, so that they stay small enough for `f32`.
+    pub anchor: DVec3,
+    joints: Vec<Mat4>,
+}
+
+impl Skin {
+    pub fn read(json: Json, graph: &SceneGraph, buffers: &Buffers) -> Result<Self, Flaw> {
+        let world = |joint: usize| {
+            graph.world_of(joint).ok_or_else(|| json.flaw(format_args!("nodes[{joint}] is not in the scene")))
+        };
+        let worlds: Vec<DAffine3> = json.need::<Vec<_>>("joints")?.into_iter().map(world).collect::<Result<_, _>>()?;
+        let anchor = worlds.first().ok_or_else(|| json.flaw("there are no joints"))?.translation;
+        let inverse_binds = json.follow("inverseBindMatrices", "accessors")?;
+        let inverse_binds = inverse_binds.map(|json| Accessor::open(json, 16..=16, buffers)).transpose()?;
+        if inverse_binds.as_ref().is_some_and(|matrices| matrices.count < worlds.len()) {
+            return Err(json.flaw("there are fewer inverse bind matrices than joints"));
+        }
+        let joint = |(index, &world): (usize, &DAffine3)| {
+            let inverse_bind = inverse_binds.as_ref().map(|matrices| Mat4::from_cols_array(&matrices.floats(index)));
+            (DAffine3::from_translation(-anchor) * world * inverse_bind.unwrap_or_default().as_dmat4()).as_mat4()
+        };
+        Ok(Self { anchor, joints: worlds.iter().enumerate().map(joint).collect() })
+    }
+
+    fn apply(&self, shape: &mut Shape, used: &UsedElements, data: &PrimitiveData) -> Result<(), Flaw> {
+        let mut sets = Vec::new();
+        while let Some(joints) = data.attribute(&format!("JOINTS_{}", sets.len()), 4..=4, used.last)?
+            && let Some(weights) = data.attribute(&format!("WEIGHTS_{}", sets.len()), 4..=4, used.last)?
+        {
+            sets.push((joints, weights));
+        }
+        // A flaw must leave the shape as it was.
+        let (mut posed, mut mirrored) = (shape.vertices.clone(), 0);
+        for (vertex, &element) in posed.iter_mut().zip(&used.elements) {
+            let (mut sum, mut total) = (Mat4::ZERO, 0.0);
+            for (joints, weights) in &sets {
+                let influences = joints.floats::<4>(element as usize).into_iter();
+                for (joint, weight) in influences.zip(weights.floats::<4>(element as usize)).filter(|pair| pair.1 > 0.0)
+                {
+                    let matrix = self.joints.get(joint as usize);
+                    sum += *matrix.ok_or_else(|| Flaw(format!("its skin has no joint {joint}")))? * weight;
+                    total += weight;
+                }
+            }
+            let matrix = if total > 0.0 { sum / total } else { self.joints[0] };
+            let linear = Mat3::from_mat4(matrix);
+            vertex.position = linear * vertex.position + matrix.w_axis.truncate();
+            vertex.normal = linear.inverse().transpose() * vertex.normal;
+            mirrored += usize::from(linear.determinant() < 0.0);
+        }
+        shape.vertices = posed;
+        if 2 * mirrored > shape.vertices.len() {
+            shape.triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
+        }
+        Ok(())
+    }
+}
+
+impl RestPose {
+    pub fn apply(&self, shape: &mut Shape, used: &UsedElements, data: &PrimitiveData) -> Result<(), Flaw> {
+        let targets = data.primitive.json.children("targets").zip(&self.weights);
+        for (target, &weight) in targets.filter(|&(_, &weight)| weight != 0.0) {
+            let mut morph = |name, field: fn(&mut ShapeVertex) -> &mut Vec3| {
+                let Some(json) = target.follow(name, "accessors")? else { return Ok(()) };
+                let offsets = reaching(Accessor::open(json, 3..=3, data.buffers)?, json, used.last)?;
+                for (vertex, &element) in shape.vertices.iter_mut().zip(&used.elements) {
+                    *field(vertex) += weight * Vec3::from(offsets.floats(element as usize));
+                }
+                Ok(())
+            };
+            morph("POSITION", |vertex| &mut vertex.position)?;
+            if data.primitive.has("NORMAL") {
+                morph("NORMAL", |vertex| &mut vertex.normal)?;
+            }
+        }
+        self.skin.as_ref().map_or(Ok(()), |skin| skin.apply(shape, used, data))
+    }
 }

@@ -1,21 +1,21 @@
-//! Textures: which image each shows, and how it is sampled.
+//! Textures: which image each shows, how it is sampled, and at which UVs.
 
-use super::buffers::Buffers;
-use super::json::{Flaw, Json};
-use super::report::Report;
-use super::uri::{self, Resolver, Resource};
+use super::buffers::{Resolver, Resource, uri_file_name};
+use super::json::GltfWarnings;
 use crate::level::Wrap;
-use crate::level::import::{Filter, ImageId, ImageSource, Images, MapDescription};
+use crate::level::error::Fault;
+use crate::level::gltf::buffers::Buffers;
+use crate::level::gltf::json::{Flaw, Json};
+use crate::level::import::{ImageId, ImageSource, Images, MagFilter, MapDescription, NamedImage};
 use crate::level::paths::Extension;
 use crate::level::text::excerpt;
-use crate::level::warnings::Fault;
-use glam::Vec2;
+use glam::{Affine2, Mat2, Vec2};
 use std::collections::HashMap;
 
 /// The extensions that give a texture an image in another format. One is used where there is no PNG or JPEG.
 const OTHER_FORMATS: [&str; 2] = ["EXT_texture_webp", "MSFT_texture_dds"];
 
-pub(super) struct Textures<'a> {
+pub(super) struct GltfTextures<'a> {
     pub images: Images,
     pub resolver: Resolver<'a>,
     /// By the entry of `images`. `None` was not found.
@@ -25,28 +25,30 @@ pub(super) struct Textures<'a> {
 
 /// A texture whose image is in a format that can be read.
 #[derive(Clone, Copy)]
-pub(super) struct Texture<'a> {
-    image: Json<'a>,
+pub(super) struct GltfTexture<'a> {
+    pub image: Json<'a>,
     wrap: [Wrap; 2],
-    filter: Option<Filter>,
+    filter: Option<MagFilter>,
 }
 
-impl Texture<'_> {
-    /// The image's file, or else its name or its place.
-    pub fn image_name(&self) -> String {
-        let file = self.image.get("uri").ok().flatten().and_then(uri::file_name);
-        file.or(self.image.name().map(String::from)).unwrap_or_else(|| self.image.place())
-    }
+/// An image's file, or else its name or its place.
+pub(super) fn image_name(image: Json) -> String {
+    let file = image.get("uri").ok().flatten().and_then(uri_file_name);
+    file.or(image.name().map(String::from)).unwrap_or_else(|| image.place())
 }
 
-impl<'a> Textures<'a> {
+impl<'a> GltfTextures<'a> {
     pub fn new(resolver: Resolver<'a>, texture_memory: u64) -> Self {
         let images = Images::new(resolver.finder.source.clone(), texture_memory);
         Self { images, resolver, found: HashMap::new(), has_warned_of_ktx2: false }
     }
 
     /// The texture that a material refers to. `None` if it has only a KTX2 image.
-    pub fn read<'j>(&mut self, reference: Json<'j>, report: &mut Report) -> Result<Option<Texture<'j>>, Flaw> {
+    pub fn read<'j>(
+        &mut self,
+        reference: Json<'j>,
+        report: &mut GltfWarnings,
+    ) -> Result<Option<GltfTexture<'j>>, Flaw> {
         let json = reference.follow_needed("index", "textures")?;
         let mut sources = [json].into_iter().chain(OTHER_FORMATS.iter().filter_map(|name| json.extension(name)));
         let image = sources.find(|source| source.has("source")).map(|source| source.follow_needed("source", "images"));
@@ -60,35 +62,49 @@ impl<'a> Textures<'a> {
             return Ok(None);
         }
         let image = image.ok_or_else(|| json.flaw("there is no image in a format that can be read"))?;
-        let Some(sampler) = json.follow("sampler", "samplers")? else {
-            return Ok(Some(Texture { image, wrap: [Wrap::Repeat; 2], filter: None }));
-        };
-        let wrap = |key| match sampler.get::<usize>(key)? {
-            Some(33071) => Ok(Wrap::Clamp),
-            Some(33648) => Ok(Wrap::Mirror),
-            _ => Ok(Wrap::Repeat),
-        };
-        let filter =
-            sampler.get::<usize>("magFilter")?.map(|code| if code == 9728 { Filter::Nearest } else { Filter::Linear });
-        Ok(Some(Texture { image, wrap: [wrap("wrapS")?, wrap("wrapT")?], filter }))
+        let sampler =
+            json.follow("sampler", "samplers").inspect_err(|flaw| json.note(format_args!("{flaw}; it is ignored")));
+        let code = |key| sampler.as_ref().ok().and_then(|sampler| (*sampler)?.optional::<usize>(key));
+        let wrap = ["wrapS", "wrapT"].map(|key| match code(key) {
+            Some(33071) => Wrap::Clamp,
+            Some(33648) => Wrap::Mirror,
+            _ => Wrap::Repeat,
+        });
+        let filter = code("magFilter").map(|code| if code == 9728 { MagFilter::Nearest } else { MagFilter::Linear });
+        Ok(Some(GltfTexture { image, wrap, filter }))
+    }
+
+    /// The image that a reference leads to, whether or not it is drawn.
+    pub fn named_image(&mut self, reference: Json, buffers: &Buffers) -> Option<NamedImage> {
+        let texture = reference.follow_needed("index", "textures").ok()?;
+        let formats = OTHER_FORMATS.iter().chain(&["KHR_texture_basisu"]).filter_map(|name| texture.extension(name));
+        let image =
+            [texture].into_iter().chain(formats).find_map(|source| source.follow("source", "images").ok()?)?;
+        let id = self.found.get(&image.index()).copied().unwrap_or_else(|| {
+            // What is wrong with an image that is not drawn is not worth a warning.
+            let source = self.locate(image, buffers, &mut GltfWarnings::new("".as_ref()));
+            source.map(|source| self.images.add(source))
+        });
+        self.found.insert(image.index(), id);
+        Some(NamedImage { id: id?, name: excerpt(image_name(image).as_bytes()) })
     }
 
     /// Finds a texture's image and starts decoding it.
-    pub fn map(&mut self, texture: &Texture, buffers: &Buffers, report: &mut Report) -> MapDescription {
-        let Texture { image: json, wrap, filter } = *texture;
+    pub fn map(&mut self, texture: &GltfTexture, buffers: &Buffers, report: &mut GltfWarnings) -> MapDescription {
+        let GltfTexture { image: json, wrap, filter } = *texture;
         let image = self.found.get(&json.index()).copied().unwrap_or_else(|| {
             let image = self.locate(json, buffers, report).map(|source| self.images.add(source));
             image.inspect(|&image| self.images.prefetch(image))
         });
         self.found.insert(json.index(), image);
-        let (name, named_at) = (excerpt(texture.image_name().as_bytes()), report.place(json));
+        let (name, named_at) = (excerpt(image_name(json).as_bytes()), report.place(json));
         MapDescription { image, scale: Vec2::ONE, offset: Vec2::ZERO, wrap, filter, name, named_at }
     }
 
-    /// Looks for the images that are not drawn, so that they too are known as the level's files.
+    /// Looks for the images that no used material names, so that they too are known as the level's files.
     pub fn find_unused_images(&mut self, root: Json) {
         let unused = root.entries("images").filter(|image| !self.found.contains_key(&image.index()));
-        for uri in unused.filter_map(|image| image.get::<&str>("uri").ok()?).filter(|uri| uri::file_name(uri).is_some())
+        for uri in unused.filter_map(|image| image.get::<&str>("uri").ok()?).filter(|uri| uri_file_name(uri).is_some())
         {
             drop(self.resolver.resolve(uri, Extension::AsNamed));
         }
@@ -99,7 +115,7 @@ impl<'a> Textures<'a> {
         map.image.is_some_and(|image| self.images.header(image).is_some())
     }
 
-    fn locate(&mut self, image: Json, buffers: &Buffers, report: &mut Report) -> Option<ImageSource> {
+    fn locate(&mut self, image: Json, buffers: &Buffers, report: &mut GltfWarnings) -> Option<ImageSource> {
         let Ok(Some(uri)) = image.get::<&str>("uri") else {
             let bytes = image.follow_needed("bufferView", "bufferViews").and_then(|view| buffers.view(view));
             let warn = |flaw| report.warn(Fault::BrokenImage, format_args!("{} cannot be used: {flaw}", image.place()));
@@ -108,7 +124,7 @@ impl<'a> Textures<'a> {
         match self.resolver.resolve(uri, Extension::AsNamed) {
             Ok(Resource::Embedded(bytes)) => Some(ImageSource::Bytes(bytes.into())),
             Ok(Resource::File(path)) => Some(ImageSource::File(path)),
-            Err(cause) if uri::file_name(uri).is_none() => {
+            Err(cause) if uri_file_name(uri).is_none() => {
                 report.warn(Fault::BrokenImage, format_args!("{} cannot be used: {cause}", image.place()));
                 None
             }
@@ -129,4 +145,63 @@ impl<'a> Textures<'a> {
 fn is_ktx2(image: Json) -> bool {
     let says = |key, ending| image.get::<&str>(key).is_ok_and(|text| text.is_some_and(|text| text.ends_with(ending)));
     says("mimeType", "/ktx2") || says("uri", ".ktx2")
+}
+
+/// glTF's v points down, and a level's up. This is its own inverse.
+const FLIP: Affine2 = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
+
+/// Where a map's coordinates come from. A level's vertex has one UV, so a material's first map decides what that is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct UvSource {
+    /// The n of `TEXCOORD_n`.
+    pub set: usize,
+    /// From that attribute to a place on the image, with v pointing up.
+    pub transform: Affine2,
+}
+
+impl Default for UvSource {
+    fn default() -> Self {
+        Self { set: 0, transform: FLIP }
+    }
+}
+
+/// A map is sampled at `uv · scale + offset`.
+pub(super) struct Tiling {
+    pub scale: Vec2,
+    pub offset: Vec2,
+}
+
+impl UvSource {
+    /// Reads a material's reference to a texture, with its `KHR_texture_transform`.
+    pub fn read(reference: Json) -> Self {
+        let json = reference.extension_or_empty("KHR_texture_transform");
+        let transform = Affine2::from_scale_angle_translation(
+            json.numbers_or("scale", [1.0; 2]).into(),
+            // It is anticlockwise on the image, where v points down.
+            -json.optional("rotation").unwrap_or(0.0_f32),
+            json.numbers_or("offset", [0.0; 2]).into(),
+        );
+        Self {
+            set: json.optional("texCoord").or(reference.optional("texCoord")).unwrap_or(0),
+            transform: FLIP * transform,
+        }
+    }
+
+    /// How this map lies on vertices whose UVs are `lead`'s, or why it cannot.
+    pub fn tiling_on(&self, lead: &Self) -> Result<Tiling, &'static str> {
+        if self == lead {
+            return Ok(Tiling { scale: Vec2::ONE, offset: Vec2::ZERO });
+        }
+        if self.set != lead.set {
+            return Err("it has another UV set than the material's first map");
+        }
+        let is_invertible = lead.transform.matrix2.determinant().is_normal();
+        let relative = is_invertible.then(|| self.transform * lead.transform.inverse()).filter(Affine2::is_finite);
+        let tiling = relative.and_then(|Affine2 { matrix2, translation }| {
+            let scale = Vec2::new(matrix2.x_axis.x, matrix2.y_axis.y);
+            let is_unturned = matrix2.abs_diff_eq(Mat2::from_diagonal(scale), 1e-4 * scale.abs().max_element());
+            is_unturned.then_some(Tiling { scale, offset: translation })
+        });
+        tiling.ok_or("it is rotated against the material's first map")
+    }
 }

@@ -1,11 +1,13 @@
 //! The images of a level, each decoded once, and some of them while the level's file is still being read.
 
-use super::decode::Header;
-use super::memo::{ImageSource, Memo};
-use crate::level::FileSource;
-use crate::level::limits::has_room;
-use image::DynamicImage;
+use crate::level::import::memo::{ImageSource, Memo};
+use crate::level::limits::{self, has_room};
+use crate::level::text::{LFS_POINTER, is_lfs_pointer};
+use crate::level::{FileSource, Stream};
+use glam::UVec2;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult};
 use std::collections::HashMap;
+use std::io::Cursor;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -18,15 +20,21 @@ const PREFETCH_MARGIN: u64 = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ImageId(usize);
 
+/// An image with the name by which a material refers to it.
+pub struct NamedImage {
+    pub id: ImageId,
+    pub name: String,
+}
+
 pub struct Images {
     files: Arc<dyn FileSource>,
     texture_memory: u64,
     prefetched_bytes: u64,
-    entries: Vec<Entry>,
+    entries: Vec<ImageEntry>,
     by_identity: HashMap<PathBuf, ImageId>,
 }
 
-struct Entry {
+struct ImageEntry {
     source: ImageSource,
     header: Result<Header, String>,
     pixels: Arc<Mutex<Pixels>>,
@@ -55,7 +63,7 @@ impl Images {
         };
         if image == new {
             let (header, pixels) = (source.header(&*self.files), Arc::new(Mutex::new(Pixels::Waiting)));
-            self.entries.push(Entry { source, header, pixels, is_prefetched: false });
+            self.entries.push(ImageEntry { source, header, pixels, is_prefetched: false });
         }
         image
     }
@@ -94,6 +102,17 @@ impl Images {
         self.entries[image.0].header.as_ref().ok().copied()
     }
 
+    /// An image's size, even if it is a KTX2 image, which cannot be decoded.
+    pub(in crate::level) fn size(&self, image: ImageId) -> Option<UVec2> {
+        self.header(image).map(|header| header.size).or_else(|| {
+            // The signature is followed by the format, the size of its type, the width and the height.
+            let mut start = [[0; 4]; 7];
+            self.source(image).stream(&*self.files).ok()?.read_exact(start.as_flattened_mut()).ok()?;
+            let is_ktx2 = start.as_flattened().starts_with(b"\xabKTX 20\xbb");
+            is_ktx2.then(|| UVec2::new(u32::from_le_bytes(start[5]), u32::from_le_bytes(start[6])))
+        })
+    }
+
     pub(in crate::level) fn source(&self, image: ImageId) -> &ImageSource {
         &self.entries[image.0].source
     }
@@ -117,8 +136,109 @@ impl Images {
     }
 }
 
-impl Entry {
+impl ImageEntry {
     fn take_pixels(&self) -> Pixels {
         std::mem::replace(&mut *self.pixels.lock().unwrap_or_else(PoisonError::into_inner), Pixels::Taken)
     }
+}
+
+/// The formats that are told by their signatures.
+const FORMATS: &[ImageFormat] = {
+    use ImageFormat::{Bmp, Dds, Jpeg, OpenExr, Png, Tiff, WebP};
+    match (cfg!(feature = "images"), cfg!(feature = "gltf")) {
+        (true, _) => &[Png, Jpeg, Bmp, Tiff, WebP, OpenExr, Dds],
+        (false, true) => &[Png, Jpeg, Bmp, WebP],
+        (false, false) => &[Png, Jpeg, Bmp],
+    }
+};
+
+const UNKNOWN_FORMAT: &str = if cfg!(feature = "images") {
+    "it is not PNG, JPEG, TGA, BMP, TIFF, WebP, EXR or DDS"
+} else {
+    "it is not PNG, JPEG, TGA or BMP, and this build lacks the feature `images`"
+};
+
+/// What is known of an image without decoding it.
+#[derive(Clone, Copy)]
+pub(in crate::level) struct Header {
+    pub size: UVec2,
+    pub has_alpha: bool,
+    pub decoded_bytes: u64,
+    /// About the most that decoding takes at once.
+    pub peak_bytes: u64,
+}
+
+/// An image whose header has been read.
+struct OpenImage {
+    decoder: Box<dyn ImageDecoder>,
+    header: Header,
+}
+
+impl ImageSource {
+    pub(super) fn header(&self, files: &dyn FileSource) -> Result<Header, String> {
+        self.open(files).map(|opened| opened.header)
+    }
+
+    pub(super) fn decode(&self, files: &dyn FileSource) -> Result<DynamicImage, String> {
+        let OpenImage { decoder, header } = self.open(files)?;
+        if !has_room(header.peak_bytes) {
+            return Err(format!(
+                "there is not enough memory to decode its {} × {} pixels",
+                header.size.x, header.size.y
+            ));
+        }
+        DynamicImage::from_decoder(decoder).map_err(one_line)
+    }
+
+    fn stream(&self, files: &dyn FileSource) -> std::io::Result<Box<dyn Stream>> {
+        match self {
+            Self::File(path) => files.open(path),
+            Self::Bytes(bytes) => Ok(Box::new(Cursor::new(bytes.clone()))),
+        }
+    }
+
+    /// The content tells the format. TGA has no signature, so there the extension does.
+    fn open(&self, files: &dyn FileSource) -> Result<OpenImage, String> {
+        let mut file = self.stream(files).map_err(one_line)?;
+        let start = file.fill_buf().map_err(one_line)?;
+        if is_lfs_pointer(start) {
+            return Err(LFS_POINTER.into());
+        }
+        let is_tga =
+            matches!(self, Self::File(path) if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("tga")));
+        let signed = image::guess_format(start).ok().filter(|format| FORMATS.contains(format));
+        let format = signed.or(is_tga.then_some(ImageFormat::Tga)).ok_or(UNKNOWN_FORMAT)?;
+        let decoder = decoder(file, format).map_err(one_line)?;
+
+        let (width, height) = decoder.dimensions();
+        if !(1..=limits::IMAGE_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
+            return Err(format!("it has {width} × {height} pixels; the limit is {} in all", limits::IMAGE_PIXELS));
+        }
+        let decoded_bytes = decoder.total_bytes();
+        // Some decoders write straight into the result. The others first hold planes, coefficients or floats.
+        let is_direct = matches!(format, ImageFormat::Png | ImageFormat::Bmp | ImageFormat::Dds);
+        let peak_bytes = if is_direct { decoded_bytes * 9 / 8 } else { decoded_bytes * 3 };
+        let has_alpha = decoder.color_type().has_alpha();
+        Ok(OpenImage {
+            decoder,
+            header: Header { size: UVec2::new(width, height), has_alpha, decoded_bytes, peak_bytes },
+        })
+    }
+}
+
+/// Some decoders' messages have several lines.
+fn one_line(error: impl std::fmt::Display) -> String {
+    error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn decoder(file: Box<dyn Stream>, format: ImageFormat) -> ImageResult<Box<dyn ImageDecoder>> {
+    #[cfg(feature = "images")]
+    if format == ImageFormat::Dds {
+        return Ok(Box::new(super::dds::DdsDecoder::new(file)?));
+    }
+    let mut reader = ImageReader::with_format(file, format);
+    let mut memory = image::Limits::no_limits();
+    memory.max_alloc = Some(limits::IMAGE_PIXELS * 8);
+    reader.limits(memory);
+    Ok(Box::new(reader.into_decoder()?))
 }

@@ -1,10 +1,9 @@
 //! Materials as a file describes them.
 
-use super::images::ImageId;
+use crate::level::error::Place;
+use crate::level::import::images::ImageId;
 use crate::level::{Look, Wrap};
 use glam::{Vec2, Vec3};
-use std::path::Path;
-use std::sync::Arc;
 
 /// The name of the material of faces that have none.
 pub const DEFAULT_MATERIAL: &str = "(default)";
@@ -102,7 +101,7 @@ pub enum Shine {
 
 /// How texels are magnified, where that is declared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Filter {
+pub enum MagFilter {
     Nearest,
     Linear,
 }
@@ -117,17 +116,24 @@ pub struct MapDescription {
     /// Along u and along v.
     pub wrap: [Wrap; 2],
     /// `None` leaves it to be guessed from the image and the faces.
-    pub filter: Option<Filter>,
+    pub filter: Option<MagFilter>,
     /// What a warning calls the image.
     pub name: String,
     pub named_at: Place,
 }
 
-/// Where a file says something, for a warning about it.
-#[derive(Clone, Debug)]
-pub struct Place {
-    pub file: Arc<Path>,
-    pub line: Option<u64>,
-    /// In a file that has no lines to speak of, as in `materials[2]`.
-    pub entry: Option<String>,
+/// What a surface that is no metal reflects, seen straight on.
+pub(in crate::level) const DIELECTRIC: f32 = 0.04;
+/// Lights are points, so on a perfect mirror they would not show at all.
+const SHARPEST: f32 = 512.0;
+
+/// The Blinn-Phong exponent that stands in for a microfacet roughness, after Walter and others (2007).
+pub(in crate::level) fn highlight_exponent(roughness: f32) -> f32 {
+    (2.0 / roughness.powi(4) - 2.0).min(SHARPEST)
+}
+
+/// That highlight's colour. A narrower one is brighter, up to white, so that it reflects as much light in all.
+pub(in crate::level) fn highlight_peak(reflectance: Vec3, roughness: f32) -> Vec3 {
+    let peak = reflectance * highlight_exponent(roughness) / 8.0;
+    peak / peak.max_element().max(1.0)
 }

@@ -6,34 +6,17 @@
 use super::mesh::ImportedMesh;
 use super::normals;
 use crate::level::Texture;
-use crate::level::warnings::Warnings;
+use crate::level::error::Warnings;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// All that is taken from a level's own file, before any material is looked up.
 pub struct FileMesh {
-    /// Each run's material is numbered as the file does: for OBJ, as an index into `materials`.
+    /// Each run's material has whatever number the reader gave it.
     pub mesh: ImportedMesh,
     pub warnings: Warnings,
-    pub materials: Vec<MaterialUse>,
-    pub libraries: Vec<LibraryUse>,
-}
-
-/// A distinct name after `usemtl`. The default one has an empty name.
-#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
-pub struct MaterialUse {
-    pub name: String,
-    pub line: u64,
-    pub has_faces: bool,
-    /// Whether any corner of those has a colour.
-    pub has_colors: bool,
-}
-
-/// What follows an `mtllib`.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-pub struct LibraryUse {
-    pub text: Vec<u8>,
-    pub line: u64,
+    /// Whatever else the reader needs when it does not read the file again, in a form of its own.
+    pub notes: Vec<u8>,
 }
 
 pub struct MeshRecipe<'a> {
@@ -78,9 +61,9 @@ pub trait Memo: Send + Sync {
 }
 
 /// No cache.
-pub struct Forgetful;
+pub struct NoMemo;
 
-impl Memo for Forgetful {}
+impl Memo for NoMemo {}
 
 impl FileMesh {
     /// Generates the normals that it lacks, and hands it to the memo.

@@ -1,4 +1,4 @@
-//! Triangles as a file has them.
+//! Triangles as a file has them, and the origin that keeps them precise.
 
 use crate::level::Attributes;
 use glam::{DVec3, Vec3};
@@ -15,14 +15,14 @@ pub struct ImportedMesh {
     pub attributes: Vec<Attributes>,
     pub triangles: Vec<[u32; 3]>,
     /// In the order of the triangles, starting at the first.
-    pub runs: Vec<Run>,
+    pub runs: Vec<FaceRange>,
     /// The names of the objects.
     pub objects: Vec<String>,
 }
 
 /// Consecutive triangles that are alike. A run ends where the next starts.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
-pub struct Run {
+pub struct FaceRange {
     pub first_triangle: u32,
     /// An index into the import's materials.
     pub material: u32,
@@ -57,4 +57,48 @@ impl ImportedMesh {
 pub fn pack_normal(normal: Vec3) -> [i8; 4] {
     let scaled = normal.normalize_or_zero() * 127.0;
     (scaled + Vec3::splat(0.5).copysign(scaled)).extend(0.0).to_array().map(|value| value as i8)
+}
+
+/// Beyond this, `f32` steps by a thousandth of a unit or more.
+const FAR: f64 = 8192.0;
+const MOST_SAMPLES: usize = 2048;
+
+/// The origin that one point suggests. A reader subtracts it before it rounds positions to `f32`, so that a level far
+/// from its own origin keeps its detail. It is whole, so that subtracting it is exact.
+pub(in crate::level) fn origin_near(point: DVec3) -> DVec3 {
+    point.map(|value| if value.abs() > FAR { value.round() } else { 0.0 })
+}
+
+/// An even sample of the vertices, however many there turn out to be.
+#[derive(Default)]
+pub(in crate::level) struct OriginSamples {
+    samples: Vec<DVec3>,
+    stride_log: u32,
+}
+
+impl OriginSamples {
+    #[inline]
+    pub fn wants(&self, vertex: usize) -> bool {
+        vertex.trailing_zeros() >= self.stride_log
+    }
+
+    pub fn add(&mut self, position: DVec3) {
+        self.samples.push(position);
+        if self.samples.len() == MOST_SAMPLES {
+            self.samples = self.samples.iter().copied().step_by(2).collect();
+            self.stride_log += 1;
+        }
+    }
+
+    /// The origin to read the file again with, if `used` lost several bits of most vertices.
+    pub fn better_than(&self, used: DVec3) -> Option<DVec3> {
+        let median = |value: &dyn Fn(DVec3) -> f64| {
+            let mut values: Vec<f64> = self.samples.iter().map(|&sample| value(sample)).collect();
+            values.sort_by(f64::total_cmp);
+            values.get(values.len() / 2).copied().unwrap_or_default()
+        };
+        let middle = DVec3::from_array(std::array::from_fn(|axis| median(&|sample| sample[axis])));
+        let spread = median(&|sample| (sample - middle).abs().max_element());
+        ((middle - used).abs().max_element() > (2.0 * FAR).max(8.0 * spread)).then(|| origin_near(middle))
+    }
 }

@@ -4,24 +4,23 @@
 
 #[cfg(feature = "images")]
 mod dds;
-mod decode;
-pub(super) mod highlight;
 mod images;
 mod material;
 mod memo;
 mod mesh;
 mod normals;
-pub(super) mod origin;
 
-pub use super::warnings::Warnings;
-pub(super) use decode::Header;
-pub use images::{ImageId, Images};
-pub use material::{AlphaMode, DEFAULT_MATERIAL, Filter, MapDescription, MaterialDescription, Place, Relief, Shine};
-pub use memo::{FileMesh, Forgetful, ImageSource, LibraryUse, MaterialUse, Memo, MeshRecipe, TextureRecipe};
-pub use mesh::{ImportedMesh, NO_NORMAL, Run, Smoothing, pack_normal};
+pub use super::error::{Place, Warnings};
+pub(super) use images::Header;
+pub use images::{ImageId, Images, NamedImage};
+pub use material::{AlphaMode, DEFAULT_MATERIAL, MagFilter, MapDescription, MaterialDescription, Relief, Shine};
+pub(super) use material::{DIELECTRIC, highlight_exponent, highlight_peak};
+pub use memo::{FileMesh, ImageSource, Memo, MeshRecipe, NoMemo, TextureRecipe};
+pub use mesh::{FaceRange, ImportedMesh, NO_NORMAL, Smoothing, pack_normal};
+pub(super) use mesh::{OriginSamples, origin_near};
 
 use super::format::Format;
-use super::staging::LightsAndCameras;
+use super::model::LightsAndCameras;
 use std::path::PathBuf;
 
 /// A level as its file states it, before any image is made a texture and before anything is guessed.
@@ -34,6 +33,8 @@ pub struct Import {
     /// The materials that faces use, in order of first use.
     pub materials: Vec<MaterialDescription>,
     pub images: Images,
+    /// Every image that those materials name, even in a map that is not drawn.
+    pub named_images: Vec<NamedImage>,
     pub authored: LightsAndCameras,
     pub warnings: Warnings,
     /// The other files that were read, or looked for.

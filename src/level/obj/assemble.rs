@@ -1,16 +1,16 @@
 //! tobj's models and the face table become one indexed mesh.
 
-use super::colors::{ColorDecoder, has_color};
-use super::face_table::{Form, Parsed};
-use super::polygon::{SMALL_POLYGON, Triangulator};
+use super::faces::{CornerForm, ObjNotes, ParsedObj};
 use crate::level::Attributes;
-use crate::level::import::{FileMesh, ImportedMesh, NO_NORMAL, Run, pack_normal};
-use crate::level::warnings::Fault;
+use crate::level::error::Fault;
+use crate::level::import::{FaceRange, FileMesh, ImportedMesh, NO_NORMAL, pack_normal};
+use crate::level::obj::polygon::{SMALL_POLYGON, Triangulator};
+use crate::level::texture::srgb_to_linear;
 use glam::{Vec2, Vec3};
 use std::path::Path;
 
 /// The material of each of its runs is an index into the table's uses.
-pub(super) fn assemble(path: &Path, Parsed { models, mut table }: Parsed) -> FileMesh {
+pub(super) fn assemble(path: &Path, ParsedObj { models, mut table }: ParsedObj) -> FileMesh {
     let vertex_count = models.iter().map(|model| model.positions.len() / 3).sum();
     let colors = ColorDecoder::new(&models);
     let mut mesh = ImportedMesh {
@@ -39,7 +39,7 @@ pub(super) fn assemble(path: &Path, Parsed { models, mut table }: Parsed) -> Fil
                     face.iter().any(|&vertex| has_color(&model, vertex));
             }
             if starts_run {
-                mesh.runs.push(Run {
+                mesh.runs.push(FaceRange {
                     first_triangle: mesh.triangles.len() as u32,
                     material,
                     object: run.state.object,
@@ -59,7 +59,12 @@ pub(super) fn assemble(path: &Path, Parsed { models, mut table }: Parsed) -> Fil
             }
         }
     }
-    FileMesh { mesh, warnings: table.warnings, materials: table.material_uses, libraries: table.library_uses }
+    let notes = ObjNotes { materials: table.material_uses, libraries: table.library_uses };
+    FileMesh {
+        mesh,
+        warnings: table.warnings,
+        notes: postcard::to_allocvec(&notes).expect("lists and numbers serialise"),
+    }
 }
 
 fn add_vertices(mesh: &mut ImportedMesh, model: &tobj::Mesh, colors: &ColorDecoder) {
@@ -75,7 +80,7 @@ fn add_vertices(mesh: &mut ImportedMesh, model: &tobj::Mesh, colors: &ColorDecod
 
 /// Gives a face that was padded to its model's form vertices of its own, without the padding.
 #[inline]
-fn remove_padding(mesh: &mut ImportedMesh, model: &tobj::Mesh, form: Form, corners: &mut [u32]) {
+fn remove_padding(mesh: &mut ImportedMesh, model: &tobj::Mesh, form: CornerForm, corners: &mut [u32]) {
     if form.uv != model.texcoords.is_empty() && form.normal != model.normals.is_empty() {
         return;
     }
@@ -85,4 +90,39 @@ fn remove_padding(mesh: &mut ImportedMesh, model: &tobj::Mesh, form: Form, corne
         let normal = if form.normal { padded.normal } else { NO_NORMAL };
         *corner = mesh.copy_vertex(*corner, Attributes { uv, normal, ..padded });
     }
+}
+
+/// Turns a file's vertex colours, which every tool that writes them takes to be sRGB, into linear bytes.
+pub(super) struct ColorDecoder {
+    /// What turns a channel into an sRGB byte.
+    scale: f32,
+    linear: [u8; 256],
+}
+
+impl ColorDecoder {
+    pub fn new(models: &[tobj::Mesh]) -> Self {
+        // Some exporters write colours from 0 to 255. Baked light may pass 1 here and there, among fractions.
+        let channels = || models.iter().flat_map(|model| &model.vertex_color);
+        let is_in_bytes = channels().filter(|&&channel| channel > 2.0 && channel.is_finite()).count()
+            > channels().filter(|&&channel| channel < 2.0 && channel.fract() > 0.0).count();
+        Self {
+            scale: if is_in_bytes { 1.0 } else { 255.0 },
+            linear: std::array::from_fn(|byte| (srgb_to_linear(byte as f32 / 255.0) * 255.0).round() as u8),
+        }
+    }
+
+    /// White for a vertex that has no colour.
+    #[inline]
+    pub fn color(&self, model: &tobj::Mesh, vertex: usize) -> [u8; 4] {
+        let Some(&[red, green, blue]) = model.vertex_color.as_chunks().0.get(vertex) else { return [u8::MAX; 4] };
+        let byte = |channel: f32| if channel >= 0.0 { (channel * self.scale + 0.5) as u8 } else { u8::MAX };
+        let [red, green, blue] = [red, green, blue].map(|channel| self.linear[usize::from(byte(channel))]);
+        [red, green, blue, u8::MAX]
+    }
+}
+
+/// The repair step gives a negative colour to a vertex that has none.
+#[inline]
+pub(super) fn has_color(model: &tobj::Mesh, vertex: u32) -> bool {
+    model.vertex_color.get(3 * vertex as usize).is_some_and(|&red| red >= 0.0)
 }

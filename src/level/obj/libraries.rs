@@ -1,20 +1,25 @@
-//! The libraries that an OBJ file names, gathered while it is read.
+//! From the libraries and materials that an OBJ file names to material descriptions, with what exporters mean in place
+//! of what they write.
 
-use super::lines::{split_word, trim, words};
-use super::mtl::{self, Definition, MapStatement, Slot};
-use super::names::{Definitions, means_none};
-use crate::level::import::{DEFAULT_MATERIAL, ImageId, ImageSource, Images, LibraryUse, MaterialUse};
+use super::faces::{LibraryUse, MaterialUse};
+use super::mtl::{MtlDefinitions, means_none};
+use crate::level::error::{Fault, Warnings};
+use crate::level::import::{
+    DEFAULT_MATERIAL, ImageId, ImageSource, Images, MapDescription, MaterialDescription, NamedImage, Place,
+};
+use crate::level::obj::lines::{split_word, trim, words};
+use crate::level::obj::mtl::{self, MapSlot, MapStatement, MtlDefinition};
 use crate::level::paths::{Extension, Finder, folder_of};
-use crate::level::text::excerpt;
-use crate::level::warnings::{Fault, Warnings};
-use crate::level::{FileSource, LoadOptions};
+use crate::level::text::{decode_name, excerpt};
+use crate::level::{FileSource, LoadOptions, Wrap};
+use glam::Vec3;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(super) struct Libraries {
     pub obj: PathBuf,
-    pub definitions: Definitions,
+    pub definitions: MtlDefinitions,
     pub images: Images,
     pub warnings: Warnings,
     pub finder: Finder,
@@ -35,13 +40,13 @@ pub(super) struct FoundImage {
 pub(super) struct Bindings {
     /// For each distinct `usemtl`, its index in `materials`.
     pub material_of_use: Vec<u32>,
-    pub materials: Vec<Binding>,
+    pub materials: Vec<BoundMaterial>,
     /// For each of those, whether any corner of its faces has a colour.
     pub has_colors: Vec<bool>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Binding {
+pub(super) struct BoundMaterial {
     pub name: String,
     pub definition: Option<usize>,
 }
@@ -50,7 +55,7 @@ impl Libraries {
     pub fn new(source: Arc<dyn FileSource>, obj: &Path, options: &LoadOptions) -> Self {
         Self {
             obj: obj.into(),
-            definitions: Definitions::default(),
+            definitions: MtlDefinitions::default(),
             images: Images::new(source.clone(), options.texture_memory),
             warnings: Warnings::default(),
             libraries_read: HashSet::new(),
@@ -121,7 +126,7 @@ impl Libraries {
     pub fn prefetch(&mut self, material: &MaterialUse) {
         let Some(index) = self.definitions.find(&material.name) else { return };
         let definition = self.definitions.all[index].clone();
-        for slot in Slot::ALL {
+        for slot in MapSlot::ALL {
             if let Some(image) = self.statement(&definition, slot).and_then(|map| self.image_of(&definition, map)) {
                 self.images.prefetch(image.id);
             }
@@ -129,12 +134,12 @@ impl Libraries {
     }
 
     /// The map in a slot, if there is one and it is wanted.
-    pub fn statement<'a>(&self, definition: &'a Definition, slot: Slot) -> Option<&'a MapStatement> {
-        definition.map(slot).filter(|_| self.detail_maps || !matches!(slot, Slot::Bump | Slot::Specular))
+    pub fn statement<'a>(&self, definition: &'a MtlDefinition, slot: MapSlot) -> Option<&'a MapStatement> {
+        definition.map(slot).filter(|_| self.detail_maps || !matches!(slot, MapSlot::Bump | MapSlot::Specular))
     }
 
     /// The image that a map names, if its file is there.
-    pub fn image_of(&mut self, definition: &Definition, map: &MapStatement) -> Option<FoundImage> {
+    pub fn image_of(&mut self, definition: &MtlDefinition, map: &MapStatement) -> Option<FoundImage> {
         let folders = &image_folders(definition, &self.obj);
         let named = self.finder.find(&map.file, folders, Extension::AsNamed);
         let substitute = if named.is_none() { self.finder.find(&map.file, folders, Extension::AnyImage) } else { None };
@@ -142,14 +147,21 @@ impl Libraries {
         Some(FoundImage { id, substitute })
     }
 
-    /// Looks for the images that are named but not drawn, so that they too are known as the level's files.
-    pub fn find_unused_images(&mut self) {
-        let mut seen = HashSet::new();
-        for definition in &self.definitions.all {
-            for name in definition.image_names.iter().filter(|&name| seen.insert((&definition.library, name))) {
-                self.finder.find(name, &image_folders(definition, &self.obj), Extension::AsNamed);
+    /// Every image that a used material names. Those of unused materials are looked for too, so that they are known
+    /// as the level's files.
+    pub fn named_images(&mut self, bindings: &Bindings) -> Vec<NamedImage> {
+        let used: HashSet<usize> = bindings.materials.iter().filter_map(|material| material.definition).collect();
+        let (mut seen, mut named) = (HashSet::new(), Vec::new());
+        for (index, definition) in self.definitions.all.iter().enumerate() {
+            let is_used = used.contains(&index);
+            for name in definition.image_names.iter().filter(|&name| seen.insert((&definition.library, name, is_used)))
+            {
+                let found = self.finder.find(name, &image_folders(definition, &self.obj), Extension::AsNamed);
+                let id = found.filter(|_| is_used).map(|path| self.images.add(ImageSource::File(path)));
+                named.extend(id.map(|id| NamedImage { id, name: excerpt(name) }));
             }
         }
+        named
     }
 
     /// Gives each name that has faces a material. Names are resolved only now, as a library may come last.
@@ -177,12 +189,12 @@ impl Libraries {
         bindings
     }
 
-    fn binding(&mut self, material: &MaterialUse) -> Binding {
+    fn binding(&mut self, material: &MaterialUse) -> BoundMaterial {
         if let Some(index) = self.definitions.find(&material.name) {
-            return Binding { name: self.definitions.all[index].name.clone(), definition: Some(index) };
+            return BoundMaterial { name: self.definitions.all[index].name.clone(), definition: Some(index) };
         }
         if means_none(&material.name) {
-            return Binding { name: DEFAULT_MATERIAL.into(), definition: None };
+            return BoundMaterial { name: DEFAULT_MATERIAL.into(), definition: None };
         }
         if !self.lacks_library {
             let cause = || {
@@ -193,11 +205,11 @@ impl Libraries {
             };
             self.warnings.add(Fault::UnknownMaterial, &self.obj, Some(material.line), cause);
         }
-        Binding { name: material.name.clone(), definition: None }
+        BoundMaterial { name: material.name.clone(), definition: None }
     }
 }
 
-fn image_folders<'a>(definition: &'a Definition, obj: &'a Path) -> Vec<&'a Path> {
+fn image_folders<'a>(definition: &'a MtlDefinition, obj: &'a Path) -> Vec<&'a Path> {
     let mut folders = vec![folder_of(&definition.library), folder_of(obj)];
     folders.dedup();
     folders
@@ -219,4 +231,99 @@ fn split_names(text: &[u8]) -> Vec<&[u8]> {
         }
     }
     names
+}
+
+pub(super) fn describe_materials(bindings: &Bindings, libraries: &mut Libraries) -> Vec<MaterialDescription> {
+    let mut describer = MtlDescriber { libraries, missing: HashSet::new() };
+    let mut materials: Vec<_> = bindings
+        .materials
+        .iter()
+        .zip(&bindings.has_colors)
+        .map(|(binding, &has_colors)| describer.material(binding, has_colors))
+        .collect();
+    correct_zero_opacity(&mut materials, libraries);
+    materials
+}
+
+/// `d 0` does not always mean invisible. Blender 2.7 writes it where `map_d` gives the opacity, and some
+/// exporters write it for opaque, which shows in every material having it.
+fn correct_zero_opacity(materials: &mut [MaterialDescription], libraries: &mut Libraries) {
+    let is_everywhere = materials.iter().all(|material| material.opacity == 0.0);
+    if is_everywhere && materials.iter().any(|material| material.mask.is_none()) {
+        let cause = || "every material has 'd 0'; they are drawn opaque".into();
+        libraries.warnings.add(Fault::ZeroOpacity, &libraries.obj, None, cause);
+    }
+    for material in materials {
+        if material.opacity == 0.0 && (is_everywhere || material.mask.is_some()) {
+            material.opacity = 1.0;
+        }
+    }
+}
+
+struct MtlDescriber<'a> {
+    libraries: &'a mut Libraries,
+    /// The names of the images that have been warned of.
+    missing: HashSet<Vec<u8>>,
+}
+
+impl MtlDescriber<'_> {
+    fn material(&mut self, binding: &BoundMaterial, has_vertex_colors: bool) -> MaterialDescription {
+        let mut default = MaterialDescription::named(&binding.name);
+        // The default grey is for faces with no colour at all.
+        if has_vertex_colors {
+            default.diffuse = Vec3::ONE;
+        }
+        let Some(index) = binding.definition else { return default };
+        let definition = self.libraries.definitions.all[index].clone();
+        for fault in &definition.faults {
+            self.libraries.warnings.add(Fault::BadStatement, &fault.path, fault.line, || fault.cause.clone());
+        }
+        let [color_map, mask, normal_map, specular_map, emissive_map] =
+            MapSlot::ALL.map(|slot| self.map(&definition, slot));
+        // Maya writes a black colour wherever a map gives it.
+        let unless_black = |color: Option<Vec3>| color.filter(|&color| color != Vec3::ZERO);
+        MaterialDescription {
+            defined_at: Some(Place { file: definition.library.clone(), line: Some(definition.line), entry: None }),
+            color_file: definition.map(MapSlot::Color).map(|map| decode_name(&map.file)),
+            diffuse: match color_map {
+                Some(_) => unless_black(definition.diffuse).unwrap_or(Vec3::ONE),
+                None => definition.diffuse.unwrap_or(default.diffuse),
+            },
+            specular: definition.specular,
+            emissive: unless_black(definition.emissive),
+            shininess: definition.shininess.unwrap_or(default.shininess).max(0.0),
+            opacity: definition.opacity(),
+            color_map,
+            mask,
+            normal_map,
+            bump_strength: definition.map(MapSlot::Bump).map_or(default.bump_strength, |map| map.bump_strength),
+            specular_map,
+            emissive_map,
+            ..default
+        }
+    }
+
+    fn map(&mut self, definition: &MtlDefinition, slot: MapSlot) -> Option<MapDescription> {
+        let map = self.libraries.statement(definition, slot)?;
+        let (image, name) = (self.libraries.image_of(definition, map), excerpt(&map.file));
+        let instead = match &image {
+            Some(found) => found.substitute.as_ref().map(|path| format!("{} is used instead", path.display())),
+            None if slot == MapSlot::Color => Some("a checker is drawn instead".into()),
+            None => Some("the material is drawn without it".into()),
+        };
+        if let Some(instead) = instead.filter(|_| self.missing.insert(map.file.clone())) {
+            self.libraries.warnings.add(Fault::MissingImage, &definition.library, Some(map.line), || {
+                format!("the image '{name}' was not found; {instead}")
+            });
+        }
+        Some(MapDescription {
+            image: image.map(|found| found.id),
+            scale: map.scale,
+            offset: map.offset,
+            wrap: [if map.clamp { Wrap::Clamp } else { Wrap::Repeat }; 2],
+            filter: None,
+            name,
+            named_at: Place { file: definition.library.clone(), line: Some(map.line), entry: None },
+        })
+    }
 }

@@ -1,4 +1,4 @@
-//! A Wavefront file's bytes to statements and words, whatever the encoding and the line ends.
+//! A Wavefront file's bytes to statements, words and numbers, whatever the encoding, the line ends and the locale.
 
 use crate::level::text::{LFS_POINTER, is_lfs_pointer, shift_jis, utf16_order};
 use crate::level::{LoadError, Stream, limits};
@@ -13,7 +13,7 @@ pub(super) const POLYPAINT: &[u8] = b"#MRGB";
 
 /// A statement, with its continuations joined and its blanks trimmed.
 #[derive(Clone, Copy)]
-pub(super) struct Line<'a> {
+pub(super) struct Statement<'a> {
     /// Where it starts, from 1.
     pub number: u64,
     pub text: &'a [u8],
@@ -25,7 +25,7 @@ pub(super) fn read_lines<E: From<LoadError>>(
     path: &Path,
     file: &mut dyn Stream,
     advance: &dyn Fn(u64),
-    handle: impl FnMut(Line) -> Result<(), E>,
+    handle: impl FnMut(Statement) -> Result<(), E>,
 ) -> Result<(), E> {
     let failed = |error: std::io::Error| LoadError::io(path, &error);
     let utf16 = utf16_order(file.fill_buf().map_err(failed)?);
@@ -88,7 +88,7 @@ struct Joiner<'a, F> {
     joined_from: u64,
 }
 
-impl<E: From<LoadError>, F: FnMut(Line) -> Result<(), E>> Joiner<'_, F> {
+impl<E: From<LoadError>, F: FnMut(Statement) -> Result<(), E>> Joiner<'_, F> {
     #[inline]
     fn push(&mut self, line: &[u8]) -> Result<(), E> {
         self.number += 1;
@@ -100,7 +100,7 @@ impl<E: From<LoadError>, F: FnMut(Line) -> Result<(), E>> Joiner<'_, F> {
             return if text.first().is_none_or(|&first| first == b'#' && !text.starts_with(POLYPAINT)) {
                 Ok(())
             } else {
-                (self.handle)(Line { number: self.number, text })
+                (self.handle)(Statement { number: self.number, text })
             };
         }
         // If a new statement starts here, the backslash before it was the end of a name or a path.
@@ -119,7 +119,7 @@ impl<E: From<LoadError>, F: FnMut(Line) -> Result<(), E>> Joiner<'_, F> {
         let joined = std::mem::take(&mut self.joined);
         match trim(&joined) {
             [] => Ok(()),
-            text => (self.handle)(Line { number: self.joined_from, text }),
+            text => (self.handle)(Statement { number: self.joined_from, text }),
         }
     }
 
@@ -174,4 +174,66 @@ pub(super) fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
 #[inline]
 pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|&byte| is_blank(byte)).filter(|word| !word.is_empty())
+}
+
+/// Reads a number in any locale's or C library's spelling. Whatever is not finite comes back as NaN or infinity.
+pub(super) fn parse_number(word: &[u8]) -> Option<f64> {
+    let word = std::str::from_utf8(word).ok()?.trim_end_matches([',', ';']);
+    if let Ok(value) = word.parse() {
+        return Some(value);
+    }
+    let word = word.to_ascii_lowercase().replace(',', ".").replace('\u{2212}', "-");
+    let unsigned = word.trim_start_matches(['-', '+']);
+    if unsigned.starts_with("1.#") || unsigned.starts_with("nan") || matches!(unsigned, "qnan" | "snan" | "ind" | "∞")
+    {
+        return Some(f64::NAN);
+    }
+    // Fortran writes its exponents with a D.
+    word.replace('d', "e").parse().ok()
+}
+
+/// The text before a comment. Microsoft's `1.#INF` and `1.#QNAN` start none.
+pub(super) fn without_comment(text: &[u8]) -> &[u8] {
+    let is_in_number = |at: usize| {
+        matches!(text[..at], [.., b'1', b'.' | b',']) && text.get(at + 1).is_some_and(|next| b"IQSJRiqs".contains(next))
+    };
+    &text[..memchr::memchr_iter(b'#', text).find(|&at| !is_in_number(at)).unwrap_or(text.len())]
+}
+
+/// The numbers of a statement, each `None` if it is not one.
+pub(super) fn numbers_in(text: &[u8]) -> impl Iterator<Item = Option<f64>> {
+    words(without_comment(text)).map(parse_number)
+}
+
+/// How many numbers there are, if each is a plain decimal that any parser reads as a finite `f32`.
+#[inline]
+pub(super) fn count_plain_numbers(text: &[u8]) -> Option<usize> {
+    const MOST_DIGITS: usize = 30;
+    let digits_from = |at: usize| text[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let (mut at, mut count) = (0, 0);
+    while at < text.len() {
+        at += usize::from(text[at] == b'-');
+        let whole = digits_from(at);
+        if whole == 0 || whole > MOST_DIGITS {
+            return None;
+        }
+        at += whole;
+        if text.get(at) == Some(&b'.') {
+            at += 1 + digits_from(at + 1);
+        }
+        let end = at;
+        while matches!(text.get(at), Some(b' ' | b'\t')) {
+            at += 1;
+        }
+        if at == end && at < text.len() {
+            return None;
+        }
+        count += 1;
+    }
+    Some(count)
+}
+
+/// Whether the text starts as an index does, which tells `l 1 2` from a line of prose.
+pub(super) fn starts_with_index(text: &[u8]) -> bool {
+    text.iter().find(|&&byte| !is_blank(byte) && byte != b'-').is_some_and(u8::is_ascii_digit)
 }

@@ -2,20 +2,12 @@
 //! and an assembly step.
 
 mod assemble;
-mod colors;
-mod describe;
-mod ears;
-mod face_table;
+mod chunks;
 mod faces;
 mod libraries;
 mod lines;
 mod mtl;
-mod names;
-mod number;
-mod parsers;
-mod pieces;
 mod polygon;
-mod polypaint;
 mod repair;
 mod shared;
 mod vertices;
@@ -23,21 +15,19 @@ mod vertices;
 use super::error::LoadError;
 use super::format::Format;
 use super::import::{FileMesh, Import, MeshRecipe};
-use super::options::LoadOptions;
-use super::progress::{Progress, Stage};
+use super::model::LightsAndCameras;
+use super::options::{LoadOptions, Progress, Stage};
 use super::source::FileSource;
-use super::staging::LightsAndCameras;
-use face_table::Parsed;
+use chunks::Cutting;
+use faces::{ObjNotes, ParsedObj};
 use libraries::Libraries;
 use lines::read_lines;
-use pieces::Cutting;
-use polypaint::Polypaint;
-use repair::{Interruption, Plan, Repair};
+use repair::{Interruption, ReadingPlan, Repair};
 use std::io::{Seek, SeekFrom};
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
-use vertices::VertexPlan;
+use vertices::{Polypaint, VertexPlan};
 
 pub(super) fn import(
     source: Arc<dyn FileSource>,
@@ -46,24 +36,26 @@ pub(super) fn import(
     progress: Progress,
 ) -> Result<Import, LoadError> {
     let mut libraries = Libraries::new(source.clone(), path, options);
-    // Pieces change how vertices are numbered.
+    // Chunks change how vertices are numbered.
     let settings = [options.piece_bytes.map_or(u64::MAX, |bytes| bytes as u64)];
     let recipe = MeshRecipe { level: path, buffers: &[], settings: &settings };
     let remembered = source.memo().recall_mesh(&recipe);
-    let FileMesh { mut mesh, mut warnings, materials: uses, .. } = match remembered {
-        Some(remembered) => {
-            libraries.replay(&remembered.libraries, &remembered.materials);
-            remembered
-        }
+    let is_remembered = remembered.is_some();
+    let FileMesh { mut mesh, mut warnings, notes } = match remembered {
+        Some(remembered) => remembered,
         None => {
             let parsed = parse(&*source, path, &mut libraries, options, progress)?;
             assemble::assemble(path, parsed).remembered(source.memo(), &recipe)
         }
     };
-    let bindings = libraries.bind(&uses);
+    let notes: ObjNotes = postcard::from_bytes(&notes).map_err(|error| LoadError::new(path, None, error))?;
+    if is_remembered {
+        libraries.replay(&notes.libraries, &notes.materials);
+    }
+    let bindings = libraries.bind(&notes.materials);
     mesh.runs.iter_mut().for_each(|run| run.material = bindings.material_of_use[run.material as usize]);
-    let materials = describe::materials(&bindings, &mut libraries);
-    libraries.find_unused_images();
+    let materials = libraries::describe_materials(&bindings, &mut libraries);
+    let named_images = libraries.named_images(&bindings);
 
     let Libraries { images, warnings: library_warnings, finder, .. } = libraries;
     warnings.append(library_warnings);
@@ -73,6 +65,7 @@ pub(super) fn import(
         mesh,
         materials,
         images,
+        named_images,
         authored: LightsAndCameras::default(),
         warnings,
         dependencies: finder.tried.into_iter().collect(),
@@ -85,15 +78,15 @@ fn parse(
     libraries: &mut Libraries,
     options: &LoadOptions,
     progress: Progress,
-) -> Result<Parsed, LoadError> {
+) -> Result<ParsedObj, LoadError> {
     let mut file = source.open(path).map_err(|error| LoadError::io(path, &error))?;
     let length = file.seek(SeekFrom::End(0)).map_err(|error| LoadError::io(path, &error))?;
     let advance = |read: u64| progress(Stage::Parse, read.min(length) as f32 / length.max(1) as f32);
 
     // The first vertex decides about colours and the origin, and faces are trusted to stay within their
     // object. If one of these turns out wrong, the file is read again.
-    let cutting = Cutting { piece_bytes: options.piece_bytes, between_objects: true };
-    let mut plan = Plan { vertices: VertexPlan::default(), cutting, paint: None };
+    let cutting = Cutting { chunk_bytes: options.piece_bytes, between_objects: true };
+    let mut plan = ReadingPlan { vertices: VertexPlan::default(), cutting, paint: None };
     loop {
         file.rewind().map_err(|error| LoadError::io(path, &error))?;
         let mut repair = Repair::new(path, libraries, plan.clone(), options.pass_clean_lines);

@@ -1,16 +1,18 @@
-//! Reading an MTL library. tobj's reader is not used: it gives up on a whole library for one bad line.
+//! Reading an MTL library, and finding its materials by name. tobj's reader is not used: it gives up on a whole library
+//! for one bad line.
 
-use super::lines::{Line, read_lines, split_word, trim};
-use super::number;
-use crate::level::text::{decode_name, excerpt};
+use super::lines::{numbers_in, parse_number};
+use crate::level::obj::lines::{Statement, read_lines, split_word, trim};
+use crate::level::text::{before_comment, decode_name, excerpt};
 use crate::level::{FileSource, LoadError};
 use glam::{Vec2, Vec3};
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
 /// What a map is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Slot {
+pub(super) enum MapSlot {
     Color,
     Mask,
     Bump,
@@ -18,13 +20,13 @@ pub(super) enum Slot {
     Emissive,
 }
 
-impl Slot {
+impl MapSlot {
     pub const ALL: [Self; 5] = [Self::Color, Self::Mask, Self::Bump, Self::Specular, Self::Emissive];
 }
 
 /// A `newmtl` and what follows it.
 #[derive(Clone, Debug)]
-pub(super) struct Definition {
+pub(super) struct MtlDefinition {
     pub name: String,
     pub library: Arc<Path>,
     pub line: u64,
@@ -52,14 +54,14 @@ pub(super) struct MapStatement {
     pub bump_strength: f32,
 }
 
-pub(super) fn read(source: &dyn FileSource, path: &Path) -> Result<Vec<Definition>, LoadError> {
+pub(super) fn read(source: &dyn FileSource, path: &Path) -> Result<Vec<MtlDefinition>, LoadError> {
     let library: Arc<Path> = path.into();
-    let mut definitions: Vec<Definition> = Vec::new();
+    let mut definitions: Vec<MtlDefinition> = Vec::new();
     let mut file = source.open(path).map_err(|error| LoadError::io(path, &error))?;
     read_lines::<LoadError>(path, &mut file, &|_| {}, |line| {
         let (keyword, text) = split_word(line.text);
         if keyword.eq_ignore_ascii_case(b"newmtl") {
-            definitions.push(Definition::new(decode_name(text), library.clone(), line.number));
+            definitions.push(MtlDefinition::new(decode_name(text), library.clone(), line.number));
         } else if let Some(definition) = definitions.last_mut() {
             definition.statement(line, &keyword.to_ascii_lowercase(), text);
         }
@@ -68,7 +70,7 @@ pub(super) fn read(source: &dyn FileSource, path: &Path) -> Result<Vec<Definitio
     Ok(definitions)
 }
 
-impl Definition {
+impl MtlDefinition {
     fn new(name: String, library: Arc<Path>, line: u64) -> Self {
         Self {
             name,
@@ -88,8 +90,8 @@ impl Definition {
     }
 
     /// `map_Ka` stands in for a `map_Kd` that is not there.
-    pub fn map(&self, slot: Slot) -> Option<&MapStatement> {
-        self.maps[slot as usize].as_ref().or(self.ambient_map.as_ref().filter(|_| slot == Slot::Color))
+    pub fn map(&self, slot: MapSlot) -> Option<&MapStatement> {
+        self.maps[slot as usize].as_ref().or(self.ambient_map.as_ref().filter(|_| slot == MapSlot::Color))
     }
 
     /// `d` wins over `Tr`. Some exporters write `Tr 1` alone for opaque.
@@ -98,7 +100,7 @@ impl Definition {
         self.dissolve.or(from_transparency).unwrap_or(1.0).clamp(0.0, 1.0)
     }
 
-    fn statement(&mut self, line: Line, keyword: &[u8], text: &[u8]) {
+    fn statement(&mut self, line: Statement, keyword: &[u8], text: &[u8]) {
         if keyword.starts_with(b"map_") || matches!(keyword, b"bump" | b"norm" | b"disp" | b"decal" | b"refl") {
             self.image_names.extend(MapStatement::parse(line.number, text).map(|map| map.file));
         }
@@ -115,13 +117,13 @@ impl Definition {
             }
             _ => {
                 let slot = match keyword {
-                    b"map_kd" => Slot::Color,
-                    b"map_d" | b"map_opacity" => Slot::Mask,
-                    b"norm" | b"map_norm" | b"map_normal" | b"map_kn" => Slot::Bump,
+                    b"map_kd" => MapSlot::Color,
+                    b"map_d" | b"map_opacity" => MapSlot::Mask,
+                    b"norm" | b"map_norm" | b"map_normal" | b"map_kn" => MapSlot::Bump,
                     // A normal map says more than a bump map, so the first of either stays.
-                    b"bump" | b"map_bump" if self.maps[Slot::Bump as usize].is_none() => Slot::Bump,
-                    b"map_ks" => Slot::Specular,
-                    b"map_ke" => Slot::Emissive,
+                    b"bump" | b"map_bump" if self.maps[MapSlot::Bump as usize].is_none() => MapSlot::Bump,
+                    b"map_ks" => MapSlot::Specular,
+                    b"map_ke" => MapSlot::Emissive,
                     _ => return,
                 };
                 set(&mut self.maps[slot as usize], MapStatement::parse(line.number, text));
@@ -144,12 +146,12 @@ fn finite(value: Option<f64>) -> Option<f32> {
 }
 
 fn scalar(text: &[u8]) -> Option<f32> {
-    finite(number::list(text).next()?)
+    finite(numbers_in(text).next()?)
 }
 
 /// One number stands for all three channels.
 fn color(text: &[u8]) -> Option<Vec3> {
-    let mut channels = number::list(text.strip_prefix(b"xyz").unwrap_or(text)).map(finite);
+    let mut channels = numbers_in(text.strip_prefix(b"xyz").unwrap_or(text)).map(finite);
     let red = channels.next()??;
     let (green, blue) = (channels.next().unwrap_or(Some(red))?, channels.next().unwrap_or(Some(red))?);
     Some(Vec3::new(red, green, blue).max(Vec3::ZERO))
@@ -184,7 +186,7 @@ impl MapStatement {
         let mut numbers = Vec::new();
         while numbers.len() < most
             && let (word, rest) = split_word(text)
-            && let Some(value) = finite(number::parse(word))
+            && let Some(value) = finite(parse_number(word))
         {
             numbers.push(value);
             text = rest;
@@ -215,4 +217,46 @@ fn most_arguments(word: &[u8]) -> Option<usize> {
         b"clamp" | b"blendu" | b"blendv" | b"cc" | b"imfchan" | b"type" | b"colorspace" => Some(0),
         _ => None,
     }
+}
+
+/// Whether a name is an exporter's way to say "no material".
+pub(super) fn means_none(name: &str) -> bool {
+    matches!(name, "" | "(null)" | "(default)") || name.starts_with("# ")
+}
+
+/// Every definition read so far. The first of a name wins.
+#[derive(Default)]
+pub(super) struct MtlDefinitions {
+    pub all: Vec<MtlDefinition>,
+    exact: HashMap<String, usize>,
+    loose: HashMap<String, usize>,
+}
+
+impl MtlDefinitions {
+    pub fn add(&mut self, mut definition: MtlDefinition) {
+        if definition.name.is_empty() {
+            return;
+        }
+        let index = self.all.len();
+        self.exact.entry(definition.name.clone()).or_insert(index);
+        // `Material #1` is a name, but `stone # rough` is a name and a comment.
+        if definition.name.contains("# ")
+            && let Some(name) = before_comment(&definition.name)
+        {
+            definition.name = name.into();
+        }
+        self.loose.entry(loose(&definition.name)).or_insert(index);
+        self.all.push(definition);
+    }
+
+    /// The definition with exactly this name, or else with it but for a comment, letter case or spacing.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let spellings = || [Some(name), before_comment(name)].into_iter().flatten();
+        let exact = spellings().find_map(|name| self.exact.get(name));
+        exact.or_else(|| spellings().find_map(|name| self.loose.get(&loose(name)))).copied()
+    }
+}
+
+fn loose(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join("_").to_lowercase()
 }

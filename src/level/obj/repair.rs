@@ -1,17 +1,16 @@
 //! The repair step: statements in, text that tobj reads correctly out, and a table of the rest.
 
-use super::face_table::{FaceState, FaceTable, Parsed};
-use super::faces::{self, Corner, FaceFault, FaceWriter, Spelling};
+use super::chunks::{Chunks, Cutting};
+use super::faces::{
+    self, CornerIndices, FaceFault, FaceState, FaceTable, FaceWriter, LibraryUse, MaterialUse, ParsedObj, Spelling,
+};
 use super::libraries::Libraries;
-use super::lines::{Line, POLYPAINT, split_word};
-use super::number;
-use super::pieces::{Cutting, Pieces};
+use super::lines::{POLYPAINT, Statement, parse_number, split_word, starts_with_index, without_comment};
 use super::polygon::SMALL_POLYGON;
-use super::polypaint::Polypaint;
-use super::vertices::{VertexFault, VertexPlan, Vertices};
-use crate::level::import::{LibraryUse, MaterialUse, Smoothing};
+use super::vertices::{Polypaint, VertexFault, VertexPlan, Vertices};
+use crate::level::error::Fault;
+use crate::level::import::Smoothing;
 use crate::level::text::{decode_name, excerpt};
-use crate::level::warnings::Fault;
 use crate::level::{LoadError, limits};
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -20,14 +19,14 @@ use std::rc::Rc;
 
 pub(super) enum Interruption {
     Failed(LoadError),
-    StartAgain(Plan),
+    StartAgain(ReadingPlan),
     /// The file has ZBrush's colours, which are to be read first.
     FoundPolypaint,
 }
 
 /// What is known about a file before it is read.
 #[derive(Clone)]
-pub(super) struct Plan {
+pub(super) struct ReadingPlan {
     pub vertices: VertexPlan,
     pub cutting: Cutting,
     pub paint: Option<Rc<Polypaint>>,
@@ -49,14 +48,14 @@ struct EarlyFace {
 pub(super) struct Repair<'a> {
     path: &'a Path,
     libraries: &'a mut Libraries,
-    plan: Plan,
-    pieces: Pieces,
+    plan: ReadingPlan,
+    chunks: Chunks,
     follows_face: bool,
     vertices: Vertices,
     faces: FaceWriter,
-    corners: Vec<Corner>,
+    corners: Vec<CornerIndices>,
     early_faces: Vec<EarlyFace>,
-    early_corners: Vec<Corner>,
+    early_corners: Vec<CornerIndices>,
     state: FaceState,
     material_uses: HashMap<Vec<u8>, u32>,
     library_texts: HashSet<Vec<u8>>,
@@ -66,11 +65,11 @@ pub(super) struct Repair<'a> {
 }
 
 impl<'a> Repair<'a> {
-    pub fn new(path: &'a Path, libraries: &'a mut Libraries, plan: Plan, pass_clean_lines: bool) -> Self {
+    pub fn new(path: &'a Path, libraries: &'a mut Libraries, plan: ReadingPlan, pass_clean_lines: bool) -> Self {
         Self {
             path,
             libraries,
-            pieces: Pieces::new(plan.cutting),
+            chunks: Chunks::new(plan.cutting),
             follows_face: false,
             vertices: Vertices::new(plan.vertices, plan.paint.clone(), pass_clean_lines),
             plan,
@@ -92,7 +91,7 @@ impl<'a> Repair<'a> {
     }
 
     #[inline]
-    pub fn statement(&mut self, line: Line) -> Result<(), Interruption> {
+    pub fn statement(&mut self, line: Statement) -> Result<(), Interruption> {
         self.has_statements = true;
         let (keyword, text) = split_word(line.text);
         let vertex = match keyword {
@@ -101,10 +100,10 @@ impl<'a> Repair<'a> {
                 if std::mem::take(&mut self.follows_face) {
                     self.cut_between_objects();
                 }
-                self.vertices.position(text, &mut self.pieces.block)
+                self.vertices.position(text, &mut self.chunks.block)
             }
-            [b'v' | b'V', b't' | b'T'] => self.vertices.uv(text, &mut self.pieces.block),
-            [b'v' | b'V', b'n' | b'N'] => self.vertices.normal(text, &mut self.pieces.block),
+            [b'v' | b'V', b't' | b'T'] => self.vertices.uv(text, &mut self.chunks.block),
+            [b'v' | b'V', b'n' | b'N'] => self.vertices.normal(text, &mut self.chunks.block),
             [b'f' | b'F'] | b"fo" => Ok(self.face(line, text)?),
             POLYPAINT if self.plan.paint.is_none() => return Err(Interruption::FoundPolypaint),
             _ => {
@@ -121,23 +120,23 @@ impl<'a> Repair<'a> {
             }
             Err(VertexFault::LateColor) => {
                 let vertices = VertexPlan { colors: Some(true), ..self.plan.vertices };
-                return Err(Interruption::StartAgain(Plan { vertices, ..self.plan.clone() }));
+                return Err(Interruption::StartAgain(ReadingPlan { vertices, ..self.plan.clone() }));
             }
         }
-        self.pieces.end_statement(self.vertices.counts);
+        self.chunks.end_statement(self.vertices.counts);
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Parsed, Interruption> {
+    pub fn finish(mut self) -> Result<ParsedObj, Interruption> {
         if let Some(vertices) = self.vertices.better_plan().filter(|_| self.plan.vertices.origin.is_none()) {
-            return Err(Interruption::StartAgain(Plan { vertices, ..self.plan.clone() }));
+            return Err(Interruption::StartAgain(ReadingPlan { vertices, ..self.plan.clone() }));
         }
         for face in std::mem::take(&mut self.early_faces) {
             self.corners.clear();
             self.corners.extend_from_slice(&self.early_corners[face.corners]);
             self.forget_missing_attributes(face.line);
             self.write_face(face.line, face.state, None)?;
-            self.pieces.end_statement(self.vertices.counts);
+            self.chunks.end_statement(self.vertices.counts);
         }
         if self.table.runs.is_empty() {
             let cause = match (self.has_statements, self.vertices.counts[0], self.table.warnings.into_lines().next()) {
@@ -149,16 +148,16 @@ impl<'a> Repair<'a> {
             return Err(LoadError::new(self.path, None, cause).into());
         }
         let models =
-            self.pieces.finish(self.vertices.counts).map_err(|error| LoadError::new(self.path, None, error))?;
+            self.chunks.finish(self.vertices.counts).map_err(|error| LoadError::new(self.path, None, error))?;
         let origin = self.vertices.plan.origin.unwrap_or_default();
-        Ok(Parsed { models, table: FaceTable { origin, ..self.table } })
+        Ok(ParsedObj { models, table: FaceTable { origin, ..self.table } })
     }
 
     fn cut_between_objects(&mut self) {
-        if self.pieces.start_object(self.vertices.counts) {
-            self.faces = FaceWriter::after(self.pieces.before);
-        } else if self.plan.cutting.between_objects && self.pieces.shared.is_none() {
-            self.faces.start_object(&mut self.pieces.block);
+        if self.chunks.start_object(self.vertices.counts) {
+            self.faces = FaceWriter::after(self.chunks.before);
+        } else if self.plan.cutting.between_objects && self.chunks.shared.is_none() {
+            self.faces.start_object(&mut self.chunks.block);
         }
     }
 
@@ -166,7 +165,7 @@ impl<'a> Repair<'a> {
         self.table.warnings.add(fault, self.path, Some(line), cause);
     }
 
-    fn rare_statement(&mut self, line: Line, keyword: &[u8], text: &[u8]) {
+    fn rare_statement(&mut self, line: Statement, keyword: &[u8], text: &[u8]) {
         match keyword {
             b"usemtl" => self.use_material(line.number, text),
             b"mtllib" => {
@@ -178,15 +177,15 @@ impl<'a> Repair<'a> {
             }
             b"o" | b"g" => self.start_object(keyword == b"o", decode_name(text)),
             b"s" => {
-                self.state.smoothing = match &split_word(number::without_comment(text)).0.to_ascii_lowercase()[..] {
+                self.state.smoothing = match &split_word(without_comment(text)).0.to_ascii_lowercase()[..] {
                     b"off" | b"0" | b"" => Smoothing::Off,
-                    group => Smoothing::Group(number::parse(group).map_or(1, |group| group as u32)),
+                    group => Smoothing::Group(parse_number(group).map_or(1, |group| group as u32)),
                 }
             }
-            b"l" if number::starts_with_index(text) => {
+            b"l" if starts_with_index(text) => {
                 self.warn(Fault::Polyline, line.number, || "a polyline was skipped; only faces are drawn".into());
             }
-            b"p" if number::starts_with_index(text) => {
+            b"p" if starts_with_index(text) => {
                 self.warn(Fault::Point, line.number, || "a point element was skipped; only faces are drawn".into());
             }
             b"curv" | b"curv2" | b"surf" => {
@@ -220,7 +219,7 @@ impl<'a> Repair<'a> {
     }
 
     #[inline]
-    fn face(&mut self, line: Line, text: &[u8]) -> Result<(), Interruption> {
+    fn face(&mut self, line: Statement, text: &[u8]) -> Result<(), Interruption> {
         let counts = self.vertices.counts;
         let spelling = match faces::parse(text, counts, &mut self.corners) {
             Ok(spelling) if self.corners.len() >= 3 => spelling,
@@ -289,19 +288,19 @@ impl<'a> Repair<'a> {
             self.warn(Fault::UnusableVertex, line, || {
                 format!("vertex {index} is NaN, infinite or unreadable; face dropped")
             });
-        } else if self.pieces.is_out_of_reach(&self.corners) {
+        } else if self.chunks.is_out_of_reach(&self.corners) {
             let cutting = Cutting { between_objects: false, ..self.plan.cutting };
-            return Err(Interruption::StartAgain(Plan { cutting, ..self.plan.clone() }));
+            return Err(Interruption::StartAgain(ReadingPlan { cutting, ..self.plan.clone() }));
         } else {
             self.follows_face = true;
             if self.corners.len() > SMALL_POLYGON {
                 self.table.large_polygon_lines.push(line);
             }
-            if let Some(shared) = &mut self.pieces.shared {
+            if let Some(shared) = &mut self.chunks.shared {
                 shared.add(&self.corners);
                 self.table.add_face(state, None);
             } else {
-                let form = self.faces.write(&self.corners, clean_text, &mut self.pieces.block);
+                let form = self.faces.write(&self.corners, clean_text, &mut self.chunks.block);
                 self.table.add_face(state, Some(form));
             }
         }

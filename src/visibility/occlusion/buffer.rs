@@ -1,6 +1,6 @@
 //! The occlusion buffer, and the questions that it answers.
 
-use super::screen::{Footprint, Screen};
+use super::screen::{Footprint, SampleSpace};
 use super::strip::{CELL, Strip};
 use super::{scalar, vector};
 use crate::geometry::Aabb;
@@ -9,7 +9,7 @@ use glam::{IVec2, Vec2, Vec3};
 #[doc(hidden)]
 #[derive(Debug, Default)]
 pub struct OcclusionBuffer {
-    pub(super) screen: Screen,
+    pub(super) screen: SampleSpace,
     /// From left to right.
     pub(super) strips: Vec<Strip>,
 }
@@ -48,8 +48,8 @@ impl OcclusionBuffer {
         self.strips.iter().find_map(|strip| strip.cell_depth(cell * CELL)).unwrap_or_default()
     }
 
-    fn reader(&self) -> Reader<'_> {
-        Reader { screen: &self.screen, strips: &self.strips }
+    fn reader(&self) -> BufferReader<'_> {
+        BufferReader { screen: &self.screen, strips: &self.strips }
     }
 }
 
@@ -61,12 +61,12 @@ impl PartialEq for OcclusionBuffer {
 
 /// Tests against some of the strips. What lies beside them counts as hidden.
 #[derive(Clone, Copy)]
-pub(super) struct Reader<'a> {
-    pub screen: &'a Screen,
+pub(super) struct BufferReader<'a> {
+    pub screen: &'a SampleSpace,
     pub strips: &'a [Strip],
 }
 
-impl Reader<'_> {
+impl BufferReader<'_> {
     pub fn footprint(self, bounds: &Aabb) -> Footprint {
         let screen = self.screen;
         screen.footprint(match screen.instructions {

@@ -3,8 +3,8 @@
 //! The cut depends on the picture alone, so the result is the same on any number of threads.
 
 use super::OcclusionBuffer;
-use super::near_to_far::{Job, Layer, Walker};
-use super::screen::Screen;
+use super::near_to_far::{OccludedScene, StripInput, StripWalker};
+use super::screen::SampleSpace;
 use super::strip::Strip;
 use crate::camera::View;
 use crate::visibility::{BitSet, CullOptions, CullStats, Occluder, second_core};
@@ -21,20 +21,20 @@ const LEAST_TRIANGLES_TO_SHARE: usize = 4000;
 pub(in crate::visibility) struct Occlusion {
     pub buffer: OcclusionBuffer,
     /// One for each strip.
-    walkers: Vec<Walker>,
+    walkers: Vec<StripWalker>,
 }
 
 impl Occlusion {
     /// Takes one layer or two, and adds to `stats`. Returns false for a view in which nothing can occlude.
     pub fn cull(
         &mut self,
-        layers: &[Layer],
+        layers: &[OccludedScene],
         occluders: &[Occluder],
         view: &View,
         options: &CullOptions,
         stats: &mut CullStats,
     ) -> bool {
-        let Some(screen) = Screen::new(view, options) else { return false };
+        let Some(screen) = SampleSpace::new(view, options) else { return false };
         self.cut(screen);
         let count = self.walkers.len();
         let share = CullOptions {
@@ -42,12 +42,12 @@ impl Occlusion {
             work_budget: options.work_budget / count,
             ..*options
         };
-        let job = Job { layers, occluders, frustum: &view.frustum(), screen: &screen, options: &share };
+        let input = StripInput { layers, occluders, frustum: &view.frustum(), screen: &screen, options: &share };
         self.walkers.iter_mut().for_each(|walker| walker.reset(layers));
 
         let left = Mutex::new(self.walkers.iter_mut().zip(&mut self.buffer.strips));
         let next = || left.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let work = || std::iter::from_fn(next).for_each(|(walker, strip)| walker.run(job, strip));
+        let work = || std::iter::from_fn(next).for_each(|(walker, strip)| walker.run(input, strip));
         // The thread starts in the first frame, so that no later one allocates.
         let helper = (options.second_core && count > 1).then(second_core::helper).flatten();
         let triangles = layers.iter().map(|layer| layer.in_frustum.len() * layer.scene.forest.leaf_size() as usize);
@@ -69,7 +69,7 @@ impl Occlusion {
         self.walkers.iter().for_each(|walker| leaves.unite(&walker.kept[layer]));
     }
 
-    fn cut(&mut self, screen: Screen) {
+    fn cut(&mut self, screen: SampleSpace) {
         let tiles = screen.tiles();
         let count = match tiles.element_product() {
             ..LEAST_TILES_TO_CUT => 1,
@@ -77,7 +77,7 @@ impl Occlusion {
             _ => 4,
         };
         self.buffer.screen = screen;
-        self.walkers.resize_with(count as usize, Walker::default);
+        self.walkers.resize_with(count as usize, StripWalker::default);
         self.buffer.strips.resize_with(count as usize, Strip::default);
         for (index, strip) in (0..).zip(&mut self.buffer.strips) {
             (strip.columns, strip.bands) = (tiles.x * index / count..tiles.x * (index + 1) / count, tiles.y);

@@ -5,7 +5,6 @@
 //! upright strips that each do so alone, so that two cores can share it.
 
 mod buffer;
-mod clip;
 mod frame;
 mod near_to_far;
 mod rasteriser;
@@ -16,4 +15,4 @@ mod vector;
 
 pub use buffer::OcclusionBuffer;
 pub(super) use frame::Occlusion;
-pub(super) use near_to_far::Layer;
+pub(super) use near_to_far::OccludedScene;

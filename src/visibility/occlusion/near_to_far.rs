@@ -1,8 +1,8 @@
 //! The walk over one strip: nodes of all the trees, nearest first, each tested and then drawn as an occluder.
 
 use super::rasteriser::Rasteriser;
-use super::scalar::{Faces, Probes};
-use super::screen::{Footprint, Screen};
+use super::scalar::{OccluderFaces, Probes};
+use super::screen::{Footprint, SampleSpace};
 use super::strip::{Strip, TILE};
 use crate::geometry::{Frustum, Triangle};
 use crate::tree::Batch;
@@ -38,26 +38,26 @@ const TRIANGLE_WORK: usize = 2;
 
 /// A scene, and its leaves that the frustum kept.
 #[derive(Clone, Copy)]
-pub(in crate::visibility) struct Layer<'a> {
+pub(in crate::visibility) struct OccludedScene<'a> {
     pub scene: Scene<'a>,
     pub in_frustum: &'a BitSet,
 }
 
 /// What every strip is given.
 #[derive(Clone, Copy)]
-pub(super) struct Job<'a> {
+pub(super) struct StripInput<'a> {
     /// One or two.
-    pub layers: &'a [Layer<'a>],
+    pub layers: &'a [OccludedScene<'a>],
     pub occluders: &'a [Occluder],
     pub frustum: &'a Frustum,
-    pub screen: &'a Screen,
+    pub screen: &'a SampleSpace,
     /// With one strip's share of the budgets.
     pub options: &'a CullOptions,
 }
 
 /// One strip's results, and its memory from frame to frame.
 #[derive(Debug, Default)]
-pub(super) struct Walker {
+pub(super) struct StripWalker {
     /// The leaves of each layer that may show in the strip.
     pub kept: [BitSet; 2],
     pub stats: CullStats,
@@ -83,15 +83,15 @@ struct Candidate {
     footprint: Footprint,
 }
 
-/// Notices, by counts alone, that the walk has stopped paying.
+/// Notices, by counts alone, that the walk hides too little to be worth its time.
 #[derive(Default)]
-struct Trial {
+struct GiveUpRule {
     visible_leaves: usize,
     hidden_leaves: usize,
     has_failed: bool,
 }
 
-impl Trial {
+impl GiveUpRule {
     fn count_visible_leaf(&mut self) {
         self.visible_leaves += 1;
         if self.visible_leaves == TRIAL_LEAVES || self.hidden_leaves >= LEAST_HIDDEN_LEAVES {
@@ -105,9 +105,9 @@ impl Trial {
     }
 }
 
-impl Walker {
+impl StripWalker {
     /// Makes room for the worst view now, so that no later one allocates.
-    pub fn reset(&mut self, layers: &[Layer]) {
+    pub fn reset(&mut self, layers: &[OccludedScene]) {
         let leaves = layers.iter().map(|layer| layer.scene.forest.leaf_count()).sum();
         self.stats = CullStats::default();
         self.queue.clear();
@@ -119,10 +119,10 @@ impl Walker {
         self.kept.iter_mut().zip(layers).for_each(|(kept, layer)| kept.reset(layer.scene.forest.leaf_count()));
     }
 
-    pub fn run(&mut self, job: Job, strip: &mut Strip) {
+    pub fn run(&mut self, input: StripInput, strip: &mut Strip) {
         let Self { kept, stats, queue, candidates, back_faces } = self;
-        let rasteriser = Rasteriser::new(job.screen, strip);
-        let mut walk = Walk { job, rasteriser, kept, queue, back_faces, tests: 0, work: 0 };
+        let rasteriser = Rasteriser::new(input.screen, strip);
+        let mut walk = NearToFar { input, rasteriser, kept, queue, back_faces, tests: 0, work: 0 };
         walk.draw_moving_occluders();
         walk.visit_nodes(candidates);
         walk.draw_back_faces(0);
@@ -133,8 +133,8 @@ impl Walker {
     }
 }
 
-struct Walk<'a> {
-    job: Job<'a>,
+struct NearToFar<'a> {
+    input: StripInput<'a>,
     rasteriser: Rasteriser<'a>,
     kept: &'a mut [BitSet; 2],
     queue: &'a mut BinaryHeap<Reverse<u64>>,
@@ -144,26 +144,26 @@ struct Walk<'a> {
     work: usize,
 }
 
-impl Walk<'_> {
+impl NearToFar<'_> {
     fn draw_moving_occluders(&mut self) {
-        for occluder in self.job.occluders.iter().filter(|occluder| !self.job.frustum.excludes(occluder.bounds())) {
+        for occluder in self.input.occluders.iter().filter(|occluder| !self.input.frustum.excludes(occluder.bounds())) {
             for triangles in occluder.triangles().chunks(OCCLUDER_CHUNK) {
                 if self.can_draw(triangles.len()) {
-                    self.draw(occluder.positions(), triangles, Faces::All);
+                    self.draw(occluder.positions(), triangles, OccluderFaces::All);
                 }
             }
         }
     }
 
     fn visit_nodes(&mut self, candidates: &mut Vec<Candidate>) {
-        let Job { layers, options, .. } = self.job;
-        for (layer, Layer { scene, .. }) in layers.iter().enumerate() {
+        let StripInput { layers, options, .. } = self.input;
+        for (layer, OccludedScene { scene, .. }) in layers.iter().enumerate() {
             scene.forest.roots().for_each(|root| self.enqueue(layer, root));
         }
-        let mut trial = Trial::default();
+        let mut give_up = GiveUpRule::default();
         while let Some(Reverse(key)) = self.queue.pop() {
             let (layer, node) = ((key >> 32 & 1) as usize, key as u32);
-            let Layer { scene, in_frustum } = &layers[layer];
+            let OccludedScene { scene, in_frustum } = &layers[layer];
             let (forest, leaves) = (scene.forest, scene.forest.leaves_below(node));
             if self.work() >= options.work_budget {
                 self.kept[layer].insert_range(leaves);
@@ -171,9 +171,9 @@ impl Walk<'_> {
             }
             let footprint = self.rasteriser.reader().footprint(&forest.nodes()[node as usize].bounds);
             if self.hides(&footprint) {
-                trial.hidden_leaves += if self.is_beside(&footprint) { 0 } else { leaves.len() };
+                give_up.hidden_leaves += if self.is_beside(&footprint) { 0 } else { leaves.len() };
             } else if options.gives_up
-                && trial.skips(&leaves)
+                && give_up.skips(&leaves)
                 && !self.are_occluders(leaves.len() * forest.leaf_size() as usize / 2, &footprint)
             {
                 self.kept[layer].insert_range(leaves);
@@ -182,27 +182,27 @@ impl Walk<'_> {
             } else if !(in_frustum.contains(leaves.end) && is_repeated_by_next(scene, leaves.start)) {
                 self.draw_leaf(layer, leaves.start, &footprint);
                 candidates.push(Candidate { layer, leaf: leaves.start, footprint });
-                trial.count_visible_leaf();
+                give_up.count_visible_leaf();
             }
         }
     }
 
     fn enqueue(&mut self, layer: usize, node: u32) {
-        let Layer { scene: Scene { forest, .. }, in_frustum } = self.job.layers[layer];
+        let OccludedScene { scene: Scene { forest, .. }, in_frustum } = self.input.layers[layer];
         if in_frustum.any_in(forest.leaves_below(node)) {
-            let distance = self.job.screen.remoteness(&forest.nodes()[node as usize].bounds);
+            let distance = self.input.screen.remoteness(&forest.nodes()[node as usize].bounds);
             self.queue.push(Reverse(u64::from(distance.to_bits()) << 33 | (layer as u64) << 32 | u64::from(node)));
         }
     }
 
     fn retest(&mut self, &Candidate { layer, leaf, ref footprint }: &Candidate) {
-        let Scene { forest, positions, .. } = self.job.layers[layer].scene;
+        let Scene { forest, positions, .. } = self.input.layers[layer].scene;
         // A box is mostly empty, so its triangles are tested too. That stops at the first visible one.
         let hides_batch = |walk: &mut Self, batch: &Batch| {
             walk.work += batch.triangles.len() * TRIANGLE_WORK;
             walk.rasteriser.reader().hides_triangles(positions, forest.triangles_in(&batch.triangles))
         };
-        let is_hidden = self.work() < self.job.options.work_budget
+        let is_hidden = self.work() < self.input.options.work_budget
             && (self.hides(footprint) || forest.leaf_batches(leaf).all(|batch| hides_batch(self, batch)));
         if !is_hidden {
             self.kept[layer].insert(leaf);
@@ -220,11 +220,11 @@ impl Walk<'_> {
     }
 
     fn draw_leaf(&mut self, layer: usize, leaf: u32, footprint: &Footprint) {
-        let (scene, options) = (self.job.layers[layer].scene, self.job.options);
+        let (scene, options) = (self.input.layers[layer].scene, self.input.options);
         if options.section.is_some_and(|height| scene.forest.leaf_bounds(leaf).max.y > height) {
             return;
         }
-        let faces = if options.defers_back_faces { Faces::AllButSmallBacks } else { Faces::All };
+        let faces = if options.defers_back_faces { OccluderFaces::AllButSmallBacks } else { OccluderFaces::All };
         for Batch { material, triangles, .. } in scene.forest.leaf_batches(leaf) {
             if scene.surface(*material) == Surface::Solid && self.are_occluders(triangles.len(), footprint) {
                 let probes = self.draw(scene.positions, scene.forest.triangles_in(triangles), faces);
@@ -240,26 +240,26 @@ impl Walk<'_> {
             && let Some(BackFaces { layer, triangles, probes }) = self.back_faces.pop_front()
         {
             if self.rasteriser.are_uncovered(&probes) && self.can_draw(triangles.len()) {
-                let Scene { forest, positions, .. } = self.job.layers[layer].scene;
-                self.draw(positions, forest.triangles_in(&triangles), Faces::SmallBacks);
+                let Scene { forest, positions, .. } = self.input.layers[layer].scene;
+                self.draw(positions, forest.triangles_in(&triangles), OccluderFaces::SmallBacks);
             }
         }
     }
 
-    fn draw(&mut self, positions: &[Vec3], triangles: &[[u32; 3]], faces: Faces) -> Probes {
+    fn draw(&mut self, positions: &[Vec3], triangles: &[[u32; 3]], faces: OccluderFaces) -> Probes {
         self.work += triangles.len() * TRIANGLE_WORK;
         self.rasteriser.draw(positions, triangles, faces)
     }
 
     /// Whether triangles under this footprint are likely to be large enough to occlude, and within the budgets.
     fn are_occluders(&self, triangles: usize, footprint: &Footprint) -> bool {
-        let least_area = self.job.screen.least_double_area / 2.0;
+        let least_area = self.input.screen.least_double_area / 2.0;
         footprint.area() as f32 >= triangles as f32 * least_area * BOX_EMPTINESS && self.can_draw(triangles)
     }
 
     /// Half of the work is kept for the tests, without which drawing gains nothing.
     fn can_draw(&self, triangles: usize) -> bool {
-        let (target, options) = (&self.rasteriser.target, self.job.options);
+        let (target, options) = (&self.rasteriser.target, self.input.options);
         target.triangles + triangles <= options.occluder_budget && self.work() < options.work_budget / 2
     }
 

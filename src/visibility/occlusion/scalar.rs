@@ -1,7 +1,7 @@
 //! Drawing and testing with plain loops: the definition of what `vector` must compute, bit for bit.
 
-use super::clip::{clip, is_inside};
-use super::screen::{Footprint, ORTHOGRAPHIC_HORIZON, SUBPIXELS, Screen};
+use super::rasteriser::{clip, is_inside};
+use super::screen::{Footprint, ORTHOGRAPHIC_HORIZON, SUBPIXELS, SampleSpace};
 use super::strip::{CELL, CELL_X, CELL_Y, Strip, TILE, Tile};
 use crate::geometry::Aabb;
 use glam::{IVec2, Vec2, Vec3};
@@ -34,7 +34,7 @@ pub(super) struct Target<'a> {
 
 /// Which triangles a call draws.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Faces {
+pub(super) enum OccluderFaces {
     All,
     AllButSmallBacks,
     SmallBacks,
@@ -52,10 +52,10 @@ pub(super) struct Probes {
 
 pub(super) fn draw(
     target: &mut Target,
-    screen: &Screen,
+    screen: &SampleSpace,
     positions: &[Vec3],
     triangles: &[[u32; 3]],
-    faces: Faces,
+    faces: OccluderFaces,
 ) -> Probes {
     let mut probes = Probes::default();
     for (lane, triangle) in (0..8).cycle().zip(triangles) {
@@ -64,7 +64,7 @@ pub(super) fn draw(
             continue;
         }
         if !corners.iter().all(|&corner| is_inside(screen, corner)) {
-            if faces != Faces::SmallBacks {
+            if faces != OccluderFaces::SmallBacks {
                 clipped_setups(screen, corners).for_each(|setup| fill(target, screen, &setup));
                 target.triangles += 1;
             }
@@ -77,7 +77,7 @@ pub(super) fn draw(
             continue;
         }
         let is_small_back = facing < 0.0 && -facing < screen.small_double_area;
-        if faces == Faces::All || is_small_back == (faces == Faces::SmallBacks) {
+        if faces == OccluderFaces::All || is_small_back == (faces == OccluderFaces::SmallBacks) {
             fill(target, screen, &setup);
             target.triangles += 1;
         } else if is_small_back && -facing > probes.area[lane] {
@@ -89,7 +89,7 @@ pub(super) fn draw(
 }
 
 /// `near` lies a little past the real near plane, so only what is well before it counts as off.
-pub(super) fn is_off_screen(screen: &Screen, corners: [Vec3; 3]) -> bool {
+pub(super) fn is_off_screen(screen: &SampleSpace, corners: [Vec3; 3]) -> bool {
     let all = |is_outside: &dyn Fn(Vec3, f32) -> bool| corners.into_iter().all(|p| is_outside(p, screen.w_of(p)));
     all(&|p, _| p.z < screen.near / 2.0)
         || all(&|p, w| p.x < w * screen.sides[0])
@@ -99,7 +99,7 @@ pub(super) fn is_off_screen(screen: &Screen, corners: [Vec3; 3]) -> bool {
 }
 
 /// Every piece is kept however thin it is, since leaving one out would crack a large occluder.
-pub(super) fn clipped_setups(screen: &Screen, corners: [Vec3; 3]) -> impl Iterator<Item = Setup> {
+pub(super) fn clipped_setups(screen: &SampleSpace, corners: [Vec3; 3]) -> impl Iterator<Item = Setup> {
     let pieces = clip(screen, corners).map(|piece| piece.map(|corner| to_samples(screen, corner)));
     pieces
         .filter(|&piece| drawn_size(screen, double_area(piece) * screen.front) > 0.0)
@@ -107,13 +107,13 @@ pub(super) fn clipped_setups(screen: &Screen, corners: [Vec3; 3]) -> impl Iterat
 }
 
 /// Pixels from the top left, and depth.
-fn to_pixels(screen: &Screen, clip: Vec3) -> Vec3 {
+fn to_pixels(screen: &SampleSpace, clip: Vec3) -> Vec3 {
     let scale = 1.0 / screen.w_of(clip);
     let depth = if screen.is_orthographic { ORTHOGRAPHIC_HORIZON - clip.z } else { scale };
     Vec3::new((1.0 + clip.x * scale) * screen.half.x, (1.0 - clip.y * scale) * screen.half.y, depth)
 }
 
-fn to_samples(screen: &Screen, clip: Vec3) -> Vec3 {
+fn to_samples(screen: &SampleSpace, clip: Vec3) -> Vec3 {
     let snap = |pixels: f32| (pixels * SUBPIXELS).round_ties_even() * (1.0 / SUBPIXELS);
     let pixel = to_pixels(screen, clip);
     Vec3::new(snap(pixel.x), snap(pixel.y) * screen.rows_per_pixel, pixel.z)
@@ -124,11 +124,11 @@ fn double_area([a, b, c]: [Vec3; 3]) -> f32 {
 }
 
 /// From twice a triangle's area, which is positive for a front face.
-fn drawn_size(screen: &Screen, facing: f32) -> f32 {
+fn drawn_size(screen: &SampleSpace, facing: f32) -> f32 {
     if screen.one_sided { facing } else { facing.abs() }
 }
 
-fn set_up(screen: &Screen, corners: [Vec3; 3]) -> Setup {
+fn set_up(screen: &SampleSpace, corners: [Vec3; 3]) -> Setup {
     let ([mut a, mut b, mut c], double_area) = (corners, double_area(corners));
     let (ab, ac) = (b - a, c - a);
     let gradient = Vec2::new(ab.z * ac.y - ac.z * ab.y, ac.z * ab.x - ab.z * ac.x) / double_area;
@@ -157,7 +157,7 @@ fn set_up(screen: &Screen, corners: [Vec3; 3]) -> Setup {
     }
 }
 
-fn fill(target: &mut Target, screen: &Screen, setup: &Setup) {
+fn fill(target: &mut Target, screen: &SampleSpace, setup: &Setup) {
     let bands = target.strip.bands_over(setup.rows[0], setup.rows[1] - 1);
     let columns = target.strip.columns_over(setup.columns[0], setup.columns[1] - 1);
     target.tiles += bands.len() * columns.len();
@@ -217,7 +217,7 @@ fn merge(tile: &mut Tile, cell: usize, cover: u32, depth: f32) {
 }
 
 /// The box round clip-space corners in pixels and depth, unless one is nearer than the near plane.
-pub(super) fn project<const N: usize>(screen: &Screen, corners: [Vec3; N]) -> Option<Aabb> {
+pub(super) fn project<const N: usize>(screen: &SampleSpace, corners: [Vec3; N]) -> Option<Aabb> {
     corners
         .iter()
         .all(|corner| corner.z >= screen.near)

@@ -27,7 +27,7 @@ const LARGE_BACK_FACE: f32 = 1.0 / 32.0;
 
 /// A point in clip space is its x, y and distance. In perspective the distance is w, and depth is `1/w`.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Screen {
+pub(super) struct SampleSpace {
     pub eye: Vec3,
     /// The rows that give a point in clip space from a position relative to the eye.
     pub rows: [Vec4; 3],
@@ -66,7 +66,7 @@ impl Footprint {
     }
 }
 
-impl Screen {
+impl SampleSpace {
     /// `None` for a view in which nothing can be said to occlude.
     pub fn new(view: &View, options: &CullOptions) -> Option<Self> {
         let is_orthographic = match view.projection() {

@@ -191,19 +191,19 @@ impl Stored for FileMesh {
     type Owned = Self;
 
     fn write(&self, entry: &mut EntryWriter) -> io::Result<()> {
-        let Self { mesh, warnings, materials, libraries } = self;
+        let Self { mesh, warnings, notes } = self;
         let ImportedMesh { origin, positions, attributes, triangles, runs, objects } = mesh;
-        entry.value(&(origin, runs, objects, warnings, materials, libraries))?;
+        entry.value(&(origin, runs, objects, warnings, notes))?;
         entry.array(positions)?;
         entry.array(attributes)?;
         entry.array(triangles)
     }
 
     fn read(entry: &mut EntryReader) -> Option<Self> {
-        let (origin, runs, objects, warnings, materials, libraries) = entry.value()?;
+        let (origin, runs, objects, warnings, notes) = entry.value()?;
         let (positions, attributes, triangles) = (entry.array()?, entry.array()?, entry.array()?);
         let mesh = ImportedMesh { origin, positions, attributes, triangles, runs, objects };
-        Some(Self { mesh, warnings, materials, libraries })
+        Some(Self { mesh, warnings, notes })
     }
 }
 

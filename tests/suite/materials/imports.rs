@@ -5,7 +5,7 @@ use crate::support::png;
 use abtview::glam::Vec2;
 use abtview::level::finish::finish;
 use abtview::level::import::{
-    AlphaMode, ImageSource, Images, Import, ImportedMesh, MapDescription, MaterialDescription, Place, Relief, Run,
+    AlphaMode, FaceRange, ImageSource, Images, Import, ImportedMesh, MapDescription, MaterialDescription, Place, Relief,
 };
 use abtview::level::{Attributes, Format, Level, LoadOptions, Look, MemoryFiles, SceneFile, Transparency, Wrap};
 use std::path::Path;
@@ -33,13 +33,23 @@ fn imported(image: Vec<u8>, describe: impl Fn(&mut MaterialDescription, Option<M
         positions: corners.map(|corner| corner.extend(0.0)).into(),
         attributes: corners.map(|uv| Attributes { uv, normal: [0, 0, 127, 0], color: [255; 4] }).into(),
         triangles: vec![[0, 1, 2]],
-        runs: vec![Run::default()],
+        runs: vec![FaceRange::default()],
         objects: vec!["thing".into()],
         ..ImportedMesh::default()
     };
     let (materials, warnings, dependencies) = (vec![material], Default::default(), Vec::new());
     let (format, authored) = (Format::Obj, Default::default());
-    let import = Import { path: "level.bin".into(), format, mesh, materials, images, authored, warnings, dependencies };
+    let import = Import {
+        path: "level.bin".into(),
+        format,
+        mesh,
+        materials,
+        images,
+        named_images: Vec::new(),
+        authored,
+        warnings,
+        dependencies,
+    };
     finish(import, SceneFile::default(), &options, &|_, _| {})
 }
 

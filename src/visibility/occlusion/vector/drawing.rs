@@ -1,8 +1,8 @@
 //! Drawing occluders.
 
 use super::points::{Points, Triangles, lanes};
-use crate::visibility::occlusion::scalar::{Faces, Probes, Setup, Target, clipped_setups};
-use crate::visibility::occlusion::screen::Screen;
+use crate::visibility::occlusion::scalar::{OccluderFaces, Probes, Setup, Target, clipped_setups};
+use crate::visibility::occlusion::screen::SampleSpace;
 use crate::visibility::occlusion::strip::{CELL, CELL_X, CELL_Y, TILE, Tile};
 use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8, prelude::*, u8x32, u32x8};
 use glam::{Vec2, Vec3};
@@ -10,10 +10,10 @@ use glam::{Vec2, Vec3};
 pub fn draw(
     instructions: Level,
     target: &mut Target,
-    screen: &Screen,
+    screen: &SampleSpace,
     positions: &[Vec3],
     triangles: &[[u32; 3]],
-    faces: Faces,
+    faces: OccluderFaces,
 ) -> Probes {
     dispatch!(instructions, simd => {
         let zero = f32x8::splat(simd, 0.0);
@@ -36,9 +36,9 @@ struct Largest<S: Simd> {
 fn draw_eight<S: Simd>(
     simd: S,
     target: &mut Target,
-    screen: &Screen,
+    screen: &SampleSpace,
     triangles: Triangles<S>,
-    faces: Faces,
+    faces: OccluderFaces,
     largest: &mut Largest<S>,
 ) {
     let Triangles { corners: [p, q, r], on_screen } = triangles;
@@ -58,9 +58,9 @@ fn draw_eight<S: Simd>(
     let small_backs = wanted & (facing.simd_lt(0.0) & (-facing).simd_lt(screen.small_double_area)).to_bitmask();
     let all = wanted | on_screen & !unclipped;
     let drawn = match faces {
-        Faces::All => all,
-        Faces::SmallBacks => small_backs,
-        Faces::AllButSmallBacks => {
+        OccluderFaces::All => all,
+        OccluderFaces::SmallBacks => small_backs,
+        OccluderFaces::AllButSmallBacks => {
             let is_larger = mask32x8::from_bitmask(simd, small_backs) & (-facing).simd_gt(largest.area);
             let [x, y, z] = [a.x + b.x + c.x, a.y + b.y + c.y, a.z + b.z + c.z];
             let middle = Points { x: x * (1.0 / 3.0), y: y * (1.0 / 3.0), z: z * (1.0 / 3.0) };
@@ -108,7 +108,7 @@ fn draw_eight<S: Simd>(
 }
 
 #[inline(always)]
-fn fill<S: Simd>(simd: S, target: &mut Target, screen: &Screen, setup: &Setup) {
+fn fill<S: Simd>(simd: S, target: &mut Target, screen: &SampleSpace, setup: &Setup) {
     /// Turns four rows of 32 bits into four cells of 8 × 4, in each half of a vector.
     const ROWS_TO_CELLS: [u8; 32] =
         [0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15, 0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15];

@@ -1,6 +1,6 @@
 //! Eight points or triangles, on their way to the screen.
 
-use crate::visibility::occlusion::screen::{GUARD_BAND, ORTHOGRAPHIC_HORIZON, SUBPIXELS, Screen};
+use crate::visibility::occlusion::screen::{GUARD_BAND, ORTHOGRAPHIC_HORIZON, SUBPIXELS, SampleSpace};
 use fearless_simd::{f32x8, mask32x8, prelude::*};
 use glam::{Vec3, Vec4};
 
@@ -33,7 +33,7 @@ impl<S: Simd> Points<S> {
     }
 
     #[inline(always)]
-    pub fn w(self, screen: &Screen) -> f32x8<S> {
+    pub fn w(self, screen: &SampleSpace) -> f32x8<S> {
         if screen.is_orthographic { f32x8::splat(self.z.simd, 1.0) } else { self.z }
     }
 
@@ -43,18 +43,18 @@ impl<S: Simd> Points<S> {
     }
 
     #[inline(always)]
-    pub fn to_clip(self, screen: &Screen) -> Self {
+    pub fn to_clip(self, screen: &SampleSpace) -> Self {
         let relative = Self { x: self.x - screen.eye.x, y: self.y - screen.eye.y, z: self.z - screen.eye.z };
         Self { x: relative.dot(screen.rows[0]), y: relative.dot(screen.rows[1]), z: relative.dot(screen.rows[2]) }
     }
 
     #[inline(always)]
-    pub fn is_inside(self, screen: &Screen) -> mask32x8<S> {
+    pub fn is_inside(self, screen: &SampleSpace) -> mask32x8<S> {
         self.z.simd_ge(screen.near) & self.x.abs().max(self.y.abs()).simd_le(self.w(screen) * GUARD_BAND)
     }
 
     #[inline(always)]
-    pub fn to_pixels(self, simd: S, screen: &Screen) -> Self {
+    pub fn to_pixels(self, simd: S, screen: &SampleSpace) -> Self {
         let one = f32x8::splat(simd, 1.0);
         let scale = one / self.w(screen);
         let z = if screen.is_orthographic { f32x8::splat(simd, ORTHOGRAPHIC_HORIZON) - self.z } else { scale };
@@ -62,7 +62,7 @@ impl<S: Simd> Points<S> {
     }
 
     #[inline(always)]
-    pub fn to_samples(self, simd: S, screen: &Screen) -> Self {
+    pub fn to_samples(self, simd: S, screen: &SampleSpace) -> Self {
         let Self { x, y, z } = self.to_pixels(simd, screen);
         let x = (x * SUBPIXELS).round_ties_even() * (1.0 / SUBPIXELS);
         Self { x, y: (y * SUBPIXELS).round_ties_even() * (1.0 / SUBPIXELS) * screen.rows_per_pixel, z }
@@ -90,7 +90,7 @@ pub struct Triangles<S: Simd> {
 
 impl<S: Simd> Triangles<S> {
     #[inline(always)]
-    pub fn new(simd: S, screen: &Screen, positions: &[Vec3], triangles: &[[u32; 3]]) -> Self {
+    pub fn new(simd: S, screen: &SampleSpace, positions: &[Vec3], triangles: &[[u32; 3]]) -> Self {
         let padded = match triangles.first_chunk() {
             Some(&eight) => eight,
             None => std::array::from_fn(|lane| triangles[lane.min(triangles.len() - 1)]),

@@ -2,13 +2,13 @@
 
 use super::points::{Points, Triangles, lanes};
 use crate::geometry::Aabb;
-use crate::visibility::occlusion::screen::{Footprint, Screen};
+use crate::visibility::occlusion::screen::{Footprint, SampleSpace};
 use crate::visibility::occlusion::strip::{CELL, CELL_X, CELL_Y, Strip, TILE};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8};
 use glam::{IVec2, Vec3};
 
-pub fn project_box(instructions: Level, screen: &Screen, bounds: &Aabb) -> Option<Aabb> {
+pub fn project_box(instructions: Level, screen: &SampleSpace, bounds: &Aabb) -> Option<Aabb> {
     let Aabb { min, max } = *bounds;
     dispatch!(instructions, simd => {
         let x = f32x8::load_array(simd, [min.x, max.x, min.x, max.x, min.x, max.x, min.x, max.x]);
@@ -54,7 +54,7 @@ fn all_nearer<S: Simd>(simd: S, strips: &[Strip], footprint: &Footprint) -> bool
 pub fn hides_triangles(
     instructions: Level,
     strips: &[Strip],
-    screen: &Screen,
+    screen: &SampleSpace,
     positions: &[Vec3],
     triangles: &[[u32; 3]],
 ) -> bool {
@@ -69,7 +69,7 @@ pub fn hides_triangles(
 }
 
 #[inline(always)]
-fn hides_eight<S: Simd>(simd: S, strips: &[Strip], screen: &Screen, triangles: Triangles<S>) -> bool {
+fn hides_eight<S: Simd>(simd: S, strips: &[Strip], screen: &SampleSpace, triangles: Triangles<S>) -> bool {
     let boxes = Boxes::new(simd, screen, &triangles);
     for lane in lanes(triangles.on_screen) {
         if !all_nearer(simd, strips, &boxes.footprint(lane)) {
@@ -82,7 +82,7 @@ fn hides_eight<S: Simd>(simd: S, strips: &[Strip], screen: &Screen, triangles: T
 pub fn cull_triangles(
     instructions: Level,
     strips: &[Strip],
-    screen: &Screen,
+    screen: &SampleSpace,
     positions: &[Vec3],
     triangles: &[[u32; 3]],
     mut keep: impl FnMut(usize),
@@ -113,7 +113,7 @@ struct Boxes<S: Simd> {
 
 impl<S: Simd> Boxes<S> {
     #[inline(always)]
-    fn new(simd: S, screen: &Screen, triangles: &Triangles<S>) -> Self {
+    fn new(simd: S, screen: &SampleSpace, triangles: &Triangles<S>) -> Self {
         let [p, q, r] = triangles.corners;
         let (a, b, c) = (p.to_pixels(simd, screen), q.to_pixels(simd, screen), r.to_pixels(simd, screen));
         let min = Points { x: a.x.min(b.x).min(c.x), y: a.y.min(b.y).min(c.y), z: a.z.min(b.z).min(c.z) };

@@ -1,7 +1,7 @@
 //! What loading gives.
 
-use super::staging::LightsAndCameras;
-use super::{Coordinates, Format, Geometry, ImageCost, Material, SceneFile, Texture};
+use crate::level::{Coordinates, Format, Geometry, Material, SavedView, SceneFile, Texture};
+use glam::{DVec3, Vec3};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -19,7 +19,7 @@ pub struct Level {
     pub textures: Vec<Texture>,
     /// How many image files were decoded for those textures.
     pub image_count: usize,
-    /// Those images, the largest on the device first.
+    /// Every image that a used material names, drawn or not, the largest first.
     pub images: Vec<ImageCost>,
     /// The scene file, in the level file's coordinates. It is empty if there is none.
     pub scene: SceneFile,
@@ -46,4 +46,47 @@ pub struct LoadTimes {
     pub parse: Duration,
     /// From then until the textures were ready.
     pub textures: Duration,
+}
+
+/// An image that a used material names, with all the textures that were made of it. One that is not drawn, such as an
+/// occlusion map, counts as one texture of four bytes a texel.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct ImageCost {
+    /// As the first material that uses it names it.
+    pub file: String,
+    /// In texels, after any halving to fit the texture memory.
+    pub width: u32,
+    /// Likewise.
+    pub height: u32,
+    /// On the device, with mipmaps.
+    pub bytes: usize,
+}
+
+/// The lights and cameras of a level's own file, in its coordinates. A scene file wins over both.
+#[doc(hidden)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct LightsAndCameras {
+    pub cameras: Vec<SavedView>,
+    pub lights: Vec<PunctualLight>,
+}
+
+/// A light in physical units, before it is given a range and an exposure.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct PunctualLight {
+    pub kind: PunctualKind,
+    /// Linear, and at most 1.
+    pub color: Vec3,
+    /// In candela, or in lux for a sun. It is positive.
+    pub intensity: f32,
+}
+
+/// A direction is the one in which the light travels.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum PunctualKind {
+    Point { position: DVec3, range: Option<f32> },
+    Spot { position: DVec3, range: Option<f32>, direction: Vec3 },
+    Sun { direction: Vec3 },
 }
