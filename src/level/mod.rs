@@ -36,6 +36,6 @@ pub use texture::{Texture, TextureKind};
 
 // For the viewer. These promise nothing.
 #[cfg(feature = "viewer")]
-pub(crate) use {geometry::widen, paths::may_stand_for, text::printable_json};
+pub(crate) use {geometry::widen, text::printable_json};
 #[doc(hidden)]
-pub use {model::LightsAndCameras, model::PunctualKind, model::PunctualLight, text::printable};
+pub use {model::LightsAndCameras, model::PunctualKind, model::PunctualLight, paths::may_stand_for, text::printable};
