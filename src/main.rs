@@ -1,5 +1,8 @@
 //! The `abtview` command.
 
+#[global_allocator]
+static ALLOCATOR: abtview::internals::ExitWhenFull = abtview::internals::ExitWhenFull;
+
 fn main() -> std::process::ExitCode {
     // With no desktop session, Mesa's layer for choosing between GPUs prints errors that mean nothing here.
     if cfg!(unix) && std::env::var_os("XDG_RUNTIME_DIR").is_none() {

@@ -1,7 +1,7 @@
 //! Auditing in the background while the heat map is shown, and again whenever what it depends on changes.
 
 use super::ui::{Notices, backdrop};
-use crate::audit::{Audit, AuditOptions, AuditProgress, Phase, SpotError, audit};
+use crate::audit::{Audit, AuditError, AuditOptions, AuditProgress, Phase, audit};
 use crate::frame::{Overlay, Settings};
 use crate::session::Session;
 use crate::world::World;
@@ -36,7 +36,7 @@ struct SharedStatus {
 struct AuditStatus {
     phase: Phase,
     share: f32,
-    outcome: Option<Result<Audit, SpotError>>,
+    outcome: Option<Result<Audit, AuditError>>,
 }
 
 impl Auditor {

@@ -1,7 +1,7 @@
 //! Loading levels on other threads, so that the window stays responsive, and following their files.
 
 use super::launch::AppError;
-use crate::audit::{Audit, AuditOptions, AuditProgress, SpotError, audit};
+use crate::audit::{Audit, AuditError, AuditOptions, AuditProgress, audit};
 use crate::frame::Resources;
 use crate::level::{Progress, Stage};
 use crate::render::{Gpu, GpuError, GpuLevel, Shaders};
@@ -152,7 +152,7 @@ impl TerminalProgress {
     }
 
     /// Runs an audit under this bar.
-    pub fn audit(self, session: &Session, options: &AuditOptions) -> Result<Audit, SpotError> {
+    pub fn audit(self, session: &Session, options: &AuditOptions) -> Result<Audit, AuditError> {
         let progress = AuditProgress { show: &|phase, share| self.show(phase, share), is_cancelled: &false.into() };
         audit(&session.world, &session.report.images, options, progress)
     }

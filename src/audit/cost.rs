@@ -110,6 +110,11 @@ impl Meter {
         ViewCost { triangles: self.culler.list().triangles(), parts: self.counts.parts.len(), lights }
     }
 
+    /// The last view's draws.
+    pub(super) fn list(&self) -> &DrawList {
+        self.culler.list()
+    }
+
     fn cull(&mut self, world: &World, scene: &Scene, view: &View, options: &AuditOptions) -> Style {
         let AuditOptions { camera, simd, .. } = *options;
         // Always the same device, so that the result is the same on any machine.
@@ -165,7 +170,7 @@ impl PartCounts {
         self.parts.drain(..).for_each(|part| self.by_part[part] = DrawnCounts::default());
         self.by_part.resize(inventory.parts.len(), DrawnCounts::default());
         let pixels_per_area = view.focal_length().powi(2);
-        for share in list.draws().iter().flat_map(|draw| inventory.shares_in(&draw.triangles)) {
+        for share in list.draws().iter().flat_map(|draw| &inventory.shares[inventory.shares_in(&draw.triangles)]) {
             let drawn = &mut self.by_part[share.part as usize];
             if std::mem::replace(&mut drawn.parts, 1) == 0 {
                 self.parts.push(share.part as usize);

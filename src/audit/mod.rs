@@ -17,7 +17,7 @@ mod walking;
 pub use baseline::{Baseline, BeforeAfter, Changes, ObjectChange};
 pub use cost::{Meter, Metric, ViewCost};
 pub use findings::{Audit, Blame, CostedView, Culprit, MetricStats, PICTURED_PLACES, culprits, point_text, texture_mb};
-pub use options::{AuditCamera, AuditOptions, AuditProgress, Phase, SpotError};
+pub use options::{AuditCamera, AuditError, AuditOptions, AuditProgress, Phase};
 pub use page::AuditPage;
 pub use run::audit;
 pub use spots::SpotPlacement;

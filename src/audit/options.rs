@@ -102,18 +102,23 @@ pub struct AuditProgress<'a> {
 
 impl AuditProgress<'_> {
     /// Shows the progress, and fails if the audit has been cancelled.
-    pub(super) fn report(&self, phase: Phase, share: f32) -> Result<(), SpotError> {
+    pub(super) fn report(&self, phase: Phase, share: f32) -> Result<(), AuditError> {
         (self.show)(phase, share.min(1.0));
-        if self.is_cancelled.load(Ordering::Relaxed) { Err(SpotError::Cancelled) } else { Ok(()) }
+        if self.is_cancelled.load(Ordering::Relaxed) { Err(AuditError::Cancelled) } else { Ok(()) }
     }
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum SpotError {
+pub enum AuditError {
     #[error("a spacing of {0} is far too fine for this level; give a wider --spacing")]
     TooFine(f64),
     #[error("no point of a grid with a spacing of {0} lies on its floors; give a finer --spacing")]
     TooWide(f64),
+    #[error(
+        "the audit saw next to nothing of the level ({seen} of {all} triangles) from an eye height of {eye_height}; \
+         check --eye-height against the level's unit, and that --hide and --only leave its floors, or save a view inside it"
+    )]
+    Unseen { seen: usize, all: usize, eye_height: f32 },
     #[error("the audit was cancelled")]
     Cancelled,
 }

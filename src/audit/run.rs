@@ -2,10 +2,12 @@
 
 use super::cost::{DrawnCounts, Meter, Metric, PerMetric, ViewCost};
 use super::findings::{Audit, Blame, CostedView, MetricStats, WorstPlace, culprits, texture_mb};
-use super::options::{AuditOptions, AuditProgress, Phase, SpotError};
+use super::options::{AuditError, AuditOptions, AuditProgress, Phase};
 use super::spots::{self, Spots};
 use crate::level::{Budget, ImageCost, SavedView, widen};
+use crate::visibility::Surface;
 use crate::world::{Inventory, World};
+use glam::DVec2;
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -15,6 +17,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 const ALWAYS_LISTED: usize = 6;
 /// Eyes within this many spacings of each other, on one storey, are at the same place.
 const PLACE_RADIUS: f64 = 3.5;
+/// An audit fails if all its views together drew no more than this share of the level, both by triangles and by area.
+/// Neither will do alone: a sealed statue may have most of the triangles, and a sky box most of the area.
+const LEAST_SEEN: f64 = 0.01;
 
 struct AuditRun<'a> {
     world: &'a World,
@@ -27,6 +32,8 @@ struct ViewTotals {
     objects: BlameTotals,
     materials: BlameTotals,
     views: usize,
+    /// For each share of the inventory, whether any view drew it.
+    is_seen: Vec<bool>,
 }
 
 /// A view and what it costs.
@@ -42,10 +49,11 @@ pub fn audit(
     images: &[ImageCost],
     options: &AuditOptions,
     progress: AuditProgress,
-) -> Result<Audit, SpotError> {
+) -> Result<Audit, AuditError> {
     let Spots { placement, spacing, floor, views, views_per_spot } = spots::find(world, options, progress)?;
     let run = AuditRun { world, inventory: Inventory::new(world, options.camera.tree), options };
     let (measured, totals) = run.measure(&views, progress)?;
+    run.check_seen(&totals.is_seen)?;
 
     let budget = options.budget;
     let values = |metric| measured.iter().filter_map(|sample| sample.cost.get(metric).copied()).collect();
@@ -78,12 +86,13 @@ impl AuditRun<'_> {
         &self,
         views: &[SavedView],
         progress: AuditProgress,
-    ) -> Result<(Vec<MeasuredView>, ViewTotals), SpotError> {
+    ) -> Result<(Vec<MeasuredView>, ViewTotals), AuditError> {
         let Self { world, inventory, options } = self;
         let totals = Mutex::new(ViewTotals {
             objects: BlameTotals::new(inventory.objects.iter().map(|object| (&*object.name, object.triangles))),
             materials: BlameTotals::new(world.materials.iter().map(|material| (&*material.name, material.triangles))),
             views: 0,
+            is_seen: vec![false; inventory.shares.len()],
         });
         let measure_one = |meter: &mut Meter, view: &SavedView| {
             let pose = world.pose_of(view);
@@ -92,6 +101,11 @@ impl AuditRun<'_> {
             let mut totals = totals.lock().unwrap_or_else(PoisonError::into_inner);
             totals.objects.add_view(&objects);
             totals.materials.add_view(&materials);
+            meter
+                .list()
+                .draws()
+                .iter()
+                .for_each(|draw| totals.is_seen[inventory.shares_in(&draw.triangles)].fill(true));
             totals.views += 1;
             progress.report(Phase::Look, totals.views as f32 / views.len() as f32)?;
             Ok(MeasuredView { view: view.clone(), height: pose.eye.y, cost })
@@ -100,6 +114,23 @@ impl AuditRun<'_> {
         let measured =
             views.par_iter().with_max_len(64).map_init(Meter::default, measure_one).collect::<Result<_, _>>()?;
         Ok((measured, totals.into_inner().unwrap_or_else(PoisonError::into_inner)))
+    }
+
+    /// Views that draw next to nothing are within any budget, so they must not pass for a verdict on the level.
+    fn check_seen(&self, is_seen: &[bool]) -> Result<(), AuditError> {
+        let Self { world, inventory, options } = self;
+        let batches = world.forest(options.camera.tree).batches().iter();
+        let shown = batches.filter(|batch| options.surfaces[batch.material as usize] != Surface::Hidden);
+        let (mut seen, mut all) = (DVec2::ZERO, DVec2::ZERO);
+        for index in shown.flat_map(|batch| inventory.shares_in(&batch.triangles)) {
+            let amount = DVec2::new(inventory.shares[index].triangles.into(), inventory.shares[index].area.into());
+            all += amount;
+            seen += if is_seen[index] { amount } else { DVec2::ZERO };
+        }
+        if seen.cmpgt(LEAST_SEEN * all).any() {
+            return Ok(());
+        }
+        Err(AuditError::Unseen { seen: seen.x as usize, all: all.x as usize, eye_height: options.eye_height })
     }
 
     /// Measuring the few worst views again is cheaper than keeping the objects of them all.

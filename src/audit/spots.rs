@@ -1,6 +1,6 @@
 //! Where an audit looks from: the points of a grid where a player can stand, with eight views from each.
 
-use super::options::{AuditOptions, AuditProgress, SpotError};
+use super::options::{AuditError, AuditOptions, AuditProgress};
 use super::walking::{GroundGrid, Reachable, WalkRules};
 use crate::camera::Pose;
 use crate::geometry::{Aabb, Triangle};
@@ -66,7 +66,7 @@ pub(super) struct Spots {
     pub views_per_spot: usize,
 }
 
-pub(super) fn find(world: &Arc<World>, options: &AuditOptions, progress: AuditProgress) -> Result<Spots, SpotError> {
+pub(super) fn find(world: &Arc<World>, options: &AuditOptions, progress: AuditProgress) -> Result<Spots, AuditError> {
     let AuditOptions { eye_height, camera, everywhere, .. } = *options;
     let rules = &WalkRules { scene: world.mesh(TreeKind::Abt).scene(&options.surfaces), eye_height };
     let survey = Survey::new(world.clone(), SurveyOptions { eye_height: Some(eye_height), aspect: camera.aspect() });
@@ -86,12 +86,12 @@ pub(super) fn find(world: &Arc<World>, options: &AuditOptions, progress: AuditPr
     let spacing = options.spacing.unwrap_or_else(|| GroundGrid::spacing_for(area, step, most_spots as usize));
     let grid = GroundGrid::new(world.coordinates, spacing);
     if flat_area(&rules.scene, &region) / grid.cell_area() > MOST_GRID_POINTS {
-        return Err(SpotError::TooFine(spacing));
+        return Err(AuditError::TooFine(spacing));
     }
     let is_wanted = |point: &FloorPoint| (everywhere && point.faces_up) || reach.includes(rules, point.eye);
     let spots = standing(rules, &grid, &region, &is_wanted);
     if spots.is_empty() && options.spacing.is_some() && area > 4.0 * step * step {
-        return Err(SpotError::TooWide(spacing));
+        return Err(AuditError::TooWide(spacing));
     }
     if spots.is_empty() {
         let views = views_from_outside(world, &survey, camera.fov);

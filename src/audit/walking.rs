@@ -3,7 +3,7 @@
 //! The fill's grid is much finer than that of the audit's spots. Each cell keeps the place where a walker really came
 //! to rest in it, and not its centre, so a door need not line up with the grid.
 
-use super::options::{AuditProgress, Phase, SpotError};
+use super::options::{AuditError, AuditProgress, Phase};
 use crate::geometry::{Aabb, Ray};
 use crate::level::{Coordinates, Up};
 use crate::survey::Body;
@@ -151,7 +151,7 @@ impl Reachable {
         mut frontier: Vec<Vec3>,
         floor_area: f64,
         progress: AuditProgress,
-    ) -> Result<Self, SpotError> {
+    ) -> Result<Self, AuditError> {
         let (mut fills, mut cell) = (Vec::new(), CELL * f64::from(rules.eye_height));
         while !frontier.is_empty() {
             let (grid, storey) = (GroundGrid::new(coordinates, cell), (0.5 * rules.eye_height).max(cell as f32));

@@ -1,7 +1,7 @@
 //! `abtview audit`: from its options to its page, summary and exit status.
 
 use super::args::{BudgetArgs, FilterArgs, LevelArgs, length, size, within};
-use super::output::{Failure, check_file, file_error, has_contents, report, spare_level, warn, write_file};
+use super::output::{Failure, check_file, file_error, has_contents, report, spare, spare_level, warn, write_file};
 use super::{opening, summary};
 use crate::app::TerminalProgress;
 use crate::audit::{Audit, AuditCamera, AuditOptions, AuditPage, Baseline, Changes, CostedView, PICTURED_PLACES};
@@ -107,7 +107,10 @@ struct AuditJson<'a> {
 }
 
 pub(super) fn run(args: &AuditArgs) -> Result<ExitCode, Failure> {
-    args.output.as_deref().map(check_page).transpose()?;
+    if let Some(page) = &args.output {
+        check_page(page)?;
+        spare(page, args.baseline.as_slice(), "the baseline")?;
+    }
     let baseline = args.baseline.as_deref().map(read_baseline).transpose()?;
     let baseline = baseline.as_ref();
     let camera = args.view.camera(baseline.map(|old| old.camera).unwrap_or_default());

@@ -2,7 +2,7 @@
 
 use crate::frame::FrameReport;
 use crate::level::{printable, printable_json};
-use crate::save::replace_file;
+use crate::save::{real_path, replace_file};
 use crate::session::Session;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -61,6 +61,11 @@ pub(super) fn check_file(path: &Path) -> Result<(), Failure> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     if path.is_dir() {
         Err(file_error(path, "this is a folder; name a file in it"))
+    } else if path.to_string_lossy().to_lowercase().ends_with(".scene.toml") {
+        Err(file_error(
+            path,
+            "this is the name of a scene file, whose level would no longer open; name another with -o",
+        ))
     } else if !folder.is_dir() {
         Err(file_error(path, format!("there is no folder {}", folder.display())))
     } else if is_stream(path) {
@@ -83,16 +88,28 @@ fn check_writable(path: &Path, folder: &Path) -> Result<(), Failure> {
     made.map_err(|error| file_error(path, format!("cannot write in its folder: {}", error.kind())))
 }
 
-/// Fails if any of `paths` leads to a file of the level, by whatever name or link.
+/// Fails if any of `paths` leads to a file of the level, or to one that it would read if it were there.
 pub(super) fn spare_level(paths: impl IntoIterator<Item: AsRef<Path>>, session: &Session) -> Result<(), Failure> {
-    let files: Vec<PathBuf> = session.files().map(|(file, _)| file).filter(|file| file.is_file()).collect();
-    for path in paths.into_iter().filter(|path| path.as_ref().is_file()) {
-        if let Some(file) = files.iter().find(|file| same_file::is_same_file(file, &path).unwrap_or(false)) {
-            let (path, file) = (path.as_ref().display(), file.display());
-            return Err(format!("{path}: this is the level's own file {file}; name another with -o").into());
+    let files: Vec<PathBuf> = session.files().map(|(file, _)| file).collect();
+    paths.into_iter().try_for_each(|path| spare(path.as_ref(), &files, "the level's own file"))
+}
+
+/// Fails if `path` leads to one of `files`, by whatever name or link, and whether or not that exists yet.
+pub(super) fn spare(path: &Path, files: &[PathBuf], what: &str) -> Result<(), Failure> {
+    let Ok(real) = real_path(path) else { return Ok(()) };
+    let is_same = |a: &Path, b: &Path| same_file::is_same_file(a, b).unwrap_or(false);
+    let exists = real.is_file();
+    let is_taken = |file: &&PathBuf| {
+        if exists {
+            return file.is_file() && is_same(file, &real);
         }
+        let has_same_folder = |file: PathBuf| file.parent().zip(real.parent()).is_some_and(|(a, b)| is_same(a, b));
+        file.file_name() == real.file_name() && std::path::absolute(file).is_ok_and(has_same_folder)
+    };
+    match files.iter().find(is_taken) {
+        Some(file) => Err(file_error(path, format!("this is {what} {}; name another with -o", file.display()))),
+        None => Ok(()),
     }
-    Ok(())
 }
 
 /// Replaces a file in one step, so that a full disk leaves the old one whole.

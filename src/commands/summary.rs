@@ -147,8 +147,17 @@ pub(super) fn open_command(session: &Session, camera: &AuditCamera, view: &Coste
             named(request.params.leaf_size != BuildParams::default().leaf_size, request.params.leaf_size.to_string()),
         ),
     ];
-    let options = options.into_iter().filter_map(|(name, value)| Some(format!("--{name} {}", value?)));
-    let words = ["abtview".into()].into_iter().chain(request.level.as_deref().map(quoted)).chain(options);
+    // A name that starts with a hyphen would be read as an option. `--eye` and `--target` expect minus signs.
+    let option = |(name, value): (&str, Option<String>)| {
+        let is_hyphenated = value.as_ref()?.trim_start_matches(['\'', '"']).starts_with('-');
+        let joint = if is_hyphenated && !matches!(name, "eye" | "target") { '=' } else { ' ' };
+        Some(format!("--{name}{joint}{}", value?))
+    };
+    let level = request.level.as_deref().map(|level| {
+        let is_hyphenated = level.to_string_lossy().starts_with('-');
+        quoted(&Path::new(if is_hyphenated { "." } else { "" }).join(level))
+    });
+    let words = ["abtview".into()].into_iter().chain(level).chain(options.into_iter().filter_map(option));
     words.collect::<Vec<String>>().join(" ")
 }
 

@@ -5,5 +5,5 @@ mod edits;
 mod replace;
 
 pub use edits::{LightChange, SceneEdits, ViewChange, ViewEdit, apply, save};
-pub(crate) use replace::replace_file;
 pub use replace::{flush_to_disk, retry_while_busy};
+pub(crate) use replace::{real_path, replace_file};

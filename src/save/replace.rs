@@ -80,7 +80,7 @@ pub fn flush_to_disk(file: &File) -> io::Result<()> {
 }
 
 /// The absolute path at which a file is stored, past any links. Neither the file nor a link's target need exist yet.
-pub(super) fn real_path(path: &Path) -> io::Result<PathBuf> {
+pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
     for _ in 0..=MOST_LINKS {
         let Ok(target) = path.read_link() else { return Ok(path) };

@@ -5,9 +5,8 @@
 
 use super::forest::{BuildNode, Layout};
 use super::partition::{LAST_FREE_DEPTH, TriangleSet};
-use super::simd::{SimdLevel, simd_level};
 use super::split::best_plane;
-use super::triangle_box::{PARALLEL_TRIANGLES, TriangleBox};
+use super::triangle_box::{PARALLEL_TRIANGLES, SimdLevel, TriangleBox, simd_level};
 use super::{BuildParams, Mesh};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -39,7 +38,7 @@ pub(super) fn build(mesh: &Mesh, params: &BuildParams) -> (Vec<BuildNode>, Layou
         let (sources, triangles) = shares.expect("the runs hold each triangle once");
         ranges.push(MaterialRange { runs, sources, triangles });
     }
-    let builder = Builder { params, simd: simd_level(params.simd) };
+    let builder = AbtBuilder { params, simd: simd_level(params.simd) };
     let trees: Vec<_> = ranges.into_par_iter().with_max_len(1).map(|range| builder.tree(mesh, range)).collect();
 
     let mut layout = Layout { sources, triangles, ..Layout::default() };
@@ -68,12 +67,12 @@ fn runs_by_material(mesh: &Mesh) -> Vec<Run> {
     runs
 }
 
-struct Builder<'a> {
+struct AbtBuilder<'a> {
     params: &'a BuildParams,
     simd: SimdLevel,
 }
 
-impl Builder<'_> {
+impl AbtBuilder<'_> {
     fn tree(&self, mesh: &Mesh, range: MaterialRange) -> Vec<BuildNode> {
         let mut filled = 0;
         for run in range.runs {

@@ -1,18 +1,30 @@
 //! Building a forest of either kind.
 
 use super::{BuildError, BuildParams, Forest, Mesh, TreeKind, abt, octree};
+use crate::level::limits::has_room;
+
+/// A build's peak for each triangle: 32 bytes of box, 16 of output, and a share of the nodes.
+const BYTES_PER_TRIANGLE: u64 = 56;
 
 impl Forest {
     /// Builds trees of the given kind, on all cores.
     ///
     /// # Errors
-    /// If the mesh has an index out of range or a vertex that is not finite; see [`BuildError`].
+    /// If the mesh has an index out of range or a vertex that is not finite, or memory is short; see [`BuildError`].
     pub fn build(kind: TreeKind, mesh: &Mesh, params: &BuildParams) -> Result<Self, BuildError> {
         mesh.check(params)?;
+        if !has_room(BYTES_PER_TRIANGLE * mesh.triangles.len() as u64) {
+            return Err(BuildError::OutOfMemory);
+        }
+        Ok(Self::build_unchecked(kind, mesh, params))
+    }
+
+    /// For all or part of a mesh that has been built before.
+    pub(crate) fn build_unchecked(kind: TreeKind, mesh: &Mesh, params: &BuildParams) -> Self {
         let (nodes, layout) = match kind {
             TreeKind::Abt => abt::build(mesh, params),
             TreeKind::Octree => octree::build(mesh, params),
         };
-        Ok(Self::link(kind, params.leaf_size, &nodes, layout))
+        Self::link(kind, params.leaf_size, &nodes, layout)
     }
 }

@@ -118,6 +118,9 @@ pub enum BuildError {
     /// This vertex is NaN or infinite.
     #[error("vertex {0} is not finite")]
     NotFinite(usize),
+    /// The process cannot allocate what the build would need.
+    #[error("there is not enough memory to build the trees")]
+    OutOfMemory,
 }
 
 impl Mesh<'_> {

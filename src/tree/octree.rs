@@ -5,8 +5,7 @@
 
 use super::forest::{BuildNode, Layout};
 use super::partition::{LAST_FREE_DEPTH, SplitPlane, TriangleSet};
-use super::simd::{SimdLevel, simd_level};
-use super::triangle_box::{PARALLEL_TRIANGLES, TriangleBox};
+use super::triangle_box::{PARALLEL_TRIANGLES, SimdLevel, TriangleBox, simd_level};
 use super::{BuildParams, Mesh};
 use crate::geometry::Aabb;
 use rayon::prelude::*;
@@ -14,7 +13,7 @@ use rayon::prelude::*;
 pub(super) fn build(mesh: &Mesh, params: &BuildParams) -> (Vec<BuildNode>, Layout) {
     let all: Vec<u32> = (0..mesh.triangles.len() as u32).collect();
     let mut boxes = TriangleBox::gather(mesh, &all);
-    let builder = Builder { leaf_size: params.leaf_size as usize, simd: simd_level(params.simd) };
+    let builder = OctreeBuilder { leaf_size: params.leaf_size as usize, simd: simd_level(params.simd) };
     let set = TriangleSet::new(builder.simd, &mut boxes);
     let nodes = if all.is_empty() { Vec::new() } else { builder.subtree(Cell { space: set.bounds, set }, 1) };
     let order = boxes.into_iter().map(|triangle_box| triangle_box.triangle()).collect();
@@ -28,12 +27,12 @@ struct Cell<'a> {
     space: Aabb,
 }
 
-struct Builder {
+struct OctreeBuilder {
     leaf_size: usize,
     simd: SimdLevel,
 }
 
-impl Builder {
+impl OctreeBuilder {
     fn subtree(&self, cell: Cell, depth: usize) -> Vec<BuildNode> {
         let count = cell.set.boxes.len();
         let mut nodes = vec![BuildNode { bounds: cell.set.bounds, nodes: 1, triangles: count as u32 }];

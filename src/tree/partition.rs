@@ -1,7 +1,6 @@
 //! Sorting a node's triangles to the two sides of a plane.
 
-use super::simd::SimdLevel;
-use super::triangle_box::{PARALLEL_TRIANGLES, TriangleBox, bounds_of, union};
+use super::triangle_box::{PARALLEL_TRIANGLES, SimdLevel, TriangleBox, bounds_of, union};
 use super::{MAX_DEPTH, Mesh};
 use crate::geometry::Aabb;
 use fearless_simd::{Simd, dispatch};
@@ -25,7 +24,7 @@ pub(super) struct TriangleSet<'a> {
     pub bounds: Aabb,
 }
 
-struct Sides {
+struct Partitioned {
     low_count: usize,
     low: Aabb,
     high: Aabb,
@@ -48,7 +47,7 @@ impl<'a> TriangleSet<'a> {
         let sides = if self.boxes.len() <= PARALLEL_TRIANGLES {
             partition(self.boxes)
         } else {
-            let chunks: Vec<Sides> =
+            let chunks: Vec<Partitioned> =
                 self.boxes.par_chunks_mut(PARALLEL_TRIANGLES).with_min_len(4).map(partition).collect();
             join_chunks(self.boxes, &chunks)
         };
@@ -73,7 +72,7 @@ fn partition_chunk<S: Simd>(
     boxes: &mut [TriangleBox],
     scratch: &mut [TriangleBox],
     plane: SplitPlane,
-) -> Sides {
+) -> Partitioned {
     let mut low_count = 0;
     for index in 0..boxes.len() {
         let is_low = boxes[index].key(plane.axis) < plane.key;
@@ -84,11 +83,11 @@ fn partition_chunk<S: Simd>(
     }
     let (low, high) = boxes.split_at_mut(low_count);
     high.copy_from_slice(&scratch[..high.len()]);
-    Sides { low_count, low: union(simd, low), high: union(simd, high) }
+    Partitioned { low_count, low: union(simd, low), high: union(simd, high) }
 }
 
 /// Turns separately partitioned chunks into one partition, by swapping the runs that are on the wrong side.
-fn join_chunks(boxes: &mut [TriangleBox], chunks: &[Sides]) -> Sides {
+fn join_chunks(boxes: &mut [TriangleBox], chunks: &[Partitioned]) -> Partitioned {
     let low_count: usize = chunks.iter().map(|chunk| chunk.low_count).sum();
     let (low, high) = boxes.split_at_mut(low_count);
     let starts = (0..).step_by(PARALLEL_TRIANGLES).zip(chunks);
@@ -108,6 +107,6 @@ fn join_chunks(boxes: &mut [TriangleBox], chunks: &[Sides]) -> Sides {
             partner.start += count;
         }
     }
-    let union = |side: fn(&Sides) -> &Aabb| chunks.iter().fold(Aabb::EMPTY, |all, chunk| all.union(side(chunk)));
-    Sides { low_count, low: union(|chunk| &chunk.low), high: union(|chunk| &chunk.high) }
+    let union = |side: fn(&Partitioned) -> &Aabb| chunks.iter().fold(Aabb::EMPTY, |all, chunk| all.union(side(chunk)));
+    Partitioned { low_count, low: union(|chunk| &chunk.low), high: union(|chunk| &chunk.high) }
 }

@@ -1,14 +1,19 @@
 //! A triangle as the builders see it: its box and its number, in one vector.
 
 use super::Mesh;
-use super::simd::SimdLevel;
 use crate::geometry::Aabb;
+pub(super) use fearless_simd::Level as SimdLevel;
 use fearless_simd::{dispatch, f32x8, prelude::*};
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 /// Below this many triangles, handing work to another thread costs more than it saves.
 pub(super) const PARALLEL_TRIANGLES: usize = 4096;
+
+/// The best vector instructions of this processor, or only those that every processor has.
+pub(crate) fn simd_level(detect: bool) -> SimdLevel {
+    if detect { SimdLevel::new() } else { SimdLevel::baseline() }
+}
 
 /// `[min, number, -max, 0]`. With the maximum negated, one vector `min` is the union of two boxes.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]

@@ -134,7 +134,7 @@ impl World {
         }
         let started = Instant::now();
         let mesh = Mesh { positions: &self.positions, triangles: &triangles, materials: &groups };
-        let forest = Forest::build(kind, &mesh, &self.params).expect("this mesh has been built before");
+        let forest = Forest::build_unchecked(kind, &mesh, &self.params);
         let build_time = started.elapsed();
         TreeMesh { forest: Arc::new(forest.with_sources(&sources)), positions: self.positions.clone(), build_time }
     }

@@ -107,7 +107,7 @@ pub struct Inventory {
     pub objects: Vec<Object>,
     pub parts: Vec<Submesh>,
     /// In the order of the batches.
-    shares: Vec<Share>,
+    pub shares: Vec<Share>,
     /// For each share, the first triangle of its batch.
     batch_starts: Vec<u32>,
 }
@@ -132,10 +132,10 @@ impl Inventory {
         inventory
     }
 
-    /// The shares of the whole batches that make up a draw.
-    pub fn shares_in(&self, triangles: &Range<u32>) -> &[Share] {
+    /// Where in `shares` the whole batches of a draw are.
+    pub fn shares_in(&self, triangles: &Range<u32>) -> Range<usize> {
         let first_from = |triangle: u32| self.batch_starts.partition_point(|&start| start < triangle);
-        &self.shares[first_from(triangles.start)..first_from(triangles.end)]
+        first_from(triangles.start)..first_from(triangles.end)
     }
 
     /// Lists the objects and their submeshes, and returns the index of each run's submesh.

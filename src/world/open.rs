@@ -1,7 +1,7 @@
 //! Opening a level: from a request, through the loader and the cache, to a world.
 
 use super::cache::{Cache, CacheOptions, CachedFiles};
-use super::{RenderData, World, upright};
+use super::{RenderData, World, memory, upright};
 use crate::level::{
     self, Disk, FileSource, Format, ImageCost, Level, LoadError, LoadOptions, LoadTimes, MemoryFiles, Progress,
     SceneFile, Stage, Stream,
@@ -83,6 +83,7 @@ impl OpenRequest {
     pub fn open(&self, progress: Progress) -> Result<Opened, LoadError> {
         let path = self.level.as_deref().unwrap_or(Path::new(TEMPLE_OBJ));
         let (mut options, mut scene_template) = (self.load.clone(), None);
+        memory::name_level(&self.name());
         let started = Instant::now();
         let cache = Arc::new(self.level.as_deref().map(|level| Cache::new(&self.cache, level)).unwrap_or_default());
         let source: Arc<dyn FileSource> = if cache.is_on() {

@@ -129,7 +129,7 @@ fn spots_stay_on_the_files_grid_whatever_is_added_elsewhere() {
 }
 
 #[test]
-fn a_level_with_no_floor_is_looked_at_from_round_about() {
+fn a_level_with_no_floor_is_looked_at_from_all_sides() {
     let audit = Site::new(TRIANGLE, "version = 1").audit("");
     assert_eq!([&audit["placement"], &audit["metrics"]["triangles"]["max"]], [&json!("round_about"), &json!(1)]);
     assert!(eyes(&audit).iter().any(|eye| eye.z > 0.1) && eyes(&audit).iter().any(|eye| eye.z < -0.1));
@@ -287,4 +287,70 @@ fn bench_saves_the_views_that_it_chose_and_they_then_outlast_an_edit() {
     assert!(std::fs::read_to_string(site.folder().join("level.scene.toml")).unwrap().contains("# mine"));
     site.write("level.scene.toml", "version = 1");
     assert!(saved != eyes(""));
+}
+
+#[test]
+fn an_audit_that_sees_next_to_nothing_fails_and_says_why() {
+    let crate_ = object("crate", &block([4.0, 0.0, 4.0], [6.0, 0.5, 6.0]));
+    let site = Site::new(&(house() + &crate_), "version = 1\neye_height = 1.7");
+    for (options, cause) in [("--eye-height 170", "eye height of 170"), ("--only crate", "(0 of 12 triangles)")] {
+        let arguments = format!("audit level.obj --size 320x180 --budget triangles=1 {options}");
+        assert_fails(&mut abtview(site.folder(), &arguments), 1, cause);
+    }
+    // The sealed room has nearly all the triangles, and the level is still seen.
+    site.write("level.obj", house() + &object("statue", &statue(36.0, 150)));
+    site.write("level.scene.toml", START);
+    assert_eq!(named(&site.audit("--leaf-size 4 --spacing 3")["objects"], "statue")["views"], 0);
+}
+
+#[test]
+fn the_page_replaces_neither_the_baseline_nor_a_file_that_the_level_would_read() {
+    let site = Site::new(&format!("mtllib gone.html\n{}", house()), START);
+    let baseline = site.audit("--spacing 5").to_string();
+    site.write("b.html", &baseline);
+    std::fs::remove_file(site.folder().join("level.scene.toml")).unwrap();
+    for (options, cause) in [
+        ("--baseline b.html -o ./b.html", "this is the baseline"),
+        ("-o level.scene.toml", "name of a scene file"),
+        ("-o Other.Scene.TOML", "name of a scene file"),
+        ("-o gone.html", "the level's own file"),
+    ] {
+        let output = abtview(site.folder(), &format!("audit level.obj {options}")).output().unwrap();
+        assert!(
+            output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains(cause),
+            "{output:?}"
+        );
+    }
+    assert_eq!(std::fs::read_to_string(site.folder().join("b.html")).unwrap(), baseline);
+    assert!(["level.scene.toml", "gone.html"].iter().all(|name| !site.folder().join(name).exists()));
+}
+
+#[test]
+fn the_command_for_the_worst_view_works_for_names_that_start_with_a_hyphen() {
+    let site = Site::new("", "");
+    site.write("-a.obj", house() + &object("-vase", &statue(5.0, 4)));
+    site.write("-b.toml", START);
+    let output = abtview(site.folder(), "audit --spacing 5 --scene=-b.toml --hide=-vase -- -a.obj").output().unwrap();
+    let summary = String::from_utf8(output.stdout).unwrap();
+    let options = summary.lines().last().unwrap().strip_prefix("abtview ").unwrap();
+    assert!(json_of(site.folder(), &format!("bench --cpu-only {options}"))["views"][0]["triangles"].as_u64() > Some(0));
+}
+
+#[test]
+fn json_escapes_what_would_act_on_a_terminal_and_keeps_the_name() {
+    let name = "a\u{9b}2J\u{85}b\u{7f}c\u{202e}d";
+    let site = Site::new(&(house() + &object(name, &statue(5.0, 20))), START);
+    for command in ["audit level.obj --spacing 5", "info level.obj"] {
+        let json = String::from_utf8(abtview(site.folder(), command).arg("--json").output().unwrap().stdout).unwrap();
+        assert!(json.is_ascii(), "{command}");
+        assert_eq!(named(&serde_json::from_str::<Value>(&json).unwrap()["objects"], name)["triangles"], 800);
+    }
+}
+
+#[test]
+fn images_that_a_used_material_names_count_even_if_they_are_not_drawn() {
+    let site = Site::new(&format!("mtllib level.mtl\nusemtl used\n{}", house()), START);
+    site.write("level.mtl", "newmtl used\ndisp heights.png\nmap_Ka shade.png\nnewmtl unused\nmap_Kd other.png");
+    ["heights.png", "shade.png", "other.png"].iter().for_each(|name| site.write(name, png(256, |_, _| [9; 4])));
+    assert_eq!(site.audit("--spacing 5")["texture_mb"], f64::from(2 * 4 * ((4 * 256 * 256 - 1) / 3)) / 1_048_576.0);
 }

@@ -2,6 +2,7 @@
 
 use super::buffers::Buffers;
 use super::json::{Flaw, Json};
+use crate::level::limits::has_room;
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
@@ -212,8 +213,10 @@ fn replacements<'a>(sparse: Json, all: usize, size: usize, buffers: &'a Buffers)
     let (count, component) = (sparse.need("count")?, ComponentType::of(sparse.child("indices"))?);
     let indices = elements(sparse.child("indices"), count, component.bytes(), component.bytes(), buffers)?;
     let values = elements(sparse.child("values"), count, size, size, buffers)?;
-    let mut replacements = Vec::new();
-    replacements.try_reserve_exact(count).map_err(|_| sparse.flaw("there is not enough memory"))?;
+    if !has_room((count * size_of::<Replacement>()) as u64) {
+        return Err(sparse.flaw("there is not enough memory"));
+    }
+    let mut replacements = Vec::with_capacity(count);
     let pairs = indices.chunks(component.bytes()).zip(values.chunks(size));
     replacements.extend(pairs.map(|(index, element)| Replacement { index: component.whole(index) as usize, element }));
     replacements.sort_unstable_by_key(|replacement| replacement.index);

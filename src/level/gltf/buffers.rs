@@ -4,6 +4,7 @@
 use crate::level::FileSource;
 use crate::level::gltf::container::Binary;
 use crate::level::gltf::json::{Flaw, Json};
+use crate::level::limits::has_room;
 use crate::level::paths::{Extension, Finder, folder_of};
 use crate::level::text::{LFS_POINTER, excerpt, is_lfs_pointer};
 use bytemuck::{cast_slice, cast_slice_mut};
@@ -96,8 +97,10 @@ pub(super) fn read_file(files: &dyn FileSource, path: &Path) -> io::Result<Vec<u
     let mut file = files.open(path)?;
     let length = file.seek(SeekFrom::End(0))?;
     file.rewind()?;
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(length as usize).map_err(|_| io::Error::other("there is not enough memory to read it"))?;
+    if !has_room(length) {
+        return Err(io::Error::other("there is not enough memory to read it"));
+    }
+    let mut bytes = Vec::with_capacity(length as usize);
     file.take(length).read_to_end(&mut bytes)?;
     if is_lfs_pointer(&bytes) { Err(io::Error::other(LFS_POINTER)) } else { Ok(bytes) }
 }
@@ -131,9 +134,10 @@ fn decode_meshopt(compression: Json, encoded: &[u8]) -> Result<Decompressed, Fla
     if length / BEST_RATIO > encoded.len() {
         return Err(compression.flaw(format_args!("{} bytes cannot hold {count} elements", encoded.len())));
     }
-    let mut words = Vec::new();
-    words.try_reserve_exact(length.div_ceil(4)).map_err(|_| compression.flaw("there is not enough memory"))?;
-    words.resize(length.div_ceil(4), 0_u32);
+    if !has_room(length as u64) {
+        return Err(compression.flaw("there is not enough memory"));
+    }
+    let mut words = vec![0_u32; length.div_ceil(4)];
     // SAFETY: `words` is aligned and holds `count` elements of `stride` bytes, and the match above checked all that
     // each decoder asserts of those two. The decoders check every read against the length of `encoded`.
     let status = unsafe { decoder(words.as_mut_ptr().cast(), count, stride, encoded.as_ptr(), encoded.len()) };

@@ -4,7 +4,7 @@ mod scalar;
 mod vector;
 
 use super::partition::{SplitPlane, TriangleSet};
-use super::simd::SimdLevel;
+use super::triangle_box::SimdLevel;
 use super::{BuildParams, SplitRule};
 
 /// The plane to split at, or `None` to halve the triangles by count.

@@ -14,14 +14,14 @@ use glam::Vec3;
 /// Each axis is cut into this many equal bins, and the planes between them are the candidates.
 pub(super) const BINS: usize = 8;
 
-/// The plane with the lowest score, if any has sampled triangles on both sides.
+/// The plane with the lowest score, if any has sampled triangles on both children.
 pub(super) fn best_plane(set: &TriangleSet, params: &BuildParams) -> Option<SplitPlane> {
     let (mut best, mut best_score) = (None, f32::INFINITY);
     for axis in 0..3 {
         let bins = Bins::along(axis, set, params);
         for first_high_bin in 1..BINS {
             let plane = SplitPlane { axis, key: first_high_bin as f32 * bins.width + bins.lowest };
-            let score = score(plane, &bins.sides(first_high_bin, set, params), set, params);
+            let score = score(plane, &bins.children(first_high_bin, set, params), set, params);
             if score < best_score {
                 (best, best_score) = (Some(plane), score);
             }
@@ -31,8 +31,8 @@ pub(super) fn best_plane(set: &TriangleSet, params: &BuildParams) -> Option<Spli
 }
 
 /// The weighted sum of a plane's costs, each of which runs from 0 to 1.
-fn score(plane: SplitPlane, sides: &Sides, set: &TriangleSet, params: &BuildParams) -> f32 {
-    let Sides { low, high, straddling } = sides;
+fn score(plane: SplitPlane, children: &Children, set: &TriangleSet, params: &BuildParams) -> f32 {
+    let Children { low, high, straddling } = children;
     if low.count == 0 || high.count == 0 {
         return f32::INFINITY;
     }
@@ -58,14 +58,14 @@ fn score(plane: SplitPlane, sides: &Sides, set: &TriangleSet, params: &BuildPara
 }
 
 /// How a plane divides the sampled triangles.
-struct Sides {
-    low: Side,
-    high: Side,
+struct Children {
+    low: Child,
+    high: Child,
     /// How many stick out of whichever child they join, even after it has grown.
     straddling: usize,
 }
 
-struct Side {
+struct Child {
     bounds: Aabb,
     count: usize,
 }
@@ -85,14 +85,14 @@ impl Bins {
         Self { axis, lowest, width: ((highest - lowest) / BINS as f32).max(f32::MIN_POSITIVE) }
     }
 
-    fn sides(&self, first_high_bin: usize, set: &TriangleSet, params: &BuildParams) -> Sides {
+    fn children(&self, first_high_bin: usize, set: &TriangleSet, params: &BuildParams) -> Children {
         let (axis, growth) = (self.axis, params.growth);
         let is_low = |key: f32| (((key - self.lowest) * (1.0 / self.width)) as usize) < first_high_bin;
-        let empty = || Side { bounds: Aabb::EMPTY, count: 0 };
-        let mut sides = Sides { low: empty(), high: empty(), straddling: 0 };
+        let empty = || Child { bounds: Aabb::EMPTY, count: 0 };
+        let mut children = Children { low: empty(), high: empty(), straddling: 0 };
         for triangle in samples(set, params) {
             let bounds = triangle.bounds();
-            let side = if is_low(triangle.key(axis)) { &mut sides.low } else { &mut sides.high };
+            let side = if is_low(triangle.key(axis)) { &mut children.low } else { &mut children.high };
             side.bounds = side.bounds.union(&bounds);
             side.count += 1;
 
@@ -100,9 +100,9 @@ impl Bins {
             // the grown high child holds the triangle, and the lowest at which the grown low child does.
             let fits_high = (set.bounds.max[axis] * growth + bounds.min[axis]) * (2.0 / (1.0 + growth));
             let fits_low = (set.bounds.min[axis] * growth + bounds.max[axis]) * (2.0 / (1.0 + growth));
-            sides.straddling += usize::from(is_low(fits_high) && !is_low(fits_low));
+            children.straddling += usize::from(is_low(fits_high) && !is_low(fits_low));
         }
-        sides
+        children
     }
 }
 

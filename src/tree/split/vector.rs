@@ -4,8 +4,7 @@
 use super::scalar::{BINS, half_area, samples};
 use crate::tree::BuildParams;
 use crate::tree::partition::{SplitPlane, TriangleSet};
-use crate::tree::simd::SimdLevel;
-use crate::tree::triangle_box::TriangleBox;
+use crate::tree::triangle_box::{SimdLevel, TriangleBox};
 use fearless_simd::{dispatch, f32x4, f32x8, i32x4, prelude::*};
 
 /// What the sampled triangles look like along one axis.

@@ -33,6 +33,47 @@ fn a_broken_primitive_or_image_is_named_and_the_rest_is_drawn() {
 }
 
 #[test]
+fn a_list_or_an_extension_of_the_wrong_type_gives_a_warning() {
+    let mut two = Gltf::square();
+    two.push("meshes", two.json["meshes"][0].clone());
+    two.add_node(json!({"mesh": 1}));
+    for wrong in [json!({}), json!(null), json!(3)] {
+        let mut gltf = two.clone();
+        gltf.json["meshes"][1]["primitives"] = wrong;
+        assert!(gltf.warning().contains("meshes[1]") && gltf.warning().contains("primitives"), "{}", gltf.warning());
+    }
+    for wrong in [json!([]), json!(3), json!({"attributes": []}), json!({})] {
+        let mut gltf = two.clone();
+        gltf.json["nodes"][1]["extensions"]["EXT_mesh_gpu_instancing"] = wrong;
+        assert!(gltf.warning().contains("nodes[1]"), "{}", gltf.warning());
+    }
+}
+
+#[test]
+fn a_broken_attribute_costs_only_itself() {
+    let mut whole =
+        Gltf::painted(json!({"emissiveTexture": {"index": 0}, "emissiveFactor": [1, 1, 1]}), &png(4, |_, _| [9; 4]));
+    let (short_uvs, short) = (whole.floats(&[[0.0; 2]; 3]), whole.floats(&[[1.0; 3]; 3]));
+    for (name, accessor) in [("TEXCOORD_0", short_uvs), ("TEXCOORD_0", 99), ("NORMAL", short), ("COLOR_0", short)] {
+        let mut gltf = whole.clone();
+        gltf.primitive()["attributes"][name] = accessor.into();
+        assert!(gltf.warning().contains(name), "{}", gltf.warning());
+        assert_eq!(gltf.files().load().geometry.triangles.len(), 2);
+    }
+}
+
+#[test]
+fn a_draco_streams_own_counts_hold() {
+    let right = draco_pyramid().load().geometry;
+    for (accessor, count) in [(0, 2), (0, 900), (1, 3), (1, 900)] {
+        let mut gltf = draco_pyramid();
+        gltf.json["accessors"][accessor]["count"] = count.into();
+        let geometry = gltf.files().load().geometry;
+        assert_eq!((geometry.triangles, geometry.positions), (right.triangles.clone(), right.positions.clone()));
+    }
+}
+
+#[test]
 fn an_unknown_required_extension_is_an_error_unless_it_concerns_materials() {
     let requiring = |name: &str| Gltf::square().with("extensionsRequired", json!([name]));
     assert_refused(&requiring("ACME_mesh_folding").files(), "ACME_mesh_folding");

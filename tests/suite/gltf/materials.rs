@@ -72,3 +72,33 @@ fn ktx2_with_no_fallback_gives_one_warning_and_no_map() {
     gltf.json["materials"][0] = textured();
     assert!(gltf.load().materials[0].look.color_map.is_some());
 }
+
+#[test]
+fn images_that_are_not_drawn_count_towards_the_levels_textures() {
+    let coat = json!({"extensions": {"KHR_materials_clearcoat": {"clearcoatTexture": {"index": 0}}}});
+    let with_mipmaps = 4 * (4 * 128 * 128 - 1) / 3;
+    let bytes = |gltf: Gltf| gltf.files().load().images.iter().map(|image| image.bytes).collect::<Vec<_>>();
+    for material in [json!({"occlusionTexture": {"index": 0}}), coat] {
+        let mut gltf = Gltf::painted(material, &half_clear());
+        assert_eq!(bytes(gltf.clone()), [with_mipmaps]);
+        gltf.primitive().as_object_mut().unwrap().remove("material");
+        assert!(bytes(gltf).is_empty(), "no triangle has the material");
+    }
+    let sizes = [0_u32, 1, 128, 128, 0, 0, 1, 1, 0].map(u32::to_le_bytes).concat();
+    let ktx2 = Gltf::painted(textured(), &[b"\xabKTX 20\xbb\r\n\x1a\n", &sizes[..]].concat());
+    let only_ktx2 = json!([{"extensions": {"KHR_texture_basisu": {"source": 0}}}]);
+    assert_eq!(bytes(ktx2.with("textures", only_ktx2)), [with_mipmaps]);
+}
+
+#[test]
+fn a_slip_in_one_value_costs_only_that_value() {
+    for (key, slip) in [("emissiveFactor", json!([1, 0, 0, 1])), ("alphaMode", json!(7)), ("doubleSided", json!("yes"))]
+    {
+        let mut material = textured();
+        material[key] = slip;
+        let gltf = Gltf::painted(material, &half_clear());
+        assert!(gltf.warning().contains(key), "{}", gltf.warning());
+        let look = &gltf.files().load().materials[0].look;
+        assert!(look.color_map.is_some() && (look.emissive == Vec3::X) == (key == "emissiveFactor"), "{key}");
+    }
+}

@@ -2,9 +2,9 @@
 
 mod damage;
 mod geometry;
-mod materials;
 #[cfg(feature = "viewer")]
-mod staging;
+mod lights_and_cameras;
+mod materials;
 
 use crate::support::Files;
 use abtview::level::Level;

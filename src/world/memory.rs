@@ -1,0 +1,66 @@
+//! Ending with a clear error when memory runs out.
+//!
+//! The largest allocations are asked about beforehand, and give an ordinary error. Any other may be the one that fails,
+//! in any library, and Rust would then abort with no word of the level.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::ffi::c_int;
+use std::io::Write;
+use std::sync::Mutex;
+
+/// The level that was last opened, as a prefix for the message.
+static LEVEL: Mutex<String> = Mutex::new(String::new());
+
+// SAFETY: this is the C library's signature on every system, and the function takes no pointers.
+unsafe extern "C" {
+    /// Unlike `exit`, it runs no library's clean-up, which would allocate, and race with the other threads.
+    safe fn _exit(status: c_int) -> !;
+}
+
+/// The system's allocator, except that a failure prints an error and exits with 1.
+pub struct ExitWhenFull;
+
+pub(super) fn name_level(name: &str) {
+    let prefix = format!("{name}: ");
+    // Nothing is allocated under the lock, which a failure takes too.
+    if let Ok(mut level) = LEVEL.lock() {
+        *level = prefix;
+    }
+}
+
+#[inline]
+fn or_exit(block: *mut u8) -> *mut u8 {
+    if block.is_null() { exit() } else { block }
+}
+
+/// Allocates nothing. The lock is never released, so that one message is printed however many threads fail.
+#[cold]
+fn exit() -> ! {
+    let level = LEVEL.lock();
+    let level = level.as_deref().map_or("", |level| level);
+    let _ = writeln!(std::io::stderr(), "abtview: {level}there is not enough memory; free some, or raise the limit");
+    _exit(1)
+}
+
+// SAFETY: every call goes to the system's allocator unchanged, and none unwinds.
+unsafe impl GlobalAlloc for ExitWhenFull {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller keeps the same contract.
+        or_exit(unsafe { System.alloc(layout) })
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller keeps the same contract.
+        or_exit(unsafe { System.alloc_zeroed(layout) })
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller keeps the same contract, and the block came from the system's allocator.
+        or_exit(unsafe { System.realloc(block, layout, size) })
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the caller keeps the same contract, and the block came from the system's allocator.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
