@@ -1,11 +1,11 @@
 //! Lights for a level whose scene file has none. Every length comes from the level, so its unit does not matter.
 
-use super::exposure::{self, headlamp};
+use super::exposure::{self, Exposure, headlamp};
 use super::first_look::{first_look, has_inside};
 use super::floors::{BEARINGS, Floors, Spot};
 use super::framing::Framing;
-use super::lamps;
 use super::probe::{attenuation, is_lit_by, leaf_triangles};
+use super::punctual;
 use crate::geometry::Sphere;
 use crate::level::{Light, LightBalance};
 use crate::lights::SHADOW_BUDGET;
@@ -26,8 +26,8 @@ const SUN: f32 = 1.2;
 /// A factor on both where a level has no inside. Its shade has only the ambient light, which so counts for more.
 const OUTDOORS: f32 = 0.42;
 const HEADLAMP: f32 = 0.15;
-/// A view may show a place that the file's lamps leave dark. Exposing for that would burn out all others.
-const MOST_LAMP_GAIN: f32 = 3.0;
+/// A view may show a place that the file's lights leave dark. Exposing for that would burn out all others.
+const MOST_OWN_GAIN: f32 = 3.0;
 /// The triangles that one frame may draw into the room lights' shadow maps, or twice the level's if that is more.
 const MOST_CASTERS: usize = 4_000_000;
 /// The lights are the same whatever the size of the picture, so they are exposed for this one.
@@ -36,22 +36,20 @@ const METERED: Framing = Framing { fov_degrees: 60.0, aspect: 16.0 / 9.0 };
 /// The lights, exposed for the first look.
 pub(super) fn light(world: &World, floors: &Floors) -> (Vec<Light>, LightBalance) {
     let (mut lights, pose) = (place(world, floors), first_look(world, floors, METERED));
-    let exposure = exposure::measure(world, &pose, METERED, &lights, &headlamp(world, pose.eye, HEADLAMP));
-    lights.iter_mut().for_each(|light| light.intensity *= exposure.gain);
-    (
-        lights,
-        LightBalance { ambient: exposure.gain, headlamp: HEADLAMP * exposure.gain, unshadowed: exposure.unshadowed },
-    )
+    let headlamp = headlamp(world, pose.eye, HEADLAMP);
+    let Exposure { gain, unshadowed } = exposure::measure(world, &pose, METERED, &lights, &headlamp);
+    lights.iter_mut().for_each(|light| light.intensity *= gain);
+    (lights, LightBalance { ambient: gain, headlamp: HEADLAMP * gain, unshadowed })
 }
 
-/// The lamps of the level's own file, exposed for its first camera, or else for the first look.
-pub(super) fn light_with_lamps<'a>(world: &World, floors: impl FnOnce() -> &'a Floors) -> (Vec<Light>, LightBalance) {
-    let mut lights = lamps::ranged(world);
+/// The lights of the level's own file, exposed for its first camera, or else for the first look.
+pub(super) fn own_lights<'a>(world: &World, floors: impl FnOnce() -> &'a Floors) -> (Vec<Light>, LightBalance) {
+    let mut lights = punctual::ranged(world);
     limit_shadows(world, &mut lights);
     let camera = world.authored.cameras.first();
     let pose = camera.map_or_else(|| first_look(world, floors(), METERED), |camera| world.pose_of(camera));
     let exposure = exposure::measure(world, &pose, METERED, &lights, &headlamp(world, pose.eye, 0.0));
-    let gain = exposure.gain.min(MOST_LAMP_GAIN);
+    let gain = exposure.gain.min(MOST_OWN_GAIN);
     lights.iter_mut().for_each(|light| light.intensity *= gain);
     (lights, LightBalance { ambient: gain, headlamp: 0.0, unshadowed: exposure.unshadowed })
 }
@@ -59,15 +57,15 @@ pub(super) fn light_with_lamps<'a>(world: &World, floors: impl FnOnce() -> &'a F
 fn place(world: &World, floors: &Floors) -> Vec<Light> {
     let extent = &world.extent;
     // One high light stands in for the sun on roofs, terrain and lone objects.
-    let sun = lamps::sun(world, SUNWARD);
+    let sun = punctual::sun(world, SUNWARD);
     let sees_sun = |spot: &Spot| is_lit_by(world, &sun, spot.floor + Vec3::Y * floors.eye_height);
     let has_inside = has_inside(world, floors);
     let strength = if has_inside { 1.0 } else { OUTDOORS };
-    // If most spots see only backs, they are in rooms whose faces are wound the other way, and not in solids.
-    let has_solids = floors.spots.iter().filter(|spot| spot.is_walled_in()).count() * 5 < floors.spots.len() * 2;
+    // If most spots seem to be in solids, they are in rooms whose faces are wound the other way.
+    let has_solids = floors.spots.iter().filter(|spot| spot.is_in_solid).count() * 5 < floors.spots.len() * 2;
     let is_room = |spot: &&Spot| {
         let is_sheltered = spot.headroom.is_finite() || (has_inside && spot.is_enclosed() && !sees_sun(spot));
-        is_sheltered && !(has_solids && spot.is_walled_in()) && spot.least_clearance() > floors.eye_height * 0.3
+        is_sheltered && !(has_solids && spot.is_in_solid) && spot.least_clearance() > floors.eye_height * 0.3
     };
     let mut rooms: Vec<Light> =
         floors.spots.iter().filter(is_room).map(|spot| light_for(spot, floors.eye_height, extent.size)).collect();
@@ -114,8 +112,8 @@ fn limit_shadows(world: &World, lights: &mut [Light]) {
     }
 }
 
-/// What a light's shadow maps cost, in small triangles. Every light has some leaves that are far larger than their
-/// distance, such as its floor. More of them are long thin triangles, which cross whole faces and cost many times as much.
+/// What a light's shadow maps cost, in small triangles. A leaf "looms" if it is far larger than its distance from the
+/// light. Every light has a few, such as its floor; any more hold long thin triangles, which cross whole maps.
 fn casters(world: &World, light: &Light) -> usize {
     const USUAL_LOOMING: usize = 2048;
     const LOOMING_COST: usize = 96;

@@ -22,7 +22,7 @@ const HIGHLIGHT: f32 = 0.7;
 const LEAST_GAIN: f32 = 0.1;
 const MOST_GAIN: f32 = 12.0;
 
-/// The light at the eye that leaves no corner black. From outside the level it reaches further, so that it arrives.
+/// The light at the eye that leaves no corner black. From outside the level its range grows, so that it still lights it.
 pub fn headlamp(world: &World, eye: Vec3, intensity: f32) -> Light {
     let range = world.extent.size * 0.7 + 2.0 * world.extent.core.distance_squared(eye).sqrt();
     Light { intensity, shadow: false, ..Light::new(eye, range) }
@@ -73,8 +73,8 @@ fn read(world: &World, eye: Vec3, direction: Vec3, lights: &[Light], headlamp: &
     let point = eye + direction * hit.distance + normal * hit.distance * 1e-3;
     let albedo = world.albedo_at(&hit);
     let reflected = |light: &Light| {
-        let facing = normal.dot((light.position - point).normalize_or_zero()).max(0.0);
-        albedo * light.intensity * light.color.dot(LUMINANCE) * attenuation(light, point) * facing
+        let n_dot_l = normal.dot((light.position - point).normalize_or_zero()).max(0.0);
+        albedo * light.intensity * light.color.dot(LUMINANCE) * attenuation(light, point) * n_dot_l
     };
     let arrives = |light: &&Light| reflected(light) > 0.0 && (!light.shadow || is_lit_by(world, light, point));
     Some(MeteredPoint {

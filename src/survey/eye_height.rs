@@ -1,6 +1,7 @@
 //! How tall a person is in a level whose unit nobody has stated.
 
 use crate::geometry::Triangle;
+use crate::level::Format;
 use crate::tree::TreeKind;
 use crate::world::World;
 use std::ops::Range;
@@ -9,8 +10,9 @@ use std::ops::Range;
 const IN_GAME_UNITS: f32 = 64.0;
 /// In metres, inches, centimetres and millimetres.
 const USUAL: [f32; 4] = [1.7, IN_GAME_UNITS, 170.0, 1700.0];
-/// A level of this size with no ceilings is more likely a landscape in metres than a yard in centimetres.
-const OPEN_LAND_IN_METRES: Range<f32> = 25.0..3000.0;
+/// A level is in metres if its size is in this range, and it has no ceilings higher than this. glTF is meant to be.
+const GLTF_IN_METRES: (Range<f32>, f32) = (3.0..f32::INFINITY, 30.0);
+const OBJ_IN_METRES: (Range<f32>, f32) = (25.0..3000.0, 24.0);
 /// A gap that would make the level higher than this lies between layers, as under an outline's shell.
 const MOST_STOREYS: f32 = 100.0;
 const SAMPLED_TRIANGLES: usize = 4096;
@@ -34,7 +36,8 @@ pub(super) fn guess(world: &World, headrooms: &[Vec<f32>]) -> f32 {
     if (1.25..32.0).contains(&(ceiling / IN_GAME_UNITS)) && is_on_binary_grid(world) {
         return IN_GAME_UNITS;
     }
-    if !has_ceilings && OPEN_LAND_IN_METRES.contains(&size) {
+    let (sizes, highest) = if world.format == Format::Gltf { GLTF_IN_METRES } else { OBJ_IN_METRES };
+    if sizes.contains(&size) && (!has_ceilings || ceiling < highest) {
         return USUAL[0];
     }
     USUAL.into_iter().rev().find(|eyes| (1.25..14.0).contains(&(ceiling / eyes))).unwrap_or(ceiling * 0.45)

@@ -20,7 +20,7 @@ struct SightLine {
 /// Inside at eye height, facing a long open line; else from outside.
 pub(super) fn first_look(world: &World, floors: &Floors, framing: Framing) -> Pose {
     if let Some(opening) = open_side(world, floors) {
-        return framing.fit(world, -opening);
+        return framing.fit(world, world.extent.core, -opening);
     }
     let mut lines = sight_lines(world, floors);
     lines.sort_by(|a, b| b.length.total_cmp(&a.length));
@@ -101,8 +101,8 @@ fn open_side(world: &World, floors: &Floors) -> Option<Vec3> {
 
 /// A flat level is seen from higher up than a tall one, since its plan is what there is to see.
 fn seen_from_outside(world: &World, turn: f32, framing: Framing) -> Pose {
-    let size = world.extent.core.size();
+    let size = world.extent.detail.size();
     let tallness = (size.y / size.x.max(size.z)).min(1.0);
     let away = Vec3::new(0.5, 1.05 - 0.6 * tallness, 1.0).normalize();
-    framing.fit(world, Quat::from_rotation_y(turn) * -away)
+    framing.fit(world, world.extent.detail, Quat::from_rotation_y(turn) * -away)
 }

@@ -29,6 +29,8 @@ pub(super) struct Spot {
     pub floor: Vec3,
     /// Infinite under the sky.
     pub headroom: f32,
+    /// Whether it is roofed by the back of a face, and so inside something, such as a hill or a solid block.
+    pub is_in_solid: bool,
     /// The distance to what is in the way on each bearing, at eye height; infinite if nothing is.
     pub clearance: [f32; BEARINGS],
     /// How many of those bearings end on the front of a steep face.
@@ -37,12 +39,7 @@ pub(super) struct Spot {
 
 impl Spot {
     pub fn is_enclosed(&self) -> bool {
-        self.walls * 3 >= BEARINGS * 2
-    }
-
-    /// Whether it sees only the backs of faces, as on the ground within a town's solid block.
-    pub fn is_walled_in(&self) -> bool {
-        self.walls == 0 && self.clearance.iter().all(|distance| distance.is_finite())
+        !self.is_in_solid && self.walls * 3 >= BEARINGS * 2
     }
 
     pub fn least_clearance(&self) -> f32 {
@@ -95,15 +92,12 @@ fn floors_above(world: &World, place: Vec3) -> Vec<Spot> {
     let floors = hits.iter().enumerate().filter(|(_, hit)| normal_at(world, hit).y > 0.7);
     let spots = floors.filter_map(|(index, hit)| {
         let above = hits.get(index + 1);
-        // Under another face that points up, this one is buried.
-        above.is_none_or(|above| normal_at(world, above).y < 0.7 || above.distance - hit.distance > margin / 10.0).then(
-            || Spot {
-                floor: ray.at(hit.distance),
-                headroom: above.map_or(f32::INFINITY, |above| above.distance - hit.distance),
-                clearance: [f32::INFINITY; BEARINGS],
-                walls: 0,
-            },
-        )
+        let headroom = above.map_or(f32::INFINITY, |above| above.distance - hit.distance);
+        let (floor, roof_normal) = (ray.at(hit.distance), above.map_or(0.0, |above| normal_at(world, above).y));
+        // Close under another floor, this one is buried.
+        let is_buried = roof_normal >= 0.7 && headroom <= margin / 10.0;
+        let clearance = [f32::INFINITY; BEARINGS];
+        (!is_buried).then_some(Spot { floor, headroom, is_in_solid: roof_normal > 0.0, clearance, walls: 0 })
     });
     spots.collect()
 }

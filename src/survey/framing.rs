@@ -1,6 +1,7 @@
 //! Seeing a level from outside, as large as the picture allows.
 
 use crate::camera::Pose;
+use crate::geometry::Aabb;
 use crate::world::World;
 use glam::{Vec2, Vec3};
 
@@ -23,19 +24,19 @@ impl Framing {
         Vec2::new(self.aspect, 1.0) * (self.fov_degrees.to_radians() / 2.0).tan()
     }
 
-    /// The nearest pose that looks along `direction` and has the whole core in view.
-    pub fn fit(&self, world: &World, direction: Vec3) -> Pose {
-        let (core, slopes) = (world.extent.core, self.slopes() * SPAN);
+    /// The nearest pose that looks along `direction` and has all of `part` in view.
+    pub fn fit(&self, world: &World, part: Aabb, direction: Vec3) -> Pose {
+        let slopes = self.slopes() * SPAN;
         let rotation = Pose::looking_along(Vec3::ZERO, direction).rotation();
         // Each side of the frustum is moved in until it touches a vertex.
         let (mut high, mut low, mut front) = (Vec2::NEG_INFINITY, Vec2::NEG_INFINITY, f32::NEG_INFINITY);
         for position in world.positions.iter().step_by((world.positions.len() / SAMPLED_VERTICES) | 1) {
-            let point = rotation.inverse() * (position.max(core.min).min(core.max) - core.center());
+            let point = rotation.inverse() * (position.max(part.min).min(part.max) - part.center());
             high = high.max(slopes * point.z + point.truncate());
             low = low.max(slopes * point.z - point.truncate());
             front = front.max(point.z);
         }
-        let back = ((high + low) / (2.0 * slopes)).max_element().max(front + world.extent.size * 0.05);
-        Pose::looking_along(core.center() + rotation * ((high - low) / 2.0).extend(back), direction)
+        let back = ((high + low) / (2.0 * slopes)).max_element().max(front + part.size().length().max(1e-12) * 0.05);
+        Pose::looking_along(part.center() + rotation * ((high - low) / 2.0).extend(back), direction)
     }
 }

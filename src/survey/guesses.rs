@@ -47,18 +47,17 @@ impl Survey {
     }
 
     pub fn first_look(&self, fov_degrees: f32) -> Pose {
-        first_look::first_look(&self.world, self.floors(), Framing { fov_degrees, aspect: self.options.aspect })
+        first_look::first_look(&self.world, self.floors(), self.framing(fov_degrees))
     }
 
     /// The whole level from outside, looking along `direction`.
     pub fn framed(&self, direction: Vec3, fov_degrees: f32) -> Pose {
-        Framing { fov_degrees, aspect: self.options.aspect }.fit(&self.world, direction)
+        self.framing(fov_degrees).fit(&self.world, self.world.extent.core, direction)
     }
 
     /// What stands in for saved views, starting with the first look.
     pub fn chosen_views(&self, fov_degrees: f32) -> Vec<SavedView> {
-        let poses =
-            first_look::chosen_poses(&self.world, self.floors(), Framing { fov_degrees, aspect: self.options.aspect });
+        let poses = first_look::chosen_poses(&self.world, self.floors(), self.framing(fov_degrees));
         (1..).zip(&poses).map(|(number, pose)| self.world.view_of(format!("chosen-{number}"), pose)).collect()
     }
 
@@ -75,10 +74,14 @@ impl Survey {
         let (lights, balance) = if self.world.authored.lights.is_empty() {
             auto_lights::light(&self.world, self.floors())
         } else {
-            auto_lights::light_with_lamps(&self.world, || self.floors())
+            auto_lights::own_lights(&self.world, || self.floors())
         };
         let lights = lights.iter().map(|light| light.moved_to(self.world.coordinates.to_file(light.position)));
         AutomaticLights { lights: lights.collect(), balance }
+    }
+
+    fn framing(&self, fov_degrees: f32) -> Framing {
+        Framing { fov_degrees, aspect: self.options.aspect }
     }
 
     fn floors(&self) -> &Floors {

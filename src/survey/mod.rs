@@ -8,8 +8,8 @@ mod first_look;
 mod floors;
 mod framing;
 mod guesses;
-mod lamps;
 mod probe;
+mod punctual;
 
 pub use body::{Body, triangles_near};
 pub use exposure::{DEFAULT_AMBIENT, headlamp};

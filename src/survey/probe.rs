@@ -11,16 +11,16 @@ const MOST_TESTS_PER_RAY: usize = 1 << 15;
 /// What a ray right through a real level may pass. Where it is more, fewer rays are cast.
 const USUAL_TESTS_PER_RAY: usize = 2048;
 
-pub(super) fn cast(world: &World, ray: &Ray, reach: f32, accept: impl Fn(&Hit) -> bool) -> Option<Hit> {
-    world.forest(TreeKind::Abt).cast_ray_limited(&world.positions, ray, reach, MOST_TESTS_PER_RAY, accept)
+pub(super) fn cast(world: &World, ray: &Ray, max_distance: f32, accept: impl Fn(&Hit) -> bool) -> Option<Hit> {
+    world.forest(TreeKind::Abt).cast_ray_limited(&world.positions, ray, max_distance, MOST_TESTS_PER_RAY, accept)
 }
 
 pub(super) fn first_hit(world: &World, origin: Vec3, direction: Vec3) -> Option<Hit> {
     first_hit_within(world, origin, direction, world.extent.size)
 }
 
-pub fn first_hit_within(world: &World, origin: Vec3, direction: Vec3, reach: f32) -> Option<Hit> {
-    cast(world, &Ray { origin, direction }, reach, |_| true)
+pub fn first_hit_within(world: &World, origin: Vec3, direction: Vec3, max_distance: f32) -> Option<Hit> {
+    cast(world, &Ray { origin, direction }, max_distance, |_| true)
 }
 
 pub(super) fn attenuation(light: &Light, point: Vec3) -> f32 {

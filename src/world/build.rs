@@ -146,7 +146,7 @@ impl World {
         let runs: Vec<_> = parts.runs.iter().map(|run| [run.first_triangle, run.material]).collect();
         let digester =
             Digester::default().array(positions).forest(&abt.forest).value(looks).array(albedos).array(&runs);
-        let digester = digester.array(&[coordinates.origin]).value(coordinates.up as u8);
+        let digester = digester.array(&[coordinates.origin]).value((coordinates.up as u8, self.format.name()));
         digester.value(postcard::to_allocvec(authored).ok()).digest()
     }
 

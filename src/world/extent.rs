@@ -13,11 +13,15 @@ const OUTLIERS: f32 = 0.04;
 const SKY_GAP: f32 = 4.0;
 /// How many times the densest part may turn out to stand in a larger room, which then joins the core.
 const MOST_NESTED_ROOMS: usize = 3;
+/// The share of triangles, the largest, that are no detail: ground, water and plain walls.
+const COARSE: f32 = 0.1;
 /// A part is mostly empty if its area is less than this share of its diagonal squared. A square has 0.5.
-const SPARSE: f64 = 0.03;
+const SPARSE: f64 = 0.04;
 /// A cluster stands for a sparse level if it has this share of the triangles, and is this many times as dense.
 const CLUSTER_SHARE: f32 = 0.25;
-const CLUSTER_LEAD: f64 = 8.0;
+const CLUSTER_LEAD: f64 = 3.0;
+/// How many triangles are tried as the middle of that cluster.
+const CLUSTER_SEEDS: usize = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Extent {
@@ -25,6 +29,8 @@ pub struct Extent {
     pub bounds: Aabb,
     /// The level without its outliers.
     pub core: Aabb,
+    /// The part of the core to show first. It is smaller only where the whole would leave the detail as specks.
+    pub detail: Aabb,
     /// The diagonal of the core; always positive.
     pub size: f32,
 }
@@ -42,12 +48,9 @@ impl Extent {
         let (positions, bounds) = (&geometry.positions[..], forest.bounds());
         let around = |part: &Aabb| surroundings(forest, positions, part);
         let dense_part = |triangles: &[[u32; 3]]| {
-            let step = (triangles.len() / SAMPLED_TRIANGLES) | 1;
-            let sample = triangles.iter().step_by(step);
-            let corners: Vec<[Vec3; 3]> =
-                sample.map(|indices| indices.map(|index| positions[index as usize])).collect();
+            let (corners, step) = sample(positions, triangles);
             let under_sky = inside_last_gap(&corners).filter(|part| around(part) == Surroundings::Sky);
-            let part = under_sky.unwrap_or_else(|| percentiles(corners.as_flattened()));
+            let part = under_sky.unwrap_or_else(|| percentiles(corners.as_flattened(), OUTLIERS));
             extended_to_bounds(&main_cluster(&part, &corners, step).unwrap_or(part), &bounds)
         };
 
@@ -62,8 +65,12 @@ impl Extent {
             core = if rest.is_empty() { core } else { core.union(&dense_part(&rest)) };
         }
         let core = with_slender_parts(core, geometry);
-        let size = core.size().length();
-        Self { bounds, core, size: if size > 0.0 { size.clamp(1e-12, 1e15) } else { 1.0 } }
+        let (mut fine, step) = sample(positions, &geometry.triangles);
+        fine.retain(|corners| corners.iter().all(|&corner| is_part_of(&core, corner)));
+        fine.sort_by(|a, b| Triangle(*a).area().total_cmp(&Triangle(*b).area()));
+        fine.truncate(fine.len() - share_of(fine.len(), COARSE));
+        let (detail, size) = (main_cluster(&core, &fine, step).unwrap_or(core), core.size().length());
+        Self { bounds, core, detail, size: if size > 0.0 { size.clamp(1e-12, 1e15) } else { 1.0 } }
     }
 
     /// The usual near plane's distance. Reversed depth would allow less, but OpenGL gains nothing from that.
@@ -77,15 +84,22 @@ impl Extent {
     }
 }
 
-fn outliers(count: usize) -> usize {
-    (count as f32 * OUTLIERS).round() as usize
+/// An even sample of the triangles, and how many each of them stands for.
+fn sample(positions: &[Vec3], triangles: &[[u32; 3]]) -> (Vec<[Vec3; 3]>, usize) {
+    let step = (triangles.len() / SAMPLED_TRIANGLES) | 1;
+    (triangles.iter().step_by(step).map(|&indices| Triangle::indexed(positions, indices).0).collect(), step)
 }
 
-fn percentiles(points: &[Vec3]) -> Aabb {
+fn share_of(count: usize, share: f32) -> usize {
+    (count as f32 * share).round() as usize
+}
+
+/// The box round the points, less a share of them at each end of each axis.
+pub(super) fn percentiles(points: &[Vec3], outliers: f32) -> Aabb {
     let ends = [0, 1, 2].map(|axis| {
         let mut values: Vec<f32> = points.iter().map(|point| point[axis]).collect();
         values.sort_unstable_by(f32::total_cmp);
-        let skipped = outliers(values.len());
+        let skipped = share_of(values.len(), outliers);
         [values[skipped], values[values.len() - 1 - skipped]]
     });
     let [min, max] = [0, 1].map(|end| Vec3::from_array(ends.map(|ends| ends[end])));
@@ -108,7 +122,7 @@ fn extended_to_bounds(part: &Aabb, bounds: &Aabb) -> Aabb {
     Aabb { min: extend(part.min, bounds.min), max: extend(part.max, bounds.max) }
 }
 
-/// A lamp's post or a tower's shaft has few triangles, but is part of the thing. Wide ground is not, and
+/// A street light's post or a tower's shaft has few triangles, but is part of the thing. Wide ground is not, and
 /// neither is what a single vertex adds, or another object far away.
 fn with_slender_parts(core: Aabb, geometry: &Geometry) -> Aabb {
     let positions = &geometry.positions;
@@ -125,7 +139,7 @@ fn with_slender_parts(core: Aabb, geometry: &Geometry) -> Aabb {
     if is_slender && has_width && (is_close || geometry.triangles.iter().any(leads_out)) { grown } else { core }
 }
 
-/// Where `part` is mostly empty, as with a far object or roads that run off a map, the cluster round its median.
+/// Where `part` is mostly empty, as with a far object or roads that run off a map, its densest cluster.
 /// Each triangle stands for `step` of the level's.
 fn main_cluster(part: &Aabb, triangles: &[[Vec3; 3]], step: usize) -> Option<Aabb> {
     #[derive(Clone, Copy)]
@@ -140,22 +154,22 @@ fn main_cluster(part: &Aabb, triangles: &[[Vec3; 3]], step: usize) -> Option<Aab
     if whole >= SPARSE {
         return None;
     }
-    let median = Vec3::from_array([0, 1, 2].map(|axis| {
-        let mut values: Vec<f32> = triangles.iter().map(|corners| corners[0][axis]).collect();
-        *values.select_nth_unstable_by(triangles.len() / 2, f32::total_cmp).1
-    }));
-    // The median of several clusters may lie in none of them.
-    let firsts = triangles.iter().map(|corners| corners[0]);
-    let middle = firsts.min_by(|a, b| a.distance(median).total_cmp(&b.distance(median)))?;
-    let reach = |corners: &[Vec3; 3]| corners.iter().map(|corner| corner.distance(middle)).fold(0.0, f32::max);
+    let least = (triangles.len() as f32 * CLUSTER_SHARE) as usize;
+    let spread = |&middle: &Vec3| {
+        let mut distances: Vec<f32> = triangles.iter().map(|corners| corners[0].distance(middle)).collect();
+        distances.select_nth_unstable_by(least, f32::total_cmp).1.to_bits()
+    };
+    let seeds = triangles.iter().step_by(triangles.len() / CLUSTER_SEEDS + 1).map(|corners| corners[0]);
+    let middle = seeds.min_by_key(spread)?;
+    let farthest = |corners: &[Vec3; 3]| corners.iter().map(|corner| corner.distance(middle)).fold(0.0, f32::max);
     let mut outward = triangles.to_vec();
-    outward.sort_by(|a, b| reach(a).total_cmp(&reach(b)));
+    outward.sort_by(|a, b| farthest(a).total_cmp(&farthest(b)));
     let growing = outward.iter().scan(Cluster { bounds: Aabb::EMPTY, area: 0.0 }, |cluster, corners| {
         *cluster =
             Cluster { bounds: cluster.bounds.union(&Aabb::around(*corners)), area: cluster.area + area(corners) };
         Some(*cluster)
     });
-    let clusters: Vec<Cluster> = growing.skip((triangles.len() as f32 * CLUSTER_SHARE) as usize).collect();
+    let clusters: Vec<Cluster> = growing.skip(least).collect();
     let best = clusters.iter().map(density).fold(0.0, f64::max);
     let widest = clusters.iter().rfind(|cluster| density(cluster) * 2.0 >= best)?;
     let is_smaller = widest.bounds.size().length() < part.size().length();
@@ -168,19 +182,19 @@ fn inside_last_gap(triangles: &[[Vec3; 3]]) -> Option<Aabb> {
     let perimeter = |[a, b, c]: &[Vec3; 3]| a.distance(*b) + b.distance(*c) + c.distance(*a);
     let mut triangles = triangles.to_vec();
     triangles.sort_by(|a, b| perimeter(a).total_cmp(&perimeter(b)));
-    triangles.truncate(triangles.len() - outliers(triangles.len()));
+    triangles.truncate(triangles.len() - share_of(triangles.len(), OUTLIERS));
     let start = triangles.iter().find(|corners| perimeter(corners) > 0.0)?[0];
 
     let distances = |corners: &[Vec3; 3]| Vec3::from_array(corners.map(|corner| corner.distance(start)));
     triangles.sort_by(|a, b| distances(a).min_element().total_cmp(&distances(b).min_element()));
-    let (mut reach, mut gap) = (0.0, None);
+    let (mut radius, mut gap) = (0.0, None);
     for (index, distances) in triangles.iter().map(distances).enumerate() {
-        if reach > 0.0 && distances.min_element() > SKY_GAP * reach {
+        if radius > 0.0 && distances.min_element() > SKY_GAP * radius {
             gap = Some(index);
         }
-        reach = distances.max_element().max(reach);
+        radius = distances.max_element().max(radius);
     }
-    gap.map(|index| percentiles(triangles[..index].as_flattened()))
+    gap.map(|index| percentiles(triangles[..index].as_flattened(), OUTLIERS))
 }
 
 /// A sky is about as high as it is wide, and far away. A room has a floor, and is flat or small.

@@ -1,7 +1,8 @@
 //! Opening a level: from a request, through the loader and the cache, to a world.
 
 use super::cache::{Cache, CacheOptions, CachedFiles};
-use super::{RenderData, World, memory, upright};
+use super::upright::{self, UpGuess};
+use super::{RenderData, World, memory};
 use crate::level::{
     self, Disk, FileSource, Format, ImageCost, Level, LoadError, LoadOptions, LoadTimes, MemoryFiles, Progress,
     SceneFile, Stage, Stream,
@@ -48,7 +49,7 @@ pub struct LoadReport {
     pub damage: usize,
     /// Whether the file's last line has no end, as when it is still being written.
     pub ends_mid_line: bool,
-    /// The line that tells the user so, if the level was guessed to have Z up.
+    /// A line for the user, if the level was guessed to have Z up or may have.
     pub up_note: Option<String>,
     /// The libraries, buffers and images that were read, or looked for.
     pub dependencies: Vec<PathBuf>,
@@ -104,11 +105,15 @@ impl OpenRequest {
         };
         let mut level = level::load_from(source, path, &options, progress)?;
         progress(Stage::Build, 0.0);
-        let mut up_note = None;
-        if self.is_up_unknown(level.format) && upright::has_z_up(&level.geometry) {
+        let guess = if self.is_up_unknown(level.format) { upright::guess(&level.geometry) } else { UpGuess::Y };
+        if guess == UpGuess::Z {
             upright::turn_z_up(&mut level);
-            up_note = Some(format!("{}: its floors face +Z, so Z is taken as up; --up y undoes that", self.name()));
         }
+        let up_note = match guess {
+            UpGuess::Y => None,
+            UpGuess::InDoubt => Some(format!("{}: if it lies on its side, --up z stands it upright", self.name())),
+            UpGuess::Z => Some(format!("{}: its floors face +Z, so Z is taken as up; --up y undoes that", self.name())),
+        };
         let mut opened = Opened::new(level, self.params).map_err(|error| LoadError::new(path, None, error))?;
         cache.end_opening(started.elapsed());
         opened.world.cache = cache;

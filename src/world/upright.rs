@@ -1,84 +1,65 @@
-//! Telling from its floors that a level has Z up, and standing it upright. In doubt, Y is up.
+//! Telling that a level has Z up, and standing it upright. In doubt, Y stays up.
 
 use crate::geometry::{Aabb, Triangle};
 use crate::level::{Geometry, Level, Up};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
+const SAMPLED_TRIANGLES: usize = 1 << 16;
+/// Most levels are flat: their height is less than this share of their depth. Eleven real ones had 0 to 0.54.
+const FLAT: f32 = 0.6;
+/// The size is taken without this share of the vertices at each end, which leaves out masts and strays.
+const OUTLIERS: f32 = 0.02;
 /// A face is a floor if its normal has this much of the up axis.
 const LEVEL: f64 = 0.9;
-/// Real levels with Z up had 0.31 or more of their area facing +Z, and 1.7 times what faced +Y.
-/// Those with Y up had at most 0.22, and 1.2 times.
-const LEAST_SHARE: f64 = 0.26;
-const LEAST_LEAD: f64 = 1.45;
-/// Vaults and caves have less floor, so a smaller share will do if it leads by more, and leads what faces +X too.
-const LEAST_CLEAR_SHARE: f64 = 0.2;
-const CLEAR_LEAD: f64 = 1.8;
-/// Fewer triangles than a box has show no floor.
-const LEAST_TRIANGLES: usize = 12;
-/// A corridor along X has more wall than floor, but not this many times as much.
-const CORRIDOR_LEAD: f64 = 3.0;
+/// A level has at least this share of its area in floors. A figure or a tree, seen from the front, has less.
+const LEAST_FLOORS: f64 = 0.15;
+/// A level that is not flat must have this many times as much floor along Z as along Y.
+const CLEAR_LEAD: f64 = 1.6;
 /// Things stand on floors, so their mean height is at most this share of the level's. A door's front is not.
-const HIGHEST_FLOORS: f64 = 0.8;
+const HIGHEST_FLOORS: f64 = 0.75;
+/// A level this many times as long as it is wide may be a corridor, whose walls look just like floors.
+const CORRIDOR: f32 = 5.0;
+/// Ground has no underside, so the mean normal of a level under the sky points up by at least this much.
+const LEAST_MEAN_NORMAL: f64 = 0.03;
 
-#[derive(Clone, Copy, Default)]
-struct Areas {
-    all: f64,
-    facing_x: f64,
-    facing_y: f64,
-    facing_z: f64,
-    /// Area times z, over what faces +Z.
-    moment_z: f64,
-    /// Whether any face does not lie across Z, as none does in a picture or a stack of them.
-    has_relief: bool,
-}
-
-impl Areas {
-    fn of(triangle: Triangle) -> Self {
-        let [a, b, c] = triangle.0.map(|corner| corner.as_dvec3());
-        let (normal, area) = (b - a).cross(c - a).normalize_and_length();
-        let facing = |along: f64| if along > LEVEL { area } else { 0.0 };
-        Self {
-            all: area,
-            facing_x: facing(normal.x),
-            facing_y: facing(normal.y),
-            facing_z: facing(normal.z),
-            moment_z: facing(normal.z) * (a.z + b.z + c.z) / 3.0,
-            has_relief: area > 0.0 && normal.z.abs() < 0.999,
-        }
-    }
-
-    fn plus(self, other: Self) -> Self {
-        Self {
-            all: self.all + other.all,
-            facing_x: self.facing_x + other.facing_x,
-            facing_y: self.facing_y + other.facing_y,
-            facing_z: self.facing_z + other.facing_z,
-            moment_z: self.moment_z + other.moment_z,
-            has_relief: self.has_relief || other.has_relief,
-        }
-    }
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum UpGuess {
+    Y,
+    /// One sign points to Z, but the floors do not bear it out.
+    InDoubt,
+    Z,
 }
 
 /// For geometry that was loaded with Y up.
-pub(super) fn has_z_up(geometry: &Geometry) -> bool {
-    let sum = |triangles: &[[u32; 3]]| {
-        let areas = triangles.iter().map(|&indices| Areas::of(Triangle::indexed(&geometry.positions, indices)));
-        areas.fold(Areas::default(), Areas::plus)
-    };
-    // Summed in fixed pieces, so that the answer does not depend on the threads.
-    let pieces: Vec<Areas> = geometry.triangles.par_chunks(1 << 16).map(sum).collect();
-    let areas = pieces.into_iter().fold(Areas::default(), Areas::plus);
-    let is_clear = areas.facing_z > (CLEAR_LEAD * areas.facing_y).max(LEAST_LEAD * areas.facing_x);
-    let least_share = if is_clear { LEAST_CLEAR_SHARE } else { LEAST_SHARE };
-    if geometry.triangles.len() < LEAST_TRIANGLES || !areas.has_relief || areas.facing_z < least_share * areas.all {
-        return false;
+pub(super) fn guess(geometry: &Geometry) -> UpGuess {
+    let sample = geometry.triangles.iter().step_by((geometry.triangles.len() / SAMPLED_TRIANGLES) | 1);
+    let triangles: Vec<Triangle> = sample.map(|&indices| Triangle::indexed(&geometry.positions, indices)).collect();
+    let corners: Vec<Vec3> = triangles.iter().flat_map(|triangle| triangle.0).collect();
+    let (bounds, size) = (Aabb::around(corners.iter().copied()), super::extent::percentiles(&corners, OUTLIERS).size());
+
+    // The sums are weighted by area. `floors` has what faces along each of +X, +Y and +Z.
+    let (mut all, mut normals, mut floors, mut floor_height) = (0.0, DVec3::ZERO, DVec3::ZERO, 0.0);
+    let mut has_walls = false;
+    for triangle in &triangles {
+        let (normal, area) = (triangle.scaled_normal().as_dvec3().normalize_or_zero(), triangle.area());
+        let floor = normal.map(|along| if along > LEVEL { area } else { 0.0 });
+        (all, normals, floors) = (all + area, normals + normal * area, floors + floor);
+        floor_height += floor.z * f64::from((triangle.center().z - bounds.min.z) / bounds.size().z);
+        has_walls |= area > 0.0 && normal.z.abs() < LEVEL;
     }
-    let bounds = Aabb::around(geometry.positions.iter().copied());
-    let size = bounds.size().as_dvec3();
-    let lead = if size.x > 3.0 * size.y { CORRIDOR_LEAD } else { LEAST_LEAD };
-    let floor_height = areas.moment_z / areas.facing_z - f64::from(bounds.min.z);
-    areas.facing_z > lead * areas.facing_y && floor_height < HIGHEST_FLOORS * size.z
+
+    let is_flat = size.z < FLAT * size.y;
+    let faces_up = normals.z > (LEAST_MEAN_NORMAL * all).max(normals.y.abs());
+    let has_floors = floors.z > (LEAST_FLOORS * all).max(if is_flat { floors.y } else { CLEAR_LEAD * floors.y });
+    let could_be_level = has_walls && floor_height < HIGHEST_FLOORS * floors.z && size.x < CORRIDOR * size.y;
+    if has_floors && could_be_level {
+        UpGuess::Z
+    } else if has_walls && (is_flat || faces_up) {
+        UpGuess::InDoubt
+    } else {
+        UpGuess::Y
+    }
 }
 
 /// Makes a level that was loaded with Y up what it would have been with Z up.

@@ -326,6 +326,21 @@ fn a_room_with_z_up_is_told_by_its_floor_alone() {
 }
 
 #[test]
+fn a_flat_map_with_as_much_wall_as_floor_has_z_up_and_a_doubtful_one_gets_a_hint() {
+    let room = |at: u8| {
+        block(
+            [f32::from(at % 4) * 5.0 + 4.0, f32::from(at / 4) * 5.0 + 4.0, 3.6],
+            [f32::from(at % 4) * 5.0, f32::from(at / 4) * 5.0, 0.0],
+        )
+    };
+    assert_eq!(Folder::bare(&(0..16).map(room).collect::<String>()).open().world.coordinates.up, Up::Z);
+
+    let corridor = Folder::bare(&block([20.0, 2.4, 1.2], [0.0; 3])).open();
+    assert!(corridor.report.up_note.is_some_and(|note| note.contains("--up z") && !note.contains('\n')));
+    assert_eq!(Folder::bare(&block([6.0, 3.0, 6.0], [0.0; 3])).open().report.up_note, None);
+}
+
+#[test]
 fn a_picture_a_door_and_a_corridor_keep_y_up() {
     let pictures = wall([0.0, 3.0], [0.0, 2.0], 0.0).repeat(6) + &wall([1.0, 2.0], [0.0, 1.0], 1.0);
     for obj in [pictures, block([0.0; 3], [1.0, 2.0, 0.05]), block([20.0, 2.4, 1.2], [0.0; 3]), floor(9.0)] {

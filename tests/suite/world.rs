@@ -233,3 +233,40 @@ fn a_town_of_solid_blocks_is_seen_from_above_in_the_sun_alone() {
     assert!(session.home.eye.y > 50.0, "{:?}", session.home);
     assert_eq!(session.document.lighting().lights.len(), 1);
 }
+
+#[test]
+fn a_place_that_is_roofed_by_back_faces_is_no_room() {
+    // The sea runs on under an island, whose rocks face every way, and whose grass has no underside.
+    let rocks = block([20.0, 4.0, 20.0], [-20.0, -1.0, -20.0]);
+    let rocks = rocks.replacen(&quad([20.0, 4.0, 20.0], [-40.0, 0.0, 0.0], [0.0, 0.0, -40.0]), "", 1);
+    let grass = quad([-20.0, 4.0, 20.0], [40.0, 0.0, 0.0], [0.0, 0.0, -40.0]);
+    let ceiling = quad([-20.0, 3.9, -20.0], [40.0, 0.0, 0.0], [0.0, 0.0, 40.0]);
+    let eye = |roof: &str| Files::obj(floor(25.0) + &rocks + roof).session().home.eye;
+    assert!(eye(&grass).y > 10.0, "{}", eye(&grass));
+    assert!(eye(&(grass + &ceiling)).y < 2.0);
+}
+
+#[test]
+fn a_hall_in_a_lake_is_framed_and_not_the_lake() {
+    let column = |at: u8| {
+        let (x, z) = (f32::from(at % 8) * 2.0, f32::from(at / 8) * 2.0);
+        block([x, 0.0, z], [x + 0.6, 6.0, z + 0.6])
+    };
+    let water = |at: u8| {
+        let corner = [f32::from(at % 6) * 50.0 - 150.0, 0.0, f32::from(at / 6) * 50.0 - 100.0];
+        quad(corner, [50.0, 0.0, 0.0], [0.0, 0.0, -50.0])
+    };
+    let session = Files::obj((0..64).map(column).chain((0..36).map(water)).collect::<String>()).session();
+    assert!(session.world.extent.size > 300.0);
+    assert!(session.home.eye.distance(Vec3::new(7.0, 3.0, 7.0)) < 40.0, "{:?}", session.home);
+}
+
+#[test]
+fn the_gaps_in_trees_are_no_ceilings() {
+    let tree = |at: u8| {
+        let (x, z) = (f32::from(at % 10) * 4.0, f32::from(at / 10) * 4.0);
+        [3.0, 3.7].map(|y| block([x, y, z], [x + 2.5, y + 0.3, z + 2.5])).concat()
+            + &block([x, 0.0, z], [x + 2.5, 2.5, z + 2.5])
+    };
+    assert_eq!(Files::obj(floor(45.0) + &(0..100).map(tree).collect::<String>()).session().eye_height(), 1.7);
+}

@@ -61,3 +61,17 @@ fn saving_keeps_the_cameras_and_lamps_and_never_touches_the_level() {
     assert_eq!(reopened.document.lighting().lights, session.document.lighting().lights);
     assert!(std::fs::read(&path).unwrap() == glb);
 }
+
+#[test]
+fn a_gltf_is_in_metres_unless_its_size_rules_that_out() {
+    let eye_height = |scale: f32| {
+        // Two shelves, so close together that the gap is no room for a person.
+        let lying =
+            |y: f32| json!({"mesh": 0, "rotation": [-0.707, 0, 0, 0.707], "translation": [0, y * scale, 0], "scale": ([4.0 * scale; 3])});
+        let mut gltf = Gltf::square().with("nodes", json!([lying(0.0)]));
+        gltf.add_node(lying(0.5));
+        gltf.files().session().eye_height()
+    };
+    assert_eq!([1.0, 5000.0].map(eye_height), [1.7, 1700.0]);
+    assert!(eye_height(0.01) < 0.01);
+}
