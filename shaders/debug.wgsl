@@ -1,24 +1,24 @@
 // The shadings that show something other than the lit level. The SHADING_ constants come from Rust's `Shading`.
 
 fn debug_color(in: Fragment, surface: Surface) -> vec3f {
-    let facing = facing_ratio(surface.point);
+    let n_dot_v = view_cosine(surface.point);
     if SHADING == SHADING_NORMALS {
         return pow(surface.point.normal * 0.4999 + 0.5, vec3f(2.2));
     } else if SHADING == SHADING_WIREFRAME {
-        return vec3f(0.012, 0.014, 0.02) * (1.0 + facing);
+        return vec3f(0.012, 0.014, 0.02) * (1.0 + n_dot_v);
     } else if SHADING == SHADING_OVERDRAW {
         // Added up: red is full at 4 layers, yellow at 16 and white at 64.
         return vec3f(1.0 / 4.0, 1.0 / 16.0, 1.0 / 64.0);
     } else if SHADING == SHADING_LIGHT_COUNT {
-        return light_count(in.pixel, lights_in_range(in.pixel, in.position), facing);
+        return light_count(in.pixel, lights_in_range(in.pixel, in.position), n_dot_v);
     } else if SHADING == SHADING_TEXEL_DENSITY || SHADING == SHADING_TRIANGLE_SIZE {
-        return surface.base * (0.7 + 0.3 * facing);
+        return surface.base * (0.7 + 0.3 * n_dot_v);
     }
-    return in.color.rgb * (0.35 + 0.65 * facing);
+    return in.color.rgb * (0.35 + 0.65 * n_dot_v);
 }
 
 // 1 where a surface faces the eye, and 0 where it is seen edge on. It gives flat colours some shape.
-fn facing_ratio(point: SurfacePoint) -> f32 {
+fn view_cosine(point: SurfacePoint) -> f32 {
     return abs(dot(point.normal, normalize(point.position)));
 }
 
@@ -52,8 +52,8 @@ fn lights_in_range(pixel: vec2f, position: vec3f) -> u32 {
 }
 
 // A colour for each count, with the count itself printed all over it, and hatching where it is over the budget.
-fn light_count(pixel: vec2f, count: u32, facing: f32) -> vec3f {
-    let color = palette(count) * (0.7 + 0.3 * facing);
+fn light_count(pixel: vec2f, count: u32, n_dot_v: f32) -> vec3f {
+    let color = palette(count) * (0.7 + 0.3 * n_dot_v);
     // Each number has 24 × 24 dots of 2 × 2 pixels, and a label with a margin of one dot near their top left.
     let at = vec2u(pixel) / 2u % 24u;
     let digits = 1u + u32(count >= 10u) + u32(count >= 100u);

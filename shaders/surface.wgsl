@@ -97,7 +97,7 @@ fn shade(in: Fragment) -> vec4f {
     cut_at_section(in.position.y);
 
     if HIGHLIGHT_BACK_FACES && !in.is_front {
-        return vec4f(vec3f(1.0, 0.0, 0.6) * (0.5 + 0.5 * facing_ratio(surface.point)), alpha);
+        return vec4f(vec3f(1.0, 0.0, 0.6) * (0.5 + 0.5 * view_cosine(surface.point)), alpha);
     } else if SHADING == SHADING_UNLIT || (SHADING == SHADING_LIT && UNLIT_MATERIAL) {
         return vec4f(surface.base, alpha);
     } else if SHADING == SHADING_LIT {

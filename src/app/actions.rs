@@ -7,7 +7,7 @@ use super::presenter::OpenLevel;
 use super::ui::Answer;
 use super::viewer::Viewer;
 use crate::frame::{FrameInput, Marks, Quality};
-use crate::render::{GpuError, PictureFormat};
+use crate::render::{GpuError, encode_picture};
 use crate::session::LoadReason;
 use crate::world::OpenRequest;
 use std::error::Error;
@@ -159,7 +159,7 @@ impl Viewer {
         let marks = &Marks { selection: None, ..session.marks.clone() };
         let input = FrameInput { marks, ..session.frame_input(&self.settings, viewpoint) };
         let picture = presenter.capture(&mut self.renderer, &input)?;
-        let (png, mut number) = (PictureFormat::Png.encode(&picture)?, 1);
+        let (png, mut number) = (encode_picture(&picture, image::ImageFormat::Png)?, 1);
         loop {
             let name = format!("abtview-{number:04}.png");
             match std::fs::File::create_new(&name) {

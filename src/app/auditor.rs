@@ -1,14 +1,15 @@
 //! Auditing in the background while the heat map is shown, and again whenever what it depends on changes.
 
-use super::ui::{Notices, backdrop};
+use super::ui::{Notices, progress};
 use crate::audit::{Audit, AuditError, AuditOptions, AuditProgress, Phase, audit};
 use crate::frame::{Overlay, Settings};
 use crate::session::Session;
 use crate::world::World;
-use egui::{Align2, Color32, Ui};
+use egui::{Align2, Ui};
 use glam::UVec2;
+use parking_lot::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
@@ -49,7 +50,7 @@ impl Auditor {
         let options = session.audit_options(settings, size);
         self.job.take_if(|job| job.world.as_ptr() != Arc::as_ptr(&session.world) || job.options != options);
         let job = self.job.get_or_insert_with(|| AuditJob::start(session, options));
-        let Some(outcome) = job.shared.status().outcome.take() else { return };
+        let Some(outcome) = job.shared.status.lock().outcome.take() else { return };
         job.is_running = false;
         session.heat_map = outcome.as_ref().ok().map(|audit| Arc::new(audit.heat_map(&session.world)));
         match outcome {
@@ -62,11 +63,10 @@ impl Auditor {
     pub fn show(&self, ui: &Ui, has_hud: bool) {
         let Some(job) = self.job.as_ref().filter(|job| job.is_running) else { return };
         ui.ctx().request_repaint_after(PROGRESS_INTERVAL);
-        backdrop(ui, "audit", Align2::CENTER_BOTTOM, has_hud, |ui| {
-            let AuditStatus { phase, share, .. } = *job.shared.status();
-            ui.colored_label(Color32::WHITE, phase.to_string());
-            ui.add(egui::ProgressBar::new(share).desired_width(200.0).show_percentage());
-        });
+        let AuditStatus { phase, share, .. } = *job.shared.status.lock();
+        if has_hud {
+            progress(ui, Align2::CENTER_BOTTOM, phase.to_string(), share, 200.0);
+        }
     }
 }
 
@@ -77,10 +77,10 @@ impl AuditJob {
         let job =
             Self { world: Arc::downgrade(&world), options: options.clone(), shared: shared.clone(), is_running: true };
         let work = move || {
-            let show = |phase, share| *shared.status() = AuditStatus { phase, share, outcome: None };
+            let show = |phase, share| *shared.status.lock() = AuditStatus { phase, share, outcome: None };
             let outcome =
                 audit(&world, &images, &options, AuditProgress { show: &show, is_cancelled: &shared.is_cancelled });
-            shared.status().outcome = Some(outcome);
+            shared.status.lock().outcome = Some(outcome);
         };
         // A pool of its own, so that the window never waits behind it for a tree.
         match rayon::ThreadPoolBuilder::new().build() {
@@ -94,11 +94,5 @@ impl AuditJob {
 impl Drop for AuditJob {
     fn drop(&mut self) {
         self.shared.is_cancelled.store(true, Ordering::Relaxed);
-    }
-}
-
-impl SharedStatus {
-    fn status(&self) -> MutexGuard<'_, AuditStatus> {
-        self.status.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -3,9 +3,9 @@
 use super::keys::{Action, Exit};
 use super::launch::{AppError, cause_of};
 use super::loader::Message;
+use super::pointer::{Drag, RADIANS_PER_POINT};
 use super::ui::Answer;
-use crate::app::pointer::{Drag, RADIANS_PER_POINT};
-use crate::app::viewer::Viewer;
+use super::viewer::Viewer;
 use crate::app::{Launch, keys};
 use crate::level::{Disk, FileSource, LoadError};
 use crate::render::Shaders;
@@ -41,7 +41,8 @@ pub fn run(launch: Launch) -> Result<(), AppError> {
             AppError::NoDisplay
         }
     })?;
-    let mut handler = Handler::new(launch, event_loop.create_proxy());
+    let (launch, proxy) = (Some(launch), event_loop.create_proxy());
+    let mut handler = Handler { launch, proxy, viewer: None, modifiers: ModifiersState::empty(), failure: None };
     let ran = event_loop.run_app(&mut handler);
     handler.failure.map_or(ran.map_err(|error| AppError::Window(cause_of(&error))), Err)
 }
@@ -74,10 +75,6 @@ struct Handler {
 }
 
 impl Handler {
-    fn new(launch: Launch, proxy: EventLoopProxy<Message>) -> Self {
-        Self { launch: Some(launch), proxy, viewer: None, modifiers: ModifiersState::empty(), failure: None }
-    }
-
     fn stop_on(&mut self, event_loop: &ActiveEventLoop, result: Result<(), AppError>) {
         let result = match (result, &mut self.viewer) {
             (Err(error), Some(viewer)) => viewer.survive(error),

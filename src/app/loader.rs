@@ -11,8 +11,9 @@ use crate::session::{
 use crate::tree::TreeKind;
 use crate::world::{LodJob, OpenRequest};
 use indicatif::{ProgressBar, ProgressStyle};
+use parking_lot::Mutex;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use winit::event_loop::EventLoopProxy;
 
 /// What other threads tell the event loop.
@@ -64,7 +65,7 @@ impl Loader {
             let terminal = TerminalProgress::default();
             let loaded = load(request, &options, tree, &gpu, &|stage, share| {
                 terminal.show(stage, share);
-                *shared.lock().unwrap_or_else(PoisonError::into_inner) = LoadProgress { stage, share };
+                *shared.lock() = LoadProgress { stage, share };
             });
             drop(terminal);
             drop(window.send_event(Message::Loaded(Box::new(loaded))));
@@ -72,7 +73,7 @@ impl Loader {
     }
 
     pub fn progress(&self) -> LoadProgress {
-        *self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+        *self.progress.lock()
     }
 
     /// Watches the files of the level that is up and of the one that is loading, and the shaders.
@@ -80,8 +81,7 @@ impl Loader {
         // A build may have replaced the working folder, and relative paths must lead into the new one.
         let _ = self.working_folder.as_ref().map(std::env::set_current_dir);
         let loading = self.queue.running().into_iter().flat_map(|load| files_of(&load.request));
-        let embedded = Shaders::embedded();
-        let shaders = self.shaders.iter().flat_map(|folder| embedded.file_names().map(|name| folder.join(name)));
+        let shaders = self.shaders.iter().flat_map(|folder| Shaders::file_names().map(|name| folder.join(name)));
         let files = session.into_iter().flat_map(Session::files).chain(loading);
         let folders = self.changes.follow(files.chain(shaders.map(|path| (path, FileRole::Shader))));
         self.watcher.watch(folders).map_err(|error| format!("files cannot be watched ({error}); F5 reloads the level"))

@@ -7,7 +7,7 @@ use winit::window::{CursorGrabMode, Window};
 
 pub(super) const RADIANS_PER_POINT: f32 = 0.003;
 /// A press that moves further than this many points is a drag, and no click.
-const CLICK_REACH: f32 = 4.0;
+const CLICK_SLACK: f32 = 4.0;
 const DOUBLE_CLICK: Duration = Duration::from_millis(450);
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -73,7 +73,7 @@ impl Pointer {
     pub fn moved_to(&mut self, window: &Window, position: Vec2) -> Option<Vec2> {
         let before = self.position.replace(position)?;
         if !self.is_captured() {
-            self.pressed_at.take_if(|start| start.distance(position) > CLICK_REACH * window.scale_factor() as f32);
+            self.pressed_at.take_if(|start| start.distance(position) > CLICK_SLACK * window.scale_factor() as f32);
         }
         if let Capture::Confined { is_returning } = &mut self.capture {
             let middle = middle(window);

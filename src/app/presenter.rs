@@ -1,6 +1,6 @@
 //! Drawing one level in the window: drafts in motion, the exact picture at rest, and the hierarchy for the drafts.
 
-use crate::app::loader::Upload;
+use super::loader::Upload;
 use crate::frame::{
     Detail, Difference, FrameClock, FrameInput, FramePlan, FrameReport, GroupCost, InputSnapshot, NextFrame, PassKind,
     Planner, Schedule, SliceSize, Style, milliseconds, warm_up_passes,
@@ -54,7 +54,7 @@ pub(super) struct Presenter {
     pub has_finished: bool,
     planner: Planner,
     clock: FrameClock,
-    level: GpuLevel,
+    pub level: GpuLevel,
     /// What the last picture that was begun shows.
     snapshot: Option<InputSnapshot>,
     progressive: Option<Progressive>,
@@ -77,10 +77,6 @@ impl Presenter {
             progressive: None,
             warmed: None,
         }
-    }
-
-    pub fn fetch_hierarchy(&mut self) -> Result<(), GpuError> {
-        self.simplifier.fetch(&mut self.level)
     }
 
     /// Makes the next frame draw everything again, as after a change of shaders.

@@ -1,10 +1,9 @@
 //! Opening levels in the background, and following their files. Whatever fails leaves the old level up.
 
 use super::launch::AppError;
-use super::presenter::OpenLevel;
+use super::loader::Loaded;
+use super::presenter::{OpenLevel, Presenter};
 use super::viewer::{Viewer, title};
-use crate::app::loader::Loaded;
-use crate::app::presenter::Presenter;
 use crate::frame::Schedule;
 use crate::render::Shaders;
 use crate::session::{FileRole, Load, LoadReason, SessionOptions, Start, regression};
@@ -104,7 +103,8 @@ impl Viewer {
     }
 
     pub fn fetch_hierarchy(&mut self) {
-        if let Some(Err(error)) = self.level.as_mut().map(|level| level.presenter.fetch_hierarchy()) {
+        let Some(OpenLevel { presenter, .. }) = &mut self.level else { return };
+        if let Err(error) = presenter.simplifier.fetch(&mut presenter.level) {
             self.ui.notices.warn(format!("{error}; drafts are drawn smaller, but not simpler"));
         }
         if self.ui.panel.is_open {

@@ -5,7 +5,7 @@
 use super::light_count::{VisiblePoints, deepest_overlap};
 use super::options::AuditOptions;
 use crate::camera::{Pose, View};
-use crate::frame::{Cull, DeviceKind, DeviceProfile, Style};
+use crate::frame::{DeviceKind, DeviceProfile, Style};
 use crate::geometry::Sphere;
 use crate::level::Budget;
 use crate::visibility::{AutoCull, CullMode, CullOptions, Culler, DrawList, Scene};
@@ -94,7 +94,7 @@ impl ViewCost {
 pub struct Meter {
     /// What the last view drew.
     pub counts: PartCounts,
-    culler: Culler,
+    pub(super) culler: Culler,
     points: VisiblePoints,
 }
 
@@ -110,11 +110,6 @@ impl Meter {
         ViewCost { triangles: self.culler.list().triangles(), parts: self.counts.parts.len(), lights }
     }
 
-    /// The last view's draws.
-    pub(super) fn list(&self) -> &DrawList {
-        self.culler.list()
-    }
-
     fn cull(&mut self, world: &World, scene: &Scene, view: &View, options: &AuditOptions) -> Style {
         let AuditOptions { camera, simd, .. } = *options;
         // Always the same device, so that the result is the same on any machine.
@@ -122,17 +117,12 @@ impl Meter {
         let style = camera.settings().style(&device, 0);
         // The other cores are busy with other views.
         let options = |mode| CullOptions { simd, second_core: false, ..style.cull_options(world, mode) };
-        let options = options(match camera.cull {
-            Cull::None => CullMode::None,
-            Cull::Frustum => CullMode::Frustum,
-            Cull::Occlusion => CullMode::Occlusion,
-            Cull::Auto => {
-                let mut auto = AutoCull::new(device.break_even_triangles);
-                auto.weigh(view, style.effects.multisampling, false);
-                auto.first_choice(self.culler.cull(scene, view, &options(CullMode::Frustum)).triangles())
-            }
+        let mode = camera.cull.mode().unwrap_or_else(|| {
+            let mut auto = AutoCull::new(device.break_even_triangles);
+            auto.weigh(view, style.effects.multisampling, false);
+            auto.first_choice(self.culler.cull(scene, view, &options(CullMode::Frustum)).triangles())
         });
-        self.culler.cull(scene, view, &options);
+        self.culler.cull(scene, view, &options(mode));
         style
     }
 

@@ -99,9 +99,7 @@ impl FloorPlans<'_> {
     }
 
     fn caption(&self, storey: &Storey, number: Option<usize>, eye: f32) -> String {
-        let coordinates = self.world.coordinates;
-        let floor = coordinates.to_file(Vec3::Y * (eye - self.audit.eye_height as f32));
-        let floor = floor.dot(coordinates.up.to_file(Vec3::Y).as_dvec3());
+        let floor = self.world.coordinates.file_height(Vec3::Y * (eye - self.audit.eye_height as f32));
         let floor = match self.audit.placement {
             SpotPlacement::Outside => String::new(),
             _ => format!(" · floor at about {}", (floor * 10.0).round() / 10.0 + 0.0),

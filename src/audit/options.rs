@@ -1,14 +1,13 @@
 //! What an audit is given, how it reports its progress, and how it can fail.
 
 use crate::camera::Pose;
-use crate::frame::{Backfaces, Cull, Quality, Settings, name_of};
+use crate::frame::{Backfaces, Cull, Quality, Settings};
 use crate::geometry::Sphere;
 use crate::level::Budget;
 use crate::tree::TreeKind;
 use crate::visibility::{Simd, Surface};
-use clap::ValueEnum;
 use glam::UVec2;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// All that an audit depends on, beside the level.
@@ -37,14 +36,10 @@ pub struct AuditCamera {
     pub size: [u32; 2],
     pub fov: f32,
     pub near: Option<f32>,
-    #[serde(serialize_with = "write_name", deserialize_with = "read_name")]
     pub cull: Cull,
-    #[serde(serialize_with = "write_name", deserialize_with = "read_name")]
     pub tree: TreeKind,
     /// It matters because MSAA has more samples, which see through a few more thin gaps.
-    #[serde(serialize_with = "write_name", deserialize_with = "read_name")]
     pub quality: Quality,
-    #[serde(serialize_with = "write_name", deserialize_with = "read_name")]
     pub backfaces: Backfaces,
 }
 
@@ -67,14 +62,6 @@ impl AuditCamera {
     pub fn aspect(&self) -> f32 {
         self.size[0] as f32 / self.size[1] as f32
     }
-}
-
-fn write_name<S: Serializer>(value: &impl ValueEnum, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&name_of(value))
-}
-
-fn read_name<'de, T: ValueEnum, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
-    T::from_str(&String::deserialize(deserializer)?, false).map_err(serde::de::Error::custom)
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -76,7 +76,7 @@ impl AuditPage<'_> {
 <main>
 {sections}</main>
 <footer>Measured by abtview {version} at {width}×{height} with a field of view of {fov}° and <code>--cull {cull}</code>.
-Coordinates are the file's own. A part is one object's triangles of one material. Lights are the most whose range reaches one visible point.</footer>
+Coordinates are the file's own. A part is one object's triangles of one material. Lights are the most whose range covers one visible point.</footer>
 <script type="module">
 {script}</script>
 </body>

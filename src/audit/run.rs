@@ -8,10 +8,11 @@ use crate::level::{Budget, ImageCost, SavedView, widen};
 use crate::visibility::Surface;
 use crate::world::{Inventory, World};
 use glam::DVec2;
+use parking_lot::Mutex;
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 /// How many places are listed even if they are within budget.
 const ALWAYS_LISTED: usize = 6;
@@ -98,14 +99,12 @@ impl AuditRun<'_> {
             let pose = world.pose_of(view);
             let cost = meter.measure(world, inventory, options, &pose);
             let (objects, materials) = (meter.counts.by_object(inventory), meter.counts.by_material(inventory));
-            let mut totals = totals.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut totals = totals.lock();
             totals.objects.add_view(&objects);
             totals.materials.add_view(&materials);
-            meter
-                .list()
-                .draws()
-                .iter()
-                .for_each(|draw| totals.is_seen[inventory.shares_in(&draw.triangles)].fill(true));
+            for draw in meter.culler.list().draws() {
+                totals.is_seen[inventory.shares_in(&draw.triangles)].fill(true);
+            }
             totals.views += 1;
             progress.report(Phase::Look, totals.views as f32 / views.len() as f32)?;
             Ok(MeasuredView { view: view.clone(), height: pose.eye.y, cost })
@@ -113,7 +112,7 @@ impl AuditRun<'_> {
         // Small jobs, because expensive views are neighbours in the list, and one thread would otherwise get them all.
         let measured =
             views.par_iter().with_max_len(64).map_init(Meter::default, measure_one).collect::<Result<_, _>>()?;
-        Ok((measured, totals.into_inner().unwrap_or_else(PoisonError::into_inner)))
+        Ok((measured, totals.into_inner()))
     }
 
     /// Views that draw next to nothing are within any budget, so they must not pass for a verdict on the level.

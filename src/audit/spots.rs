@@ -77,18 +77,21 @@ pub(super) fn find(world: &Arc<World>, options: &AuditOptions, progress: AuditPr
     let coarse = GroundGrid::new(world.coordinates, GroundGrid::spacing_for(flat, step, MOST_SURVEYED));
     let floors = standing(rules, &coarse, &whole, &|point| point.faces_up);
     let starts = starts(rules, &world.extent.core, &options.views, || survey.first_look(camera.fov), &floors);
-    let reach = Reachable::flood_fill(rules, world.coordinates, starts, flat, progress)?;
-    let floor = floor_area(rules, &reach, &floors, &coarse);
+    let reachable = Reachable::flood_fill(rules, world.coordinates, starts, flat, progress)?;
+    let floor = floor_area(rules, &reachable, &floors, &coarse);
 
-    let (area, region) =
-        if everywhere { (reach.area() + floor.unreached, whole) } else { (reach.area(), reach.region(eye_height)) };
+    let (area, region) = if everywhere {
+        (reachable.area() + floor.unreached, whole)
+    } else {
+        (reachable.area(), reachable.region(eye_height))
+    };
     let most_spots = USUAL_MOST_SPOTS / (world.triangle_count() as f64 / 1e6).sqrt().max(1.0);
     let spacing = options.spacing.unwrap_or_else(|| GroundGrid::spacing_for(area, step, most_spots as usize));
     let grid = GroundGrid::new(world.coordinates, spacing);
     if flat_area(&rules.scene, &region) / grid.cell_area() > MOST_GRID_POINTS {
         return Err(AuditError::TooFine(spacing));
     }
-    let is_wanted = |point: &FloorPoint| (everywhere && point.faces_up) || reach.includes(rules, point.eye);
+    let is_wanted = |point: &FloorPoint| (everywhere && point.faces_up) || reachable.includes(rules, point.eye);
     let spots = standing(rules, &grid, &region, &is_wanted);
     if spots.is_empty() && options.spacing.is_some() && area > 4.0 * step * step {
         return Err(AuditError::TooWide(spacing));
@@ -113,11 +116,11 @@ fn standing(
     all.filter(|point| is_wanted(point) && rules.has_room(point.eye)).collect()
 }
 
-fn floor_area(rules: &WalkRules, reach: &Reachable, floors: &[FloorPoint], grid: &GroundGrid) -> FloorArea {
-    let missed: Vec<&FloorPoint> = floors.par_iter().filter(|floor| !reach.includes(rules, floor.eye)).collect();
+fn floor_area(rules: &WalkRules, reachable: &Reachable, floors: &[FloorPoint], grid: &GroundGrid) -> FloorArea {
+    let missed: Vec<&FloorPoint> = floors.par_iter().filter(|floor| !reachable.includes(rules, floor.eye)).collect();
     let indoors = missed.par_iter().filter(|floor| rules.clearance(floor.eye, Vec3::Y, f32::INFINITY).is_some());
     FloorArea {
-        reached: reach.area(),
+        reached: reachable.area(),
         unreached: missed.len() as f64 * grid.cell_area(),
         unreached_indoors: indoors.count() as f64 * grid.cell_area(),
     }

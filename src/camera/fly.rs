@@ -135,22 +135,22 @@ impl FlyCamera {
         self.advance_with(elapsed, controls, settings, None);
     }
 
-    /// Like [`advance`](Self::advance), where a `motion` such as walking decides how far each step gets.
+    /// Like [`advance`](Self::advance), where a `walk` keeps to the ground and decides how far each step gets.
     pub(crate) fn advance_with(
         &mut self,
         elapsed: Duration,
         controls: &Controls,
         settings: &FlySettings,
-        mut motion: Option<&mut dyn Motion>,
+        mut walk: Option<Walk>,
     ) {
         self.remainder += elapsed;
         while self.remainder >= Self::STEP {
             self.remainder -= Self::STEP;
-            self.step(controls, settings, &mut motion);
+            self.step(controls, settings, &mut walk);
         }
     }
 
-    fn step(&mut self, controls: &Controls, settings: &FlySettings, motion: &mut Option<&mut dyn Motion>) {
+    fn step(&mut self, controls: &Controls, settings: &FlySettings, walk: &mut Option<Walk>) {
         let (dt, speed) = (Self::STEP.as_secs_f64(), f64::from(settings.speed));
         if controls.travel != Vec3::ZERO {
             self.glide_goal = None;
@@ -164,10 +164,9 @@ impl FlyCamera {
         if let Some(goal) = self.glide_goal {
             return self.smooth_glide(goal, factor, speed);
         }
-        let is_grounded = motion.as_ref().is_some_and(|motion| motion.is_grounded());
-        self.smooth_velocity(controls.travel, is_grounded, factor, speed);
+        self.smooth_velocity(controls.travel, walk.is_some(), factor, speed);
         let step = self.velocity * dt;
-        self.eye = motion.as_mut().map_or(self.eye + step, |motion| motion.advance(self.eye, step));
+        self.eye = walk.as_mut().map_or(self.eye + step, |walk| walk(self.eye, step));
     }
 
     fn smooth_look(&mut self, factor: f64) {
@@ -225,13 +224,8 @@ impl FlyCamera {
     }
 }
 
-/// What stands between the camera and each step that it wants to take, such as gravity and walls.
-pub trait Motion {
-    /// Whether forward means along the ground instead of along the line of sight.
-    fn is_grounded(&self) -> bool;
-    /// The eye's position after trying to move by `step`, in [`FlyCamera::STEP`] of time.
-    fn advance(&mut self, eye: DVec3, step: DVec3) -> DVec3;
-}
+/// Gives the eye's position after it has tried a step, in [`FlyCamera::STEP`] of time, against gravity and walls.
+pub(crate) type Walk<'a> = &'a mut dyn FnMut(DVec3, DVec3) -> DVec3;
 
 fn rotation(look: DVec2) -> DQuat {
     DQuat::from_rotation_y(look.x) * DQuat::from_rotation_x(look.y)

@@ -1,6 +1,6 @@
 //! Where the camera is, and what it sees.
 
-pub(crate) mod fly;
+mod fly;
 mod pose;
 mod projection;
 mod view;

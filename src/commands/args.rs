@@ -1,13 +1,13 @@
 //! The options that several commands share, and the parsers of their values. The doc comments on fields are the text
 //! of `--help`.
 
-use crate::frame::{Backfaces, Cull, Detail, Overlay, Quality, Settings, Shading, Switch, TargetFps, Tonemap};
+use crate::frame::{Cull, Quality, Settings, TargetFps};
 use crate::level::{Budget, LoadOptions, SavedView, Up};
-use crate::lights::Falloff;
 use crate::session::{SessionOptions, Start};
-use crate::tree::{BuildParams, TreeKind};
+use crate::tree::BuildParams;
 use crate::visibility::Simd;
 use crate::world::{CacheFolder, CacheOptions, CacheWrites, Filter, Name, OpenRequest};
+use clap::error::ErrorKind;
 use clap::{Args, value_parser};
 use glam::{DVec3, UVec2};
 use std::ops::RangeInclusive;
@@ -101,63 +101,17 @@ impl FilterArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Picture")]
 pub(super) struct PictureArgs {
-    /// The kind of tree to cull with
-    #[arg(long, default_value = "abt", hide_possible_values = true, value_name = "abt|octree")]
-    tree: TreeKind,
-    /// What to cull; auto uses occlusion where it pays
-    #[arg(long, default_value = "auto")]
-    cull: Cull,
-    /// What to do with faces that are seen from behind
-    #[arg(long, default_value = "draw")]
-    backfaces: Backfaces,
-    /// What to draw over the picture, comma-separated
-    #[arg(long, value_delimiter = ',')]
-    overlay: Vec<Overlay>,
-    /// The depth of the tree overlay's boxes, a root's being 1 [default: the leaves]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=64))]
-    tree_depth: Option<u8>,
-    /// What colours the triangles
-    #[arg(long, default_value = "lit")]
-    shading: Shading,
     /// high adds shadows, normal maps, MSAA and more [default: high; low in a window on a software adapter]
     #[arg(long)]
     pub quality: Option<Quality>,
-    /// How lights fade
-    #[arg(long, default_value = "range", hide_possible_values = true, value_name = "range|inverse-square")]
-    falloff: Falloff,
-    /// off loops over every light in every pixel
-    #[arg(long, default_value = "on")]
-    light_culling: Switch,
     /// How much brighter to make the picture [default: the scene file's, else 0]
     #[arg(long, value_name = "STOPS", allow_negative_numbers = true, value_parser = within(-30.0..=30.0))]
     exposure: Option<f64>,
-    /// neutral is Khronos PBR Neutral
-    #[arg(long, default_value = "neutral")]
-    tonemap: Tonemap,
     /// The moment at which moving lights are drawn
     #[arg(long, value_name = "SECONDS", default_value_t = 0.0, allow_negative_numbers = true, value_parser = within(-1e12..=1e12))]
     pub time: f64,
-    /// Whether large triangles lay down their depth first
-    #[arg(long, default_value = "on")]
-    prepass: Switch,
-    /// off redraws every shadow map in every frame
-    #[arg(long, default_value = "on")]
-    shadow_cache: Switch,
-    /// off makes a software adapter blend two mipmaps at low, as other adapters do
-    #[arg(long, default_value = "on")]
-    nearest_mipmap: Switch,
-    /// off makes occlusion test every leaf, even in a frame where it hides nothing, and draw every back face
-    #[arg(long, default_value = "on")]
-    early_out: Switch,
-    /// off keeps occlusion on one thread
-    #[arg(long, default_value = "on")]
-    second_core: Switch,
-    /// off draws blended triangles in their sorted order, however many draws that takes
-    #[arg(long, default_value = "on")]
-    blend_batching: Switch,
-    /// Per-triangle culling of drafts on a software adapter; off culls them only by leaves
-    #[arg(long = "sifting", value_name = "SIFTING", default_value = "on")]
-    triangle_culling: Switch,
+    #[command(flatten)]
+    settings: Settings,
     /// Take WGSL files from here in place of the built-in ones; a window reloads them
     #[arg(long, value_name = "FOLDER")]
     pub shaders: Option<PathBuf>,
@@ -179,21 +133,21 @@ impl BudgetArgs {
     }
 }
 
+// What the commands that draw without a window share.
 #[derive(Args)]
-#[command(next_help_heading = "Picture")]
-pub(super) struct DetailArgs {
+pub(super) struct HeadlessArgs {
+    #[command(flatten)]
+    pub level: LevelArgs,
+    #[command(flatten)]
+    pub camera: CameraArgs,
+    #[command(flatten)]
+    pub picture: PictureArgs,
     /// The most that simplified geometry may be off, in pixels of the drawn picture; 0 is exact
-    #[arg(long, value_name = "PIXELS", default_value_t = 0.0, value_parser = within(0.0..=1000.0))]
-    lod: f64,
+    #[arg(long, value_name = "PIXELS", help_heading = "Picture", default_value_t = 0.0, value_parser = within(0.0..=1000.0))]
+    pub lod: f64,
     /// Draw at this share of --size a side, and enlarge, as a draft does
-    #[arg(long, value_name = "S", default_value_t = 1.0, value_parser = within(0.01..=1.0))]
-    scale: f64,
-}
-
-impl DetailArgs {
-    pub fn detail(&self) -> Detail {
-        Detail { scale: self.scale as f32, lod: self.lod as f32 }
-    }
+    #[arg(long, value_name = "S", help_heading = "Picture", default_value_t = 1.0, value_parser = within(0.01..=1.0))]
+    pub scale: f64,
 }
 
 impl LevelArgs {
@@ -237,11 +191,11 @@ impl CameraArgs {
         OpenRequest { may_guess_up: self.eye.is_none(), ..level.request(detail_maps) }
     }
 
-    pub fn has_no_direction(&self) -> bool {
-        self.eye.is_some() && self.eye == self.target
-    }
-
     pub fn session(&self, time: f64) -> SessionOptions {
+        if self.eye.is_some() && self.eye == self.target {
+            clap::Error::raw(ErrorKind::ValueValidation, "--eye equals --target, so the view has no direction\n")
+                .exit();
+        }
         let place = self.eye.zip(self.target).map(|(eye, target)| SavedView { name: "eye".into(), eye, target });
         let start = Start { view: self.view.clone(), place, cull_from: self.cull_from.clone() };
         let aspect = self.size().x as f32 / self.size().y as f32;
@@ -256,27 +210,11 @@ impl PictureArgs {
             near: camera.near,
             section: camera.section,
             exposure: self.exposure.map(|stops| stops as f32),
-            tree: self.tree,
-            cull: self.cull,
-            cull_when_on: if self.cull == Cull::None { Cull::Auto } else { self.cull },
-            backfaces: self.backfaces,
-            overlays: self.overlay.clone(),
-            tree_depth: self.tree_depth.map(usize::from),
-            shading: self.shading,
             quality: self.quality.unwrap_or(Quality::High),
-            falloff: self.falloff,
-            light_culling: self.light_culling,
-            tonemap: self.tonemap,
-            prepass: self.prepass,
-            shadow_cache: self.shadow_cache,
-            nearest_mipmap: self.nearest_mipmap,
-            early_out: self.early_out,
-            second_core: self.second_core,
-            blend_batching: self.blend_batching,
-            triangle_culling: self.triangle_culling,
+            cull_when_on: if self.settings.cull == Cull::None { Cull::Auto } else { self.settings.cull },
             simd: level.simd,
             budget: self.budget.limits(),
-            ..Settings::default()
+            ..self.settings.clone()
         }
     }
 }

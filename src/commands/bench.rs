@@ -1,7 +1,7 @@
 //! The two commands that measure the saved views: `abtview bench` times whole frames, and `abtview compare` times the
 //! culling of an ABT and of an octree.
 
-use super::args::{CameraArgs, DetailArgs, LevelArgs, PictureArgs};
+use super::args::{CameraArgs, HeadlessArgs, LevelArgs};
 use super::opening::{self, Headless};
 use super::output::{Failure, draft_note, note, report, table, warn};
 use crate::camera::View;
@@ -35,13 +35,7 @@ pub(super) struct BenchArgs {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    level: LevelArgs,
-    #[command(flatten)]
-    pub camera: CameraArgs,
-    #[command(flatten)]
-    picture: PictureArgs,
-    #[command(flatten)]
-    detail: DetailArgs,
+    headless: HeadlessArgs,
 }
 
 #[derive(Serialize)]
@@ -68,7 +62,7 @@ struct LodReport {
 }
 
 pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
-    let mut headless = Headless::open(&args.level, &args.camera, &args.picture, args.detail.detail(), !args.cpu_only)?;
+    let mut headless = Headless::open(&args.headless, !args.cpu_only)?;
     if args.save_views {
         save_views(&mut headless)?;
     }
@@ -92,7 +86,7 @@ fn save_views(Headless { session, options, .. }: &mut Headless) -> Result<(), Fa
         warn("the level has saved views already, so --save-views does nothing");
         return Ok(());
     }
-    session.document.add_views(session.survey.chosen_views(options.fov));
+    session.document.view_list.add(session.survey.chosen_views(options.fov));
     let path = printable(&session.save(false)?.to_string_lossy());
     note(&format!("saved {} views in {path}", session.document.views().len()));
     Ok(())
@@ -107,7 +101,8 @@ fn views_to_visit(session: &Session, options: &SessionOptions) -> Result<Vec<Sav
 fn measure(headless: &mut Headless, args: &BenchArgs) -> Result<Vec<ViewReport>, Failure> {
     let session = &headless.session;
     let views = views_to_visit(session, &headless.options)?;
-    let viewpoint = |view| Viewpoint { pose: session.world.pose_of(view), ..session.viewpoint(args.camera.size()) };
+    let viewpoint =
+        |view| Viewpoint { pose: session.world.pose_of(view), ..session.viewpoint(args.headless.camera.size()) };
     let viewpoints: Vec<Viewpoint> = views.iter().map(viewpoint).collect();
     headless.fix_cull_mode(&viewpoints);
     let progress = indicatif::ProgressBar::new(views.len() as u64);
@@ -199,7 +194,7 @@ pub(super) struct CompareArgs {
     #[command(flatten)]
     level: LevelArgs,
     #[command(flatten)]
-    pub camera: CameraArgs,
+    camera: CameraArgs,
 }
 
 #[derive(Serialize)]

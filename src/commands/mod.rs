@@ -16,8 +16,7 @@ use crate::level::printable;
 use crate::session::SessionOptions;
 use crate::world::CacheWrites;
 use args::{CameraArgs, LevelArgs, PictureArgs, target_fps, within};
-use clap::error::ErrorKind;
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
 use output::{Failure, note};
 use std::process::ExitCode;
 
@@ -108,24 +107,9 @@ impl WindowArgs {
     }
 }
 
-impl Cli {
-    fn camera(&self) -> Option<&CameraArgs> {
-        match &self.command {
-            None => Some(&self.window.camera),
-            Some(CliCommand::Render(args)) => Some(&args.camera),
-            Some(CliCommand::Bench(args)) => Some(&args.camera),
-            Some(CliCommand::Compare(args)) => Some(&args.camera),
-            Some(_) => None,
-        }
-    }
-}
-
 /// Runs the command line. Failure exits with 1, wrong usage with 2, and a level over its budget with 3.
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
-    if cli.camera().is_some_and(CameraArgs::has_no_direction) {
-        Cli::command().error(ErrorKind::ValueValidation, "--eye equals --target, so the view has no direction").exit();
-    }
     let mut status = ExitCode::SUCCESS;
     let result = match cli.command {
         None => crate::app::run(cli.window.launch()).map_err(Failure::from),

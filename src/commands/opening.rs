@@ -1,6 +1,6 @@
 //! Opening a level for a command, with progress and warnings on the terminal, and drawing it without a window.
 
-use super::args::{CameraArgs, LevelArgs, PictureArgs};
+use super::args::HeadlessArgs;
 use super::output::{Failure, note, warn};
 use crate::app::TerminalProgress;
 use crate::frame::{
@@ -47,13 +47,9 @@ pub(super) struct OffscreenDevice {
 
 impl Headless {
     /// Without `draws`, no adapter is needed and frames are only planned.
-    pub fn open(
-        level: &LevelArgs,
-        camera: &CameraArgs,
-        picture: &PictureArgs,
-        detail: Detail,
-        draws: bool,
-    ) -> Result<Self, Failure> {
+    pub fn open(args: &HeadlessArgs, draws: bool) -> Result<Self, Failure> {
+        let HeadlessArgs { level, camera, picture, .. } = args;
+        let detail = Detail { scale: args.scale as f32, lod: args.lod as f32 };
         let (options, settings) = (camera.session(picture.time), picture.settings(level, camera));
         let shaders = picture.shaders.as_deref().filter(|_| draws).map(Shaders::from_folder).transpose()?;
         let mut profile = DeviceProfile::typical(DeviceKind::Software);

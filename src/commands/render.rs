@@ -1,12 +1,12 @@
 //! `abtview render`: one picture or the frames of a tour, and the kind of file that the name after `-o` asks for.
 
-use super::args::{CameraArgs, DetailArgs, LevelArgs, PictureArgs, within};
+use super::args::{HeadlessArgs, within};
 use super::opening::Headless;
 use super::output::{
     Failure, check_file, check_folder, draft_note, file_error, has_contents, report, spare_level, warn, write_file,
 };
 use crate::frame::{Cull, FrameReport, Viewpoint, name_of};
-use crate::render::PictureFormat;
+use crate::render::encode_picture;
 use crate::session::routed_tour;
 use clap::Args;
 use image::ImageFormat;
@@ -30,13 +30,7 @@ pub(super) struct RenderArgs {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    level: LevelArgs,
-    #[command(flatten)]
-    pub camera: CameraArgs,
-    #[command(flatten)]
-    picture: PictureArgs,
-    #[command(flatten)]
-    detail: DetailArgs,
+    headless: HeadlessArgs,
 }
 
 #[derive(serde::Serialize)]
@@ -46,11 +40,11 @@ struct TourReport {
 
 pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
     let format = match args.tour {
-        Some(_) => check_tour(&args.output).map(|()| PictureFormat::Png)?,
+        Some(_) => check_tour(&args.output).map(|()| ImageFormat::Png)?,
         None => check_picture(&args.output)?,
     };
-    let mut headless = Headless::open(&args.level, &args.camera, &args.picture, args.detail.detail(), true)?;
-    let start = Viewpoint { pose: headless.session.home, ..headless.session.viewpoint(args.camera.size()) };
+    let mut headless = Headless::open(&args.headless, true)?;
+    let start = Viewpoint { pose: headless.session.home, ..headless.session.viewpoint(args.headless.camera.size()) };
 
     let Some(seconds) = args.tour else {
         spare_level([&args.output], &headless.session)?;
@@ -87,12 +81,12 @@ fn draw_to_file(
     headless: &mut Headless,
     viewpoint: Viewpoint,
     path: &Path,
-    format: PictureFormat,
+    format: ImageFormat,
 ) -> Result<FrameReport, Failure> {
     let frame = headless.frame(viewpoint)?;
     let device = headless.device.as_ref().expect("render opens a device");
     let picture = device.target.read(&device.renderer.gpu)?;
-    write_file(path, &format.encode(&picture).map_err(|error| file_error(path, error))?)?;
+    write_file(path, &encode_picture(&picture, format).map_err(|error| file_error(path, error))?)?;
     Ok(frame)
 }
 
@@ -113,17 +107,14 @@ fn text(frame: &FrameReport, path: &Path) -> String {
 }
 
 /// The format of a single picture. A name with no image extension gets PNG, unless it names a file that would be lost.
-fn check_picture(path: &Path) -> Result<PictureFormat, Failure> {
+fn check_picture(path: &Path) -> Result<ImageFormat, Failure> {
     refuse_video(path)?;
     check_file(path)?;
     let cause = match ImageFormat::from_path(path) {
-        Ok(ImageFormat::Png) => return Ok(PictureFormat::Png),
-        Ok(ImageFormat::Jpeg) => return Ok(PictureFormat::Jpeg),
-        Ok(ImageFormat::Bmp) => return Ok(PictureFormat::Bmp),
-        Ok(ImageFormat::Tga) => return Ok(PictureFormat::Tga),
+        Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::Bmp | ImageFormat::Tga)) => return Ok(format),
         Ok(_) => "a picture can be written as .png, .jpg, .bmp or .tga",
         Err(_) if has_contents(path) => "this is not a PNG file, so it is left as it is; name another with -o",
-        Err(_) => return Ok(PictureFormat::Png),
+        Err(_) => return Ok(ImageFormat::Png),
     };
     Err(file_error(path, cause))
 }

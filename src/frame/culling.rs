@@ -58,15 +58,12 @@ impl Culling {
     ) -> Culled<'a> {
         self.choose_cut(input, view);
         auto.weigh(view, style.effects.multisampling, input.hierarchy.is_some());
-        let mode = match input.settings.cull {
-            Cull::None => CullMode::None,
-            Cull::Frustum => CullMode::Frustum,
-            Cull::Occlusion => CullMode::Occlusion,
-            Cull::Auto => auto.mode(|| {
+        let mode = input.settings.cull.mode().unwrap_or_else(|| {
+            auto.mode(|| {
                 self.cull_trees(input, view, style, CullMode::Frustum);
                 self.result(input, CullMode::Frustum).triangles_in_frustum()
-            }),
-        };
+            })
+        });
         self.cull_trees(input, view, style, mode);
         if input.settings.cull == Cull::Auto {
             let culled = self.result(input, mode);

@@ -69,8 +69,7 @@ impl DrawOrder {
         let large_leaves = |mesh: &CulledMesh| {
             let forest = mesh.scene.forest;
             let is_large = |&leaf: &u32| {
-                let bounds = forest.leaf_bounds(leaf);
-                let triangles: usize = forest.leaf_batches(leaf).map(|batch| batch.triangles.len()).sum();
+                let (bounds, triangles) = (forest.leaf_bounds(leaf), forest.leaf_triangles(leaf).count());
                 let size = bounds.size();
                 let area = (size * Vec3::new(size.y, size.z, size.x)).max_element();
                 area > least_solid_angle * triangles as f32 * bounds.center().distance_squared(view.eye())

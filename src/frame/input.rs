@@ -157,13 +157,14 @@ impl Lighting {
         }
     }
 
+    pub fn in_level(&self, world: &World) -> impl Iterator<Item = Light> {
+        self.lights.iter().map(|light| light.moved_to(world.coordinates.to_level(light.position)))
+    }
+
     /// Every light of a frame, the headlamp included, in the level's coordinates.
     pub(super) fn shining(&self, world: &World, eye: Vec3, has_shadows: bool) -> impl Iterator<Item = Light> {
         let dimming = if has_shadows { 1.0 } else { self.balance.unshadowed };
-        let placed = self.lights.iter().map(move |light| Light {
-            intensity: light.intensity * dimming,
-            ..light.moved_to(world.coordinates.to_level(light.position))
-        });
+        let placed = self.in_level(world).map(move |light| Light { intensity: light.intensity * dimming, ..light });
         placed.chain((self.balance.headlamp > 0.0).then(|| headlamp(world, eye, self.balance.headlamp)))
     }
 }

@@ -35,7 +35,7 @@ pub use input::{
     Ambient, Detail, FrameInput, HeatCell, HeatMap, HeatStorey, Lighting, Marks, Swatch, Viewpoint, Views,
 };
 pub use overlay::{ColorKey, ColorKeyEntry, DIGIT_GLYPHS, PALETTE, color_keys};
-pub use pacing::{FrameClock, Pacer, TargetFps};
+pub use pacing::{FrameClock, Pacer};
 pub use passes::warm_up_passes;
 pub use plan::{
     DrawCall, FrameIndices, FramePlan, IndexSource, LightPlan, MeshKind, OverlayGeometry, OverlayVertex, Pass,
@@ -45,6 +45,6 @@ pub use planner::Planner;
 pub use profile::{Capabilities, DeviceKind, DeviceProfile, SliceSize};
 pub use report::{FrameReport, GroupCost, PassKind, PassTimes, grouped, milliseconds};
 pub use schedule::{Difference, InputSnapshot, NextFrame, Schedule};
-pub use settings::{Cull, Overlay, Settings, Switch, name_of};
+pub use settings::{Cull, Overlay, Settings, Switch, TargetFps, name_of};
 pub use slices::Slicer;
 pub use style::{Backfaces, Effects, Filtering, Quality, Shading, Style, Tonemap};

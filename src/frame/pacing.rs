@@ -5,7 +5,6 @@
 //! step that has failed is not tried again until the view has become cheaper.
 
 use super::input::Detail;
-use super::profile::DeviceProfile;
 use super::report::FrameReport;
 
 /// From exact to roughest. Error in pixels of a smaller picture is larger still, so one step cuts both costs.
@@ -30,26 +29,6 @@ const MISSES_TO_DROP: usize = 3;
 const FRAMES_TO_RISE: usize = 6;
 /// The ratios of steps that were jumped over are guesses, and their errors multiply.
 const MOST_STEPS_UP: usize = 3;
-
-/// The frame rate below which a moving camera gets a draft.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum TargetFps {
-    /// The device's profile chooses.
-    Automatic,
-    Rate(f64),
-    Off,
-}
-
-impl TargetFps {
-    /// The milliseconds that a frame may take while the camera moves.
-    pub fn frame_budget(self, device: &DeviceProfile, monitor_rate: Option<f64>) -> Option<f64> {
-        match self {
-            Self::Automatic => Some(1e3 / monitor_rate.unwrap_or(f64::INFINITY).min(device.highest_target_fps)),
-            Self::Rate(rate) => Some(1e3 / rate),
-            Self::Off => None,
-        }
-    }
-}
 
 pub struct Pacer {
     /// Milliseconds; `None` never drafts.

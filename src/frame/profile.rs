@@ -83,16 +83,14 @@ impl DeviceProfile {
 
     /// A device of this kind with every capability, for planning without an adapter.
     pub fn typical(kind: DeviceKind) -> Self {
-        Self::new(
-            kind,
-            Capabilities {
-                multisampling: true,
-                sample_shading: true,
-                anisotropy: true,
-                threads: true,
-                timestamps: true,
-            },
-        )
+        let all = Capabilities {
+            multisampling: true,
+            sample_shading: true,
+            anisotropy: true,
+            threads: true,
+            timestamps: true,
+        };
+        Self::new(kind, all)
     }
 
     /// The part of `--quality high` that this device cannot do.

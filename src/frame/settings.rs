@@ -1,21 +1,30 @@
 //! The one set of settings that the window, `render`, `bench` and the tests share.
 
-use super::pacing::TargetFps;
 use super::profile::DeviceProfile;
 use super::style::{Backfaces, Effects, Quality, Shading, Style, Tonemap};
 use crate::level::{Budget, Coordinates};
 use crate::lights::Falloff;
 use crate::tree::TreeKind;
 use crate::visibility::{CullMode, Simd};
-use clap::ValueEnum;
+use clap::builder::RangedU64ValueParser;
+use clap::{Parser, ValueEnum};
 use glam::Vec3;
+use std::sync::LazyLock;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Cull {
     None,
     Frustum,
     Occlusion,
     Auto,
+}
+
+impl Cull {
+    /// `None` for `auto`, which chooses for each frame.
+    pub fn mode(self) -> Option<CullMode> {
+        [CullMode::None, CullMode::Frustum, CullMode::Occlusion].into_iter().find(|&mode| self == mode.into())
+    }
 }
 
 impl From<CullMode> for Cull {
@@ -46,83 +55,116 @@ pub enum Switch {
     Off,
 }
 
+/// The frame rate below which a moving camera gets a draft.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TargetFps {
+    /// The device's profile chooses.
+    Automatic,
+    Rate(f64),
+    Off,
+}
+
+impl TargetFps {
+    /// The milliseconds that a frame may take while the camera moves.
+    pub fn frame_budget(self, device: &DeviceProfile, monitor_rate: Option<f64>) -> Option<f64> {
+        match self {
+            Self::Automatic => Some(1e3 / monitor_rate.unwrap_or(f64::INFINITY).min(device.highest_target_fps)),
+            Self::Rate(rate) => Some(1e3 / rate),
+            Self::Off => None,
+        }
+    }
+}
+
 /// A value's spelling on the command line.
 pub fn name_of(value: &impl ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
 }
 
-#[derive(Clone, Debug, PartialEq)]
+// Each option is declared here once, with its default. Its doc comment is the text of `--help`.
+#[derive(Clone, Debug, PartialEq, Parser)]
 pub struct Settings {
+    /// The kind of tree to cull with
+    #[arg(long, default_value = "abt", hide_possible_values = true, value_name = "abt|octree")]
+    pub tree: TreeKind,
+    /// What to cull; auto uses occlusion where it pays
+    #[arg(long, default_value = "auto")]
+    pub cull: Cull,
+    /// What to do with faces that are seen from behind
+    #[arg(long, default_value = "draw")]
+    pub backfaces: Backfaces,
+    /// What to draw over the picture, comma-separated
+    #[arg(long = "overlay", value_name = "OVERLAY", value_delimiter = ',')]
+    pub overlays: Vec<Overlay>,
+    /// The depth of the tree overlay's boxes, a root's being 1 [default: the leaves]
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=64))]
+    pub tree_depth: Option<usize>,
+    /// What colours the triangles
+    #[arg(long, default_value = "lit")]
+    pub shading: Shading,
+    /// How lights fade
+    #[arg(long, default_value = "range", hide_possible_values = true, value_name = "range|inverse-square")]
+    pub falloff: Falloff,
+    /// off loops over every light in every pixel
+    #[arg(long, default_value = "on")]
+    pub light_culling: Switch,
+    /// neutral is Khronos PBR Neutral
+    #[arg(long, default_value = "neutral")]
+    pub tonemap: Tonemap,
+    /// Whether large triangles lay down their depth first
+    #[arg(long, default_value = "on")]
+    pub prepass: Switch,
+    /// off redraws every shadow map in every frame
+    #[arg(long, default_value = "on")]
+    pub shadow_cache: Switch,
+    /// off makes a software adapter blend two mipmaps at low, as other adapters do
+    #[arg(long, default_value = "on")]
+    pub nearest_mipmap: Switch,
+    /// off makes occlusion test every leaf, even in a frame where it hides nothing, and draw every back face
+    #[arg(long, default_value = "on")]
+    pub early_out: Switch,
+    /// off keeps occlusion on one thread
+    #[arg(long, default_value = "on")]
+    pub second_core: Switch,
+    /// off draws blended triangles in their sorted order, however many draws that takes
+    #[arg(long, default_value = "on")]
+    pub blend_batching: Switch,
+    /// Per-triangle culling of drafts on a software adapter; off culls them only by leaves
+    #[arg(long = "sifting", value_name = "SIFTING", default_value = "on")]
+    pub triangle_culling: Switch,
+
+    // The rest are set by options that other parts share, or by the window.
+    #[arg(skip = Quality::High)]
+    pub quality: Quality,
     /// Vertical, in degrees.
+    #[arg(skip = 60_f32)]
     pub fov: f32,
     /// The near plane's distance; `None` chooses it for each view.
+    #[arg(skip)]
     pub near: Option<f32>,
     /// The height above which nothing is drawn, along the file's up axis.
+    #[arg(skip)]
     pub section: Option<f64>,
     /// In stops, in place of the scene file's.
+    #[arg(skip)]
     pub exposure: Option<f32>,
-    pub tree: TreeKind,
-    pub cull: Cull,
     /// The mode that turning culling on again returns to.
+    #[arg(skip = Cull::Auto)]
     pub cull_when_on: Cull,
-    pub backfaces: Backfaces,
-    pub overlays: Vec<Overlay>,
-    /// The depth whose boxes the tree overlay shows, a root's being 1; `None` shows the leaves.
-    pub tree_depth: Option<usize>,
-    pub shading: Shading,
-    pub quality: Quality,
-    pub falloff: Falloff,
-    pub light_culling: Switch,
-    pub tonemap: Tonemap,
-    pub prepass: Switch,
-    pub shadow_cache: Switch,
-    /// Whether a software adapter samples only one mipmap at `low`.
-    pub nearest_mipmap: Switch,
-    /// Whether occlusion stops early in a frame where it hides nothing, and leaves out covered back faces.
-    pub early_out: Switch,
-    /// Whether two threads share the occlusion.
-    pub second_core: Switch,
-    /// Whether blended triangles that do not overlap are drawn by material.
-    pub blend_batching: Switch,
-    /// Whether a software adapter culls a draft triangle by triangle.
-    pub triangle_culling: Switch,
+    #[arg(skip)]
     pub simd: Simd,
+    #[arg(skip = TargetFps::Automatic)]
     pub target_fps: TargetFps,
+    #[arg(skip = Switch::On)]
     pub vsync: Switch,
     /// In place of the scene file's limits.
+    #[arg(skip)]
     pub budget: Budget,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self {
-            fov: 60.0,
-            near: None,
-            section: None,
-            exposure: None,
-            tree: TreeKind::Abt,
-            cull: Cull::Auto,
-            cull_when_on: Cull::Auto,
-            backfaces: Backfaces::Draw,
-            overlays: Vec::new(),
-            tree_depth: None,
-            shading: Shading::Lit,
-            quality: Quality::High,
-            falloff: Falloff::Range,
-            light_culling: Switch::On,
-            tonemap: Tonemap::Neutral,
-            prepass: Switch::On,
-            shadow_cache: Switch::On,
-            nearest_mipmap: Switch::On,
-            early_out: Switch::On,
-            second_core: Switch::On,
-            blend_batching: Switch::On,
-            triangle_culling: Switch::On,
-            simd: Simd::Native,
-            target_fps: TargetFps::Automatic,
-            vsync: Switch::On,
-            budget: Budget::default(),
-        }
+        static DEFAULTS: LazyLock<Settings> = LazyLock::new(|| Settings::parse_from(["abtview"]));
+        DEFAULTS.clone()
     }
 }
 
@@ -162,7 +204,7 @@ impl Settings {
     }
 
     /// The section's y in a level.
-    pub fn section_in(&self, Coordinates { origin, up }: Coordinates) -> Option<f32> {
-        self.section.map(|height| (height - origin.dot(up.to_file(Vec3::Y).as_dvec3())) as f32)
+    pub fn section_in(&self, coordinates: Coordinates) -> Option<f32> {
+        self.section.map(|height| (height - coordinates.file_height(Vec3::ZERO)) as f32)
     }
 }

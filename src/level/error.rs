@@ -41,6 +41,7 @@ impl std::error::Error for LoadError {}
 
 /// What went wrong. Warnings of one fault are repeats of each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(not(feature = "gltf"), allow(dead_code))]
 pub(super) enum Fault {
     BadNumber,
     BadFace,
@@ -57,11 +58,8 @@ pub(super) enum Fault {
     BadStatement,
     MissingImage,
     BrokenImage,
-    #[cfg(feature = "gltf")]
     BrokenEntry,
-    #[cfg(feature = "gltf")]
     UnknownExtension,
-    #[cfg(feature = "gltf")]
     UnusedMap,
     ZeroOpacity,
     Invisible,
@@ -72,16 +70,10 @@ pub(super) enum Fault {
 impl Fault {
     /// How many are listed before the rest are only counted. Each missing file or name must be mended by itself.
     fn most_shown(self) -> usize {
+        use Fault::*;
         match self {
-            Self::MissingLibrary
-            | Self::UnknownMaterial
-            | Self::MissingImage
-            | Self::BrokenImage
-            | Self::Invisible
-            | Self::UnusedOverride
-            | Self::BadStatement => 20,
-            #[cfg(feature = "gltf")]
-            Self::BrokenEntry | Self::UnknownExtension | Self::UnusedMap => 20,
+            MissingLibrary | UnknownMaterial | MissingImage | BrokenImage | Invisible | UnusedOverride => 20,
+            BadStatement | BrokenEntry | UnknownExtension | UnusedMap => 20,
             _ => 1,
         }
     }
@@ -89,12 +81,7 @@ impl Fault {
     /// Whether a cut-off or corrupt file has it.
     fn is_damage(self) -> bool {
         use Fault::*;
-        match self {
-            BadNumber | BadFace | ShortFace | MissingVertex | BadStatement | BrokenImage => true,
-            #[cfg(feature = "gltf")]
-            BrokenEntry => true,
-            _ => false,
-        }
+        matches!(self, BadNumber | BadFace | ShortFace | MissingVertex | BadStatement | BrokenImage | BrokenEntry)
     }
 }
 

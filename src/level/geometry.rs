@@ -122,6 +122,12 @@ impl Coordinates {
     pub fn to_file(&self, point: Vec3) -> DVec3 {
         DVec3::from_array(self.up.to_file(point).to_array().map(widen)) + self.origin
     }
+
+    /// How high a point of the level is along the file's up axis.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn file_height(&self, point: Vec3) -> f64 {
+        self.to_file(point)[if self.up == Up::Y { 1 } else { 2 }]
+    }
 }
 
 /// The `f64` that prints as `value` does: 0.1, and not 0.10000000149.

@@ -36,10 +36,6 @@ pub struct ShadowOptions {
     pub most_new_cubes: usize,
 }
 
-impl ShadowOptions {
-    pub const EXACT: Self = Self { is_draft: false, most_new_cubes: usize::MAX };
-}
-
 #[derive(Clone, Copy, Debug)]
 struct CachedCube {
     sphere: Sphere,

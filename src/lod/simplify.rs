@@ -21,7 +21,7 @@ const COLOR_WEIGHT: f32 = 1.0;
 const SLIDING_WIDTH: f32 = 32.0;
 /// A patch is left alone until the error is this share of its triangles' size, since little would collapse.
 const LEAST_ERROR: f32 = 0.25;
-/// A island has vanished if the edge collapses leave less than this share of its area.
+/// An island has vanished if the edge collapses leave less than this share of its area.
 const LEAST_AREA_LEFT: f32 = 0.55;
 /// A patch of a solid material counts as foliage if this share of its area is in islands that vanish.
 const LEAST_LOST_SHARE: f32 = 0.25;
@@ -169,7 +169,7 @@ struct MeshIsland {
     area_after: f32,
 }
 
-/// What becomes of a island. One that stays grows by `scale`, with or without its edge collapses.
+/// What becomes of an island. One that stays grows by `scale`, with or without its edge collapses.
 #[derive(Clone, Copy, PartialEq)]
 enum Thinning {
     Dropped,

@@ -1,15 +1,12 @@
 //! What the shaders are bound to: the layouts, the uniforms, and the tables of lights.
 
-use super::gpu::{Gpu, texture_2d};
+use super::gpu::{Gpu, UPLOADED, texture_2d};
 use crate::camera::View;
 use crate::frame::{FramePlan, LightPlan, Views};
 use crate::level::{Look, Map};
 use crate::lights::SHADOW_BUDGET;
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
-use wgpu::{
-    BindingResource, BindingType, SamplerBindingType, TextureFormat, TextureSampleType, TextureUsages,
-    TextureViewDimension,
-};
+use wgpu::{BindingResource, BindingType, SamplerBindingType, TextureFormat, TextureSampleType, TextureViewDimension};
 
 /// The texels in a row of a table: the least texture size that a device may have.
 pub(super) const TABLE_WIDTH: usize = 1 << 11;
@@ -140,12 +137,7 @@ impl<T: bytemuck::Pod> ArrayTexture<T> {
     }
 
     fn allocate(gpu: &Gpu, format: TextureFormat, rows: u32) -> wgpu::TextureView {
-        gpu.texture_view(&texture_2d(
-            "table",
-            UVec2::new(TABLE_WIDTH as u32, rows),
-            format,
-            TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST,
-        ))
+        gpu.texture_view(&texture_2d("table", UVec2::new(TABLE_WIDTH as u32, rows), format, UPLOADED))
     }
 
     fn write(&mut self, gpu: &Gpu, texels: impl Iterator<Item = T>) {
@@ -192,12 +184,7 @@ impl LightTables {
                 compare: Some(wgpu::CompareFunction::GreaterEqual),
                 ..Default::default()
             }),
-            unused_map: gpu.texture_view(&texture_2d(
-                "unused",
-                UVec2::ONE,
-                TextureFormat::R8Unorm,
-                TextureUsages::TEXTURE_BINDING,
-            )),
+            unused_map: gpu.texture_view(&texture_2d("unused", UVec2::ONE, TextureFormat::R8Unorm, UPLOADED)),
         }
     }
 

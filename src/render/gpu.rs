@@ -2,11 +2,15 @@
 
 use crate::frame::{Capabilities, DeviceKind, DeviceProfile};
 use glam::UVec2;
+use parking_lot::{Mutex, MutexGuard};
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use wgpu::{TextureFormat, TextureUsages};
 
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+/// The usages of a texture that shaders read: one that the CPU fills, and one that a pass draws into.
+pub(super) const UPLOADED: TextureUsages = TextureUsages::TEXTURE_BINDING.union(TextureUsages::COPY_DST);
+pub(super) const DRAWN: TextureUsages = TextureUsages::TEXTURE_BINDING.union(TextureUsages::RENDER_ATTACHMENT);
 /// A device may open and still compile no shader, as Direct3D 12 does under Wine.
 const TRIAL_SHADER: &str =
     "@vertex fn main(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f { return vec4f(f32(index)); }";
@@ -38,16 +42,6 @@ impl From<wgpu::Error> for GpuError {
     }
 }
 
-/// The first thing that went wrong on a device, since later errors follow from it. Only the device's loss replaces it.
-#[derive(Clone, Default)]
-struct FirstError(Arc<Mutex<Option<GpuError>>>);
-
-impl FirstError {
-    fn lock(&self) -> MutexGuard<'_, Option<GpuError>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 #[derive(Clone)]
 pub struct Gpu {
     pub adapter: wgpu::Adapter,
@@ -56,7 +50,8 @@ pub struct Gpu {
     /// The device's limits, which a test may lower.
     pub limits: wgpu::Limits,
     pub profile: DeviceProfile,
-    first_error: FirstError,
+    /// The first thing that went wrong, since later errors follow from it. Only the device's loss replaces it.
+    first_error: Arc<Mutex<Option<GpuError>>>,
     submitting: Arc<Mutex<()>>,
 }
 
@@ -102,7 +97,7 @@ impl Gpu {
             .map_err(|error| GpuError::NoDevice(error.to_string()))?;
 
         // Without these handlers, wgpu panics.
-        let first_error = FirstError::default();
+        let first_error = Arc::new(Mutex::new(None));
         let (on_error, on_loss) = (first_error.clone(), first_error.clone());
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             on_error.lock().get_or_insert(error.into());
@@ -135,13 +130,7 @@ impl Gpu {
                 },
                 fragment: None,
                 primitive: Default::default(),
-                depth_stencil: Some(wgpu::DepthStencilState {
-                    format: DEPTH_FORMAT,
-                    depth_write_enabled: Some(true),
-                    depth_compare: Some(wgpu::CompareFunction::Always),
-                    stencil: Default::default(),
-                    bias: Default::default(),
-                }),
+                depth_stencil: Some(depth_state(true, wgpu::CompareFunction::Always)),
                 multisample: Default::default(),
                 multiview_mask: None,
                 cache: None,
@@ -189,7 +178,7 @@ impl Gpu {
 
     /// Keeps other threads from submitting, as configuring a surface demands. They submit only through `finish`.
     pub fn exclude_uploads(&self) -> MutexGuard<'_, ()> {
-        self.submitting.lock().unwrap_or_else(PoisonError::into_inner)
+        self.submitting.lock()
     }
 
     /// The format in which finished pictures of an sRGB `format` are copied: as plain bytes, if the device allows.
@@ -250,6 +239,11 @@ impl Gpu {
         buffer.unmap();
         Ok(bytes)
     }
+}
+
+pub(super) fn depth_state(writes: bool, compare: wgpu::CompareFunction) -> wgpu::DepthStencilState {
+    let (depth_write_enabled, depth_compare, (stencil, bias)) = (Some(writes), Some(compare), Default::default());
+    wgpu::DepthStencilState { format: DEPTH_FORMAT, depth_write_enabled, depth_compare, stencil, bias }
 }
 
 /// A plain 2D texture: one layer, one mipmap, one sample.

@@ -1,12 +1,12 @@
 //! Textures and material constants on the device.
 
 use super::bindings::{Layouts, MaterialUniform, UNIFORM_STRIDE, strided};
-use super::gpu::{Gpu, GpuError, Uploader, texture_2d};
+use super::gpu::{Gpu, GpuError, UPLOADED, Uploader, texture_2d};
 use crate::frame::Filtering;
 use crate::level::{Look, Progress, Stage, Texture, TextureKind, Wrap};
 use glam::UVec2;
 use std::collections::HashMap;
-use wgpu::{BindingResource, FilterMode, MipmapFilterMode, TextureFormat, TextureUsages};
+use wgpu::{BindingResource, FilterMode, MipmapFilterMode, TextureFormat};
 
 struct GpuTexture {
     view: wgpu::TextureView,
@@ -114,8 +114,7 @@ fn upload_texture(uploader: &mut Uploader, texture: Texture) -> Result<GpuTextur
         TextureKind::Mask => TextureFormat::R8Unorm,
         TextureKind::Normal => TextureFormat::Rgba8Unorm,
     };
-    let descriptor =
-        texture_2d("map", texture.mip_size(first), format, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
+    let descriptor = texture_2d("map", texture.mip_size(first), format, UPLOADED);
     let target =
         gpu.device.create_texture(&wgpu::TextureDescriptor { mip_level_count: (end - first) as u32, ..descriptor });
     for (mip_level, mip) in (0..).zip(first..end) {

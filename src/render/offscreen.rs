@@ -6,11 +6,8 @@ use super::renderer::Renderer;
 use super::targets::Output;
 use crate::frame::{FramePlan, FrameReport, PassKind, PassPlan, PassTimes, SliceSize, Slicer, milliseconds};
 use glam::UVec2;
-use image::codecs::bmp::BmpEncoder;
 use image::codecs::jpeg::JpegEncoder;
-use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::codecs::tga::TgaEncoder;
-use image::{ImageResult, RgbImage};
+use image::{ImageFormat, ImageResult, RgbImage};
 use std::time::Instant;
 use wgpu::{TextureFormat, TextureUsages};
 
@@ -70,32 +67,13 @@ impl Offscreen {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PictureFormat {
-    Png,
-    Jpeg,
-    Bmp,
-    Tga,
-}
-
-impl PictureFormat {
-    const JPEG_QUALITY: u8 = 92;
-
-    pub fn encode(self, picture: &RgbImage) -> ImageResult<Vec<u8>> {
-        let mut bytes = Vec::new();
-        let file = &mut bytes;
-        match self {
-            Self::Png => picture.write_with_encoder(PngEncoder::new_with_quality(
-                file,
-                CompressionType::Fast,
-                FilterType::Adaptive,
-            )),
-            Self::Jpeg => picture.write_with_encoder(JpegEncoder::new_with_quality(file, Self::JPEG_QUALITY)),
-            Self::Bmp => picture.write_with_encoder(BmpEncoder::new(file)),
-            Self::Tga => picture.write_with_encoder(TgaEncoder::new(file)),
-        }?;
-        Ok(bytes)
+pub fn encode_picture(picture: &RgbImage, format: ImageFormat) -> ImageResult<Vec<u8>> {
+    let mut file = std::io::Cursor::new(Vec::new());
+    match format {
+        ImageFormat::Jpeg => picture.write_with_encoder(JpegEncoder::new_with_quality(&mut file, 92))?,
+        _ => picture.write_to(&mut file, format)?,
     }
+    Ok(file.into_inner())
 }
 
 /// An exact picture that is drawn a slice at a time, into the renderer's scratch picture.
@@ -114,14 +92,8 @@ impl Progressive {
     pub fn new(renderer: &mut Renderer, level: &GpuLevel, plan: FramePlan, size: SliceSize) -> Self {
         renderer.upload(level, &plan);
         let cpu_ms = plan.report.cpu_ms;
-        Self {
-            plan,
-            slices: Slicer::new(size),
-            cpu_ms,
-            spent_ms: cpu_ms,
-            shadow_ms: 0.0,
-            passes: Some(PassTimes::new()),
-        }
+        let (slices, passes) = (Slicer::new(size), Some(PassTimes::new()));
+        Self { plan, slices, cpu_ms, spent_ms: cpu_ms, shadow_ms: 0.0, passes }
     }
 
     /// Draws at least one slice, and goes on for about this long. Once all are drawn, the picture becomes

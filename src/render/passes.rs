@@ -32,9 +32,10 @@ impl PassSetup<'_> {
         // Depth is reversed, so it is cleared to zero.
         let new_depth =
             |view| Some(depth(view, if slice.is_first { LoadOp::Clear(0.0) } else { LoadOp::Load }, StoreOp::Store));
-        let new_color = |view, clear| color(view, if slice.is_first { LoadOp::Clear(clear) } else { LoadOp::Load });
+        let new_color =
+            |view, clear| color_target(view, if slice.is_first { LoadOp::Clear(clear) } else { LoadOp::Load });
         let last_store = if slice.is_last { StoreOp::Discard } else { StoreOp::Store };
-        let open = move |color, depth| begin(encoder, color, depth, timestamps);
+        let open = move |color, depth| begin_pass(encoder, color, depth, timestamps);
 
         let shadow_map;
         let (mut pass, camera) = match slice.pass {
@@ -70,7 +71,7 @@ impl PassSetup<'_> {
             Pass::OverlayDepth => (open(None, new_depth(&targets.pictures().overlay_depth)), PassCamera::Full),
             Pass::Overlays => {
                 let depth = depth(&targets.pictures().overlay_depth, LoadOp::Load, last_store);
-                (open(Some(color(&output.view, LoadOp::Load)), Some(depth)), PassCamera::Full)
+                (open(Some(color_target(&output.view, LoadOp::Load)), Some(depth)), PassCamera::Full)
             }
         };
         self.cameras.bind(&mut pass, camera);
@@ -84,7 +85,7 @@ impl PassSetup<'_> {
     }
 }
 
-pub(super) fn begin<'a>(
+pub fn begin_pass<'a>(
     encoder: &'a mut CommandEncoder,
     color: Option<wgpu::RenderPassColorAttachment>,
     depth: Option<wgpu::RenderPassDepthStencilAttachment>,
@@ -103,16 +104,12 @@ pub(super) fn begin<'a>(
 /// An output that a picture is about to be copied over, and so need not be cleared.
 pub(super) fn covered(output: &Output) -> wgpu::RenderPassColorAttachment<'_> {
     // SAFETY: both pipelines of enlarge.wgsl write every channel of every pixel, with no blending or scissor.
-    color(&output.copy_view, LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() }))
+    color_target(&output.copy_view, LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() }))
 }
 
-fn color(view: &TextureView, load: LoadOp<Color>) -> wgpu::RenderPassColorAttachment<'_> {
-    wgpu::RenderPassColorAttachment {
-        view,
-        depth_slice: None,
-        resolve_target: None,
-        ops: Operations { load, store: StoreOp::Store },
-    }
+pub fn color_target(view: &TextureView, load: LoadOp<Color>) -> wgpu::RenderPassColorAttachment<'_> {
+    let ops = Operations { load, store: StoreOp::Store };
+    wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops }
 }
 
 fn depth(view: &TextureView, load: LoadOp<f32>, store: StoreOp) -> wgpu::RenderPassDepthStencilAttachment<'_> {

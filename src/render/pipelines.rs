@@ -1,7 +1,7 @@
 //! Render pipelines, each made when it is first used. A window uses them all while it loads.
 
 use super::bindings::Layouts;
-use super::gpu::{DEPTH_FORMAT, Gpu};
+use super::gpu::{Gpu, depth_state};
 use super::shaders::{Program, Shaders};
 use crate::frame::{Backfaces, Effects, Filtering, OverlayVertex, Quality, Shading, Style, Tonemap};
 use crate::level::{Attributes, Look, Transparency};
@@ -109,7 +109,7 @@ pub(super) struct Pipelines {
     shades_pixel_art_per_sample: bool,
     shaders: Shaders,
     modules: HashMap<Program, wgpu::ShaderModule>,
-    made: HashMap<Pipeline, wgpu::RenderPipeline>,
+    pub made: HashMap<Pipeline, wgpu::RenderPipeline>,
 }
 
 impl Pipelines {
@@ -133,10 +133,6 @@ impl Pipelines {
         &self.made[&pipeline]
     }
 
-    pub fn count(&self) -> usize {
-        self.made.len()
-    }
-
     /// The same pipelines from other shaders. One of every kind is made too, so that a mistake in any shader shows now.
     pub fn remade(&self, gpu: &Gpu, layouts: &Layouts, shaders: Shaders) -> Self {
         let mut remade = Self::new(gpu, self.format, shaders);
@@ -149,19 +145,8 @@ impl Pipelines {
             has_light_masks: true,
             has_section: false,
         };
-        let surface = |transparency| {
-            Pipeline::Surface(
-                style,
-                MaterialFeatures {
-                    transparency,
-                    maps: [true; 5],
-                    specular: true,
-                    pixel_art: false,
-                    unlit: false,
-                    one_sided: false,
-                },
-            )
-        };
+        let all_maps = MaterialFeatures { maps: [true; 5], specular: true, ..MaterialFeatures::commonest(&style) };
+        let surface = |transparency| Pipeline::Surface(style, MaterialFeatures { transparency, ..all_maps });
         let kinds = [
             surface(Transparency::Solid),
             surface(Transparency::CutOut),
@@ -294,16 +279,12 @@ impl Pipelines {
                 depth: None,
                 ..base
             },
-            Pipeline::Lines { samples, hidden } => PipelineSpec {
-                topology: PrimitiveTopology::LineList,
-                constants: vec![("OPACITY", if hidden { 0.05 } else { 1.0 })],
-                ..overlay(
-                    base,
-                    samples,
-                    "line_vertex",
-                    if hidden { CompareFunction::Less } else { CompareFunction::GreaterEqual },
-                )
-            },
+            Pipeline::Lines { samples, hidden } => {
+                let (opacity, depth) =
+                    if hidden { (0.05, CompareFunction::Less) } else { (1.0, CompareFunction::GreaterEqual) };
+                let (topology, constants) = (PrimitiveTopology::LineList, vec![("OPACITY", opacity)]);
+                PipelineSpec { topology, constants, ..overlay(base, samples, "line_vertex", depth) }
+            }
             Pipeline::Flat { samples } => overlay(base, samples, "flat_vertex", CompareFunction::Always),
         }
     }
@@ -338,13 +319,7 @@ impl Pipelines {
                 cull_mode: spec.one_sided.then_some(wgpu::Face::Back),
                 ..Default::default()
             },
-            depth_stencil: spec.depth.map(|compare| wgpu::DepthStencilState {
-                format: DEPTH_FORMAT,
-                depth_write_enabled: Some(spec.writes_depth),
-                depth_compare: Some(compare),
-                stencil: Default::default(),
-                bias: Default::default(),
-            }),
+            depth_stencil: spec.depth.map(|compare| depth_state(spec.writes_depth, compare)),
             multisample: wgpu::MultisampleState {
                 count: spec.samples,
                 mask: !0,

@@ -63,10 +63,8 @@ impl Recorder<'_> {
                 }
                 DrawCall::Surface(run) => {
                     let look = &materials.looks[run.group as usize];
-                    self.use_pipeline(Pipeline::Surface(
-                        style,
-                        MaterialFeatures::new(look, materials.is_pixel_art(look), &style),
-                    ));
+                    let features = MaterialFeatures::new(look, materials.is_pixel_art(look), &style);
+                    self.use_pipeline(Pipeline::Surface(style, features));
                     self.use_group(run.group);
                     self.draw(run, Topology::Triangles);
                 }
@@ -103,22 +101,18 @@ impl Recorder<'_> {
         self.pass.draw(0..count, 0..1);
     }
 
-    fn draw_stream(&mut self, pipeline: Pipeline, stream: &StreamBuffer, vertices: u32) {
+    fn draw_stream(&mut self, pipeline: Pipeline, stream: &wgpu::Buffer, vertices: u32) {
         if vertices > 0 {
             self.bound.page = None;
-            self.pass.set_vertex_buffer(0, stream.buffer.slice(..));
+            self.pass.set_vertex_buffer(0, stream.slice(..));
             self.draw_vertices(pipeline, vertices);
         }
     }
 
     fn draw(&mut self, run: &TriangleRun, topology: Topology) {
         let level = self.level;
-        let mesh = match run.mesh {
-            MeshKind::Exact => &level.mesh,
-            MeshKind::Simplified => {
-                level.simplified.as_ref().expect("a hierarchy is uploaded before it is planned with")
-            }
-        };
+        let mesh = if run.mesh == MeshKind::Exact { Some(&level.mesh) } else { level.simplified.as_ref() };
+        let mesh = mesh.expect("a hierarchy is uploaded before it is planned with");
         let chosen = self.plan.indices.of(run.mesh);
         let mut draw = |page: usize, triangles: Range<u32>| {
             self.use_page(&mesh.pages[page], BoundPage { mesh: run.mesh, source: run.indices, page, topology });
@@ -144,8 +138,8 @@ impl Recorder<'_> {
             self.pass.set_vertex_buffer(0, page.positions.slice(..));
             self.pass.set_vertex_buffer(1, page.attributes.slice(..));
             let buffer = match (bound.source, bound.mesh, bound.topology) {
-                (IndexSource::PerFrame, MeshKind::Exact, _) => &self.streams.exact.buffer,
-                (IndexSource::PerFrame, MeshKind::Simplified, _) => &self.streams.simplified.buffer,
+                (IndexSource::PerFrame, MeshKind::Exact, _) => &self.streams.exact,
+                (IndexSource::PerFrame, MeshKind::Simplified, _) => &self.streams.simplified,
                 (IndexSource::Static, _, Topology::Triangles) => &page.indices,
                 (IndexSource::Static, _, Topology::Edges) => {
                     page.edges.as_ref().expect("a wireframe's edges are made before it is recorded")
@@ -171,45 +165,35 @@ impl Recorder<'_> {
 /// The geometry that is written anew for each frame.
 pub(super) struct StreamBuffers {
     /// The plan's own indices, each numbered as in its own page.
-    pub exact: StreamBuffer,
-    pub simplified: StreamBuffer,
-    pub lines: StreamBuffer,
-    pub shapes: StreamBuffer,
+    pub exact: wgpu::Buffer,
+    pub simplified: wgpu::Buffer,
+    pub lines: wgpu::Buffer,
+    pub shapes: wgpu::Buffer,
 }
 
 impl StreamBuffers {
     pub fn new(gpu: &Gpu) -> Self {
-        let [exact, simplified] = [BufferUsages::INDEX; 2].map(|usage| StreamBuffer::new(gpu, usage));
-        let [lines, shapes] = [BufferUsages::VERTEX; 2].map(|usage| StreamBuffer::new(gpu, usage));
+        let [exact, simplified] = [BufferUsages::INDEX; 2].map(|usage| gpu.buffer("stream", 1024, usage));
+        let [lines, shapes] = [BufferUsages::VERTEX; 2].map(|usage| gpu.buffer("stream", 1024, usage));
         Self { exact, simplified, lines, shapes }
     }
 
     pub fn write(&mut self, gpu: &Gpu, level: &GpuLevel, plan: &FramePlan) {
-        self.exact.write(gpu, bytemuck::cast_slice(&level.mesh.corners(&plan.mesh.forest, &plan.indices.exact)));
+        refill(gpu, &mut self.exact, &level.mesh.corners(&plan.mesh.forest, &plan.indices.exact));
         if let Some((on_gpu, mesh)) = level.simplified.as_ref().zip(plan.simplified.as_ref()) {
-            self.simplified.write(gpu, bytemuck::cast_slice(&on_gpu.corners(&mesh.forest, &plan.indices.simplified)));
+            refill(gpu, &mut self.simplified, &on_gpu.corners(&mesh.forest, &plan.indices.simplified));
         }
-        self.lines.write(gpu, bytemuck::cast_slice(&plan.overlays.lines));
-        self.shapes.write(gpu, bytemuck::cast_slice(&plan.overlays.shapes));
+        refill(gpu, &mut self.lines, &plan.overlays.lines);
+        refill(gpu, &mut self.shapes, &plan.overlays.shapes);
     }
 }
 
-/// A buffer that is written every frame, and grows to fit.
-pub(super) struct StreamBuffer {
-    pub buffer: wgpu::Buffer,
-}
-
-impl StreamBuffer {
-    fn new(gpu: &Gpu, usage: wgpu::BufferUsages) -> Self {
-        Self { buffer: gpu.buffer("stream", 1024, usage) }
+/// Replaces a buffer's contents, and the buffer itself if it is too small.
+fn refill<T: bytemuck::Pod>(gpu: &Gpu, buffer: &mut wgpu::Buffer, items: &[T]) {
+    if size_of_val(items) as u64 > buffer.size() {
+        *buffer = gpu.buffer("stream", size_of_val(items).next_power_of_two() as u64, buffer.usage());
     }
-
-    fn write(&mut self, gpu: &Gpu, bytes: &[u8]) {
-        if bytes.len() as u64 > self.buffer.size() {
-            self.buffer = gpu.buffer("stream", bytes.len().next_power_of_two() as u64, self.buffer.usage());
-        }
-        if !bytes.is_empty() {
-            gpu.queue.write_buffer(&self.buffer, 0, bytes);
-        }
+    if !items.is_empty() {
+        gpu.queue.write_buffer(buffer, 0, bytemuck::cast_slice(items));
     }
 }

@@ -8,7 +8,7 @@ use super::pipelines::{DepthHoles, MaterialFeatures, Pipeline, Pipelines};
 use super::recorder::{BoundState, Recorder, StreamBuffers};
 use super::shaders::Shaders;
 use super::targets::{Output, Targets};
-use super::timer::{SubmissionTimes, Timer, Timestamps};
+use super::timer::{SubmissionTimes, Timer};
 use crate::frame::{FramePlan, FrameReport, PassPlan, Style, milliseconds};
 use std::time::Instant;
 
@@ -25,12 +25,6 @@ pub struct Renderer {
     keeps_pictures: bool,
 }
 
-/// Passes that are ready to submit.
-struct Recorded {
-    commands: wgpu::CommandBuffer,
-    timestamps: Option<Timestamps>,
-}
-
 impl Renderer {
     /// Allocates whatever a change of size or settings calls for. In most frames that is nothing.
     pub fn prepare(&mut self, level: &mut GpuLevel, plan: &FramePlan) -> Result<(), GpuError> {
@@ -43,9 +37,8 @@ impl Renderer {
     pub fn draw(&mut self, level: &GpuLevel, plan: &FramePlan, output: &Output) -> Result<FrameReport, GpuError> {
         let started = Instant::now();
         self.upload(level, plan);
-        let recorded = self.record(level, plan, &plan.passes, output);
-        let cpu_ms = plan.report.cpu_ms + milliseconds(started.elapsed());
-        self.submit(recorded)?;
+        let upload_ms = milliseconds(started.elapsed());
+        let cpu_ms = plan.report.cpu_ms + upload_ms + self.draw_passes(level, plan, &plan.passes, output)?;
         Ok(FrameReport { cpu_ms, ..plan.report.clone() })
     }
 
@@ -56,7 +49,15 @@ impl Renderer {
         self.streams.write(&self.gpu, level, plan);
     }
 
-    fn record(&mut self, level: &GpuLevel, plan: &FramePlan, passes: &[PassPlan], output: &Output) -> Recorded {
+    /// Records and submits passes of the plan that was last uploaded. Returns the milliseconds that recording took.
+    pub fn draw_passes(
+        &mut self,
+        level: &GpuLevel,
+        plan: &FramePlan,
+        passes: &[PassPlan],
+        output: &Output,
+    ) -> Result<f64, GpuError> {
+        let started = Instant::now();
         let Self { gpu, layouts, pipelines, streams, cameras, lights, targets, timer, .. } = self;
         let ambient_occlusion = targets.ambient_occlusion.as_ref().map(|textures| &textures.blur.output);
         let lighting_group = lights.group(gpu, layouts, &targets.shadow_maps.all, ambient_occlusion);
@@ -70,27 +71,10 @@ impl Renderer {
             Recorder { pass, pipelines, layouts, streams, level, plan, bound: BoundState::default() }.record(planned);
         }
         timestamps.iter().for_each(|timestamps| timestamps.resolve(&mut encoder));
-        Recorded { commands: encoder.finish(), timestamps }
-    }
-
-    fn submit(&mut self, Recorded { commands, timestamps }: Recorded) -> Result<(), GpuError> {
-        self.gpu.queue.submit([commands]);
-        timestamps.into_iter().for_each(|timestamps| self.timer.end(timestamps));
-        self.gpu.check()
-    }
-
-    /// Draws only some passes of the plan that was last uploaded. Returns the milliseconds that recording them took.
-    pub fn draw_passes(
-        &mut self,
-        level: &GpuLevel,
-        plan: &FramePlan,
-        passes: &[PassPlan],
-        output: &Output,
-    ) -> Result<f64, GpuError> {
-        let started = Instant::now();
-        let recorded = self.record(level, plan, passes, output);
-        let cpu_ms = milliseconds(started.elapsed());
-        self.submit(recorded).map(|()| cpu_ms)
+        let (commands, cpu_ms) = (encoder.finish(), milliseconds(started.elapsed()));
+        gpu.queue.submit([commands]);
+        timestamps.into_iter().for_each(|timestamps| timer.end(timestamps));
+        gpu.check().map(|()| cpu_ms)
     }
 
     /// A renderer for targets of an sRGB `format`.
@@ -99,7 +83,7 @@ impl Renderer {
         Self {
             gpu: gpu.clone(),
             format,
-            pipelines: Pipelines::new(gpu, format, Shaders::embedded()),
+            pipelines: Pipelines::new(gpu, format, Shaders::default()),
             streams: StreamBuffers::new(gpu),
             cameras: Cameras::new(gpu, &layouts),
             lights: LightTables::new(gpu, &layouts),
@@ -142,7 +126,7 @@ impl Renderer {
     }
 
     pub fn pipeline_count(&self) -> usize {
-        self.pipelines.count()
+        self.pipelines.made.len()
     }
 
     /// The device's times for what it has finished since the last call. It does not wait.
@@ -173,7 +157,7 @@ impl Renderer {
     /// Copies the kept picture to an output of its size.
     pub fn show_kept_picture(&mut self, output: &Output) {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let mut pass = passes::begin(&mut encoder, Some(passes::covered(output)), None, None);
+        let mut pass = passes::begin_pass(&mut encoder, Some(passes::covered(output)), None, None);
         pass.set_pipeline(self.pipelines.get(&self.layouts, Pipeline::Copy));
         self.cameras.bind(&mut pass, PassCamera::Full);
         pass.set_bind_group(1, &self.targets.pictures().kept.unfiltered, &[]);

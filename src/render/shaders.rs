@@ -4,12 +4,19 @@ use super::bindings::TABLE_WIDTH;
 use crate::frame::{DIGIT_GLYPHS, PALETTE, Shading, name_of};
 use crate::lights::{FACE_NEAR, FACE_SPREAD, FACE_TEXELS};
 use clap::ValueEnum;
+use std::collections::HashMap;
 use std::path::Path;
 
-macro_rules! embedded {
+macro_rules! wgsl {
     ($($name:literal),+) => {
-        [$(ShaderFile { name: $name, text: include_str!(concat!("../../shaders/", $name)).into() }),+]
+        &[$(ShaderFile { name: concat!($name, ".wgsl"), text: include_str!(concat!("../../shaders/", $name, ".wgsl")) }),+]
     };
+}
+
+#[derive(Clone, Copy)]
+struct ShaderFile<'a> {
+    name: &'static str,
+    text: &'a str,
 }
 
 /// A shader module: some of the files, joined, and the constants that they share with Rust.
@@ -36,18 +43,17 @@ impl Program {
         Self::Enlarge,
     ];
 
-    fn files(self) -> Vec<&'static str> {
-        let lit = ["lighting.wgsl", "clusters.wgsl", "shadows.wgsl", "frame.wgsl", "material.wgsl", "debug.wgsl"];
-        let own: &[&str] = match self {
-            Self::Surface => &[&lit[..], &["surface.wgsl"]].concat(),
-            Self::SurfacePerSample => &[&lit[..], &["surface.wgsl", "per_sample.wgsl"]].concat(),
-            Self::Depth => &["material.wgsl", "depth.wgsl"],
-            Self::Sky => &["frame.wgsl", "sky.wgsl"],
-            Self::AmbientOcclusion => &["frame.wgsl", "ambient_occlusion.wgsl"],
-            Self::Overlay => &["overlay.wgsl"],
-            Self::Enlarge => &["enlarge.wgsl"],
+    fn files(self) -> Vec<ShaderFile<'static>> {
+        let own: &[ShaderFile] = match self {
+            Self::Surface => wgsl!("lighting", "clusters", "shadows", "frame", "material", "debug", "surface"),
+            Self::SurfacePerSample => return [&Self::Surface.files()[..], wgsl!("per_sample")].concat(),
+            Self::Depth => wgsl!("material", "depth"),
+            Self::Sky => wgsl!("frame", "sky"),
+            Self::AmbientOcclusion => wgsl!("frame", "ambient_occlusion"),
+            Self::Overlay => wgsl!("overlay"),
+            Self::Enlarge => wgsl!("enlarge"),
         };
-        [&["camera.wgsl"], own].concat()
+        [wgsl!("camera"), own].concat()
     }
 }
 
@@ -76,59 +82,31 @@ fn shared_constants() -> String {
 #[error("{0}")]
 pub struct ShaderError(String);
 
-#[derive(Clone)]
-struct ShaderFile {
-    name: &'static str,
-    text: String,
-}
-
-#[derive(Clone)]
+/// The embedded files, less those that the user has their own of. The default has none of the user's.
+#[derive(Clone, Default)]
 pub struct Shaders {
-    files: Vec<ShaderFile>,
-    is_embedded: bool,
+    replaced: HashMap<&'static str, String>,
 }
 
 impl Shaders {
-    pub fn embedded() -> Self {
-        let files = embedded!(
-            "camera.wgsl",
-            "material.wgsl",
-            "frame.wgsl",
-            "lighting.wgsl",
-            "clusters.wgsl",
-            "shadows.wgsl",
-            "surface.wgsl",
-            "per_sample.wgsl",
-            "debug.wgsl",
-            "depth.wgsl",
-            "sky.wgsl",
-            "ambient_occlusion.wgsl",
-            "overlay.wgsl",
-            "enlarge.wgsl"
-        );
-        Self { files: files.into(), is_embedded: true }
-    }
-
-    /// The embedded files, less those that `folder` has its own of, checked by naga.
+    /// With the files that `folder` has, checked by naga.
     pub fn from_folder(folder: &Path) -> Result<Self, ShaderError> {
         if !folder.is_dir() {
             return Err(ShaderError(format!("{}: no such folder of shaders", folder.display())));
         }
-        let mut shaders = Self { is_embedded: false, ..Self::embedded() };
-        for file in &mut shaders.files {
-            let path = folder.join(file.name);
-            if path.is_file() {
-                let text = std::fs::read_to_string(&path)
-                    .map_err(|error| ShaderError(format!("{}: {error}", path.display())))?;
-                file.text = text.trim_start_matches('\u{feff}').into();
-            }
+        let mut shaders = Self::default();
+        for name in Self::file_names().filter(|name| folder.join(name).is_file()) {
+            let failed = |error| ShaderError(format!("{}: {error}", folder.join(name).display()));
+            let text = std::fs::read_to_string(folder.join(name)).map_err(failed)?;
+            shaders.replaced.insert(name, text.trim_start_matches('\u{feff}').into());
         }
         Program::ALL.into_iter().try_for_each(|program| shaders.validate(program).map(drop))?;
         Ok(shaders)
     }
 
-    pub fn file_names(&self) -> impl Iterator<Item = &'static str> {
-        self.files.iter().map(|file| file.name)
+    /// A file that several programs have comes several times.
+    pub fn file_names() -> impl Iterator<Item = &'static str> {
+        Program::ALL.into_iter().flat_map(Program::files).map(|file| file.name)
     }
 
     /// Parses and validates a program. An error names the file and the line in it.
@@ -141,21 +119,18 @@ impl Shaders {
         let info = validator.validate(&module).map_err(|error| {
             let causes =
                 std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| cause.source());
-            self.locate(
-                program,
-                error.location(&source),
-                &causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),
-            )
+            let causes: Vec<String> = causes.map(ToString::to_string).collect();
+            self.locate(program, error.location(&source), &causes.join(": "))
         })?;
         Ok((module, info))
     }
 
     pub(super) fn compile(&self, device: &wgpu::Device, program: Program) -> wgpu::ShaderModule {
         let descriptor = wgpu::ShaderModuleDescriptor {
-            label: program.files().pop(),
+            label: program.files().pop().map(|file| file.name),
             source: wgpu::ShaderSource::Wgsl(self.source(program).into()),
         };
-        if !self.is_embedded {
+        if !self.replaced.is_empty() {
             return device.create_shader_module(descriptor);
         }
         // SAFETY: the checks that are left out guard against endless loops, division by zero and reads out
@@ -165,13 +140,14 @@ impl Shaders {
         unsafe { device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked()) }
     }
 
-    fn parts(&self, program: Program) -> impl Iterator<Item = &ShaderFile> {
-        program.files().into_iter().filter_map(|name| self.files.iter().find(|file| file.name == name))
+    fn parts(&self, program: Program) -> impl Iterator<Item = ShaderFile<'_>> {
+        let files = program.files().into_iter();
+        files.map(|file| self.replaced.get(file.name).map_or(file, |text| ShaderFile { text, ..file }))
     }
 
     /// The constants come last, so that they shift no file's line numbers.
     fn source(&self, program: Program) -> String {
-        self.parts(program).flat_map(|file| [&file.text, "\n"]).collect::<String>() + &shared_constants()
+        self.parts(program).flat_map(|file| [file.text, "\n"]).collect::<String>() + &shared_constants()
     }
 
     fn locate(&self, program: Program, location: Option<naga::SourceLocation>, cause: &str) -> ShaderError {
@@ -183,6 +159,6 @@ impl Shaders {
             }
             line -= lines;
         }
-        ShaderError(format!("{}: {cause}", program.files().join(" + ")))
+        ShaderError(format!("{}: {cause}", Vec::from_iter(self.parts(program).map(|file| file.name)).join(" + ")))
     }
 }

@@ -1,7 +1,7 @@
 //! The textures that passes draw into.
 
 use super::bindings::Layouts;
-use super::gpu::{DEPTH_FORMAT, Gpu, texture_2d};
+use super::gpu::{DEPTH_FORMAT, DRAWN, Gpu, texture_2d};
 use crate::frame::FramePlan;
 use crate::lights::FACE_TEXELS;
 use glam::UVec2;
@@ -63,12 +63,7 @@ pub(super) struct ShadowMaps {
 impl ShadowMaps {
     pub fn new(gpu: &Gpu, slots: usize) -> Self {
         let side = if slots == 0 { 1 } else { FACE_TEXELS };
-        let mut descriptor = texture_2d(
-            "shadow maps",
-            UVec2::splat(side),
-            DEPTH_FORMAT,
-            TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING,
-        );
+        let mut descriptor = texture_2d("shadow maps", UVec2::splat(side), DEPTH_FORMAT, DRAWN);
         // OpenGL would take one layer for a plain texture, and a multiple of six for a cube map.
         descriptor.size.depth_or_array_layers = (slots as u32 * 6 + 1).max(2);
         Self { slots, all: gpu.texture_view(&descriptor) }
@@ -99,9 +94,8 @@ pub(super) struct FilterStep {
 
 impl AmbientOcclusion {
     pub fn new(gpu: &Gpu, layouts: &Layouts, size: UVec2) -> Self {
-        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
         let [depth, noisy, blurred] = [DEPTH_FORMAT, TextureFormat::R8Unorm, TextureFormat::R8Unorm]
-            .map(|format| gpu.texture_view(&texture_2d("ambient occlusion", size, format, usage)));
+            .map(|format| gpu.texture_view(&texture_2d("ambient occlusion", size, format, DRAWN)));
         let step = |input: &wgpu::TextureView, output: &wgpu::TextureView| FilterStep {
             inputs: gpu.bind(&layouts.filter, [TextureView(&depth), TextureView(input)]),
             output: output.clone(),
@@ -163,10 +157,7 @@ impl Pictures {
                 let descriptor =
                     wgpu::SamplerDescriptor { mag_filter: filter, min_filter: filter, ..Default::default() };
                 let sampler = gpu.device.create_sampler(&descriptor);
-                gpu.bind(
-                    &layouts.picture,
-                    [BindingResource::TextureView(&output.copy_view), BindingResource::Sampler(&sampler)],
-                )
+                gpu.bind(&layouts.picture, [TextureView(&output.copy_view), BindingResource::Sampler(&sampler)])
             });
             Picture { output, filtered, unfiltered }
         };

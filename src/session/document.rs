@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 #[derive(Default)]
 pub struct SceneDocument {
-    views: ViewList,
+    pub view_list: ViewList,
     /// Its lights are the file's that have not been deleted, followed by the new ones.
     lighting: Lighting,
     /// `None` until a light is touched.
@@ -46,7 +46,7 @@ impl SceneDocument {
             }
         };
         Self {
-            views: ViewList::new(file.views, survey.cameras()),
+            view_list: ViewList::new(file.views, survey.cameras()),
             lighting: Lighting {
                 ambient: file.ambient,
                 lights,
@@ -66,7 +66,7 @@ impl SceneDocument {
     }
 
     pub fn views(&self) -> &[SavedView] {
-        &self.views.shown
+        &self.view_list.shown
     }
 
     pub fn lighting(&self) -> &Lighting {
@@ -107,7 +107,7 @@ impl SceneDocument {
     }
 
     pub fn has_unsaved_edits(&self) -> bool {
-        self.views.is_edited()
+        self.view_list.is_edited()
             || self.new_exposure.is_some()
             || self.light_edits.is_some()
             || self.new_eye_height.is_some()
@@ -116,18 +116,9 @@ impl SceneDocument {
 
     /// Adds a view under the next free name, and returns that.
     pub fn add_view(&mut self, eye: DVec3, target: DVec3) -> String {
-        let name = self.views.free_name();
-        self.add_views(vec![SavedView { name: name.clone(), eye, target }]);
+        let name = self.view_list.free_name();
+        self.view_list.add(vec![SavedView { name: name.clone(), eye, target }]);
         name
-    }
-
-    pub fn add_views(&mut self, views: Vec<SavedView>) {
-        self.views.add(views);
-    }
-
-    /// Returns whether it could be done: a view cannot take a name that another has.
-    pub fn edit_view(&mut self, index: usize, change: ViewChange) -> bool {
-        self.views.edit(index, change)
     }
 
     pub fn set_exposure(&mut self, stops: f32) {
@@ -159,7 +150,7 @@ impl SceneDocument {
 
     /// Replaces the document with one that was read more recently, and carries the unsaved edits over.
     pub fn update(&mut self, mut newer: Self) {
-        newer.views.take_edits(std::mem::take(&mut self.views));
+        newer.view_list.take_edits(std::mem::take(&mut self.view_list));
         newer.new_eye_height = self.new_eye_height;
         newer.transparency_edits = std::mem::take(&mut self.transparency_edits);
         if self.light_edits.is_some() {
@@ -178,7 +169,7 @@ impl SceneDocument {
             eye_height: self.new_eye_height,
             transparency: self.transparency_edits.clone(),
             exposure: self.new_exposure,
-            ..self.views.edits()
+            ..self.view_list.edits()
         };
         let Some(LightEdits { file_indices, originals }) = self.light_edits.as_ref().filter(|_| with_lights) else {
             return edits;
@@ -199,7 +190,7 @@ impl SceneDocument {
     }
 
     pub(super) fn mark_saved(&mut self, applied: &SceneEdits) {
-        self.views.mark_saved();
+        self.view_list.mark_saved();
         (self.new_eye_height, self.new_exposure) = (None, None);
         self.transparency_edits.clear();
         self.light_edits.take_if(|_| applied.lights_changed);
@@ -225,7 +216,7 @@ impl SceneDocument {
 
 /// The saved views, and the changes to them that are not in the scene file yet.
 #[derive(Default)]
-struct ViewList {
+pub struct ViewList {
     /// With every change applied.
     shown: Vec<SavedView>,
     /// The level's own cameras, which serve as its views while the scene file has none.
@@ -252,12 +243,13 @@ impl ViewList {
         names.find(|name| taken().all(|view| view.name != *name)).unwrap_or_default()
     }
 
-    fn add(&mut self, views: Vec<SavedView>) {
+    pub fn add(&mut self, views: Vec<SavedView>) {
         self.shown.extend_from_slice(&views);
         self.added.extend(views);
     }
 
-    fn edit(&mut self, index: usize, change: ViewChange) -> bool {
+    /// Returns whether it could be done: a view cannot take a name that another has.
+    pub fn edit(&mut self, index: usize, change: ViewChange) -> bool {
         let edit = self.shown.get(index).map(|view| ViewEdit { view: view.clone(), change });
         let done = edit.filter(|edit| edit.apply(&mut self.shown).is_some());
         done.map(|edit| self.edits.push(edit)).is_some()

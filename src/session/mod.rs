@@ -14,6 +14,6 @@ pub use budget::{BudgetLine, ViewMeasurement};
 pub use document::SceneDocument;
 pub use pilot::{HeldKeys, Movement, Pilot, Walker};
 pub use reload::{Load, LoadQueue, LoadReason, files_of, regression};
-pub use state::{HiddenGroups, Session, SessionOptions, Start, StartError, UnknownView};
+pub use state::{HiddenGroups, Session, SessionOptions, Start, StartError};
 pub use tour::{Tour, routed_tour};
 pub use watch::{Change, ChangeKind, FileChanges, FileRole, FolderWatcher, WatchMode};

@@ -1,7 +1,6 @@
 //! Moving the camera as time passes: by the keys that are held, by walking, or along a tour.
 
 use super::tour::{Tour, routed_tour};
-use crate::camera::fly::Motion;
 use crate::camera::{Controls, FlyCamera, FlySettings, Pose};
 use crate::survey::Body;
 use crate::visibility::Scene;
@@ -140,14 +139,9 @@ impl Pilot {
             walker.wants_to_jump = controls.travel.y > 0.0;
             controls.travel = controls.travel.with_y(0.0).normalize_or_zero() * controls.travel.length();
         }
-        let mut motion =
-            self.walker.as_mut().map(|walker| WalkMotion { walker, scene, bottom: scene.forest.bounds().min.y });
-        self.camera.advance_with(
-            elapsed,
-            &controls,
-            &settings,
-            motion.as_mut().map(|motion| motion as &mut dyn Motion),
-        );
+        let mut walk =
+            self.walker.as_mut().map(|walker| |eye, step| walker.step(scene, extent.bounds.min.y, eye, step));
+        self.camera.advance_with(elapsed, &controls, &settings, walk.as_mut().map(|walk| walk as _));
     }
 }
 
@@ -243,14 +237,6 @@ pub struct Walker {
     body: Body,
 }
 
-/// A walker in a level, which the camera asks where each of its steps ends.
-struct WalkMotion<'a> {
-    walker: &'a mut Walker,
-    scene: &'a Scene<'a>,
-    /// The height of the level's lowest point.
-    bottom: f32,
-}
-
 impl Walker {
     /// Eye heights a second: a brisk walk.
     pub const PACE: f32 = 1.8;
@@ -258,44 +244,38 @@ impl Walker {
     pub fn new(eye_height: f32) -> Self {
         Self { eye_height, wants_to_jump: false, fall_speed: 0.0, is_settled: false, body: Body::new(eye_height) }
     }
-}
 
-impl Motion for WalkMotion<'_> {
-    fn is_grounded(&self) -> bool {
-        true
-    }
-
-    fn advance(&mut self, mut eye: DVec3, step: DVec3) -> DVec3 {
-        let Self { walker, scene, bottom } = self;
-        let (height, dt) = (walker.eye_height, FlyCamera::STEP.as_secs_f32());
-        if walker.is_settled && walker.body.knows(eye.as_vec3()) && step == DVec3::ZERO && !walker.wants_to_jump {
+    /// Where the eye ends up after one of the camera's steps. `bottom` is the height of the level's lowest point.
+    fn step(&mut self, scene: &Scene, bottom: f32, mut eye: DVec3, step: DVec3) -> DVec3 {
+        let (height, dt) = (self.eye_height, FlyCamera::STEP.as_secs_f32());
+        if self.is_settled && self.body.knows(eye.as_vec3()) && step == DVec3::ZERO && !self.wants_to_jump {
             return eye;
         }
         eye += step.clamp_length_max(f64::from(Body::LONGEST_STRIDE * height));
-        walker.body.gather(scene, eye.as_vec3());
-        eye += walker.body.push_out(eye.as_vec3()).as_dvec3();
+        self.body.gather(scene, eye.as_vec3());
+        eye += self.body.push_out(eye.as_vec3()).as_dvec3();
 
         // Off the edge of the level, the fall ends at its lowest point.
-        let bottom = *bottom - (eye.y as f32 - height);
-        let ground = walker.body.ground(eye.as_vec3()).or((bottom >= -Body::HIGHEST_STEP * height).then_some(bottom));
+        let bottom = bottom - (eye.y as f32 - height);
+        let ground = self.body.ground(eye.as_vec3()).or((bottom >= -Body::HIGHEST_STEP * height).then_some(bottom));
         // On foot, ground up to a step below pulls the walker down to it. In the air, it counts only on landing.
-        let ground = ground.filter(|&rise| walker.fall_speed == 0.0 || (walker.fall_speed > 0.0 && rise >= 0.0));
+        let ground = ground.filter(|&rise| self.fall_speed == 0.0 || (self.fall_speed > 0.0 && rise >= 0.0));
         let lift = match ground {
-            Some(rise) if !(walker.wants_to_jump && rise < 0.05 * height) => {
-                walker.fall_speed = 0.0;
-                walker.is_settled = rise.abs() < height * 1e-3;
+            Some(rise) if !(self.wants_to_jump && rise < 0.05 * height) => {
+                self.fall_speed = 0.0;
+                self.is_settled = rise.abs() < height * 1e-3;
                 rise * dt / CLIMB_SECONDS
             }
             _ => {
                 if ground.is_some() {
-                    walker.fall_speed = -(2.0 * GRAVITY * JUMP_HEIGHT).sqrt() * height;
+                    self.fall_speed = -(2.0 * GRAVITY * JUMP_HEIGHT).sqrt() * height;
                 }
-                if walker.fall_speed < 0.0 && !walker.body.fits(eye.as_vec3() + Vec3::Y * 0.05 * height) {
-                    walker.fall_speed = 0.0;
+                if self.fall_speed < 0.0 && !self.body.fits(eye.as_vec3() + Vec3::Y * 0.05 * height) {
+                    self.fall_speed = 0.0;
                 }
-                walker.fall_speed = (walker.fall_speed + GRAVITY * height * dt).min(FASTEST_FALL * height);
-                walker.is_settled = false;
-                -walker.fall_speed * dt
+                self.fall_speed = (self.fall_speed + GRAVITY * height * dt).min(FASTEST_FALL * height);
+                self.is_settled = false;
+                -self.fall_speed * dt
             }
         };
         eye + DVec3::Y * f64::from(lift)

@@ -224,16 +224,15 @@ impl Session {
     /// The options for auditing the level as it is now. Moving lights count where they were at the start, and
     /// `--cull auto` means occlusion, as in `abtview audit`.
     pub fn audit_options(&self, settings: &Settings, size: UVec2) -> AuditOptions {
-        let (lighting, coordinates) = (self.document.lighting(), self.world.coordinates);
-        let lights = lighting.lights.iter().map(|light| light.moved_to(coordinates.to_level(light.position)));
-        let lights = lights.map(|light| FrameLight::new(&light, self.start_time, settings.falloff));
+        let lighting = self.document.lighting();
+        let lights =
+            lighting.in_level(&self.world).map(|light| FrameLight::new(&light, self.start_time, settings.falloff));
+        let spheres = lights.filter(|light| light.brightness > 0.0).map(|light| light.sphere);
         let cull = if settings.cull == Cull::Auto { Cull::Occlusion } else { settings.cull };
         AuditOptions {
             camera: AuditCamera { cull, ..AuditCamera::new(settings, size) },
             surfaces: self.hidden.surfaces().into(),
-            lights: lighting
-                .is_authored(&self.world)
-                .then(|| lights.filter(|light| light.brightness > 0.0).map(|light| light.sphere).collect()),
+            lights: lighting.is_authored(&self.world).then(|| spheres.collect()),
             views: self.document.views().iter().map(|view| self.world.pose_of(view)).collect(),
             eye_height: self.eye_height(),
             spacing: None,
@@ -307,18 +306,11 @@ impl HiddenGroups {
     }
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("there is no saved view named '{name}'; {known}")]
-pub struct UnknownView {
-    name: String,
-    known: String,
-}
-
 /// The command line names something that the level lacks.
 #[derive(Debug, thiserror::Error)]
 pub enum StartError {
-    #[error(transparent)]
-    View(#[from] UnknownView),
+    #[error("there is no saved view named '{name}'; {known}")]
+    View { name: String, known: String },
     #[error(transparent)]
     Name(#[from] UnknownName),
 }
@@ -334,11 +326,11 @@ pub struct Start {
 
 impl Start {
     /// The view that was asked for, if one was.
-    pub fn view<'a>(&'a self, views: &'a [SavedView]) -> Result<Option<&'a SavedView>, UnknownView> {
+    pub fn view<'a>(&'a self, views: &'a [SavedView]) -> Result<Option<&'a SavedView>, StartError> {
         self.place.as_ref().map(Ok).or_else(|| self.view.as_deref().map(|name| find_view(views, name))).transpose()
     }
 
-    pub fn cull_view<'a>(&self, views: &'a [SavedView]) -> Result<Option<&'a SavedView>, UnknownView> {
+    pub fn cull_view<'a>(&self, views: &'a [SavedView]) -> Result<Option<&'a SavedView>, StartError> {
         self.cull_from.as_deref().map(|name| find_view(views, name)).transpose()
     }
 
@@ -356,11 +348,11 @@ impl Start {
     }
 }
 
-fn find_view<'a>(views: &'a [SavedView], name: &str) -> Result<&'a SavedView, UnknownView> {
+fn find_view<'a>(views: &'a [SavedView], name: &str) -> Result<&'a SavedView, StartError> {
     views.iter().find(|view| view.name == name).ok_or_else(|| {
         let names: Vec<&str> = views.iter().take(30).map(|view| &*view.name).collect();
         let known =
             if names.is_empty() { "this level has none".into() } else { format!("the views are {}", names.join(", ")) };
-        UnknownView { name: printable(name), known: printable(&known) }
+        StartError::View { name: printable(name), known: printable(&known) }
     })
 }

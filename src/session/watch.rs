@@ -3,9 +3,10 @@
 use crate::level::may_stand_for;
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{EventKind, RecursiveMode, Watcher};
+use parking_lot::Mutex;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 /// Changes count once there has been none for this long, since an exporter writes several files in turn.
@@ -221,7 +222,7 @@ impl FolderWatcher {
                 return report(Change { path: PathBuf::new(), kind: ChangeKind::EventsLost });
             }
             let Some(kind) = change_kind(event.kind) else { return };
-            let wanted = wanted.lock().unwrap_or_else(PoisonError::into_inner);
+            let wanted = wanted.lock();
             let is_wanted = |path: &PathBuf| path.ancestors().take(2).any(|folder| wanted.contains(folder));
             event.paths.into_iter().filter(is_wanted).for_each(|path| report(Change { path, kind }));
         });
@@ -240,7 +241,7 @@ impl FolderWatcher {
         let is_covered =
             |folder: &Path| is_recursive && folder.ancestors().skip(1).any(|outer| folders.contains(outer));
         self.watched = folders.iter().filter(|folder| !is_covered(folder)).cloned().collect();
-        *self.folders.lock().unwrap_or_else(PoisonError::into_inner) = folders;
+        *self.folders.lock() = folders;
 
         let depth = if is_recursive { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
         let failures: Vec<_> = self.watched.iter().filter_map(|folder| watcher.watch(folder, depth).err()).collect();

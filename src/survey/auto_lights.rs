@@ -4,7 +4,7 @@ use super::exposure::{self, Exposure, headlamp};
 use super::first_look::{first_look, has_inside};
 use super::floors::{BEARINGS, Floors, Spot};
 use super::framing::Framing;
-use super::probe::{attenuation, is_lit_by, leaf_triangles};
+use super::probe::{attenuation, is_lit_by};
 use super::punctual;
 use crate::geometry::Sphere;
 use crate::level::{Light, LightBalance};
@@ -120,7 +120,7 @@ fn casters(world: &World, light: &Light) -> usize {
     let forest = world.forest(TreeKind::Abt);
     let (mut all, mut looming) = (0, 0);
     for leaf in forest.leaves_in_sphere(Sphere { center: light.position, radius: light.range }) {
-        let (bounds, triangles) = (forest.leaf_bounds(leaf), leaf_triangles(world, leaf));
+        let (bounds, triangles) = (forest.leaf_bounds(leaf), forest.leaf_triangles(leaf).count());
         all += triangles;
         if bounds.size().length_squared() > 16.0 * bounds.distance_squared(light.position) {
             looming += triangles;

@@ -67,7 +67,7 @@ impl Survey {
     }
 
     pub fn automatic_lights(&self) -> AutomaticLights {
-        self.world.cache.remember("lights", || self.inputs(), || self.place_lights())
+        self.world.cache.remember("lights", || Some(self.inputs()), || self.place_lights())
     }
 
     fn place_lights(&self) -> AutomaticLights {
@@ -86,7 +86,7 @@ impl Survey {
 
     fn floors(&self) -> &Floors {
         let find = || Floors::new(&self.world, self.options.eye_height);
-        self.floors.get_or_init(|| self.world.cache.remember("floors", || self.inputs(), find))
+        self.floors.get_or_init(|| self.world.cache.remember("floors", || Some(self.inputs()), find))
     }
 
     /// Neither the floors nor the lights depend on the picture's shape.

@@ -1,6 +1,6 @@
 //! The survey's rays, each with a bound on its cost.
 
-use crate::geometry::{Ray, Triangle};
+use crate::geometry::Ray;
 use crate::level::Light;
 use crate::tree::{Hit, TreeKind};
 use crate::world::World;
@@ -44,7 +44,7 @@ pub(super) fn thinning(world: &World) -> usize {
         forest.visit(|node, _| {
             let is_met = ray.enters(&forest.nodes()[node as usize].bounds).is_some();
             if is_met && forest.is_leaf(node) {
-                tests += leaf_triangles(world, forest.leaves_below(node).start);
+                tests += forest.leaf_triangles(forest.leaves_below(node).start).count();
             }
             is_met
         });
@@ -52,11 +52,6 @@ pub(super) fn thinning(world: &World) -> usize {
     (tests / RAYS / USUAL_TESTS_PER_RAY).clamp(1, MOST_TESTS_PER_RAY / USUAL_TESTS_PER_RAY)
 }
 
-pub(super) fn leaf_triangles(world: &World, leaf: u32) -> usize {
-    world.forest(TreeKind::Abt).leaf_batches(leaf).map(|batch| batch.triangles.len()).sum()
-}
-
 pub(super) fn normal_at(world: &World, hit: &Hit) -> Vec3 {
-    let indices = world.forest(TreeKind::Abt).triangles()[hit.triangle as usize];
-    Triangle::indexed(&world.positions, indices).scaled_normal().normalize_or_zero()
+    world.triangle_at(TreeKind::Abt, hit).scaled_normal().normalize_or_zero()
 }

@@ -35,7 +35,7 @@ pub(super) fn ranged(world: &World) -> Vec<Light> {
             PunctualKind::Point { position, range } | PunctualKind::Spot { position, range, .. } => {
                 // Our falloff is flat near the light, so it can agree with the inverse square at one distance only.
                 let matched = range.map_or(strength.sqrt() as f32, |range| usual_distance.min(range / RANGE_FACTOR));
-                let matched = matched.clight(1e-15, 1e15);
+                let matched = matched.clamp(1e-15, 1e15);
                 let placed = Light::new(world.coordinates.to_level(position), range.unwrap_or(RANGE_FACTOR * matched));
                 (placed, ((strength / f64::from(matched).powi(2)) as f32).min(BRIGHTEST_LIGHT))
             }
@@ -84,7 +84,7 @@ fn distance_to_surfaces(world: &World, position: DVec3, axis: Option<Vec3>, rang
     lengths.sort_by(f32::total_cmp);
     let distance = lengths.get(lengths.len() / 2).copied();
     let distance = distance.unwrap_or_else(|| from.distance(extent.core.center()).max(extent.size / 4.0));
-    distance.min(range.map_or(f32::INFINITY, |range| range / RANGE_FACTOR)).clight(1e-15, 1e15)
+    distance.min(range.map_or(f32::INFINITY, |range| range / RANGE_FACTOR)).clamp(1e-15, 1e15)
 }
 
 /// One of `RAYS` directions that are spread evenly over the sphere.

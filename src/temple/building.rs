@@ -16,10 +16,10 @@ const HALL: f32 = 1.2;
 const LENGTHWISE: f32 = 0.25;
 
 pub(super) fn views() -> Vec<SavedView> {
-    let view = |name: &str, eye: [f64; 3], target: [f64; 3]| SavedView {
+    let view = |name: &str, eye, target| SavedView {
         name: name.into(),
-        eye: DVec3::from(eye),
-        target: DVec3::from(target),
+        eye: DVec3::from_array(eye),
+        target: DVec3::from_array(target),
     };
     vec![
         view("court", [2.2, 2.1, 26.4], [-0.9, 4.5, 0.0]),
@@ -46,15 +46,8 @@ pub(super) fn build(obj: &mut ObjWriter) {
 }
 
 fn floor(obj: &mut ObjWriter, material: TempleMaterial, min: Vec2, max: Vec2, height: f32) {
-    obj.face(
-        material,
-        &[
-            vec3(min.x, height, max.y),
-            vec3(max.x, height, max.y),
-            vec3(max.x, height, min.y),
-            vec3(min.x, height, min.y),
-        ],
-    );
+    let corners = [min.with_y(max.y), max, min.with_x(max.x), min];
+    obj.face(material, &corners.map(|corner| vec3(corner.x, height, corner.y)));
 }
 
 fn grounds(obj: &mut ObjWriter) {

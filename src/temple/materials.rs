@@ -46,50 +46,47 @@ macro_rules! materials {
 }
 
 materials! {
-    Sandstone: Blocks { color: Hex(0xc9ad84), across: 3.0, up: 6.0 }, 3.0, 512, Rough;
-    Limestone: Blocks { color: Hex(0xcfc8b6), across: 2.0, up: 4.0 }, 3.2, 512, Rough;
-    Brick: Blocks { color: Hex(0xa4624a), across: 4.0, up: 12.0 }, 1.4, 256, Rough;
-    Paving: Blocks { color: Hex(0xa39c90), across: 3.0, up: 4.0 }, 3.2, 512, Rough;
-    Granite: Mottled(Hex(0x55535a), Hex(0x8a8586)), 1.5, 256, Matte;
-    Plaster: Mottled(Hex(0xcbb996), Hex(0xe2d6bb)), 3.0, 256, Matte;
+    Sandstone: Blocks { color: hex(0xc9ad84), across: 3.0, up: 6.0 }, 3.0, 512, Rough;
+    Limestone: Blocks { color: hex(0xcfc8b6), across: 2.0, up: 4.0 }, 3.2, 512, Rough;
+    Brick: Blocks { color: hex(0xa4624a), across: 4.0, up: 12.0 }, 1.4, 256, Rough;
+    Paving: Blocks { color: hex(0xa39c90), across: 3.0, up: 4.0 }, 3.2, 512, Rough;
+    Granite: Mottled(hex(0x55535a), hex(0x8a8586)), 1.5, 256, Matte;
+    Plaster: Mottled(hex(0xcbb996), hex(0xe2d6bb)), 3.0, 256, Matte;
     Fresco: Mural, 8.0, 512, Matte;
-    WhiteMarble: Veined(Hex(0xdfdad0), Hex(0xaaa6a4)), 2.0, 256, Polished;
-    RedMarble: Veined(Hex(0x9c4a3c), Hex(0xc99a84)), 2.0, 256, Polished;
-    GreenMarble: Veined(Hex(0x3f6a5c), Hex(0x93b5a0)), 2.0, 256, Polished;
+    WhiteMarble: Veined(hex(0xdfdad0), hex(0xaaa6a4)), 2.0, 256, Polished;
+    RedMarble: Veined(hex(0x9c4a3c), hex(0xc99a84)), 2.0, 256, Polished;
+    GreenMarble: Veined(hex(0x3f6a5c), hex(0x93b5a0)), 2.0, 256, Polished;
     Chequer: Diamonds, 2.6, 512, Polished;
     Mosaic: Tesserae, 2.0, 256, Polished;
     RoofTiles: Pantiles, 2.4, 256, Rough;
     Wood: Planks, 2.0, 256, Matte;
-    Bronze: Mottled(Hex(0x5c3f22), Hex(0x9a7038)), 1.0, 128, Metal;
-    Gold: Mottled(Hex(0xb98a32), Hex(0xe8c266)), 1.0, 128, Metal;
-    Copper: Mottled(Hex(0x3d8274), Hex(0x7dbaa2)), 1.5, 128, Polished;
-    Terracotta: Banded(Hex(0xb8683e), Hex(0x3a2620)), 1.5, 128, Matte;
-    Glaze: Banded(Hex(0x2b58a0), Hex(0xe4dfcf)), 1.5, 128, Polished;
-    RedCloth: Emblem(Hex(0x922e32)), 1.0, 256, Matte;
-    BlueCloth: Emblem(Hex(0x234a94)), 1.0, 256, Matte;
+    Bronze: Mottled(hex(0x5c3f22), hex(0x9a7038)), 1.0, 128, Metal;
+    Gold: Mottled(hex(0xb98a32), hex(0xe8c266)), 1.0, 128, Metal;
+    Copper: Mottled(hex(0x3d8274), hex(0x7dbaa2)), 1.5, 128, Polished;
+    Terracotta: Banded(hex(0xb8683e), hex(0x3a2620)), 1.5, 128, Matte;
+    Glaze: Banded(hex(0x2b58a0), hex(0xe4dfcf)), 1.5, 128, Polished;
+    RedCloth: Emblem(hex(0x922e32)), 1.0, 256, Matte;
+    BlueCloth: Emblem(hex(0x234a94)), 1.0, 256, Matte;
     Carpet: Runner, 3.0, 256, Matte;
     StarVault: Stars, 4.0, 256, Matte;
     Frieze: Meander, 0.5, 128, Matte;
-    Grass: Mottled(Hex(0x3c5528), Hex(0x6f8040)), 7.0, 256, Matte;
-    Sand: Mottled(Hex(0x9c8a6c), Hex(0xbfae8c)), 4.0, 256, Matte;
-    Cypress: Mottled(Hex(0x14291a), Hex(0x456a38)), 2.0, 128, Rough;
+    Grass: Mottled(hex(0x3c5528), hex(0x6f8040)), 7.0, 256, Matte;
+    Sand: Mottled(hex(0x9c8a6c), hex(0xbfae8c)), 4.0, 256, Matte;
+    Cypress: Mottled(hex(0x14291a), hex(0x456a38)), 2.0, 128, Rough;
     Frond: Leaflets, 1.0, 256, CutOut;
     Lattice: Fretwork, 0.5, 128, CutOut;
     Water: Ripples, 3.0, 256, Liquid;
     StainedGlass: Rose, 1.0, 512, Luminous;
     Flame: Tongues, 1.0, 128, Luminous;
-    Embers: Mottled(Hex(0x300a02), Hex(0xff7a1c)), 0.8, 128, Glowing;
-    Alabaster: Veined(Hex(0xffe2a8), Hex(0xf0a850)), 1.0, 128, Luminous;
+    Embers: Mottled(hex(0x300a02), hex(0xff7a1c)), 0.8, 128, Glowing;
+    Alabaster: Veined(hex(0xffe2a8), hex(0xf0a850)), 1.0, 128, Luminous;
 }
 
 impl TempleMaterial {
     /// In snake case, as in `white_marble`.
     pub fn name(self) -> String {
-        let words = format!("{self:?}")
-            .chars()
-            .flat_map(|letter| [letter.is_uppercase().then_some('_'), Some(letter)])
-            .flatten()
-            .collect::<String>();
+        let start_word = |letter: char| letter.is_uppercase().then_some('_').into_iter().chain([letter]);
+        let words: String = format!("{self:?}").chars().flat_map(start_word).collect();
         words[1..].to_lowercase()
     }
 
@@ -153,26 +150,21 @@ impl TempleMaterial {
     }
 }
 
-/// An sRGB colour, as 0xRRGGBB.
-#[derive(Clone, Copy)]
-struct Hex(u32);
-
-impl Hex {
-    fn get(self) -> Vec3 {
-        Vec3::from_array([16, 8, 0].map(|shift| (self.0 >> shift & 0xff) as f32 / 255.0))
-    }
+/// An sRGB colour, from 0xRRGGBB.
+const fn hex(rgb: u32) -> Vec3 {
+    Vec3::new((rgb >> 16) as f32 / 255.0, (rgb >> 8 & 0xff) as f32 / 255.0, (rgb & 0xff) as f32 / 255.0)
 }
 
-const GOLD: Hex = Hex(0xe0b458);
+const GOLD: Vec3 = hex(0xe0b458);
 
 /// A texture over the unit square, with v pointing up. Those that repeat have no seam.
 #[derive(Clone, Copy)]
 enum Pattern {
-    Blocks { color: Hex, across: f32, up: f32 },
-    Mottled(Hex, Hex),
-    Veined(Hex, Hex),
-    Banded(Hex, Hex),
-    Emblem(Hex),
+    Blocks { color: Vec3, across: f32, up: f32 },
+    Mottled(Vec3, Vec3),
+    Veined(Vec3, Vec3),
+    Banded(Vec3, Vec3),
+    Emblem(Vec3),
     Mural,
     Diamonds,
     Tesserae,
@@ -228,10 +220,10 @@ impl Noise {
         0.45 * self.smooth(at, 4) + 0.3 * self.smooth(at, 8) + 0.25 * self.smooth(at, 32)
     }
 
-    fn marble(&self, at: Vec2, stone: Hex, vein: Hex) -> Vec3 {
+    fn marble(&self, at: Vec2, stone: Vec3, vein: Vec3) -> Vec3 {
         let cloud = self.cloud(at);
         let line = (((at.x + at.y) * 2.0 + cloud * 2.6) * PI).sin().abs();
-        stone.get().lerp(vein.get(), 0.55 * (1.0 - line).powi(6) + 0.5 * (cloud - 0.35))
+        stone.lerp(vein, 0.55 * (1.0 - line).powi(6) + 0.5 * (cloud - 0.35))
     }
 }
 
@@ -267,63 +259,52 @@ impl Pattern {
                     ((0.5 - folded(place)) / vec2(across, up)).min_element() + 0.003 * (cloud + grain - 1.0);
                 texel.height = 0.1 + ramp(from_joint, 0.004, 0.008) * 0.4 + 0.3 * cloud + 0.05 * grain;
                 let tint = Vec3::new(1.0, 0.97, 0.92).lerp(Vec3::new(0.96, 0.99, 1.03), noise.cell(place + 40.0));
-                color.get()
-                    * tint
-                    * (0.88 + 0.17 * noise.cell(place))
-                    * worn
-                    * (0.62 + 0.38 * ramp(from_joint, 0.003, 0.004))
+                color * tint * (0.88 + 0.17 * noise.cell(place)) * worn * (0.62 + 0.38 * ramp(from_joint, 0.003, 0.004))
             }
-            Self::Mottled(dark, light) => dark.get().lerp(light.get(), ramp(0.65 * cloud + 0.35 * grain, 0.5, 0.6)),
+            Self::Mottled(dark, light) => dark.lerp(light, ramp(0.65 * cloud + 0.35 * grain, 0.5, 0.6)),
             Self::Veined(stone, vein) => noise.marble(at, stone, vein),
             Self::Banded(body, paint) => {
                 let zigzag = band(at.y, 0.34 + 0.1 * folded(at * 10.0).x, 0.012);
-                body.get().lerp(paint.get(), zigzag.max(band(at.y, 0.28, 0.012)).max(band(at.y, 0.47, 0.025))) * worn
+                body.lerp(paint, zigzag.max(band(at.y, 0.28, 0.012)).max(band(at.y, 0.47, 0.025))) * worn
             }
             Self::Emblem(cloth) => {
                 let offset = (at - vec2(0.5, 0.62)) * vec2(1.0, 2.8);
                 let hem = band(folded(at).x, 0.42, 0.022).max(band(at.y, 0.05, 0.012)).max(band(at.y, 0.09, 0.004));
-                cloth.get().lerp(GOLD.get(), hem.max(star(offset, 0.25)).max(band(offset.length(), 0.3, 0.014))) * worn
+                cloth.lerp(GOLD, hem.max(star(offset, 0.25)).max(band(offset.length(), 0.3, 0.014))) * worn
             }
             Self::Mural => {
                 let inset = folded(vec2(at.x * 4.0, at.y * 2.0 + 0.2));
                 let frame = band((inset.x * 0.25 - 0.1).max(inset.y * 0.5 - 0.14), 0.0, 0.001);
-                let field =
-                    Hex(0x9e4434).get().lerp(GOLD.get(), frame).lerp(Hex(0xd2b27c).get(), ramp(at.y, 0.58, 0.002));
-                Hex(0x35383c)
-                    .get()
-                    .lerp(field, ramp(at.y, 0.115, 0.002))
-                    .lerp(Hex(0xdcd2bc).get(), band(at.y, 0.12, 0.004))
-                    * worn
+                let field = hex(0x9e4434).lerp(GOLD, frame).lerp(hex(0xd2b27c), ramp(at.y, 0.58, 0.002));
+                hex(0x35383c).lerp(field, ramp(at.y, 0.115, 0.002)).lerp(hex(0xdcd2bc), band(at.y, 0.12, 0.004)) * worn
             }
             Self::Diamonds => {
                 let place = vec2(at.x + at.y, at.x - at.y + 1.0) * 2.0;
                 let is_dark = place.floor().element_sum() % 2.0 == 1.0;
                 let stone = if is_dark {
-                    noise.marble(at, Hex(0x44474e), Hex(0x777a80))
+                    noise.marble(at, hex(0x44474e), hex(0x777a80))
                 } else {
-                    noise.marble(at, Hex(0xc9c0ae), Hex(0x9a9080))
+                    noise.marble(at, hex(0xc9c0ae), hex(0x9a9080))
                 };
-                stone.lerp(Hex(0x5c564c).get(), ramp(folded(place).max_element(), 0.492, 0.01))
+                stone.lerp(hex(0x5c564c), ramp(folded(place).max_element(), 0.492, 0.01))
             }
             Self::Tesserae => {
                 let place = at * 32.0;
                 let ring = folded((place.floor() + 0.5) / 16.0).element_sum();
                 let color = [0x1f5f9c, 0xe6e0cc, 0x2c9aa8, 0x2c9aa8, 0xd8b060, 0x1f5f9c][(ring * 6.0) as usize % 6];
-                Hex(color).get()
+                hex(color)
                     * (0.8 + 0.25 * noise.cell(place))
                     * (1.0 - 0.4 * ramp(folded(place).max_element(), 0.42, 0.1))
             }
             Self::Pantiles => {
                 let place = at * vec2(8.0, 6.0);
                 texel.height = 0.7 * (place.x * PI).sin().abs() + 0.3 * (1.0 - place.y.fract());
-                Hex(0xb86442).get() * (0.5 + 0.45 * texel.height + 0.18 * noise.cell(place)) * worn
+                hex(0xb86442) * (0.5 + 0.45 * texel.height + 0.18 * noise.cell(place)) * worn
             }
             Self::Planks => {
                 let streak = ((at.x * 48.0 + cloud * 2.5) * TAU).sin();
                 let gap = ramp(folded(at * 8.0).x, 0.47, 0.03);
-                Hex(0x7a5232).get()
-                    * (0.8 + 0.07 * streak + 0.3 * noise.cell(vec2(at.x * 8.0, 0.0)))
-                    * (1.0 - 0.6 * gap)
+                hex(0x7a5232) * (0.8 + 0.07 * streak + 0.3 * noise.cell(vec2(at.x * 8.0, 0.0))) * (1.0 - 0.6 * gap)
             }
             Self::Runner => {
                 let fold = folded(at);
@@ -331,17 +312,16 @@ impl Pattern {
                     .max(band(fold.x, 0.36, 0.006))
                     .max(band(fold.x * 1.5 + fold.y, 0.46, 0.008))
                     .max(star(at - 0.5, 0.17));
-                Hex(0x74282c).get().lerp(Hex(0x1e2c52).get(), band(fold.x, 0.41, 0.05)).lerp(GOLD.get(), thread * 0.85)
-                    * worn
+                hex(0x74282c).lerp(hex(0x1e2c52), band(fold.x, 0.41, 0.05)).lerp(GOLD, thread * 0.85) * worn
             }
             Self::Stars => {
                 let place = vec2(at.x * 4.0 + (at.y * 4.0).floor() * 0.5, at.y * 4.0);
-                (Hex(0x2a4a8e).get() * worn).lerp(Hex(0xffdc88).get(), star(place.fract_gl() - 0.5, 0.2))
+                (hex(0x2a4a8e) * worn).lerp(hex(0xffdc88), star(place.fract_gl() - 0.5, 0.2))
             }
             Self::Meander => {
                 const KEY: [u16; 12] = [0, 0xfff, 0, 0x7fe, 0x402, 0x4f2, 0x492, 0x482, 0x4fe, 0xc00, 0, 0xfff];
                 let cell = (at * 12.0).as_uvec2();
-                (if KEY[cell.y as usize] >> cell.x & 1 != 0 { GOLD } else { Hex(0x23406e) }).get() * worn
+                (if KEY[cell.y as usize] >> cell.x & 1 != 0 { GOLD } else { hex(0x23406e) }) * worn
             }
             Self::Leaflets => {
                 let out = folded(at).x * 2.0;
@@ -349,16 +329,16 @@ impl Pattern {
                 let leaflet = folded(Vec2::splat((at.y - out * 0.14) * 22.0)).x;
                 texel.alpha = ramp(0.42 * (1.0 - (out / width).powi(3)), leaflet, 0.1)
                     .max(ramp(0.04, out, 0.01) * ramp(0.97, at.y, 0.01));
-                Hex(0x2f6a2c).get().lerp(Hex(0x86a844).get(), 0.5 * out + 0.5 * cloud - leaflet * 0.5)
+                hex(0x2f6a2c).lerp(hex(0x86a844), 0.5 * out + 0.5 * cloud - leaflet * 0.5)
             }
             Self::Fretwork => {
                 let fold = folded(at);
                 texel.alpha = band(fold.length(), 0.5, 0.04).max(band((0.5 - fold).length(), 0.5, 0.04));
-                Hex(0xa87c3c).get() * worn
+                hex(0xa87c3c) * worn
             }
             Self::Ripples => {
                 texel.height = 0.5 * noise.smooth(at, 8) + 0.5 * noise.smooth(at, 16);
-                Hex(0x1c6c84).get().lerp(Hex(0x6cc4cc).get(), (1.0 - (texel.height * 2.0 - 1.0).abs()).powi(12) * 0.6)
+                hex(0x1c6c84).lerp(hex(0x6cc4cc), (1.0 - (texel.height * 2.0 - 1.0).abs()).powi(12) * 0.6)
             }
             Self::Rose => {
                 let (offset, rings) = ((at - 0.5) * 2.0, 4.0);
@@ -373,9 +353,7 @@ impl Pattern {
                     0.03,
                 ));
                 texel.alpha = ramp(1.0, offset.length(), 0.01);
-                Hex(colors[(ring as usize).min(3)][usize::from(!is_heart)]).get()
-                    * (0.55 + 0.4 * cloud)
-                    * (1.0 - 0.9 * lead)
+                hex(colors[(ring as usize).min(3)][usize::from(!is_heart)]) * (0.55 + 0.4 * cloud) * (1.0 - 0.9 * lead)
             }
             Self::Tongues => {
                 let sway = (noise.smooth(at * vec2(1.0, 0.5), 8) - 0.5) * 0.5 * at.y;
@@ -384,7 +362,7 @@ impl Pattern {
                     * (1.0 - 0.5 * at.y)
                     * (0.5 + noise.smooth(at * vec2(1.0, 0.25), 16));
                 texel.alpha = ramp(heat, 0.22, 0.4);
-                Hex(0xd85a00).get().lerp(Hex(0xffd858).get(), (heat * 1.5).min(1.0))
+                hex(0xd85a00).lerp(hex(0xffd858), (heat * 1.5).min(1.0))
             }
         };
         texel

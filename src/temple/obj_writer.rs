@@ -13,6 +13,7 @@ struct TempleVertex {
     uv: Vec2,
 }
 
+#[derive(Default)]
 pub(super) struct ObjWriter {
     pub text: Vec<u8>,
     pub triangles: usize,
@@ -29,16 +30,7 @@ pub(super) struct ObjWriter {
 
 impl ObjWriter {
     pub fn new(place: Affine3A, detail: f32, seed: u64, writes: bool) -> Self {
-        Self {
-            text: Vec::new(),
-            triangles: 0,
-            lights: Vec::new(),
-            random: fastrand::Rng::with_seed(seed),
-            detail,
-            place,
-            material: None,
-            writes,
-        }
+        Self { random: fastrand::Rng::with_seed(seed), detail, place, writes, ..Self::default() }
     }
 
     /// Builds something at `offset`, turned about the vertical by `turns` whole turns.

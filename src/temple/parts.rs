@@ -5,11 +5,11 @@
 use super::materials::TempleMaterial::{self, *};
 use super::obj_writer::{ObjWriter, cylindrical};
 use crate::level::Light;
-use glam::{Affine3A, Quat, Vec2, Vec3};
+use glam::{Affine3A, Quat, Vec2, Vec3, vec2, vec3};
 use std::f32::consts::{PI, TAU};
 
-const FIRELIGHT: Vec3 = Vec3::new(1.0, 0.6, 0.3);
-const LANTERN_LIGHT: Vec3 = Vec3::new(1.0, 0.78, 0.54);
+const FIRELIGHT: Vec3 = vec3(1.0, 0.6, 0.3);
+const LANTERN_LIGHT: Vec3 = vec3(1.0, 0.78, 0.54);
 
 /// A round-headed opening in a wall.
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ impl ObjWriter {
 
         let per_flute = self.segments(4, 0);
         let (sides, depth) = if per_flute >= 2 { (FLUTES * per_flute, 0.045) } else { (self.segments(48, 7), 0.0) };
-        self.sheet(shaft, [sides, self.segments(11, 1)], Vec2::new(1.0, height / (TAU * r)), |at| {
+        self.sheet(shaft, [sides, self.segments(11, 1)], vec2(1.0, height / (TAU * r)), |at| {
             let groove = depth * (1.0 - (at.x * FLUTES as f32 * TAU).cos());
             cylindrical(at.x, r * (1.0 - 0.16 * at.y * at.y - groove), r + (top - r) * at.y)
         });
@@ -47,7 +47,7 @@ impl ObjWriter {
     fn arc(&self, arch: Arch, radius: f32) -> impl DoubleEndedIterator<Item = Vec2> + use<> {
         let steps = self.segments(16, 5);
         (0..=steps).map(move |step| {
-            Vec2::new(arch.middle, arch.spring) + Vec2::from_angle(PI * (1.0 - step as f32 / steps as f32)) * radius
+            vec2(arch.middle, arch.spring) + Vec2::from_angle(PI * (1.0 - step as f32 / steps as f32)) * radius
         })
     }
 
@@ -55,7 +55,7 @@ impl ObjWriter {
     pub fn wall(&mut self, material: TempleMaterial, min: Vec2, max: Vec2, thickness: f32, arches: &[Arch]) {
         let mut outline = vec![min];
         for &arch in arches {
-            let jamb = |side: f32| (arch.spring > min.y).then_some(Vec2::new(arch.middle + side * arch.radius, min.y));
+            let jamb = |side: f32| (arch.spring > min.y).then_some(vec2(arch.middle + side * arch.radius, min.y));
             outline.extend(jamb(-1.0).into_iter().chain(self.arc(arch, arch.radius)).chain(jamb(1.0)));
             if self.detail >= 0.2 {
                 self.rib(WhiteMarble, arch, 0.28, thickness + 0.16);
@@ -86,8 +86,8 @@ impl ObjWriter {
         let (start, end) = (-radius, bays as f32 * bay + radius);
         self.wall(
             Sandstone,
-            Vec2::new(start, height),
-            Vec2::new(end, top - 0.75),
+            vec2(start, height),
+            vec2(end, top - 0.75),
             radius * 2.0,
             &(0..bays).map(arch).collect::<Vec<_>>(),
         );
@@ -105,9 +105,9 @@ impl ObjWriter {
 
     /// The inside of a barrel vault along z.
     pub fn vault(&mut self, material: TempleMaterial, arch: Arch, back: f32, front: f32) {
-        let repeats = Vec2::new(PI * arch.radius, front - back) / material.tile_size();
+        let repeats = vec2(PI * arch.radius, front - back) / material.tile_size();
         self.sheet(material, [self.segments(32, 6), self.segments(8, 1)], repeats, |at| {
-            (Vec2::new(arch.middle, arch.spring) + Vec2::from_angle(PI * (1.0 - at.x)) * arch.radius)
+            (vec2(arch.middle, arch.spring) + Vec2::from_angle(PI * (1.0 - at.x)) * arch.radius)
                 .extend(back + (front - back) * at.y)
         });
     }
@@ -127,12 +127,12 @@ impl ObjWriter {
 
     /// A gabled roof along z, with a stone pediment at each end.
     pub fn gable(&mut self, half_width: f32, eaves: f32, ridge: f32, back: f32, front: f32) {
-        let pediment = [Vec2::new(-half_width, eaves), Vec2::new(half_width, eaves), Vec2::new(0.0, ridge)];
+        let pediment = [vec2(-half_width, eaves), vec2(half_width, eaves), vec2(0.0, ridge)];
         self.prism(Limestone, &pediment, back, front);
-        let edge = Vec2::new(half_width, eaves).lerp(Vec2::new(0.0, ridge), -0.07);
+        let edge = vec2(half_width, eaves).lerp(vec2(0.0, ridge), -0.07);
         self.mirrored(|obj| {
             let slope = |low: f32, high: f32| {
-                [edge + Vec2::Y * low, edge + Vec2::Y * high, Vec2::new(0.0, ridge + high), Vec2::new(0.0, ridge + low)]
+                [edge + Vec2::Y * low, edge + Vec2::Y * high, vec2(0.0, ridge + high), vec2(0.0, ridge + low)]
             };
             obj.prism(WhiteMarble, &slope(0.0, 0.3), back - 0.4, front + 0.4);
             obj.prism(RoofTiles, &slope(0.3, 0.45), back - 0.55, front + 0.55);
@@ -166,9 +166,7 @@ impl ObjWriter {
         let start = self.random.f32();
         for sheet in 0..3 {
             self.at(Vec3::ZERO, start + sheet as f32 / 3.0, |obj| {
-                obj.sheet(Flame, [2, 1], Vec2::ONE, |at| {
-                    Vec3::new((at.x * 2.0 - 1.0) * half_width, at.y * height, 0.0)
-                });
+                obj.sheet(Flame, [2, 1], Vec2::ONE, |at| vec3((at.x * 2.0 - 1.0) * half_width, at.y * height, 0.0));
             });
         }
     }
@@ -180,10 +178,7 @@ impl ObjWriter {
             obj.block(Bronze, [-0.015, 1.2, -0.015], [0.015, drop, 0.015]);
             for index in 0..obj.segments(8, 3) {
                 obj.at(Vec3::ZERO, index as f32 / obj.segments(8, 3) as f32, |obj| {
-                    obj.face(
-                        Bronze,
-                        &[Vec3::new(0.88, 0.0, 0.0), Vec3::new(0.92, 0.0, 0.0), Vec3::Y * 1.25, Vec3::Y * 1.2],
-                    );
+                    obj.face(Bronze, &[vec3(0.88, 0.0, 0.0), vec3(0.92, 0.0, 0.0), Vec3::Y * 1.25, Vec3::Y * 1.2]);
                     obj.at(Vec3::X * 0.9, 0.0, |obj| obj.flame(0.14, 0.42));
                 });
             }
@@ -214,7 +209,7 @@ impl ObjWriter {
             self.at(Vec3::Y * 0.6, turns, |obj| {
                 obj.sheet(Frond, [obj.segments(2, 1), obj.segments(8, 2)], Vec2::ONE, |at| {
                     let (side, droop) = (at.x - 0.5, lean * at.y * at.y * 0.62);
-                    Vec3::new(
+                    vec3(
                         side * 0.75,
                         (at.y - droop) * length + side.abs() * 0.2,
                         lean * at.y * length * (0.3 + 0.3 * at.y),
@@ -227,7 +222,7 @@ impl ObjWriter {
     pub fn cypress(&mut self) {
         let (height, phase) = (8.0 + 4.0 * self.random.f32(), self.random.f32() * TAU);
         self.block(Wood, [-0.15, 0.0, -0.15], [0.15, 1.2, 0.15]);
-        self.sheet(Cypress, [self.segments(20, 5), self.segments(28, 4)], Vec2::new(3.0, 5.0), |at| {
+        self.sheet(Cypress, [self.segments(20, 5), self.segments(28, 4)], vec2(3.0, 5.0), |at| {
             let tufts =
                 1.0 + 0.13 * (at.x * TAU * 3.0 + at.y * 31.0 + phase).sin() * (at.y * 47.0 - at.x * TAU * 2.0).sin();
             cylindrical(
@@ -244,7 +239,7 @@ impl ObjWriter {
         self.block(Bronze, [-width * 0.58, -0.03, -0.03], [width * 0.58, 0.03, 0.03]);
         self.sheet(material, [self.segments(20, 2), self.segments(16, 1)], Vec2::ONE, |at| {
             let fold = (at.x * 15.0 + phase + at.y * 1.5).sin() * 0.07 * (1.0 - at.y * 0.8);
-            Vec3::new((at.x - 0.5) * width, (at.y - 1.0) * (length - 0.5 * (at.x - 0.5).abs() * width), fold)
+            vec3((at.x - 0.5) * width, (at.y - 1.0) * (length - 0.5 * (at.x - 0.5).abs() * width), fold)
         });
     }
 
@@ -283,10 +278,10 @@ impl ObjWriter {
             });
         }
         self.at(middle, 0.0, |obj| {
-            obj.sheet(Alabaster, [obj.segments(32, 6), obj.segments(16, 4)], Vec2::new(2.0, 1.0), |at| {
+            obj.sheet(Alabaster, [obj.segments(32, 6), obj.segments(16, 4)], vec2(2.0, 1.0), |at| {
                 cylindrical(at.x, 0.7 * (at.y * PI).sin(), -0.7 * (at.y * PI).cos())
             });
         });
-        self.light(Light::new(middle, 14.0), Vec3::new(0.45, 0.7, 1.0), 1.7);
+        self.light(Light::new(middle, 14.0), vec3(0.45, 0.7, 1.0), 1.7);
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 pub(crate) const MAX_DEPTH: usize = 64;
 
 /// Which builder makes a [`Forest`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "viewer", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum TreeKind {
@@ -202,6 +202,11 @@ impl Forest {
     /// The batches of a leaf: one in an ABT, and one for each of its materials in an octree.
     pub fn leaf_batches(&self, leaf: u32) -> impl Iterator<Item = &Batch> {
         self.leaf_batch_indices(leaf).iter().map(|&batch| &self.layout.batches[batch as usize])
+    }
+
+    /// The triangles of a leaf, in all its batches.
+    pub fn leaf_triangles(&self, leaf: u32) -> impl Iterator<Item = [u32; 3]> {
+        self.leaf_batches(leaf).flat_map(|batch| self.triangles_in(&batch.triangles)).copied()
     }
 
     pub(crate) fn leaf_batch_indices(&self, leaf: u32) -> &[u32] {

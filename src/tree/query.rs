@@ -19,9 +19,9 @@ pub struct Hit {
 }
 
 impl Forest {
-    /// The nearest triangle that the ray meets, from either side, within `reach`.
-    pub fn cast_ray(&self, positions: &[Vec3], ray: &Ray, reach: f32) -> Option<Hit> {
-        self.cast_ray_where(positions, ray, reach, |_| true)
+    /// The nearest triangle that the ray meets, from either side, within `max_distance`.
+    pub fn cast_ray(&self, positions: &[Vec3], ray: &Ray, max_distance: f32) -> Option<Hit> {
+        self.cast_ray_where(positions, ray, max_distance, |_| true)
     }
 
     /// Like [`cast_ray`](Self::cast_ray), but passes through the hits that `accept` refuses.
@@ -29,10 +29,10 @@ impl Forest {
         &self,
         positions: &[Vec3],
         ray: &Ray,
-        reach: f32,
+        max_distance: f32,
         accept: impl Fn(&Hit) -> bool,
     ) -> Option<Hit> {
-        self.cast_ray_limited(positions, ray, reach, usize::MAX, accept)
+        self.cast_ray_limited(positions, ray, max_distance, usize::MAX, accept)
     }
 
     /// Settles for the nearest hit so far once about `most_tests` triangles have been tried.
@@ -40,23 +40,23 @@ impl Forest {
         &self,
         positions: &[Vec3],
         ray: &Ray,
-        mut reach: f32,
+        mut max_distance: f32,
         most_tests: usize,
         accept: impl Fn(&Hit) -> bool,
     ) -> Option<Hit> {
         let (mut nearest, mut from, mut tests) = (None, 0, 0);
         while tests < most_tests
             && let Some(leaf) =
-                self.next_leaf(&mut from, |bounds| ray.enters(bounds).is_some_and(|entry| entry <= reach))
+                self.next_leaf(&mut from, |bounds| ray.enters(bounds).is_some_and(|entry| entry <= max_distance))
         {
             for batch in self.leaf_batches(leaf) {
                 tests += batch.triangles.len();
                 for (triangle, &indices) in batch.triangles.clone().zip(self.triangles_in(&batch.triangles)) {
                     let distance =
-                        ray.hits(&Triangle::indexed(positions, indices)).filter(|&distance| distance <= reach);
+                        ray.hits(&Triangle::indexed(positions, indices)).filter(|&distance| distance <= max_distance);
                     let hit = distance.map(|distance| Hit { distance, triangle, material: batch.material, leaf });
                     if let Some(hit) = hit.filter(&accept) {
-                        reach = hit.distance;
+                        max_distance = hit.distance;
                         nearest = Some(hit);
                     }
                 }

@@ -110,13 +110,13 @@ fn find_doubled(indices: impl Iterator<Item = u32> + Clone, triangle: impl Fn(u3
     #[derive(PartialEq, Eq, Hash)]
     struct FacingCorner {
         position: [u32; 3],
-        facing: IVec3,
+        normal: IVec3,
     }
     let corners = |index: u32, side: f32| {
         let triangle = triangle(index);
-        let facing = (triangle.scaled_normal().normalize_or_zero() * side * 64.0).round().as_ivec3();
+        let normal = (triangle.scaled_normal().normalize_or_zero() * side * 64.0).round().as_ivec3();
         // Adding zero turns −0 into 0.
-        triangle.0.map(|position| FacingCorner { position: (position + 0.0).to_array().map(f32::to_bits), facing })
+        triangle.0.map(|position| FacingCorner { position: (position + 0.0).to_array().map(f32::to_bits), normal })
     };
     let fronts: HashSet<FacingCorner> = indices.clone().flat_map(|index| corners(index, 1.0)).collect();
     let doubled = indices.filter(|&index| corners(index, -1.0).iter().all(|corner| fronts.contains(corner)));

@@ -209,12 +209,9 @@ impl LodJob {
             let LodSource { mesh, attributes, groups } = &source;
             Digester::default().array(&mesh.positions).forest(&mesh.forest).array(attributes).value(groups).digest()
         };
-        let name = cache.name("hierarchy");
-        let copies = cache.recall::<Copies>(name, || Some(inputs())).unwrap_or_else(|| {
-            let copies = source.simplify(is_cancelled);
-            cache.keep(name, || (!is_cancelled.load(Ordering::Relaxed)).then(inputs), &copies);
-            copies
-        });
+        // What a cancelled build leaves must not be kept.
+        let inputs = || (!is_cancelled.load(Ordering::Relaxed)).then(inputs);
+        let copies: Copies = cache.remember("hierarchy", inputs, || source.simplify(is_cancelled));
         copies.into_hierarchy(started)
     }
 }

@@ -61,13 +61,11 @@ impl World {
                 stay_within(to_box);
                 return false;
             }
-            for batch in forest.leaf_batches(forest.leaves_below(node).start) {
-                tests += batch.triangles.len();
-                let triangles = forest.triangles_in(&batch.triangles).iter();
-                let distances = triangles
-                    .map(|&indices| Triangle::indexed(&self.positions, indices).closest_point(eye).distance(eye));
+            for indices in forest.leaf_triangles(forest.leaves_below(node).start) {
+                let distance = Triangle::indexed(&self.positions, indices).closest_point(eye).distance(eye);
                 // A face that the eye lies in is cut by any near plane, so no depth precision is given up for it.
-                distances.filter(|&distance| distance > least).for_each(&mut stay_within);
+                stay_within(if distance > least { distance } else { f32::INFINITY });
+                tests += 1;
             }
             false
         });

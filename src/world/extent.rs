@@ -14,7 +14,7 @@ const SKY_GAP: f32 = 4.0;
 /// How many times the densest part may turn out to stand in a larger room, which then joins the core.
 const MOST_NESTED_ROOMS: usize = 3;
 /// The share of triangles, the largest, that are no detail: ground, water and plain walls.
-const COARSE: f32 = 0.1;
+const COARSE: f32 = 0.25;
 /// A part is mostly empty if its area is less than this share of its diagonal squared. A square has 0.5.
 const SPARSE: f64 = 0.04;
 /// A cluster stands for a sparse level if it has this share of the triangles, and is this many times as dense.

@@ -208,9 +208,15 @@ fn views_lights_and_exposure_are_edited_and_saved_in_either_style_of_list() {
         let mut session = open();
         session.add_view();
         let document = &mut session.document;
-        assert!(document.edit_view(2, ViewChange::Rename("door".into())) && document.edit_view(2, ViewChange::Raise));
-        assert!(document.edit_view(3, ViewChange::Raise) && document.edit_view(0, ViewChange::Delete));
-        assert!(!document.edit_view(1, ViewChange::Rename("door".into())) && !document.edit_view(0, ViewChange::Raise));
+        assert!(
+            document.view_list.edit(2, ViewChange::Rename("door".into()))
+                && document.view_list.edit(2, ViewChange::Raise)
+        );
+        assert!(document.view_list.edit(3, ViewChange::Raise) && document.view_list.edit(0, ViewChange::Delete));
+        assert!(
+            !document.view_list.edit(1, ViewChange::Rename("door".into()))
+                && !document.view_list.edit(0, ViewChange::Raise)
+        );
         document.delete_all_lights();
         document.set_exposure(1.5);
         session.adopt(open());

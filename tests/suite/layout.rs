@@ -1,6 +1,7 @@
 //! The rules of docs/architecture.md on who may import whom.
 
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 const MODULES: [&str; 17] = [
     "geometry",
@@ -22,13 +23,29 @@ const MODULES: [&str; 17] = [
     "commands",
 ];
 
-fn source_of(folder: &Path) -> String {
-    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    entries.map(|path| if path.is_dir() { source_of(&path) } else { std::fs::read_to_string(path).unwrap() }).collect()
+/// The text of each file below a folder of the source.
+fn sources(folder: impl AsRef<Path>) -> BTreeMap<PathBuf, String> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(folder);
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let read = |path: PathBuf| [(path.clone(), std::fs::read_to_string(path).unwrap())].into();
+    paths.flat_map(|path| if path.is_dir() { sources(path) } else { read(path) }).collect()
 }
 
 fn module(name: &str) -> String {
-    source_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(name))
+    sources(name).into_values().collect()
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
+}
+
+/// The names that a file declares with one of these keywords, outside any block.
+fn declared<'a>(source: &'a str, keywords: &'a [&str]) -> impl Iterator<Item = &'a str> {
+    source.lines().filter(|line| line.starts_with(char::is_alphabetic)).filter_map(|line| {
+        let mut words =
+            words(line.split_once(") ").filter(|_| line.starts_with("pub(")).map_or(line, |(_, rest)| rest));
+        words.find(|word| *word != "pub").filter(|keyword| keywords.contains(keyword)).and(words.next())
+    })
 }
 
 #[test]
@@ -49,4 +66,47 @@ fn the_renderer_knows_only_the_plan_and_the_session_knows_no_window() {
     for word in ["wgpu::", "winit::", "egui::"] {
         assert!(["frame", "audit", "session"].iter().all(|name| !module(name).contains(word)), "{word}");
     }
+}
+
+#[test]
+fn a_types_name_is_declared_once() {
+    let (files, mut seen) = (sources(""), BTreeSet::new());
+    let names = files.values().flat_map(|source| declared(source, &["struct", "enum", "trait", "type"]));
+    assert_eq!(names.filter(|name| !seen.insert(*name)).collect::<Vec<_>>(), [""; 0]);
+    assert!(seen.len() > 300);
+}
+
+/// A name is followed to the file that declares it, so a re-export hides no cycle.
+#[test]
+fn no_files_import_each_other() {
+    let files = sources("");
+    let mut homes = BTreeMap::<&str, Vec<&Path>>::new();
+    for (path, source) in &files {
+        declared(source, &["struct", "enum", "trait", "type", "fn", "const"])
+            .for_each(|name| homes.entry(name).or_default().push(path));
+    }
+    let imports_of = |path: &Path, source: &str| -> BTreeSet<PathBuf> {
+        let statements = source.split("\nuse ").skip(1).filter_map(|rest| Some(rest.split_once(';')?.0));
+        let own = statements.filter(|statement| statement.starts_with("crate::") || statement.starts_with("super::"));
+        let last_words = own.flat_map(|statement| {
+            statement
+                .split([',', '{'])
+                .filter_map(move |item| Some((statement, words(item).last().filter(|_| !item.ends_with(':'))?)))
+        });
+        let home = |(statement, name): (&str, &str)| {
+            let sibling = path.with_file_name(format!("{name}.rs"));
+            let only_home = homes.get(name).filter(|homes| homes.len() == 1).map(|homes| homes[0].into());
+            (statement.starts_with("super::") && files.contains_key(&sibling)).then_some(sibling).or(only_home)
+        };
+        last_words.filter_map(home).collect()
+    };
+    let mut imports: BTreeMap<_, _> = files.iter().map(|(path, source)| (path, imports_of(path, source))).collect();
+    assert!(imports.values().map(BTreeSet::len).sum::<usize>() > 500);
+    // Files that import nothing more, or that nothing imports, are taken away. What is left is on a cycle.
+    while let Some(done) = imports.keys().copied().find(|path| {
+        imports[path].iter().all(|other| !imports.contains_key(other)) || imports.values().all(|of| !of.contains(*path))
+    }) {
+        imports.remove(done);
+    }
+    assert_eq!(imports.keys().collect::<Vec<_>>(), [&Path::new(""); 0]);
 }

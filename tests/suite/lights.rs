@@ -6,6 +6,8 @@ use abtview::internals::{Clusters, Falloff, FrameLight, SHADOW_BUDGET, ShadowCac
 use abtview::level::{Light, Orbit};
 use fastrand::Rng;
 
+const EXACT: ShadowOptions = ShadowOptions { is_draft: false, most_new_cubes: usize::MAX };
+
 fn light(position: Vec3, range: f32) -> FrameLight {
     FrameLight::new(&Light::new(position, range), 0.0, Falloff::Range)
 }
@@ -61,7 +63,7 @@ fn only_a_light_that_moved_has_its_shadow_redrawn() {
     let mut plan = ShadowCache::default();
     let view = View::new(&Pose::default(), &Lens { fov: 1.0, near: 0.1, size: UVec2::splat(100) });
     let mut faces_for = |heights: [f32; 3]| {
-        plan.update(&mut heights.map(|height| light(Vec3::new(0.0, height, -4.0), 9.0)), &view, ShadowOptions::EXACT);
+        plan.update(&mut heights.map(|height| light(Vec3::new(0.0, height, -4.0), 9.0)), &view, EXACT);
         plan.cubes.len() * 6
     };
     assert_eq!([faces_for([1.0, 2.0, 3.0]), faces_for([1.0, 2.0, 3.0]), faces_for([3.0, 2.5, 1.0])], [18, 0, 6]);
@@ -74,11 +76,7 @@ fn shadows_fade_at_the_cut_off_and_never_pop() {
     let strengths = (0..4000).map(|step| {
         let pose = Pose { eye: Vec3::X * step as f32 * 0.002, yaw: step as f32 * 0.0004, pitch: 0.0 };
         let mut lights = lights.clone();
-        plan.update(
-            &mut lights,
-            &View::new(&pose, &Lens { fov: 1.5, near: 0.1, size: UVec2::splat(100) }),
-            ShadowOptions::EXACT,
-        );
+        plan.update(&mut lights, &View::new(&pose, &Lens { fov: 1.5, near: 0.1, size: UVec2::splat(100) }), EXACT);
         assert_eq!(lights.iter().filter(|light| light.shadow.is_some()).count(), SHADOW_BUDGET);
         lights.iter().map(|light| light.shadow.map_or(0.0, |shadow| shadow.strength)).collect::<Vec<_>>()
     });
@@ -95,7 +93,7 @@ fn lights_of_like_score_keep_sixteen_shadows_at_full_strength() {
     for step in [0.0, 0.001] {
         let mut lights: Vec<FrameLight> =
             (0..40).map(|index| light(Vec3::NEG_Z * (9.0 + step * index as f32), 5.0)).collect();
-        ShadowCache::default().update(&mut lights, &view, ShadowOptions::EXACT);
+        ShadowCache::default().update(&mut lights, &view, EXACT);
         assert!(lights.iter().filter(|light| light.shadow.is_some_and(|shadow| shadow.strength == 1.0)).count() >= 16);
     }
 }

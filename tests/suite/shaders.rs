@@ -7,7 +7,7 @@ use naga::{EntryPoint, Module};
 /// Every entry point with all switches off and with all on, in every shading, and with each switch on alone.
 fn each_variant(mut check: impl FnMut(&Module, &ModuleInfo, &EntryPoint)) {
     for program in Program::ALL {
-        let (module, info) = Shaders::embedded().validate(program).unwrap();
+        let (module, info) = Shaders::default().validate(program).unwrap();
         let named = || module.overrides.iter().filter_map(|(_, constant)| Some((constant.name.clone()?, constant.ty)));
         let is_switch = |ty: &naga::Handle<naga::Type>| module.types[*ty].inner.scalar() == Some(naga::Scalar::BOOL);
         let switches: Vec<String> = named().filter(|(_, ty)| is_switch(ty)).map(|(name, _)| name).collect();
@@ -61,7 +61,7 @@ fn every_shader_variant_translates_to_glsl_hlsl_and_msl() {
 fn only_the_per_sample_program_needs_a_device_that_shades_single_samples() {
     use naga::valid::{Capabilities, ValidationFlags, Validator};
     for program in Program::ALL {
-        let (module, _) = Shaders::embedded().validate(program).unwrap();
+        let (module, _) = Shaders::default().validate(program).unwrap();
         let is_plain = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).is_ok();
         assert_eq!(is_plain, program != Program::SurfacePerSample, "{program:?}");
     }
@@ -69,7 +69,7 @@ fn only_the_per_sample_program_needs_a_device_that_shades_single_samples() {
 
 #[test]
 fn rust_and_wgsl_lay_every_uniform_out_alike() {
-    let (module, _) = Shaders::embedded().validate(Program::Surface).unwrap();
+    let (module, _) = Shaders::default().validate(Program::Surface).unwrap();
     let uniforms = module.global_variables.iter().filter(|(_, global)| global.space == naga::AddressSpace::Uniform);
     let (layouts, mut compared) = (uniform_layouts(), 0);
     for ty in uniforms.map(|(_, global)| &module.types[global.ty]) {
@@ -85,7 +85,7 @@ fn rust_and_wgsl_lay_every_uniform_out_alike() {
 #[test]
 fn every_file_in_the_folder_is_embedded() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
-    assert_eq!(std::fs::read_dir(folder).unwrap().count(), Shaders::embedded().file_names().count());
+    assert_eq!(std::fs::read_dir(folder).unwrap().count(), Shaders::file_names().count());
 }
 
 #[test]

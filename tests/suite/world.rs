@@ -253,10 +253,10 @@ fn a_hall_in_a_lake_is_framed_and_not_the_lake() {
         block([x, 0.0, z], [x + 0.6, 6.0, z + 0.6])
     };
     let water = |at: u8| {
-        let corner = [f32::from(at % 6) * 50.0 - 150.0, 0.0, f32::from(at / 6) * 50.0 - 100.0];
+        let corner = [f32::from(at % 10) * 50.0 - 250.0, 0.0, f32::from(at / 10) * 50.0 - 200.0];
         quad(corner, [50.0, 0.0, 0.0], [0.0, 0.0, -50.0])
     };
-    let session = Files::obj((0..64).map(column).chain((0..36).map(water)).collect::<String>()).session();
+    let session = Files::obj((0..64).map(column).chain((0..100).map(water)).collect::<String>()).session();
     assert!(session.world.extent.size > 300.0);
     assert!(session.home.eye.distance(Vec3::new(7.0, 3.0, 7.0)) < 40.0, "{:?}", session.home);
 }

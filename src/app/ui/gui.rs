@@ -2,7 +2,7 @@
 
 use super::widgets::apply_theme;
 use crate::app::screen::{Screen, SurfaceFrame};
-use crate::render::Gpu;
+use crate::render::{Gpu, begin_pass, color_target};
 use arboard::Clipboard;
 use std::time::Instant;
 use winit::event::WindowEvent;
@@ -30,23 +30,10 @@ impl Gui {
         context.set_theme(egui::Theme::Dark);
         context.all_styles_mut(apply_theme);
         let (window, largest) = (&*screen.window, screen.gpu.limits.max_texture_dimension_2d as usize);
-        Self {
-            input: egui_winit::State::new(
-                context,
-                egui::ViewportId::ROOT,
-                window,
-                Some(window.scale_factor() as f32),
-                None,
-                Some(largest),
-            ),
-            painter: egui_wgpu::Renderer::new(
-                &screen.gpu.device,
-                screen.format(),
-                egui_wgpu::RendererOptions::default(),
-            ),
-            spent: Vec::new(),
-            clipboard: None,
-        }
+        let scale = Some(window.scale_factor() as f32);
+        let input = egui_winit::State::new(context, egui::ViewportId::ROOT, window, scale, None, Some(largest));
+        let painter = egui_wgpu::Renderer::new(&screen.gpu.device, screen.format(), Default::default());
+        Self { input, painter, spent: Vec::new(), clipboard: None }
     }
 
     pub fn offer(&mut self, window: &Window, event: &WindowEvent, may_repaint: bool) {
@@ -113,13 +100,7 @@ impl Gui {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let uploads = self.painter.update_buffers(&gpu.device, &gpu.queue, &mut encoder, &tessellated.shapes, &screen);
         let load = if clears { wgpu::LoadOp::Clear(wgpu::Color::BLACK) } else { wgpu::LoadOp::Load };
-        let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-        let target =
-            wgpu::RenderPassColorAttachment { view: &frame.output.view, depth_slice: None, resolve_target: None, ops };
-        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(target)],
-            ..Default::default()
-        });
+        let pass = begin_pass(&mut encoder, Some(color_target(&frame.output.view, load)), None, None);
         self.painter.render(&mut pass.forget_lifetime(), &tessellated.shapes, &screen);
         gpu.queue.submit(uploads.into_iter().chain([encoder.finish()]));
     }

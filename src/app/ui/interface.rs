@@ -4,6 +4,7 @@ use super::gui::{Gui, Tessellated};
 use super::hud::Hud;
 use super::panel::Panel;
 use super::popups::{self, Answer, Help, Notices};
+use super::widgets;
 use crate::app::keys::{Action, Exit};
 use crate::app::loader::LoadProgress;
 use crate::app::pointer::Pointer;
@@ -83,7 +84,13 @@ impl Interface {
             self.help.show(ui);
             (input.show_audit)(ui);
             if let Some((name, progress)) = &input.loading {
-                popups::progress(ui, name, *progress);
+                widgets::progress(
+                    ui,
+                    egui::Align2::CENTER_CENTER,
+                    format!("{name}: {}", progress.stage),
+                    progress.share,
+                    320.0,
+                );
             }
             if self.has_hud {
                 self.notices.show(ui);

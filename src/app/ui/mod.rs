@@ -13,4 +13,4 @@ mod widgets;
 pub(super) use gui::Tessellated;
 pub(super) use interface::{Interface, InterfaceInput, InterfaceOutput};
 pub(super) use popups::{Answer, Notices};
-pub(super) use widgets::backdrop;
+pub(super) use widgets::progress;

@@ -2,7 +2,6 @@
 
 use super::widgets::{CAUTION, FAINT, TEXT, backdrop};
 use crate::app::keys::GROUPS;
-use crate::app::loader::LoadProgress;
 use crate::level::printable;
 use crate::session::FileRole;
 use egui::{Align2, Color32, Rect, RichText, Ui};
@@ -76,13 +75,6 @@ impl Notices {
             self.0.iter().for_each(|notice| drop(ui.colored_label(notice.color, &notice.text)));
         });
     }
-}
-
-pub(super) fn progress(ui: &Ui, name: &str, status: LoadProgress) {
-    backdrop(ui, "progress", Align2::CENTER_CENTER, true, |ui| {
-        ui.label(RichText::new(format!("{name}: {}", status.stage)).color(Color32::WHITE));
-        ui.add(egui::ProgressBar::new(status.share).desired_width(320.0).show_percentage());
-    });
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -68,7 +68,7 @@ pub(super) fn views(ui: &mut Ui, session: &mut Session, renaming: &mut Option<Re
         ui.colored_label(CAUTION, refusal);
     }
     for (index, change) in edits {
-        session.document.edit_view(index, change);
+        session.document.view_list.edit(index, change);
     }
 }
 

@@ -8,7 +8,6 @@ use crate::session::{Session, SessionAction};
 use crate::world::OpenRequest;
 use clap::ValueEnum;
 use egui::{DragValue, Slider, Ui};
-use glam::Vec3;
 use std::path::PathBuf;
 use winit::window::Window;
 
@@ -40,8 +39,7 @@ pub(super) fn everyday(
 }
 
 fn section(ui: &mut Ui, session: &Session, settings: &mut Settings, last_height: &mut Option<f64>) {
-    let (coordinates, core) = (session.world.coordinates, session.world.extent.core);
-    let height_of = |point: Vec3| coordinates.to_file(point).dot(coordinates.up.to_file(Vec3::Y).as_dvec3());
+    let (core, height_of) = (session.world.extent.core, |point| session.world.coordinates.file_height(point));
     *last_height = settings.section.or(*last_height);
     let (mut height, mut is_on) = (last_height.unwrap_or(height_of(core.center())), settings.section.is_some());
     ui.checkbox(&mut is_on, "");

@@ -117,7 +117,7 @@ pub(super) fn point(ui: &mut Ui, label: &str, point: &mut DVec3, speed: f32) -> 
 }
 
 /// A dark backdrop at the window's edge, which clicks pass through.
-pub fn backdrop(ui: &Ui, id: &str, corner: Align2, is_shown: bool, contents: impl FnOnce(&mut Ui)) {
+pub(super) fn backdrop(ui: &Ui, id: &str, corner: Align2, is_shown: bool, contents: impl FnOnce(&mut Ui)) {
     if is_shown {
         let frame = egui::Frame::new().fill(Color32::from_black_alpha(242)).corner_radius(6).inner_margin(10);
         let id = egui::Id::unique(id);
@@ -133,4 +133,11 @@ pub fn backdrop(ui: &Ui, id: &str, corner: Align2, is_shown: bool, contents: imp
             ui.ctx().request_repaint();
         }
     }
+}
+
+pub fn progress(ui: &Ui, place: Align2, text: String, share: f32, width: f32) {
+    backdrop(ui, &format!("progress {place:?}"), place, true, |ui| {
+        ui.colored_label(Color32::WHITE, text);
+        ui.add(egui::ProgressBar::new(share).desired_width(width).show_percentage());
+    });
 }

@@ -7,7 +7,8 @@ use crate::camera::{Pose, View};
 use crate::frame::culling::Culled;
 use crate::frame::input::{FrameInput, HeatCell, HeatMap};
 use crate::frame::settings::Overlay;
-use crate::geometry::Triangle;
+use crate::geometry::{Aabb, Triangle};
+use crate::survey::triangles_near;
 use crate::tree::TreeKind;
 use crate::visibility::Fate;
 use crate::world::World;
@@ -26,30 +27,18 @@ impl FloorPlan {
         let core = world.extent.core;
         // Odd fractions keep the cut off floors, which lie at round heights.
         let storey = (core.size().y / 23.3).max(world.extent.near());
-        let height = core.min.y
-            + (((eye_height - core.min.y) / storey)
-                .floor()
-                .clamp(0.0, 11.0 + 11.0 * f32::from(eye_height < core.max.y))
-                + 0.61)
-                * storey;
+        // From above the level, the cut goes through its middle.
+        let highest = if eye_height < core.max.y { 22.0 } else { 11.0 };
+        let height = core.min.y + (((eye_height - core.min.y) / storey).floor().clamp(0.0, highest) + 0.61) * storey;
         if (self.height, self.grid) == (Some(height), grid) {
             return;
         }
         (self.height, self.grid) = (Some(height), grid);
         self.walls = vec![false; self.grid.counts.element_product() as usize];
 
-        let forest = world.forest(TreeKind::Abt);
-        forest.visit(|node, _| {
-            let bounds = &forest.nodes()[node as usize].bounds;
-            let is_cut = (bounds.min.y..bounds.max.y).contains(&height);
-            if is_cut && forest.is_leaf(node) {
-                let triangles = forest
-                    .leaf_batches(forest.leaves_below(node).start)
-                    .flat_map(|batch| forest.triangles_in(&batch.triangles));
-                triangles.for_each(|&indices| self.cut(Triangle::indexed(&world.positions, indices), height));
-            }
-            is_cut
-        });
+        let Aabb { min, max } = world.extent.bounds;
+        let plane = Aabb { min: min.with_y(height), max: max.with_y(height) };
+        triangles_near(&world.scene(TreeKind::Abt), &plane, |triangle| self.cut(triangle, height));
     }
 
     fn cut(&mut self, triangle: Triangle, height: f32) {

@@ -67,8 +67,8 @@ impl FrameInput<'_> {
     }
 
     fn lights(&self) -> impl Iterator<Item = FrameLight> {
-        let lights =
-            self.lighting.lights.iter().map(|light| light.moved_to(self.world.coordinates.to_level(light.position)));
-        lights.map(|light| FrameLight::new(&light, self.viewpoint.time, self.settings.falloff))
+        self.lighting
+            .in_level(self.world)
+            .map(|light| FrameLight::new(&light, self.viewpoint.time, self.settings.falloff))
     }
 }

@@ -97,9 +97,9 @@ pub(super) fn corners(canvas: &mut Canvas, input: &FrameInput, culled: &Culled, 
     let (frustum, length) = (cull_view.frustum(), input.world.extent.size / 2.0);
     for PlaneLook { color, edge, .. } in &PLANES {
         let [from, to] = edge.map(|end| cull_view.ray_through(end * cull_view.size().as_vec2()));
-        (1..=8)
-            .map(|rung| length * rung as f32 / 8.0)
-            .for_each(|along| canvas.line(from.at(along), to.at(along), *color));
+        for along in (1..=8).map(|rung| length * rung as f32 / 8.0) {
+            canvas.line(from.at(along), to.at(along), *color);
+        }
     }
     let pick = input.marks.selection.as_ref().map(|selection| &selection.pick);
     if let Some(&leaf) = pick.filter(|pick| pick.tree == input.settings.tree).and_then(|pick| pick.path.last()) {
@@ -195,9 +195,8 @@ fn middles(forest: &Forest, positions: &[Vec3]) -> Vec<Aabb> {
     let mut middles = vec![Aabb::EMPTY; forest.nodes().len()];
     for node in (0..middles.len() as u32).rev() {
         middles[node as usize] = if forest.is_leaf(node) {
-            let batches = forest.leaf_batches(forest.leaves_below(node).start);
-            let triangles = batches.flat_map(|batch| forest.triangles_in(&batch.triangles));
-            Aabb::around(triangles.map(|&indices| Triangle::indexed(positions, indices).bounds().center()))
+            let triangles = forest.leaf_triangles(forest.leaves_below(node).start);
+            Aabb::around(triangles.map(|indices| Triangle::indexed(positions, indices).bounds().center()))
         } else {
             forest.children(node).fold(Aabb::EMPTY, |all, child| all.union(&middles[child as usize]))
         };

@@ -1,12 +1,10 @@
 //! Descriptions and textures become the level's materials, each solid, cut out or blended: as the scene file says,
 //! or the level's file, or else by a guess.
 
-use super::coverage::MaterialFaces;
-use super::textures::{TexturePlan, TextureRequest};
+use super::convert::{Cutoff, TextureRole};
+use super::coverage::{Coverage, MaterialFaces};
+use super::textures::{TexturePlan, TextureRequest, TextureTable};
 use crate::level::error::{Fault, Warnings};
-use crate::level::finish::convert::{Cutoff, TextureRole};
-use crate::level::finish::coverage::Coverage;
-use crate::level::finish::textures::TextureTable;
 use crate::level::import::{AlphaMode, MapDescription, MaterialDescription, Relief, Shine};
 use crate::level::text::excerpt;
 use crate::level::{Look, Map, Material, SceneFile, Transparency};

@@ -1,8 +1,8 @@
 //! Making the textures that materials want from each image, within the texture memory, and numbering them in the order
 //! in which materials first use them.
 
+use super::convert::{TextureRole, convert};
 use crate::level::error::{Fault, Warnings};
-use crate::level::finish::convert::{TextureRole, convert};
 use crate::level::import::{Header, ImageId, Images, MagFilter, MapDescription, NamedImage, TextureRecipe};
 use crate::level::limits::has_room;
 use crate::level::texture::{ColorSpace, into_rgba8, quantize, shrink};

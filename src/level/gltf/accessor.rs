@@ -134,15 +134,8 @@ impl<'a> Accessor<'a> {
         let (width, unit) = (width(json, widths)?, unit(json)?.filter(|_| are_integers));
         let bytes = decode(width).into_iter().map(f32::to_le_bytes).collect::<Vec<_>>().into_flattened();
         let (component, stride) = (ComponentType::F32, width * size_of::<f32>());
-        Ok(Self {
-            count: bytes.len() / stride,
-            component,
-            width,
-            unit,
-            bytes: bytes.into(),
-            stride,
-            sparse: Vec::new(),
-        })
+        let (count, bytes) = (bytes.len() / stride, bytes.into());
+        Ok(Self { count, component, width, unit, bytes, stride, sparse: Vec::new() })
     }
 
     /// Whether the file has bytes for it, and not only a count of zeros.

@@ -8,8 +8,7 @@ use super::primitive::Primitive;
 use super::shape::Shape;
 use crate::geometry::Aabb;
 use crate::level::error::Fault;
-use crate::level::import::{FaceRange, ImportedMesh, Smoothing, pack_normal};
-use crate::level::import::{OriginSamples, origin_near};
+use crate::level::import::{FaceRange, ImportedMesh, OriginSamples, Smoothing, origin_near, pack_normal};
 use crate::level::{Attributes, Progress, Stage};
 use glam::{DAffine3, DMat3, DVec3, Mat3};
 use rayon::prelude::*;
@@ -45,7 +44,7 @@ pub(super) fn list_jobs<'a, 'b>(
     jobs
 }
 
-/// The read_primitives of each model.
+/// The primitives of each model.
 pub(super) fn read_models<'a>(
     models: &[Model<'a>],
     jobs: Vec<PrimitiveJob<'a, '_>>,

@@ -1,9 +1,9 @@
 //! Buffers and their views, and what a URI stands for. Each is read or decompressed when it is first used, and only
 //! once. Nothing is ever fetched.
 
+use super::container::Binary;
+use super::json::{Flaw, Json};
 use crate::level::FileSource;
-use crate::level::gltf::container::Binary;
-use crate::level::gltf::json::{Flaw, Json};
 use crate::level::limits::has_room;
 use crate::level::paths::{Extension, Finder, folder_of};
 use crate::level::text::{LFS_POINTER, excerpt, is_lfs_pointer};

@@ -1,9 +1,8 @@
 //! A `.gltf` or `.glb` file's bytes to its JSON and its binary chunk, and whether this reader can take it.
 
-use super::json::GltfWarnings;
+use super::json::{Flaw, GltfWarnings, Json};
 use crate::level::error::Fault;
 use crate::level::format::GLB_MAGIC;
-use crate::level::gltf::json::{Flaw, Json};
 use crate::level::limits::has_room;
 use crate::level::text::excerpt;
 use serde_json::Value;

@@ -5,19 +5,14 @@ use crate::level::error::{Fault, Warnings};
 use crate::level::import::Place;
 use serde_json::Value;
 use std::collections::BTreeMap;
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// Why a part of the file cannot be used.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
 pub(super) struct Flaw(pub String);
-
-impl fmt::Display for Flaw {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
 
 /// The parsed JSON, and the slips that have been met in it: optional values that could not be used, and were passed over.
 pub(super) struct Document {
@@ -70,7 +65,7 @@ impl<'a> Json<'a> {
         format!("{}[{}]", self.list, self.index)
     }
 
-    pub fn flaw(self, cause: impl fmt::Display) -> Flaw {
+    pub fn flaw(self, cause: impl Display) -> Flaw {
         Flaw(if self.list.is_empty() { cause.to_string() } else { format!("in {}, {cause}", self.place()) })
     }
 
@@ -84,7 +79,7 @@ impl<'a> Json<'a> {
     }
 
     /// Notes a slip, to be warned of.
-    pub fn note(self, slip: impl fmt::Display) {
+    pub fn note(self, slip: impl Display) {
         self.document.slips.lock().unwrap_or_else(PoisonError::into_inner).entry(slip.to_string()).or_default();
     }
 
@@ -154,7 +149,7 @@ impl<'a> Json<'a> {
     }
 
     pub fn need<T: FromJson<'a>>(self, key: &str) -> Result<T, Flaw> {
-        self.get(key)?.ok_or_else(|| self.missing(key))
+        self.get(key)?.ok_or_else(|| self.flaw(format_args!("'{key}' is missing")))
     }
 
     /// The objects in a list that belongs to this entry.
@@ -189,10 +184,6 @@ impl<'a> Json<'a> {
     pub fn follow_needed(self, key: &str, list: &'static str) -> Result<Self, Flaw> {
         self.refer(list, self.need(key)?)
     }
-
-    fn missing(self, key: &str) -> Flaw {
-        self.flaw(format_args!("'{key}' is missing"))
-    }
 }
 
 /// A type that a property may have.
@@ -201,57 +192,29 @@ pub(super) trait FromJson<'a>: Sized {
     fn expected() -> String;
 }
 
-impl FromJson<'_> for bool {
-    fn read(value: &Value) -> Option<Self> {
-        value.as_bool()
-    }
+macro_rules! from_json {
+    ($type:ty, $expected:literal, $read:expr) => {
+        impl<'a> FromJson<'a> for $type {
+            fn read(value: &'a Value) -> Option<Self> {
+                $read(value)
+            }
 
-    fn expected() -> String {
-        "true or false".into()
-    }
+            fn expected() -> String {
+                $expected.into()
+            }
+        }
+    };
 }
 
-impl<'a> FromJson<'a> for &'a str {
-    fn read(value: &'a Value) -> Option<Self> {
-        value.as_str()
-    }
-
-    fn expected() -> String {
-        "text".into()
-    }
-}
-
-impl FromJson<'_> for usize {
-    /// Some exporters write 3.0 for 3. Below 2⁴⁸, sums and products with a stride cannot overflow.
-    fn read(value: &Value) -> Option<Self> {
-        let number = value.as_f64().filter(|number| number.fract() == 0.0 && (0.0..2_f64.powi(48)).contains(number))?;
-        Self::try_from(number as u64).ok()
-    }
-
-    fn expected() -> String {
-        "a whole number from 0 to 2^48".into()
-    }
-}
-
-impl FromJson<'_> for f64 {
-    fn read(value: &Value) -> Option<Self> {
-        value.as_f64().filter(|&number| (number as f32).is_finite())
-    }
-
-    fn expected() -> String {
-        "a number".into()
-    }
-}
-
-impl FromJson<'_> for f32 {
-    fn read(value: &Value) -> Option<Self> {
-        f64::read(value).map(|number| number as Self)
-    }
-
-    fn expected() -> String {
-        f64::expected()
-    }
-}
+from_json!(bool, "true or false", Value::as_bool);
+from_json!(&'a str, "text", Value::as_str);
+from_json!(f64, "a number", |value: &Value| value.as_f64().filter(|&number| (number as f32).is_finite()));
+from_json!(f32, "a number", |value| f64::read(value).map(|number| number as f32));
+// Some exporters write 3.0 for 3. Below 2⁴⁸, sums and products with a stride cannot overflow.
+from_json!(usize, "a whole number from 0 to 2^48", |value: &Value| {
+    let number = value.as_f64().filter(|number| number.fract() == 0.0 && (0.0..2_f64.powi(48)).contains(number))?;
+    usize::try_from(number as u64).ok()
+});
 
 impl<'a, T: FromJson<'a>> FromJson<'a> for Vec<T> {
     fn read(value: &'a Value) -> Option<Self> {

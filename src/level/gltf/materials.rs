@@ -1,16 +1,14 @@
 //! The materials that primitives use, each described once in the terms of our shading.
 
-use super::json::GltfWarnings;
-use super::textures::{Tiling, UvSource, image_name};
+use super::buffers::Buffers;
+use super::json::{Flaw, GltfWarnings, Json};
+use super::primitive::Primitive;
+use super::textures::{GltfTexture, GltfTextures, Tiling, UvSource, image_name};
 use crate::level::error::Fault;
-use crate::level::gltf::buffers::Buffers;
-use crate::level::gltf::json::{Flaw, Json};
-use crate::level::gltf::primitive::Primitive;
-use crate::level::gltf::textures::{GltfTexture, GltfTextures};
 use crate::level::import::{
-    AlphaMode, DEFAULT_MATERIAL, MapDescription, MaterialDescription, NamedImage, Relief, Shine,
+    AlphaMode, DEFAULT_MATERIAL, DIELECTRIC, MapDescription, MaterialDescription, NamedImage, Relief, Shine,
+    highlight_exponent, highlight_peak,
 };
-use crate::level::import::{DIELECTRIC, highlight_exponent, highlight_peak};
 use glam::{Vec3, Vec4};
 use std::collections::HashMap;
 
@@ -46,11 +44,8 @@ impl<'a> GltfMaterials<'a> {
         let id = MaterialId(json.map_or(0, |json| json.index() as u32 + 1));
         let known = self.known.entry(id).or_insert_with(|| {
             let Some(json) = json else {
-                return KnownMaterial {
-                    description: MaterialDescription::named(DEFAULT_MATERIAL),
-                    uv_source: None,
-                    number: None,
-                };
+                let description = MaterialDescription::named(DEFAULT_MATERIAL);
+                return KnownMaterial { description, uv_source: None, number: None };
             };
             let name = json.name().map_or_else(|| format!("material-{}", json.index()), String::from);
             let (textures, detail_maps) = (&mut self.textures, self.detail_maps);

@@ -1,9 +1,8 @@
 //! The default scene's nodes, flattened, and the cameras and lights on them. Transforms are in `f64`, so that a far-off
 //! level keeps its detail.
 
-use super::json::GltfWarnings;
+use super::json::{Flaw, GltfWarnings, Json};
 use crate::level::error::Fault;
-use crate::level::gltf::json::{Flaw, Json};
 use crate::level::model::{LightsAndCameras, PunctualKind, PunctualLight};
 use crate::level::{SavedView, limits};
 use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4, Vec3};

@@ -1,15 +1,13 @@
 //! Which meshes the scene draws and where, counted against the limits before any of them is read.
 
-use super::json::GltfWarnings;
-use super::shape::{RestPose, Skin};
+use super::accessor::Accessor;
+use super::buffers::Buffers;
+use super::json::{Flaw, GltfWarnings, Json};
+use super::nodes::{SceneGraph, SceneNode, transform};
+use super::primitive::{self, Counted, Primitive};
+use super::shape::{RestPose, ShapeVertex, Skin};
 use crate::level::Attributes;
 use crate::level::error::Fault;
-use crate::level::gltf::accessor::Accessor;
-use crate::level::gltf::buffers::Buffers;
-use crate::level::gltf::json::{Flaw, Json};
-use crate::level::gltf::nodes::{SceneGraph, SceneNode, transform};
-use crate::level::gltf::primitive::{self, Counted, Primitive};
-use crate::level::gltf::shape::ShapeVertex;
 use crate::level::limits::{self, has_room};
 use glam::{DAffine3, Vec3};
 use std::collections::HashMap;

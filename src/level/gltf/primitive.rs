@@ -1,8 +1,8 @@
 //! A primitive's triangles, and the attributes of its vertices, whether they are compressed or not.
 
-use crate::level::gltf::accessor::Accessor;
-use crate::level::gltf::buffers::Buffers;
-use crate::level::gltf::json::{Flaw, Json};
+use super::accessor::Accessor;
+use super::buffers::Buffers;
+use super::json::{Flaw, Json};
 use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder};
 use std::ops::RangeInclusive;
 

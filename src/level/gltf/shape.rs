@@ -1,13 +1,13 @@
 //! A primitive once it is read: triangles on the vertices that they use, in the mesh's own space and in its rest pose.
 //! Nothing is animated.
 
+use super::accessor::Accessor;
+use super::buffers::Buffers;
+use super::json::{Flaw, Json};
+use super::nodes::SceneGraph;
+use super::primitive::{PrimitiveData, reaching};
 use super::textures::UvSource;
 use crate::geometry::Aabb;
-use crate::level::gltf::accessor::Accessor;
-use crate::level::gltf::buffers::Buffers;
-use crate::level::gltf::json::{Flaw, Json};
-use crate::level::gltf::nodes::SceneGraph;
-use crate::level::gltf::primitive::{PrimitiveData, reaching};
 use glam::{DAffine3, DVec3, Mat3, Mat4, Vec2, Vec3};
 
 #[derive(Clone, Copy)]
@@ -35,13 +35,11 @@ impl Shape {
         let mut triangles = data.triangles()?;
         let last = triangles.as_flattened().iter().copied().max().ok_or(Flaw("it has no triangles".into()))?;
         let positions = data.attribute("POSITION", 3..=3, last)?.ok_or(Flaw("it has no positions".into()))?;
+        let primitive = data.primitive;
         let optional = |name: &str, widths| {
-            data.attribute(name, widths, last).unwrap_or_else(|flaw| {
-                data.primitive
-                    .json
-                    .note(format_args!("{} is drawn without its {name}: {flaw}", data.primitive.place()));
-                None
-            })
+            let note =
+                |flaw| primitive.json.note(format_args!("{} is drawn without its {name}: {flaw}", primitive.place()));
+            data.attribute(name, widths, last).map_err(note).ok().flatten()
         };
         let normals = optional("NORMAL", 3..=3);
         let colors = optional("COLOR_0", 3..=4).map(|colors| colors.normalized());

@@ -1,11 +1,9 @@
 //! Textures: which image each shows, how it is sampled, and at which UVs.
 
-use super::buffers::{Resolver, Resource, uri_file_name};
-use super::json::GltfWarnings;
+use super::buffers::{Buffers, Resolver, Resource, uri_file_name};
+use super::json::{Flaw, GltfWarnings, Json};
 use crate::level::Wrap;
 use crate::level::error::Fault;
-use crate::level::gltf::buffers::Buffers;
-use crate::level::gltf::json::{Flaw, Json};
 use crate::level::import::{ImageId, ImageSource, Images, MagFilter, MapDescription, NamedImage};
 use crate::level::paths::Extension;
 use crate::level::text::excerpt;

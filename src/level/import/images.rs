@@ -1,6 +1,6 @@
 //! The images of a level, each decoded once, and some of them while the level's file is still being read.
 
-use crate::level::import::memo::{ImageSource, Memo};
+use super::memo::{ImageSource, Memo};
 use crate::level::limits::{self, has_room};
 use crate::level::text::{LFS_POINTER, is_lfs_pointer};
 use crate::level::{FileSource, Stream};

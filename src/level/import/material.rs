@@ -1,7 +1,7 @@
 //! Materials as a file describes them.
 
+use super::images::ImageId;
 use crate::level::error::Place;
-use crate::level::import::images::ImageId;
 use crate::level::{Look, Wrap};
 use glam::{Vec2, Vec3};
 

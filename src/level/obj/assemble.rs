@@ -1,10 +1,10 @@
 //! tobj's models and the face table become one indexed mesh.
 
 use super::faces::{CornerForm, ObjNotes, ParsedObj};
+use super::polygon::{SMALL_POLYGON, Triangulator};
 use crate::level::Attributes;
 use crate::level::error::Fault;
 use crate::level::import::{FaceRange, FileMesh, ImportedMesh, NO_NORMAL, pack_normal};
-use crate::level::obj::polygon::{SMALL_POLYGON, Triangulator};
 use crate::level::texture::srgb_to_linear;
 use glam::{Vec2, Vec3};
 use std::path::Path;

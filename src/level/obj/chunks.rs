@@ -3,9 +3,9 @@
 //! A chunk ends between objects where it can. An object that is too large for that, as a scan is, has its vertices
 //! spread over many chunks, and from there on the faces [share](super::shared) them.
 
-use crate::level::obj::faces::CornerIndices;
-use crate::level::obj::shared::{Pool, SharedFaces};
-use crate::level::obj::vertices::VertexCounts;
+use super::faces::CornerIndices;
+use super::shared::{Pool, SharedFaces};
+use super::vertices::VertexCounts;
 use std::collections::VecDeque;
 use std::io::{self, BufRead, Cursor, Read};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
@@ -83,7 +83,7 @@ impl Chunks {
 
     /// Whether a face uses a vertex that its parser will not see, and that is not shared either.
     #[inline]
-    pub fn is_out_of_reach(&self, corners: &[CornerIndices]) -> bool {
+    pub fn uses_earlier_chunk(&self, corners: &[CornerIndices]) -> bool {
         let before = self.shared.as_ref().map_or(self.before, |shared| shared.before);
         corners.iter().any(|corner| corner.iter().zip(before).any(|(&index, before)| index.wrapping_sub(1) < before))
     }

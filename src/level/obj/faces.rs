@@ -1,11 +1,10 @@
 //! Repairing `f`, so that tobj sees only indices that exist, and one form of corner in each model. What tobj would drop
 //! of a face is kept in a table.
 
-use super::lines::without_comment;
+use super::lines::{without_comment, words};
+use super::vertices::{VertexCounts, copy_line};
 use crate::level::error::Warnings;
 use crate::level::import::Smoothing;
-use crate::level::obj::lines::words;
-use crate::level::obj::vertices::{VertexCounts, copy_line};
 use glam::DVec3;
 
 /// tobj holds a model's faces until it ends, at about 100 bytes each, and merges its vertices in a

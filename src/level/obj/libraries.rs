@@ -2,13 +2,12 @@
 //! of what they write.
 
 use super::faces::{LibraryUse, MaterialUse};
-use super::mtl::{MtlDefinitions, means_none};
+use super::lines::{split_word, trim, words};
+use super::mtl::{self, MapSlot, MapStatement, MtlDefinition, MtlDefinitions, means_none};
 use crate::level::error::{Fault, Warnings};
 use crate::level::import::{
     DEFAULT_MATERIAL, ImageId, ImageSource, Images, MapDescription, MaterialDescription, NamedImage, Place,
 };
-use crate::level::obj::lines::{split_word, trim, words};
-use crate::level::obj::mtl::{self, MapSlot, MapStatement, MtlDefinition};
 use crate::level::paths::{Extension, Finder, folder_of};
 use crate::level::text::{decode_name, excerpt};
 use crate::level::{FileSource, LoadOptions, Wrap};

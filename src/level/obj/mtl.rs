@@ -1,8 +1,7 @@
 //! Reading an MTL library, and finding its materials by name. tobj's reader is not used: it gives up on a whole library
 //! for one bad line.
 
-use super::lines::{numbers_in, parse_number};
-use crate::level::obj::lines::{Statement, read_lines, split_word, trim};
+use super::lines::{Statement, numbers_in, parse_number, read_lines, split_word, trim};
 use crate::level::text::{before_comment, decode_name, excerpt};
 use crate::level::{FileSource, LoadError};
 use glam::{Vec2, Vec3};

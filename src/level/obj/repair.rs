@@ -288,7 +288,7 @@ impl<'a> Repair<'a> {
             self.warn(Fault::UnusableVertex, line, || {
                 format!("vertex {index} is NaN, infinite or unreadable; face dropped")
             });
-        } else if self.chunks.is_out_of_reach(&self.corners) {
+        } else if self.chunks.uses_earlier_chunk(&self.corners) {
             let cutting = Cutting { between_objects: false, ..self.plan.cutting };
             return Err(Interruption::StartAgain(ReadingPlan { cutting, ..self.plan.clone() }));
         } else {

@@ -1,8 +1,7 @@
 //! Repairing `v`, `vt` and `vn`. A bad line is replaced and never removed, since later indices count it.
 
-use super::lines::{count_plain_numbers, numbers_in};
+use super::lines::{POLYPAINT, count_plain_numbers, numbers_in, read_lines, split_word, words};
 use crate::level::import::{OriginSamples, origin_near};
-use crate::level::obj::lines::{POLYPAINT, read_lines, split_word, words};
 use crate::level::{LoadError, Stream};
 use glam::DVec3;
 use std::io::Write;

@@ -1,11 +1,11 @@
 //! Drawing occluders into a strip.
 
-use crate::visibility::occlusion::buffer::BufferReader;
-use crate::visibility::occlusion::scalar::{self, OccluderFaces, Probes, Target};
-use crate::visibility::occlusion::screen::{GUARD_BAND, SampleSpace};
-use crate::visibility::occlusion::strip::Strip;
-use crate::visibility::occlusion::vector;
-use glam::{Vec2, Vec3, Vec4};
+use super::buffer::BufferReader;
+use super::scalar::{self, OccluderFaces, Probes, Target};
+use super::screen::SampleSpace;
+use super::strip::Strip;
+use super::vector;
+use glam::{Vec2, Vec3};
 
 /// Back faces are drawn if this share of their probed area is uncovered.
 const LEAST_UNCOVERED: f32 = 0.6;
@@ -50,50 +50,4 @@ impl<'a> Rasteriser<'a> {
         }
         uncovered > all * LEAST_UNCOVERED
     }
-}
-
-/// Each of the five planes can add a corner.
-const MOST_CORNERS: usize = 8;
-
-/// Whether a clip-space corner needs no clipping.
-#[inline(always)]
-pub(super) fn is_inside(screen: &SampleSpace, corner: Vec3) -> bool {
-    corner.z >= screen.near && corner.x.abs().max(corner.y.abs()) <= screen.w_of(corner) * GUARD_BAND
-}
-
-/// The part of a clip-space triangle that is inside, as a fan of triangles.
-pub(super) fn clip(screen: &SampleSpace, triangle: [Vec3; 3]) -> impl Iterator<Item = [Vec3; 3]> {
-    let band = if screen.is_orthographic { Vec4::W } else { Vec4::Z } * GUARD_BAND;
-    let planes =
-        [Vec4::new(0.0, 0.0, 1.0, -screen.near), band + Vec4::X, band - Vec4::X, band + Vec4::Y, band - Vec4::Y];
-    // Double precision, because a wall may be a million times longer than the near plane is far.
-    let mut corners = [glam::DVec3::ZERO; MOST_CORNERS];
-    corners[..3].copy_from_slice(&triangle.map(|corner| corner.as_dvec3()));
-    let mut count = if triangle.iter().all(|corner| corner.is_finite()) { 3 } else { 0 };
-    for plane in planes.map(|plane| plane.as_dvec4()) {
-        let before = corners;
-        let distances = before.map(|corner| plane.dot(corner.extend(1.0)));
-        let sides = std::mem::take(&mut count);
-        let mut keep = |corner| {
-            corners[count.min(MOST_CORNERS - 1)] = corner;
-            count = MOST_CORNERS.min(count + 1);
-        };
-        for from in 0..sides {
-            let to = (from + 1) % sides;
-            if distances[from] >= 0.0 {
-                keep(before[from]);
-            }
-            if (distances[from] >= 0.0) != (distances[to] >= 0.0) {
-                // Always from the inside, so that both triangles on an edge get the same point.
-                let (inner, outer) = if distances[from] >= 0.0 { (from, to) } else { (to, from) };
-                keep(before[inner].lerp(before[outer], distances[inner] / (distances[inner] - distances[outer])));
-            }
-        }
-    }
-    // Even doubles lose a triangle of absurd size, whose corners then land anywhere.
-    let is_sound = corners[..count].iter().all(|corner| {
-        let corner = corner.as_vec3();
-        corner.z > screen.near * 0.999 && corner.x.abs().max(corner.y.abs()) < screen.w_of(corner) * (GUARD_BAND + 0.1)
-    });
-    (2..if is_sound { count } else { 0 }).map(move |last| [0, last - 1, last].map(|corner| corners[corner].as_vec3()))
 }

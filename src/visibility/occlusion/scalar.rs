@@ -1,7 +1,6 @@
 //! Drawing and testing with plain loops: the definition of what `vector` must compute, bit for bit.
 
-use super::rasteriser::{clip, is_inside};
-use super::screen::{Footprint, ORTHOGRAPHIC_HORIZON, SUBPIXELS, SampleSpace};
+use super::screen::{Footprint, ORTHOGRAPHIC_HORIZON, SUBPIXELS, SampleSpace, clip, is_inside};
 use super::strip::{CELL, CELL_X, CELL_Y, Strip, TILE, Tile};
 use crate::geometry::Aabb;
 use glam::{IVec2, Vec2, Vec3};
@@ -71,18 +70,19 @@ pub(super) fn draw(
             continue;
         }
         let corners = corners.map(|corner| to_samples(screen, corner));
-        let (facing, setup) = (double_area(corners) * screen.front, set_up(screen, corners));
+        let (signed_area, setup) = (double_area(corners) * screen.front, set_up(screen, corners));
         let has_samples = setup.rows[0] < setup.rows[1] && setup.columns[0] < setup.columns[1];
-        if !has_samples || drawn_size(screen, facing) <= screen.least_double_area {
+        if !has_samples || drawn_size(screen, signed_area) <= screen.least_double_area {
             continue;
         }
-        let is_small_back = facing < 0.0 && -facing < screen.small_double_area;
+        let is_small_back = signed_area < 0.0 && -signed_area < screen.small_double_area;
         if faces == OccluderFaces::All || is_small_back == (faces == OccluderFaces::SmallBacks) {
             fill(target, screen, &setup);
             target.triangles += 1;
-        } else if is_small_back && -facing > probes.area[lane] {
+        } else if is_small_back && -signed_area > probes.area[lane] {
             let middle = (corners[0] + corners[1] + corners[2]) * (1.0 / 3.0);
-            [probes.x[lane], probes.y[lane], probes.depth[lane], probes.area[lane]] = middle.extend(-facing).to_array();
+            [probes.x[lane], probes.y[lane], probes.depth[lane], probes.area[lane]] =
+                middle.extend(-signed_area).to_array();
         }
     }
     probes
@@ -98,12 +98,10 @@ pub(super) fn is_off_screen(screen: &SampleSpace, corners: [Vec3; 3]) -> bool {
         || all(&|p, w| -p.y > w)
 }
 
-/// Every piece is kept however thin it is, since leaving one out would crack a large occluder.
+/// Every part is kept however thin it is, since leaving one out would crack a large occluder.
 pub(super) fn clipped_setups(screen: &SampleSpace, corners: [Vec3; 3]) -> impl Iterator<Item = Setup> {
-    let pieces = clip(screen, corners).map(|piece| piece.map(|corner| to_samples(screen, corner)));
-    pieces
-        .filter(|&piece| drawn_size(screen, double_area(piece) * screen.front) > 0.0)
-        .map(|piece| set_up(screen, piece))
+    let parts = clip(screen, corners).map(|part| part.map(|corner| to_samples(screen, corner)));
+    parts.filter(|&part| drawn_size(screen, double_area(part) * screen.front) > 0.0).map(|part| set_up(screen, part))
 }
 
 /// Pixels from the top left, and depth.
@@ -124,8 +122,8 @@ fn double_area([a, b, c]: [Vec3; 3]) -> f32 {
 }
 
 /// From twice a triangle's area, which is positive for a front face.
-fn drawn_size(screen: &SampleSpace, facing: f32) -> f32 {
-    if screen.one_sided { facing } else { facing.abs() }
+fn drawn_size(screen: &SampleSpace, signed_area: f32) -> f32 {
+    if screen.one_sided { signed_area } else { signed_area.abs() }
 }
 
 fn set_up(screen: &SampleSpace, corners: [Vec3; 3]) -> Setup {

@@ -4,11 +4,12 @@ use super::entry::Digest;
 use super::store::Cache;
 use crate::level::import::{FileMesh, ImageSource, Memo, MeshRecipe, TextureRecipe};
 use crate::level::{Disk, FileSource, Stream, Texture};
+use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 pub(in crate::world) struct CachedFiles {
     cache: Arc<Cache>,
@@ -23,11 +24,10 @@ impl CachedFiles {
     }
 
     fn first_digest(&self, path: &Path) -> Option<Digest> {
-        let seen = || self.first_seen.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = seen().get(path).copied();
+        let known = self.first_seen.lock().get(path).copied();
         known.unwrap_or_else(|| {
             let digest = Digest::of_file(path);
-            *seen().entry(path.into()).or_insert(digest)
+            *self.first_seen.lock().entry(path.into()).or_insert(digest)
         })
     }
 

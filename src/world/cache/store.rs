@@ -1,12 +1,13 @@
 //! Finding and keeping a level's entries in the cache's folder. A failure here costs only time, so none is reported.
 
 use super::entry::{Digest, EntryReader, EntryWriter, Stored};
+use parking_lot::Mutex;
 use std::collections::HashSet;
 use std::fs::File;
 use std::hash::Hash;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 use tempfile::TempPath;
 
@@ -74,13 +75,13 @@ impl Cache {
 
     /// Whether the mesh and every other slow step so far came from the cache.
     pub fn has_served_all(&self) -> bool {
-        let state = self.state();
+        let state = self.state.lock();
         state.recalled.contains(&self.mesh_name()) && !state.has_missed
     }
 
     /// Decides, from how long the level took to open, whether its entries are kept: those so far and any later ones.
     pub fn end_opening(&self, took: Duration) {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         if state.writes == CacheWrites::IfSlow && took < SLOW && state.recalled.is_empty() {
             state.writes = CacheWrites::Never;
         }
@@ -97,13 +98,13 @@ impl Cache {
     pub fn remember<T: Stored<Owned = T>>(
         &self,
         part: impl Hash,
-        inputs: impl Fn() -> Digest,
+        inputs: impl Fn() -> Option<Digest>,
         make: impl FnOnce() -> T,
     ) -> T {
         let name = self.name(part);
-        self.recall::<T>(name, || Some(inputs())).unwrap_or_else(|| {
+        self.recall::<T>(name, &inputs).unwrap_or_else(|| {
             let made = make();
-            self.keep(name, || Some(inputs()), &made);
+            self.keep(name, &inputs, &made);
             made
         })
     }
@@ -119,7 +120,7 @@ impl Cache {
         let bytes = file.metadata().ok()?.len();
         let value = T::read(&mut EntryReader::new(file, key(name, inputs()?)?)?)?;
         folder.touch(name);
-        let mut state = self.state();
+        let mut state = self.state.lock();
         state.recalled.insert(name);
         state.bytes += bytes;
         Some(value)
@@ -127,16 +128,16 @@ impl Cache {
 
     /// Writes an entry, if writing is on. Only then is `inputs` called; it gives `None` if the value must not be kept.
     pub fn keep<T: Stored + ?Sized>(&self, name: Digest, inputs: impl FnOnce() -> Option<Digest>, value: &T) {
-        self.state().has_missed = true;
+        self.state.lock().has_missed = true;
         let Some(folder) = self.folder.as_ref().filter(|_| self.may_write()) else { return };
         let Some(key) = inputs().and_then(|inputs| key(name, inputs)) else { return };
-        let room = folder.most_bytes.saturating_sub(self.state().bytes);
+        let room = folder.most_bytes.saturating_sub(self.state.lock().bytes);
         let pending = folder.write_pending(name, |file| {
             let mut writer = EntryWriter::new(file, key, room)?;
             value.write(&mut writer)?;
             writer.finish()
         });
-        let mut state = self.state();
+        let mut state = self.state.lock();
         match pending {
             Ok(entry) => {
                 state.bytes += entry.bytes;
@@ -163,12 +164,8 @@ impl Cache {
     }
 
     pub(super) fn may_write(&self) -> bool {
-        let state = self.state();
+        let state = self.state.lock();
         self.is_on() && state.writes != CacheWrites::Never && !state.has_failed
-    }
-
-    fn state(&self) -> MutexGuard<'_, CacheState> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

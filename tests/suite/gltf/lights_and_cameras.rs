@@ -66,8 +66,7 @@ fn saving_keeps_the_cameras_and_lamps_and_never_touches_the_level() {
 fn a_gltf_is_in_metres_unless_its_size_rules_that_out() {
     let eye_height = |scale: f32| {
         // Two shelves, so close together that the gap is no room for a person.
-        let lying =
-            |y: f32| json!({"mesh": 0, "rotation": [-0.707, 0, 0, 0.707], "translation": [0, y * scale, 0], "scale": ([4.0 * scale; 3])});
+        let lying = |y: f32| json!({"mesh": 0, "rotation": [-0.707, 0, 0, 0.707], "translation": [0, y * scale, 0], "scale": ([4.0 * scale; 3])});
         let mut gltf = Gltf::square().with("nodes", json!([lying(0.0)]));
         gltf.add_node(lying(0.5));
         gltf.files().session().eye_height()

@@ -47,25 +47,26 @@ fn draw_eight<S: Simd>(
     let (a, b, c) = (p.to_samples(simd, screen), q.to_samples(simd, screen), r.to_samples(simd, screen));
     let (ab, ac) = (b.minus(a), c.minus(a));
     let double_area = ab.x * ac.y - ab.y * ac.x;
-    let facing = double_area * screen.front;
-    let size = if screen.one_sided { facing } else { facing.abs() };
+    let signed_area = double_area * screen.front;
+    let size = if screen.one_sided { signed_area } else { signed_area.abs() };
     let [lowest, highest] = screen.sample_x_range();
     let rows = [(a.y.min(b.y).min(c.y) - 0.5).ceil(), (a.y.max(b.y).max(c.y) - 0.5).ceil()];
     let columns = [(a.x.min(b.x).min(c.x) - highest).ceil(), (a.x.max(b.x).max(c.x) - lowest).ceil()];
     let is_wanted = size.simd_gt(screen.least_double_area) & rows[0].simd_lt(rows[1]) & columns[0].simd_lt(columns[1]);
     let wanted = on_screen & unclipped & is_wanted.to_bitmask();
 
-    let small_backs = wanted & (facing.simd_lt(0.0) & (-facing).simd_lt(screen.small_double_area)).to_bitmask();
+    let small_backs =
+        wanted & (signed_area.simd_lt(0.0) & (-signed_area).simd_lt(screen.small_double_area)).to_bitmask();
     let all = wanted | on_screen & !unclipped;
     let drawn = match faces {
         OccluderFaces::All => all,
         OccluderFaces::SmallBacks => small_backs,
         OccluderFaces::AllButSmallBacks => {
-            let is_larger = mask32x8::from_bitmask(simd, small_backs) & (-facing).simd_gt(largest.area);
+            let is_larger = mask32x8::from_bitmask(simd, small_backs) & (-signed_area).simd_gt(largest.area);
             let [x, y, z] = [a.x + b.x + c.x, a.y + b.y + c.y, a.z + b.z + c.z];
             let middle = Points { x: x * (1.0 / 3.0), y: y * (1.0 / 3.0), z: z * (1.0 / 3.0) };
             largest.middle = largest.middle.replaced(is_larger, middle);
-            largest.area = is_larger.select(-facing, largest.area);
+            largest.area = is_larger.select(-signed_area, largest.area);
             all & !small_backs
         }
     };
