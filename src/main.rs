@@ -1,7 +1,9 @@
 //! The `abtview` command.
 
+use abtview::internals::ExitWhenFull;
+
 #[global_allocator]
-static ALLOCATOR: abtview::internals::ExitWhenFull = abtview::internals::ExitWhenFull;
+static ALLOCATOR: ExitWhenFull = ExitWhenFull;
 
 fn main() -> std::process::ExitCode {
     // With no desktop session, Mesa's layer for choosing between GPUs prints errors that mean nothing here.
@@ -10,6 +12,7 @@ fn main() -> std::process::ExitCode {
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
     tune_allocator();
+    ExitWhenFull::catch_panics();
     abtview::internals::run()
 }
 

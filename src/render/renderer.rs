@@ -10,6 +10,7 @@ use super::shaders::Shaders;
 use super::targets::{Output, Targets};
 use super::timer::{SubmissionTimes, Timer};
 use crate::frame::{FramePlan, FrameReport, PassPlan, Style, milliseconds};
+use crate::level::limits::has_room;
 use std::time::Instant;
 
 pub struct Renderer {
@@ -30,6 +31,10 @@ impl Renderer {
     pub fn prepare(&mut self, level: &mut GpuLevel, plan: &FramePlan) -> Result<(), GpuError> {
         self.targets.fit(&self.gpu, &self.layouts, plan, self.keeps_pictures || plan.is_enlarged());
         level.prepare(&self.gpu, &self.layouts, plan)?;
+        // A software adapter compiles shaders in this process as it draws, and aborts if that finds no memory.
+        if self.gpu.profile.is_software && !has_room(96 << 20) {
+            return Err(GpuError::OutOfMemory);
+        }
         self.gpu.check()
     }
 

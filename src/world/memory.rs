@@ -3,6 +3,7 @@
 //! The largest allocations are asked about beforehand, and give an ordinary error. Any other may be the one that fails,
 //! in any library, and Rust would then abort with no word of the level.
 
+use crate::level::limits::has_room;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::c_int;
 use std::io::Write;
@@ -19,6 +20,14 @@ unsafe extern "C" {
 
 /// The system's allocator, except that a failure prints an error and exits with 1.
 pub struct ExitWhenFull;
+
+impl ExitWhenFull {
+    /// Gives the same error for a panic while memory is full, as when a thread finds no room for its stack.
+    pub fn catch_panics() {
+        let usual = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| if has_room(64 << 20) { usual(panic) } else { exit() }));
+    }
+}
 
 pub(super) fn name_level(name: &str) {
     let prefix = format!("{name}: ");

@@ -1,11 +1,14 @@
 //! Telling that a level has Z up, and standing it upright. In doubt, Y stays up.
 
+use super::extent::percentiles;
 use crate::geometry::{Aabb, Triangle};
 use crate::level::{Geometry, Level, Up};
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-const SAMPLED_TRIANGLES: usize = 1 << 16;
+const SAMPLED_VERTICES: usize = 1 << 13;
+/// Few triangles may have most of the area, so only a very large level is sampled.
+const SAMPLED_TRIANGLES: usize = 1 << 20;
 /// Most levels are flat: their height is less than this share of their depth. Eleven real ones had 0 to 0.54.
 const FLAT: f32 = 0.6;
 /// The size is taken without this share of the vertices at each end, which leaves out masts and strays.
@@ -33,15 +36,15 @@ pub(super) enum UpGuess {
 
 /// For geometry that was loaded with Y up.
 pub(super) fn guess(geometry: &Geometry) -> UpGuess {
-    let sample = geometry.triangles.iter().step_by((geometry.triangles.len() / SAMPLED_TRIANGLES) | 1);
-    let triangles: Vec<Triangle> = sample.map(|&indices| Triangle::indexed(&geometry.positions, indices)).collect();
-    let corners: Vec<Vec3> = triangles.iter().flat_map(|triangle| triangle.0).collect();
-    let (bounds, size) = (Aabb::around(corners.iter().copied()), super::extent::percentiles(&corners, OUTLIERS).size());
+    let Geometry { positions, triangles, .. } = geometry;
+    let sample: Vec<Vec3> = positions.iter().copied().step_by((positions.len() / SAMPLED_VERTICES) | 1).collect();
+    let (bounds, size) = (Aabb::around(positions.iter().copied()), percentiles(&sample, OUTLIERS).size());
 
     // The sums are weighted by area. `floors` has what faces along each of +X, +Y and +Z.
     let (mut all, mut normals, mut floors, mut floor_height) = (0.0, DVec3::ZERO, DVec3::ZERO, 0.0);
     let mut has_walls = false;
-    for triangle in &triangles {
+    for &indices in triangles.iter().step_by((triangles.len() / SAMPLED_TRIANGLES) | 1) {
+        let triangle = Triangle::indexed(positions, indices);
         let (normal, area) = (triangle.scaled_normal().as_dvec3().normalize_or_zero(), triangle.area());
         let floor = normal.map(|along| if along > LEVEL { area } else { 0.0 });
         (all, normals, floors) = (all + area, normals + normal * area, floors + floor);

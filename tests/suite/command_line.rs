@@ -200,3 +200,26 @@ fn info_gives_the_up_axis_and_the_eye_height_and_an_eye_stops_the_guess() {
         assert_fails(&mut abtview(folder.path(), arguments), 2, "expected a length");
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs a graphics adapter"]
+fn under_any_memory_cap_a_command_works_or_says_that_memory_is_short() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(abtview(folder.path(), "generate . --triangles 300000").output().unwrap().status.success());
+    let run = |arguments: &str, megabytes: u32| {
+        let script = format!("ulimit -v {} && exec \"$0\" {arguments} temple.obj --cache off", megabytes * 1024);
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_abtview")]).current_dir(&folder).env("RAYON_NUM_THREADS", "2");
+        let Output { status, stderr, .. } = shell.output().unwrap();
+        let message = String::from_utf8_lossy(&stderr);
+        // A driver that finds no room to load looks like no driver at all.
+        let is_explained = message.contains("memory") || message.contains("graphics");
+        assert!(status.success() || (status.code() == Some(1) && is_explained), "{megabytes}: {status}: {message}");
+        status.success()
+    };
+    assert_eq!([80, 120, 2000].map(|cap| run("info", cap)), [false, false, true]);
+    for cap in (300..1500).step_by(150) {
+        run("render -o a.png --size 64x36 --quality low", cap);
+    }
+}

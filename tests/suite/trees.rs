@@ -220,3 +220,15 @@ fn the_closest_point_is_no_further_than_any_point_of_the_triangle() {
         assert!(exact <= sampled + 1e-5 && exact > sampled - 0.06);
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_build_that_does_not_fit_the_memory_is_an_error() {
+    if crate::support::is_under_memory_cap("trees::a_build_that_does_not_fit_the_memory_is_an_error", 400) {
+        let triangles = vec![[0, 1, 2]; 10_000_000];
+        let mesh = Mesh { positions: &Vec3::AXES, triangles: &triangles, materials: &[] };
+        for kind in KINDS {
+            assert_eq!(Forest::build(kind, &mesh, &BuildParams::default()).err(), Some(BuildError::OutOfMemory));
+        }
+    }
+}

@@ -187,7 +187,7 @@ fn at_rest_nothing_is_drawn_and_typing_in_the_panel_does_not_fly() {
 #[ignore = "needs Xvfb, xdotool and a graphics adapter"]
 fn a_flight_is_a_draft_and_the_still_picture_after_it_is_the_one_that_render_draws() {
     for (backend, quality) in
-        [("vulkan", "low"), ("vulkan", "high"), ("gl", "low"), ("gl", "high"), ("gl as a GPU", "high")]
+        [("vulkan", "low"), ("vulkan", "high"), ("gl", "low"), ("gl", "high"), ("gl as a GPU", "low")]
     {
         let mut desktop = Desktop::new();
         assert!(abtview(&desktop.path(""), "generate . --triangles 30000").output().unwrap().status.success());
