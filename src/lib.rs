@@ -2,7 +2,7 @@
 //! loader that opens the files that people really have.
 //!
 //! With `default-features = false` the crate needs no GPU and no window. docs/library.md has the conventions for
-//! cameras, threads and occlusion, and examples/game_loop.rs culls moving things behind a door.
+//! cameras, threads and occlusion, and examples/demo.rs is a whole viewer in one file.
 //!
 //! From triangles to draw ranges:
 //!
@@ -103,3 +103,7 @@ pub mod internals {
         world::*,
     };
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Guide;

@@ -110,3 +110,26 @@ fn no_files_import_each_other() {
     }
     assert_eq!(imports.keys().collect::<Vec<_>>(), [&Path::new(""); 0]);
 }
+
+/// A link whose text is a name, as in [`Planner::plan`], must also lead to where that is declared.
+#[test]
+fn the_docs_links_lead_to_files_and_functions_that_exist() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let docs = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    for page in docs.filter(|path| path.is_file()).chain([root.join("README.md")]) {
+        let text = std::fs::read_to_string(&page).unwrap();
+        for (at, _) in text.match_indices("](") {
+            let (label, target) =
+                (text[..at].rsplit('[').next().unwrap(), text[at + 2..].split([')', '#']).next().unwrap());
+            let file = page.with_file_name(target);
+            assert!(target.starts_with("http") || target.is_empty() || file.exists(), "{page:?}: {target}");
+            if label.starts_with('`') && [".rs", ".wgsl"].iter().any(|end| target.ends_with(end)) {
+                let (source, name) = (std::fs::read_to_string(file).unwrap(), words(label).last().unwrap());
+                let is_declared = words(&source)
+                    .zip(words(&source).skip(1))
+                    .any(|pair| matches!(pair, ("fn" | "struct", word) if word == name));
+                assert!(is_declared || label.starts_with("`--"), "{page:?}: {label} is not in {target}");
+            }
+        }
+    }
+}
