@@ -108,7 +108,7 @@ fn no_files_import_each_other() {
     }) {
         imports.remove(done);
     }
-    assert_eq!(imports.keys().collect::<Vec<_>>(), [&Path::new(""); 0]);
+    assert!(imports.is_empty(), "{:?}", imports.keys());
 }
 
 /// A link whose text is a name, as in [`Planner::plan`], must also lead to where that is declared.

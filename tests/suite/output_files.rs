@@ -3,7 +3,6 @@
 use crate::command_line::{abtview, assert_fails, json_of};
 use crate::support::{TRIANGLE, png};
 use image::ImageFormat;
-use std::process::Command;
 
 const IMAGES: [&str; 5] = ["stone.png", "bumps.png", "heights.png", "unused.png", "00001.png"];
 
@@ -40,6 +39,7 @@ fn no_file_of_the_level_is_overwritten_by_any_name() {
     let folder = level();
     let path = |name| folder.path().join(name);
     std::fs::hard_link(path("level.mtl"), path("hard.png")).unwrap();
+    #[cfg_attr(not(unix), allow(unused_mut))]
     let mut outputs = [&IMAGES[..], &["hard.png", ". --tour 1 --fps 2"]].concat();
     #[cfg(unix)]
     {
@@ -71,7 +71,7 @@ fn a_write_that_fails_leaves_the_earlier_picture() {
     std::fs::write(folder.path().join("a.bmp"), "earlier").unwrap();
     // A limit on a file's size stands in for a full disk.
     let script = "trap '' XFSZ; ulimit -f 8; exec \"$0\" render level.obj --quality low --size 200x200 -o a.bmp";
-    let mut limited = Command::new("sh");
+    let mut limited = std::process::Command::new("sh");
     limited.args(["-c", script, env!("CARGO_BIN_EXE_abtview")]).env("MESA_SHADER_CACHE_DISABLE", "true");
     assert_fails(limited.current_dir(folder.path()), 1, "a.bmp: cannot be written");
     assert_eq!(std::fs::read(folder.path().join("a.bmp")).unwrap(), b"earlier");

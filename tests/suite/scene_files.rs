@@ -1,6 +1,6 @@
-use crate::support::{Files, TRIANGLE, fixture, is_under_memory_cap};
+use crate::support::{Files, TRIANGLE, fixture};
 use abtview::glam::{DVec3, Vec3};
-use abtview::internals::{LightChange, SceneEdits, apply, flush_to_disk, retry_while_busy, save};
+use abtview::internals::{LightChange, SceneEdits, retry_while_busy, save};
 use abtview::level::{Disk, Light, LoadError, Orbit, SavedView, SceneFile, Transparency, Up, limits};
 
 const LIGHT: &str = "[[light]]\nposition = [0, 1, 2]\n";
@@ -259,12 +259,17 @@ fn the_most_lights_read_and_one_more_is_refused() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_huge_file_gets_an_answer_in_little_memory() {
-    if !is_under_memory_cap("scene_files::a_huge_file_gets_an_answer_in_little_memory", 200) {
+    if !crate::support::is_under_memory_cap("scene_files::a_huge_file_gets_an_answer_in_little_memory", 200) {
         return;
     }
     for text in many_views(40_000) {
         assert_eq!(read(&text).unwrap().views.len(), 40_000);
-        assert!(apply("a.toml".as_ref(), &text, &new_view("a")).unwrap_err().cause.contains("not enough memory"));
+        assert!(
+            abtview::internals::apply("a.toml".as_ref(), &text, &new_view("a"))
+                .unwrap_err()
+                .cause
+                .contains("not enough memory")
+        );
     }
     let numbers = format!("version = 1\nambient = [{}]", "1,".repeat(4_000_000));
     assert!(read(&numbers).unwrap_err().to_string().starts_with("a.toml:2: this entry has far more values"));
@@ -331,5 +336,5 @@ fn a_file_that_another_program_has_open_for_a_moment_is_tried_again() {
 fn a_file_system_that_cannot_flush_does_not_fail_a_save() {
     // A pipe refuses `sync_all`, as most network shares do on macOS.
     let pipe = std::fs::File::from(std::os::fd::OwnedFd::from(std::io::pipe().unwrap().1));
-    assert!(pipe.sync_all().is_err() && flush_to_disk(&pipe).is_ok());
+    assert!(pipe.sync_all().is_err() && abtview::internals::flush_to_disk(&pipe).is_ok());
 }

@@ -1,7 +1,7 @@
 use super::Gltf;
 use super::geometry::{draco_pyramid, meshopt_square};
 use crate::mutation::{assert_can_be_planned, mutate};
-use crate::support::{Files, is_under_memory_cap, png};
+use crate::support::{Files, png};
 use abtview::level::LoadOptions;
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -102,7 +102,7 @@ fn other_formats_are_told_what_to_export() {
 #[test]
 #[cfg(target_os = "linux")]
 fn what_is_absurd_is_refused_in_little_memory() {
-    if !is_under_memory_cap("gltf::damage::what_is_absurd_is_refused_in_little_memory", 400) {
+    if !crate::support::is_under_memory_cap("gltf::damage::what_is_absurd_is_refused_in_little_memory", 400) {
         return;
     }
     let changed = |list: &str, key: &str, value: u64| {
