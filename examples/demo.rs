@@ -50,7 +50,7 @@ struct Demo {
 
 impl Demo {
     fn new(level: Level, forest: Forest) -> Self {
-        // Only what is solid may hide other things.
+        // Only solid materials occlude. The demo has no blending, so it alpha-tests the rest.
         let is_solid = level.materials.iter().map(|material| material.look.transparency == Transparency::Solid);
         let surfaces = is_solid.map(|is_solid| if is_solid { Surface::Solid } else { Surface::CutOut }).collect();
 
@@ -96,7 +96,7 @@ impl Demo {
         let scene = Scene { forest: &self.forest, positions: &self.level.geometry.positions, surfaces: &self.surfaces };
         let list = self.culler.cull(&scene, &view, &CullOptions::new(self.cull_mode));
 
-        // A light touches only the sphere of its range, so most can be left out. The nearest come first.
+        // A light touches only the sphere of its range, so most are left out. Of the rest, 32 fit, nearest first.
         let frustum = view.frustum();
         let mut lights = self.lights.clone();
         lights.retain(|light| frustum.distance_outside(light.position) < light.range);

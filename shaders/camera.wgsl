@@ -8,7 +8,7 @@ struct Camera {
     eye: vec3f,
     // How far simplified geometry may be off, one unit away.
     error_per_distance: f32,
-    // A draft is drawn into the corner of targets of the full size, at this share a side.
+    // In pixels. A draft fills one corner of the full-size targets; `scale` is its resolution scale.
     drawn_size: vec2f,
     full_size: vec2f,
     scale: f32,

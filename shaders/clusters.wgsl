@@ -43,7 +43,7 @@ fn first_light(list: LightList) -> Light {
 
 fn first_texel(list: LightList) -> vec2u {
     if LIGHT_MASKS {
-        // The lowest bit's place is its exponent as a float, which any device finds in one step.
+        // countTrailingZeros, by the float exponent of the lowest set bit, which is one step on any device.
         let lowest = bitcast<i32>(list.next & (0u - list.next));
         return vec2u(2u * (((bitcast<u32>(f32(lowest)) >> 23u) + 1u) & 31u), 0u);
     }

@@ -162,7 +162,8 @@ fn cut_at_section(height: f32) {
 }
 
 // With MSAA, the middle of a partly covered pixel may lie outside its triangle, and pixel art would show the next tile
-// of its atlas there. So it takes its UV at the centroid of the covered samples, or as per_sample.wgsl does.
+// of its atlas there. So it takes its UV at the centroid of the covered samples. Where that depends on the
+// order of the draws, render/shaders.rs turns `centroid` into `sample`.
 struct CentroidVaryings {
     @builtin(position) @invariant clip: vec4f,
     @location(0) position_and_u: vec4f,

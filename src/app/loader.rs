@@ -98,6 +98,7 @@ fn load(
 ) -> Result<Loaded, AppError> {
     let opened = request.open(progress)?;
     let (session, data) = Session::new(request, opened, options)?;
+    // This builds the octree, if that was chosen.
     session.world.mesh(tree);
     let lod_job = session.world.lod_job(&data);
     let resources = Resources::new(&session.world, data);
@@ -111,7 +112,7 @@ pub(super) struct Loaded {
     pub lod_job: LodJob,
 }
 
-/// Something that has been uploaded. Where only the window's thread may upload, as on OpenGL, it is the work instead.
+/// A finished upload, or a deferred one where only the window's thread may upload, as on OpenGL.
 pub(super) struct Upload<T>(Box<dyn FnOnce() -> Result<T, GpuError> + Send>);
 
 impl<T: Send + 'static> Upload<T> {

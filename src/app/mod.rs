@@ -18,6 +18,7 @@ mod pointer;
 mod auditor;
 mod loader;
 mod reloading;
+mod simplifier;
 
 mod launch;
 mod ui;

@@ -32,7 +32,7 @@ pub(super) struct Viewer {
     pub ui: Interface,
     pub renderer: Renderer,
     pub wants_to_quit: bool,
-    /// What ends the program once the question about unsaved edits is answered. Nothing is drawn meanwhile.
+    /// A fatal error, held while the user is asked about unsaved edits. Nothing is drawn meanwhile.
     pub failure: Option<AppError>,
     auditor: Auditor,
     timing: FrameTiming,

@@ -15,7 +15,7 @@ pub const PICTURED_PLACES: usize = 12;
 /// An object is too fine if at least this share of its drawn triangles were smaller than a pixel.
 const TOO_FINE: f64 = 0.9;
 /// The most objects or materials that one view lists.
-const MOST_CULPRITS: usize = 1000;
+const MAX_CULPRITS: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Audit {
@@ -157,7 +157,7 @@ pub fn culprits<'a>(drawn: BTreeMap<usize, DrawnCounts>, name: impl Fn(usize) ->
     drawn.sort_by_key(|(_, drawn)| Reverse(drawn.triangles));
     let culprit =
         |(index, DrawnCounts { triangles, parts, .. })| Culprit { name: name(index).into(), triangles, parts };
-    drawn.into_iter().take(MOST_CULPRITS).map(culprit).collect()
+    drawn.into_iter().take(MAX_CULPRITS).map(culprit).collect()
 }
 
 impl Audit {

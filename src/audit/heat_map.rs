@@ -14,7 +14,7 @@ const OVER: [[u8; 3]; 3] = [[255, 177, 67], [244, 108, 56], [214, 40, 82]];
 /// From the least to the most, where there is no budget.
 const UNBUDGETED: [[u8; 3]; 7] =
     [[52, 50, 112], [50, 84, 142], [42, 118, 146], [36, 150, 140], [70, 186, 120], [148, 212, 84], [236, 230, 78]];
-const MOST_STOREYS: usize = 8;
+const MAX_STOREYS: usize = 8;
 /// A storey with less than one in this many of the spots is taken for the landing of a staircase, and joins its neighbour.
 const LANDING: usize = 40;
 
@@ -123,7 +123,7 @@ pub(super) fn storeys(poses: &[Pose], eye_height: f32) -> Vec<Storey> {
     }
     while let Some(smallest) = (0..storeys.len()).min_by_key(|&storey| storeys[storey].spots.len())
         && storeys.len() > 1
-        && (storeys.len() > MOST_STOREYS || storeys[smallest].spots.len() * LANDING < poses.len())
+        && (storeys.len() > MAX_STOREYS || storeys[smallest].spots.len() * LANDING < poses.len())
     {
         let upper = smallest.max(1);
         let Storey { top, spots } = storeys.remove(upper);

@@ -11,7 +11,7 @@ use glam::{Mat3, Mat3A, UVec2, Vec2, Vec3, Vec3A};
 use std::ops::Range;
 
 /// Samples along the picture's longer side: one in 4 × 4 pixels of 1280x720.
-const MOST_SAMPLES: f32 = 320.0;
+const MAX_SAMPLES: f32 = 320.0;
 /// Points are listed in square tiles of this many samples a side, so that neighbours in the list are close together.
 const TILE: u32 = 16;
 /// Into how many groups the search splits its points at each step.
@@ -108,7 +108,7 @@ fn cells(across: Range<u32>, down: Range<u32>) -> impl Iterator<Item = UVec2> {
 impl SampleGrid {
     fn new(view: &View, one_sided: bool) -> Self {
         let pixels = view.size().as_vec2();
-        let size = (pixels * (MOST_SAMPLES / pixels.max_element()).min(1.0)).ceil();
+        let size = (pixels * (MAX_SAMPLES / pixels.max_element()).min(1.0)).ceil();
         // Samples lie at whole numbers, in the middle of their squares.
         let samples_from_clip = Mat3::from_scale_angle_translation(size / 2.0, 0.0, size / 2.0 - 0.5);
         let [x, y, w] = [0, 1, 3].map(|row| view.clip_from_relative().row(row).truncate());
@@ -157,7 +157,7 @@ impl SampleGrid {
 
 /// Rounds up, and clamps negative values to zero. It avoids `ceil`, which is a function call without SSE4.1.
 fn ceiling(value: Vec2) -> UVec2 {
-    let whole = value.min(Vec2::splat(2.0 * MOST_SAMPLES)).as_uvec2();
+    let whole = value.min(Vec2::splat(2.0 * MAX_SAMPLES)).as_uvec2();
     whole + UVec2::from(whole.as_vec2().cmplt(value))
 }
 

@@ -18,7 +18,7 @@ use image::codecs::jpeg::JpegEncoder;
 const LISTED_OBJECTS: usize = 5;
 const LISTED_MATERIALS: usize = 3;
 /// A table is cut off after this many rows, so that a browser can still sort it without a pause.
-const MOST_ROWS: usize = 3000;
+const MAX_ROWS: usize = 3000;
 const JPEG_QUALITY: u8 = 84;
 
 pub struct AuditPage<'a> {
@@ -198,9 +198,9 @@ fn table(head: &[&str], rows: impl ExactSizeIterator<Item = Vec<String>>) -> Str
         return "<p>There are none.</p>".into();
     }
     let left_out =
-        rows.len().checked_sub(MOST_ROWS + 1).map(|more| format!("<p>The JSON has {} more.</p>", grouped(more + 1)));
+        rows.len().checked_sub(MAX_ROWS + 1).map(|more| format!("<p>The JSON has {} more.</p>", grouped(more + 1)));
     let head: String = head.iter().map(|title| format!("<th><button>{title}</button></th>")).collect();
-    let rows: String = rows.take(MOST_ROWS).map(|cells| format!("<tr>{}</tr>\n", cells.concat())).collect();
+    let rows: String = rows.take(MAX_ROWS).map(|cells| format!("<tr>{}</tr>\n", cells.concat())).collect();
     let table = format!("<table>\n<thead><tr>{head}</tr></thead>\n<tbody>\n{rows}</tbody>\n</table>");
     format!("<div class=\"scroll\">{table}</div>{}", left_out.unwrap_or_default())
 }

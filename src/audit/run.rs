@@ -20,7 +20,7 @@ const ALWAYS_LISTED: usize = 6;
 const PLACE_RADIUS: f64 = 3.5;
 /// An audit fails if all its views together drew no more than this share of the level, both by triangles and by area.
 /// Neither will do alone: a sealed statue may have most of the triangles, and a sky box most of the area.
-const LEAST_SEEN: f64 = 0.01;
+const MIN_SEEN: f64 = 0.01;
 
 struct AuditRun<'a> {
     world: &'a World,
@@ -126,7 +126,7 @@ impl AuditRun<'_> {
             all += amount;
             seen += if is_seen[index] { amount } else { DVec2::ZERO };
         }
-        if seen.cmpgt(LEAST_SEEN * all).any() {
+        if seen.cmpgt(MIN_SEEN * all).any() {
             return Ok(());
         }
         Err(AuditError::Unseen { seen: seen.x as usize, all: all.x as usize, eye_height: options.eye_height })

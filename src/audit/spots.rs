@@ -18,9 +18,9 @@ use std::sync::Arc;
 /// triangles gets fewer, since each of its views takes longer.
 const USUAL_MOST_SPOTS: f64 = 1000.0;
 /// The whole level's floor is measured at this many points or fewer.
-const MOST_SURVEYED: usize = 50_000;
+const MAX_SURVEYED: usize = 50_000;
 /// More grid points than this would take days, so the spacing must be a mistake.
-const MOST_GRID_POINTS: f64 = 2e7;
+const MAX_GRID_POINTS: f64 = 2e7;
 /// The eight directions as x and z, anticlockwise from −Z. Whole numbers keep the targets on the grid.
 const BEARINGS: [[f32; 2]; 8] =
     [[0.0, -1.0], [-1.0, -1.0], [-1.0, 0.0], [-1.0, 1.0], [0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [1.0, -1.0]];
@@ -33,9 +33,9 @@ const HIGHEST_CEILING: f32 = 16.0;
 /// How many places the walk starts from when no view is on a floor.
 const STARTS_ON_THE_GROUND: usize = 16;
 /// The cosine of the steepest slope that counts as a floor.
-const LEAST_FLATNESS: f32 = 0.7;
+const MIN_FLATNESS: f32 = 0.7;
 /// The most grid rows that are scanned for one triangle. A sliver that ends at a stray vertex could span billions.
-const MOST_ROWS: usize = 1 << 16;
+const MAX_ROWS: usize = 1 << 16;
 
 /// Where the spots are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,7 +74,7 @@ pub(super) fn find(world: &Arc<World>, options: &AuditOptions, progress: AuditPr
 
     // A coarse grid over the whole level tells where to start walking, and how much floor the walk missed.
     let flat = flat_area(&rules.scene, &whole);
-    let coarse = GroundGrid::new(world.coordinates, GroundGrid::spacing_for(flat, step, MOST_SURVEYED));
+    let coarse = GroundGrid::new(world.coordinates, GroundGrid::spacing_for(flat, step, MAX_SURVEYED));
     let floors = standing(rules, &coarse, &whole, &|point| point.faces_up);
     let starts = starts(rules, &world.extent.core, &options.views, || survey.first_look(camera.fov), &floors);
     let reachable = Reachable::flood_fill(rules, world.coordinates, starts, flat, progress)?;
@@ -88,7 +88,7 @@ pub(super) fn find(world: &Arc<World>, options: &AuditOptions, progress: AuditPr
     let most_spots = USUAL_MOST_SPOTS / (world.triangle_count() as f64 / 1e6).sqrt().max(1.0);
     let spacing = options.spacing.unwrap_or_else(|| GroundGrid::spacing_for(area, step, most_spots as usize));
     let grid = GroundGrid::new(world.coordinates, spacing);
-    if flat_area(&rules.scene, &region) / grid.cell_area() > MOST_GRID_POINTS {
+    if flat_area(&rules.scene, &region) / grid.cell_area() > MAX_GRID_POINTS {
         return Err(AuditError::TooFine(spacing));
     }
     let is_wanted = |point: &FloorPoint| (everywhere && point.faces_up) || reachable.includes(rules, point.eye);
@@ -232,7 +232,7 @@ fn flat_triangles(scene: &Scene, batch: &Batch, region: &Aabb) -> impl Iterator<
     let is_shown = scene.surface(batch.material) != Surface::Hidden;
     let indices = if is_shown { scene.forest.triangles_in(&batch.triangles) } else { &[] };
     indices.iter().map(|&indices| Triangle::indexed(scene.positions, indices)).filter(|triangle| {
-        triangle.bounds().overlaps(region) && triangle.scaled_normal().normalize_or_zero().y.abs() > LEAST_FLATNESS
+        triangle.bounds().overlaps(region) && triangle.scaled_normal().normalize_or_zero().y.abs() > MIN_FLATNESS
     })
 }
 
@@ -240,7 +240,7 @@ fn flat_triangles(scene: &Scene, batch: &Batch, region: &Aabb) -> impl Iterator<
 fn scan(triangle: &Triangle, grid: &GroundGrid, region: &Aabb, eye_height: f32, found: &mut Vec<FloorPoint>) {
     let cell_of = |point: Vec3| grid.cell(point.max(region.min).min(region.max).xz());
     let (bounds, faces_up) = (triangle.bounds(), triangle.scaled_normal().y > 0.0);
-    for row in (cell_of(bounds.min).y..=cell_of(bounds.max).y).take(MOST_ROWS) {
+    for row in (cell_of(bounds.min).y..=cell_of(bounds.max).y).take(MAX_ROWS) {
         let Some([a, b]) = triangle.section(2, grid.point(IVec2::new(0, row)).y) else { continue };
         let [left, right] = if a.x < b.x { [a, b] } else { [b, a] };
         // Neighbouring triangles overlap slightly, so that no point slips through their common edge.

@@ -13,14 +13,14 @@ use rayon::prelude::*;
 use std::collections::HashMap;
 
 /// A walk that would need more strides than this takes longer ones, which bounds the cost on a vast level.
-const MOST_STRIDES: f32 = 16.0;
+const MAX_STRIDES: f32 = 16.0;
 /// How many ledges a fall may glance off.
-const MOST_LEDGES: usize = 4;
+const MAX_LEDGES: usize = 4;
 /// The side of a cell, in eye heights. It is just under a body's width, so a walker who heads for a cell in a doorway
 /// slides through.
 const CELL: f64 = 1.0 / 3.0;
 /// After this many cells, the rest of the level is filled on a coarser grid.
-const MOST_CELLS: usize = 250_000;
+const MAX_CELLS: usize = 250_000;
 const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 
 /// A square grid on the ground, in the level's x and z. Its points lie at multiples of the spacing in the file's own
@@ -89,7 +89,7 @@ impl WalkRules<'_> {
     pub fn walk(&self, mut eye: Vec3, goal: Vec2) -> Vec3 {
         let (mut body, distance) = (Body::new(self.eye_height), eye.xz().distance(goal));
         let safe_stride = Body::LONGEST_STRIDE * self.eye_height;
-        let stride = safe_stride.max(distance / MOST_STRIDES);
+        let stride = safe_stride.max(distance / MAX_STRIDES);
         // Sliding round a door frame takes more strides than the straight way.
         for _ in 0..2 * (distance / stride) as usize + 3 {
             let step = (goal - eye.xz()).clamp_length_max(stride).extend(0.0).xzy();
@@ -107,7 +107,7 @@ impl WalkRules<'_> {
 
     /// Pushes the body out of walls and stands it on the ground. `None` if the step is too high, or there is no room or no ground.
     fn settle(&self, body: &mut Body, mut eye: Vec3) -> Option<Vec3> {
-        for _ in 0..MOST_LEDGES {
+        for _ in 0..MAX_LEDGES {
             body.gather(&self.scene, eye);
             eye += body.push_out(eye);
             let Some(rise) = body.ground(eye) else {
@@ -157,13 +157,13 @@ impl Reachable {
             let (grid, storey) = (GroundGrid::new(coordinates, cell), (0.5 * rules.eye_height).max(cell as f32));
             let mut fill = FillGrid { grid, cells: HashMap::new(), count: 0, storey };
             frontier.retain(|&eye| fill.insert(eye));
-            while !frontier.is_empty() && fill.count < MOST_CELLS {
+            while !frontier.is_empty() && fill.count < MAX_CELLS {
                 frontier = fill.advance(rules, &frontier);
-                let share = (fill.area() / floor_area).max(fill.count as f64 / MOST_CELLS as f64);
+                let share = (fill.area() / floor_area).max(fill.count as f64 / MAX_CELLS as f64);
                 progress.report(Phase::Walk, share as f32)?;
             }
             fills.push(fill);
-            cell = GroundGrid::spacing_for(floor_area, 2.0 * cell, MOST_CELLS);
+            cell = GroundGrid::spacing_for(floor_area, 2.0 * cell, MAX_CELLS);
         }
         Ok(Self { fills })
     }

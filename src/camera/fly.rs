@@ -1,7 +1,7 @@
 //! The smoothed camera, whose path does not depend on the frame rate.
 //!
-//! Velocity and look close on their goals by `1 − exp(−dt/τ)` of what is left, so two short steps do what one long step
-//! does. That alone is not enough, because `position += velocity · dt` still depends on `dt` while the velocity
+//! Velocity and orientation close on their goals by `1 − exp(−dt/τ)` of what is left, so two short steps equal one long
+//! one. That alone is not enough, because `position += velocity · dt` still depends on `dt` while the velocity
 //! changes. So time advances in fixed steps, and what is left of a frame is carried to the next.
 
 use super::Pose;

@@ -30,7 +30,7 @@ pub(super) struct LevelArgs {
     #[arg(long, value_name = "N", help_heading = "Level", default_value_t = BuildParams::default().leaf_size, value_parser = value_parser!(u32).range(1..))]
     leaf_size: u32,
     /// The largest images are halved until all fit in this
-    #[arg(long, value_name = "MB", help_heading = "Level", default_value_t = 2048, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "MB", help_heading = "Level", default_value_t = (LoadOptions::default().texture_memory >> 20) as u32, value_parser = value_parser!(u32).range(1..))]
     texture_memory: u32,
     /// The vector instructions for building and culling; all give the same result
     #[arg(long, default_value = "native", help_heading = "Level")]
@@ -66,7 +66,7 @@ pub(super) struct CameraArgs {
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<UVec2>,
     /// The vertical field of view
-    #[arg(long, value_name = "DEGREES", default_value_t = 60.0, value_parser = within(0.1..=179.0))]
+    #[arg(long, value_name = "DEGREES", default_value_t = Settings::default().fov.into(), value_parser = within(0.1..=179.0))]
     pub fov: f64,
     /// The near plane's distance [default: chosen for each view]
     #[arg(long, value_name = "D", allow_negative_numbers = true, value_parser = length)]
@@ -210,7 +210,7 @@ impl PictureArgs {
             near: camera.near,
             section: camera.section,
             exposure: self.exposure.map(|stops| stops as f32),
-            quality: self.quality.unwrap_or(Quality::High),
+            quality: self.quality.unwrap_or(self.settings.quality),
             cull_when_on: if self.settings.cull == Cull::None { Cull::Auto } else { self.settings.cull },
             simd: level.simd,
             budget: self.budget.limits(),

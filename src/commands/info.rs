@@ -6,7 +6,8 @@ use super::output::{Failure, report, table};
 use crate::audit::texture_mb;
 use crate::frame::{milliseconds, name_of};
 use crate::geometry::{Aabb, Triangle};
-use crate::level::{ImageCost, Transparency, printable, widen};
+use crate::level::scene::transparency_name;
+use crate::level::{ImageCost, printable, widen};
 use crate::survey::{Survey, SurveyOptions};
 use crate::tree::TreeKind;
 use crate::world::Inventory;
@@ -114,11 +115,7 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
         triangles: material.triangles,
         diffuse: material.look.diffuse.to_array(),
         opacity: material.look.opacity,
-        transparency: match material.look.transparency {
-            Transparency::Solid => "solid",
-            Transparency::CutOut => "cutout",
-            Transparency::Blended => "blended",
-        },
+        transparency: transparency_name(material.look.transparency),
         texture: material.color_file.as_deref(),
     });
     let eye_height = request.eye_height.or(opened.scene.eye_height);

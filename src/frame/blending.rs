@@ -11,11 +11,11 @@ use std::collections::HashMap;
 /// Up to this many draws are taken as the sort gives them.
 const FEW_DRAWS: usize = 128;
 /// Sorted triangles never take more draws than this, unless they have more materials.
-pub const MOST_BLENDED_DRAWS: usize = 2048;
+pub const MAX_BLENDED_DRAWS: usize = 2048;
 /// Overlap is judged on a grid of this many cells a side.
 const GRID: u32 = 128;
 /// A triangle over more cells than this is taken to overlap everything.
-const MOST_CELLS: u32 = 256;
+const MAX_CELLS: u32 = 256;
 
 #[derive(Clone, Copy)]
 struct BlendedTriangle {
@@ -33,19 +33,10 @@ pub(super) fn back_to_front(
 ) -> Vec<TriangleRun> {
     // What is simplified is mostly behind what is not.
     let mut runs = culled.meshes.get(1).map(|mesh| simplified_runs(mesh, view)).unwrap_or_default();
-    runs.extend(exact_runs(culled.exact(), order, view, batches, sorted));
-    runs
-}
-
-fn exact_runs(
-    mesh: &CulledMesh,
-    order: &BlendOrder,
-    view: &View,
-    batches: bool,
-    sorted: &mut Vec<u32>,
-) -> Vec<TriangleRun> {
+    let mesh = culled.exact();
     if !order.is_by_triangle() {
-        return order.draws().iter().map(|draw| mesh.run(draw)).collect();
+        runs.extend(order.draws().iter().map(|draw| mesh.run(draw)));
+        return runs;
     }
     let triangles = order
         .draws()
@@ -54,7 +45,7 @@ fn exact_runs(
     let mut triangles: Vec<BlendedTriangle> = triangles.collect();
     if batches && triangles.len() <= BlendOrder::MOST_SORTED_TRIANGLES && runs_of(&triangles).count() > FEW_DRAWS {
         let batched = batch_where_apart(&triangles, &mesh.scene, view);
-        triangles = if runs_of(&batched).count() <= MOST_BLENDED_DRAWS { batched } else { batch_in_slabs(triangles) };
+        triangles = if runs_of(&batched).count() <= MAX_BLENDED_DRAWS { batched } else { batch_in_slabs(triangles) };
     }
     let run = |triangles: &[BlendedTriangle]| {
         let (start, group) = (sorted.len() as u32, triangles[0].group);
@@ -62,7 +53,8 @@ fn exact_runs(
         let triangles = start..sorted.len() as u32;
         TriangleRun { group, mesh: MeshKind::Exact, indices: IndexSource::PerFrame, triangles, tag: group }
     };
-    runs_of(&triangles).map(run).collect()
+    runs.extend(runs_of(&triangles).map(run));
+    runs
 }
 
 /// Simplified triangles are sorted only by their leaves.
@@ -118,7 +110,7 @@ fn cells_under(Triangle(corners): Triangle, view: &View) -> Option<impl Iterator
     let cell = |point: Vec2| ((point + 1.0) / 2.0 * GRID as f32).as_uvec2().min(UVec2::splat(GRID - 1));
     let (first, last) = (cell(a.min(b).min(c) - margin), cell(a.max(b).max(c) + margin));
     let is_small =
-        clip.iter().all(|corner| corner.w > 0.0) && (last.saturating_sub(first) + 1).element_product() <= MOST_CELLS;
+        clip.iter().all(|corner| corner.w > 0.0) && (last.saturating_sub(first) + 1).element_product() <= MAX_CELLS;
     is_small.then(|| (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| (y * GRID + x) as usize)))
 }
 
@@ -128,7 +120,7 @@ fn batch_in_slabs(mut triangles: Vec<BlendedTriangle>) -> Vec<BlendedTriangle> {
     let mut groups: Vec<u32> = triangles.iter().map(|blended| blended.group).collect();
     groups.sort_unstable();
     groups.dedup();
-    let slab = triangles.len().div_ceil((MOST_BLENDED_DRAWS / groups.len()).max(1));
+    let slab = triangles.len().div_ceil((MAX_BLENDED_DRAWS / groups.len()).max(1));
     triangles.chunks_mut(slab).for_each(|slab| slab.sort_by_key(|blended| blended.group));
     triangles
 }

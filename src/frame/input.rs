@@ -27,7 +27,7 @@ pub struct Viewpoint {
 #[derive(Clone, Debug, Default)]
 pub struct Marks {
     pub selection: Option<Arc<Selection>>,
-    /// The ends that it has so far; `None` while clicks select.
+    /// The ruler's end points so far; `None` when the ruler is off.
     pub ruler: Option<Vec<Vec3>>,
     /// The light whose range the `lights` overlay shows; without one, all show theirs.
     pub light: Option<usize>,
@@ -147,7 +147,7 @@ impl Lighting {
     }
 
     pub fn is_moving(&self) -> bool {
-        self.lights.iter().any(|light| light.orbit.is_some_and(|orbit| orbit.radius > 0.0))
+        self.lights.iter().any(Light::moves)
     }
 
     pub(super) fn ambient(&self) -> Ambient {
@@ -208,7 +208,7 @@ impl HeatMap {
         self.storeys.iter().find(|storey| height < storey.top).map_or(&[], |storey| &storey.cells)
     }
 
-    /// Round the cells of every storey, with room for the walls beside them.
+    /// The box around every storey's cells, with a margin for walls.
     pub fn bounds(&self) -> Aabb {
         let eyes = Aabb::around(self.storeys.iter().flat_map(|storey| &storey.cells).map(|cell| cell.pose.eye));
         Aabb { min: eyes.min - 1.5 * self.spacing, max: eyes.max + 1.5 * self.spacing }

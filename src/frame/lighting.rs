@@ -10,7 +10,7 @@ use crate::lights::{Clusters, FrameLight, ShadowCache, ShadowCube, ShadowOptions
 use crate::lod::{Cut, Tolerance};
 
 /// The most error of a simplified shadow caster, in texels of the map: less than the lookup's bias.
-const MOST_ERROR_TEXELS: f32 = 2.0;
+const MAX_ERROR_TEXELS: f32 = 2.0;
 
 #[derive(Default)]
 pub(super) struct LightChooser {
@@ -75,7 +75,7 @@ impl LightChooser {
         for cube in &shadows.cubes {
             let faces = cube.views();
             if let Some(hierarchy) = input.hierarchy {
-                let per_distance = input.detail.lod.min(MOST_ERROR_TEXELS) / faces[0].focal_length();
+                let per_distance = input.detail.lod.min(MAX_ERROR_TEXELS) / faces[0].focal_length();
                 hierarchy.cut(&input.scene(), Tolerance { eye: cube.sphere.center, per_distance }, cut);
             }
             let leaves_in_range = |mesh: &CulledMesh| {

@@ -30,7 +30,7 @@ mod slices;
 mod overlay;
 mod triangle_size;
 
-pub use blending::MOST_BLENDED_DRAWS;
+pub use blending::MAX_BLENDED_DRAWS;
 pub use input::{
     Ambient, Detail, FrameInput, HeatCell, HeatMap, HeatStorey, Lighting, Marks, Swatch, Viewpoint, Views,
 };

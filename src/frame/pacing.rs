@@ -28,7 +28,7 @@ const CERTAIN_MISS: f64 = 3.0;
 const MISSES_TO_DROP: usize = 3;
 const FRAMES_TO_RISE: usize = 6;
 /// The ratios of steps that were jumped over are guesses, and their errors multiply.
-const MOST_STEPS_UP: usize = 3;
+const MAX_STEPS_UP: usize = 3;
 
 pub struct Pacer {
     /// Milliseconds; `None` never drafts.
@@ -105,7 +105,7 @@ impl Pacer {
     }
 
     fn rise(&mut self, mut expected: f64, budget: f64) {
-        let finest = self.step.saturating_sub(MOST_STEPS_UP);
+        let finest = self.step.saturating_sub(MAX_STEPS_UP);
         while self.step > finest && expected * self.ratios[self.step - 1] <= HEADROOM * budget {
             self.step -= 1;
             expected *= self.ratios[self.step];

@@ -97,7 +97,7 @@ impl Planner {
         self.lights.shadows.invalidate();
     }
 
-    /// Takes back passes of the last plan that will never be drawn. Every other pass is taken to have been.
+    /// Invalidates the shadow maps of passes that were planned but will not be drawn.
     pub fn abandon(&mut self, passes: &[PassPlan]) {
         for pass in passes {
             if let Pass::Shadow { layer, .. } = pass.pass {

@@ -95,7 +95,7 @@ pub struct Settings {
     /// What to draw over the picture, comma-separated
     #[arg(long = "overlay", value_name = "OVERLAY", value_delimiter = ',')]
     pub overlays: Vec<Overlay>,
-    /// The depth of the tree overlay's boxes, a root's being 1 [default: the leaves]
+    /// The depth of the tree overlay's boxes, a root's being 1 [default: the leaves; 3 for splits, 1 for corners]
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=64))]
     pub tree_depth: Option<usize>,
     /// What colours the triangles

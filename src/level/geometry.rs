@@ -20,6 +20,15 @@ pub struct Geometry {
 }
 
 impl Geometry {
+    /// Turns vertices that have the file's axes, so that +Y is up.
+    pub(crate) fn turn_upright(&mut self, up: Up) {
+        for (position, attributes) in self.positions.iter_mut().zip(&mut self.attributes).take_while(|_| up != Up::Y) {
+            *position = up.to_level(*position);
+            let normal = up.to_level(Vec3::from_slice(&attributes.normal.map(f32::from)));
+            attributes.normal = normal.extend(0.0).to_array().map(|value| value as i8);
+        }
+    }
+
     /// The triangles of each part, as ranges.
     pub(crate) fn part_ranges(&self) -> impl Iterator<Item = (&Part, Range<usize>)> {
         let starts = self.parts.runs.iter().map(|part| part.first_triangle as usize);

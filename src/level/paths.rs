@@ -117,7 +117,6 @@ fn image_names(name: &str) -> impl Iterator<Item = String> + use<> {
 
 /// Whether loading could take a new entry called `arrived` for the one called `wanted` in the same folder: the
 /// two differ only in letter case, accents or escapes, or in an image's extension.
-#[cfg(feature = "viewer")]
 pub fn may_stand_for(wanted: &OsStr, arrived: &OsStr) -> bool {
     let [wanted, arrived] = [wanted, arrived].map(loose_entry);
     wanted == arrived || image_names(&wanted).any(|name| name == arrived)

@@ -53,9 +53,9 @@ pub(super) fn before_comment(name: &str) -> Option<&str> {
 
 /// The start of some bytes, to quote in a message.
 pub(super) fn excerpt(bytes: &[u8]) -> String {
-    const MOST_BYTES: usize = 160;
-    let dots = if bytes.len() > MOST_BYTES { "…" } else { "" };
-    format!("{}{dots}", readings(&bytes[..bytes.len().min(MOST_BYTES)])[0])
+    const MAX_BYTES: usize = 160;
+    let dots = if bytes.len() > MAX_BYTES { "…" } else { "" };
+    format!("{}{dots}", readings(&bytes[..bytes.len().min(MAX_BYTES)])[0])
 }
 
 /// Escapes the characters that could drive a terminal or reorder its text.

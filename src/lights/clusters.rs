@@ -12,7 +12,7 @@ use std::ops::Range;
 const FINEST_ROWS: u32 = 24;
 const FINEST_SLICES: u32 = 40;
 /// A grid whose lists would hold more than this in all costs more to fill than it saves.
-const MOST_ENTRIES: usize = 400_000;
+const MAX_ENTRIES: usize = 400_000;
 
 /// How a pixel finds its cluster.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -136,7 +136,7 @@ impl Clusters {
                     }
                 }
             }
-            if entries > MOST_ENTRIES {
+            if entries > MAX_ENTRIES {
                 return false;
             }
         }

@@ -1,4 +1,4 @@
-//! How far a light reaches, and so which lights a view needs. shaders/lighting.wgsl has the falloff itself.
+//! A light's colour and bounding sphere under each falloff. shaders/lighting.wgsl has the falloff itself.
 
 use crate::geometry::Sphere;
 use crate::level::Light;
@@ -39,6 +39,12 @@ pub struct Shadow {
     pub strength: f32,
 }
 
+impl<P> Light<P> {
+    pub(crate) fn moves(&self) -> bool {
+        self.orbit.is_some_and(|orbit| orbit.radius > 0.0)
+    }
+}
+
 impl FrameLight {
     pub fn new(light: &Light, time: f64, falloff: Falloff) -> Self {
         /// `(1 − d²/R²)² · d²/R²` at half the range.
@@ -55,7 +61,7 @@ impl FrameLight {
             sphere: Sphere { center: light.position_at(time), radius },
             color,
             casts_shadow: light.shadow,
-            moves: light.orbit.is_some_and(|orbit| orbit.radius > 0.0),
+            moves: light.moves(),
             is_hidden: false,
             range: light.range,
             brightness: own_color.max_element(),

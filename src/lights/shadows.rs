@@ -75,15 +75,15 @@ impl ShadowCache {
 
     /// Gives the lights that matter most a shadow.
     pub fn update(&mut self, lights: &mut [FrameLight], view: &View, options: ShadowOptions) {
-        let casters = (0..lights.len()).filter(|&light| lights[light].casts_shadow);
-        let slots_needed = casters.clone().count().min(SHADOW_BUDGET);
+        let shadowed = (0..lights.len()).filter(|&light| lights[light].casts_shadow);
+        let slots_needed = shadowed.clone().count().min(SHADOW_BUDGET);
         if slots_needed > self.slots.len() {
             self.slots = vec![None; slots_needed];
         }
 
         let frustum = view.frustum();
         let mut ranking: Vec<_> =
-            casters.map(|light| RankedLight { light, score: score(&lights[light], view.eye(), &frustum) }).collect();
+            shadowed.map(|light| RankedLight { light, score: score(&lights[light], view.eye(), &frustum) }).collect();
         ranking.retain(|ranked| ranked.score > 0.0);
         ranking.sort_by(|a, b| b.score.total_cmp(&a.score));
         let cut_off = ranking.get(SHADOW_BUDGET).map_or(0.0, |ranked| ranked.score);

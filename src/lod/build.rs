@@ -21,11 +21,11 @@ const DIAGONAL_IN_ERRORS: f32 = 256.0;
 /// first. It can then be drawn coarsely even while the camera is too near the parent for the parent's copies.
 const FREE_STEPS: i32 = 3;
 /// "Hardly any" is fewer than this for each triangle.
-const MOST_LOCKED_SHARE: f32 = 0.04;
+const MAX_LOCKED_SHARE: f32 = 0.04;
 /// A copy is kept if it has at most this share of the triangles that it replaces.
-const MOST_SHARE_LEFT: f32 = 0.7;
+const MAX_SHARE_LEFT: f32 = 0.7;
 /// A smaller patch is not simplified further, since its draw call costs more than its triangles.
-const FEWEST_TRIANGLES: usize = 24;
+const MIN_TRIANGLES: usize = 24;
 
 /// What a hierarchy is built from.
 #[derive(Clone)]
@@ -110,14 +110,14 @@ impl HierarchyBuilder<'_> {
             both
         };
         let mut exponent = exponent.max(exponent_of(least_error(&patch))).max(exponent_of(patch.error * 1.5));
-        while patch.triangles.len() >= FEWEST_TRIANGLES {
+        while patch.triangles.len() >= MIN_TRIANGLES {
             let locked = patch.vertices.iter().filter(|vertex| vertex.is_shared_beyond(&leaves)).count();
-            let is_free = (locked as f32) < MOST_LOCKED_SHARE * patch.triangles.len() as f32;
+            let is_free = (locked as f32) < MAX_LOCKED_SHARE * patch.triangles.len() as f32;
             if exponent >= parent_exponent + if is_free { FREE_STEPS } else { 0 } {
                 break;
             }
             let simpler = simplify(&mut patch, &leaves, self.source.groups[group as usize], 2_f32.powi(exponent));
-            if simpler.triangles.len() as f32 > patch.triangles.len() as f32 * MOST_SHARE_LEFT {
+            if simpler.triangles.len() as f32 > patch.triangles.len() as f32 * MAX_SHARE_LEFT {
                 // Locked vertices are likely to spoil the next error too, so that one is skipped.
                 exponent += 2;
                 continue;

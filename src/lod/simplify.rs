@@ -20,11 +20,11 @@ const COLOR_WEIGHT: f32 = 1.0;
 /// Sets the weight of UVs: a texture may slide by the whole allowed error only within a stretch this many errors wide.
 const SLIDING_WIDTH: f32 = 32.0;
 /// A patch is left alone until the error is this share of its triangles' size, since little would collapse.
-const LEAST_ERROR: f32 = 0.25;
+const MIN_ERROR: f32 = 0.25;
 /// An island has vanished if the edge collapses leave less than this share of its area.
-const LEAST_AREA_LEFT: f32 = 0.55;
+const MIN_AREA_LEFT: f32 = 0.55;
 /// A patch of a solid material counts as foliage if this share of its area is in islands that vanish.
-const LEAST_LOST_SHARE: f32 = 0.25;
+const MIN_LOST_SHARE: f32 = 0.25;
 
 /// The first and the last of the leaves, over all the trees, that have a corner at one position.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -105,7 +105,7 @@ pub struct GroupTraits {
 
 /// The least error at which simplifying a patch is worth trying.
 pub(super) fn least_error(patch: &Patch) -> f32 {
-    LEAST_ERROR * (patch.area() / patch.triangles.len() as f32).sqrt()
+    MIN_ERROR * (patch.area() / patch.triangles.len() as f32).sqrt()
 }
 
 /// `patch` with fewer triangles and an error of up to `error`. What it shares with anything outside `leaves` stays.
@@ -183,7 +183,7 @@ impl MeshIsland {
     }
 
     fn vanishes(&self, error: f32) -> bool {
-        !self.is_locked && (self.area_after < self.area_before * LEAST_AREA_LEFT || self.radius() < error)
+        !self.is_locked && (self.area_after < self.area_before * MIN_AREA_LEFT || self.radius() < error)
     }
 }
 
@@ -227,7 +227,7 @@ fn choose_thinning(islands: &[MeshIsland], surface: Surface, error: f32) -> Vec<
         islands.iter().filter(is_counted).map(|island| island.area_before).sum::<f32>()
     };
     let is_foliage =
-        surface != Surface::Solid || area_of(&|island| island.vanishes(error)) > LEAST_LOST_SHARE * area_of(&|_| true);
+        surface != Surface::Solid || area_of(&|island| island.vanishes(error)) > MIN_LOST_SHARE * area_of(&|_| true);
     let mut owed = 0.0;
     let choice = |island: &MeshIsland| {
         if island.is_locked || !is_foliage {
@@ -237,7 +237,7 @@ fn choose_thinning(islands: &[MeshIsland], surface: Surface, error: f32) -> Vec<
                 Thinning::Collapsed { scale: 1.0 }
             };
         }
-        let is_collapsed = island.area_after >= island.area_before * LEAST_AREA_LEFT;
+        let is_collapsed = island.area_after >= island.area_before * MIN_AREA_LEFT;
         let area = if is_collapsed { island.area_after } else { island.area_before };
         let largest_scale = 1.0 + error / island.radius();
         owed += island.area_before;

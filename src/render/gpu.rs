@@ -313,13 +313,13 @@ pub struct SurfaceRetries {
 
 impl SurfaceRetries {
     /// A window tries again every 20 ms, so this is about five seconds.
-    pub const MOST_FAILURES: u32 = 250;
+    pub const MAX_FAILURES: u32 = 250;
 
     /// Takes the outcome of configuring a surface. `Ok(false)` means that it failed, and is worth another try.
     pub fn has_succeeded(&mut self, outcome: Result<(), GpuError>) -> Result<bool, GpuError> {
         self.failures = if outcome.is_ok() { 0 } else { self.failures + 1 };
         match outcome {
-            Err(GpuError::Refused(_)) if self.failures <= Self::MOST_FAILURES => Ok(false),
+            Err(GpuError::Refused(_)) if self.failures <= Self::MAX_FAILURES => Ok(false),
             outcome => outcome.map(|()| true),
         }
     }

@@ -205,17 +205,12 @@ impl Pipelines {
                     Transparency::Blended => Some(BlendState::ALPHA_BLENDING),
                     _ => None,
                 };
-                let (program, vertex, fragment) = match features.pixel_art && style.effects.multisampling {
-                    false => (Program::Surface, "vertex", "fragment"),
-                    true if self.shades_pixel_art_per_sample => {
-                        (Program::SurfacePerSample, "per_sample_vertex", "per_sample_fragment")
-                    }
-                    true => (Program::Surface, "centroid_vertex", "centroid_fragment"),
-                };
+                let has_own_uv = features.pixel_art && style.effects.multisampling;
+                let is_per_sample = has_own_uv && self.shades_pixel_art_per_sample;
                 PipelineSpec {
-                    program,
-                    vertex,
-                    fragment: Some(fragment),
+                    program: if is_per_sample { Program::SurfacePerSample } else { Program::Surface },
+                    vertex: if has_own_uv { "centroid_vertex" } else { "vertex" },
+                    fragment: Some(if has_own_uv { "centroid_fragment" } else { "fragment" }),
                     groups: vec![Some(&layouts.camera), Some(&layouts.material), Some(&layouts.lighting)],
                     constants: surface_constants(&style, &features),
                     color: color(blend),

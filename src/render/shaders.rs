@@ -45,8 +45,9 @@ impl Program {
 
     fn files(self) -> Vec<ShaderFile<'static>> {
         let own: &[ShaderFile] = match self {
-            Self::Surface => wgsl!("lighting", "clusters", "shadows", "frame", "material", "debug", "surface"),
-            Self::SurfacePerSample => return [&Self::Surface.files()[..], wgsl!("per_sample")].concat(),
+            Self::Surface | Self::SurfacePerSample => {
+                wgsl!("lighting", "clusters", "shadows", "frame", "material", "debug", "surface")
+            }
             Self::Depth => wgsl!("material", "depth"),
             Self::Sky => wgsl!("frame", "sky"),
             Self::AmbientOcclusion => wgsl!("frame", "ambient_occlusion"),
@@ -147,7 +148,8 @@ impl Shaders {
 
     /// The constants come last, so that they shift no file's line numbers.
     fn source(&self, program: Program) -> String {
-        self.parts(program).flat_map(|file| [file.text, "\n"]).collect::<String>() + &shared_constants()
+        let source = self.parts(program).flat_map(|file| [file.text, "\n"]).collect::<String>() + &shared_constants();
+        if program == Program::SurfacePerSample { source.replace(", centroid)", ", sample)") } else { source }
     }
 
     fn locate(&self, program: Program, location: Option<naga::SourceLocation>, cause: &str) -> ShaderError {

@@ -11,7 +11,7 @@ use wgpu::BufferUsages;
 const QUERIES: u32 = 16;
 const QUERY_BYTES: u64 = size_of::<u64>() as u64;
 /// While this many submissions are unread, further ones go untimed.
-const MOST_PENDING: usize = 8;
+const MAX_PENDING: usize = 8;
 
 /// What one submission cost.
 pub struct SubmissionTimes {
@@ -84,7 +84,7 @@ impl Timer {
     /// `None` if the device has no timestamps, or is far behind.
     pub fn begin(&mut self, gpu: &Gpu, passes: &[PassPlan], detail: Detail) -> Option<Timestamps> {
         let is_timed =
-            gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) && self.pending.len() < MOST_PENDING;
+            gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) && self.pending.len() < MAX_PENDING;
         let timestamps = is_timed.then(|| self.free.pop().unwrap_or_else(|| Timestamps::new(gpu)))?;
         let mut kinds: Vec<PassKind> = passes.iter().map(|pass| pass.pass.kind()).collect();
         kinds.dedup();

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// Linux follows this many links in a row before it reports a loop.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 /// Virus scanners, indexers and previews keep a file open for well under this.
 const LONGEST_BUSY_WAIT: Duration = Duration::from_secs(1);
 /// A save takes milliseconds, so whoever holds the lock for this long is stuck.
@@ -82,7 +82,7 @@ pub fn flush_to_disk(file: &File) -> io::Result<()> {
 /// The absolute path at which a file is stored, past any links. Neither the file nor a link's target need exist yet.
 pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
-    for _ in 0..=MOST_LINKS {
+    for _ in 0..=MAX_LINKS {
         let Ok(target) = path.read_link() else { return Ok(path) };
         // A relative target starts from the link's own folder.
         path.pop();

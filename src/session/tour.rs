@@ -16,7 +16,7 @@ const CHECKED_SEGMENTS: u32 = 48;
 /// How many seeded random points are scattered round a blocked leg. A detour goes through one or two of them.
 const WAYPOINTS: usize = 512;
 /// From each end of the leg, only this many of the visible waypoints are tried.
-const MOST_PAIRED: usize = 40;
+const MAX_PAIRED: usize = 40;
 /// How many rounds of corner cutting smooth a detour.
 const ROUNDINGS: usize = 4;
 
@@ -129,7 +129,7 @@ fn detour(world: &World, from: Vec3, to: Vec3) -> Option<Vec<Vec3>> {
     let mut points: Vec<Vec3> = (0..WAYPOINTS).map(point).collect();
     points.sort_by_cached_key(|&point| length(&[from, point, to]).to_bits());
     let seen_from = |end: Vec3| -> Vec<Vec3> {
-        points.iter().copied().filter(|&point| is_clear(world, &[end, point])).take(MOST_PAIRED).collect()
+        points.iter().copied().filter(|&point| is_clear(world, &[end, point])).take(MAX_PAIRED).collect()
     };
     let (firsts, seconds) = (seen_from(from), seen_from(to));
     let mut ways: Vec<[Vec3; 4]> =

@@ -13,7 +13,7 @@ use crate::tree::TreeKind;
 use crate::world::World;
 use glam::Vec3;
 
-const MOST_LIGHTS: usize = 160;
+const MAX_LIGHTS: usize = 160;
 /// A place gets a light if the attenuations of those that it sees add up to less than this.
 const DARK: f32 = 0.4;
 const WARM: Vec3 = Vec3::new(1.0, 0.84, 0.64);
@@ -27,9 +27,9 @@ const SUN: f32 = 1.2;
 const OUTDOORS: f32 = 0.42;
 const HEADLAMP: f32 = 0.15;
 /// A view may show a place that the file's lights leave dark. Exposing for that would burn out all others.
-const MOST_OWN_GAIN: f32 = 3.0;
+const MAX_OWN_GAIN: f32 = 3.0;
 /// The triangles that one frame may draw into the room lights' shadow maps, or twice the level's if that is more.
-const MOST_CASTERS: usize = 4_000_000;
+const MAX_CASTERS: usize = 4_000_000;
 /// The lights are the same whatever the size of the picture, so they are exposed for this one.
 const METERED: Framing = Framing { fov_degrees: 60.0, aspect: 16.0 / 9.0 };
 
@@ -49,7 +49,7 @@ pub(super) fn own_lights<'a>(world: &World, floors: impl FnOnce() -> &'a Floors)
     let camera = world.authored.cameras.first();
     let pose = camera.map_or_else(|| first_look(world, floors(), METERED), |camera| world.pose_of(camera));
     let exposure = exposure::measure(world, &pose, METERED, &lights, &headlamp(world, pose.eye, 0.0));
-    let gain = exposure.gain.min(MOST_OWN_GAIN);
+    let gain = exposure.gain.min(MAX_OWN_GAIN);
     lights.iter_mut().for_each(|light| light.intensity *= gain);
     (lights, LightBalance { ambient: gain, headlamp: 0.0, unshadowed: exposure.unshadowed })
 }
@@ -73,7 +73,7 @@ fn place(world: &World, floors: &Floors) -> Vec<Light> {
     rooms.sort_by(|a, b| b.range.total_cmp(&a.range));
     let (mut random, mut lights) = (fastrand::Rng::with_seed(2), Vec::new());
     for light in rooms {
-        if lights.len() < MOST_LIGHTS && is_dark(world, &lights, light.position) {
+        if lights.len() < MAX_LIGHTS && is_dark(world, &lights, light.position) {
             lights.push(Light {
                 color: WARM.lerp(COOL, random.f32().powi(3)),
                 intensity: ROOM_LIGHT * strength,
@@ -99,7 +99,7 @@ fn is_dark(world: &World, lights: &[Light], point: Vec3) -> bool {
 
 /// Takes the shadow from the lights that would put a frame over its budget, whichever of them it chose.
 fn limit_shadows(world: &World, lights: &mut [Light]) {
-    let budget = MOST_CASTERS.max(2 * world.triangle_count());
+    let budget = MAX_CASTERS.max(2 * world.triangle_count());
     let mut kept: Vec<usize> = Vec::new();
     for light in lights {
         let cost = casters(world, light);

@@ -19,8 +19,8 @@ const ROWS: usize = 9;
 const TARGETS: [f32; 2] = [0.39, 0.63];
 /// At most a tenth of the level's pixels get more linear light than this.
 const HIGHLIGHT: f32 = 0.7;
-const LEAST_GAIN: f32 = 0.1;
-const MOST_GAIN: f32 = 12.0;
+const MIN_GAIN: f32 = 0.1;
+const MAX_GAIN: f32 = 12.0;
 
 /// The light at the eye that leaves no corner black. From outside the level its range grows, so that it still lights it.
 pub fn headlamp(world: &World, eye: Vec3, intensity: f32) -> Light {
@@ -60,7 +60,7 @@ pub(super) fn measure(world: &World, pose: &Pose, framing: Framing, lights: &[Li
         let mean = readings.iter().map(|reading| on_screen(luminance(reading))).sum::<f32>() / readings.len() as f32;
         mean > target || readings.iter().filter(|reading| luminance(reading) > HIGHLIGHT).count() * 10 > readings.len()
     };
-    let gain = bisect(LEAST_GAIN, MOST_GAIN, |gain| is_too_bright(&|at| gain * (at.fill + at.with_shadows)));
+    let gain = bisect(MIN_GAIN, MAX_GAIN, |gain| is_too_bright(&|at| gain * (at.fill + at.with_shadows)));
     let unshadowed = bisect(0.15, 1.0, |share| is_too_bright(&|at| gain * (at.fill + share * at.without_shadows)));
     Exposure { gain, unshadowed }
 }

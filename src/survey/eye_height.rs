@@ -14,7 +14,7 @@ const USUAL: [f32; 4] = [1.7, IN_GAME_UNITS, 170.0, 1700.0];
 const GLTF_IN_METRES: (Range<f32>, f32) = (3.0..f32::INFINITY, 30.0);
 const OBJ_IN_METRES: (Range<f32>, f32) = (25.0..3000.0, 24.0);
 /// A gap that would make the level higher than this lies between layers, as under an outline's shell.
-const MOST_STOREYS: f32 = 100.0;
+const MAX_STOREYS: f32 = 100.0;
 const SAMPLED_TRIANGLES: usize = 4096;
 
 /// A usual unit is taken if it makes the ceilings believable; otherwise the ceilings alone decide.
@@ -23,7 +23,7 @@ const SAMPLED_TRIANGLES: usize = 4096;
 /// that the many gaps in blinds, shelves or a rack of pipes are no ceilings.
 pub(super) fn guess(world: &World, headrooms: &[Vec<f32>]) -> f32 {
     let size = world.extent.size;
-    let least_room = (size * 1e-3).max(world.extent.core.size().y / MOST_STOREYS);
+    let least_room = (size * 1e-3).max(world.extent.core.size().y / MAX_STOREYS);
     let tallest = |line: &Vec<f32>| {
         line.iter().copied().filter(|&room| room.is_finite() && room > least_room).max_by(f32::total_cmp)
     };

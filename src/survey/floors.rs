@@ -12,7 +12,7 @@ use std::cell::RefCell;
 use std::f32::consts::TAU;
 
 const VERTICAL_RAYS: usize = 384;
-const MOST_SPOTS: usize = 512;
+const MAX_SPOTS: usize = 512;
 /// The horizontal rays round each spot.
 pub(super) const BEARINGS: usize = 12;
 
@@ -68,7 +68,7 @@ impl Floors {
         let mut spots: Vec<Spot> =
             lines.into_iter().flatten().filter(|spot| spot.headroom > eye_height * 1.1).collect();
         random.shuffle(&mut spots);
-        spots.truncate(MOST_SPOTS / thinning);
+        spots.truncate(MAX_SPOTS / thinning);
         let mut spots: Vec<Spot> = spots.into_par_iter().filter(|spot| is_wide(world, spot, eye_height)).collect();
         spots.par_iter_mut().for_each(|spot| look_around(world, spot, eye_height));
         Self { eye_height, spots }

@@ -7,12 +7,12 @@ use crate::world::World;
 use glam::Vec3;
 
 /// Several times what a ray needs in a real level. A stack of coincident triangles would take minutes without it.
-const MOST_TESTS_PER_RAY: usize = 1 << 15;
+const MAX_TESTS_PER_RAY: usize = 1 << 15;
 /// What a ray right through a real level may pass. Where it is more, fewer rays are cast.
 const USUAL_TESTS_PER_RAY: usize = 2048;
 
 pub(super) fn cast(world: &World, ray: &Ray, max_distance: f32, accept: impl Fn(&Hit) -> bool) -> Option<Hit> {
-    world.forest(TreeKind::Abt).cast_ray_limited(&world.positions, ray, max_distance, MOST_TESTS_PER_RAY, accept)
+    world.forest(TreeKind::Abt).cast_ray_limited(&world.positions, ray, max_distance, MAX_TESTS_PER_RAY, accept)
 }
 
 pub(super) fn first_hit(world: &World, origin: Vec3, direction: Vec3) -> Option<Hit> {
@@ -49,7 +49,7 @@ pub(super) fn thinning(world: &World) -> usize {
             is_met
         });
     }
-    (tests / RAYS / USUAL_TESTS_PER_RAY).clamp(1, MOST_TESTS_PER_RAY / USUAL_TESTS_PER_RAY)
+    (tests / RAYS / USUAL_TESTS_PER_RAY).clamp(1, MAX_TESTS_PER_RAY / USUAL_TESTS_PER_RAY)
 }
 
 pub(super) fn normal_at(world: &World, hit: &Hit) -> Vec3 {

@@ -13,7 +13,7 @@ const RANGE_FACTOR: f32 = 3.0;
 /// In units. A real sun is a thousand times a room's lights, and one exposure has to serve both.
 const BRIGHTEST_SUN: f32 = 2.0;
 const BRIGHTEST_LIGHT: f32 = 8.0;
-const MOST_PROBED_LIGHTS: usize = 128;
+const MAX_PROBED_LIGHTS: usize = 128;
 const RAYS: usize = 32;
 
 /// What the usual light does.
@@ -64,7 +64,7 @@ fn usual(world: &World) -> Usual {
         Some(Usual { distance, unit: f64::from(light.intensity) / f64::from(distance).powi(2) })
     };
     let mut probed: Vec<Usual> =
-        lights.iter().step_by(lights.len().div_ceil(MOST_PROBED_LIGHTS).max(1)).filter_map(probe).collect();
+        lights.iter().step_by(lights.len().div_ceil(MAX_PROBED_LIGHTS).max(1)).filter_map(probe).collect();
     probed.sort_by(|a, b| a.unit.total_cmp(&b.unit));
     let middle = probed.len() / 2;
     probed.into_iter().nth(middle).unwrap_or_else(|| {

@@ -92,6 +92,7 @@ impl AbtBuilder<'_> {
         nodes
     }
 
+    /// Appends this set's subtree, depth first: a leaf if it is small enough, and else a node and its two halves.
     fn subtree(&self, set: TriangleSet, depth: usize, nodes: &mut Vec<BuildNode>) {
         let (index, count) = (nodes.len(), set.boxes.len());
         nodes.push(BuildNode { bounds: set.bounds, nodes: 1, triangles: count as u32 });
@@ -110,6 +111,7 @@ impl AbtBuilder<'_> {
         nodes[index].nodes = (nodes.len() - index) as u32;
     }
 
+    /// Splits at the plane with the best score, or at the median if none separates anything or the tree is too deep.
     fn divide<'a>(&self, set: TriangleSet<'a>, depth: usize) -> [TriangleSet<'a>; 2] {
         let Some(plane) = best_plane(self.simd, &set, self.params).filter(|_| depth <= LAST_FREE_DEPTH) else {
             return set.halve(self.simd);

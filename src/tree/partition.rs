@@ -7,7 +7,7 @@ use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 use std::cell::RefCell;
 
-/// Below this depth nodes are halved by count, so that even the largest mesh ends within `MAX_DEPTH`.
+/// Nodes deeper than this are split at the median, so that even the largest mesh ends within `MAX_DEPTH`.
 pub(super) const LAST_FREE_DEPTH: usize = MAX_DEPTH - 1 - Mesh::MAX_TRIANGLES.ilog2() as usize;
 
 /// An axis-aligned plane. A triangle goes whole to the side that holds the middle of its box.

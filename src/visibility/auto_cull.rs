@@ -19,7 +19,7 @@ pub struct AutoCull {
 }
 
 impl AutoCull {
-    const LEAST_FRAMES: u32 = 30;
+    const MIN_FRAMES: u32 = 30;
 
     /// The break-even of a software rasteriser.
     pub const SOFTWARE: usize = 10_000;
@@ -35,7 +35,7 @@ impl AutoCull {
             break_even: break_even_triangles,
             mode: None,
             frames_against: 0,
-            retry_after: Self::LEAST_FRAMES,
+            retry_after: Self::MIN_FRAMES,
         }
     }
 
@@ -72,7 +72,7 @@ impl AutoCull {
 
     /// Makes the next frame decide afresh, as after a jump to another view.
     pub fn reset(&mut self) {
-        (self.mode, self.frames_against, self.retry_after) = (None, 0, Self::LEAST_FRAMES);
+        (self.mode, self.frames_against, self.retry_after) = (None, 0, Self::MIN_FRAMES);
     }
 
     /// The mode for this frame. `in_frustum` counts triangles, and is called only when nothing is known yet.
@@ -92,9 +92,9 @@ impl AutoCull {
             in_frustum > self.break_even.saturating_mul(2)
         };
         self.frames_against = if favours_other { self.frames_against + 1 } else { 0 };
-        if is_occluding && self.frames_against >= Self::LEAST_FRAMES {
+        if is_occluding && self.frames_against >= Self::MIN_FRAMES {
             let saved_nothing = in_frustum > self.break_even.saturating_mul(2);
-            self.retry_after = if saved_nothing { self.retry_after.saturating_mul(8) } else { Self::LEAST_FRAMES };
+            self.retry_after = if saved_nothing { self.retry_after.saturating_mul(8) } else { Self::MIN_FRAMES };
             (self.mode, self.frames_against) = (Some(CullMode::Frustum), 0);
         } else if !is_occluding && self.frames_against >= self.retry_after {
             (self.mode, self.frames_against) = (Some(CullMode::Occlusion), 0);

@@ -44,6 +44,8 @@ pub fn flat_sweep(forest: &Forest, frustum: &Frustum, visible: &mut BitSet) -> u
     tests
 }
 
+/// Goes along the depth-first nodes, where `skip` jumps over a subtree. `ancestors` holds the planes that are still to
+/// be tested, and `kept` gives a bit for each leaf of a small subtree that survives.
 #[inline(always)]
 fn walk(
     forest: &Forest,

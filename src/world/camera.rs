@@ -8,9 +8,9 @@ use crate::tree::TreeKind;
 use glam::{UVec2, Vec2, Vec3};
 
 /// The near plane comes no nearer than this share of its usual distance.
-const LEAST_SHARE: f32 = 1.0 / 16384.0;
+const MIN_SHARE: f32 = 1.0 / 16384.0;
 /// Once this many triangles have been tested, a leaf's box stands in for its triangles. That bounds the cost.
-const MOST_TESTS: usize = 4096;
+const MAX_TESTS: usize = 4096;
 
 impl World {
     /// The pose of a view that is given in the file's coordinates.
@@ -43,7 +43,7 @@ impl World {
         // The distance to the plane's corners over that to its middle, with some to spare for a draft's wider view.
         let to_corner = 1.25 * slopes.extend(1.0).length();
         let forest = self.forest(TreeKind::Abt);
-        let (mut near, least, mut tests) = (self.extent.near(), self.extent.near() * LEAST_SHARE, 0);
+        let (mut near, least, mut tests) = (self.extent.near(), self.extent.near() * MIN_SHARE, 0);
         forest.visit(|node, _| {
             let to_box = forest.nodes()[node as usize].bounds.distance_squared(eye).sqrt();
             if near <= least || to_box >= near * to_corner {
@@ -57,7 +57,7 @@ impl World {
                     near /= 2.0;
                 }
             };
-            if tests >= MOST_TESTS {
+            if tests >= MAX_TESTS {
                 stay_within(to_box);
                 return false;
             }

@@ -12,7 +12,7 @@ const OUTLIERS: f32 = 0.04;
 /// A sky is at least this many times as far from the middle as anything in the level.
 const SKY_GAP: f32 = 4.0;
 /// How many times the densest part may turn out to stand in a larger room, which then joins the core.
-const MOST_NESTED_ROOMS: usize = 3;
+const MAX_NESTED_ROOMS: usize = 3;
 /// The share of triangles, the largest, that are no detail: ground, water and plain walls.
 const COARSE: f32 = 0.25;
 /// A part is mostly empty if its area is less than this share of its diagonal squared. A square has 0.5.
@@ -55,7 +55,7 @@ impl Extent {
         };
 
         let mut core = dense_part(&geometry.triangles);
-        for _ in 0..MOST_NESTED_ROOMS {
+        for _ in 0..MAX_NESTED_ROOMS {
             if around(&core) != Surroundings::Room {
                 break;
             }

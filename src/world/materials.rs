@@ -12,12 +12,12 @@ use std::collections::HashMap;
 pub const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
 /// In a level of up to this many materials, each has its own tree, since so few draw calls cost next to nothing. In a
 /// level of more, materials that look alike share one.
-const MOST_SEPARATE_MATERIALS: usize = 256;
+const MAX_SEPARATE_MATERIALS: usize = 256;
 /// About this many triangles of each material are sampled for its albedo.
 const ALBEDO_SAMPLES: usize = 256;
 /// The share of a pixel-art tile that is trimmed from each edge. It is enough for a tile that is two pixels wide or more.
 const INSET: f32 = 1.0 / 512.0;
-const MOST_INSET_TEXELS: f32 = 1.0 / 16.0;
+const MAX_INSET_TEXELS: f32 = 1.0 / 16.0;
 
 /// Materials that look the same, and so share one tree and one bind group.
 #[derive(Clone, Debug)]
@@ -48,7 +48,7 @@ pub(super) fn assign_groups(materials: &[Material], triangle_materials: &mut [u3
     for material in order {
         let look = &materials[material].look;
         let shared =
-            (materials.len() > MOST_SEPARATE_MATERIALS).then(|| *by_look.entry(look.key()).or_insert(groups.len()));
+            (materials.len() > MAX_SEPARATE_MATERIALS).then(|| *by_look.entry(look.key()).or_insert(groups.len()));
         let group = shared.unwrap_or(groups.len());
         if group == groups.len() {
             groups.push(MaterialGroup { look: look.clone(), members: Vec::new(), triangles: 0 });
@@ -175,7 +175,7 @@ fn wrapped(at: f32, wrap: Wrap) -> f32 {
 pub(super) fn inset_tiles(geometry: &mut Geometry, materials: &[Material], textures: &[Texture]) {
     let most_inset = |material: &Material| {
         let map = material.look.color_map.filter(|map| textures[map.texture].crisp_mips.is_some())?;
-        Some(MOST_INSET_TEXELS / (textures[map.texture].size.as_vec2() * map.scale.abs()))
+        Some(MAX_INSET_TEXELS / (textures[map.texture].size.as_vec2() * map.scale.abs()))
     };
     let most_insets: Vec<Option<Vec2>> = materials.iter().map(most_inset).collect();
     if most_insets.iter().all(Option::is_none) {

@@ -3,14 +3,13 @@
 use super::cache::{Cache, CacheOptions, CachedFiles};
 use super::upright::{self, UpGuess};
 use super::{RenderData, World, memory};
+use crate::level::scene::read::{decode, read_bytes};
 use crate::level::{
-    self, Disk, FileSource, Format, ImageCost, Level, LoadError, LoadOptions, LoadTimes, MemoryFiles, Progress,
-    SceneFile, Stage, Stream,
+    self, Disk, FileSource, Format, ImageCost, Level, LoadError, LoadOptions, LoadTimes, Progress, SceneFile, Stage, Up,
 };
 use crate::temple::{TEMPLE_OBJ, TEMPLE_SCENE, Temple};
 use crate::tree::{BuildError, BuildParams};
-use std::ffi::OsString;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
@@ -95,19 +94,19 @@ impl OpenRequest {
             progress(Stage::Parse, 0.0);
             let is_needed = options.scene.is_some() && !options.scene_may_be_missing;
             options.scene = self.scene_path().filter(|saved| is_needed || saved.exists());
-            let temple = Temple::default().in_memory();
-            let text = scene_template.insert(String::new());
-            temple
-                .open(Path::new(TEMPLE_SCENE))
-                .and_then(|mut file| file.read_to_string(text))
-                .map_err(|error| LoadError::io(path, &error))?;
-            Arc::new(BuiltIn { temple, scene: options.scene.clone() })
+            let mut temple = Temple::default().in_memory();
+            scene_template = Some(decode(&read_bytes(&temple, Path::new(TEMPLE_SCENE))?));
+            if let Some(saved) = &options.scene {
+                temple.insert(saved, read_bytes(&Disk, saved)?);
+            }
+            Arc::new(temple)
         };
         let mut level = level::load_from(source, path, &options, progress)?;
         progress(Stage::Build, 0.0);
         let guess = if self.is_up_unknown(level.format) { upright::guess(&level.geometry) } else { UpGuess::Y };
         if guess == UpGuess::Z {
-            upright::turn_z_up(&mut level);
+            level.geometry.turn_upright(Up::Z);
+            level.coordinates.up = Up::Z;
         }
         let up_note = match guess {
             UpGuess::Y => None,
@@ -144,24 +143,4 @@ fn ends_mid_line(path: &Path) -> bool {
     let read = std::fs::File::open(path)
         .and_then(|mut file| file.seek(SeekFrom::End(-2)).and_then(|_| file.read_exact(&mut end)));
     read.is_ok() && !end.iter().any(|byte| matches!(byte, b'\n' | b'\r'))
-}
-
-/// The file source for the built-in temple: its files in memory, and the user's scene file on disk.
-struct BuiltIn {
-    temple: MemoryFiles,
-    scene: Option<PathBuf>,
-}
-
-impl FileSource for BuiltIn {
-    fn open(&self, path: &Path) -> io::Result<Box<dyn Stream>> {
-        if self.scene.as_deref() == Some(path) { Disk.open(path) } else { self.temple.open(path) }
-    }
-
-    fn identify(&self, path: &Path) -> Option<PathBuf> {
-        self.temple.identify(path)
-    }
-
-    fn list(&self, folder: &Path) -> Vec<OsString> {
-        self.temple.list(folder)
-    }
 }

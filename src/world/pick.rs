@@ -8,7 +8,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 /// An object of more triangles is outlined by its box alone.
-const MOST_OUTLINED: usize = 50_000;
+const MAX_OUTLINED: usize = 50_000;
 
 /// A point on a triangle that a ray hit.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
@@ -100,7 +100,7 @@ impl World {
         let own = own.filter(|&(_, &source)| runs[self.parts.run_of(source)]);
         let own: Vec<[u32; 3]> = own.map(|(&indices, _)| indices).collect();
         let bounds = Aabb::around(own.as_flattened().iter().map(|&vertex| self.positions[vertex as usize]));
-        let outlined = if own.len() <= MOST_OUTLINED { &own[..] } else { &[] };
+        let outlined = if own.len() <= MAX_OUTLINED { &own[..] } else { &[] };
         Selection {
             pick,
             object_triangles: own.len(),

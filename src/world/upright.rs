@@ -1,10 +1,9 @@
-//! Telling that a level has Z up, and standing it upright. In doubt, Y stays up.
+//! Telling that a level has Z up. In doubt, Y stays up.
 
 use super::extent::percentiles;
 use crate::geometry::{Aabb, Triangle};
-use crate::level::{Geometry, Level, Up};
+use crate::level::Geometry;
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 const SAMPLED_VERTICES: usize = 1 << 13;
 /// Few triangles may have most of the area, so only a very large level is sampled.
@@ -16,7 +15,7 @@ const OUTLIERS: f32 = 0.02;
 /// A face is a floor if its normal has this much of the up axis.
 const LEVEL: f64 = 0.9;
 /// A level has at least this share of its area in floors. A figure or a tree, seen from the front, has less.
-const LEAST_FLOORS: f64 = 0.15;
+const MIN_FLOORS: f64 = 0.15;
 /// A level that is not flat must have this many times as much floor along Z as along Y.
 const CLEAR_LEAD: f64 = 1.6;
 /// Things stand on floors, so their mean height is at most this share of the level's. A door's front is not.
@@ -24,7 +23,7 @@ const HIGHEST_FLOORS: f64 = 0.75;
 /// A level this many times as long as it is wide may be a corridor, whose walls look just like floors.
 const CORRIDOR: f32 = 5.0;
 /// Ground has no underside, so the mean normal of a level under the sky points up by at least this much.
-const LEAST_MEAN_NORMAL: f64 = 0.03;
+const MIN_MEAN_NORMAL: f64 = 0.03;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum UpGuess {
@@ -53,8 +52,8 @@ pub(super) fn guess(geometry: &Geometry) -> UpGuess {
     }
 
     let is_flat = size.z < FLAT * size.y;
-    let faces_up = normals.z > (LEAST_MEAN_NORMAL * all).max(normals.y.abs());
-    let has_floors = floors.z > (LEAST_FLOORS * all).max(if is_flat { floors.y } else { CLEAR_LEAD * floors.y });
+    let faces_up = normals.z > (MIN_MEAN_NORMAL * all).max(normals.y.abs());
+    let has_floors = floors.z > (MIN_FLOORS * all).max(if is_flat { floors.y } else { CLEAR_LEAD * floors.y });
     let could_be_level = has_walls && floor_height < HIGHEST_FLOORS * floors.z && size.x < CORRIDOR * size.y;
     if has_floors && could_be_level {
         UpGuess::Z
@@ -63,15 +62,4 @@ pub(super) fn guess(geometry: &Geometry) -> UpGuess {
     } else {
         UpGuess::Y
     }
-}
-
-/// Makes a level that was loaded with Y up what it would have been with Z up.
-pub(super) fn turn_z_up(level: &mut Level) {
-    let Geometry { positions, attributes, .. } = &mut level.geometry;
-    positions.par_iter_mut().zip(attributes).for_each(|(position, attributes)| {
-        *position = Up::Z.to_level(*position);
-        let normal = Up::Z.to_level(Vec3::from_slice(&attributes.normal.map(f32::from)));
-        attributes.normal = normal.extend(0.0).to_array().map(|value| value as i8);
-    });
-    level.coordinates.up = Up::Z;
 }

@@ -5,7 +5,7 @@ use abtview::camera::{Lens, Pose, View};
 use abtview::glam::{UVec2, Vec3};
 use abtview::internals::{
     Capabilities, Cull, Detail, DeviceKind, DeviceProfile, Difference, DrawCall, FrameInput, FramePlan, GpuError,
-    HeatMap, InputSnapshot, Lighting, MOST_BLENDED_DRAWS, Marks, MeshKind, Overlay, Pass, Planner, Quality, Session,
+    HeatMap, InputSnapshot, Lighting, MAX_BLENDED_DRAWS, Marks, MeshKind, Overlay, Pass, Planner, Quality, Session,
     Settings, Shading, SliceSize, Slicer, SurfaceRetries, Switch, Viewpoint,
 };
 use abtview::tree::BuildParams;
@@ -55,7 +55,7 @@ pub fn interleaved_panes(count: usize, spread: f32) -> Files {
 
 #[test]
 fn interleaved_blended_materials_take_a_bounded_number_of_draws() {
-    for (spread, most) in [(10.0, 280), (0.1, MOST_BLENDED_DRAWS)] {
+    for (spread, most) in [(10.0, 280), (0.1, MAX_BLENDED_DRAWS)] {
         let session = interleaved_panes(21_000, spread).session();
         let [off, on] = [Switch::Off, Switch::On].map(|blend_batching| {
             plan_from(&session, &Settings { blend_batching, ..Settings::default() }, Vec3::Z * 25.0, Vec3::ZERO)
@@ -225,9 +225,9 @@ fn msaa_needs_no_sample_shading_and_only_a_software_adapter_uses_that() {
 fn a_surface_that_refuses_for_a_while_is_tried_again_and_one_that_keeps_refusing_is_an_error() {
     let (mut retries, refused) = (SurfaceRetries::default(), || Err(GpuError::Refused("outdated".into())));
     for _ in 0..2 {
-        assert!((0..SurfaceRetries::MOST_FAILURES).all(|_| matches!(retries.has_succeeded(refused()), Ok(false))));
+        assert!((0..SurfaceRetries::MAX_FAILURES).all(|_| matches!(retries.has_succeeded(refused()), Ok(false))));
         assert!(retries.has_succeeded(Ok(())).unwrap());
     }
     assert!(retries.has_succeeded(Err(GpuError::OutOfMemory)).is_err());
-    assert!((0..SurfaceRetries::MOST_FAILURES).any(|_| retries.has_succeeded(refused()).is_err()));
+    assert!((0..SurfaceRetries::MAX_FAILURES).any(|_| retries.has_succeeded(refused()).is_err()));
 }

@@ -5,7 +5,7 @@ use naga::valid::ModuleInfo;
 use naga::{EntryPoint, Module};
 
 /// Every entry point with all switches off and with all on, in every shading, and with each switch on alone.
-fn each_variant(mut check: impl FnMut(&Module, &ModuleInfo, &EntryPoint)) {
+fn each_variant(mut check: impl FnMut(Program, &Module, &ModuleInfo, &EntryPoint)) {
     for program in Program::ALL {
         let (module, info) = Shaders::default().validate(program).unwrap();
         let named = || module.overrides.iter().filter_map(|(_, constant)| Some((constant.name.clone()?, constant.ty)));
@@ -23,13 +23,13 @@ fn each_variant(mut check: impl FnMut(&Module, &ModuleInfo, &EntryPoint)) {
             variants.extend(shadings.map(|&shading| with(all(1.0), "SHADING", f64::from(shading as u32))));
         }
         // The other entry points of that program are those of `Surface`.
-        let is_new = |entry: &&EntryPoint| program != Program::SurfacePerSample || entry.name.starts_with("per_sample");
+        let is_new = |entry: &&EntryPoint| program != Program::SurfacePerSample || entry.name.starts_with("centroid");
         assert!(module.entry_points.iter().any(|entry| is_new(&entry)));
         for entry in module.entry_points.iter().filter(is_new) {
             for constants in &variants {
                 let only = Some((entry.stage, &*entry.name));
                 let (module, info) = pipeline_constants::process_overrides(&module, &info, only, constants).unwrap();
-                check(&module, &info, entry);
+                check(program, &module, &info, entry);
             }
         }
     }
@@ -37,10 +37,10 @@ fn each_variant(mut check: impl FnMut(&Module, &ModuleInfo, &EntryPoint)) {
 
 #[test]
 fn every_shader_variant_translates_to_glsl_hlsl_and_msl() {
-    each_variant(|module, info, EntryPoint { stage, name, .. }| {
+    each_variant(|program, module, info, EntryPoint { stage, name, .. }| {
         let pipeline = glsl::PipelineOptions { shader_stage: *stage, entry_point: name.clone(), multiview: None };
         // Only a device that can shade single samples is given these.
-        let version = glsl::Version::new_gles(if name.starts_with("per_sample_") { 320 } else { 300 });
+        let version = glsl::Version::new_gles(if program == Program::SurfacePerSample { 320 } else { 300 });
         let (mut text, options) = (String::new(), glsl::Options { version, ..Default::default() });
         glsl::Writer::new(&mut text, module, info, &options, &pipeline, Default::default())
             .and_then(|mut writer| writer.write())

@@ -1,9 +1,9 @@
 //! The panel's sections that say what a view costs: by material, by object, and by pass.
 
 use super::hud::{Hud, KEPT_FRAMES};
-use super::widgets::{FAINT, GOOD, MOST_ROWS, TEXT, cell, figure, name, row};
+use super::widgets::{FAINT, GOOD, MAX_ROWS, TEXT, cell, figure, name, row};
 use crate::app::keys::Action;
-use crate::app::presenter::Simplifier;
+use crate::app::simplifier::Simplifier;
 use crate::audit::Culprit;
 use crate::frame::{Cull, FrameReport, GroupCost, PassKind, Settings, grouped, name_of};
 use crate::level::Transparency;
@@ -47,12 +47,8 @@ impl MaterialTable {
             .copied()
             .filter(|&group| world.group_name(group).to_lowercase().contains(&wanted))
             .collect();
-        ui.horizontal(|ui| {
-            name(ui, width + 24.0, "in this view");
-            figure(ui, 70.0, RichText::new("triangles").weak());
-            figure(ui, 38.0, RichText::new("draws").weak());
-        });
-        for &group in rows.iter().take(MOST_ROWS) {
+        heading(ui, width + 24.0, [("triangles", 70.0), ("draws", 38.0)]);
+        for &group in rows.iter().take(MAX_ROWS) {
             ui.horizontal(|ui| {
                 let mut is_shown = !hidden.contains(group);
                 if cell(ui, 18.0, *ui.layout(), |ui| ui.add(egui::Checkbox::without_text(&mut is_shown)).changed()) {
@@ -73,9 +69,20 @@ impl MaterialTable {
                 });
             });
         }
-        if rows.len() > MOST_ROWS {
-            ui.weak(format!("and {} more; the filter finds them", rows.len() - MOST_ROWS));
-        }
+        count_the_rest(ui, rows.len());
+    }
+}
+
+fn heading(ui: &mut Ui, width: f32, columns: [(&str, f32); 2]) {
+    ui.horizontal(|ui| {
+        name(ui, width, "in this view");
+        columns.into_iter().for_each(|(title, width)| figure(ui, width, RichText::new(title).weak()));
+    });
+}
+
+fn count_the_rest(ui: &mut Ui, rows: usize) {
+    if rows > MAX_ROWS {
+        ui.weak(format!("and {} more; the filter finds them", rows - MAX_ROWS));
     }
 }
 
@@ -107,12 +114,8 @@ pub(super) fn objects(ui: &mut Ui, session: &mut Session, settings: &Settings, s
     // It is greyed while it is that of the last view at rest.
     ui.add_enabled_ui(!session.pilot.is_moving(), |ui| {
         let width = ui.available_width() - 130.0;
-        ui.horizontal(|ui| {
-            name(ui, width, "in this view");
-            figure(ui, 76.0, RichText::new("triangles").weak());
-            figure(ui, 40.0, RichText::new("parts").weak());
-        });
-        for object in objects.iter().take(MOST_ROWS) {
+        heading(ui, width, [("triangles", 76.0), ("parts", 40.0)]);
+        for object in objects.iter().take(MAX_ROWS) {
             ui.horizontal(|ui| {
                 name(ui, width, &object.name);
                 figure(ui, 76.0, grouped(object.triangles));
@@ -120,9 +123,7 @@ pub(super) fn objects(ui: &mut Ui, session: &mut Session, settings: &Settings, s
             });
         }
     });
-    if objects.len() > MOST_ROWS {
-        ui.weak(format!("and {} more; the filter finds them", objects.len() - MOST_ROWS));
-    }
+    count_the_rest(ui, objects.len());
 }
 
 const FIGURE_WIDTH: f32 = 90.0;

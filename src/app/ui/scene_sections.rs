@@ -1,6 +1,6 @@
 //! The panel's sections that edit the scene file: its views and its lights.
 
-use super::widgets::{CAUTION, MOST_ROWS, number, point, row, toggle};
+use super::widgets::{CAUTION, MAX_ROWS, number, point, row, toggle};
 use crate::app::keys::Action;
 use crate::frame::{Overlay, Settings};
 use crate::level::{Light, Orbit, SavedView};
@@ -37,7 +37,7 @@ pub(super) fn views(ui: &mut Ui, session: &mut Session, renaming: &mut Option<Re
             .extend(toggle(ui, session.pilot.walker.is_some(), "walk").then_some(Action::Session(SessionAction::Walk)));
     });
     let (views, mut edits) = (session.document.views(), Vec::new());
-    for (index, view) in views.iter().enumerate().take(MOST_ROWS) {
+    for (index, view) in views.iter().enumerate().take(MAX_ROWS) {
         ui.horizontal(|ui| {
             let go =
                 ui.add(Button::new((index + 1).to_string()).min_size(egui::vec2(26.0, 0.0))).on_hover_text("go there");

@@ -14,7 +14,7 @@ pub(super) const ALARM: Color32 = Color32::from_rgb(255, 120, 110);
 pub(super) const ACCENT: Color32 = Color32::from_rgb(48, 104, 176);
 
 /// A longer list in the panel is cut off here, and its filter finds the rest.
-pub(super) const MOST_ROWS: usize = 200;
+pub(super) const MAX_ROWS: usize = 200;
 
 pub(super) fn apply_theme(style: &mut Style) {
     // Every frame of an animation would draw the level again.

@@ -10,7 +10,7 @@ use glam::{UVec2, Vec2, Vec3};
 pub(super) type Color = [u8; 4];
 
 /// Each list ends here, at 32 MiB, long after a picture has stopped being readable.
-const MOST_VERTICES: usize = 1 << 21;
+const MAX_VERTICES: usize = 1 << 21;
 
 pub(super) fn opaque([red, green, blue]: [u8; 3]) -> Color {
     [red, green, blue, 255]
@@ -43,7 +43,7 @@ impl Canvas {
 
     /// A line in the level.
     pub fn line(&mut self, from: Vec3, to: Vec3, color: Color) {
-        if self.geometry.lines.len() + 2 <= MOST_VERTICES {
+        if self.geometry.lines.len() + 2 <= MAX_VERTICES {
             self.geometry.lines.extend([from, to].map(|position| OverlayVertex { position, color }));
         }
     }
@@ -64,7 +64,7 @@ impl Canvas {
 
     /// A triangle on the screen, in pixels from the top left.
     pub fn triangle(&mut self, corners: [Vec2; 3], color: Color) {
-        if self.geometry.shapes.len() + 3 <= MOST_VERTICES {
+        if self.geometry.shapes.len() + 3 <= MAX_VERTICES {
             let to_clip = |pixel: Vec2| ((pixel / self.size * 2.0 - 1.0) * Vec2::new(1.0, -1.0)).extend(0.0);
             let vertices = corners.map(|pixel| OverlayVertex { position: to_clip(pixel), color });
             self.geometry.shapes.extend(vertices);

@@ -71,7 +71,7 @@ pub(super) fn finish(
         let mut look = look(description, maps);
         look.color_map = look.color_map.or_else(|| Some(textures.checker(description.color_map.as_ref()?)));
         let coverage = look.mask.map(|map| {
-            Coverage::under(faces, &map, textures.texture(&map), whole_masks.entry(map.texture).or_default())
+            Coverage::under(faces, &map, &textures.textures[map.texture], whole_masks.entry(map.texture).or_default())
         });
         decide_transparency(&mut look, description, coverage, warnings);
         let MaterialDescription { name, color_file, .. } = description;

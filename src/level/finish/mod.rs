@@ -14,7 +14,6 @@ use super::import::{FaceRange, Import, ImportedMesh};
 use super::model::{Level, LoadTimes};
 use super::options::{LoadOptions, Progress};
 use super::scene::SceneFile;
-use glam::Vec3;
 use std::time::Instant;
 
 /// Turns the mesh upright, makes textures of the images, and decides how transparent each material is.
@@ -32,11 +31,10 @@ pub fn finish(import: Import, scene: SceneFile, options: &LoadOptions, progress:
     let requests: Vec<_> = materials.iter().map(|material| materials::request_maps(material, &mut plan)).collect();
     plan.fit(options.texture_memory, &path, &mut warnings);
     let mut textures = textures::TextureTable::new(plan.run(options.texture_memory, progress));
-    let image_count = textures.image_count();
     let faces = coverage::MaterialFaces::by_material(&geometry, materials.len());
     let mut materials = materials::finish(&materials, &requests, &faces, &mut textures, &mut warnings);
-    let shrunk = textures.shrunk();
-    let textures::FinishedTextures { mut textures, filters, sources } = textures.into_list();
+    let (shrunk, filters) = (textures.shrunk(), textures.filters());
+    let textures::TextureTable { mut textures, sources, image_count, .. } = textures;
     pixel_art::mark(&mut textures, &filters, &materials, &faces);
     cutout_mips::correct(&mut textures, &mut materials, &shrunk);
 
@@ -57,25 +55,14 @@ pub fn finish(import: Import, scene: SceneFile, options: &LoadOptions, progress:
     }
 }
 
-fn geometry(mut mesh: ImportedMesh, up: Up) -> Geometry {
-    if up != Up::Y {
-        turn_upright(&mut mesh, up);
-    }
-
+fn geometry(mesh: ImportedMesh, up: Up) -> Geometry {
     let ImportedMesh { positions, attributes, triangles, runs, objects, .. } = mesh;
     let part =
         |&FaceRange { first_triangle, material, object, .. }: &FaceRange| Part { first_triangle, material, object };
     let parts = Parts { runs: runs.iter().map(part).collect(), objects };
     let mut materials = Vec::with_capacity(triangles.len());
-    let geometry = Geometry { positions, attributes, triangles, materials: Vec::new(), parts };
+    let mut geometry = Geometry { positions, attributes, triangles, materials: Vec::new(), parts };
     geometry.part_ranges().for_each(|(part, triangles)| materials.resize(triangles.end, part.material));
+    geometry.turn_upright(up);
     Geometry { materials, ..geometry }
-}
-
-fn turn_upright(mesh: &mut ImportedMesh, up: Up) {
-    for (position, attributes) in mesh.positions.iter_mut().zip(&mut mesh.attributes) {
-        *position = up.to_level(*position);
-        let normal = up.to_level(Vec3::from_slice(&attributes.normal.map(f32::from)));
-        attributes.normal = normal.extend(0.0).to_array().map(|value| value as i8);
-    }
 }

@@ -182,9 +182,10 @@ pub(super) struct TextureTable {
     /// What no material has used yet.
     unclaimed: BTreeMap<ImageId, Converted>,
     indices: HashMap<(TextureRequest, Option<MagFilter>), usize>,
-    textures: Vec<Texture>,
-    sources: UsedImages,
-    image_count: usize,
+    pub textures: Vec<Texture>,
+    pub sources: UsedImages,
+    /// How many images were decoded.
+    pub image_count: usize,
     checker: Option<usize>,
 }
 
@@ -193,11 +194,6 @@ impl TextureTable {
         let image_count = converted.values().filter(|textures| textures.is_ok()).count();
         let (indices, sources) = Default::default();
         Self { unclaimed: converted, indices, textures: Vec::new(), sources, image_count, checker: None }
-    }
-
-    /// How many images were decoded.
-    pub fn image_count(&self) -> usize {
-        self.image_count
     }
 
     /// The map for a request, if its texture could be made. A broken image is warned of once.
@@ -229,13 +225,8 @@ impl TextureTable {
                 self.unclaimed.remove(&request.image);
             }
         }
-        Some(Map {
-            texture: *self.indices.get(&(request, filter))?,
-            scale,
-            offset,
-            clamp: wrap == [Wrap::Clamp; 2],
-            wrap,
-        })
+        let texture = *self.indices.get(&(request, filter))?;
+        Some(Map { texture, scale, offset, clamp: wrap == [Wrap::Clamp; 2], wrap })
     }
 
     /// What is drawn for a colour map that is missing or broken, so that nobody takes the surface for plain.
@@ -250,27 +241,16 @@ impl TextureTable {
         Map { texture, scale: description.scale, offset: description.offset, clamp: false, wrap: [Wrap::Repeat; 2] }
     }
 
-    pub fn texture(&self, map: &Map) -> &Texture {
-        &self.textures[map.texture]
-    }
-
     /// The textures whose images were scaled down.
     pub fn shrunk(&self) -> HashSet<usize> {
         let is_shrunk = |image| self.unclaimed[image].as_ref().is_ok_and(|textures| textures.is_shrunk);
         self.indices.iter().filter(|((request, _), _)| is_shrunk(&request.image)).map(|(_, &index)| index).collect()
     }
 
-    pub fn into_list(self) -> FinishedTextures {
-        let filters = self.indices.iter().filter_map(|(&(_, filter), &index)| Some((index, filter?))).collect();
-        FinishedTextures { textures: self.textures, filters, sources: self.sources }
-    }
-}
-
-pub(super) struct FinishedTextures {
-    pub textures: Vec<Texture>,
     /// The filter of each texture that has one declared.
-    pub filters: HashMap<usize, MagFilter>,
-    pub sources: UsedImages,
+    pub fn filters(&self) -> HashMap<usize, MagFilter> {
+        self.indices.iter().filter_map(|(&(_, filter), &index)| Some((index, filter?))).collect()
+    }
 }
 
 /// Which textures were made of each image.

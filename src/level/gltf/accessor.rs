@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 /// An accessor with no buffer view costs the file nothing however long it is, so it needs a limit of its own.
-const MOST_ZEROS: usize = 1 << 22;
+const MAX_ZEROS: usize = 1 << 22;
 /// The longest element is a matrix of floats.
 const ZEROS: [u8; 64] = [0; 64];
 
@@ -105,8 +105,8 @@ impl<'a> Accessor<'a> {
                 }
                 (elements(json, count, size, stride, buffers)?, stride)
             }
-            None if count > MOST_ZEROS => {
-                return Err(json.flaw(format_args!("{count} elements have no data; the limit is {MOST_ZEROS}")));
+            None if count > MAX_ZEROS => {
+                return Err(json.flaw(format_args!("{count} elements have no data; the limit is {MAX_ZEROS}")));
             }
             None => (&ZEROS[..], 0),
         };

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 
 /// A node may have only one parent. Some exporters share nodes all the same, and that is drawn, but a chain of
 /// shared nodes doubles at every step.
-const MOST_REPEATS: usize = 1 << 16;
+const MAX_REPEATS: usize = 1 << 16;
 
 /// A node where the scene puts it.
 #[derive(Clone, Copy)]
@@ -58,8 +58,8 @@ impl<'a> SceneGraph<'a> {
                 return Err(Flaw(format!("nodes[{index}] is its own ancestor, so the nodes form a cycle")));
             }
             visits += 1;
-            if visits > count + MOST_REPEATS {
-                return Err(Flaw(format!("nodes that have several parents repeat more than {MOST_REPEATS} times")));
+            if visits > count + MAX_REPEATS {
+                return Err(Flaw(format!("nodes that have several parents repeat more than {MAX_REPEATS} times")));
             }
             let group = parent.json.name().filter(|_| stack.len() > 1).or(parent.group);
             match enter(SceneNode { group, ..parent }, index) {

@@ -127,10 +127,10 @@ pub(super) fn reaching<'a>(accessor: Accessor<'a>, json: Json, last: u32) -> Res
 }
 
 /// More than a vertex has with every attribute that glTF names.
-const MOST_VERTEX_BYTES: u64 = 512;
+const MAX_VERTEX_BYTES: u64 = 512;
 
 /// How far a stream is believed beyond what the JSON declares.
-const MOST_TRIANGLES_PER_BYTE: usize = 8;
+const MAX_TRIANGLES_PER_BYTE: usize = 8;
 /// What a triangle's share of the vertices takes once it is decoded.
 const USUAL_TRIANGLE_BYTES: u64 = 64;
 
@@ -146,8 +146,8 @@ impl<'a> DracoMesh<'a> {
     pub fn decode(extension: Json<'a>, declared: usize, buffers: &Buffers) -> Result<Self, Flaw> {
         let view = extension.follow_needed("bufferView", "bufferViews")?;
         let bytes = buffers.view(view)?;
-        let most_triangles = declared.max(MOST_TRIANGLES_PER_BYTE * bytes.len()) as u64;
-        let most_bytes = (3 * declared as u64 * MOST_VERTEX_BYTES).max(most_triangles * USUAL_TRIANGLE_BYTES);
+        let most_triangles = declared.max(MAX_TRIANGLES_PER_BYTE * bytes.len()) as u64;
+        let most_bytes = (3 * declared as u64 * MAX_VERTEX_BYTES).max(most_triangles * USUAL_TRIANGLE_BYTES);
         let limits = DecodeLimits::default().with_max_faces(most_triangles).with_max_decoded_bytes(most_bytes);
         let mut mesh = Mesh::new();
         MeshDecoder::new()

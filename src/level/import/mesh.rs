@@ -61,7 +61,7 @@ pub fn pack_normal(normal: Vec3) -> [i8; 4] {
 
 /// Beyond this, `f32` steps by a thousandth of a unit or more.
 const FAR: f64 = 8192.0;
-const MOST_SAMPLES: usize = 2048;
+const MAX_SAMPLES: usize = 2048;
 
 /// The origin that one point suggests. A reader subtracts it before it rounds positions to `f32`, so that a level far
 /// from its own origin keeps its detail. It is whole, so that subtracting it is exact.
@@ -84,7 +84,7 @@ impl OriginSamples {
 
     pub fn add(&mut self, position: DVec3) {
         self.samples.push(position);
-        if self.samples.len() == MOST_SAMPLES {
+        if self.samples.len() == MAX_SAMPLES {
             self.samples = self.samples.iter().copied().step_by(2).collect();
             self.stride_log += 1;
         }

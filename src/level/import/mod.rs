@@ -13,8 +13,10 @@ mod normals;
 pub use super::error::{Place, Warnings};
 pub(super) use images::Header;
 pub use images::{ImageId, Images, NamedImage};
+#[cfg(feature = "gltf")]
+pub(super) use material::highlight_exponent;
 pub use material::{AlphaMode, DEFAULT_MATERIAL, MagFilter, MapDescription, MaterialDescription, Relief, Shine};
-pub(super) use material::{DIELECTRIC, highlight_exponent, highlight_peak};
+pub(super) use material::{DIELECTRIC, highlight_peak};
 pub use memo::{FileMesh, ImageSource, Memo, MeshRecipe, NoMemo, TextureRecipe};
 pub use mesh::{FaceRange, ImportedMesh, NO_NORMAL, Smoothing, pack_normal};
 pub(super) use mesh::{OriginSamples, origin_near};

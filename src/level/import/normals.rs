@@ -12,7 +12,7 @@ const HALF_CREASE: f32 = 0.954;
 /// Even in one smoothing group, a face this far turned is the other side of a sheet.
 const OTHER_SIDE: f32 = -0.5;
 /// Where more faces than this meet, an even sample of them is averaged, so that the work stays linear.
-const MOST_NEIGHBOURS: usize = 32;
+const MAX_NEIGHBOURS: usize = 32;
 /// The place of a vertex that has its normal.
 const NOWHERE: u32 = u32::MAX;
 
@@ -115,7 +115,7 @@ fn facet(mesh: &ImportedMesh, slot: u32) -> Facet {
 
 /// What [`blend`] would give every facet, where no edge among them can be hard. That is most of a scan.
 fn common_normal(all: &[Facet]) -> Option<Vec3> {
-    let smoothing = Some(all[0].smoothing).filter(|&first| first != Smoothing::Off && all.len() <= MOST_NEIGHBOURS)?;
+    let smoothing = Some(all[0].smoothing).filter(|&first| first != Smoothing::Off && all.len() <= MAX_NEIGHBOURS)?;
     let mean = all.iter().map(|facet| facet.normal * facet.angle).sum::<Vec3>().try_normalize()?;
     all.iter().all(|facet| facet.smoothing == smoothing && facet.normal.dot(mean) > HALF_CREASE).then_some(mean)
 }
@@ -127,7 +127,7 @@ fn blend(own: &Facet, all: &[Facet]) -> Vec3 {
         Smoothing::ByAngle => CREASE,
         Smoothing::Group(_) => OTHER_SIDE,
     };
-    let sample = all.iter().step_by(all.len().div_ceil(MOST_NEIGHBOURS));
+    let sample = all.iter().step_by(all.len().div_ceil(MAX_NEIGHBOURS));
     let smooth =
         sample.filter(|other| other.smoothing == own.smoothing && other.normal.dot(own.normal) >= least_cosine);
     smooth.map(|other| other.normal * other.angle).sum::<Vec3>().normalize_or(own.normal.normalize_or(Vec3::Y))

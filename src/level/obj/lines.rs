@@ -208,13 +208,13 @@ pub(super) fn numbers_in(text: &[u8]) -> impl Iterator<Item = Option<f64>> {
 /// How many numbers there are, if each is a plain decimal that any parser reads as a finite `f32`.
 #[inline]
 pub(super) fn count_plain_numbers(text: &[u8]) -> Option<usize> {
-    const MOST_DIGITS: usize = 30;
+    const MAX_DIGITS: usize = 30;
     let digits_from = |at: usize| text[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
     let (mut at, mut count) = (0, 0);
     while at < text.len() {
         at += usize::from(text[at] == b'-');
         let whole = digits_from(at);
-        if whole == 0 || whole > MOST_DIGITS {
+        if whole == 0 || whole > MAX_DIGITS {
             return None;
         }
         at += whole;

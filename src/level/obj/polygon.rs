@@ -9,7 +9,7 @@ pub(super) const SMALL_POLYGON: usize = 128;
 /// What earcut may spend on the larger tangles of one file, in cubed corners: about a second.
 const TANGLE_BUDGET: u64 = 1 << 32;
 /// A keyhole repeats two corners for each hole. A polygon with this many to a point goes over itself.
-const MOST_CORNERS_PER_POINT: usize = 4;
+const MAX_CORNERS_PER_POINT: usize = 4;
 
 /// A polygon that crosses itself too much to be cut in reasonable time, and was cut as if it were convex.
 pub(super) struct Tangled;
@@ -51,7 +51,7 @@ impl Triangulator {
     fn cut_large(&mut self) -> Result<(), Tangled> {
         self.ears.clear();
         let points: HashSet<_> = self.flat.iter().map(|point| point.to_array().map(f64::to_bits)).collect();
-        let rest = if self.flat.len() > MOST_CORNERS_PER_POINT * points.len() {
+        let rest = if self.flat.len() > MAX_CORNERS_PER_POINT * points.len() {
             (0..self.flat.len() as u32).collect()
         } else {
             clip_ears(&self.flat, SMALL_POLYGON, &mut self.ears)
@@ -97,7 +97,7 @@ fn fan(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
 }
 
 /// A pass ends when no ear is left. Another helps only if dropping flat corners has uncovered some.
-const MOST_PASSES: usize = 8;
+const MAX_PASSES: usize = 8;
 
 /// Adds ears of the anticlockwise polygon `points` to `ears` until `enough` corners are left or it finds no more.
 /// Returns the corners that are left, in order.
@@ -106,7 +106,7 @@ const MOST_PASSES: usize = 8;
 /// so that the size of what is left is known.
 fn clip_ears(points: &[DVec2], enough: usize, ears: &mut Vec<u32>) -> Vec<u32> {
     let mut ring = Ring::new(points);
-    for _ in 0..MOST_PASSES {
+    for _ in 0..MAX_PASSES {
         let before = ring.count;
         ring.clip_ears(enough, ears);
         ring.drop_flat_corners(enough);

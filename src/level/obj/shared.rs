@@ -10,7 +10,7 @@ const NONE: u32 = u32::MAX;
 /// The corners in one polygon of a listing: few enough for tobj's hash map to stay in the processor's cache.
 const LISTED_TOGETHER: usize = 1024;
 /// How many of a position's vertices are searched for a match. The hub of a flat-shaded fan may have any number.
-const MOST_SEARCHED: usize = 16;
+const MAX_SEARCHED: usize = 16;
 
 /// The `v`, `vt` and `vn` of the shared chunks, end to end.
 #[derive(Default)]
@@ -125,7 +125,7 @@ impl SharedFaces {
         }
         let older = self.newest[position];
         let is_alike = |(_, vertex): &(u32, SharedVertex)| vertex.uv == uv && vertex.normal == normal;
-        if let Some((index, _)) = chain(&self.vertices, older).take(MOST_SEARCHED).find(is_alike) {
+        if let Some((index, _)) = chain(&self.vertices, older).take(MAX_SEARCHED).find(is_alike) {
             return index;
         }
         self.newest[position] = self.vertices.len() as u32;

@@ -8,7 +8,7 @@ use toml_parser::lexer::{Lexer, Token, TokenKind};
 /// A batch ends at the first new entry after this much text.
 const BATCH_BYTES: usize = 1 << 18;
 /// A light has about 40 keys, numbers and brackets. This allows a table with a key for each of 80,000 materials.
-const MOST_ENTRY_TOKENS: usize = 1 << 18;
+const MAX_ENTRY_TOKENS: usize = 1 << 18;
 /// What toml_edit needs at most for a blank, a comment or a line end, and for any other token.
 const BLANK_BYTES: u64 = 100;
 const TOKEN_BYTES: u64 = 300;
@@ -89,7 +89,7 @@ impl<'a> Iterator for EntryBatches<'a> {
                 }
             } else if !self.starts_entry(token) {
                 entry_tokens += 1;
-                if entry_tokens > MOST_ENTRY_TOKENS {
+                if entry_tokens > MAX_ENTRY_TOKENS {
                     let cause = "this entry has far more values than any view or light; is this a scene file?";
                     return Some(Err(TooLarge { start: at, cause }));
                 }

@@ -9,7 +9,7 @@ use glam::{DVec3, Vec3};
 use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
-use toml_edit::{Document, Item, TableLike, Value};
+use toml_edit::{Document, Item, Table, TableLike, Value};
 
 impl SceneFile {
     /// Reads a scene file.
@@ -63,8 +63,10 @@ struct SceneMistake {
     cause: String,
 }
 
+type Checked<T> = Result<T, SceneMistake>;
+
 /// Adds what a batch says to `scene`.
-fn read_batch(batch: &EntryBatch, scene: &mut SceneFile, has_version: &mut bool) -> Result<(), SceneMistake> {
+fn read_batch(batch: &EntryBatch, scene: &mut SceneFile, has_version: &mut bool) -> Checked<()> {
     let document = Document::parse(&*batch.text)
         .map_err(|error| SceneMistake { span: error.span(), cause: error.message().trim().replace('\n', "; ") })?;
     let root = TomlTable { entries: document.as_table(), span: None };
@@ -122,7 +124,7 @@ fn read_batch(batch: &EntryBatch, scene: &mut SceneFile, has_version: &mut bool)
     Ok(())
 }
 
-fn check_version(root: &TomlTable) -> Result<(), SceneMistake> {
+fn check_version(root: &TomlTable) -> Checked<()> {
     let version = root.required("version", "a whole number, as in 'version = 1'", |item| {
         number(item.as_value()?).filter(|v| *v >= 1.0 && v.fract() == 0.0)
     })?;
@@ -133,7 +135,7 @@ fn check_version(root: &TomlTable) -> Result<(), SceneMistake> {
     Err(root.mistake("version", cause))
 }
 
-fn balance(table: &TomlTable) -> Result<LightBalance, SceneMistake> {
+fn balance(table: &TomlTable) -> Checked<LightBalance> {
     table.allow(&["ambient", "headlamp", "unshadowed"])?;
     let plain = LightBalance::default();
     Ok(LightBalance {
@@ -143,7 +145,7 @@ fn balance(table: &TomlTable) -> Result<LightBalance, SceneMistake> {
     })
 }
 
-fn budget(table: &TomlTable) -> Result<Budget, SceneMistake> {
+fn budget(table: &TomlTable) -> Checked<Budget> {
     table.allow(&["triangles", "parts", "lights", "texture_mb"])?;
     Ok(Budget {
         triangles: table.optional("triangles", COUNT, count)?,
@@ -153,7 +155,7 @@ fn budget(table: &TomlTable) -> Result<Budget, SceneMistake> {
     })
 }
 
-fn view(table: &TomlTable, number: usize) -> Result<SavedView, SceneMistake> {
+fn view(table: &TomlTable, number: usize) -> Checked<SavedView> {
     table.allow(&["name", "eye", "target"])?;
     let name = table.optional("name", "text in quotes", |item| item.as_str().map(String::from))?;
     let (eye, target) = (table.required("eye", POINT, point)?, table.required("target", POINT, point)?);
@@ -163,7 +165,7 @@ fn view(table: &TomlTable, number: usize) -> Result<SavedView, SceneMistake> {
     Ok(SavedView { name: name.unwrap_or_else(|| format!("view-{number}")), eye, target })
 }
 
-fn light(table: &TomlTable) -> Result<Light<DVec3>, SceneMistake> {
+fn light(table: &TomlTable) -> Checked<Light<DVec3>> {
     table.allow(&["position", "range", "color", "intensity", "shadow", "orbit"])?;
     let plain = Light::new(table.required("position", POINT, point)?, table.required("range", POSITIVE, positive)?);
     let orbit = table.table("orbit", "a table, as in { radius = 100, period = 6 }")?;
@@ -232,50 +234,33 @@ impl<'a> TomlTable<'a> {
         SceneMistake { span: self.entries.key(key).and_then(|key| key.span()).or(self.span.clone()), cause }
     }
 
-    fn allow(&self, keys: &[&str]) -> Result<(), SceneMistake> {
-        match self.entries.iter().find(|(key, _)| !keys.contains(key)) {
-            Some((key, _)) => Err(self.mistake(
-                key,
-                format!("unknown key '{}'; the keys here are {}", excerpt(key.as_bytes()), keys.join(", ")),
-            )),
-            None => Ok(()),
-        }
+    fn allow(&self, keys: &[&str]) -> Checked<()> {
+        let Some((key, _)) = self.entries.iter().find(|(key, _)| !keys.contains(key)) else { return Ok(()) };
+        Err(self
+            .mistake(key, format!("unknown key '{}'; the keys here are {}", excerpt(key.as_bytes()), keys.join(", "))))
     }
 
-    fn optional<T>(
-        &self,
-        key: &str,
-        expected: &str,
-        read: impl Fn(&'a Item) -> Option<T>,
-    ) -> Result<Option<T>, SceneMistake> {
-        self.entries
-            .get(key)
-            .map(|item| {
-                read(item).ok_or_else(|| self.mistake(key, format!("'{}' must be {expected}", excerpt(key.as_bytes()))))
-            })
-            .transpose()
+    fn optional<T>(&self, key: &str, expected: &str, read: impl Fn(&'a Item) -> Option<T>) -> Checked<Option<T>> {
+        let mistake = || self.mistake(key, format!("'{}' must be {expected}", excerpt(key.as_bytes())));
+        self.entries.get(key).map(|item| read(item).ok_or_else(mistake)).transpose()
     }
 
-    fn required<T>(&self, key: &str, expected: &str, read: impl Fn(&'a Item) -> Option<T>) -> Result<T, SceneMistake> {
+    fn required<T>(&self, key: &str, expected: &str, read: impl Fn(&'a Item) -> Option<T>) -> Checked<T> {
         self.optional(key, expected, read)?
             .ok_or_else(|| self.mistake(key, format!("'{key}' is missing; it must be {expected}")))
     }
 
-    fn table(&self, key: &str, expected: &str) -> Result<Option<Self>, SceneMistake> {
+    fn table(&self, key: &str, expected: &str) -> Checked<Option<Self>> {
         self.optional(key, expected, |item| Some(Self { entries: item.as_table_like()?, span: item.span() }))
     }
 
     /// A list of tables, written as `[[key]]` or as `key = [{ … }]`.
-    fn tables(&self, key: &str) -> Result<Option<Vec<Self>>, SceneMistake> {
+    fn tables(&self, key: &str) -> Checked<Option<Vec<Self>>> {
+        let plain = |table: &'a Table| Self { entries: table, span: table.span() };
+        let inline = |value: &'a Value| Some(Self { entries: value.as_inline_table()?, span: value.span() });
         self.optional(key, &format!("a list of tables, each under [[{key}]]"), |item| match item {
-            Item::ArrayOfTables(tables) => {
-                Some(tables.iter().map(|table| Self { entries: table, span: table.span() }).collect())
-            }
-            _ => item
-                .as_array()?
-                .iter()
-                .map(|value| Some(Self { entries: value.as_inline_table()?, span: value.span() }))
-                .collect(),
+            Item::ArrayOfTables(tables) => Some(tables.iter().map(plain).collect()),
+            _ => item.as_array()?.iter().map(inline).collect(),
         })
     }
 }

@@ -38,7 +38,7 @@ impl OcclusionBuffer {
         }
     }
 
-    /// The cells across and down, and how many of them the picture spans.
+    /// The picture's size in cells, which may be fractional.
     pub fn cells(&self) -> Vec2 {
         self.screen.cells()
     }

@@ -11,11 +11,11 @@ use crate::visibility::{BitSet, CullOptions, CullStats, Occluder, second_core};
 use std::sync::{Mutex, PoisonError};
 
 /// With fewer tiles than this, about 200 × 120 pixels, a picture is one strip.
-const LEAST_TILES_TO_CUT: i32 = 128;
+const MIN_TILES_TO_CUT: i32 = 128;
 /// With more than this it is four, which share the cores more evenly and stay in their caches.
-const MOST_TILES_FOR_TWO: i32 = 20_000;
+const MAX_TILES_FOR_TWO: i32 = 20_000;
 /// Below this many triangles in the frustum, waking a thread takes about as long as it saves.
-const LEAST_TRIANGLES_TO_SHARE: usize = 4000;
+const MIN_TRIANGLES_TO_SHARE: usize = 4000;
 
 #[derive(Debug, Default)]
 pub(in crate::visibility) struct Occlusion {
@@ -35,7 +35,7 @@ impl Occlusion {
         stats: &mut CullStats,
     ) -> bool {
         let Some(screen) = SampleSpace::new(view, options) else { return false };
-        self.cut(screen);
+        self.split_into_strips(screen);
         let count = self.walkers.len();
         let share = CullOptions {
             occluder_budget: options.occluder_budget / count,
@@ -52,7 +52,7 @@ impl Occlusion {
         let helper = (options.second_core && count > 1).then(second_core::helper).flatten();
         let triangles = layers.iter().map(|layer| layer.in_frustum.len() * layer.scene.forest.leaf_size() as usize);
         match helper {
-            Some(helper) if triangles.sum::<usize>() >= LEAST_TRIANGLES_TO_SHARE => helper.share(&work),
+            Some(helper) if triangles.sum::<usize>() >= MIN_TRIANGLES_TO_SHARE => helper.share(&work),
             _ => work(),
         }
 
@@ -69,11 +69,11 @@ impl Occlusion {
         self.walkers.iter().for_each(|walker| leaves.unite(&walker.kept[layer]));
     }
 
-    fn cut(&mut self, screen: SampleSpace) {
+    fn split_into_strips(&mut self, screen: SampleSpace) {
         let tiles = screen.tiles();
         let count = match tiles.element_product() {
-            ..LEAST_TILES_TO_CUT => 1,
-            LEAST_TILES_TO_CUT..=MOST_TILES_FOR_TWO => 2,
+            ..MIN_TILES_TO_CUT => 1,
+            MIN_TILES_TO_CUT..=MAX_TILES_FOR_TWO => 2,
             _ => 4,
         };
         self.buffer.screen = screen;

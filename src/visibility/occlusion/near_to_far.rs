@@ -19,7 +19,7 @@ const BOX_EMPTINESS: f32 = 6.0;
 /// After each this many visible leaves, the walk asks whether it is worth going on.
 const TRIAL_LEAVES: usize = 768;
 /// It is not, if in that time it has hidden fewer leaves than this.
-const LEAST_HIDDEN_LEAVES: usize = TRIAL_LEAVES / 48;
+const MIN_HIDDEN_LEAVES: usize = TRIAL_LEAVES / 48;
 /// Once it has given up, a subtree of this many leaves is kept or dropped whole, unless it has occluders to draw.
 const COARSE_LEAVES: usize = 128;
 /// One such stretch of leaves in this many is still walked, so that the walk notices when it starts to pay.
@@ -94,8 +94,8 @@ struct GiveUpRule {
 impl GiveUpRule {
     fn count_visible_leaf(&mut self) {
         self.visible_leaves += 1;
-        if self.visible_leaves == TRIAL_LEAVES || self.hidden_leaves >= LEAST_HIDDEN_LEAVES {
-            *self = Self { has_failed: self.hidden_leaves < LEAST_HIDDEN_LEAVES, ..Self::default() };
+        if self.visible_leaves == TRIAL_LEAVES || self.hidden_leaves >= MIN_HIDDEN_LEAVES {
+            *self = Self { has_failed: self.hidden_leaves < MIN_HIDDEN_LEAVES, ..Self::default() };
         }
     }
 

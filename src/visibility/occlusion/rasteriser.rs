@@ -8,8 +8,8 @@ use super::vector;
 use glam::{Vec2, Vec3};
 
 /// Back faces are drawn if this share of their probed area is uncovered.
-const LEAST_UNCOVERED: f32 = 0.6;
-/// What lies this many times the depth slack behind a back face, 5% in perspective, hides about as well as it would.
+const MIN_UNCOVERED: f32 = 0.6;
+/// A back face counts as covered if the buffer is at most this many depth slacks behind it: 5% in perspective.
 const COVER_TOLERANCE: f32 = 25.0;
 
 pub(super) struct Rasteriser<'a> {
@@ -48,6 +48,6 @@ impl<'a> Rasteriser<'a> {
                 uncovered += if depth > probes.depth[lane] * tolerance { 0.0 } else { probes.area[lane] };
             }
         }
-        uncovered > all * LEAST_UNCOVERED
+        uncovered > all * MIN_UNCOVERED
     }
 }

@@ -170,7 +170,7 @@ impl SampleSpace {
 }
 
 /// Each of the five planes can add a corner.
-const MOST_CORNERS: usize = 8;
+const MAX_CORNERS: usize = 8;
 
 /// Whether a clip-space corner needs no clipping.
 #[inline(always)]
@@ -184,7 +184,7 @@ pub(super) fn clip(screen: &SampleSpace, triangle: [Vec3; 3]) -> impl Iterator<I
     let planes =
         [Vec4::new(0.0, 0.0, 1.0, -screen.near), band + Vec4::X, band - Vec4::X, band + Vec4::Y, band - Vec4::Y];
     // Double precision, because a wall may be a million times longer than the near plane is far.
-    let mut corners = [glam::DVec3::ZERO; MOST_CORNERS];
+    let mut corners = [glam::DVec3::ZERO; MAX_CORNERS];
     corners[..3].copy_from_slice(&triangle.map(|corner| corner.as_dvec3()));
     let mut count = if triangle.iter().all(|corner| corner.is_finite()) { 3 } else { 0 };
     for plane in planes.map(|plane| plane.as_dvec4()) {
@@ -192,8 +192,8 @@ pub(super) fn clip(screen: &SampleSpace, triangle: [Vec3; 3]) -> impl Iterator<I
         let distances = before.map(|corner| plane.dot(corner.extend(1.0)));
         let sides = std::mem::take(&mut count);
         let mut keep = |corner| {
-            corners[count.min(MOST_CORNERS - 1)] = corner;
-            count = MOST_CORNERS.min(count + 1);
+            corners[count.min(MAX_CORNERS - 1)] = corner;
+            count = MAX_CORNERS.min(count + 1);
         };
         for from in 0..sides {
             let to = (from + 1) % sides;

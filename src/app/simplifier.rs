@@ -1,0 +1,81 @@
+//! Building a level's hierarchy in the background, once the level has proved to need one.
+
+use super::loader::Upload;
+use crate::lod::{Hierarchy, Simplified};
+use crate::render::{Gpu, GpuError, GpuLevel, SimplifiedMesh};
+use crate::tree::{Forest, TreeKind};
+use crate::world::{LodJob, World};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, channel};
+
+/// A slow level of fewer triangles than this is slow for some other reason, and simplifying it would not help.
+const FEWEST_TRIANGLES: usize = 10_000;
+
+struct BuiltHierarchy {
+    hierarchy: Hierarchy,
+    mesh: Upload<SimplifiedMesh>,
+}
+
+pub(super) struct Simplifier {
+    /// `None` once the build has started.
+    job: Option<LodJob>,
+    built: Option<Receiver<BuiltHierarchy>>,
+    pub hierarchy: Option<Hierarchy>,
+    /// The trees that it belongs to.
+    forest: Arc<Forest>,
+    is_cancelled: Arc<AtomicBool>,
+}
+
+impl Simplifier {
+    pub fn new(job: LodJob) -> Self {
+        let forest = job.forest().clone();
+        let job = Some(job).filter(|job| job.forest().triangles().len() >= FEWEST_TRIANGLES);
+        Self { job, built: None, hierarchy: None, forest, is_cancelled: Arc::default() }
+    }
+
+    /// Hiding an object rebuilds the trees, and the hierarchy does not fit those.
+    pub fn hierarchy_of(&self, world: &World) -> Option<&Hierarchy> {
+        self.hierarchy.as_ref().filter(|_| Arc::ptr_eq(&self.forest, &world.mesh(TreeKind::Abt).forest))
+    }
+
+    pub fn is_building(&self) -> bool {
+        self.built.is_some()
+    }
+
+    /// Starts the build, unless it has been started. `done` is called from another thread.
+    pub fn start(&mut self, gpu: &Gpu, done: impl FnOnce() + Send + 'static) {
+        let Some(job) = self.job.take() else { return };
+        // A pool of its own, so that the window never waits behind it for a tree.
+        let Ok(pool) = rayon::ThreadPoolBuilder::new().build() else { return };
+        let ((sender, receiver), gpu, is_cancelled) = (channel(), gpu.clone(), self.is_cancelled.clone());
+        self.built = Some(receiver);
+        pool.spawn(move || {
+            let Simplified { hierarchy, attributes } = job.build(&is_cancelled);
+            if !is_cancelled.load(Ordering::Relaxed) {
+                let mesh = hierarchy.mesh.clone();
+                let mesh =
+                    Upload::begin(&gpu, &|_, _| {}, move |gpu, _| SimplifiedMesh::upload(gpu, &mesh, attributes));
+                // Sending fails only if the level has been closed.
+                let _ = sender.send(BuiltHierarchy { hierarchy, mesh });
+                done();
+            }
+        });
+    }
+
+    /// Takes the hierarchy, if it is ready.
+    pub fn fetch(&mut self, level: &mut GpuLevel) -> Result<(), GpuError> {
+        if let Some(BuiltHierarchy { hierarchy, mesh }) = self.built.as_ref().and_then(|built| built.try_recv().ok()) {
+            self.built = None;
+            level.set_simplified(mesh.finish()?);
+            self.hierarchy = Some(hierarchy);
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Simplifier {
+    fn drop(&mut self) {
+        self.is_cancelled.store(true, Ordering::Relaxed);
+    }
+}
