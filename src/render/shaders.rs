@@ -4,7 +4,7 @@ use super::bindings::TABLE_WIDTH;
 use crate::frame::{DIGIT_GLYPHS, PALETTE, Shading, name_of};
 use crate::lights::{FACE_NEAR, FACE_SPREAD, FACE_TEXELS};
 use clap::ValueEnum;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 macro_rules! wgsl {
@@ -105,9 +105,8 @@ impl Shaders {
         Ok(shaders)
     }
 
-    /// A file that several programs have comes several times.
-    pub fn file_names() -> impl Iterator<Item = &'static str> {
-        Program::ALL.into_iter().flat_map(Program::files).map(|file| file.name)
+    pub fn file_names() -> impl ExactSizeIterator<Item = &'static str> {
+        BTreeSet::from_iter(Program::ALL.into_iter().flat_map(Program::files).map(|file| file.name)).into_iter()
     }
 
     /// Parses and validates a program. An error names the file and the line in it.

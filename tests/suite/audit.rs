@@ -292,7 +292,8 @@ fn bench_saves_the_views_that_it_chose_and_they_then_outlast_an_edit() {
 #[test]
 fn an_audit_that_sees_next_to_nothing_fails_and_says_why() {
     let crate_ = object("crate", &block([4.0, 0.0, 4.0], [6.0, 0.5, 6.0]));
-    let site = Site::new(&(house() + &crate_), "version = 1\neye_height = 1.7");
+    let site = Site::new(&format!("mtllib level.mtl\n{}{crate_}", house()), "version = 1\neye_height = 1.7");
+    site.write("level.mtl", "newmtl m0");
     for (options, cause) in [("--eye-height 170", "eye height of 170"), ("--only crate", "(0 of 12 triangles)")] {
         let arguments = format!("audit level.obj --size 320x180 --budget triangles=1 {options}");
         assert_fails(&mut abtview(site.folder(), &arguments), 1, cause);
@@ -351,6 +352,6 @@ fn json_escapes_what_would_act_on_a_terminal_and_keeps_the_name() {
 fn images_that_a_used_material_names_count_even_if_they_are_not_drawn() {
     let site = Site::new(&format!("mtllib level.mtl\nusemtl used\n{}", house()), START);
     site.write("level.mtl", "newmtl used\ndisp heights.png\nmap_Ka shade.png\nnewmtl unused\nmap_Kd other.png");
-    ["heights.png", "shade.png", "other.png"].iter().for_each(|name| site.write(name, png(256, |_, _| [9; 4])));
+    ["heights.png", "shade.png", "other.png"].iter().for_each(|name| site.write(name, png(256, |_, _| [255; 4])));
     assert_eq!(site.audit("--spacing 5")["texture_mb"], f64::from(2 * 4 * ((4 * 256 * 256 - 1) / 3)) / 1_048_576.0);
 }

@@ -1,7 +1,7 @@
 //! The library as a game uses it: its own cameras, boxes and doors, checked against rays.
 
 use crate::support::{Soup, point, view_in};
-use crate::trees::{TEMPLE_GROUNDS, TempleTrees};
+use crate::trees::TempleTrees;
 use abtview::camera::{ClipDepth, View};
 use abtview::geometry::{Aabb, Frustum, Ray, Triangle};
 use abtview::glam::camera::{lh, rh};
@@ -255,7 +255,7 @@ fn compare(change: impl Fn(&mut CullOptions), mut check: impl FnMut(&Culler, &Cu
     let mut options = [occlusion(false); 2];
     change(&mut options[1]);
     for _ in 0..60 {
-        let view = view_in(&mut random, &TEMPLE_GROUNDS);
+        let view = view_in(&mut random, &temple.scene().forest.bounds());
         cullers.iter_mut().zip(&options).for_each(|(culler, options)| _ = culler.cull(&temple.scene(), &view, options));
         check(&cullers[0], &cullers[1]);
     }

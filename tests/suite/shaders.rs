@@ -85,7 +85,7 @@ fn rust_and_wgsl_lay_every_uniform_out_alike() {
 #[test]
 fn every_file_in_the_folder_is_embedded() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
-    assert_eq!(std::fs::read_dir(folder).unwrap().count(), Shaders::file_names().count());
+    assert_eq!(std::fs::read_dir(folder).unwrap().count(), Shaders::file_names().len());
 }
 
 #[test]
