@@ -78,8 +78,17 @@ struct Edge {
 
 @vertex
 fn edge_vertex(@location(0) position: vec3f) -> Edge {
-    // Lines can have no depth bias, so they are brought nearer here, by less than occlusion allows for.
-    return Edge(to_clip(position - camera.eye, vec3f(0.0)) * vec4f(1.0, 1.0, 1.0015, 1.0), position.y - camera.eye.y);
+    return edge_at(position - camera.eye);
+}
+
+@vertex
+fn placed_edge_vertex(@location(0) position: vec3f, placement: Placement) -> Edge {
+    return edge_at(placed_position(placement, position));
+}
+
+// Lines can have no depth bias, so they are brought nearer here, by less than occlusion allows for.
+fn edge_at(relative: vec3f) -> Edge {
+    return Edge(to_clip(relative, vec3f(0.0)) * vec4f(1.0, 1.0, 1.0015, 1.0), relative.y);
 }
 
 @fragment

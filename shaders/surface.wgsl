@@ -58,7 +58,13 @@ struct Surface {
 
 @vertex
 fn vertex(in: Vertex) -> Varyings {
-    return transform_vertex(in);
+    return transform_vertex(in, in.position - camera.eye, in.normal.xyz, in.tag);
+}
+
+// Each vertex shader has a twin for instanced meshes, with `placed_` before its name.
+@vertex
+fn placed_vertex(in: Vertex, placement: Placement) -> Varyings {
+    return place_vertex(in, placement);
 }
 
 @fragment
@@ -66,16 +72,20 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0)
     return shade(unpack(in, vec2f(in.position_and_u.w, in.normal_and_v.w), is_front));
 }
 
-fn transform_vertex(in: Vertex) -> Varyings {
-    let relative = in.position - camera.eye;
+fn place_vertex(in: Vertex, placement: Placement) -> Varyings {
+    let normal = placed_normal(placement, in.normal.xyz);
+    return transform_vertex(in, placed_position(placement, in.position), normal, placement.tag);
+}
+
+fn transform_vertex(in: Vertex, relative: vec3f, normal: vec3f, tag: u32) -> Varyings {
     var color = in.color.rgb * material.diffuse;
     if SHADING == SHADING_TRIANGLE_SIZE {
-        color = palette(in.tag);
+        color = palette(tag);
     } else if SHADING != SHADING_LIT && SHADING != SHADING_UNLIT {
-        color = tag_color(in.tag);
+        color = tag_color(tag);
     }
-    let clip = to_clip(relative, in.normal.xyz);
-    return Varyings(clip, vec4f(relative, in.uv.x), vec4f(in.normal.xyz, in.uv.y), vec4f(color, in.color.a));
+    let clip = to_clip(relative, normal);
+    return Varyings(clip, vec4f(relative, in.uv.x), vec4f(normal, in.uv.y), vec4f(color, in.color.a));
 }
 
 fn unpack(in: Varyings, map_uv: vec2f, is_front: bool) -> Fragment {
@@ -174,7 +184,13 @@ struct CentroidVaryings {
 
 @vertex
 fn centroid_vertex(in: Vertex) -> CentroidVaryings {
-    let out = transform_vertex(in);
+    let out = transform_vertex(in, in.position - camera.eye, in.normal.xyz, in.tag);
+    return CentroidVaryings(out.clip, out.position_and_u, out.normal_and_v, out.color, in.uv);
+}
+
+@vertex
+fn placed_centroid_vertex(in: Vertex, placement: Placement) -> CentroidVaryings {
+    let out = place_vertex(in, placement);
     return CentroidVaryings(out.clip, out.position_and_u, out.normal_and_v, out.color, in.uv);
 }
 

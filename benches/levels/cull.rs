@@ -12,7 +12,7 @@ const ROUNDS: usize = 10;
 
 pub fn run(subject: &Subject) -> Outcome<Vec<Figure>> {
     type Walk<'a> = &'a dyn Fn(&Frustum, &mut BitSet);
-    let scene = subject.world.scene(TreeKind::Abt);
+    let scene = subject.world.merged(TreeKind::Abt);
     let forest = scene.forest;
     let walks: [(&str, Walk); 5] = [
         ("ours", &|frustum, leaves| _ = frustum_walk(forest, frustum, Some(fearless_simd::Level::new()), leaves)),

@@ -11,7 +11,7 @@ use std::hint::black_box;
 const BOXES: usize = 10_000;
 
 pub fn run(subject: &Subject) -> Outcome<Vec<Figure>> {
-    let scene = subject.world.scene(TreeKind::Abt);
+    let scene = subject.world.merged(TreeKind::Abt);
     let boxes = characters(&scene, &subject.world.extent.core, subject.eye_height);
     for (size, multisampled) in [(UVec2::new(1280, 720), false), (UVec2::new(3840, 2160), true)] {
         let resized = |view: &View| {

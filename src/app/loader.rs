@@ -99,7 +99,7 @@ fn load(
     let opened = request.open(progress)?;
     let (session, data) = Session::new(request, opened, options)?;
     // This builds the octree, if that was chosen.
-    session.world.mesh(tree);
+    session.world.trees(tree);
     let lod_job = session.world.lod_job(&data);
     let resources = Resources::new(&session.world, data);
     let level = Upload::begin(gpu.wait(), progress, |gpu, progress| GpuLevel::upload(gpu, resources, progress));

@@ -104,7 +104,12 @@ impl Presenter {
             NextFrame::StillInSlices => {
                 // A sliced frame can afford all its shadow maps, except the first, which should come soon.
                 let most_new_shadows = if is_first { EXACT_SHADOWS } else { usize::MAX };
-                self.begin_slices(renderer, &FrameInput { most_new_shadows, ..*input })?;
+                let plan = self.plan(renderer, &FrameInput { most_new_shadows, ..*input }, true)?;
+                // A heavy picture may take minutes, so there must be something to look at meanwhile.
+                if self.kept.is_none() && self.declines(renderer, &plan) {
+                    return Ok(Some(Showing::New { detail: self.schedule.pacer.detail(), is_still: false }));
+                }
+                self.begin_slices(renderer, plan)?;
             }
             NextFrame::Unchanged => {}
         }
@@ -134,6 +139,10 @@ impl Presenter {
         let is_draft = input.detail != Detail::EXACT;
         let most_new_shadows = if is_draft { DRAFT_SHADOWS } else { EXACT_SHADOWS };
         let plan = self.plan(renderer, &FrameInput { most_new_shadows, ..*input }, is_still)?;
+        if !is_draft && self.declines(renderer, &plan) {
+            let draft = FrameInput { detail: self.schedule.pacer.detail(), ..*input };
+            return self.draw(renderer, &draft, false, is_flying, output);
+        }
         let started = Instant::now() - Duration::from_secs_f64(plan.report.cpu_ms / 1e3);
         let is_kept = is_draft && !is_flying;
         let report =
@@ -181,11 +190,33 @@ impl Presenter {
         target.read(&renderer.gpu)
     }
 
-    fn begin_slices(&mut self, renderer: &mut Renderer, input: &FrameInput) -> Result<(), GpuError> {
-        let plan = self.plan(renderer, input, true)?;
+    /// Takes the hierarchies, if they are ready. A draft that stands in for a heavy picture is then drawn again with them.
+    pub fn fetch_hierarchies(&mut self, renderer: &Renderer) -> Result<(), GpuError> {
+        self.simplifier.fetch(&mut self.level)?;
+        if self.progressive.as_ref().is_some_and(|progressive| is_heavy(renderer, &progressive.plan)) {
+            self.abandon_slices();
+            self.schedule.abandon_slices();
+            self.kept = None;
+        }
+        Ok(())
+    }
+
+    /// Drops an exact plan that is too heavy to be tried, if a draft may be drawn in its place.
+    fn declines(&mut self, renderer: &Renderer, plan: &FramePlan) -> bool {
+        let declines = self.schedule.pacer.budget.is_some() && is_heavy(renderer, plan);
+        if declines {
+            self.planner.abandon(&plan.passes);
+            self.schedule.observe_too_heavy();
+        }
+        declines
+    }
+
+    fn begin_slices(&mut self, renderer: &mut Renderer, plan: FramePlan) -> Result<(), GpuError> {
         let usual = renderer.gpu.profile.slice_size;
         let samples = f64::from(plan.views.drawn.size().element_product()) * f64::from(plan.style.effects.samples());
-        let fitting = self.schedule.exact_ms().map_or(u64::MAX, |exact| (samples * LONGEST_BAND_MS / exact) as u64);
+        // A heavy picture's time is in its triangles, and thinner bands would only draw more of them twice.
+        let exact_ms = self.schedule.exact_ms().filter(|_| !is_heavy(renderer, &plan));
+        let fitting = exact_ms.map_or(u64::MAX, |exact| (samples * LONGEST_BAND_MS / exact) as u64);
         let size = SliceSize { samples: usual.samples.min(fitting), ..usual };
         self.progressive = Some(Progressive::new(renderer, &self.level, plan, size));
         self.refine(renderer)
@@ -202,7 +233,9 @@ impl Presenter {
         if is_still {
             self.planner.reset_auto_cull();
         }
-        let plan = self.planner.plan(&FrameInput { hierarchy: self.simplifier.hierarchy_of(input.world), ..*input });
+        let (hierarchies, most_placed_triangles) =
+            (self.simplifier.hierarchies.as_ref(), renderer.gpu.profile.most_placed_triangles());
+        let plan = self.planner.plan(&FrameInput { hierarchies, most_placed_triangles, ..*input });
         if !plan.report.is_draft() {
             self.costs = plan.group_costs(input.world.groups.len());
         }
@@ -219,4 +252,8 @@ impl Presenter {
         }
         Ok(plan)
     }
+}
+
+fn is_heavy(renderer: &Renderer, plan: &FramePlan) -> bool {
+    plan.placed_triangles() > renderer.gpu.profile.most_placed_triangles()
 }

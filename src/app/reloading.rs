@@ -104,10 +104,10 @@ impl Viewer {
 
     pub fn fetch_hierarchy(&mut self) {
         let Some(OpenLevel { presenter, .. }) = &mut self.level else { return };
-        if let Err(error) = presenter.simplifier.fetch(&mut presenter.level) {
+        if let Err(error) = presenter.fetch_hierarchies(&self.renderer) {
             self.ui.notices.warn(format!("{error}; drafts are drawn smaller, but not simpler"));
         }
-        if self.ui.panel.is_open {
+        if self.ui.panel.is_open || presenter.schedule.wants_frame() {
             self.screen.window.request_redraw();
         }
     }

@@ -1,10 +1,9 @@
 //! Building a level's hierarchy in the background, once the level has proved to need one.
 
 use super::loader::Upload;
-use crate::lod::{Hierarchy, Simplified};
-use crate::render::{Gpu, GpuError, GpuLevel, SimplifiedMesh};
-use crate::tree::{Forest, TreeKind};
-use crate::world::{LodJob, World};
+use crate::lod::Hierarchy;
+use crate::render::{Gpu, GpuError, GpuLevel, SimplifiedMeshes};
+use crate::world::LodJob;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, channel};
@@ -13,30 +12,22 @@ use std::sync::mpsc::{Receiver, channel};
 const FEWEST_TRIANGLES: usize = 10_000;
 
 struct BuiltHierarchy {
-    hierarchy: Hierarchy,
-    mesh: Upload<SimplifiedMesh>,
+    hierarchies: Arc<[Hierarchy]>,
+    meshes: Upload<SimplifiedMeshes>,
 }
 
 pub(super) struct Simplifier {
     /// `None` once the build has started.
     job: Option<LodJob>,
     built: Option<Receiver<BuiltHierarchy>>,
-    pub hierarchy: Option<Hierarchy>,
-    /// The trees that it belongs to.
-    forest: Arc<Forest>,
+    pub hierarchies: Option<Arc<[Hierarchy]>>,
     is_cancelled: Arc<AtomicBool>,
 }
 
 impl Simplifier {
     pub fn new(job: LodJob) -> Self {
-        let forest = job.forest().clone();
-        let job = Some(job).filter(|job| job.forest().triangles().len() >= FEWEST_TRIANGLES);
-        Self { job, built: None, hierarchy: None, forest, is_cancelled: Arc::default() }
-    }
-
-    /// Hiding an object rebuilds the trees, and the hierarchy does not fit those.
-    pub fn hierarchy_of(&self, world: &World) -> Option<&Hierarchy> {
-        self.hierarchy.as_ref().filter(|_| Arc::ptr_eq(&self.forest, &world.mesh(TreeKind::Abt).forest))
+        let job = Some(job).filter(|job| job.triangles() >= FEWEST_TRIANGLES);
+        Self { job, built: None, hierarchies: None, is_cancelled: Arc::default() }
     }
 
     pub fn is_building(&self) -> bool {
@@ -51,13 +42,12 @@ impl Simplifier {
         let ((sender, receiver), gpu, is_cancelled) = (channel(), gpu.clone(), self.is_cancelled.clone());
         self.built = Some(receiver);
         pool.spawn(move || {
-            let Simplified { hierarchy, attributes } = job.build(&is_cancelled);
+            let simplified = job.build(&is_cancelled);
             if !is_cancelled.load(Ordering::Relaxed) {
-                let mesh = hierarchy.mesh.clone();
-                let mesh =
-                    Upload::begin(&gpu, &|_, _| {}, move |gpu, _| SimplifiedMesh::upload(gpu, &mesh, attributes));
+                let hierarchies = simplified.hierarchies.clone();
+                let meshes = Upload::begin(&gpu, &|_, _| {}, move |gpu, _| SimplifiedMeshes::upload(gpu, simplified));
                 // Sending fails only if the level has been closed.
-                let _ = sender.send(BuiltHierarchy { hierarchy, mesh });
+                let _ = sender.send(BuiltHierarchy { hierarchies, meshes });
                 done();
             }
         });
@@ -65,10 +55,12 @@ impl Simplifier {
 
     /// Takes the hierarchy, if it is ready.
     pub fn fetch(&mut self, level: &mut GpuLevel) -> Result<(), GpuError> {
-        if let Some(BuiltHierarchy { hierarchy, mesh }) = self.built.as_ref().and_then(|built| built.try_recv().ok()) {
+        if let Some(BuiltHierarchy { hierarchies, meshes }) =
+            self.built.as_ref().and_then(|built| built.try_recv().ok())
+        {
             self.built = None;
-            level.set_simplified(mesh.finish()?);
-            self.hierarchy = Some(hierarchy);
+            level.set_simplified(meshes.finish()?);
+            self.hierarchies = Some(hierarchies);
         }
         Ok(())
     }

@@ -110,8 +110,10 @@ impl Viewer {
         };
         let settings = &session.settings_for_budget(&self.settings);
         let input = session.frame_input(settings, session.viewpoint(size));
-        let (input, is_flying) =
-            (FrameInput { covered_width: ui.panel.covered_width(size.x), ..input }, session.pilot.is_moving());
+        let (input, is_flying) = (
+            FrameInput { covered_width: ui.panel.covered_width(size.x), counts_placements: self.launch.json, ..input },
+            session.pilot.is_moving(),
+        );
 
         presenter.schedule.pacer.budget = settings.target_fps.frame_budget(&screen.gpu.profile, timing.monitor_rate);
         let Some(showing) = presenter.choose(renderer, &input, is_flying)? else { return Ok(Ok(())) };

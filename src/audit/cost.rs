@@ -8,8 +8,8 @@ use crate::camera::{Pose, View};
 use crate::frame::{DeviceKind, DeviceProfile, Style};
 use crate::geometry::Sphere;
 use crate::level::Budget;
-use crate::visibility::{AutoCull, CullMode, CullOptions, Culler, DrawList, Scene};
-use crate::world::{Inventory, Submesh, World};
+use crate::visibility::{AutoCull, CullMode, CullOptions};
+use crate::world::{Inventory, LevelCuller, Shown, Submesh, World};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -94,7 +94,7 @@ impl ViewCost {
 pub struct Meter {
     /// What the last view drew.
     pub counts: PartCounts,
-    pub(super) culler: Culler,
+    pub(super) culler: LevelCuller,
     points: VisiblePoints,
 }
 
@@ -102,15 +102,15 @@ impl Meter {
     /// `inventory` must have been made for the tree that `options.camera` names.
     pub fn measure(&mut self, world: &World, inventory: &Inventory, options: &AuditOptions, pose: &Pose) -> ViewCost {
         let camera = &options.camera;
-        let scene = world.mesh(camera.tree).scene(&options.surfaces);
+        let shown = Shown { trees: world.trees(camera.tree), surfaces: &options.surfaces };
         let view = world.camera_with_near(pose, camera.fov, camera.size.into(), camera.near);
-        let one_sided = self.cull(world, &scene, &view, options).is_one_sided();
-        self.counts.count(inventory, self.culler.list(), &view);
-        let lights = options.lights.as_ref().map(|lights| self.most_lights(&scene, &view, one_sided, lights));
-        ViewCost { triangles: self.culler.list().triangles(), parts: self.counts.parts.len(), lights }
+        let one_sided = self.cull(world, shown, &view, options).is_one_sided();
+        self.counts.count(inventory, shown, &self.culler, &view);
+        let lights = options.lights.as_ref().map(|lights| self.most_lights(shown, &view, one_sided, lights));
+        ViewCost { triangles: self.culler.triangles(), parts: self.counts.parts.len(), lights }
     }
 
-    fn cull(&mut self, world: &World, scene: &Scene, view: &View, options: &AuditOptions) -> Style {
+    fn cull(&mut self, world: &World, shown: Shown, view: &View, options: &AuditOptions) -> Style {
         let AuditOptions { camera, simd, .. } = *options;
         // Always the same device, so that the result is the same on any machine.
         let device = DeviceProfile::typical(DeviceKind::Software);
@@ -120,21 +120,21 @@ impl Meter {
         let mode = camera.cull.mode().unwrap_or_else(|| {
             let mut auto = AutoCull::new(device.break_even_triangles);
             auto.weigh(view, style.effects.multisampling, false);
-            auto.first_choice(self.culler.cull(scene, view, &options(CullMode::Frustum)).triangles())
+            auto.first_choice(self.culler.cull(shown, view, &options(CullMode::Frustum)))
         });
-        self.culler.cull(scene, view, &options(mode));
+        self.culler.cull(shown, view, &options(mode));
         style
     }
 
     /// The most lights whose range covers one visible point.
-    fn most_lights(&mut self, scene: &Scene, view: &View, one_sided: bool, lights: &[Sphere]) -> usize {
+    fn most_lights(&mut self, shown: Shown, view: &View, one_sided: bool, lights: &[Sphere]) -> usize {
         let frustum = view.frustum();
         let in_view = lights.iter().filter(|light| frustum.distance_outside(light.center) < light.radius);
         let lights: Vec<Sphere> = in_view.map(|light| Sphere { center: light.center - view.eye(), ..*light }).collect();
         if lights.is_empty() {
             return 0;
         }
-        deepest_overlap(self.points.find(scene, self.culler.list(), view, one_sided), &lights)
+        deepest_overlap(self.points.find(shown, &self.culler, view, one_sided), &lights)
     }
 }
 
@@ -156,18 +156,24 @@ pub struct PartCounts {
 }
 
 impl PartCounts {
-    fn count(&mut self, inventory: &Inventory, list: &DrawList, view: &View) {
+    fn count(&mut self, inventory: &Inventory, shown: Shown, culler: &LevelCuller, view: &View) {
         self.parts.drain(..).for_each(|part| self.by_part[part] = DrawnCounts::default());
         self.by_part.resize(inventory.parts.len(), DrawnCounts::default());
         let pixels_per_area = view.focal_length().powi(2);
-        for share in list.draws().iter().flat_map(|draw| &inventory.shares[inventory.shares_in(&draw.triangles)]) {
-            let drawn = &mut self.by_part[share.part as usize];
-            if std::mem::replace(&mut drawn.parts, 1) == 0 {
-                self.parts.push(share.part as usize);
-            }
-            drawn.triangles += share.triangles as usize;
-            if share.area * pixels_per_area < share.triangles as f32 * share.bounds.distance_squared(view.eye()) {
-                drawn.subpixel += share.triangles as usize;
+        for (placed, draw) in culler.drawn(shown.trees) {
+            let pixels_per_area = pixels_per_area * placed.placement.largest_scale().powi(2);
+            for share in &inventory.shares(placed)[inventory.shares_in(placed, &draw.triangles)] {
+                let part = inventory.part_of(placed.index, share);
+                let drawn = &mut self.by_part[part];
+                if std::mem::replace(&mut drawn.parts, 1) == 0 {
+                    self.parts.push(part);
+                }
+                drawn.triangles += share.triangles as usize;
+                if share.area * pixels_per_area
+                    < share.triangles as f32 * placed.bounds(&share.bounds).distance_squared(view.eye())
+                {
+                    drawn.subpixel += share.triangles as usize;
+                }
             }
         }
     }

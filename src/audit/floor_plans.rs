@@ -7,7 +7,6 @@ use super::spots::SpotPlacement;
 use crate::camera::Pose;
 use crate::frame::grouped;
 use crate::geometry::Aabb;
-use crate::survey::triangles_near;
 use crate::tree::TreeKind;
 use crate::world::World;
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -140,10 +139,10 @@ impl FloorPlans<'_> {
     /// The outline of the level where a horizontal plane cuts it at chest height, as an SVG path. The whole plan is cut
     /// for the storey's usual eye height, and the surroundings of any spot that is higher or lower are cut for its own.
     fn walls(&self, storey: &Storey, usual: f32) -> String {
-        let (scene, eye_height) = (self.world.scene(TreeKind::Abt), self.audit.eye_height as f32);
+        let (shown, eye_height) = (self.world.shown(TreeKind::Abt), self.audit.eye_height as f32);
         let mut lines = BTreeSet::new();
         let mut cut = |min: Vec3, max: Vec3, height: f32| {
-            triangles_near(&scene, &Aabb { min: min.with_y(height), max: max.with_y(height) }, |triangle| {
+            shown.triangles_near(Aabb { min: min.with_y(height), max: max.with_y(height) }).for_each(|triangle| {
                 let Some(ends) = triangle.section(1, height) else { return };
                 let [from, to] = ends.map(|end| self.place(end).round().as_ivec2().to_array());
                 if from != to {

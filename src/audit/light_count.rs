@@ -6,7 +6,8 @@
 
 use crate::camera::View;
 use crate::geometry::{Aabb, Sphere};
-use crate::visibility::{DrawList, Scene, Surface};
+use crate::visibility::Surface;
+use crate::world::{LevelCuller, Shown};
 use glam::{Mat3, Mat3A, UVec2, Vec2, Vec3, Vec3A};
 use std::ops::Range;
 
@@ -14,6 +15,8 @@ use std::ops::Range;
 const MAX_SAMPLES: f32 = 320.0;
 /// Points are listed in square tiles of this many samples a side, so that neighbours in the list are close together.
 const TILE: u32 = 16;
+/// A placement whose diagonal spans fewer samples than this is left out, since it has far more triangles than points.
+const SMALLEST_PLACEMENT: f32 = 4.0;
 /// Into how many groups the search splits its points at each step.
 const BRANCHES: usize = 16;
 
@@ -55,16 +58,23 @@ impl RowSpan {
 
 impl VisiblePoints {
     /// The points that the view sees, relative to the eye. Cut-out and blended surfaces count, but hide nothing.
-    pub fn find(&mut self, scene: &Scene, list: &DrawList, view: &View, one_sided: bool) -> &[Vec3A] {
+    pub fn find(&mut self, shown: Shown, culler: &LevelCuller, view: &View, one_sided: bool) -> &[Vec3A] {
         let (Self { depths, points }, screen) = (self, SampleGrid::new(view, one_sided));
         let (size, to_relative) = (screen.size, screen.from_relative.inverse());
         let index = |at: UVec2| (at.y * size.x + at.x) as usize;
         let point = |at: UVec2, depth: f32| to_relative * Vec3A::new(at.x as f32, at.y as f32, 1.0) / depth;
+        let least_size = SMALLEST_PLACEMENT * view.size().y as f32 / size.y as f32 / view.focal_length();
+        let is_large =
+            |bounds: &Aabb| bounds.size().length_squared() >= least_size.powi(2) * bounds.distance_squared(view.eye());
         let triangles = |is_solid: bool| {
-            let draws =
-                list.draws().iter().filter(move |draw| (scene.surface(draw.material) == Surface::Solid) == is_solid);
-            let indices = draws.flat_map(|draw| scene.forest.triangles_in(&draw.triangles));
-            indices.map(|indices| indices.map(|index| screen.project(scene.positions[index as usize])))
+            let draws = culler.drawn(shown.trees).filter(move |(placed, draw)| {
+                (shown.surfaces[draw.material as usize] == Surface::Solid) == is_solid
+                    && placed.index.is_none_or(|index| is_large(shown.trees.bounds(index)))
+            });
+            let triangles = draws.flat_map(|(placed, draw)| {
+                placed.mesh.forest.triangles_in(&draw.triangles).iter().map(move |&indices| placed.triangle(indices))
+            });
+            triangles.map(|triangle| triangle.0.map(|corner| screen.project(corner)))
         };
 
         depths.clear();

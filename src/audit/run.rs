@@ -5,6 +5,7 @@ use super::findings::{Audit, Blame, CostedView, MetricStats, WorstPlace, culprit
 use super::options::{AuditError, AuditOptions, AuditProgress, Phase};
 use super::spots::{self, Spots};
 use crate::level::{Budget, ImageCost, SavedView, widen};
+use crate::tree::PlacedMesh;
 use crate::visibility::Surface;
 use crate::world::{Inventory, World};
 use glam::DVec2;
@@ -33,8 +34,13 @@ struct ViewTotals {
     objects: BlameTotals,
     materials: BlameTotals,
     views: usize,
-    /// For each share of the inventory, whether any view drew it.
-    is_seen: Vec<bool>,
+    seen: Seen,
+}
+
+/// Whether any view drew each of the merged mesh's shares, and each placement.
+struct Seen {
+    shares: Vec<bool>,
+    placements: Vec<bool>,
 }
 
 /// A view and what it costs.
@@ -54,7 +60,7 @@ pub fn audit(
     let Spots { placement, spacing, floor, views, views_per_spot } = spots::find(world, options, progress)?;
     let run = AuditRun { world, inventory: Inventory::new(world, options.camera.tree), options };
     let (measured, totals) = run.measure(&views, progress)?;
-    run.check_seen(&totals.is_seen)?;
+    run.check_seen(&totals.seen)?;
 
     let budget = options.budget;
     let values = |metric| measured.iter().filter_map(|sample| sample.cost.get(metric).copied()).collect();
@@ -89,11 +95,16 @@ impl AuditRun<'_> {
         progress: AuditProgress,
     ) -> Result<(Vec<MeasuredView>, ViewTotals), AuditError> {
         let Self { world, inventory, options } = self;
+        let trees = world.trees(options.camera.tree);
+        let merged = trees.placed(None);
         let totals = Mutex::new(ViewTotals {
             objects: BlameTotals::new(inventory.objects.iter().map(|object| (&*object.name, object.triangles))),
             materials: BlameTotals::new(world.materials.iter().map(|material| (&*material.name, material.triangles))),
             views: 0,
-            is_seen: vec![false; inventory.shares.len()],
+            seen: Seen {
+                shares: vec![false; inventory.shares(merged).len()],
+                placements: vec![false; trees.placements().len()],
+            },
         });
         let measure_one = |meter: &mut Meter, view: &SavedView| {
             let pose = world.pose_of(view);
@@ -102,9 +113,16 @@ impl AuditRun<'_> {
             let mut totals = totals.lock();
             totals.objects.add_view(&objects);
             totals.materials.add_view(&materials);
-            for draw in meter.culler.list().draws() {
-                totals.is_seen[inventory.shares_in(&draw.triangles)].fill(true);
+            for draw in meter.culler.merged.list().draws() {
+                totals.seen.shares[inventory.shares_in(merged, &draw.triangles)].fill(true);
             }
+            meter
+                .culler
+                .placed
+                .list()
+                .placements()
+                .iter()
+                .for_each(|&index| totals.seen.placements[index as usize] = true);
             totals.views += 1;
             progress.report(Phase::Look, totals.views as f32 / views.len() as f32)?;
             Ok(MeasuredView { view: view.clone(), height: pose.eye.y, cost })
@@ -116,15 +134,38 @@ impl AuditRun<'_> {
     }
 
     /// Views that draw next to nothing are within any budget, so they must not pass for a verdict on the level.
-    fn check_seen(&self, is_seen: &[bool]) -> Result<(), AuditError> {
+    fn check_seen(&self, drawn: &Seen) -> Result<(), AuditError> {
         let Self { world, inventory, options } = self;
-        let batches = world.forest(options.camera.tree).batches().iter();
-        let shown = batches.filter(|batch| options.surfaces[batch.material as usize] != Surface::Hidden);
-        let (mut seen, mut all) = (DVec2::ZERO, DVec2::ZERO);
-        for index in shown.flat_map(|batch| inventory.shares_in(&batch.triangles)) {
-            let amount = DVec2::new(inventory.shares[index].triangles.into(), inventory.shares[index].area.into());
+        let trees = world.trees(options.camera.tree);
+        // The triangles and the area of each share that is shown.
+        let amounts = |placed: PlacedMesh| {
+            let shown = placed
+                .mesh
+                .forest
+                .batches()
+                .iter()
+                .filter(|batch| options.surfaces[batch.material as usize] != Surface::Hidden);
+            let shares = shown.flat_map(|batch| inventory.shares_in(placed, &batch.triangles));
+            Vec::from_iter(
+                shares
+                    .map(|index| (index, inventory.shares(placed)[index]))
+                    .map(|(index, share)| (index, DVec2::new(share.triangles.into(), share.area.into()))),
+            )
+        };
+        let (mut seen, mut all, mut of_mesh) = (DVec2::ZERO, DVec2::ZERO, BTreeMap::<u32, DVec2>::new());
+        let merged = amounts(trees.placed(None)).into_iter().map(|(index, amount)| (drawn.shares[index], amount));
+        let placed = trees.placed_where(|_| true).filter_map(|placed| {
+            let own = of_mesh
+                .entry(placed.placement.mesh())
+                .or_insert_with(|| amounts(placed).iter().map(|share| share.1).sum());
+            Some((
+                drawn.placements[placed.index? as usize],
+                *own * DVec2::new(1.0, placed.placement.largest_scale().powi(2).into()),
+            ))
+        });
+        for (is_seen, amount) in merged.chain(placed) {
             all += amount;
-            seen += if is_seen[index] { amount } else { DVec2::ZERO };
+            seen += if is_seen { amount } else { DVec2::ZERO };
         }
         if seen.cmpgt(MIN_SEEN * all).any() {
             return Ok(());

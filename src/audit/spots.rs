@@ -6,9 +6,8 @@ use crate::camera::Pose;
 use crate::geometry::{Aabb, Triangle};
 use crate::level::{SavedView, widen};
 use crate::survey::{Survey, SurveyOptions};
-use crate::tree::{Batch, TreeKind};
-use crate::visibility::{Scene, Surface};
-use crate::world::World;
+use crate::tree::TreeKind;
+use crate::world::{Shown, World};
 use glam::{IVec2, Quat, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -68,12 +67,13 @@ pub(super) struct Spots {
 
 pub(super) fn find(world: &Arc<World>, options: &AuditOptions, progress: AuditProgress) -> Result<Spots, AuditError> {
     let AuditOptions { eye_height, camera, everywhere, .. } = *options;
-    let rules = &WalkRules { scene: world.mesh(TreeKind::Abt).scene(&options.surfaces), eye_height };
+    let rules =
+        &WalkRules { shown: Shown { trees: world.trees(TreeKind::Abt), surfaces: &options.surfaces }, eye_height };
     let survey = Survey::new(world.clone(), SurveyOptions { eye_height: Some(eye_height), aspect: camera.aspect() });
     let (whole, step) = (world.extent.bounds, widen(eye_height));
 
     // A coarse grid over the whole level tells where to start walking, and how much floor the walk missed.
-    let flat = flat_area(&rules.scene, &whole);
+    let flat = flat_area(rules.shown, &whole);
     let coarse = GroundGrid::new(world.coordinates, GroundGrid::spacing_for(flat, step, MAX_SURVEYED));
     let floors = standing(rules, &coarse, &whole, &|point| point.faces_up);
     let starts = starts(rules, &world.extent.core, &options.views, || survey.first_look(camera.fov), &floors);
@@ -88,7 +88,7 @@ pub(super) fn find(world: &Arc<World>, options: &AuditOptions, progress: AuditPr
     let most_spots = USUAL_MOST_SPOTS / (world.triangle_count() as f64 / 1e6).sqrt().max(1.0);
     let spacing = options.spacing.unwrap_or_else(|| GroundGrid::spacing_for(area, step, most_spots as usize));
     let grid = GroundGrid::new(world.coordinates, spacing);
-    if flat_area(&rules.scene, &region) / grid.cell_area() > MAX_GRID_POINTS {
+    if flat_area(rules.shown, &region) / grid.cell_area() > MAX_GRID_POINTS {
         return Err(AuditError::TooFine(spacing));
     }
     let is_wanted = |point: &FloorPoint| (everywhere && point.faces_up) || reachable.includes(rules, point.eye);
@@ -199,23 +199,30 @@ struct FloorPoint {
 }
 
 /// The area of the flat triangles within `region`. It bounds the work of [`floor_points`].
-fn flat_area(scene: &Scene, region: &Aabb) -> f64 {
+fn flat_area(shown: Shown, region: &Aabb) -> f64 {
     let most = region.size().xz().as_dvec2().element_product();
-    let area = |batch| flat_triangles(scene, batch, region).map(|triangle| triangle.area().min(most)).sum();
-    // Added up in order, so that the figure does not depend on the threads.
-    scene.forest.batches().par_iter().map(area).collect::<Vec<f64>>().iter().sum()
+    shown.sum(region, |triangle| if is_flat_in(&triangle, region) { triangle.area().min(most) } else { 0.0 })
 }
 
 /// The floors at the grid's points, on every storey, sorted by row, column and height.
 fn floor_points(rules: &WalkRules, grid: &GroundGrid, region: &Aabb) -> Vec<FloorPoint> {
-    let WalkRules { scene, eye_height } = rules;
-    let in_batch = |batch| {
+    let &WalkRules { shown, eye_height } = rules;
+    // On a wide grid, most boxes lie between its points.
+    let has_point = |bounds: &Aabb| {
+        let (min, max) = (bounds.min.max(region.min).xz(), bounds.max.min(region.max).xz());
+        let (nearest, slack) = (grid.point(grid.cell(min.midpoint(max))), 1e-5 * min.abs().max(max.abs()));
+        bounds.overlaps(region) && nearest.cmpge(min - slack).all() && nearest.cmple(max + slack).all()
+    };
+    let batches = shown
+        .placed_where(has_point)
+        .flat_map(|placed| placed.batches_where(has_point).map(move |batch| (placed, batch)));
+    let in_batch = |(placed, batch)| {
         let mut found = Vec::new();
-        flat_triangles(scene, batch, region)
-            .for_each(|triangle| scan(&triangle, grid, region, *eye_height, &mut found));
+        let flat = shown.triangles_in(placed, batch).filter(|triangle| is_flat_in(triangle, region));
+        flat.for_each(|triangle| scan(&triangle, grid, region, eye_height, &mut found));
         found
     };
-    let mut found = scene.forest.batches().par_iter().map(in_batch).collect::<Vec<_>>().concat();
+    let mut found: Vec<FloorPoint> = Vec::from_iter(batches).into_par_iter().flat_map_iter(in_batch).collect();
     found.sort_by(|a, b| (a.cell.y, a.cell.x).cmp(&(b.cell.y, b.cell.x)).then(a.eye.y.total_cmp(&b.eye.y)));
     // Surfaces close above one another, such as a ceiling, a floor and its carpet, count once, as the uppermost.
     found.dedup_by(|upper, lower| {
@@ -228,12 +235,8 @@ fn floor_points(rules: &WalkRules, grid: &GroundGrid, region: &Aabb) -> Vec<Floo
     found
 }
 
-fn flat_triangles(scene: &Scene, batch: &Batch, region: &Aabb) -> impl Iterator<Item = Triangle> {
-    let is_shown = scene.surface(batch.material) != Surface::Hidden;
-    let indices = if is_shown { scene.forest.triangles_in(&batch.triangles) } else { &[] };
-    indices.iter().map(|&indices| Triangle::indexed(scene.positions, indices)).filter(|triangle| {
-        triangle.bounds().overlaps(region) && triangle.scaled_normal().normalize_or_zero().y.abs() > MIN_FLATNESS
-    })
+fn is_flat_in(triangle: &Triangle, region: &Aabb) -> bool {
+    triangle.bounds().overlaps(region) && triangle.scaled_normal().normalize_or_zero().y.abs() > MIN_FLATNESS
 }
 
 /// Rasterises a triangle from above, and adds the grid points that it covers.

@@ -7,7 +7,7 @@ use super::options::{AuditError, AuditProgress, Phase};
 use crate::geometry::{Aabb, Ray};
 use crate::level::{Coordinates, Up};
 use crate::survey::Body;
-use crate::visibility::{Scene, Surface};
+use crate::world::Shown;
 use glam::{DVec2, IVec2, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -60,23 +60,19 @@ impl GroundGrid {
 /// Moves a person through a level by the window's rules, but with no clock: a climb or a fall is over at once.
 #[derive(Clone, Copy)]
 pub(super) struct WalkRules<'a> {
-    pub scene: Scene<'a>,
+    pub shown: Shown<'a>,
     pub eye_height: f32,
 }
 
 impl WalkRules<'_> {
     /// How far it is to the first thing in the way.
     pub fn clearance(&self, origin: Vec3, direction: Vec3, max_distance: f32) -> Option<f32> {
-        let Scene { forest, positions, .. } = self.scene;
-        let ray = Ray { origin, direction };
-        let hit = forest
-            .cast_ray_where(positions, &ray, max_distance, |hit| self.scene.surface(hit.material) != Surface::Hidden);
-        hit.map(|hit| hit.distance)
+        self.shown.cast(&Ray { origin, direction }, max_distance, usize::MAX, |_| true).map(|hit| hit.distance)
     }
 
     pub fn has_room(&self, eye: Vec3) -> bool {
         let mut body = Body::new(self.eye_height);
-        body.gather(&self.scene, eye);
+        body.gather(self.shown, eye);
         body.fits(eye)
     }
 
@@ -108,14 +104,14 @@ impl WalkRules<'_> {
     /// Pushes the body out of walls and stands it on the ground. `None` if the step is too high, or there is no room or no ground.
     fn settle(&self, body: &mut Body, mut eye: Vec3) -> Option<Vec3> {
         for _ in 0..MAX_LEDGES {
-            body.gather(&self.scene, eye);
+            body.gather(self.shown, eye);
             eye += body.push_out(eye);
             let Some(rise) = body.ground(eye) else {
                 eye = self.dropped(eye)?;
                 continue;
             };
             eye.y += rise;
-            body.gather(&self.scene, eye);
+            body.gather(self.shown, eye);
             return (rise <= Body::HIGHEST_STEP * self.eye_height && body.fits(eye)).then_some(eye);
         }
         None

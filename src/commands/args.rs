@@ -1,7 +1,7 @@
 //! The options that several commands share, and the parsers of their values. The doc comments on fields are the text
 //! of `--help`.
 
-use crate::frame::{Cull, Quality, Settings, TargetFps};
+use crate::frame::{Cull, Quality, Settings, Switch, TargetFps};
 use crate::level::{Budget, LoadOptions, SavedView, Up};
 use crate::session::{SessionOptions, Start};
 use crate::tree::BuildParams;
@@ -29,6 +29,9 @@ pub(super) struct LevelArgs {
     /// The most triangles in a leaf
     #[arg(long, value_name = "N", help_heading = "Level", default_value_t = BuildParams::default().leaf_size, value_parser = value_parser!(u32).range(1..))]
     leaf_size: u32,
+    /// off copies the triangles of every placement of a mesh; the picture is the same
+    #[arg(long, default_value = "on", help_heading = "Level")]
+    instancing: Switch,
     /// The largest images are halved until all fit in this
     #[arg(long, value_name = "MB", help_heading = "Level", default_value_t = (LoadOptions::default().texture_memory >> 20) as u32, value_parser = value_parser!(u32).range(1..))]
     texture_memory: u32,
@@ -83,7 +86,7 @@ pub(super) struct CameraArgs {
 
 #[derive(Args)]
 pub(super) struct FilterArgs {
-    /// Leave out these objects or materials; * stands for any text
+    /// Leave out these objects, meshes, parent nodes or materials; * stands for any text
     #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
     hide: Vec<String>,
     /// Leave out all but these
@@ -161,6 +164,7 @@ impl LevelArgs {
                 up: self.up,
                 texture_memory: u64::from(self.texture_memory) << 20,
                 detail_maps,
+                instancing: self.instancing == Switch::On,
                 ..LoadOptions::default()
             },
             params: BuildParams { simd: self.simd == Simd::Native, ..BuildParams::with_leaf_size(self.leaf_size) },

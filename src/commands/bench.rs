@@ -7,11 +7,11 @@ use super::output::{Failure, draft_note, note, report, table, warn};
 use crate::camera::View;
 use crate::frame::{Cull, FrameReport, PassTimes, Settings, Viewpoint, milliseconds, name_of};
 use crate::level::{SavedView, printable};
-use crate::lod::Hierarchy;
+use crate::lod::simplified_triangles;
 use crate::session::{Session, SessionOptions};
 use crate::tree::TreeKind;
-use crate::visibility::{CullOptions, Culler};
-use crate::world::World;
+use crate::visibility::CullOptions;
+use crate::world::{LevelCuller, Shown, World};
 use clap::{Args, value_parser};
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -71,9 +71,11 @@ pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
         adapter: headless.device.as_ref().map_or("none".into(), |device| device.renderer.gpu.name()),
         mean: summary(&views, |values| values.iter().sum::<f64>() / values.len() as f64)?,
         max: summary(&views, |values| values.iter().copied().fold(f64::MIN, f64::max))?,
-        lod: headless.hierarchy.map(|Hierarchy { mesh, .. }| LodReport {
-            build_ms: milliseconds(mesh.build_time),
-            triangles: mesh.forest.triangles().len(),
+        lod: headless.hierarchies.map(|hierarchies| LodReport {
+            build_ms: milliseconds(
+                hierarchies.iter().map(|hierarchy| hierarchy.mesh.build_time).max().unwrap_or_default(),
+            ),
+            triangles: simplified_triangles(&hierarchies),
         }),
         views,
     };
@@ -231,22 +233,24 @@ pub(super) fn compare(args: &CompareArgs) -> Result<(), Failure> {
 }
 
 fn measure_tree(world: &World, kind: TreeKind, views: &[View], options: &CullOptions) -> TreeCost {
-    let mesh = world.rebuild(kind);
-    let scene = mesh.scene(&world.surfaces);
-    let mut sums =
-        TreeCost { build_ms: milliseconds(mesh.build_time), leaves: mesh.forest.leaf_count(), ..TreeCost::default() };
-    let mut culler = Culler::default();
+    let (trees, build_time) = world.rebuild(kind);
+    let shown = Shown { trees: &trees, surfaces: &world.surfaces };
+    let leaves =
+        trees.meshes().iter().map(|mesh| mesh.forest.leaf_count()).sum::<usize>() + trees.forest().leaf_count();
+    let mut sums = TreeCost { build_ms: milliseconds(build_time), leaves, ..TreeCost::default() };
+    let mut culler = LevelCuller::default();
     for view in views {
         let timed = |_| {
             let started = Instant::now();
-            culler.cull(&scene, view, options);
+            culler.cull(shown, view, options);
             milliseconds(started.elapsed())
         };
         sums.cull_ms += median((0..TIMED_CULLS).map(timed).collect()).unwrap_or_default();
-        sums.triangles += culler.list().triangles() as f64;
-        sums.batches += culler.list().batches() as f64;
-        sums.draws += culler.list().draws().len() as f64;
-        sums.plane_tests += culler.stats().plane_tests as f64;
+        let LevelCuller { merged, placed } = &culler;
+        sums.triangles += culler.triangles() as f64;
+        sums.batches += (merged.list().batches() + placed.list().batches()) as f64;
+        sums.draws += (merged.list().draws().len() + placed.list().draws().len()) as f64;
+        sums.plane_tests += (merged.stats().plane_tests + placed.stats().plane_tests) as f64;
     }
     let [triangles, batches, draws, plane_tests, cull_ms] =
         [sums.triangles, sums.batches, sums.draws, sums.plane_tests, sums.cull_ms].map(|sum| sum / views.len() as f64);

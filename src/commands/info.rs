@@ -5,14 +5,13 @@ use super::opening;
 use super::output::{Failure, report, table};
 use crate::audit::texture_mb;
 use crate::frame::{milliseconds, name_of};
-use crate::geometry::{Aabb, Triangle};
+use crate::geometry::Aabb;
 use crate::level::scene::transparency_name;
 use crate::level::{ImageCost, printable, widen};
 use crate::survey::{Survey, SurveyOptions};
-use crate::tree::TreeKind;
+use crate::tree::{Forest, PlacementTree, TreeKind};
 use crate::world::Inventory;
 use clap::Args;
-use rayon::prelude::*;
 use serde::Serialize;
 use std::sync::Arc;
 use std::time::Instant;
@@ -34,6 +33,8 @@ struct Info<'a> {
     format: &'static str,
     cached: bool,
     triangles: usize,
+    stored_triangles: usize,
+    placements: usize,
     vertices: usize,
     area: f64,
     bounds: [[f64; 3]; 2],
@@ -41,6 +42,7 @@ struct Info<'a> {
     eye_height: f64,
     textures: usize,
     materials: Vec<MaterialInfo<'a>>,
+    meshes: Vec<MeshInfo<'a>>,
     objects: Vec<ObjectInfo<'a>>,
     images: &'a [ImageCost],
     views: Vec<&'a str>,
@@ -59,6 +61,13 @@ struct MaterialInfo<'a> {
     opacity: f32,
     transparency: &'static str,
     texture: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct MeshInfo<'a> {
+    name: &'a str,
+    triangles: usize,
+    placements: usize,
 }
 
 #[derive(Serialize)]
@@ -91,24 +100,29 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
     let request = args.level.request(true);
     let opened = opening::open(&request)?;
     let world = Arc::new(opened.world);
-    let mesh = world.mesh(args.tree);
-    let forest = &mesh.forest;
+    let (trees, build_time) = match args.tree {
+        TreeKind::Abt => (PlacementTree::clone(world.trees(TreeKind::Abt)), world.build_time),
+        TreeKind::Octree => world.rebuild(TreeKind::Octree),
+    };
+    let forests = || trees.meshes().iter().map(|mesh| &*mesh.forest).chain([&**trees.forest()]);
     let total = started.elapsed();
 
-    // Summed in chunks of a fixed size, so that the figure does not depend on the threads.
-    let area_of = |triangles: &[[u32; 3]]| {
-        triangles.iter().map(|&indices| Triangle::indexed(&world.positions, indices).area()).sum::<f64>()
-    };
-    let areas: Vec<f64> = forest.triangles().par_chunks(1 << 16).map(area_of).collect();
     let in_file = |bounds: Aabb| {
         let [a, b] = [bounds.min, bounds.max].map(|corner| world.coordinates.to_file(corner));
         [a.min(b).to_array(), a.max(b).to_array()]
     };
-    let inventory = Inventory::new(&world, args.tree);
-    let objects = inventory.objects.iter().map(|object| ObjectInfo {
+    let meshes = world.outline.meshes.iter().map(|mesh| MeshInfo {
+        name: &mesh.name,
+        triangles: mesh.triangles,
+        placements: mesh.placements,
+    });
+    let inventory = Inventory::new(&world, TreeKind::Abt);
+    // Only the JSON has the objects' boxes, which take seconds where there are very many.
+    let bounds = if args.json { inventory.object_bounds(&trees) } else { vec![Aabb::EMPTY; inventory.objects.len()] };
+    let objects = inventory.objects.iter().zip(bounds).map(|(object, bounds)| ObjectInfo {
         name: &object.name,
         triangles: object.triangles,
-        bounds: in_file(object.bounds),
+        bounds: in_file(bounds),
     });
     let materials = world.materials.iter().map(|material| MaterialInfo {
         name: &material.name,
@@ -127,30 +141,33 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
         cached: world.cache.has_served_all(),
         format: world.format.name(),
         triangles: world.triangle_count(),
-        vertices: world.positions.len(),
-        area: areas.iter().sum(),
+        stored_triangles: meshes.clone().map(|mesh| mesh.triangles).sum(),
+        placements: meshes.clone().map(|mesh| mesh.placements).sum(),
+        vertices: world.vertex_count(),
+        area: world.shown(TreeKind::Abt).sum(&world.extent.bounds, |triangle| triangle.area()),
         bounds: in_file(world.extent.bounds),
         up: name_of(&world.coordinates.up),
         eye_height,
         textures: opened.report.image_count,
         materials: materials.collect(),
+        meshes: meshes.collect(),
         objects: objects.collect(),
         images: &opened.report.images,
         views: views.iter().map(|view| &*view.name).collect(),
         lights: opened.scene.lights.as_ref().map(Vec::len).or(own_lights),
         warnings: &opened.report.warnings,
         tree: TreeInfo {
-            kind: forest.kind(),
-            trees: forest.roots().count(),
-            nodes: forest.nodes().len(),
-            leaves: forest.leaf_count(),
-            depth: forest.depth(),
-            leaf_size: forest.leaf_size(),
+            kind: args.tree,
+            trees: forests().map(|forest| forest.roots().count()).sum(),
+            nodes: forests().map(|forest| forest.nodes().len()).sum(),
+            leaves: forests().map(Forest::leaf_count).sum(),
+            depth: forests().map(Forest::depth).max().unwrap_or_default(),
+            leaf_size: request.params.leaf_size,
         },
         ms: InfoTimes {
             parse: milliseconds(opened.report.times.parse),
             textures: milliseconds(opened.report.times.textures),
-            build: milliseconds(mesh.build_time),
+            build: milliseconds(build_time),
             total: milliseconds(total),
         },
     };
@@ -169,6 +186,10 @@ fn text(info: &Info) -> String {
         ("bounds", format!("{:?} to {:?}", info.bounds[0], info.bounds[1])),
         ("up", info.up.clone()),
         ("eye height", info.eye_height.to_string()),
+        (
+            "meshes",
+            format!("{} of {} triangles, in {} placements", info.meshes.len(), info.stored_triangles, info.placements),
+        ),
         ("objects", info.objects.len().to_string()),
         ("textures", format!("{}, {:.1} MB with those that are not drawn", info.textures, texture_mb(info.images))),
         ("views", if info.views.is_empty() { "none saved".into() } else { printable(&info.views.join(", ")) }),

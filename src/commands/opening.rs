@@ -7,11 +7,12 @@ use crate::frame::{
     Cull, Detail, DeviceKind, DeviceProfile, FrameInput, FramePlan, FrameReport, Overlay, Planner, Resources, Settings,
     Viewpoint,
 };
-use crate::lod::{Hierarchy, Simplified};
-use crate::render::{Gpu, GpuError, GpuLevel, Offscreen, Renderer, Shaders, SimplifiedMesh};
+use crate::lod::Hierarchy;
+use crate::render::{Gpu, GpuError, GpuLevel, Offscreen, Renderer, Shaders, SimplifiedMeshes};
 use crate::session::{Session, SessionOptions};
 use crate::tree::TreeKind;
 use crate::world::{OpenRequest, Opened, RenderData};
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 pub(super) fn open(request: &OpenRequest) -> Result<Opened, Failure> {
@@ -34,7 +35,7 @@ pub(super) struct Headless {
     pub options: SessionOptions,
     pub settings: Settings,
     pub device: Option<OffscreenDevice>,
-    pub hierarchy: Option<Hierarchy>,
+    pub hierarchies: Option<Arc<[Hierarchy]>>,
     detail: Detail,
     planner: Planner,
 }
@@ -88,15 +89,12 @@ impl Headless {
             level.warning.as_deref().into_iter().chain(profile.limitation().filter(|_| is_high)).for_each(warn);
             device = Some(OffscreenDevice { renderer, target, level });
         }
-        let mut hierarchy = None;
-        if let Some(Simplified { hierarchy: built, attributes }) = lod_job.map(|job| job.build(&AtomicBool::new(false)))
-        {
-            if let Some(OffscreenDevice { renderer, level, .. }) = &mut device {
-                level.set_simplified(SimplifiedMesh::upload(&renderer.gpu, &built.mesh, attributes)?);
-            }
-            hierarchy = Some(built);
+        let simplified = lod_job.map(|job| job.build(&AtomicBool::new(false)));
+        let hierarchies = simplified.as_ref().map(|simplified| simplified.hierarchies.clone());
+        if let Some((OffscreenDevice { renderer, level, .. }, simplified)) = device.as_mut().zip(simplified) {
+            level.set_simplified(SimplifiedMeshes::upload(&renderer.gpu, simplified)?);
         }
-        Ok(Self { session, options, settings, device, hierarchy, detail, planner: Planner::new(profile) })
+        Ok(Self { session, options, settings, device, hierarchies, detail, planner: Planner::new(profile) })
     }
 
     /// Settles `--cull auto` on one mode for all these views, so that their costs can be compared.
@@ -113,7 +111,7 @@ impl Headless {
     fn plan(&mut self, viewpoint: Viewpoint) -> FramePlan {
         self.planner.reset_auto_cull();
         let input = self.session.frame_input(&self.settings, viewpoint);
-        self.planner.plan(&FrameInput { detail: self.detail, hierarchy: self.hierarchy.as_ref(), ..input })
+        self.planner.plan(&FrameInput { detail: self.detail, hierarchies: self.hierarchies.as_ref(), ..input })
     }
 
     pub fn frame(&mut self, viewpoint: Viewpoint) -> Result<FrameReport, Failure> {

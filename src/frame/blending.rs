@@ -1,12 +1,17 @@
 //! Blended triangles become draws, back to front and not too many.
+//!
+//! The nearest placements are sorted triangle by triangle, together with the merged mesh. Any further ones are sorted
+//! whole, and drawn first.
 
 use super::culling::{Culled, CulledMesh};
-use super::plan::{IndexSource, MeshKind, TriangleRun};
+use super::input::FrameInput;
+use super::plan::{FrameIndices, Instance, MeshKind, Meshes, TriangleRun};
+use super::settings::Switch;
 use crate::camera::View;
 use crate::geometry::Triangle;
 use crate::visibility::{BlendOrder, Scene, Surface};
 use glam::{UVec2, Vec2};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// Up to this many draws are taken as the sort gives them.
 const FEW_DRAWS: usize = 128;
@@ -19,42 +24,128 @@ const MAX_CELLS: u32 = 256;
 
 #[derive(Clone, Copy)]
 struct BlendedTriangle {
-    group: u32,
+    /// Triangles of one source can share a draw. It is a material group, for those of the merged mesh. The placements
+    /// that are sorted by triangle are numbered after the groups.
+    source: u32,
     triangle: u32,
 }
 
-/// The blended runs of a frame. Triangles that are sorted one by one are added to `sorted`, the frame's own indices.
-pub(super) fn back_to_front(
-    culled: &Culled,
-    order: &BlendOrder,
-    view: &View,
-    batches: bool,
-    sorted: &mut Vec<u32>,
-) -> Vec<TriangleRun> {
-    // What is simplified is mostly behind what is not.
-    let mut runs = culled.meshes.get(1).map(|mesh| simplified_runs(mesh, view)).unwrap_or_default();
-    let mesh = culled.exact();
-    if !order.is_by_triangle() {
-        runs.extend(order.draws().iter().map(|draw| mesh.run(draw)));
-        return runs;
+/// One placement of one of the frame's blended runs.
+#[derive(Clone, Copy)]
+struct BlendedInstance<'a> {
+    run: &'a TriangleRun,
+    /// The run's place among them.
+    number: usize,
+    instance: Instance,
+}
+
+#[derive(Default)]
+pub(super) struct Blender {
+    merged: BlendOrder,
+    /// Of the instanced meshes that have been needed, to tell which triangles lie back to back.
+    instanced: HashMap<u32, BlendOrder>,
+}
+
+impl Blender {
+    pub fn new(merged: &Scene) -> Self {
+        Self { merged: BlendOrder::new(merged), instanced: HashMap::new() }
     }
-    let triangles = order
-        .draws()
-        .iter()
-        .flat_map(|draw| draw.triangles.clone().map(|triangle| BlendedTriangle { group: draw.material, triangle }));
-    let mut triangles: Vec<BlendedTriangle> = triangles.collect();
-    if batches && triangles.len() <= BlendOrder::MOST_SORTED_TRIANGLES && runs_of(&triangles).count() > FEW_DRAWS {
-        let batched = batch_where_apart(&triangles, &mesh.scene, view);
-        triangles = if runs_of(&batched).count() <= MAX_BLENDED_DRAWS { batched } else { batch_in_slabs(triangles) };
+
+    /// The blended runs of a frame.
+    pub fn back_to_front(
+        &mut self,
+        input: &FrameInput,
+        culled: &Culled,
+        view: &View,
+        indices: &mut FrameIndices,
+    ) -> Vec<TriangleRun> {
+        let (meshes, exact, groups) = (Meshes::of(input), culled.exact(), input.surfaces.len() as u32);
+        let (mut far, near) = blended_instances(culled, view);
+        // What is simplified is mostly behind what is not.
+        let mut runs = culled.meshes.get(1).map(|mesh| simplified_runs(mesh, view)).unwrap_or_default();
+        runs.extend(whole_instances(&mut far, indices));
+
+        let mut triangles: Vec<BlendedTriangle> = Vec::new();
+        self.merged.sort(exact.culler.list(), view.eye());
+        for draw in self.merged.draws() {
+            if self.merged.is_by_triangle() {
+                triangles
+                    .extend(draw.triangles.clone().map(|triangle| BlendedTriangle { source: draw.material, triangle }));
+            } else {
+                runs.push(exact.run(draw));
+            }
+        }
+        for (source, BlendedInstance { run, instance, .. }) in (groups..).zip(&near) {
+            let placed = culled.trees.placed(Some(instance.placement));
+            let order = self
+                .instanced
+                .entry(run.mesh.index)
+                .or_insert_with(|| BlendOrder::new(&placed.mesh.scene(input.surfaces)));
+            let eye = placed.placement.transform().inverse().transform_point3(view.eye());
+            let shows = |&triangle: &u32| run.mesh.kind == MeshKind::Simplified || !order.is_turned_away(triangle, eye);
+            triangles.extend(run.triangles.clone().filter(shows).map(|triangle| BlendedTriangle { source, triangle }));
+        }
+
+        let placed_source = |source: u32| source.checked_sub(groups).map(|index| &near[index as usize]);
+        let corners = |&BlendedTriangle { source, triangle }: &BlendedTriangle| {
+            let Some(BlendedInstance { run, instance, .. }) = placed_source(source) else {
+                return Triangle::indexed(exact.scene.positions, exact.scene.forest.triangles()[triangle as usize]);
+            };
+            let mesh = meshes.get(run.mesh);
+            let own = Triangle::indexed(&mesh.positions, mesh.forest.triangles()[triangle as usize]);
+            culled.trees.placements()[instance.placement as usize].place(own)
+        };
+        if !near.is_empty() {
+            triangles.sort_by_cached_key(|blended| !corners(blended).center().distance_squared(view.eye()).to_bits());
+        }
+        let batches = input.settings.blend_batching == Switch::On
+            && (triangles.len() <= BlendOrder::MOST_SORTED_TRIANGLES || !near.is_empty());
+        if batches && runs_of(&triangles).count() > FEW_DRAWS {
+            let batched = batch_where_apart(&triangles, corners, view);
+            if runs_of(&batched).count() <= MAX_BLENDED_DRAWS {
+                triangles = batched;
+            } else {
+                batch_in_slabs(&mut triangles, |blended| blended.source as usize);
+            }
+        }
+        for alike in runs_of(&triangles) {
+            let placed =
+                placed_source(alike[0].source).and_then(|placed| indices.with_instances(placed.run, [placed.instance]));
+            let run = placed.unwrap_or_else(|| TriangleRun::merged(alike[0].source, MeshKind::Exact, 0..0));
+            runs.push(indices.with_triangles(&run, alike.iter().map(|blended| blended.triangle)));
+        }
+        runs
     }
-    let run = |triangles: &[BlendedTriangle]| {
-        let (start, group) = (sorted.len() as u32, triangles[0].group);
-        sorted.extend(triangles.iter().map(|blended| blended.triangle));
-        let triangles = start..sorted.len() as u32;
-        TriangleRun { group, mesh: MeshKind::Exact, indices: IndexSource::PerFrame, triangles, tag: group }
+}
+
+/// From back to front: those that are sorted whole, and the nearest, which are few enough to be sorted by triangle.
+fn blended_instances<'a>(culled: &Culled<'a>, view: &View) -> (Vec<BlendedInstance<'a>>, Vec<BlendedInstance<'a>>) {
+    let runs = culled.placed_runs(|surface| surface == Surface::Blended).enumerate();
+    let mut all = Vec::from_iter(runs.flat_map(|(number, run)| {
+        culled.placed.instances_of(run).iter().map(move |&instance| BlendedInstance { run, number, instance })
+    }));
+    all.sort_by_cached_key(|blended| {
+        !culled.trees.bounds(blended.instance.placement).center().distance_squared(view.eye()).to_bits()
+    });
+    let mut triangles = 0;
+    let fits = |blended: &&BlendedInstance| {
+        let fits = triangles < BlendOrder::MOST_SORTED_TRIANGLES;
+        triangles += blended.run.triangles.len();
+        fits
     };
-    runs.extend(runs_of(&triangles).map(run));
-    runs
+    let near = all.split_off(all.len() - all.iter().rev().take(MAX_BLENDED_DRAWS / 2).take_while(fits).count());
+    (all, near)
+}
+
+/// Neighbours in the order that are of one run share a draw.
+fn whole_instances(instances: &mut [BlendedInstance], indices: &mut FrameIndices) -> Vec<TriangleRun> {
+    let is_alike = |a: &BlendedInstance, b: &BlendedInstance| a.number == b.number;
+    if instances.chunk_by(is_alike).count() > MAX_BLENDED_DRAWS {
+        batch_in_slabs(instances, |blended| blended.number);
+    }
+    let run =
+        |alike: &[BlendedInstance]| indices.with_instances(alike[0].run, alike.iter().map(|blended| blended.instance));
+    instances.chunk_by(is_alike).filter_map(run).collect()
 }
 
 /// Simplified triangles are sorted only by their leaves.
@@ -71,22 +162,25 @@ fn simplified_runs(mesh: &CulledMesh, view: &View) -> Vec<TriangleRun> {
 }
 
 fn runs_of(triangles: &[BlendedTriangle]) -> impl Iterator<Item = &[BlendedTriangle]> {
-    triangles.chunk_by(|a, b| a.group == b.group)
+    triangles.chunk_by(|a, b| a.source == b.source)
 }
 
 /// Order matters only where triangles overlap on the screen. So each joins the earliest draw of its
-/// group that comes no sooner than all that it may cover, and the picture stays the same.
-fn batch_where_apart(triangles: &[BlendedTriangle], scene: &Scene, view: &View) -> Vec<BlendedTriangle> {
+/// source that comes no sooner than all that it may cover, and the picture stays the same.
+fn batch_where_apart(
+    triangles: &[BlendedTriangle],
+    corners: impl Fn(&BlendedTriangle) -> Triangle,
+    view: &View,
+) -> Vec<BlendedTriangle> {
     let mut draws: Vec<Vec<BlendedTriangle>> = Vec::new();
-    let mut draws_of_group: HashMap<u32, Vec<usize>> = HashMap::new();
+    let mut draws_of_source: HashMap<u32, Vec<usize>> = HashMap::new();
     let mut last_in_cell = vec![0; (GRID * GRID) as usize];
     let mut last_everywhere = 0;
     for &blended in triangles {
-        let corners = Triangle::indexed(scene.positions, scene.forest.triangles()[blended.triangle as usize]);
-        let cells = cells_under(corners, view);
+        let cells = cells_under(corners(&blended), view);
         let covered = cells.clone().and_then(|cells| cells.map(|cell| last_in_cell[cell]).max());
         let earliest = covered.unwrap_or(draws.len().saturating_sub(1)).max(last_everywhere);
-        let own = draws_of_group.entry(blended.group).or_default();
+        let own = draws_of_source.entry(blended.source).or_default();
         let draw = own.get(own.partition_point(|&draw| draw < earliest)).copied().unwrap_or(draws.len());
         if draw == draws.len() {
             own.push(draw);
@@ -115,12 +209,9 @@ fn cells_under(Triangle(corners): Triangle, view: &View) -> Option<impl Iterator
 }
 
 /// The last resort, where thousands of surfaces cover each other. It cuts the order into thin slabs of depth, and sorts
-/// each by material group, which can change the picture a little.
-fn batch_in_slabs(mut triangles: Vec<BlendedTriangle>) -> Vec<BlendedTriangle> {
-    let mut groups: Vec<u32> = triangles.iter().map(|blended| blended.group).collect();
-    groups.sort_unstable();
-    groups.dedup();
-    let slab = triangles.len().div_ceil((MAX_BLENDED_DRAWS / groups.len()).max(1));
-    triangles.chunks_mut(slab).for_each(|slab| slab.sort_by_key(|blended| blended.group));
-    triangles
+/// each by what can share a draw, which can change the picture a little.
+fn batch_in_slabs<T>(items: &mut [T], source: impl Fn(&T) -> usize) {
+    let sources = items.iter().map(&source).collect::<HashSet<_>>().len();
+    let slab = items.len().div_ceil((MAX_BLENDED_DRAWS / sources).max(1));
+    items.chunks_mut(slab).for_each(|slab| slab.sort_by_key(&source));
 }

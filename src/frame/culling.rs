@@ -1,19 +1,22 @@
 //! The step that chooses a frame's triangles: for a draft a cut through the hierarchy, and then what culling keeps.
 
 use super::input::FrameInput;
-use super::plan::{IndexSource, MeshKind, TriangleRun};
+use super::instancing::Instancer;
+use super::plan::{MeshKind, TriangleRun};
 use super::profile::DeviceProfile;
 use super::settings::{Cull, Switch};
 use super::style::{Shading, Style};
 use crate::camera::View;
 use crate::geometry::{Aabb, Sphere};
-use crate::lod::{Cut, Proxy, Tolerance};
+use crate::lod::{Cut, Proxy, StandIn};
+use crate::tree::PlacementTree;
 use crate::visibility::occlusion::OcclusionBuffer;
 use crate::visibility::{AutoCull, BitSet, CullLayer, CullMode, CullOptions, Culler, Draw, DrawList, Scene, Surface};
 
 pub(super) struct Culling {
     exact: Culler,
     simplified: Culler,
+    placed: Instancer,
     cut: Cut,
     /// The surface of each simplified copy.
     proxy_surfaces: Vec<Surface>,
@@ -23,15 +26,18 @@ pub(super) struct Culling {
 /// What culling kept of a frame.
 pub(super) struct Culled<'a> {
     pub mode: CullMode,
-    /// The exact mesh, and then the simplified one if the frame has one.
+    /// The merged mesh, and then its simplified copies if the frame has them.
     pub meshes: Vec<CulledMesh<'a>>,
+    pub stand_ins: &'a [StandIn],
+    pub trees: &'a PlacementTree,
+    pub placed: &'a Instancer,
     /// The triangles that the frame would draw with no culling.
     pub all_triangles: usize,
     /// The buffer to test single triangles against, if this frame does that.
     pub triangle_test: Option<&'a OcclusionBuffer>,
 }
 
-/// The exact triangles of a frame or its simplified ones, with the culler that has chosen among them.
+/// The merged mesh's exact triangles or its simplified ones, with the culler that has chosen among them.
 #[derive(Clone, Copy)]
 pub(super) struct CulledMesh<'a> {
     pub kind: MeshKind,
@@ -45,8 +51,8 @@ pub(super) struct CulledMesh<'a> {
 
 impl Culling {
     pub fn new(device: &DeviceProfile) -> Self {
-        let (exact, simplified, cut, proxy_surfaces) = Default::default();
-        Self { exact, simplified, cut, proxy_surfaces, culls_triangles: device.culls_triangles }
+        let (exact, simplified, placed, cut, proxy_surfaces) = Default::default();
+        Self { exact, simplified, placed, cut, proxy_surfaces, culls_triangles: device.culls_triangles }
     }
 
     pub fn cull<'a>(
@@ -57,7 +63,7 @@ impl Culling {
         auto: &mut AutoCull,
     ) -> Culled<'a> {
         self.choose_cut(input, view);
-        auto.weigh(view, style.effects.multisampling, input.hierarchy.is_some());
+        auto.weigh(view, style.effects.multisampling, input.hierarchies.is_some());
         let mode = input.settings.cull.mode().unwrap_or_else(|| {
             auto.mode(|| {
                 self.cull_trees(input, view, style, CullMode::Frustum);
@@ -74,9 +80,8 @@ impl Culling {
 
     /// For a draft: which subtrees are replaced by their simplified copies.
     fn choose_cut(&mut self, input: &FrameInput, view: &View) {
-        let (Some(hierarchy), scene) = (input.hierarchy, input.scene()) else { return };
-        let tolerance = Tolerance { eye: view.eye(), per_distance: input.detail.lod / view.focal_length() };
-        hierarchy.cut(&scene, tolerance, &mut self.cut);
+        let (Some(hierarchy), scene) = (input.hierarchy(), input.scene()) else { return };
+        hierarchy.cut(&scene, input.tolerance(view), &mut self.cut);
         self.proxy_surfaces.clear();
         self.proxy_surfaces.extend(hierarchy.proxies.iter().map(|proxy| scene.surface(proxy.group)));
     }
@@ -91,25 +96,34 @@ impl Culling {
             section: input.section(),
             ..style.cull_options(input.world, mode)
         };
-        let Some(hierarchy) = input.hierarchy else {
-            self.exact.cull(&scene, view, &options);
-            return;
-        };
-        // Both meshes are walked together, so that each hides what is behind it in the other.
-        let exact = CullLayer { culler: &mut self.exact, scene, leaves: Some(&self.cut.exact) };
-        let scene = hierarchy.mesh.scene(&self.proxy_surfaces);
-        let simplified = CullLayer { culler: &mut self.simplified, scene, leaves: Some(&self.cut.simplified) };
-        Culler::cull_layers([exact, simplified], view, &options, &[]);
+        // All the trees are walked together, so that each hides what is behind it in the others.
+        let exact = CullLayer::new(&mut self.exact, scene, input.hierarchies.map(|_| &self.cut.exact));
+        let simplified = input.hierarchy().map(|hierarchy| {
+            CullLayer::new(&mut self.simplified, hierarchy.mesh.scene(&self.proxy_surfaces), Some(&self.cut.simplified))
+        });
+        self.placed.culler.cull_among([Some(exact), simplified], input.trees(), input.surfaces, view, &options);
+        self.placed.list_runs(input, input.tolerance(view));
     }
 
     fn result<'a>(&'a self, input: &FrameInput<'a>, mode: CullMode) -> Culled<'a> {
         let exact =
             CulledMesh { kind: MeshKind::Exact, scene: input.scene(), culler: &self.exact, cut: None, proxies: None };
-        let Some(hierarchy) = input.hierarchy else {
-            let shown = input.world.groups.iter().zip(input.surfaces).filter(|(_, shown)| **shown != Surface::Hidden);
-            let all_triangles = shown.map(|(group, _)| group.triangles).sum();
-            return Culled { mode, meshes: vec![exact], all_triangles, triangle_test: None };
+        let shown = input.world.groups.iter().zip(input.surfaces).filter(|(_, shown)| **shown != Surface::Hidden);
+        let (all, instanced) = shown.fold((0, 0), |(all, instanced), (group, _)| {
+            (all + group.triangles, instanced + group.instanced_triangles)
+        });
+        // A placement counts as it is drawn if it is kept, and as exact if it is not.
+        let all_placed = instanced - self.placed.culler.list().triangles() + self.placed.triangles();
+        let culled = Culled {
+            mode,
+            meshes: vec![exact],
+            stand_ins: &[],
+            trees: input.trees(),
+            placed: &self.placed,
+            all_triangles: all - instanced + all_placed,
+            triangle_test: None,
         };
+        let Some(hierarchy) = input.hierarchy() else { return culled };
         let simplified = CulledMesh {
             kind: MeshKind::Simplified,
             scene: hierarchy.mesh.scene(&self.proxy_surfaces),
@@ -123,10 +137,11 @@ impl Culling {
             && input.settings.shading == Shading::Lit
             && input.viewpoint.cull_from.is_none();
         Culled {
-            mode,
+            stand_ins: &self.cut.stand_ins,
             meshes: vec![CulledMesh { cut: Some(&self.cut.exact), ..exact }, simplified],
-            all_triangles: self.cut.triangles,
+            all_triangles: self.cut.triangles + all_placed,
             triangle_test: self.exact.occlusion_buffer().filter(|_| tests_triangles),
+            ..culled
         }
     }
 }
@@ -137,18 +152,26 @@ impl<'a> Culled<'a> {
     }
 
     pub fn triangles_in_frustum(&self) -> usize {
-        self.meshes.iter().map(|mesh| mesh.culler.stats().triangles_in_frustum).sum()
+        self.meshes.iter().map(|mesh| mesh.culler.stats().triangles_in_frustum).sum::<usize>()
+            + self.placed.culler.stats().triangles_in_frustum
+            - self.placed.culler.list().triangles()
+            + self.placed.triangles()
     }
 
     pub fn kept_triangles(&self) -> usize {
-        self.meshes.iter().map(|mesh| mesh.culler.list().triangles()).sum()
+        self.meshes.iter().map(|mesh| mesh.culler.list().triangles()).sum::<usize>() + self.placed.triangles()
     }
 
     /// The kept triangles of the wanted surfaces, sorted by material group so that each is bound once.
     pub fn by_group(&self, is_wanted: fn(Surface) -> bool) -> Vec<TriangleRun> {
         let mut runs: Vec<TriangleRun> = self.meshes.iter().flat_map(|mesh| mesh.runs(is_wanted)).collect();
+        runs.extend(self.placed_runs(is_wanted).cloned());
         runs.sort_by_key(|run| run.group);
         runs
+    }
+
+    pub fn placed_runs(&self, is_wanted: fn(Surface) -> bool) -> impl Iterator<Item = &'a TriangleRun> {
+        self.placed.runs.iter().filter(move |run| is_wanted(self.exact().scene.surface(run.group)))
     }
 
     /// Whether occluders hide all of a sphere.
@@ -161,7 +184,7 @@ impl<'a> Culled<'a> {
 impl CulledMesh<'_> {
     pub fn run(&self, Draw { material, triangles }: &Draw) -> TriangleRun {
         let group = self.proxies.map_or(*material, |proxies| proxies[*material as usize].group);
-        TriangleRun { group, mesh: self.kind, indices: IndexSource::Static, triangles: triangles.clone(), tag: group }
+        TriangleRun::merged(group, self.kind, triangles.clone())
     }
 
     /// The kept triangles of the wanted surfaces.

@@ -4,9 +4,9 @@ use super::settings::Settings;
 use crate::camera::{Lens, Pose, View};
 use crate::geometry::Aabb;
 use crate::level::{Budget, Light, LightBalance};
-use crate::lod::Hierarchy;
+use crate::lod::{Hierarchy, Tolerance};
 use crate::survey::{DEFAULT_AMBIENT, headlamp};
-use crate::tree::{Forest, TreeKind};
+use crate::tree::{PlacementTree, TreeKind};
 use crate::visibility::{Scene, Surface};
 use crate::world::{Selection, World};
 use glam::{DVec3, UVec2, Vec2, Vec3};
@@ -55,17 +55,32 @@ pub struct FrameInput<'a> {
     /// The pixels at the right that a panel covers, and that the map keeps clear of.
     pub covered_width: f32,
     pub detail: Detail,
-    /// Without one, or with the octree, geometry is exact whatever the detail.
-    pub hierarchy: Option<&'a Hierarchy>,
+    /// One for each stored mesh. Without them, or with the octree, geometry is exact whatever the detail.
+    pub hierarchies: Option<&'a Arc<[Hierarchy]>>,
+    /// A draft leaves out the furthest placements until it has no more of their triangles than this.
+    pub most_placed_triangles: usize,
+    /// Whether the report counts the placements that are drawn, which takes a look at each leaf.
+    pub counts_placements: bool,
     /// The most shadow cubes that this frame may draw for lights that stand still. The others wait for a later frame.
     pub most_new_shadows: usize,
 }
 
 impl<'a> FrameInput<'a> {
-    /// The same input, with a hierarchy and a `lod` only if simplified geometry is both wanted and there to be drawn.
+    /// The same input, with hierarchies only if they are wanted and fit, and a `lod` only if it can change the frame.
     pub(super) fn with_usable_detail(&self) -> Self {
-        let hierarchy = self.hierarchy.filter(|_| self.detail.lod > 0.0 && self.settings.tree == TreeKind::Abt);
-        Self { hierarchy, detail: Detail { lod: hierarchy.map_or(0.0, |_| self.detail.lod), ..self.detail }, ..*self }
+        let hierarchies = self.hierarchies.filter(|_| self.detail.lod > 0.0 && self.settings.tree == TreeKind::Abt);
+        let placed = || self.world.groups.iter().map(|group| group.instanced_triangles).sum::<usize>();
+        let lod = if hierarchies.is_some() || placed() > self.most_placed_triangles { self.detail.lod } else { 0.0 };
+        Self { hierarchies, detail: Detail { lod, ..self.detail }, ..*self }
+    }
+
+    /// The merged mesh's.
+    pub(super) fn hierarchy(&self) -> Option<&'a Hierarchy> {
+        self.hierarchies.map(|hierarchies| &hierarchies[0])
+    }
+
+    pub(super) fn tolerance(&self, view: &View) -> Tolerance {
+        Tolerance { eye: view.eye(), per_distance: self.detail.lod / view.focal_length() }
     }
 
     pub(super) fn views(&self, pose: &Pose) -> Views {
@@ -89,12 +104,13 @@ impl<'a> FrameInput<'a> {
         self.settings.section_in(self.world.coordinates)
     }
 
-    pub(super) fn forest(&self) -> &'a Arc<Forest> {
-        &self.world.mesh(self.settings.tree).forest
+    pub(super) fn trees(&self) -> &'a Arc<PlacementTree> {
+        self.world.trees(self.settings.tree)
     }
 
+    /// The merged mesh.
     pub(super) fn scene(&self) -> Scene<'a> {
-        self.world.mesh(self.settings.tree).scene(self.surfaces)
+        self.trees().meshes()[0].scene(self.surfaces)
     }
 }
 

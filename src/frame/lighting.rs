@@ -2,12 +2,14 @@
 
 use super::culling::{Culled, CulledMesh, LeafMerger, is_opaque};
 use super::input::FrameInput;
-use super::plan::{DrawCall, LightPlan, MeshKind, Pass, PassPlan};
+use super::instancing::Instancer;
+use super::plan::{DrawCall, FrameIndices, LightPlan, MeshKind, Pass, PassPlan};
 use super::settings::Switch;
 use super::style::Style;
 use crate::camera::View;
 use crate::lights::{Clusters, FrameLight, ShadowCache, ShadowCube, ShadowOptions};
 use crate::lod::{Cut, Tolerance};
+use crate::visibility::{CullMode, CullOptions};
 
 /// The most error of a simplified shadow caster, in texels of the map: less than the lookup's bias.
 const MAX_ERROR_TEXELS: f32 = 2.0;
@@ -19,6 +21,7 @@ pub(super) struct LightChooser {
     /// For a draft: the level as one light sees it.
     cut: Cut,
     merger: LeafMerger,
+    placed: Instancer,
 }
 
 impl LightChooser {
@@ -59,7 +62,7 @@ impl LightChooser {
     }
 
     fn assign_shadows(&mut self, input: &FrameInput, lights: &mut [FrameLight], view: &View) {
-        let mut options = ShadowOptions { is_draft: input.hierarchy.is_some(), most_new_cubes: input.most_new_shadows };
+        let mut options = ShadowOptions { is_draft: input.detail.lod > 0.0, most_new_cubes: input.most_new_shadows };
         if input.settings.shadow_cache == Switch::Off {
             self.shadows.invalidate();
             options.most_new_cubes = usize::MAX;
@@ -69,28 +72,33 @@ impl LightChooser {
 
     /// A pass for each face of each cube map that is out of date. A sphere query finds the casters, and the plane test
     /// shares them among the faces.
-    pub fn shadow_passes(&mut self, input: &FrameInput, culled: &Culled) -> Vec<PassPlan> {
-        let Self { shadows, cut, merger, .. } = self;
+    pub fn shadow_passes(&mut self, input: &FrameInput, culled: &Culled, indices: &mut FrameIndices) -> Vec<PassPlan> {
+        let Self { shadows, cut, merger, placed, .. } = self;
         let mut passes = Vec::new();
         for cube in &shadows.cubes {
             let faces = cube.views();
-            if let Some(hierarchy) = input.hierarchy {
-                let per_distance = input.detail.lod.min(MAX_ERROR_TEXELS) / faces[0].focal_length();
-                hierarchy.cut(&input.scene(), Tolerance { eye: cube.sphere.center, per_distance }, cut);
+            let per_distance = input.detail.lod.min(MAX_ERROR_TEXELS) / faces[0].focal_length();
+            let tolerance = Tolerance { eye: cube.sphere.center, per_distance };
+            if let Some(hierarchy) = input.hierarchy() {
+                hierarchy.cut(&input.scene(), tolerance, cut);
             }
             let leaves_in_range = |mesh: &CulledMesh| {
                 let cut = if mesh.kind == MeshKind::Exact { &cut.exact } else { &cut.simplified };
                 let leaves = mesh.scene.forest.leaves_in_sphere(cube.sphere);
-                leaves.filter(|&leaf| input.hierarchy.is_none() || cut.contains(leaf)).collect()
+                leaves.filter(|&leaf| input.hierarchies.is_none() || cut.contains(leaf)).collect()
             };
             let casters: Vec<Vec<u32>> = culled.meshes.iter().map(leaves_in_range).collect();
-            for (face, frustum) in (0..).zip(faces.map(|view| view.frustum())) {
+            for ((face, frustum), within_range) in (0..).zip(faces.map(|view| view.frustum())).zip(cube.culling_views())
+            {
+                placed.culler.cull(input.trees(), input.surfaces, &within_range, &CullOptions::new(CullMode::Frustum));
+                placed.list_runs(input, tolerance);
+                let placed = placed.drain_into(indices).filter(|run| is_opaque(input.surfaces[run.group as usize]));
                 let runs = culled.meshes.iter().zip(&casters).flat_map(|(mesh, leaves)| {
                     let is_seen = |&leaf: &u32| !frustum.excludes(mesh.scene.forest.leaf_bounds(leaf));
                     merger.runs(mesh, leaves.iter().copied().filter(is_seen), is_opaque)
                 });
                 let pass = Pass::Shadow { view: passes.len(), layer: cube.slot * 6 + face };
-                passes.push(PassPlan::whole(pass, runs.map(DrawCall::Depth)));
+                passes.push(PassPlan::whole(pass, runs.chain(placed).map(DrawCall::Depth)));
             }
         }
         passes

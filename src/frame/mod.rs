@@ -7,6 +7,7 @@ mod input;
 mod plan;
 
 mod culling;
+mod instancing;
 
 mod blending;
 mod draws;
@@ -16,6 +17,7 @@ mod lighting;
 mod passes;
 
 // What decides how a frame is drawn, and what it reports.
+mod counting;
 mod profile;
 mod report;
 mod settings;
@@ -38,8 +40,8 @@ pub use overlay::{ColorKey, ColorKeyEntry, DIGIT_GLYPHS, PALETTE, color_keys};
 pub use pacing::{FrameClock, Pacer};
 pub use passes::warm_up_passes;
 pub use plan::{
-    DrawCall, FrameIndices, FramePlan, IndexSource, LightPlan, MeshKind, OverlayGeometry, OverlayVertex, Pass,
-    PassPlan, Resources, TriangleRun,
+    DrawCall, FrameIndices, FramePlan, IndexSource, Instance, Instances, LightPlan, MeshId, MeshKind, Meshes,
+    OverlayGeometry, OverlayVertex, Pass, PassPlan, Resources, TriangleRun,
 };
 pub use planner::Planner;
 pub use profile::{Capabilities, DeviceKind, DeviceProfile, SliceSize};

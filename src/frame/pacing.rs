@@ -94,6 +94,14 @@ impl Pacer {
         }
     }
 
+    /// Counts the exact picture as a certain miss, without its having been drawn.
+    pub fn observe_too_heavy(&mut self) {
+        self.has_missed = true;
+        if let Some(budget) = self.budget.filter(|_| self.step == 0) {
+            self.drop_from(0, CERTAIN_MISS * budget, budget);
+        }
+    }
+
     fn drop_from(&mut self, step: usize, milliseconds: f64, budget: f64) {
         self.has_missed = true;
         let steps = (milliseconds / (HEADROOM * budget)).log(USUAL_RATIO).ceil() as usize;

@@ -2,8 +2,9 @@
 
 use super::culling::{Culled, is_opaque};
 use super::input::Detail;
-use super::plan::{DrawCall, FramePlan, IndexSource, MeshKind, OverlayGeometry, Pass, PassPlan, TriangleRun};
+use super::plan::{DrawCall, FramePlan, Instances, MeshId, MeshKind, OverlayGeometry, Pass, PassPlan, TriangleRun};
 use super::style::{Shading, Style};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The passes that follow the shadow maps.
 pub(super) fn camera_passes(
@@ -38,15 +39,22 @@ pub(super) fn camera_passes(
 
 /// Passes that use every pipeline that a flight can need, so that none is compiled in the middle of one.
 ///
-/// They really draw, since some drivers compile only then: one triangle of each material group, in one row of pixels.
+/// They really draw, since some drivers compile only then: one triangle of each material group, in one row of pixels,
+/// as it is placed and mirrored.
 pub fn warm_up_passes(plan: &FramePlan) -> Vec<PassPlan> {
-    let groups = plan.mesh.forest.batches().chunk_by(|a, b| a.material == b.material);
-    let runs = groups.map(|batches| {
-        let (group, first) = (batches[0].material, batches[0].triangles.start);
-        let (mesh, indices) = (MeshKind::Exact, IndexSource::Static);
-        TriangleRun { group, mesh, indices, triangles: first..first + 1, tag: group }
-    });
-    let runs: Vec<TriangleRun> = runs.collect();
+    let trees = &plan.meshes.trees;
+    let placed = trees.placements().iter().map(|placement| (placement.mesh(), Some(placement.is_mirrored())));
+    let mut runs = BTreeMap::new();
+    for (index, is_mirrored) in placed.chain([(0, None)]).collect::<BTreeSet<_>>() {
+        for batches in trees.meshes()[index as usize].forest.batches().chunk_by(|a, b| a.material == b.material) {
+            let (group, first) = (batches[0].material, batches[0].triangles.start);
+            // Any instance will do, and the renderer always has a first one.
+            let instances = is_mirrored.map(|is_mirrored| Instances { range: 0..1, is_mirrored });
+            let run = TriangleRun::merged(group, MeshKind::Exact, first..first + 1);
+            runs.insert((is_mirrored, group), TriangleRun { mesh: MeshId { index, ..run.mesh }, instances, ..run });
+        }
+    }
+    let runs: Vec<TriangleRun> = runs.into_values().collect();
     let (effects, overlays) = (plan.style.effects, DrawCall::Overlays { lines: 2, shapes: 3 });
 
     let mut passes = Vec::new();
@@ -56,7 +64,7 @@ pub fn warm_up_passes(plan: &FramePlan) -> Vec<PassPlan> {
     if effects.ambient_occlusion {
         passes.extend(ambient_occlusion(&runs));
     }
-    let edges = runs.first().filter(|_| plan.style.shading == Shading::Wireframe).cloned().map(DrawCall::Edges);
+    let edges = runs.iter().filter(|_| plan.style.shading == Shading::Wireframe).cloned().map(DrawCall::Edges);
     let surfaces = runs.iter().cloned().map(DrawCall::Surface).chain(effects.sky.then_some(DrawCall::Sky));
     passes.extend([
         depth(Pass::Prepass, &runs),

@@ -1,15 +1,17 @@
 //! One value with all that a frame needs. The renderer draws it, and decides nothing.
 
-use super::input::{Ambient, Detail, Views};
+use super::input::{Ambient, Detail, FrameInput, Views};
 use super::report::{FrameReport, GroupCost, PassKind};
 use super::style::Style;
 use crate::camera::View;
 use crate::level::{Attributes, Look, Texture};
 use crate::lights::{FrameLight, LightLists};
-use crate::tree::TreeKind;
-use crate::visibility::TreeMesh;
+use crate::lod::Hierarchy;
+use crate::tree::{PlacementTree, TreeKind, TreeMesh};
+
 use crate::world::{RenderData, World};
 use glam::Vec3;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -17,10 +19,7 @@ pub struct FramePlan {
     pub views: Views,
     pub detail: Detail,
     pub style: Style,
-    /// The level's triangles, in the order of their trees.
-    pub mesh: TreeMesh,
-    /// The simplified copies of them, if the frame draws any.
-    pub simplified: Option<TreeMesh>,
+    pub meshes: Meshes,
     pub indices: FrameIndices,
     /// The height above which nothing is drawn.
     pub section: Option<f32>,
@@ -29,6 +28,28 @@ pub struct FramePlan {
     /// In the order in which they are drawn.
     pub passes: Vec<PassPlan>,
     pub report: FrameReport,
+}
+
+/// What a frame's runs are parts of.
+#[derive(Clone)]
+pub struct Meshes {
+    /// The level's triangles, in the order of their trees, and the placements.
+    pub trees: Arc<PlacementTree>,
+    /// The simplified copies of them, if the frame draws any.
+    pub hierarchies: Option<Arc<[Hierarchy]>>,
+}
+
+impl Meshes {
+    pub(super) fn of(input: &FrameInput) -> Self {
+        Self { trees: input.trees().clone(), hierarchies: input.hierarchies.cloned() }
+    }
+
+    pub fn get(&self, MeshId { index, kind }: MeshId) -> &TreeMesh {
+        match &self.hierarchies {
+            Some(hierarchies) if kind == MeshKind::Simplified => &hierarchies[index as usize].mesh,
+            _ => &self.trees.meshes()[index as usize],
+        }
+    }
 }
 
 pub struct LightPlan {
@@ -124,11 +145,11 @@ impl DrawCall {
         }
     }
 
-    /// The same call for other triangles, if it has any.
-    pub(super) fn with_triangles(&self, triangles: Range<u32>) -> Self {
+    /// The same call for another run, if it has one.
+    pub(super) fn with_run(&self, other: TriangleRun) -> Self {
         let mut call = self.clone();
         if let Self::Depth(run) | Self::Surface(run) | Self::Edges(run) = &mut call {
-            run.triangles = triangles;
+            *run = other;
         }
         call
     }
@@ -138,18 +159,59 @@ impl DrawCall {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TriangleRun {
     pub group: u32,
-    pub mesh: MeshKind,
+    pub mesh: MeshId,
     pub indices: IndexSource,
     /// Where they are in `indices`.
     pub triangles: Range<u32>,
-    /// What a debug shading colours them by: the group, the leaf, or a place in the palette.
+    /// `None` for the merged mesh, which is drawn once and where it is.
+    pub instances: Option<Instances>,
+    /// What a debug shading colours the merged mesh by: the group, the leaf, or a place in the palette.
     pub tag: u32,
 }
 
+/// Where an instanced mesh is drawn.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Instances {
+    /// Of [`FrameIndices::instances`].
+    pub range: Range<u32>,
+    pub is_mirrored: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Instance {
+    pub placement: u32,
+    /// What a debug shading colours it by.
+    pub tag: u32,
+}
+
+impl Instance {
+    /// A placement is a leaf of the tree over them all, so `leaves` gives each a colour.
+    pub(super) fn of(placement: u32) -> Self {
+        Self { placement, tag: placement }
+    }
+}
+
 impl TriangleRun {
+    /// Triangles of the merged mesh, or of its simplified copies.
+    pub(super) fn merged(group: u32, kind: MeshKind, triangles: Range<u32>) -> Self {
+        Self { group, mesh: MeshId::merged(kind), indices: IndexSource::Static, triangles, instances: None, tag: group }
+    }
+
+    /// Every instance's.
+    pub fn triangle_count(&self) -> usize {
+        self.triangles.len() * self.instances.as_ref().map_or(1, |instances| instances.range.len())
+    }
+
+    /// The same run with another range of instances, unless it has none then.
+    pub(super) fn with_instances(mut self, range: impl FnOnce(Range<u32>) -> Range<u32>) -> Option<Self> {
+        let instances = self.instances.as_mut()?;
+        instances.range = range(instances.range.clone());
+        (!instances.range.is_empty()).then_some(self)
+    }
+
     /// Adds it to a list. If it continues the last run there, the two become one.
     pub(super) fn append_to(self, runs: &mut Vec<Self>) {
-        let state = |run: &Self| (run.group, run.mesh, run.indices, run.tag);
+        let state = |run: &Self| (run.group, run.mesh, run.indices, run.instances.clone(), run.tag);
         match runs.last_mut() {
             Some(last) if state(last) == state(&self) && last.triangles.end == self.triangles.start => {
                 last.triangles.end = self.triangles.end;
@@ -159,7 +221,20 @@ impl TriangleRun {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MeshId {
+    /// Among the exact meshes, or the hierarchies.
+    pub index: u32,
+    pub kind: MeshKind,
+}
+
+impl MeshId {
+    pub(super) fn merged(kind: MeshKind) -> Self {
+        Self { index: 0, kind }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MeshKind {
     Exact,
     Simplified,
@@ -174,21 +249,45 @@ pub enum IndexSource {
     PerFrame,
 }
 
-/// The triangles that are chosen one by one, and so need an index buffer that is written for this frame: what
-/// per-triangle culling leaves of a draft, and then blended ones from back to front. Each is a triangle of its mesh.
+/// What a frame draws that needs a buffer which is written for this frame alone.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FrameIndices {
-    pub exact: Vec<u32>,
-    pub simplified: Vec<u32>,
+    /// Of each mesh, the triangles that are chosen one by one: what per-triangle culling leaves of a draft, and then
+    /// blended ones from back to front.
+    pub triangles: BTreeMap<MeshId, Vec<u32>>,
+    pub instances: Vec<Instance>,
 }
 
 impl FrameIndices {
-    pub fn of(&self, mesh: MeshKind) -> &[u32] {
-        if mesh == MeshKind::Exact { &self.exact } else { &self.simplified }
+    pub fn of(&self, mesh: MeshId) -> &[u32] {
+        self.triangles.get(&mesh).map_or(&[], Vec::as_slice)
     }
 
-    pub(super) fn of_mut(&mut self, mesh: MeshKind) -> &mut Vec<u32> {
-        if mesh == MeshKind::Exact { &mut self.exact } else { &mut self.simplified }
+    pub(super) fn of_mut(&mut self, mesh: MeshId) -> &mut Vec<u32> {
+        self.triangles.entry(mesh).or_default()
+    }
+
+    /// Like `run`, but for these triangles of its mesh.
+    pub(super) fn with_triangles(
+        &mut self,
+        run: &TriangleRun,
+        triangles: impl IntoIterator<Item = u32>,
+    ) -> TriangleRun {
+        let list = self.of_mut(run.mesh);
+        let first = list.len() as u32;
+        list.extend(triangles);
+        TriangleRun { indices: IndexSource::PerFrame, triangles: first..list.len() as u32, ..run.clone() }
+    }
+
+    /// Like `run`, but for these instances, if there are any.
+    pub(super) fn with_instances(
+        &mut self,
+        run: &TriangleRun,
+        instances: impl IntoIterator<Item = Instance>,
+    ) -> Option<TriangleRun> {
+        let first = self.instances.len() as u32;
+        self.instances.extend(instances);
+        run.clone().with_instances(|_| first..self.instances.len() as u32)
     }
 }
 
@@ -215,10 +314,16 @@ impl FramePlan {
     pub fn group_costs(&self, groups: usize) -> Vec<GroupCost> {
         let mut costs = vec![GroupCost::default(); groups];
         for run in self.surfaces() {
-            costs[run.group as usize].triangles += run.triangles.len();
+            costs[run.group as usize].triangles += run.triangle_count();
             costs[run.group as usize].draws += 1;
         }
         costs
+    }
+
+    /// The triangles of placements, in all the passes. They may be far more than the level stores.
+    pub fn placed_triangles(&self) -> usize {
+        let runs = self.passes.iter().flat_map(|pass| &pass.calls).filter_map(DrawCall::run);
+        runs.filter(|run| run.instances.is_some()).map(TriangleRun::triangle_count).sum()
     }
 
     /// What the colour pass shades.
@@ -232,8 +337,9 @@ impl FramePlan {
 
 /// What the renderer is given once for each level, and every plan refers to.
 pub struct Resources {
-    pub mesh: TreeMesh,
-    pub attributes: Arc<Vec<Attributes>>,
+    /// Each mesh that is stored, and the rest of its vertices.
+    pub meshes: Vec<TreeMesh>,
+    pub attributes: Vec<Arc<Vec<Attributes>>>,
     /// One for each material group.
     pub looks: Vec<Look>,
     pub textures: Vec<Texture>,
@@ -242,6 +348,6 @@ pub struct Resources {
 impl Resources {
     pub fn new(world: &World, RenderData { attributes, textures }: RenderData) -> Self {
         let looks = world.groups.iter().map(|group| group.look.clone()).collect();
-        Self { mesh: world.mesh(TreeKind::Abt).clone(), attributes, looks, textures }
+        Self { meshes: world.trees(TreeKind::Abt).meshes()[..attributes.len()].into(), attributes, looks, textures }
     }
 }

@@ -1,16 +1,16 @@
 //! The front end of a frame: from a camera to a [`FramePlan`]. docs/frame.md walks through it.
 
-use super::culling::{Culled, Culling};
-use super::draws::{DrawOrder, Draws};
+use super::counting::{PlacementCounter, count};
+use super::culling::Culling;
+use super::draws::DrawOrder;
 use super::input::FrameInput;
 use super::lighting::LightChooser;
 use super::overlay::Overlays;
 use super::passes::camera_passes;
-use super::plan::{DrawCall, FramePlan, LightPlan, Pass, PassPlan};
+use super::plan::{FramePlan, Meshes, Pass, PassPlan};
 use super::profile::DeviceProfile;
 use super::report::{FrameReport, milliseconds};
-use crate::level::widen;
-use crate::tree::Forest;
+use crate::tree::PlacementTree;
 use crate::visibility::{AutoCull, CullMode, Surface};
 use std::sync::{Arc, Weak};
 use std::time::Instant;
@@ -23,13 +23,14 @@ pub struct Planner {
     order: DrawOrder,
     lights: LightChooser,
     overlays: Overlays,
+    placements: PlacementCounter,
     /// What the blend order and the shadow maps were made for.
     shown: ShownGeometry,
 }
 
 #[derive(Default)]
 struct ShownGeometry {
-    forest: Weak<Forest>,
+    trees: Weak<PlacementTree>,
     surfaces: Vec<Surface>,
     section: Option<f32>,
 }
@@ -45,11 +46,11 @@ impl Planner {
         let views = input.views(&input.viewpoint.pose);
         let cull_views = input.viewpoint.cull_from.map_or(views, |pose| input.views(&pose));
 
-        // Cull: the leaves of the trees that can show.
+        // Cull: the leaves of the trees, and the placements, that can show.
         let culled = self.culling.cull(input, &cull_views.drawn, &style, &mut self.auto_cull);
 
         // Order: opaque triangles by material, and then blended ones from back to front.
-        let draws = self.order.draws(input, &culled, &views.drawn, &style);
+        let mut draws = self.order.draws(input, &culled, &views.drawn, &style);
         let cull_ms = milliseconds(started.elapsed());
 
         // Lights: those that reach the view, sorted into clusters, and the shadow maps that are out of date.
@@ -58,28 +59,29 @@ impl Planner {
         // Passes: the shadow maps, and then the camera's, with the overlays on top.
         let overlays = self.overlays.draw(input, &culled, &views.full, &cull_views.full);
         let report = FrameReport { cull_ms, ..count(input, &culled, &draws, &lights) };
-        let mut passes = self.lights.shadow_passes(input, &culled);
+        let mut passes = self.lights.shadow_passes(input, &culled, &mut draws.indices);
         passes.extend(camera_passes(&culled, &style, input.detail, draws.prepass, draws.color, &overlays));
+        let cpu_ms = milliseconds(started.elapsed());
+        let placements = if input.counts_placements { self.placements.count(input, &culled) } else { 0 };
 
         FramePlan {
             views,
             detail: input.detail,
             style,
-            mesh: input.world.mesh(input.settings.tree).clone(),
-            simplified: input.hierarchy.map(|hierarchy| hierarchy.mesh.clone()),
+            meshes: Meshes::of(input),
             indices: draws.indices,
             section: input.section(),
             lights,
             overlays,
             passes,
-            report: FrameReport { cpu_ms: milliseconds(started.elapsed()), ..report },
+            report: FrameReport { cpu_ms, placements, ..report },
         }
     }
 
     pub fn new(device: DeviceProfile) -> Self {
-        let (order, lights, overlays, shown) = Default::default();
+        let (order, lights, overlays, placements, shown) = Default::default();
         let auto_cull = AutoCull::new(device.break_even_triangles);
-        Self { device, culling: Culling::new(&device), auto_cull, order, lights, overlays, shown }
+        Self { device, culling: Culling::new(&device), auto_cull, order, lights, overlays, placements, shown }
     }
 
     /// Makes `--cull auto` decide the next frame alone, so that it does not depend on those before.
@@ -108,40 +110,14 @@ impl Planner {
 
     /// Drops what was made for another tree, or for other hidden materials or another section.
     fn follow_changes(&mut self, input: &FrameInput) {
-        let (forest, section) = (Arc::downgrade(input.forest()), input.section());
-        let has_other_triangles = !self.shown.forest.ptr_eq(&forest) || self.shown.surfaces != input.surfaces;
+        let (trees, section) = (Arc::downgrade(input.trees()), input.section());
+        let has_other_triangles = !self.shown.trees.ptr_eq(&trees) || self.shown.surfaces != input.surfaces;
         if has_other_triangles {
-            self.order = DrawOrder::new(&input.scene());
+            (self.order, self.placements) = (DrawOrder::new(&input.scene()), PlacementCounter::default());
         }
         if has_other_triangles || self.shown.section != section {
             self.invalidate_shadows();
-            self.shown = ShownGeometry { forest, surfaces: input.surfaces.into(), section };
+            self.shown = ShownGeometry { trees, surfaces: input.surfaces.into(), section };
         }
-    }
-}
-
-/// A frame's figures, but for its times.
-fn count(input: &FrameInput, culled: &Culled, draws: &Draws, lights: &LightPlan) -> FrameReport {
-    let place = input.world.view_of(String::new(), &input.viewpoint.pose);
-    let cullers = || culled.meshes.iter().map(|mesh| mesh.culler);
-    let triangles = culled.kept_triangles() - draws.dropped_triangles;
-    FrameReport {
-        eye: place.eye.to_array(),
-        target: place.target.to_array(),
-        scale: widen(input.detail.scale),
-        lod: widen(input.detail.lod),
-        cull: culled.mode,
-        triangles,
-        triangles_outside: culled.all_triangles - culled.triangles_in_frustum(),
-        triangles_occluded: culled.triangles_in_frustum() - triangles,
-        batches: cullers().map(|culler| culler.list().batches()).sum(),
-        plane_tests: cullers().map(|culler| culler.stats().plane_tests).sum(),
-        occluders: culled.exact().culler.stats().occluders,
-        draws: draws.color.iter().filter(|call| matches!(call, DrawCall::Surface(_))).count(),
-        prepass_triangles: draws.prepass.iter().map(|run| run.triangles.len()).sum(),
-        lights: lights.shining.len(),
-        shadow_faces: lights.shadow_views.len(),
-        light_entries: lights.clusters.entries.len(),
-        ..FrameReport::default()
     }
 }

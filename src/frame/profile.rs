@@ -93,6 +93,12 @@ impl DeviceProfile {
         Self::new(kind, all)
     }
 
+    /// The most triangles of placements that it is given at once. A small file can ask for billions, which would hold up
+    /// the window for minutes, or make the system reset the device.
+    pub fn most_placed_triangles(&self) -> usize {
+        8 * self.slice_size.triangles
+    }
+
     /// The part of `--quality high` that this device cannot do.
     pub fn limitation(&self) -> Option<&'static str> {
         (!self.has_multisampling).then_some("this device has no 4× MSAA, so it is off")

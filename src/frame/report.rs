@@ -13,6 +13,8 @@ pub struct FrameReport {
     pub lod: f64,
     pub cull: CullMode,
     pub triangles: usize,
+    /// Those with a triangle drawn.
+    pub placements: usize,
     pub batches: usize,
     pub draws: usize,
     pub plane_tests: usize,
@@ -59,7 +61,9 @@ impl FrameReport {
         self.scale < 1.0 || self.lod > 0.0
     }
 
+    /// With `None`, it keeps the times that it has.
     pub fn with_passes(self, passes: Option<PassTimes>) -> Self {
+        let passes = passes.or(self.passes);
         Self { gpu_ms: passes.as_ref().map(|passes| passes.values().sum()), passes, ..self }
     }
 }

@@ -3,7 +3,7 @@
 use super::input::{Detail, FrameInput, HeatMap, Lighting, Marks, Viewpoint};
 use super::pacing::Pacer;
 use super::settings::Settings;
-use crate::tree::Forest;
+use crate::tree::PlacementTree;
 use crate::visibility::Surface;
 use std::sync::Arc;
 
@@ -107,6 +107,12 @@ impl Schedule {
         self.pacer.observe_still(milliseconds - shadow_ms);
     }
 
+    /// Notes that the exact picture has too many triangles even to be tried at once, so a draft takes its place.
+    pub fn observe_too_heavy(&mut self) {
+        (self.exact_ms, self.refinement) = (Some(self.exact_ms.unwrap_or(0.0).max(2.0 * QUICK_MS)), Refinement::Rough);
+        self.pacer.observe_too_heavy();
+    }
+
     /// Notes that the slices under way have been dropped.
     pub fn abandon_slices(&mut self) {
         if self.refinement == Refinement::InSlices {
@@ -126,7 +132,7 @@ pub struct InputSnapshot {
     settings: Settings,
     surfaces: Vec<Surface>,
     lighting: Lighting,
-    forest: Arc<Forest>,
+    trees: Arc<PlacementTree>,
     marks: Marks,
     light_budget: Option<usize>,
     heat_map: Option<Arc<HeatMap>>,
@@ -140,7 +146,7 @@ impl InputSnapshot {
             settings: input.settings.clone(),
             surfaces: input.surfaces.into(),
             lighting: input.lighting.clone(),
-            forest: input.forest().clone(),
+            trees: input.trees().clone(),
             marks: input.marks.clone(),
             light_budget: input.light_budget(),
             heat_map: input.heat_map.cloned(),
@@ -157,7 +163,7 @@ impl InputSnapshot {
             && self.lighting == *input.lighting
             && self.light_budget == input.light_budget()
             && self.heat_map.as_ref().map(Arc::as_ptr) == input.heat_map.map(Arc::as_ptr)
-            && Arc::ptr_eq(&self.forest, input.forest())
+            && Arc::ptr_eq(&self.trees, input.trees())
             && self.marks == *input.marks;
         if old.pose != new.pose {
             Difference::Camera

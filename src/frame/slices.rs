@@ -6,7 +6,9 @@
 //! Bands go from the bottom up. With MSAA, Mesa's scissor leaks into the row above, which the next band then covers.
 //! It cuts lines wrongly in either order, so overlays come last and whole.
 
-use super::plan::{DrawCall, FramePlan, IndexSource, MeshKind, Pass, PassPlan, TriangleRun};
+use super::plan::{
+    DrawCall, FramePlan, IndexSource, Instance, Instances, MeshId, MeshKind, Pass, PassPlan, TriangleRun,
+};
 use super::profile::SliceSize;
 use crate::geometry::Frustum;
 use crate::visibility::frustum_walk::frustum_walk;
@@ -76,7 +78,7 @@ impl Slicer {
     }
 }
 
-/// The calls, less the overlays and the leaves that cannot touch these rows.
+/// The calls, less the overlays and the leaves and placements that cannot touch these rows.
 fn calls_in(plan: &FramePlan, calls: &[DrawCall], rows: &Range<u32>) -> Vec<DrawCall> {
     let (view, height) = (&plan.views.drawn, plan.views.drawn.size().y as f32);
     let (middle, span) = ((rows.start + rows.end) as f32 / 2.0, rows.len() as f32 + 2.0 * SPARE_ROWS);
@@ -84,19 +86,32 @@ fn calls_in(plan: &FramePlan, calls: &[DrawCall], rows: &Range<u32>) -> Vec<Draw
         * Mat4::from_translation(Vec3::Y * (2.0 * middle / height - 1.0));
     let frustum = Frustum::from_matrix(band_from_clip * view.clip_from_relative()).translated(view.eye());
     let (mut leaves, mut list) = (BitSet::default(), DrawList::default());
-    frustum_walk(&plan.mesh.forest, &frustum, Simd::Native.instructions(), &mut leaves);
-    list.fill(&plan.mesh.scene(&[]), &leaves);
+    let merged = MeshId::merged(MeshKind::Exact);
+    frustum_walk(&plan.meshes.get(merged).forest, &frustum, Simd::Native.instructions(), &mut leaves);
+    list.fill(&plan.meshes.get(merged).scene(&[]), &leaves);
 
     let mut kept = Vec::new();
     for call in calls.iter().filter(|call| !matches!(call, DrawCall::Overlays { .. })) {
-        let Some(TriangleRun { mesh: MeshKind::Exact, indices: IndexSource::Static, triangles, .. }) = call.run()
-        else {
-            kept.push(call.clone());
-            continue;
-        };
-        let seen = &list.draws()[list.draws().partition_point(|draw| draw.triangles.end <= triangles.start)..];
-        let seen = seen.iter().map(|draw| &draw.triangles).take_while(|seen| seen.start < triangles.end);
-        kept.extend(seen.map(|seen| call.with_triangles(seen.start.max(triangles.start)..seen.end.min(triangles.end))));
+        match call.run() {
+            Some(run @ TriangleRun { instances: Some(Instances { range, .. }), .. }) => {
+                let is_seen = |instance: &Instance| !frustum.excludes(plan.meshes.trees.bounds(instance.placement));
+                let (all, mut start) = (&plan.indices.instances[range.start as usize..range.end as usize], range.start);
+                for alike in all.chunk_by(|a, b| is_seen(a) == is_seen(b)) {
+                    let part = start..start + alike.len() as u32;
+                    start = part.end;
+                    let part = run.clone().with_instances(|_| part).filter(|_| is_seen(&alike[0]));
+                    kept.extend(part.map(|part| call.with_run(part)));
+                }
+            }
+            Some(run @ TriangleRun { indices: IndexSource::Static, triangles, .. }) if run.mesh == merged => {
+                let seen = &list.draws()[list.draws().partition_point(|draw| draw.triangles.end <= triangles.start)..];
+                for seen in seen.iter().map(|draw| &draw.triangles).take_while(|seen| seen.start < triangles.end) {
+                    let triangles = seen.start.max(triangles.start)..seen.end.min(triangles.end);
+                    kept.push(call.with_run(TriangleRun { triangles, ..run.clone() }));
+                }
+            }
+            _ => kept.push(call.clone()),
+        }
     }
     kept
 }
@@ -105,16 +120,38 @@ fn calls_in(plan: &FramePlan, calls: &[DrawCall], rows: &Range<u32>) -> Vec<Draw
 fn cut_by_triangles(calls: Vec<DrawCall>, most: usize) -> Vec<Vec<DrawCall>> {
     let (mut slices, mut slice, mut room) = (Vec::new(), Vec::new(), most);
     for call in calls {
-        let mut left = call.run().map_or(0..0, |run| run.triangles.clone());
-        while left.len() > room {
-            let end = left.start + room as u32;
-            slice.push(call.with_triangles(left.start..end));
-            slices.push(std::mem::take(&mut slice));
-            (left.start, room) = (end, most);
+        let Some(run) = call.run() else {
+            slice.push(call);
+            continue;
+        };
+        let mut left = vec![run.clone()];
+        while let Some(run) = left.pop() {
+            if run.triangle_count() <= room {
+                room -= run.triangle_count();
+                slice.push(call.with_run(run));
+            } else if let Some([first, rest]) = split(&run, room, most) {
+                left.extend([rest, first]);
+            } else {
+                slices.push(std::mem::take(&mut slice));
+                room = most;
+                left.push(run);
+            }
         }
-        room -= left.len();
-        slice.push(call.with_triangles(left));
     }
     slices.push(slice);
     slices
+}
+
+/// Two parts of a run that is too large for the `room` in its slice, or `None` if it must start a new one. Instances are
+/// parted before triangles are, which keeps the order of drawing.
+fn split(run: &TriangleRun, room: usize, most: usize) -> Option<[TriangleRun; 2]> {
+    let (each, Range { start, end }) = (run.triangles.len(), run.triangles.clone());
+    if run.triangle_count() == each {
+        let middle = start + room as u32;
+        return (room > 0)
+            .then(|| [start..middle, middle..end].map(|triangles| TriangleRun { triangles, ..run.clone() }));
+    }
+    let fitting = if each > most { 1 } else { (room / each) as u32 };
+    let first = run.clone().with_instances(|all| all.start..all.start + fitting)?;
+    Some([first, run.clone().with_instances(|all| all.start + fitting..all.end)?])
 }

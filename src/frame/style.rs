@@ -124,6 +124,7 @@ impl Style {
         CullOptions {
             multisampled: self.effects.multisampling,
             one_sided: self.is_one_sided() || world.has_one_sided_material,
+            has_lines: self.shading == Shading::Wireframe,
             ..CullOptions::new(mode)
         }
     }

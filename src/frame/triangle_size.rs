@@ -1,11 +1,15 @@
 //! `--shading triangle-size`: each triangle in the colour of its area on the screen.
 
 use super::culling::Culled;
-use super::plan::{FrameIndices, IndexSource, TriangleRun};
+use super::input::FrameInput;
+use super::plan::{FrameIndices, Instance, Meshes, TriangleRun};
 use crate::camera::View;
 use crate::geometry::Triangle;
 use glam::{Vec3, Vec3Swizzles};
 use std::collections::BTreeMap;
+
+/// About the most triangles of placements that are listed one by one.
+const MAX_LISTED: usize = 4_000_000;
 
 /// Triangles of fewer pixels than this, and their colour's place in the palette.
 pub(super) struct SizeClass {
@@ -24,18 +28,21 @@ pub(super) const SIZE_CLASSES: [SizeClass; 7] = [
     SizeClass { label: "+", color: 1, pixels: f32::INFINITY },
 ];
 
-/// A leaf of one colour is drawn whole, and the triangles of any other are listed by colour. `scale` is the draft's.
-pub(super) fn runs(culled: &Culled, view: &View, scale: f32, indices: &mut FrameIndices) -> Vec<TriangleRun> {
-    let mut runs: Vec<TriangleRun> = Vec::new();
+/// A leaf of one colour is drawn whole, and the triangles of any other are listed by colour.
+pub(super) fn runs(input: &FrameInput, culled: &Culled, view: &View, indices: &mut FrameIndices) -> Vec<TriangleRun> {
+    let (meshes, mut runs) = (Meshes::of(input), Vec::new());
+    let color_for = |pixels: f32| {
+        let class = SIZE_CLASSES.partition_point(|class| class.pixels <= pixels / input.detail.scale.powi(2));
+        SIZE_CLASSES[class.min(SIZE_CLASSES.len() - 1)].color
+    };
+    let triangles_of = |run: &TriangleRun| {
+        let mesh = meshes.get(run.mesh);
+        mesh.forest.triangles_in(&run.triangles).iter().map(|&indices| Triangle::indexed(&mesh.positions, indices))
+    };
     for mesh in &culled.meshes {
-        let list = indices.of_mut(mesh.kind);
-        let color_of = |&indices: &[u32; 3]| {
-            let pixels = pixels(Triangle::indexed(mesh.scene.positions, indices), view) / (scale * scale);
-            SIZE_CLASSES[SIZE_CLASSES.partition_point(|class| class.pixels <= pixels).min(SIZE_CLASSES.len() - 1)].color
-        };
         let mut mixed: BTreeMap<[u32; 2], Vec<u32>> = BTreeMap::new();
         for leaf in mesh.leaf_runs() {
-            let colors: Vec<u32> = mesh.scene.forest.triangles_in(&leaf.triangles).iter().map(color_of).collect();
+            let colors: Vec<u32> = triangles_of(&leaf).map(|triangle| color_for(pixels(triangle, view))).collect();
             if colors.iter().all(|&color| color == colors[0]) {
                 TriangleRun { tag: colors[0], ..leaf }.append_to(&mut runs);
                 continue;
@@ -45,11 +52,48 @@ pub(super) fn runs(culled: &Culled, view: &View, scale: f32, indices: &mut Frame
             }
         }
         for ([group, tag], triangles) in mixed {
-            let start = list.len() as u32;
-            list.extend(triangles);
-            let triangles = start..list.len() as u32;
-            runs.push(TriangleRun { group, mesh: mesh.kind, indices: IndexSource::PerFrame, triangles, tag });
+            runs.push(TriangleRun {
+                tag,
+                ..indices.with_triangles(&TriangleRun::merged(group, mesh.kind, 0..0), triangles)
+            });
         }
+    }
+
+    // The nearest placements are coloured triangle by triangle, and each of the rest by its mean triangle.
+    let distance = |instance: &Instance| culled.trees.bounds(instance.placement).distance_squared(view.eye());
+    let all = culled.placed.runs.iter().flat_map(|run| {
+        culled.placed.instances_of(run).iter().map(move |instance| (distance(instance), run.triangles.len()))
+    });
+    let (mut all, mut listed) = (Vec::from_iter(all), 0);
+    all.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let first_whole = all.iter().find(|(_, triangles)| {
+        listed += triangles;
+        listed > MAX_LISTED
+    });
+    let whole_from = first_whole.map_or(f32::INFINITY, |&(distance, _)| distance);
+    for run in &culled.placed.runs {
+        let mean_area =
+            triangles_of(run).map(|triangle| triangle.area()).sum::<f64>() as f32 / run.triangles.len() as f32;
+        let mut whole = Vec::new();
+        for &instance in culled.placed.instances_of(run) {
+            let placement = &culled.trees.placements()[instance.placement as usize];
+            if distance(&instance) >= whole_from {
+                // Over all the ways that it may be turned, a triangle shows half of its area.
+                let pixels =
+                    mean_area / 2.0 * (placement.largest_scale() * view.focal_length()).powi(2) / distance(&instance);
+                whole.push(Instance { tag: color_for(pixels), ..instance });
+                continue;
+            }
+            let mut by_color: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
+            for (index, triangle) in run.triangles.clone().zip(triangles_of(run)) {
+                by_color.entry(color_for(pixels(placement.place(triangle), view))).or_default().push(index);
+            }
+            for (tag, triangles) in by_color {
+                let listed = indices.with_triangles(run, triangles);
+                runs.extend(indices.with_instances(&listed, [Instance { tag, ..instance }]));
+            }
+        }
+        runs.extend(indices.with_instances(run, whole));
     }
     runs
 }

@@ -1,4 +1,4 @@
-use glam::{BVec3, Vec3};
+use glam::{Affine3, BVec3, Vec3};
 
 /// An axis-aligned box, faces included.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,6 +52,18 @@ impl Aabb {
     /// The eight corners. Bits 0, 1 and 2 of the index choose the high x, y and z.
     pub fn corners(&self) -> [Vec3; 8] {
         std::array::from_fn(|i| Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))
+    }
+
+    /// The smallest box that holds this one once it is transformed (Arvo, 1990).
+    #[must_use]
+    pub fn transformed(&self, transform: &Affine3) -> Self {
+        let along = |axis: usize| {
+            let column = transform.matrix3.col(axis);
+            let (low, high) = (column * self.min[axis], column * self.max[axis]);
+            Self { min: low.min(high), max: low.max(high) }
+        };
+        let (x, y, z) = (along(0), along(1), along(2));
+        Self { min: x.min + y.min + z.min + transform.translation, max: x.max + y.max + z.max + transform.translation }
     }
 
     /// The squared distance from `point` to the box: zero inside it.

@@ -1,5 +1,5 @@
 use super::{Aabb, Plane, Side};
-use glam::{Mat4, Vec3};
+use glam::{Affine3, Mat4, Vec3};
 
 /// The planes of a frustum that a box may still cross.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -67,6 +67,16 @@ impl Frustum {
     pub fn translated(mut self, step: Vec3) -> Self {
         for plane in &mut self.planes {
             plane.offset -= plane.normal.dot(step);
+        }
+        self
+    }
+
+    /// The same frustum in a mesh's own space. A plane goes there by the transpose of the mesh's matrix, so the
+    /// single-point test then works on the mesh's own boxes. Normals lose their unit length.
+    pub(crate) fn in_mesh_space(mut self, world_from_mesh: &Affine3) -> Self {
+        for plane in &mut self.planes {
+            let offset = plane.distance(world_from_mesh.translation);
+            *plane = Plane { normal: world_from_mesh.matrix3.transpose() * plane.normal, offset };
         }
         self
     }

@@ -74,7 +74,7 @@ impl Parts {
         self.part(triangle).material
     }
 
-    pub(crate) fn run_of(&self, triangle: u32) -> usize {
+    fn run_of(&self, triangle: u32) -> usize {
         self.runs.partition_point(|part| part.first_triangle <= triangle) - 1
     }
 

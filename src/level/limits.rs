@@ -6,8 +6,10 @@ use std::alloc::{GlobalAlloc, Layout, System};
 pub const LINE_BYTES: usize = 16 << 20;
 /// Corners in one polygon.
 pub const POLYGON_CORNERS: usize = 1 << 16;
-/// Triangles in a level.
+/// Triangles that a level stores. [`load`](super::load) stores every placement's; the viewer, an instanced mesh's once.
 pub const TRIANGLES: usize = 200_000_000;
+/// Placements of instanced meshes, in the viewer.
+pub const PLACEMENTS: usize = 8_000_000;
 /// Pixels in one image: 16,384 × 16,384.
 pub const IMAGE_PIXELS: u64 = 1 << 28;
 /// Bytes in a scene file.

@@ -12,6 +12,8 @@ mod obj;
 mod error;
 mod format;
 mod geometry;
+#[doc(hidden)]
+pub mod instanced;
 pub mod limits;
 mod load;
 mod material;

@@ -1,5 +1,6 @@
 //! What loading gives.
 
+use crate::level::instanced::Instanced;
 use crate::level::{Coordinates, Format, Geometry, Material, SavedView, SceneFile, Texture};
 use glam::{DVec3, Vec3};
 use std::path::PathBuf;
@@ -13,6 +14,8 @@ pub struct Level {
     pub format: Format,
     /// The triangles.
     pub geometry: Geometry,
+    #[doc(hidden)]
+    pub instanced: Instanced<Geometry>,
     /// The materials that faces use, in order of first use.
     pub materials: Vec<Material>,
     /// What the materials' maps refer to.

@@ -25,6 +25,9 @@ pub struct LoadOptions {
     /// An OBJ file is parsed in parallel, in chunks of about this much text. `None` parses it as one. The
     /// triangles are the same.
     pub piece_bytes: Option<usize>,
+    /// Whether a mesh that is placed many times stays out of the level's geometry, and is stored once.
+    #[doc(hidden)]
+    pub instancing: bool,
 }
 
 impl Default for LoadOptions {
@@ -38,6 +41,7 @@ impl Default for LoadOptions {
             detail_maps: true,
             pass_clean_lines: true,
             piece_bytes: Some(2 << 20),
+            instancing: false,
         }
     }
 }

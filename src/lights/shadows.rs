@@ -3,9 +3,9 @@
 use super::falloff::{FrameLight, Shadow};
 use crate::camera::View;
 use crate::geometry::{Frustum, Sphere};
-use glam::camera::rh::proj::directx::perspective_infinite_reverse;
+use glam::camera::rh::proj::directx::{perspective, perspective_infinite_reverse};
 use glam::camera::rh::view::look_to_mat4;
-use glam::{UVec2, Vec3};
+use glam::{Mat4, UVec2, Vec3};
 
 /// The most lights that cast shadows in one frame.
 pub const SHADOW_BUDGET: usize = 24;
@@ -131,8 +131,21 @@ fn score(light: &FrameLight, eye: Vec3, frustum: &Frustum) -> f32 {
 impl ShadowCube {
     /// The cameras of the faces +X, −X, +Y, −Y, +Z and −Z.
     pub fn views(&self) -> [View; 6] {
-        let Sphere { center, radius } = self.sphere;
-        let projection = perspective_infinite_reverse(2.0 * FACE_SPREAD.atan(), 1.0, radius * FACE_NEAR);
+        self.faces(perspective_infinite_reverse(2.0 * FACE_SPREAD.atan(), 1.0, self.sphere.radius * FACE_NEAR))
+    }
+
+    /// The same, ending a little past the light's range.
+    pub fn culling_views(&self) -> [View; 6] {
+        self.faces(perspective(
+            2.0 * FACE_SPREAD.atan(),
+            1.0,
+            self.sphere.radius * FACE_NEAR,
+            self.sphere.radius * 1.01,
+        ))
+    }
+
+    fn faces(&self, projection: Mat4) -> [View; 6] {
+        let center = self.sphere.center;
         std::array::from_fn(|face| {
             let forward = Vec3::AXES[face / 2] * if face % 2 == 0 { 1.0 } else { -1.0 };
             let up = if face / 2 == 1 { Vec3::Z } else { Vec3::Y };

@@ -7,8 +7,8 @@
 use super::hierarchy::{Copies, Proxy, is_bottom, triangles_of};
 use super::simplify::{GroupTraits, LeafSpan, Patch, PatchVertex, least_error, positions_of, simplify};
 use crate::level::Attributes;
-use crate::tree::Forest;
-use crate::visibility::{BlendOrder, Surface, TreeMesh};
+use crate::tree::{Forest, TreeMesh};
+use crate::visibility::{BlendOrder, Surface};
 use glam::Vec3;
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -30,10 +30,11 @@ const MIN_TRIANGLES: usize = 24;
 /// What a hierarchy is built from.
 #[derive(Clone)]
 pub struct LodSource {
-    /// The level's ABTs.
+    /// A mesh's ABTs.
     pub mesh: TreeMesh,
     pub attributes: Arc<Vec<Attributes>>,
-    pub groups: Vec<GroupTraits>,
+    pub groups: Arc<[GroupTraits]>,
+    pub placements: usize,
 }
 
 /// One simplified copy, with vertices of its own.
@@ -54,7 +55,7 @@ struct Subtree {
 struct HierarchyBuilder<'a> {
     source: &'a LodSource,
     forest: &'a Forest,
-    /// For each vertex of the level.
+    /// For each vertex of the mesh.
     used_by: Vec<LeafSpan>,
     is_cancelled: &'a AtomicBool,
 }
@@ -67,8 +68,8 @@ impl LodSource {
         let is_blended = |&root: &u32| self.groups[builder.group(root) as usize].surface == Surface::Blended;
         let size = |root: u32| triangles_of(forest, &forest.leaves_below(root)).len();
         // Blended triangles stay exact while they are few enough to be sorted one by one, since a copy's are not sorted.
-        let sorts_singly =
-            forest.roots().filter(is_blended).map(size).sum::<usize>() <= BlendOrder::MOST_SORTED_TRIANGLES;
+        let sorts_singly = forest.roots().filter(is_blended).map(size).sum::<usize>() * self.placements
+            <= BlendOrder::MOST_SORTED_TRIANGLES;
         let roots: Vec<u32> = forest.roots().filter(|root| !(sorts_singly && is_blended(root))).collect();
         // A root has no parent to stop it, so it goes on until the error is about as large as the root itself.
         let top = |root| builder.exponent(root) + DIAGONAL_IN_ERRORS.log2() as i32 + 1 - FREE_STEPS;

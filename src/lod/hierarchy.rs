@@ -1,9 +1,11 @@
-//! The simplified copies of a level's subtrees, and the choice among them for a view.
+//! The simplified copies of a mesh's subtrees, and the choice among them for a view.
 
+use crate::geometry::Aabb;
 use crate::level::Attributes;
-use crate::tree::{BuildParams, Forest, Mesh, TreeKind};
-use crate::visibility::{BitSet, Scene, Surface, TreeMesh};
+use crate::tree::{BuildParams, Forest, Mesh, TreeKind, TreeMesh};
+use crate::visibility::{BitSet, Scene, Surface};
 use glam::Vec3;
+use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
@@ -19,13 +21,13 @@ pub struct Proxy {
     pub node: u32,
     /// The material group of its triangles.
     pub group: u32,
-    /// How far it is from the exact surface, in the level's unit. No proxy below it has more.
+    /// How far it is from the exact surface, in the mesh's unit. No proxy below it has more.
     pub error: f32,
     /// Its leaves in the hierarchy's own forest.
     pub leaves: Range<u32>,
 }
 
-/// Every simplified copy of a level.
+/// Every simplified copy of one mesh.
 pub struct Hierarchy {
     /// A small ABT for each proxy, so that part of one can be culled. A material here is an index into `proxies`.
     pub mesh: TreeMesh,
@@ -41,14 +43,28 @@ pub struct Tolerance {
     pub per_distance: f32,
 }
 
-/// Leaves that together cover the whole level just once: exact ones near the eye, and simplified ones further away.
+impl Tolerance {
+    /// The error that is allowed anywhere in a box.
+    pub fn within(&self, bounds: &Aabb) -> f32 {
+        self.per_distance * bounds.distance_squared(self.eye).sqrt()
+    }
+}
+
+/// Leaves that together cover a whole mesh just once: exact ones near the eye, and simplified ones further away.
 #[derive(Default)]
 pub struct Cut {
-    /// Leaves of the level's forest.
+    /// Leaves of the mesh's forest.
     pub exact: BitSet,
     /// Leaves of the hierarchy's forest.
     pub simplified: BitSet,
     pub triangles: usize,
+    pub stand_ins: Vec<StandIn>,
+}
+
+/// A proxy's leaves, and the exact ones that they replace.
+pub struct StandIn {
+    pub simplified: Range<u32>,
+    pub exact: Range<u32>,
 }
 
 impl Hierarchy {
@@ -57,20 +73,28 @@ impl Hierarchy {
         &from[..from.iter().take_while(|proxy| proxy.node == node).count()]
     }
 
-    /// Takes the coarsest proxies that are within the tolerance. `scene` is the level's ABTs; hidden groups are left out.
+    /// Takes the coarsest proxies that are within the tolerance. `scene` is the mesh's ABTs, which may have been
+    /// pruned since; hidden groups are left out.
     pub fn cut(&self, scene: &Scene, tolerance: Tolerance, cut: &mut Cut) {
+        self.cut_by(scene, |node| Some(tolerance.within(&scene.forest.nodes()[node as usize].bounds)), cut);
+    }
+
+    /// The same for any rule. `allowed` gives the error that a node may have, or `None` to leave it out.
+    pub fn cut_by(&self, scene: &Scene, allowed: impl Fn(u32) -> Option<f32>, cut: &mut Cut) {
         let (forest, own) = (scene.forest, &self.mesh.forest);
         cut.exact.reset(forest.leaf_count());
         cut.simplified.reset(own.leaf_count());
         cut.triangles = 0;
+        cut.stand_ins.clear();
         forest.visit(|node, _| {
             let leaves = forest.leaves_below(node);
             if scene.surface(forest.batches()[leaves.start as usize].material) == Surface::Hidden {
                 return false;
             }
-            let allowed =
-                tolerance.per_distance * forest.nodes()[node as usize].bounds.distance_squared(tolerance.eye).sqrt();
-            if let Some(proxy) = self.proxies_of(node).iter().rfind(|proxy| proxy.error <= allowed) {
+            let Some(allowed) = allowed(node) else { return false };
+            let proxies = forest.origin(node).map_or(&[][..], |origin| self.proxies_of(origin));
+            if let Some(proxy) = proxies.iter().rfind(|proxy| proxy.error <= allowed) {
+                cut.stand_ins.push(StandIn { simplified: proxy.leaves.clone(), exact: leaves });
                 cut.simplified.insert_range(proxy.leaves.clone());
                 cut.triangles += triangles_of(own, &proxy.leaves).len();
             } else if is_bottom(forest, node) {
@@ -85,7 +109,7 @@ impl Hierarchy {
 }
 
 /// The triangles of a range of leaves. In an ABT each leaf is one batch, and they follow each other with no gaps.
-pub(super) fn triangles_of(forest: &Forest, leaves: &Range<u32>) -> Range<u32> {
+pub fn triangles_of(forest: &Forest, leaves: &Range<u32>) -> Range<u32> {
     let batches = &forest.batches()[leaves.start as usize..leaves.end as usize];
     batches.first().zip(batches.last()).map_or(0..0, |(first, last)| first.triangles.start..last.triangles.end)
 }
@@ -107,15 +131,28 @@ pub struct Copies {
     pub proxies: Vec<Proxy>,
 }
 
-/// A hierarchy, and its vertices' attributes, which only the renderer needs.
+/// A hierarchy for each mesh that a level stores, and their vertices' attributes, which only the renderer needs.
 pub struct Simplified {
-    pub hierarchy: Hierarchy,
-    pub attributes: Arc<Vec<Attributes>>,
+    pub hierarchies: Arc<[Hierarchy]>,
+    pub attributes: Vec<Arc<Vec<Attributes>>>,
+}
+
+impl Simplified {
+    /// Gives each copy a tree. The building times count from `started`.
+    pub fn new(copies: Vec<Copies>, started: Instant) -> Self {
+        let (hierarchies, attributes): (Vec<_>, _) =
+            copies.into_par_iter().map(|copies| copies.into_hierarchy(started)).unzip();
+        Self { hierarchies: hierarchies.into(), attributes }
+    }
+}
+
+/// The triangles of all the simplified copies.
+pub fn simplified_triangles(hierarchies: &[Hierarchy]) -> usize {
+    hierarchies.iter().map(|hierarchy| hierarchy.mesh.forest.triangles().len()).sum()
 }
 
 impl Copies {
-    /// Gives each copy a tree. The hierarchy's building time counts from `started`.
-    pub fn into_hierarchy(self, started: Instant) -> Simplified {
+    fn into_hierarchy(self, started: Instant) -> (Hierarchy, Arc<Vec<Attributes>>) {
         let Self { positions, attributes, triangles, owners, mut proxies } = self;
         let mesh = Mesh { positions: &positions, triangles: &triangles, materials: &owners };
         let forest = Forest::build(TreeKind::Abt, &mesh, &BuildParams::with_leaf_size(LEAF_SIZE));
@@ -126,6 +163,6 @@ impl Copies {
             proxy.leaves = first_leaf(index)..first_leaf(index + 1);
         }
         let mesh = TreeMesh { forest: Arc::new(forest), positions: Arc::new(positions), build_time: started.elapsed() };
-        Simplified { hierarchy: Hierarchy { mesh, proxies }, attributes: Arc::new(attributes) }
+        (Hierarchy { mesh, proxies }, Arc::new(attributes))
     }
 }

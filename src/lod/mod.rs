@@ -5,5 +5,7 @@ mod hierarchy;
 mod simplify;
 
 pub use build::LodSource;
-pub use hierarchy::{Copies, Cut, Hierarchy, Proxy, Simplified, Tolerance};
+pub use hierarchy::{
+    Copies, Cut, Hierarchy, Proxy, Simplified, StandIn, Tolerance, simplified_triangles, triangles_of,
+};
 pub use simplify::GroupTraits;

@@ -4,14 +4,18 @@ use super::bindings::Layouts;
 use super::gpu::{Gpu, GpuError, Uploader};
 use super::materials::GpuMaterials;
 use super::mesh::GpuMesh;
-use crate::frame::{FramePlan, Resources, Shading};
+use crate::frame::{FramePlan, MeshId, MeshKind, Resources, Shading};
 use crate::level::{Attributes, Progress, Stage};
-use crate::visibility::TreeMesh;
+
+use crate::lod::Simplified;
+use crate::tree::TreeMesh;
 use std::sync::Arc;
 
 pub struct GpuLevel {
-    pub(super) mesh: GpuMesh,
-    pub(super) simplified: Option<GpuMesh>,
+    exact: Vec<GpuMesh>,
+    simplified: Vec<GpuMesh>,
+    /// How many meshes the level stores.
+    stored: usize,
     pub(super) materials: GpuMaterials,
     /// What had to give way to the device's limits.
     pub warning: Option<String>,
@@ -19,20 +23,31 @@ pub struct GpuLevel {
     pub upload_waits: usize,
 }
 
-/// A hierarchy's triangles on the device.
-pub struct SimplifiedMesh(GpuMesh);
+/// The hierarchies' triangles on the device.
+pub struct SimplifiedMeshes(Vec<GpuMesh>);
 
-impl SimplifiedMesh {
-    pub fn upload(gpu: &Gpu, mesh: &TreeMesh, attributes: Arc<Vec<Attributes>>) -> Result<Self, GpuError> {
-        let uploaded =
-            gpu.attempt(|| GpuMesh::upload(&mut Uploader::new(gpu), &mesh.forest, &mesh.positions, attributes))??;
+impl SimplifiedMeshes {
+    pub fn upload(gpu: &Gpu, Simplified { hierarchies, attributes }: Simplified) -> Result<Self, GpuError> {
+        let meshes = hierarchies.iter().map(|hierarchy| &hierarchy.mesh);
+        let uploaded = upload_meshes(&mut Uploader::new(gpu), meshes, attributes)?;
         gpu.finish().map(|()| Self(uploaded))
     }
 }
 
+fn upload_meshes<'a>(
+    uploader: &mut Uploader,
+    meshes: impl Iterator<Item = &'a TreeMesh>,
+    attributes: Vec<Arc<Vec<Attributes>>>,
+) -> Result<Vec<GpuMesh>, GpuError> {
+    let gpu = uploader.gpu;
+    let upload =
+        |(mesh, attributes): (&TreeMesh, _)| GpuMesh::upload(uploader, &mesh.forest, &mesh.positions, attributes);
+    gpu.attempt(|| meshes.zip(attributes).map(upload).collect())?
+}
+
 impl GpuLevel {
     pub fn upload(gpu: &Gpu, resources: Resources, progress: Progress) -> Result<Self, GpuError> {
-        let Resources { mesh, attributes, looks, textures } = resources;
+        let Resources { meshes, attributes, looks, textures } = resources;
         let limit = gpu.limits.max_texture_dimension_2d;
         let count = textures.iter().filter(|texture| texture.size.max_element() > limit).count();
         let warning = (count > 0)
@@ -40,29 +55,46 @@ impl GpuLevel {
         let uploader = &mut Uploader::new(gpu);
         let materials = gpu.attempt(|| GpuMaterials::upload(uploader, looks, textures, progress))??;
         progress(Stage::Upload, 0.5);
-        let mesh = gpu.attempt(|| GpuMesh::upload(uploader, &mesh.forest, &mesh.positions, attributes))??;
+        let exact = upload_meshes(uploader, meshes.iter(), attributes)?;
         gpu.finish()?;
-        Ok(Self { mesh, simplified: None, materials, warning, upload_waits: uploader.waits })
+        Ok(Self {
+            stored: exact.len(),
+            exact,
+            simplified: Vec::new(),
+            materials,
+            warning,
+            upload_waits: uploader.waits,
+        })
     }
 
     /// A plan with simplified triangles can be drawn only after this.
-    pub fn set_simplified(&mut self, mesh: SimplifiedMesh) {
-        self.simplified = Some(mesh.0);
+    pub fn set_simplified(&mut self, meshes: SimplifiedMeshes) {
+        self.simplified = meshes.0;
     }
 
     /// Puts the triangles in the order of the plan's trees, and makes what its style needs.
     pub(super) fn prepare(&mut self, gpu: &Gpu, layouts: &Layouts, plan: &FramePlan) -> Result<(), GpuError> {
         let (uploader, with_edges) = (&mut Uploader::new(gpu), plan.style.shading == Shading::Wireframe);
-        self.mesh.prepare(uploader, &plan.mesh.forest, &plan.mesh.positions, with_edges)?;
-        if let Some((on_gpu, mesh)) = self.simplified.as_mut().zip(plan.simplified.as_ref()) {
+        let exact = plan.meshes.trees.meshes();
+        // A mesh that is listed again, with other triangles hidden, shares its vertices.
+        while self.exact.len() < exact.len() {
+            self.exact.push(self.exact[self.exact.len() - self.stored].clone());
+        }
+        let simplified = plan.meshes.hierarchies.iter().flat_map(|all| all.iter()).map(|hierarchy| &hierarchy.mesh);
+        for (on_gpu, mesh) in self.exact.iter_mut().zip(exact).chain(self.simplified.iter_mut().zip(simplified)) {
             on_gpu.prepare(uploader, &mesh.forest, &mesh.positions, with_edges)?;
         }
         self.materials.prepare(gpu, layouts, plan.style.effects.filtering);
         Ok(())
     }
 
-    /// How many parts the device's limit on a buffer made of the level.
+    /// A hierarchy must have been uploaded before it is planned with.
+    pub(super) fn mesh(&self, MeshId { index, kind }: MeshId) -> &GpuMesh {
+        if kind == MeshKind::Exact { &self.exact[index as usize] } else { &self.simplified[index as usize] }
+    }
+
+    /// How many parts the device's limit on a buffer made of the merged mesh.
     pub fn pages(&self) -> usize {
-        self.mesh.pages.len()
+        self.exact[0].pages.len()
     }
 }

@@ -12,6 +12,7 @@ use wgpu::BufferUsages;
 type TriangleEdges = [u32; 6];
 
 /// Consecutive triangles of the tree order, with the vertices that they use.
+#[derive(Clone)]
 pub(super) struct MeshPage {
     pub triangles: Range<u32>,
     pub positions: wgpu::Buffer,
@@ -29,6 +30,7 @@ impl MeshPage {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct GpuMesh {
     pub pages: Vec<MeshPage>,
     /// The order that the pages are in.
@@ -75,7 +77,8 @@ impl GpuMesh {
         positions: &[Vec3],
         with_edges: bool,
     ) -> Result<(), GpuError> {
-        if std::mem::replace(&mut self.forest, Arc::downgrade(forest)).as_ptr() != Arc::as_ptr(forest) {
+        if self.forest.as_ptr() != Arc::as_ptr(forest) {
+            self.forest = Arc::downgrade(forest);
             if let Some(attributes) = &self.attributes {
                 self.pages.clear();
                 self.pages = split(uploader, forest, positions, attributes)?;

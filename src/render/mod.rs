@@ -24,7 +24,7 @@ mod offscreen;
 
 pub use bindings::{UniformLayout, uniform_layouts};
 pub use gpu::{Backends, Gpu, GpuError, SurfaceRetries};
-pub use level::{GpuLevel, SimplifiedMesh};
+pub use level::{GpuLevel, SimplifiedMeshes};
 pub use offscreen::{Offscreen, Progressive, encode_picture};
 pub use passes::{begin_pass, color_target};
 pub use renderer::Renderer;

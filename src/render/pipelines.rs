@@ -74,6 +74,24 @@ pub(super) enum Pipeline {
     Flat { samples: u32 },
 }
 
+/// How the triangles of a pipeline get into the level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Placing {
+    /// They are there already.
+    None,
+    Instanced,
+    /// By matrices that turn the winding round.
+    Mirrored,
+}
+
+/// `Placement` in placement.wgsl.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct InstanceData {
+    pub transform: glam::Affine3,
+    pub tag: u32,
+}
+
 /// A pipeline's state, less what all have in common.
 struct PipelineSpec<'a> {
     program: Program,
@@ -99,6 +117,11 @@ const LEVEL_BUFFERS: [Option<VertexBufferLayout>; 2] = [
     per_vertex::<glam::Vec3>(&wgpu::vertex_attr_array![0 => Float32x3]),
     per_vertex::<Attributes>(&wgpu::vertex_attr_array![1 => Float32x2, 2 => Snorm8x4, 3 => Unorm8x4]),
 ];
+const INSTANCE_BUFFER: Option<VertexBufferLayout> = Some(VertexBufferLayout {
+    array_stride: size_of::<InstanceData>() as u64,
+    step_mode: VertexStepMode::Instance,
+    attributes: &wgpu::vertex_attr_array![4 => Float32x3, 5 => Float32x3, 6 => Float32x3, 7 => Float32x3, 8 => Uint32],
+});
 const OVERLAY_BUFFERS: [Option<VertexBufferLayout>; 1] =
     [per_vertex::<OverlayVertex>(&wgpu::vertex_attr_array![0 => Float32x3, 1 => Unorm8x4])];
 
@@ -109,7 +132,7 @@ pub(super) struct Pipelines {
     shades_pixel_art_per_sample: bool,
     shaders: Shaders,
     modules: HashMap<Program, wgpu::ShaderModule>,
-    pub made: HashMap<Pipeline, wgpu::RenderPipeline>,
+    pub made: HashMap<(Pipeline, Placing), wgpu::RenderPipeline>,
 }
 
 impl Pipelines {
@@ -125,12 +148,12 @@ impl Pipelines {
         }
     }
 
-    pub fn get(&mut self, layouts: &Layouts, pipeline: Pipeline) -> &wgpu::RenderPipeline {
-        if !self.made.contains_key(&pipeline) {
-            let made = self.make(self.spec(layouts, pipeline));
-            self.made.insert(pipeline, made);
+    pub fn get(&mut self, layouts: &Layouts, pipeline: Pipeline, placing: Placing) -> &wgpu::RenderPipeline {
+        if !self.made.contains_key(&(pipeline, placing)) {
+            let made = self.make(self.spec(layouts, pipeline), placing);
+            self.made.insert((pipeline, placing), made);
         }
-        &self.made[&pipeline]
+        &self.made[&(pipeline, placing)]
     }
 
     /// The same pipelines from other shaders. One of every kind is made too, so that a mistake in any shader shows now.
@@ -162,8 +185,8 @@ impl Pipelines {
             Pipeline::Lines { samples: 1, hidden: false },
             Pipeline::Flat { samples: 1 },
         ];
-        for &pipeline in self.made.keys().chain(&kinds) {
-            remade.get(layouts, pipeline);
+        for (pipeline, placing) in self.made.keys().copied().chain(kinds.map(|kind| (kind, Placing::None))) {
+            remade.get(layouts, pipeline, placing);
         }
         remade
     }
@@ -284,7 +307,11 @@ impl Pipelines {
         }
     }
 
-    fn make(&mut self, spec: PipelineSpec) -> wgpu::RenderPipeline {
+    fn make(&mut self, spec: PipelineSpec, placing: Placing) -> wgpu::RenderPipeline {
+        let (vertex, buffers) = match placing {
+            Placing::None => (spec.vertex.into(), spec.buffers.into()),
+            _ => (format!("placed_{}", spec.vertex), [spec.buffers, &[INSTANCE_BUFFER]].concat()),
+        };
         let module =
             &*self.modules.entry(spec.program).or_insert_with(|| self.shaders.compile(&self.device, spec.program));
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -299,9 +326,9 @@ impl Pipelines {
             layout: Some(&layout),
             vertex: wgpu::VertexState {
                 module,
-                entry_point: Some(spec.vertex),
+                entry_point: Some(&vertex),
                 compilation_options: options.clone(),
-                buffers: spec.buffers,
+                buffers: &buffers,
             },
             fragment: spec.fragment.map(|entry| wgpu::FragmentState {
                 module,
@@ -311,6 +338,7 @@ impl Pipelines {
             }),
             primitive: wgpu::PrimitiveState {
                 topology: spec.topology,
+                front_face: if placing == Placing::Mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
                 cull_mode: spec.one_sided.then_some(wgpu::Face::Back),
                 ..Default::default()
             },

@@ -4,11 +4,15 @@ use super::bindings::Layouts;
 use super::gpu::Gpu;
 use super::level::GpuLevel;
 use super::mesh::MeshPage;
-use super::pipelines::{DepthHoles, MaterialFeatures, Pipeline, Pipelines};
-use crate::frame::{DrawCall, FramePlan, IndexSource, MeshKind, Pass, PassPlan, TriangleRun};
+use super::pipelines::{DepthHoles, InstanceData, MaterialFeatures, Pipeline, Pipelines, Placing};
+use crate::frame::{DrawCall, FramePlan, IndexSource, Instance, MeshId, Pass, PassPlan, TriangleRun};
 use crate::level::Transparency;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use wgpu::{BufferUsages, IndexFormat};
+
+/// Instances go into buffers of at most this many, which any device allows.
+const INSTANCES_PER_BUFFER: u32 = 1 << 20;
 
 /// What the indices of a draw join.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,7 +23,7 @@ enum Topology {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct BoundPage {
-    mesh: MeshKind,
+    mesh: MeshId,
     source: IndexSource,
     page: usize,
     topology: Topology,
@@ -28,9 +32,10 @@ struct BoundPage {
 /// What is bound in a pass.
 #[derive(Default)]
 pub(super) struct BoundState {
-    pipeline: Option<Pipeline>,
+    pipeline: Option<(Pipeline, Placing)>,
     group: Option<u32>,
     page: Option<BoundPage>,
+    instance_buffer: Option<u32>,
 }
 
 pub(super) struct Recorder<'a> {
@@ -55,23 +60,18 @@ impl Recorder<'_> {
                     let one_sided = style.culls_backs_of(look) && !matches!(pass, Pass::Shadow { .. });
                     let unmasked = if style.has_section { DepthHoles::Section } else { DepthHoles::None };
                     let holes = if masked { DepthHoles::MaskAndSection } else { unmasked };
-                    self.use_pipeline(Pipeline::Depth { samples, holes, one_sided });
                     if masked {
                         self.use_group(run.group);
                     }
-                    self.draw(run, Topology::Triangles);
+                    self.draw(Pipeline::Depth { samples, holes, one_sided }, run, Topology::Triangles);
                 }
                 DrawCall::Surface(run) => {
                     let look = &materials.looks[run.group as usize];
                     let features = MaterialFeatures::new(look, materials.is_pixel_art(look), &style);
-                    self.use_pipeline(Pipeline::Surface(style, features));
                     self.use_group(run.group);
-                    self.draw(run, Topology::Triangles);
+                    self.draw(Pipeline::Surface(style, features), run, Topology::Triangles);
                 }
-                DrawCall::Edges(run) => {
-                    self.use_pipeline(Pipeline::Edges(style));
-                    self.draw(run, Topology::Edges);
-                }
+                DrawCall::Edges(run) => self.draw(Pipeline::Edges(style), run, Topology::Edges),
                 DrawCall::Sky => {
                     self.use_group(0);
                     self.draw_vertices(Pipeline::Sky(style), 3);
@@ -97,7 +97,7 @@ impl Recorder<'_> {
     }
 
     fn draw_vertices(&mut self, pipeline: Pipeline, count: u32) {
-        self.use_pipeline(pipeline);
+        self.use_pipeline(pipeline, Placing::None);
         self.pass.draw(0..count, 0..1);
     }
 
@@ -109,24 +109,38 @@ impl Recorder<'_> {
         }
     }
 
-    fn draw(&mut self, run: &TriangleRun, topology: Topology) {
-        let level = self.level;
-        let mesh = if run.mesh == MeshKind::Exact { Some(&level.mesh) } else { level.simplified.as_ref() };
-        let mesh = mesh.expect("a hierarchy is uploaded before it is planned with");
-        let chosen = self.plan.indices.of(run.mesh);
+    fn draw(&mut self, pipeline: Pipeline, run: &TriangleRun, topology: Topology) {
+        let placing =
+            run.instances.as_ref().map(|all| if all.is_mirrored { Placing::Mirrored } else { Placing::Instanced });
+        self.use_pipeline(pipeline, placing.unwrap_or(Placing::None));
+        let Some(Range { mut start, end }) = run.instances.as_ref().map(|all| all.range.clone()) else {
+            // The merged mesh's tag reaches the shader as the instance index.
+            return self.draw_instances(run, topology, run.tag..run.tag + 1);
+        };
+        while start < end {
+            let (buffer, first) = (start / INSTANCES_PER_BUFFER, start % INSTANCES_PER_BUFFER);
+            if self.bound.instance_buffer.replace(buffer) != Some(buffer) {
+                self.pass.set_vertex_buffer(2, self.streams.instances[buffer as usize].slice(..));
+            }
+            let count = (end - start).min(INSTANCES_PER_BUFFER - first);
+            self.draw_instances(run, topology, first..first + count);
+            start += count;
+        }
+    }
+
+    fn draw_instances(&mut self, run: &TriangleRun, topology: Topology, instances: Range<u32>) {
+        let (mesh, plan, streams) = (self.level.mesh(run.mesh), self.plan, self.streams);
         let mut draw = |page: usize, triangles: Range<u32>| {
             self.use_page(&mesh.pages[page], BoundPage { mesh: run.mesh, source: run.indices, page, topology });
             let corners = if topology == Topology::Edges { 6 } else { 3 };
-            // The tag reaches the shader as the instance index.
-            self.pass.draw_indexed(triangles.start * corners..triangles.end * corners, 0, run.tag..run.tag + 1);
+            self.pass.draw_indexed(triangles.start * corners..triangles.end * corners, 0, instances.clone());
         };
         if run.indices == IndexSource::Static {
             return mesh.locate(&run.triangles).for_each(|(page, triangles)| draw(page, triangles));
         }
-        let mut start = run.triangles.start;
-        for triangles in
-            chosen[start as usize..run.triangles.end as usize].chunk_by(|&a, &b| mesh.page_of(a) == mesh.page_of(b))
-        {
+        let chosen = &plan.indices.of(run.mesh)[run.triangles.start as usize..run.triangles.end as usize];
+        let mut start = streams.first_triangles[&run.mesh] + run.triangles.start;
+        for triangles in chosen.chunk_by(|&a, &b| mesh.page_of(a) == mesh.page_of(b)) {
             let end = start + triangles.len() as u32;
             draw(mesh.page_of(triangles[0]), start..end);
             start = end;
@@ -137,11 +151,10 @@ impl Recorder<'_> {
         if self.bound.page.replace(bound) != Some(bound) {
             self.pass.set_vertex_buffer(0, page.positions.slice(..));
             self.pass.set_vertex_buffer(1, page.attributes.slice(..));
-            let buffer = match (bound.source, bound.mesh, bound.topology) {
-                (IndexSource::PerFrame, MeshKind::Exact, _) => &self.streams.exact,
-                (IndexSource::PerFrame, MeshKind::Simplified, _) => &self.streams.simplified,
-                (IndexSource::Static, _, Topology::Triangles) => &page.indices,
-                (IndexSource::Static, _, Topology::Edges) => {
+            let buffer = match (bound.source, bound.topology) {
+                (IndexSource::PerFrame, _) => &self.streams.indices,
+                (IndexSource::Static, Topology::Triangles) => &page.indices,
+                (IndexSource::Static, Topology::Edges) => {
                     page.edges.as_ref().expect("a wireframe's edges are made before it is recorded")
                 }
             };
@@ -149,9 +162,9 @@ impl Recorder<'_> {
         }
     }
 
-    fn use_pipeline(&mut self, pipeline: Pipeline) {
-        if self.bound.pipeline.replace(pipeline) != Some(pipeline) {
-            self.pass.set_pipeline(self.pipelines.get(self.layouts, pipeline));
+    fn use_pipeline(&mut self, pipeline: Pipeline, placing: Placing) {
+        if self.bound.pipeline.replace((pipeline, placing)) != Some((pipeline, placing)) {
+            self.pass.set_pipeline(self.pipelines.get(self.layouts, pipeline, placing));
         }
     }
 
@@ -164,24 +177,39 @@ impl Recorder<'_> {
 
 /// The geometry that is written anew for each frame.
 pub(super) struct StreamBuffers {
-    /// The plan's own indices, each numbered as in its own page.
-    pub exact: wgpu::Buffer,
-    pub simplified: wgpu::Buffer,
-    pub lines: wgpu::Buffer,
-    pub shapes: wgpu::Buffer,
+    /// The plan's own indices, each numbered as in its own page, and where each mesh's triangles start among them.
+    indices: wgpu::Buffer,
+    first_triangles: BTreeMap<MeshId, u32>,
+    instances: Vec<wgpu::Buffer>,
+    lines: wgpu::Buffer,
+    shapes: wgpu::Buffer,
 }
 
 impl StreamBuffers {
     pub fn new(gpu: &Gpu) -> Self {
-        let [exact, simplified] = [BufferUsages::INDEX; 2].map(|usage| gpu.buffer("stream", 1024, usage));
-        let [lines, shapes] = [BufferUsages::VERTEX; 2].map(|usage| gpu.buffer("stream", 1024, usage));
-        Self { exact, simplified, lines, shapes }
+        let [instances, lines, shapes] = [BufferUsages::VERTEX; 3].map(|usage| gpu.buffer("stream", 1024, usage));
+        let indices = gpu.buffer("stream", 1024, BufferUsages::INDEX);
+        Self { indices, first_triangles: BTreeMap::new(), instances: vec![instances], lines, shapes }
     }
 
     pub fn write(&mut self, gpu: &Gpu, level: &GpuLevel, plan: &FramePlan) {
-        refill(gpu, &mut self.exact, &level.mesh.corners(&plan.mesh.forest, &plan.indices.exact));
-        if let Some((on_gpu, mesh)) = level.simplified.as_ref().zip(plan.simplified.as_ref()) {
-            refill(gpu, &mut self.simplified, &on_gpu.corners(&mesh.forest, &plan.indices.simplified));
+        let mut corners = Vec::new();
+        for (&mesh, triangles) in &plan.indices.triangles {
+            self.first_triangles.insert(mesh, corners.len() as u32);
+            corners.extend(level.mesh(mesh).corners(&plan.meshes.get(mesh).forest, triangles));
+        }
+        refill(gpu, &mut self.indices, &corners);
+
+        let placements = plan.meshes.trees.placements();
+        let data = |&Instance { placement, tag }: &Instance| InstanceData {
+            transform: *placements[placement as usize].transform(),
+            tag,
+        };
+        for (index, instances) in plan.indices.instances.chunks(INSTANCES_PER_BUFFER as usize).enumerate() {
+            if index == self.instances.len() {
+                self.instances.push(gpu.buffer("stream", 1024, BufferUsages::VERTEX));
+            }
+            refill(gpu, &mut self.instances[index], &instances.iter().map(data).collect::<Vec<_>>());
         }
         refill(gpu, &mut self.lines, &plan.overlays.lines);
         refill(gpu, &mut self.shapes, &plan.overlays.shapes);

@@ -4,12 +4,12 @@ use super::bindings::{Cameras, Layouts, LightTables, PassCamera};
 use super::gpu::{Gpu, GpuError};
 use super::level::GpuLevel;
 use super::passes::{self, PassSetup};
-use super::pipelines::{DepthHoles, MaterialFeatures, Pipeline, Pipelines};
+use super::pipelines::{DepthHoles, MaterialFeatures, Pipeline, Pipelines, Placing};
 use super::recorder::{BoundState, Recorder, StreamBuffers};
 use super::shaders::Shaders;
 use super::targets::{Output, Targets};
 use super::timer::{SubmissionTimes, Timer};
-use crate::frame::{FramePlan, FrameReport, PassPlan, Style, milliseconds};
+use crate::frame::{FramePlan, FrameReport, PassPlan, PassTimes, SliceSize, Slicer, Style, milliseconds};
 use crate::level::limits::has_room;
 use std::time::Instant;
 
@@ -42,9 +42,32 @@ impl Renderer {
     pub fn draw(&mut self, level: &GpuLevel, plan: &FramePlan, output: &Output) -> Result<FrameReport, GpuError> {
         let started = Instant::now();
         self.upload(level, plan);
-        let upload_ms = milliseconds(started.elapsed());
-        let cpu_ms = plan.report.cpu_ms + upload_ms + self.draw_passes(level, plan, &plan.passes, output)?;
-        Ok(FrameReport { cpu_ms, ..plan.report.clone() })
+        let report =
+            FrameReport { cpu_ms: plan.report.cpu_ms + milliseconds(started.elapsed()), ..plan.report.clone() };
+        if plan.placed_triangles() > self.gpu.profile.most_placed_triangles() {
+            return self.draw_heavy(level, plan, output, report);
+        }
+        Ok(FrameReport { cpu_ms: report.cpu_ms + self.draw_passes(level, plan, &plan.passes, output)?, ..report })
+    }
+
+    /// Waits for each slice of a frame that is too much for one submission.
+    fn draw_heavy(
+        &mut self,
+        level: &GpuLevel,
+        plan: &FramePlan,
+        output: &Output,
+        mut report: FrameReport,
+    ) -> Result<FrameReport, GpuError> {
+        let mut slices =
+            Slicer::new(SliceSize { samples: u64::MAX, triangles: self.gpu.profile.most_placed_triangles() });
+        let mut passes = PassTimes::new();
+        while let Some(slice) = slices.next(plan) {
+            report.cpu_ms += self.draw_passes(level, plan, &[slice], output)?;
+            self.gpu.finish()?;
+            let times = self.take_times().pop().and_then(|timed| timed.passes);
+            times.into_iter().flatten().for_each(|(kind, time)| *passes.entry(kind).or_default() += time);
+        }
+        Ok(report.with_passes(Some(passes).filter(|passes| !passes.is_empty())))
     }
 
     /// Writes what all the passes of a prepared plan read: its cameras, its lights, and its own geometry.
@@ -118,7 +141,7 @@ impl Renderer {
             one_sided: style.is_one_sided(),
         };
         for pipeline in [depth, Pipeline::Surface(*style, MaterialFeatures::commonest(style))] {
-            self.pipelines.get(&self.layouts, pipeline);
+            self.pipelines.get(&self.layouts, pipeline, Placing::None);
         }
     }
 
@@ -163,7 +186,7 @@ impl Renderer {
     pub fn show_kept_picture(&mut self, output: &Output) {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let mut pass = passes::begin_pass(&mut encoder, Some(passes::covered(output)), None, None);
-        pass.set_pipeline(self.pipelines.get(&self.layouts, Pipeline::Copy));
+        pass.set_pipeline(self.pipelines.get(&self.layouts, Pipeline::Copy, Placing::None));
         self.cameras.bind(&mut pass, PassCamera::Full);
         pass.set_bind_group(1, &self.targets.pictures().kept.unfiltered, &[]);
         pass.draw(0..6, 0..1);

@@ -46,9 +46,9 @@ impl Program {
     fn files(self) -> Vec<ShaderFile<'static>> {
         let own: &[ShaderFile] = match self {
             Self::Surface | Self::SurfacePerSample => {
-                wgsl!("lighting", "clusters", "shadows", "frame", "material", "debug", "surface")
+                wgsl!("lighting", "clusters", "shadows", "frame", "material", "placement", "debug", "surface")
             }
-            Self::Depth => wgsl!("material", "depth"),
+            Self::Depth => wgsl!("material", "placement", "depth"),
             Self::Sky => wgsl!("frame", "sky"),
             Self::AmbientOcclusion => wgsl!("frame", "ambient_occlusion"),
             Self::Overlay => wgsl!("overlay"),

@@ -69,7 +69,8 @@ impl SessionAction {
                 settings.show(Overlay::Frustum, session.frozen.is_some());
             }
             Self::TreeDepth(step) => {
-                let leaves = session.world.forest(settings.tree).depth();
+                let trees = session.world.trees(settings.tree);
+                let leaves = trees.meshes()[0].forest.depth().max(trees.forest().depth());
                 let depth = settings.tree_depth.unwrap_or(leaves).saturating_add_signed(step).max(1);
                 settings.tree_depth = (depth < leaves).then_some(depth);
                 settings.show(Overlay::Tree, true);

@@ -3,8 +3,7 @@
 use super::tour::{Tour, routed_tour};
 use crate::camera::{Controls, FlyCamera, FlySettings, Pose};
 use crate::survey::Body;
-use crate::visibility::Scene;
-use crate::world::{Extent, World};
+use crate::world::{Extent, Shown, World};
 use glam::{DVec3, Vec2, Vec3};
 use std::time::{Duration, Instant};
 
@@ -110,17 +109,17 @@ impl Pilot {
     }
 
     /// Advances to `now`. The time is split at each release, so that a key acts for just as long as it was down.
-    pub fn catch_up(&mut self, scene: &Scene, extent: &Extent, now: Instant) {
+    pub fn catch_up(&mut self, shown: Shown, extent: &Extent, now: Instant) {
         let mut clock = self.clock.replace(now).filter(|&clock| now - clock < SUSPENDED).unwrap_or(now);
         while clock < now {
             let next = self.keys.next_release().map_or(now, |release| release.clamp(clock, now));
-            self.advance(scene, extent, next - clock);
+            self.advance(shown, extent, next - clock);
             self.keys.forget_released(next);
             clock = next;
         }
     }
 
-    fn advance(&mut self, scene: &Scene, extent: &Extent, elapsed: Duration) {
+    fn advance(&mut self, shown: Shown, extent: &Extent, elapsed: Duration) {
         if !self.is_time_paused {
             self.time += elapsed.as_secs_f64();
         }
@@ -140,7 +139,7 @@ impl Pilot {
             controls.travel = controls.travel.with_y(0.0).normalize_or_zero() * controls.travel.length();
         }
         let mut walk =
-            self.walker.as_mut().map(|walker| |eye, step| walker.step(scene, extent.bounds.min.y, eye, step));
+            self.walker.as_mut().map(|walker| |eye, step| walker.step(shown, extent.bounds.min.y, eye, step));
         self.camera.advance_with(elapsed, &controls, &settings, walk.as_mut().map(|walk| walk as _));
     }
 }
@@ -246,13 +245,13 @@ impl Walker {
     }
 
     /// Where the eye ends up after one of the camera's steps. `bottom` is the height of the level's lowest point.
-    fn step(&mut self, scene: &Scene, bottom: f32, mut eye: DVec3, step: DVec3) -> DVec3 {
+    fn step(&mut self, shown: Shown, bottom: f32, mut eye: DVec3, step: DVec3) -> DVec3 {
         let (height, dt) = (self.eye_height, FlyCamera::STEP.as_secs_f32());
         if self.is_settled && self.body.knows(eye.as_vec3()) && step == DVec3::ZERO && !self.wants_to_jump {
             return eye;
         }
         eye += step.clamp_length_max(f64::from(Body::LONGEST_STRIDE * height));
-        self.body.gather(scene, eye.as_vec3());
+        self.body.gather(shown, eye.as_vec3());
         eye += self.body.push_out(eye.as_vec3()).as_dvec3();
 
         // Off the edge of the level, the fall ends at its lowest point.

@@ -12,7 +12,7 @@ use crate::save::save;
 use crate::survey::{Survey, SurveyOptions};
 use crate::tree::TreeKind;
 use crate::visibility::Surface;
-use crate::world::{Filter, LoadReport, Name, OpenRequest, Opened, RenderData, UnknownName, World};
+use crate::world::{Filter, LoadReport, Name, OpenRequest, Opened, RenderData, Shown, UnknownName, World};
 use glam::UVec2;
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -145,14 +145,17 @@ impl Session {
             heat_map: self.heat_map.as_ref(),
             covered_width: 0.0,
             detail: Detail::EXACT,
-            hierarchy: None,
+            hierarchies: None,
+            most_placed_triangles: usize::MAX,
+            counts_placements: true,
             most_new_shadows: usize::MAX,
         }
     }
 
     /// Advances the camera to `now`. Call it before changing the input, or the change would act on the past too.
     pub fn catch_up(&mut self, now: Instant) {
-        self.pilot.catch_up(&self.world.mesh(TreeKind::Abt).scene(self.hidden.surfaces()), &self.world.extent, now);
+        let shown = Shown { trees: self.world.trees(TreeKind::Abt), surfaces: self.hidden.surfaces() };
+        self.pilot.catch_up(shown, &self.world.extent, now);
     }
 
     /// Whether the camera or a light moves.
@@ -168,7 +171,7 @@ impl Session {
     /// Hides an object. With `is_alone` it hides all the others instead, and the object stays selected.
     pub fn hide(&mut self, object: String, is_alone: bool) {
         let mut kept = self.marks.selection.take().filter(|selection| is_alone && selection.pick.object == object);
-        // The path names nodes of the old tree, which is about to be rebuilt.
+        // The path names nodes of the old tree, which is about to be pruned.
         kept.iter_mut().for_each(|selection| Arc::make_mut(selection).pick.path.clear());
         if is_alone {
             self.filter.only = vec![Name::Object(object)];
@@ -189,7 +192,7 @@ impl Session {
         self.whole.triangle_count() - self.world.triangle_count()
     }
 
-    /// Rebuilds `world`, and drops all that referred to the old one.
+    /// Filters `world` anew, and drops all that referred to the old one.
     pub(super) fn apply_filter(&mut self) {
         self.world =
             if self.filter.is_empty() { self.whole.clone() } else { Arc::new(self.whole.filtered(&self.filter)) };

@@ -6,7 +6,7 @@ use super::floors::{BEARINGS, Floors, Spot};
 use super::framing::Framing;
 use super::probe::{attenuation, is_lit_by};
 use super::punctual;
-use crate::geometry::Sphere;
+use crate::geometry::{Aabb, Sphere};
 use crate::level::{Light, LightBalance};
 use crate::lights::SHADOW_BUDGET;
 use crate::tree::TreeKind;
@@ -30,6 +30,8 @@ const HEADLAMP: f32 = 0.15;
 const MAX_OWN_GAIN: f32 = 3.0;
 /// The triangles that one frame may draw into the room lights' shadow maps, or twice the level's if that is more.
 const MAX_CASTERS: usize = 4_000_000;
+/// No level gets more than this, and a sun that would need more casts no shadow either.
+const MAX_CASTERS_EVER: usize = 64_000_000;
 /// The lights are the same whatever the size of the picture, so they are exposed for this one.
 const METERED: Framing = Framing { fov_degrees: 60.0, aspect: 16.0 / 9.0 };
 
@@ -84,7 +86,8 @@ fn place(world: &World, floors: &Floors) -> Vec<Light> {
     limit_shadows(world, &mut lights);
     // A sealed level has no use for the sun.
     if lights.is_empty() || floors.spots.iter().any(sees_sun) {
-        lights.push(Light { color: Vec3::new(1.0, 0.95, 0.86), intensity: SUN * strength, ..sun });
+        let shadow = world.triangle_count() <= MAX_CASTERS_EVER;
+        lights.push(Light { color: Vec3::new(1.0, 0.95, 0.86), intensity: SUN * strength, shadow, ..sun });
     }
     lights
 }
@@ -99,7 +102,7 @@ fn is_dark(world: &World, lights: &[Light], point: Vec3) -> bool {
 
 /// Takes the shadow from the lights that would put a frame over its budget, whichever of them it chose.
 fn limit_shadows(world: &World, lights: &mut [Light]) {
-    let budget = MAX_CASTERS.max(2 * world.triangle_count());
+    let budget = (2 * world.triangle_count()).clamp(MAX_CASTERS, MAX_CASTERS_EVER);
     let mut kept: Vec<usize> = Vec::new();
     for light in lights {
         let cost = casters(world, light);
@@ -117,13 +120,17 @@ fn limit_shadows(world: &World, lights: &mut [Light]) {
 fn casters(world: &World, light: &Light) -> usize {
     const USUAL_LOOMING: usize = 2048;
     const LOOMING_COST: usize = 96;
-    let forest = world.forest(TreeKind::Abt);
+    let is_in_range = |bounds: &Aabb| Sphere { center: light.position, radius: light.range }.touches_box(bounds);
+    let looms = |bounds: &Aabb| bounds.size().length_squared() > 16.0 * bounds.distance_squared(light.position);
     let (mut all, mut looming) = (0, 0);
-    for leaf in forest.leaves_in_sphere(Sphere { center: light.position, radius: light.range }) {
-        let (bounds, triangles) = (forest.leaf_bounds(leaf), forest.leaf_triangles(leaf).count());
-        all += triangles;
-        if bounds.size().length_squared() > 16.0 * bounds.distance_squared(light.position) {
-            looming += triangles;
+    for placed in world.shown(TreeKind::Abt).placed_where(is_in_range) {
+        let count = |wanted: &dyn Fn(&Aabb) -> bool| {
+            placed.batches_where(wanted).map(|batch| batch.triangles.len()).sum::<usize>()
+        };
+        all += count(&is_in_range);
+        looming += count(&|bounds| is_in_range(bounds) && looms(bounds));
+        if all > MAX_CASTERS_EVER {
+            break;
         }
     }
     all + looming.saturating_sub(USUAL_LOOMING) * LOOMING_COST

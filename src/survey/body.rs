@@ -3,7 +3,7 @@
 //! It is a stack of spheres that floats above the highest step, on legs that are rays.
 
 use crate::geometry::{Aabb, Ray, Sphere, Triangle};
-use crate::visibility::{Scene, Surface};
+use crate::world::Shown;
 use glam::Vec3;
 
 const RADIUS: f32 = 0.18;
@@ -36,7 +36,7 @@ impl Body {
         self.gathered_at.is_some_and(|old| old.distance(eye) < ROAM * self.eye_height)
     }
 
-    pub fn gather(&mut self, scene: &Scene, eye: Vec3) {
+    pub fn gather(&mut self, shown: Shown, eye: Vec3) {
         if self.knows(eye) {
             return;
         }
@@ -44,7 +44,9 @@ impl Body {
         let above = (Vec3::new(2.0, 1.0, 2.0) * RADIUS + ROAM) * self.eye_height;
         let below = above.with_y((1.0 + Self::HIGHEST_STEP + ROAM) * self.eye_height);
         self.nearby.clear();
-        triangles_near(scene, &Aabb { min: eye - below, max: eye + above }, |triangle| self.nearby.push(triangle));
+        shown
+            .triangles_near(Aabb { min: eye - below, max: eye + above })
+            .for_each(|triangle| self.nearby.push(triangle));
         self.gathered_at = Some(eye);
     }
 
@@ -69,7 +71,9 @@ impl Body {
     pub fn fits(&self, eye: Vec3) -> bool {
         let radius = SQUEEZE * RADIUS * self.eye_height;
         let spheres = SPHERES.map(|depth| Sphere { center: eye - Vec3::Y * depth * self.eye_height, radius });
-        !self.nearby.iter().any(|triangle| spheres.iter().any(|sphere| sphere.touches_triangle(triangle)))
+        let around = Aabb { min: spheres[2].center - radius, max: spheres[0].center + radius };
+        let mut close = self.nearby.iter().filter(|triangle| triangle.bounds().overlaps(&around));
+        !close.any(|triangle| spheres.iter().any(|sphere| sphere.touches_triangle(triangle)))
     }
 
     /// How far the ground is above the feet, if it is within a step. Five legs bridge cracks.
@@ -87,19 +91,5 @@ impl Body {
             .flat_map(|triangle| legs.iter().filter_map(|leg| leg.hits(triangle)))
             .map(|drop| 0.5 * self.eye_height - drop);
         rises.filter(|&rise| rise >= -step).max_by(f32::total_cmp)
-    }
-}
-
-/// Finds the triangles that are not hidden, and whose boxes overlap `region`.
-pub fn triangles_near(scene: &Scene, region: &Aabb, mut found: impl FnMut(Triangle)) {
-    let forest = scene.forest;
-    let batches = forest.leaves_in_box(*region).flat_map(|leaf| forest.leaf_batches(leaf));
-    for batch in batches.filter(|batch| scene.surface(batch.material) != Surface::Hidden) {
-        for &indices in forest.triangles_in(&batch.triangles) {
-            let triangle = Triangle::indexed(scene.positions, indices);
-            if triangle.bounds().overlaps(region) {
-                found(triangle);
-            }
-        }
     }
 }

@@ -1,8 +1,6 @@
 //! How tall a person is in a level whose unit nobody has stated.
 
-use crate::geometry::Triangle;
 use crate::level::Format;
-use crate::tree::TreeKind;
 use crate::world::World;
 use std::ops::Range;
 
@@ -15,7 +13,6 @@ const GLTF_IN_METRES: (Range<f32>, f32) = (3.0..f32::INFINITY, 30.0);
 const OBJ_IN_METRES: (Range<f32>, f32) = (25.0..3000.0, 24.0);
 /// A gap that would make the level higher than this lies between layers, as under an outline's shell.
 const MAX_STOREYS: f32 = 100.0;
-const SAMPLED_TRIANGLES: usize = 4096;
 
 /// A usual unit is taken if it makes the ceilings believable; otherwise the ceilings alone decide.
 ///
@@ -45,9 +42,7 @@ pub(super) fn guess(world: &World, headrooms: &[Vec<f32>]) -> f32 {
 
 /// Whether lengths are multiples of 8, as a map editor snaps them, rather than of 5, as people choose them.
 fn is_on_binary_grid(world: &World) -> bool {
-    let triangles = world.forest(TreeKind::Abt).triangles();
-    let sample = triangles.iter().step_by((triangles.len() / SAMPLED_TRIANGLES) | 1);
-    let sides = sample.flat_map(|&indices| Triangle::indexed(&world.positions, indices).bounds().size().to_array());
+    let sides = world.sample.iter().flat_map(|triangle| triangle.bounds().size().to_array());
     let sides: Vec<f32> = sides.filter(|&side| side > 7.0).collect();
     let multiples =
         |step: f32| sides.iter().filter(|&&side| (side - (side / step).round() * step).abs() < 0.02).count();

@@ -7,7 +7,6 @@ use glam::{Vec2, Vec3};
 
 /// The share of the picture's width or height that the level spans.
 const SPAN: f32 = 0.94;
-const SAMPLED_VERTICES: usize = 1 << 18;
 
 /// The shape of the picture that a level is to fill.
 #[derive(Clone, Copy, Debug)]
@@ -29,13 +28,9 @@ impl Framing {
         let slopes = self.slopes() * SPAN;
         let rotation = Pose::looking_along(Vec3::ZERO, direction).rotation();
         // Each side of the frustum is moved in until it touches a vertex.
-        let (mut high, mut low, mut front) = (Vec2::NEG_INFINITY, Vec2::NEG_INFINITY, f32::NEG_INFINITY);
-        for position in world.positions.iter().step_by((world.positions.len() / SAMPLED_VERTICES) | 1) {
-            let point = rotation.inverse() * (position.max(part.min).min(part.max) - part.center());
-            high = high.max(slopes * point.z + point.truncate());
-            low = low.max(slopes * point.z - point.truncate());
-            front = front.max(point.z);
-        }
+        let reach = |side: Vec3| world.unfiltered().support(&part, part.center(), rotation * side);
+        let sides = |sign: f32| Vec2::new(reach(Vec3::new(sign, 0.0, slopes.x)), reach(Vec3::new(0.0, sign, slopes.y)));
+        let (high, low, front) = (sides(1.0), sides(-1.0), reach(Vec3::Z));
         let back = ((high + low) / (2.0 * slopes)).max_element().max(front + part.size().length().max(1e-12) * 0.05);
         Pose::looking_along(part.center() + rotation * ((high - low) / 2.0).extend(back), direction)
     }

@@ -11,7 +11,7 @@ mod guesses;
 mod probe;
 mod punctual;
 
-pub use body::{Body, triangles_near};
+pub use body::Body;
 pub use exposure::{DEFAULT_AMBIENT, headlamp};
 pub use guesses::{AutomaticLights, Survey, SurveyOptions};
 pub(crate) use probe::first_hit_within;

@@ -1,6 +1,6 @@
 //! The survey's rays, each with a bound on its cost.
 
-use crate::geometry::Ray;
+use crate::geometry::{Aabb, Ray};
 use crate::level::Light;
 use crate::tree::{Hit, TreeKind};
 use crate::world::World;
@@ -12,7 +12,7 @@ const MAX_TESTS_PER_RAY: usize = 1 << 15;
 const USUAL_TESTS_PER_RAY: usize = 2048;
 
 pub(super) fn cast(world: &World, ray: &Ray, max_distance: f32, accept: impl Fn(&Hit) -> bool) -> Option<Hit> {
-    world.forest(TreeKind::Abt).cast_ray_limited(&world.positions, ray, max_distance, MAX_TESTS_PER_RAY, accept)
+    world.shown(TreeKind::Abt).cast(ray, max_distance, MAX_TESTS_PER_RAY, accept)
 }
 
 pub(super) fn first_hit(world: &World, origin: Vec3, direction: Vec3) -> Option<Hit> {
@@ -36,22 +36,18 @@ pub(super) fn is_lit_by(world: &World, light: &Light, point: Vec3) -> bool {
 /// the leaves overlap.
 pub(super) fn thinning(world: &World) -> usize {
     const RAYS: usize = 32;
-    let (forest, core) = (world.forest(TreeKind::Abt), world.extent.core);
+    let (shown, core) = (world.shown(TreeKind::Abt), world.extent.core);
     let (mut random, mut tests) = (fastrand::Rng::with_seed(3), 0);
     for index in 0..RAYS {
         let origin = core.min + core.size() * Vec3::new(random.f32(), random.f32(), random.f32());
         let ray = Ray { origin, direction: Vec3::AXES[index % 3] };
-        forest.visit(|node, _| {
-            let is_met = ray.enters(&forest.nodes()[node as usize].bounds).is_some();
-            if is_met && forest.is_leaf(node) {
-                tests += forest.leaf_triangles(forest.leaves_below(node).start).count();
-            }
-            is_met
-        });
+        let is_met = |bounds: &Aabb| ray.enters(bounds).is_some();
+        let batches = shown.placed_where(is_met).flat_map(|placed| placed.batches_where(is_met));
+        tests += batches.take(MAX_TESTS_PER_RAY).map(|batch| batch.triangles.len()).sum::<usize>();
     }
     (tests / RAYS / USUAL_TESTS_PER_RAY).clamp(1, MAX_TESTS_PER_RAY / USUAL_TESTS_PER_RAY)
 }
 
 pub(super) fn normal_at(world: &World, hit: &Hit) -> Vec3 {
-    world.triangle_at(TreeKind::Abt, hit).scaled_normal().normalize_or_zero()
+    world.shown(TreeKind::Abt).triangle_at(hit).scaled_normal().normalize_or_zero()
 }

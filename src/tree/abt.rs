@@ -47,10 +47,7 @@ pub(super) fn build(mesh: &Mesh, params: &BuildParams) -> (Vec<BuildNode>, Layou
             layout.push_batch(runs[0].material, leaf.triangles);
         }
     }
-    let leaves = layout.batches.len() as u32;
-    layout.leaf_starts = (0..=leaves).collect();
-    layout.leaf_batches = (0..leaves).collect();
-    (trees.concat(), layout)
+    (trees.concat(), layout.with_a_leaf_for_each_batch())
 }
 
 fn runs_by_material(mesh: &Mesh) -> Vec<Run> {

@@ -1,7 +1,10 @@
-//! Building a forest of either kind.
+//! Building a forest of either kind, and a mesh that owns one.
 
 use super::{BuildError, BuildParams, Forest, Mesh, TreeKind, abt, octree};
 use crate::level::limits::has_room;
+use glam::Vec3;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 /// A build's peak for each triangle: 32 bytes of box, 16 of output, and a share of the nodes.
 const BYTES_PER_TRIANGLE: u64 = 56;
@@ -26,5 +29,29 @@ impl Forest {
             TreeKind::Octree => octree::build(mesh, params),
         };
         Self::link(kind, params.leaf_size, &nodes, layout)
+    }
+}
+
+/// A mesh with its trees, ready to be [placed](super::PlacementTree). A clone shares both.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TreeMesh {
+    /// The trees, and the index buffer to upload.
+    pub forest: Arc<Forest>,
+    /// The vertices, in the mesh's own space.
+    pub positions: Arc<Vec<Vec3>>,
+    #[doc(hidden)]
+    pub build_time: Duration,
+}
+
+impl TreeMesh {
+    /// Builds the trees as [`Forest::build`] does, and keeps a copy of the positions.
+    ///
+    /// # Errors
+    /// As for [`Forest::build`].
+    pub fn build(kind: TreeKind, mesh: &Mesh, params: &BuildParams) -> Result<Self, BuildError> {
+        let started = Instant::now();
+        let forest = Arc::new(Forest::build(kind, mesh, params)?);
+        Ok(Self { forest, positions: Arc::new(mesh.positions.into()), build_time: started.elapsed() })
     }
 }

@@ -89,6 +89,8 @@ pub struct Forest {
     leaf_nodes: Vec<u32>,
     pub(crate) trees: Vec<Tree>,
     pub(super) layout: Layout,
+    /// Only in a pruned forest; see [`Forest::origin`].
+    pub(super) origins: Vec<Option<u32>>,
 }
 
 /// One tree, listed apart from the nodes so that thousands can be passed over without touching those.
@@ -110,6 +112,12 @@ pub(super) struct Layout {
 }
 
 impl Layout {
+    /// As in an ABT.
+    pub fn with_a_leaf_for_each_batch(self) -> Self {
+        let leaves = self.batches.len() as u32;
+        Self { leaf_starts: (0..=leaves).collect(), leaf_batches: (0..leaves).collect(), ..self }
+    }
+
     /// Adds a batch of the next `count` triangles.
     pub fn push_batch(&mut self, material: u32, count: u32) {
         let start = self.batches.last().map_or(0, |batch| batch.triangles.end);
@@ -137,9 +145,25 @@ impl Forest {
         }
         nodes.push(Node { bounds: Aabb::EMPTY, skip: u32::MAX, first_leaf: boxes.len() as u32 });
         let leaf_boxes = LeafBoxes::new(&boxes);
-        let forest = Self { kind, leaf_size, nodes, leaf_boxes, leaf_nodes, trees: Vec::new(), layout };
+        let forest =
+            Self { kind, leaf_size, nodes, leaf_boxes, leaf_nodes, trees: Vec::new(), layout, origins: Vec::new() };
         let roots = forest.siblings(0..built.len() as u32);
         Self { trees: roots.map(|root| Tree { root, leaves: forest.leaves_below(root) }).collect(), ..forest }
+    }
+
+    /// Gives a leaf below `node` a new box, and fits the boxes between them to it.
+    pub(super) fn refit(&mut self, node: u32, leaf: u32, bounds: &Aabb) {
+        let child = self.children(node).find(|&child| self.leaves_below(child).contains(&leaf));
+        self.nodes[node as usize].bounds = if let Some(child) = child {
+            self.refit(child, leaf, bounds);
+            self.children(node).fold(Aabb::EMPTY, |all, child| all.union(&self.nodes[child as usize].bounds))
+        } else {
+            for axis in 0..3 {
+                self.leaf_boxes.min[axis][leaf as usize] = bounds.min[axis];
+                self.leaf_boxes.max[axis][leaf as usize] = bounds.max[axis];
+            }
+            *bounds
+        };
     }
 
     /// Which builder made it.

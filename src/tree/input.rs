@@ -118,6 +118,9 @@ pub enum BuildError {
     /// This vertex is NaN or infinite.
     #[error("vertex {0} is not finite")]
     NotFinite(usize),
+    /// This placement's mesh does not exist, or its matrix takes it to NaN or infinity.
+    #[error("placement {0} has no mesh, or is not finite")]
+    BadPlacement(usize),
     /// The process cannot allocate what the build would need.
     #[error("there is not enough memory to build the trees")]
     OutOfMemory,

@@ -35,6 +35,12 @@ struct Doubled {
     normal: Vec3,
 }
 
+impl Doubled {
+    fn is_turned_away(&self, eye: Vec3) -> bool {
+        self.normal.dot(eye - self.center) <= 0.0
+    }
+}
+
 impl BlendOrder {
     /// Up to this many blended triangles in a scene are sorted one by one, which takes about a
     /// millisecond. More are sorted by batch.
@@ -83,7 +89,7 @@ impl BlendOrder {
         self.draws.clear();
         for item in self.keys.iter().map(|&key| &self.items[key as u32 as usize]) {
             let doubled = self.doubled[item.doubled.clone()].iter();
-            let turned_away = doubled.filter(|doubled| doubled.normal.dot(eye - doubled.center) <= 0.0);
+            let turned_away = doubled.filter(|doubled| doubled.is_turned_away(eye));
             let mut start = item.triangles.start;
             for end in turned_away.map(|doubled| doubled.triangle).chain([item.triangles.end]) {
                 match self.draws.last_mut() {
@@ -97,6 +103,13 @@ impl BlendOrder {
             }
         }
         &self.draws
+    }
+
+    /// Whether a triangle is the far one of two that lie back to back, and so must not be drawn.
+    #[doc(hidden)]
+    pub fn is_turned_away(&self, triangle: u32, eye: Vec3) -> bool {
+        let found = self.doubled.binary_search_by_key(&triangle, |doubled| doubled.triangle);
+        found.is_ok_and(|index| self.doubled[index].is_turned_away(eye))
     }
 
     /// The result of the last sort.

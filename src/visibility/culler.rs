@@ -1,11 +1,11 @@
 //! One call a frame, from a view to a draw list.
 
 use super::frustum_walk::frustum_walk;
-use super::occlusion::{OccludedScene, Occlusion};
+use super::occlusion::{MAX_LAYERS, OccludedScene, Occlusion};
 use super::{BitSet, CullMode, CullOptions, CullStats, DrawList, Occluder, Scene};
 use crate::camera::View;
 use crate::geometry::{Aabb, Frustum};
-use crate::tree::Forest;
+use crate::tree::{Forest, PlacementTree};
 
 /// What became of a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +39,14 @@ pub struct CullLayer<'a> {
     pub scene: Scene<'a>,
     /// `None` is all of them.
     pub leaves: Option<&'a BitSet>,
+    /// If the scene's forest is this tree's, and so its leaves are placements.
+    pub placements: Option<&'a PlacementTree>,
+}
+
+impl<'a> CullLayer<'a> {
+    pub fn new(culler: &'a mut Culler, scene: Scene<'a>, leaves: Option<&'a BitSet>) -> Self {
+        Self { culler, scene, leaves, placements: None }
+    }
 }
 
 impl Culler {
@@ -56,7 +64,7 @@ impl Culler {
         options: &CullOptions,
         occluders: &[Occluder],
     ) -> &DrawList {
-        Self::cull_layers([CullLayer { culler: self, scene: *scene, leaves: None }], view, options, occluders);
+        Self::cull_layers(&mut [Some(CullLayer::new(self, *scene, None)), None, None], view, options, occluders);
         &self.list
     }
 
@@ -81,24 +89,29 @@ impl Culler {
     }
 
     /// Culls scenes that hide each other. Only the first culler has the occlusion buffer, and answers for boxes.
-    #[doc(hidden)]
-    pub fn cull_layers<const N: usize>(
-        mut layers: [CullLayer; N],
+    pub(super) fn cull_layers(
+        layers: &mut [Option<CullLayer>; MAX_LAYERS],
         view: &View,
         options: &CullOptions,
         occluders: &[Occluder],
     ) {
-        for CullLayer { culler, scene, leaves } in &mut layers {
+        for CullLayer { culler, scene, leaves, placements } in layers.iter_mut().flatten() {
             culler.find_in_frustum(scene, *leaves, &view.frustum(), options);
+            if let Some(tree) = placements {
+                culler.in_frustum.retain(|leaf| !tree.placed_at(leaf).placement.is_hidden());
+            }
         }
-        if options.mode != CullMode::Occlusion {
+        let Some(first) = layers.iter_mut().flatten().next().filter(|_| options.mode == CullMode::Occlusion) else {
             return;
-        }
-        let (mut occlusion, mut stats) = (std::mem::take(&mut layers[0].culler.occlusion), layers[0].culler.stats);
-        let parts =
-            layers.each_ref().map(|layer| OccludedScene { scene: layer.scene, in_frustum: &layer.culler.in_frustum });
+        };
+        let (mut occlusion, mut stats) = (std::mem::take(&mut first.culler.occlusion), first.culler.stats);
+        let parts = layers.each_ref().map(|layer| {
+            let CullLayer { culler, scene, placements, .. } = layer.as_ref()?;
+            Some(OccludedScene { scene: *scene, in_frustum: &culler.in_frustum, placements: *placements })
+        });
         if occlusion.cull(&parts, occluders, view, options, &mut stats) {
-            for (index, CullLayer { culler, scene, .. }) in layers.iter_mut().enumerate() {
+            for (index, layer) in layers.iter_mut().enumerate() {
+                let Some(CullLayer { culler, scene, .. }) = layer else { continue };
                 culler.unoccluded.reset(scene.forest.leaf_count());
                 occlusion.add_kept(index, &mut culler.unoccluded);
                 culler.unoccluded.intersect(&culler.in_frustum);
@@ -106,7 +119,9 @@ impl Culler {
                 culler.has_occluded = true;
             }
         }
-        (layers[0].culler.occlusion, layers[0].culler.stats) = (occlusion, stats);
+        if let Some(first) = layers.iter_mut().flatten().next() {
+            (first.culler.occlusion, first.culler.stats) = (occlusion, stats);
+        }
     }
 
     fn find_in_frustum(&mut self, scene: &Scene, leaves: Option<&BitSet>, frustum: &Frustum, options: &CullOptions) {
@@ -165,12 +180,17 @@ impl Culler {
         }
     }
 
+    pub(super) fn in_frustum(&self) -> &BitSet {
+        &self.in_frustum
+    }
+
     #[doc(hidden)]
     pub fn occlusion_buffer(&self) -> Option<&super::occlusion::OcclusionBuffer> {
         self.has_occluded.then_some(&self.occlusion.buffer)
     }
 
-    fn kept(&self) -> &BitSet {
+    #[doc(hidden)]
+    pub fn kept(&self) -> &BitSet {
         if self.has_occluded { &self.unoccluded } else { &self.in_frustum }
     }
 }

@@ -139,7 +139,7 @@ impl BitSet {
     }
 
     pub fn retain(&mut self, is_kept: impl Fn(u32) -> bool) {
-        for (first, word) in (0..).step_by(64).zip(&mut self.words) {
+        for (first, word) in (0..).step_by(64).zip(&mut self.words).filter(|(_, word)| **word != 0) {
             *word = (0..64).filter(|bit| *word >> bit & 1 != 0 && is_kept(first + bit)).map(|bit| 1 << bit).sum();
         }
     }

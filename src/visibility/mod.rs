@@ -8,6 +8,7 @@ pub(crate) mod frustum_walk;
 mod occluder;
 pub(crate) mod occlusion;
 mod options;
+mod placed;
 mod scene;
 mod second_core;
 
@@ -21,6 +22,5 @@ pub use draw_list::BitSet;
 pub use draw_list::{Draw, DrawList};
 pub use occluder::Occluder;
 pub use options::{CullMode, CullOptions, CullStats, Simd};
-#[doc(hidden)]
-pub use scene::TreeMesh;
+pub use placed::{PlacedDraw, PlacedList, PlacementCuller};
 pub use scene::{Scene, Surface};

@@ -59,6 +59,9 @@ pub struct CullOptions {
     /// A height above which nothing is drawn, and so nothing hides.
     #[doc(hidden)]
     pub section: Option<f32>,
+    /// Whether edges are drawn as lines, which show even where their triangles cover no sample.
+    #[doc(hidden)]
+    pub has_lines: bool,
     /// Which instructions to use.
     pub simd: Simd,
 }
@@ -83,6 +86,7 @@ impl CullOptions {
             defers_back_faces: true,
             second_core: true,
             section: None,
+            has_lines: false,
             simd: Simd::Native,
         }
     }

@@ -1,9 +1,7 @@
 //! What is culled.
 
-use crate::tree::Forest;
+use crate::tree::{Forest, TreeMesh};
 use glam::Vec3;
-use std::sync::Arc;
-use std::time::Duration;
 
 /// What a material means to culling.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -43,16 +41,8 @@ impl<'a> Scene<'a> {
     }
 }
 
-/// Triangles in the order of their trees, with their positions. A clone shares both.
-#[doc(hidden)]
-#[derive(Clone)]
-pub struct TreeMesh {
-    pub forest: Arc<Forest>,
-    pub positions: Arc<Vec<Vec3>>,
-    pub build_time: Duration,
-}
-
 impl TreeMesh {
+    /// The mesh alone, in its own space, as [`Culler`](super::Culler) takes it.
     pub fn scene<'a>(&'a self, surfaces: &'a [Surface]) -> Scene<'a> {
         Scene { forest: &self.forest, positions: &self.positions, surfaces }
     }

@@ -1,23 +1,29 @@
-//! The world, and how it is built from a level: one ABT for each material group, and on demand an octree or simplified
-//! copies.
+//! The world, and how it is built from a level: one ABT for each material group of each mesh, one over the placements,
+//! and on demand octrees or simplified copies.
 
 use super::cache::{Cache, Digest, Digester};
 use super::extent::Extent;
 use super::materials::{self, CutOutMasks, MaterialGroup};
+use super::outline::{FileOrder, Outline};
+use super::shown::Shown;
 use crate::geometry::Triangle;
-use crate::level::{Attributes, Coordinates, Format, Level, LightsAndCameras, Material, Parts, Texture};
+use crate::level::instanced::Instanced;
+use crate::level::{Attributes, Coordinates, Format, Geometry, Level, LightsAndCameras, Material, Texture};
 use crate::lod::{Copies, GroupTraits, LodSource, Simplified};
-use crate::tree::{BuildError, BuildParams, Forest, Hit, Mesh, TreeKind};
-use crate::visibility::{Scene, Surface, TreeMesh};
+use crate::tree::{BuildError, BuildParams, Forest, Hit, Mesh, Placement, PlacementTree, TreeKind, TreeMesh};
+use crate::visibility::{Scene, Surface};
 use glam::Vec3;
+use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// The part of a level that stays on the CPU, for culling, picking and walking. Threads share it, and none changes it.
+///
+/// Its first mesh is the *merged* one, in the level's own space: all of an OBJ, and whatever is placed too seldom to be
+/// worth instancing. The others are instanced.
 #[derive(Clone)]
 pub struct World {
-    pub positions: Arc<Vec<Vec3>>,
     pub materials: Vec<Material>,
     /// In drawing order. What the trees call a material is an index into these.
     pub groups: Vec<MaterialGroup>,
@@ -26,50 +32,81 @@ pub struct World {
     /// A one-sided material's back faces are not drawn, so with any, no back face may count as an occluder.
     pub has_one_sided_material: bool,
     pub extent: Extent,
+    /// An even sample of the triangles.
+    pub sample: Arc<[Triangle]>,
     pub coordinates: Coordinates,
     pub format: Format,
     /// The cameras and lights of the level's own file.
     pub authored: LightsAndCameras,
     /// Where slow results that come later are kept: the survey and the simplified copies.
     pub cache: Arc<Cache>,
+    pub outline: Arc<Outline>,
+    /// Of the ABTs.
+    pub build_time: Duration,
     /// The mean luminance of each material's base colour.
     albedos: Vec<f32>,
-    /// The object and material of each of the file's triangles.
-    pub(super) parts: Parts,
     pub(super) cut_outs: Arc<CutOutMasks>,
     params: BuildParams,
-    abt: TreeMesh,
-    octree: OnceLock<TreeMesh>,
+    /// The ABTs before anything was hidden, and the octrees.
+    pub(super) whole: Arc<PlacementTree>,
+    whole_octree: Arc<OnceLock<PlacementTree>>,
+    abt: Arc<PlacementTree>,
+    octree: OnceLock<Arc<PlacementTree>>,
 }
 
 /// The rest of a level, which only the renderer needs.
 pub struct RenderData {
-    pub attributes: Arc<Vec<Attributes>>,
+    /// Of each mesh that is stored.
+    pub attributes: Vec<Arc<Vec<Attributes>>>,
     pub textures: Vec<Texture>,
 }
 
 impl World {
     pub fn new(level: Level, params: BuildParams) -> Result<(Self, RenderData), BuildError> {
-        let albedos = materials::albedos(&level);
-        let Level { mut geometry, materials, textures, coordinates, format, authored, .. } = level;
-        materials::inset_tiles(&mut geometry, &materials, &textures);
-        let cut_outs = Arc::new(CutOutMasks::new(&geometry, &materials, &textures));
+        let Level { geometry, instanced, materials, textures, coordinates, format, authored, .. } = level;
+        let Instanced { meshes, transforms, tree } = instanced;
+        let mut stored: Vec<Geometry> = [geometry].into_iter().chain(meshes).collect();
+        let outline = Outline::new(&mut stored, tree);
+        let placements = outline.placed_meshes().zip(transforms).map(|(mesh, at)| Placement::new(mesh, at.into()));
+        let placements: Vec<Placement> = placements.collect();
+
+        let positions: Vec<&[Vec3]> = stored.iter().map(|mesh| &mesh.positions[..]).collect();
+        let order = FileOrder { outline: &outline, stored: &stored, positions: &positions, placements: &placements };
+        let albedos = materials::albedos(order, &materials, &textures);
+        stored.iter_mut().for_each(|mesh| materials::inset_tiles(mesh, &materials, &textures));
+        let cut_outs = Arc::new(CutOutMasks::new(&stored, &materials, &textures));
+
         let started = Instant::now();
-        let groups = materials::assign_groups(&materials, &mut geometry.materials);
-        let forest = Forest::build(TreeKind::Abt, &Mesh::from(&geometry), &params)?;
+        let groups = materials::assign_groups(&materials, &mut stored);
+        let build = |mesh: &mut Geometry| {
+            let forest = Arc::new(Forest::build(TreeKind::Abt, &Mesh::from(&*mesh), &params)?);
+            Ok(TreeMesh {
+                forest,
+                positions: Arc::new(std::mem::take(&mut mesh.positions)),
+                build_time: Duration::ZERO,
+            })
+        };
+        let meshes = stored.par_iter_mut().map(build).collect::<Result<_, _>>()?;
+        let abt = Arc::new(PlacementTree::build(TreeKind::Abt, meshes, placements)?);
         let build_time = started.elapsed();
-        let extent = Extent::new(&geometry, &forest);
-        let positions = Arc::new(geometry.positions);
+
+        let positions: Vec<&[Vec3]> = abt.meshes().iter().map(|mesh| &mesh.positions[..]).collect();
+        let order =
+            FileOrder { outline: &outline, stored: &stored, positions: &positions, placements: abt.placements() };
+        let (extent, sample) = Extent::new(order, Shown { trees: &abt, surfaces: &[] });
         let world = Self {
-            abt: TreeMesh { forest: Arc::new(forest), positions: positions.clone(), build_time },
-            octree: OnceLock::new(),
             surfaces: groups.iter().map(MaterialGroup::surface).collect(),
             has_one_sided_material: groups.iter().any(|group| group.look.is_one_sided),
-            parts: geometry.parts,
+            groups: counted(groups, &abt),
+            whole: abt.clone(),
+            whole_octree: Arc::default(),
+            abt,
+            octree: OnceLock::new(),
+            outline: Arc::new(outline),
+            sample: sample.into(),
+            build_time,
             cut_outs,
-            positions,
             materials,
-            groups,
             extent,
             coordinates,
             format,
@@ -78,80 +115,88 @@ impl World {
             albedos,
             params,
         };
-        Ok((world, RenderData { attributes: Arc::new(geometry.attributes), textures }))
+        let attributes = stored.into_iter().map(|mesh| Arc::new(mesh.attributes)).collect();
+        Ok((world, RenderData { attributes, textures }))
     }
 
-    /// The octree is built on first use.
-    pub fn mesh(&self, kind: TreeKind) -> &TreeMesh {
+    /// Every mesh's trees, and the one over the placements. Octrees are built on first use.
+    pub fn trees(&self, kind: TreeKind) -> &Arc<PlacementTree> {
         match kind {
             TreeKind::Abt => &self.abt,
-            TreeKind::Octree => self.octree.get_or_init(|| self.rebuild(kind)),
+            TreeKind::Octree => self.octree.get_or_init(|| Arc::new(self.octrees())),
         }
     }
 
-    pub fn forest(&self, kind: TreeKind) -> &Forest {
-        &self.mesh(kind).forest
+    /// An octree cannot be pruned, so a mesh that has lost triangles gets a new one.
+    fn octrees(&self) -> PlacementTree {
+        let build = |mesh: &TreeMesh| rebuilt(mesh, TreeKind::Octree, &self.params);
+        let whole = self
+            .whole_octree
+            .get_or_init(|| self.whole.rebuilt(TreeKind::Octree, self.whole.meshes().iter().map(build).collect()));
+        let unpruned = self.whole.meshes().iter().zip(whole.meshes()).cycle();
+        let meshes = self.abt.meshes().iter().zip(unpruned).map(|(mesh, (abt, octree))| {
+            if Arc::ptr_eq(&mesh.forest, &abt.forest) { octree.clone() } else { build(mesh) }
+        });
+        whole.restricted(meshes.collect(), |index, _| {
+            Some(self.abt.placements()[index as usize])
+                .filter(|placement| !placement.is_hidden())
+                .map(|placement| placement.mesh())
+        })
     }
 
-    /// The input for culling, with no material hidden.
-    pub fn scene(&self, kind: TreeKind) -> Scene<'_> {
-        self.mesh(kind).scene(&self.surfaces)
+    /// The level with all its objects, whatever a filter hides.
+    pub fn unfiltered(&self) -> Shown<'_> {
+        Shown { trees: &self.whole, surfaces: &self.surfaces }
     }
 
-    /// Builds trees afresh, from the triangles in the file's order.
-    pub fn rebuild(&self, kind: TreeKind) -> TreeMesh {
-        self.build_trees(kind, |_| true)
+    /// The level, with no material hidden.
+    pub fn shown(&self, kind: TreeKind) -> Shown<'_> {
+        Shown { trees: self.trees(kind), surfaces: &self.surfaces }
     }
 
-    /// The same level with only some of the file's triangles in its trees.
-    pub(super) fn with_only(&self, is_kept: impl Fn(u32) -> bool) -> Self {
-        let abt = self.build_trees(TreeKind::Abt, is_kept);
-        let mut groups: Vec<_> =
-            self.groups.iter().map(|group| MaterialGroup { triangles: 0, ..group.clone() }).collect();
-        for batch in abt.forest.batches() {
-            groups[batch.material as usize].triangles += batch.triangles.len();
-        }
-        // A level has one cache entry for its simplified copies, and a part of it must not overwrite that.
-        Self { abt, groups, octree: OnceLock::new(), cache: Arc::default(), ..self.clone() }
+    /// The merged mesh alone.
+    pub fn merged(&self, kind: TreeKind) -> Scene<'_> {
+        self.shown(kind).merged()
     }
 
-    /// `is_kept` is given a triangle's index in the file. Only the ABT holds the triangles, so they are taken from there.
-    fn build_trees(&self, kind: TreeKind, is_kept: impl Fn(u32) -> bool) -> TreeMesh {
-        let abt = &self.abt.forest;
-        let mut by_source = vec![None; abt.sources().iter().max().map_or(0, |&last| last as usize + 1)];
-        for batch in abt.batches() {
-            for index in batch.triangles.clone() {
-                by_source[abt.sources()[index as usize] as usize] = Some((index, batch.material));
-            }
-        }
-        let (mut sources, mut triangles, mut groups) = (Vec::new(), Vec::new(), Vec::new());
-        for (source, entry) in (0..).zip(by_source) {
-            if let Some((index, group)) = entry.filter(|_| is_kept(source)) {
-                sources.push(source);
-                triangles.push(abt.triangles()[index as usize]);
-                groups.push(group);
-            }
-        }
-        let started = Instant::now();
-        let mesh = Mesh { positions: &self.positions, triangles: &triangles, materials: &groups };
-        let forest = Forest::build_unchecked(kind, &mesh, &self.params);
-        let build_time = started.elapsed();
-        TreeMesh { forest: Arc::new(forest.with_sources(&sources)), positions: self.positions.clone(), build_time }
+    /// Builds trees afresh, and returns the time that they took.
+    pub fn rebuild(&self, kind: TreeKind) -> (PlacementTree, Duration) {
+        let meshes: Vec<TreeMesh> = self.abt.meshes().iter().map(|mesh| rebuilt(mesh, kind, &self.params)).collect();
+        let (of_meshes, started) = (meshes.iter().map(|mesh| mesh.build_time).sum::<Duration>(), Instant::now());
+        (self.abt.rebuilt(kind, meshes), of_meshes + started.elapsed())
+    }
+
+    /// The same level with less in its trees.
+    pub(super) fn with_trees(&self, abt: PlacementTree) -> Self {
+        let groups = counted(self.groups.clone(), &abt);
+        Self { abt: Arc::new(abt), groups, octree: OnceLock::new(), ..self.clone() }
     }
 
     /// A digest of everything that the survey's guesses depend on. The cached guesses are used only while it is the same.
     pub fn digest(&self) -> Digest {
-        let Self { positions, groups, coordinates, authored, albedos, parts, abt, .. } = self;
+        let Self { groups, coordinates, authored, albedos, outline, abt, .. } = self;
         let looks: Vec<_> = groups.iter().map(|group| group.look.key()).collect();
-        let runs: Vec<_> = parts.runs.iter().map(|run| [run.first_triangle, run.material]).collect();
-        let digester =
-            Digester::default().array(positions).forest(&abt.forest).value(looks).array(albedos).array(&runs);
+        let mut digester = Digester::default().value(looks).array(albedos);
+        for (index, mesh) in abt.meshes().iter().enumerate() {
+            let runs: Vec<_> = outline.runs(index).iter().map(|run| [run.triangles.start, run.material]).collect();
+            digester = digester.array(&mesh.positions).forest(&mesh.forest).array(&runs);
+        }
+        for placement in abt.placements() {
+            digester = digester.array(&[*placement.transform()]).value((placement.mesh(), placement.is_hidden()));
+        }
         let digester = digester.array(&[coordinates.origin]).value((coordinates.up as u8, self.format.name()));
         digester.value(postcard::to_allocvec(authored).ok()).digest()
     }
 
+    /// Every placement's.
     pub fn triangle_count(&self) -> usize {
-        self.abt.forest.triangles().len()
+        self.groups.iter().map(|group| group.triangles).sum()
+    }
+
+    /// Every placement's, hidden or not.
+    pub fn vertex_count(&self) -> usize {
+        let meshes = self.whole.meshes().iter().zip(shown_placements(&self.whole));
+        meshes.map(|(mesh, placements)| mesh.positions.len() * placements).sum()
     }
 
     /// The name of a group's first material.
@@ -159,14 +204,9 @@ impl World {
         &self.materials[self.groups[group].members[0]].name
     }
 
-    /// The triangle that a ray hit.
-    pub fn triangle_at(&self, tree: TreeKind, hit: &Hit) -> Triangle {
-        Triangle::indexed(&self.positions, self.forest(tree).triangles()[hit.triangle as usize])
-    }
-
-    /// The index of the file's own material there. `hit.material` is only that material's group.
+    /// The index of the file's own material where a ray hit. `hit.material` is only that material's group.
     pub(super) fn material_at(&self, tree: TreeKind, hit: &Hit) -> usize {
-        self.parts.material(self.forest(tree).sources()[hit.triangle as usize]) as usize
+        self.outline.run_at(self.trees(tree).placed(hit.placement), hit.triangle).material as usize
     }
 
     /// How bright the surface is where a ray hit the ABT.
@@ -177,41 +217,95 @@ impl World {
     /// Whether a ray along `direction` hit the back of a one-sided material, which is not drawn.
     pub fn is_unseen_back(&self, tree: TreeKind, hit: &Hit, direction: Vec3) -> bool {
         self.groups[hit.material as usize].look.is_one_sided
-            && self.triangle_at(tree, hit).scaled_normal().dot(direction) > 0.0
+            && self.shown(tree).triangle_at(hit).scaled_normal().dot(direction) > 0.0
     }
 
+    /// The copies are of the whole level, and so serve whatever is hidden later.
     pub fn lod_job(&self, data: &RenderData) -> LodJob {
         let traits = |group: &MaterialGroup| GroupTraits {
             surface: group.surface(),
             is_textured: group.look.maps().iter().any(Option::is_some),
         };
-        let (mesh, groups) = (self.mesh(TreeKind::Abt).clone(), self.groups.iter().map(traits).collect());
-        LodJob { source: LodSource { mesh, attributes: data.attributes.clone(), groups }, cache: self.cache.clone() }
+        let groups: Arc<[GroupTraits]> = self.groups.iter().map(traits).collect();
+        let meshes = self.whole.meshes().iter().zip(&data.attributes).zip(shown_placements(&self.whole));
+        let sources = meshes.map(|((mesh, attributes), placements)| LodSource {
+            mesh: mesh.clone(),
+            attributes: attributes.clone(),
+            groups: groups.clone(),
+            placements,
+        });
+        LodJob { sources: sources.collect(), cache: self.cache.clone() }
     }
+}
+
+/// How often each mesh shows.
+fn shown_placements(trees: &PlacementTree) -> Vec<usize> {
+    let mut counts = vec![0; trees.meshes().len()];
+    counts[0] = 1;
+    for placement in trees.placements().iter().filter(|placement| !placement.is_hidden()) {
+        counts[placement.mesh() as usize] += 1;
+    }
+    counts
+}
+
+/// The groups, each with the triangles that it has in these trees.
+fn counted(mut groups: Vec<MaterialGroup>, trees: &PlacementTree) -> Vec<MaterialGroup> {
+    groups.iter_mut().for_each(|group| (group.triangles, group.instanced_triangles) = (0, 0));
+    for (index, (mesh, placements)) in trees.meshes().iter().zip(shown_placements(trees)).enumerate() {
+        for batch in mesh.forest.batches() {
+            let (group, triangles) = (&mut groups[batch.material as usize], batch.triangles.len() * placements);
+            group.triangles += triangles;
+            group.instanced_triangles += if index > 0 { triangles } else { 0 };
+        }
+    }
+    groups
+}
+
+/// Other trees for a mesh, from its triangles in the file's order. Only its ABTs hold them, so they are taken from there.
+fn rebuilt(TreeMesh { forest: abt, positions, .. }: &TreeMesh, kind: TreeKind, params: &BuildParams) -> TreeMesh {
+    let mut by_source = vec![None; abt.sources().iter().max().map_or(0, |&last| last as usize + 1)];
+    for batch in abt.batches() {
+        for index in batch.triangles.clone() {
+            by_source[abt.sources()[index as usize] as usize] = Some((index, batch.material));
+        }
+    }
+    let (mut sources, mut triangles, mut groups) = (Vec::new(), Vec::new(), Vec::new());
+    for (source, entry) in (0..).zip(by_source) {
+        if let Some((index, group)) = entry {
+            sources.push(source);
+            triangles.push(abt.triangles()[index as usize]);
+            groups.push(group);
+        }
+    }
+    let started = Instant::now();
+    let forest = Forest::build_unchecked(kind, &Mesh { positions, triangles: &triangles, materials: &groups }, params);
+    let build_time = started.elapsed();
+    TreeMesh { forest: Arc::new(forest.with_sources(&sources)), positions: positions.clone(), build_time }
 }
 
 /// All that is needed to make a world's simplified copies, so that another thread can do it.
 pub struct LodJob {
-    source: LodSource,
+    /// One for each mesh that is stored.
+    sources: Vec<LodSource>,
     cache: Arc<Cache>,
 }
 
 impl LodJob {
-    /// The trees that the hierarchy belongs to.
-    pub fn forest(&self) -> &Arc<Forest> {
-        &self.source.mesh.forest
+    /// Every placement's.
+    pub fn triangles(&self) -> usize {
+        self.sources.iter().map(|source| source.mesh.forest.triangles().len() * source.placements).sum()
     }
 
     /// Takes the copies from the cache, or makes them. Once `is_cancelled` is set, it soon returns with what it has.
     pub fn build(self, is_cancelled: &AtomicBool) -> Simplified {
-        let (started, Self { source, cache }) = (Instant::now(), self);
-        let inputs = || {
-            let LodSource { mesh, attributes, groups } = &source;
-            Digester::default().array(&mesh.positions).forest(&mesh.forest).array(attributes).value(groups).digest()
+        let (started, Self { sources, cache }) = (Instant::now(), self);
+        let add = |digester: Digester, LodSource { mesh, attributes, groups, placements }: &LodSource| {
+            digester.array(&mesh.positions).forest(&mesh.forest).array(attributes).value((groups, placements))
         };
         // What a cancelled build leaves must not be kept.
-        let inputs = || (!is_cancelled.load(Ordering::Relaxed)).then(inputs);
-        let copies: Copies = cache.remember("hierarchy", inputs, || source.simplify(is_cancelled));
-        copies.into_hierarchy(started)
+        let inputs =
+            || (!is_cancelled.load(Ordering::Relaxed)).then(|| sources.iter().fold(Digester::default(), add).digest());
+        let simplify = || sources.par_iter().map(|source| source.simplify(is_cancelled)).collect();
+        Simplified::new(cache.remember::<Vec<Copies>>("hierarchy", inputs, simplify), started)
     }
 }

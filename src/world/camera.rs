@@ -2,14 +2,14 @@
 
 use super::World;
 use crate::camera::{Lens, Pose, View};
-use crate::geometry::Triangle;
+use crate::geometry::{Aabb, Triangle};
 use crate::level::SavedView;
-use crate::tree::TreeKind;
+use crate::tree::{Search, TreeKind};
 use glam::{UVec2, Vec2, Vec3};
 
 /// The near plane comes no nearer than this share of its usual distance.
 const MIN_SHARE: f32 = 1.0 / 16384.0;
-/// Once this many triangles have been tested, a leaf's box stands in for its triangles. That bounds the cost.
+/// Once this many triangles have been tested, a box stands in for its triangles. That bounds the cost.
 const MAX_TESTS: usize = 4096;
 
 impl World {
@@ -42,33 +42,19 @@ impl World {
         let slopes = Vec2::new(size.x as f32 / size.y as f32, 1.0) * (fov_degrees.to_radians() / 2.0).tan();
         // The distance to the plane's corners over that to its middle, with some to spare for a draft's wider view.
         let to_corner = 1.25 * slopes.extend(1.0).length();
-        let forest = self.forest(TreeKind::Abt);
-        let (mut near, least, mut tests) = (self.extent.near(), self.extent.near() * MIN_SHARE, 0);
-        forest.visit(|node, _| {
-            let to_box = forest.nodes()[node as usize].bounds.distance_squared(eye).sqrt();
-            if near <= least || to_box >= near * to_corner {
-                return false;
-            }
-            if !forest.is_leaf(node) {
-                return true;
-            }
-            let mut stay_within = |distance: f32| {
-                while near > least && distance < near * to_corner {
-                    near /= 2.0;
-                }
-            };
-            if tests >= MAX_TESTS {
-                stay_within(to_box);
-                return false;
-            }
-            for indices in forest.leaf_triangles(forest.leaves_below(node).start) {
-                let distance = Triangle::indexed(&self.positions, indices).closest_point(eye).distance(eye);
-                // A face that the eye lies in is cut by any near plane, so no depth precision is given up for it.
-                stay_within(if distance > least { distance } else { f32::INFINITY });
-                tests += 1;
-            }
-            false
-        });
+        let (mut near, least) = (self.extent.near(), self.extent.near() * MIN_SHARE);
+        // A face that the eye lies in is cut by any near plane, so no depth precision is given up for it.
+        let to_triangle = |triangle: &Triangle| {
+            Some(triangle.closest_point(eye).distance(eye))
+                .filter(|&distance| distance > least)
+                .unwrap_or(f32::INFINITY)
+        };
+        let (search, to_box) =
+            (Search::new(near * to_corner, MAX_TESTS), |bounds: &Aabb| bounds.distance_squared(eye).sqrt());
+        let clearance = self.shown(TreeKind::Abt).least(search, to_box, to_triangle);
+        while near > least && clearance < near * to_corner {
+            near /= 2.0;
+        }
         near
     }
 }

@@ -1,12 +1,15 @@
 //! How large a level is. Percentiles keep a stray vertex from deciding it, and a look round from the
 //! middle tells a level under a sky from a detailed statue in a plain room.
 
+use super::outline::{FileOrder, Span};
+use super::shown::Shown;
 use crate::geometry::{Aabb, Ray, Triangle};
-use crate::level::Geometry;
-use crate::tree::{Forest, Hit};
+use crate::tree::Hit;
 use glam::{Quat, Vec3};
 
 const SAMPLED_TRIANGLES: usize = 8192;
+/// Of the placed triangles that may lie outside the core, no more than about this many are looked at.
+const MAX_PLACED_OUTSIDE: usize = 1 << 22;
 /// The share of corners that is left out at each end of each axis.
 const OUTLIERS: f32 = 0.04;
 /// A sky is at least this many times as far from the middle as anything in the level.
@@ -44,33 +47,34 @@ enum Surroundings {
 }
 
 impl Extent {
-    pub(super) fn new(geometry: &Geometry, forest: &Forest) -> Self {
-        let (positions, bounds) = (&geometry.positions[..], forest.bounds());
-        let around = |part: &Aabb| surroundings(forest, positions, part);
-        let dense_part = |triangles: &[[u32; 3]]| {
-            let (corners, step) = sample(positions, triangles);
-            let under_sky = inside_last_gap(&corners).filter(|part| around(part) == Surroundings::Sky);
+    /// Also returns the sample of the triangles that it went by.
+    pub(super) fn new(order: FileOrder, shown: Shown) -> (Self, Vec<Triangle>) {
+        let (bounds, around) = (shown.bounds(), |part: &Aabb| surroundings(shown, part));
+        let dense_part = |corners: &[[Vec3; 3]], step: usize| {
+            let under_sky = inside_last_gap(corners).filter(|part| around(part) == Surroundings::Sky);
             let part = under_sky.unwrap_or_else(|| percentiles(corners.as_flattened(), OUTLIERS));
-            extended_to_bounds(&main_cluster(&part, &corners, step).unwrap_or(part), &bounds)
+            extended_to_bounds(&main_cluster(&part, corners, step).unwrap_or(part), &bounds)
         };
+        let step = sampling_step(order.outline.spans().map(|span| span.len()).sum());
+        let sample: Vec<Triangle> = order.every(step, order.outline.spans()).collect();
+        let mut fine: Vec<[Vec3; 3]> = sample.iter().map(|triangle| triangle.0).collect();
 
-        let mut core = dense_part(&geometry.triangles);
+        let mut core = dense_part(&fine, step);
         for _ in 0..MAX_NESTED_ROOMS {
             if around(&core) != Surroundings::Room {
                 break;
             }
-            let is_outside = |&vertex: &u32| !is_part_of(&core, positions[vertex as usize]);
-            let rest: Vec<_> =
-                geometry.triangles.iter().copied().filter(|indices| indices.iter().any(is_outside)).collect();
-            core = if rest.is_empty() { core } else { core.union(&dense_part(&rest)) };
+            let rest = sticking_out(order, shown, core, &bounds);
+            let step = sampling_step(rest.clone().count());
+            let rest: Vec<[Vec3; 3]> = rest.step_by(step).map(|triangle| triangle.0).collect();
+            core = if rest.is_empty() { core } else { core.union(&dense_part(&rest, step)) };
         }
-        let core = with_slender_parts(core, geometry);
-        let (mut fine, step) = sample(positions, &geometry.triangles);
+        let core = with_slender_parts(core, sticking_out(order, shown, core, &bounds));
         fine.retain(|corners| corners.iter().all(|&corner| is_part_of(&core, corner)));
         fine.sort_by(|a, b| Triangle(*a).area().total_cmp(&Triangle(*b).area()));
         fine.truncate(fine.len() - share_of(fine.len(), COARSE));
         let (detail, size) = (main_cluster(&core, &fine, step).unwrap_or(core), core.size().length());
-        Self { bounds, core, detail, size: if size > 0.0 { size.clamp(1e-12, 1e15) } else { 1.0 } }
+        (Self { bounds, core, detail, size: if size > 0.0 { size.clamp(1e-12, 1e15) } else { 1.0 } }, sample)
     }
 
     /// The usual near plane's distance. Reversed depth would allow less, but OpenGL gains nothing from that.
@@ -84,10 +88,26 @@ impl Extent {
     }
 }
 
-/// An even sample of the triangles, and how many each of them stands for.
-fn sample(positions: &[Vec3], triangles: &[[u32; 3]]) -> (Vec<[Vec3; 3]>, usize) {
-    let step = (triangles.len() / SAMPLED_TRIANGLES) | 1;
-    (triangles.iter().step_by(step).map(|&indices| Triangle::indexed(positions, indices).0).collect(), step)
+/// How many of so many triangles each one in an even sample stands for.
+fn sampling_step(count: usize) -> usize {
+    (count / SAMPLED_TRIANGLES) | 1
+}
+
+/// The triangles with a corner that is no part of `core`. `bounds` is the whole level's box.
+fn sticking_out(order: FileOrder, shown: Shown, core: Aabb, bounds: &Aabb) -> impl Iterator<Item = Triangle> + Clone {
+    let is_outside = move |&point: &Vec3| !is_part_of(&core, point);
+    let is_any_outside = bounds.corners().iter().any(is_outside);
+    let spans = order.outline.spans().take_while(move |_| is_any_outside).flat_map(move |span| {
+        let placements = span.placements.clone().unwrap_or_default();
+        let outer = placements.filter(move |&index| shown.trees.bounds(index).corners().iter().any(is_outside));
+        let merged = span.placements.is_none().then(|| span.clone());
+        merged.into_iter().chain(outer.map(move |index| Span { placements: Some(index..index + 1), ..span }))
+    });
+    let placed: usize = spans.clone().filter(|span| span.placements.is_some()).map(|span| span.len()).sum();
+    let stride = move |span: &Span| if span.placements.is_some() { (placed / MAX_PLACED_OUTSIDE) | 1 } else { 1 };
+    spans
+        .flat_map(move |span| order.every(stride(&span), [span].into_iter()))
+        .filter(move |triangle| triangle.0.iter().any(is_outside))
 }
 
 fn share_of(count: usize, share: f32) -> usize {
@@ -124,19 +144,22 @@ fn extended_to_bounds(part: &Aabb, bounds: &Aabb) -> Aabb {
 
 /// A street light's post or a tower's shaft has few triangles, but is part of the thing. Wide ground is not, and
 /// neither is what a single vertex adds, or another object far away.
-fn with_slender_parts(core: Aabb, geometry: &Geometry) -> Aabb {
-    let positions = &geometry.positions;
-    let outside: Vec<Vec3> = positions.iter().copied().filter(|&point| !is_part_of(&core, point)).collect();
-    let grown = core.union(&Aabb::around(outside.iter().copied()));
+fn with_slender_parts(core: Aabb, sticking_out: impl Iterator<Item = Triangle>) -> Aabb {
+    let (mut outside, mut is_attached) = (Aabb::EMPTY, false);
+    for corner in sticking_out.flat_map(|triangle| triangle.0) {
+        if is_part_of(&core, corner) {
+            is_attached = true;
+        } else {
+            outside = outside.union(&Aabb::around([corner]));
+        }
+    }
+    let grown = core.union(&outside);
     let mut sides = grown.size().to_array();
     sides.sort_by(f32::total_cmp);
     let is_slender = sides[1] < 2.0 * core.size().max_element() && sides[2] < 50.0 * core.size().max_element();
-    let has_width = Aabb::around(outside).size().cmpgt(Vec3::ZERO).bitmask().count_ones() >= 2;
-    let leads_out = |indices: &[u32; 3]| {
-        matches!(indices.iter().filter(|&&vertex| is_part_of(&core, positions[vertex as usize])).count(), 1 | 2)
-    };
+    let has_width = outside.size().cmpgt(Vec3::ZERO).bitmask().count_ones() >= 2;
     let is_close = sides[2] < 3.0 * core.size().max_element();
-    if is_slender && has_width && (is_close || geometry.triangles.iter().any(leads_out)) { grown } else { core }
+    if is_slender && has_width && (is_close || is_attached) { grown } else { core }
 }
 
 /// Where `part` is mostly empty, as with a far object or roads that run off a map, its densest cluster.
@@ -198,12 +221,12 @@ fn inside_last_gap(triangles: &[[Vec3; 3]]) -> Option<Aabb> {
 }
 
 /// A sky is about as high as it is wide, and far away. A room has a floor, and is flat or small.
-fn surroundings(forest: &Forest, positions: &[Vec3], part: &Aabb) -> Surroundings {
+fn surroundings(shown: Shown, part: &Aabb) -> Surroundings {
     const BEARINGS: usize = 8;
     let clearance = |direction: Vec3| {
         let ray = Ray { origin: part.center(), direction };
         let is_beyond = |hit: &Hit| !is_part_of(part, ray.at(hit.distance));
-        forest.cast_ray_where(positions, &ray, f32::INFINITY, is_beyond).map(|hit| hit.distance)
+        shown.cast(&ray, f32::INFINITY, usize::MAX, is_beyond).map(|hit| hit.distance)
     };
     let bearing =
         |index: usize| Quat::from_rotation_y(index as f32 * std::f32::consts::TAU / BEARINGS as f32) * Vec3::X;
@@ -212,7 +235,7 @@ fn surroundings(forest: &Forest, positions: &[Vec3], part: &Aabb) -> Surrounding
         return Surroundings::Open;
     }
     let highest_room = walls.iter().map(|wall| wall * 0.6).fold(3.0 * part.size().length(), f32::max);
-    let floor = forest.cast_ray(positions, &Ray { origin: part.center(), direction: Vec3::NEG_Y }, highest_room);
+    let floor = shown.cast(&Ray { origin: part.center(), direction: Vec3::NEG_Y }, highest_room, usize::MAX, |_| true);
     match (clearance(Vec3::Y), floor) {
         (Some(ceiling), _) if ceiling > highest_room => Surroundings::Sky,
         (_, Some(_)) => Surroundings::Room,

@@ -1,8 +1,10 @@
 //! What a world takes from a level's materials and textures before their pixels are freed: the groups that are drawn
 //! together, each material's albedo, the masks of cut-outs, and inset UVs for pixel art.
 
-use crate::geometry::Triangle;
-use crate::level::{Geometry, Level, Look, Map, Material, Texture, Transparency, Wrap};
+use super::outline::FileOrder;
+use crate::level::instanced::strided_indices;
+use crate::level::{Geometry, Look, Map, Material, Texture, Transparency, Wrap};
+use crate::tree::PlacedMesh;
 use crate::visibility::Surface;
 use glam::{UVec2, Vec2, Vec3};
 use rayon::prelude::*;
@@ -25,7 +27,9 @@ pub struct MaterialGroup {
     pub look: Look,
     /// Indices into the level's materials.
     pub members: Vec<usize>,
+    /// Every placement's, and the part of those that is in instanced meshes.
     pub triangles: usize,
+    pub instanced_triangles: usize,
 }
 
 impl MaterialGroup {
@@ -39,7 +43,7 @@ impl MaterialGroup {
 }
 
 /// Makes the groups, solid ones first, and turns each triangle's material into its group.
-pub(super) fn assign_groups(materials: &[Material], triangle_materials: &mut [u32]) -> Vec<MaterialGroup> {
+pub(super) fn assign_groups(materials: &[Material], meshes: &mut [Geometry]) -> Vec<MaterialGroup> {
     let mut order: Vec<usize> = (0..materials.len()).collect();
     order.sort_by_key(|&material| materials[material].look.transparency);
 
@@ -51,15 +55,18 @@ pub(super) fn assign_groups(materials: &[Material], triangle_materials: &mut [u3
             (materials.len() > MAX_SEPARATE_MATERIALS).then(|| *by_look.entry(look.key()).or_insert(groups.len()));
         let group = shared.unwrap_or(groups.len());
         if group == groups.len() {
-            groups.push(MaterialGroup { look: look.clone(), members: Vec::new(), triangles: 0 });
+            groups.push(MaterialGroup {
+                look: look.clone(),
+                members: Vec::new(),
+                triangles: 0,
+                instanced_triangles: 0,
+            });
         }
         groups[group].members.push(material);
-        groups[group].triangles += materials[material].triangles;
         group_of[material] = group as u32;
     }
-    triangle_materials
-        .par_chunks_mut(1 << 16)
-        .for_each(|chunk| chunk.iter_mut().for_each(|id| *id = group_of[*id as usize]));
+    let chunks = meshes.par_iter_mut().flat_map(|mesh| mesh.materials.par_chunks_mut(1 << 16));
+    chunks.for_each(|chunk| chunk.iter_mut().for_each(|id| *id = group_of[*id as usize]));
     groups
 }
 
@@ -75,24 +82,20 @@ struct AlbedoSum {
 ///
 /// Triangles are weighted by the square root of their area, so that neither one vast face nor one finely cut ornament
 /// decides it.
-pub(super) fn albedos(level: &Level) -> Vec<f32> {
-    let geometry = &level.geometry;
-    let mut totals = vec![AlbedoSum::default(); level.materials.len()];
-    for (&indices, &material) in geometry.triangles.iter().zip(&geometry.materials) {
-        let (total, material) = (&mut totals[material as usize], &level.materials[material as usize]);
-        if total.skip > 0 {
-            total.skip -= 1;
-            continue;
+pub(super) fn albedos(order: FileOrder, materials: &[Material], textures: &[Texture]) -> Vec<f32> {
+    let mut totals = vec![AlbedoSum::default(); materials.len()];
+    for span in order.outline.spans() {
+        let (total, material) = (&mut totals[span.run.material as usize], &materials[span.run.material as usize]);
+        for index in strided_indices(&mut total.skip, span.len(), material.triangles / ALBEDO_SAMPLES + 1) {
+            let look = &material.look;
+            let corners = order.indices(&span, index).map(|vertex| order.stored[span.mesh].attributes[vertex as usize]);
+            let uv = corners.iter().map(|corner| corner.uv).sum::<Vec2>() / 3.0;
+            let texel = look.color_map.map_or(Vec3::ONE, |map| color_at(&textures[map.texture], &map, uv));
+            let color = look.diffuse * texel * fractions(&corners[0].color);
+            let weight = order.triangle(&span, index).area().sqrt();
+            total.sum += weight * f64::from(color.dot(LUMINANCE));
+            total.weight += weight;
         }
-        let look = &material.look;
-        let corners = indices.map(|vertex| geometry.attributes[vertex as usize]);
-        let uv = corners.iter().map(|corner| corner.uv).sum::<Vec2>() / 3.0;
-        let texel = look.color_map.map_or(Vec3::ONE, |map| color_at(&level.textures[map.texture], &map, uv));
-        let color = look.diffuse * texel * fractions(&corners[0].color);
-        let weight = Triangle::indexed(&geometry.positions, indices).area().sqrt();
-        total.sum += weight * f64::from(color.dot(LUMINANCE));
-        total.weight += weight;
-        total.skip = material.triangles / ALBEDO_SAMPLES;
     }
     totals.iter().map(|total| if total.weight > 0.0 { (total.sum / total.weight) as f32 } else { 1.0 }).collect()
 }
@@ -111,7 +114,12 @@ fn fractions(rgb: &[u8]) -> Vec3 {
 pub(super) struct CutOutMasks {
     /// By the index of their texture.
     masks: HashMap<usize, TexelMask>,
-    /// The vertices of cut-outs in rising order, and their UVs.
+    /// For each mesh that is stored.
+    meshes: Vec<CutOutVertices>,
+}
+
+/// The vertices of a mesh's cut-outs in rising order, and their UVs.
+struct CutOutVertices {
     vertices: Vec<u32>,
     uvs: Vec<Vec2>,
 }
@@ -123,22 +131,31 @@ struct TexelMask {
 }
 
 impl CutOutMasks {
-    pub fn new(geometry: &Geometry, materials: &[Material], textures: &[Texture]) -> Self {
-        let (mut masks, mut is_used) = (HashMap::new(), vec![false; geometry.positions.len()]);
-        for (part, triangles) in geometry.part_ranges() {
-            let Some(Map { texture, .. }) = mask_of(&materials[part.material as usize]) else { continue };
-            masks.entry(texture).or_insert_with(|| TexelMask::new(&textures[texture]));
-            geometry.triangles[triangles].as_flattened().iter().for_each(|&vertex| is_used[vertex as usize] = true);
-        }
-        let vertices: Vec<u32> = (0..).zip(is_used).filter_map(|(vertex, is_used)| is_used.then_some(vertex)).collect();
-        let uvs = vertices.iter().map(|&vertex| geometry.attributes[vertex as usize].uv).collect();
-        Self { masks, vertices, uvs }
+    pub fn new(meshes: &[Geometry], materials: &[Material], textures: &[Texture]) -> Self {
+        let mut masks = HashMap::new();
+        let meshes = meshes.iter().map(|geometry| {
+            let mut is_used = vec![false; geometry.positions.len()];
+            for (part, triangles) in geometry.part_ranges() {
+                let Some(Map { texture, .. }) = mask_of(&materials[part.material as usize]) else { continue };
+                masks.entry(texture).or_insert_with(|| TexelMask::new(&textures[texture]));
+                geometry.triangles[triangles].as_flattened().iter().for_each(|&vertex| is_used[vertex as usize] = true);
+            }
+            let vertices: Vec<u32> =
+                (0..).zip(is_used).filter_map(|(vertex, is_used)| is_used.then_some(vertex)).collect();
+            let uvs = vertices.iter().map(|&vertex| geometry.attributes[vertex as usize].uv).collect();
+            CutOutVertices { vertices, uvs }
+        });
+        Self { meshes: meshes.collect(), masks }
     }
 
-    /// Whether a material is cut away at a point of one of its triangles.
-    pub fn has_hole(&self, material: &Material, indices: [u32; 3], Triangle([a, b, c]): Triangle, point: Vec3) -> bool {
+    /// Whether a material is cut away at a point of one of its triangles, which is given in the order of the trees.
+    pub fn has_hole(&self, material: &Material, placed: PlacedMesh, triangle: u32, point: Vec3) -> bool {
         let Some(map) = mask_of(material) else { return false };
-        let uvs = indices.map(|vertex| self.uvs[self.vertices.partition_point(|&other| other < vertex)]);
+        let CutOutVertices { vertices, uvs } = &self.meshes[placed.placement.mesh() as usize % self.meshes.len()];
+        let indices = placed.mesh.forest.triangles()[triangle as usize];
+        let uvs = indices.map(|vertex| uvs[vertices.partition_point(|&other| other < vertex)]);
+        let [a, b, c] =
+            indices.map(|vertex| placed.placement.transform().transform_point3(placed.mesh.positions[vertex as usize]));
         let [u, v, w] = [[b, c], [c, a], [a, b]].map(|[from, to]| (from - point).cross(to - point).length());
         let uv = (uvs[0] * u + uvs[1] * v + uvs[2] * w) / (u + v + w) * map.scale + map.offset;
         let TexelMask { size, bits } = &self.masks[&map.texture];

@@ -1,8 +1,9 @@
 //! What is under the pointer, and the object that it belongs to.
 
-use super::{Name, World};
+use super::filter::Named;
+use super::{Name, Shown, World};
 use crate::geometry::{Aabb, Ray, Triangle};
-use crate::tree::{Hit, TreeKind};
+use crate::tree::{Hit, PlacedMesh, TreeKind};
 use crate::visibility::Surface;
 use glam::Vec3;
 use rayon::prelude::*;
@@ -17,8 +18,8 @@ pub struct Pick {
     pub material: String,
     /// The colour map's file.
     pub texture: Option<String>,
-    /// The triangle's place in the file, from 0.
-    pub triangle: u32,
+    /// The triangle's place in the file, from 0, with every placement's counted.
+    pub triangle: u64,
     /// In the file's coordinates.
     pub position: [f64; 3],
     pub distance: f32,
@@ -28,7 +29,10 @@ pub struct Pick {
     pub corners: Triangle,
     #[serde(skip)]
     pub tree: TreeKind,
-    /// The nodes from the root down to the leaf.
+    /// `None` in the merged mesh.
+    #[serde(skip)]
+    pub placement: Option<u32>,
+    /// The nodes of its mesh's trees, from the root down to the leaf.
     #[serde(skip)]
     pub path: Vec<u32>,
 }
@@ -50,63 +54,77 @@ pub struct PickOptions<'a> {
 impl World {
     /// The nearest triangle on the ray that is drawn.
     pub fn pick(&self, ray: &Ray, options: &PickOptions) -> Option<Pick> {
-        let forest = self.forest(options.tree);
-        let corners = |hit: &Hit| self.triangle_at(options.tree, hit);
+        let shown = Shown { trees: self.trees(options.tree), surfaces: options.surfaces };
+        let corners = |hit: &Hit| shown.triangle_at(hit);
         let material_of = |hit: &Hit| &self.materials[self.material_at(options.tree, hit)];
         let is_shown = |hit: &Hit| {
-            let (indices, point) = (forest.triangles()[hit.triangle as usize], ray.at(hit.distance));
-            options.surfaces[hit.material as usize] != Surface::Hidden
-                && hit.distance >= options.near
+            let point = ray.at(hit.distance);
+            hit.distance >= options.near
                 && !self.is_unseen_back(options.tree, hit, ray.direction)
                 && options.section.is_none_or(|height| point.y <= height)
-                && !self.cut_outs.has_hole(material_of(hit), indices, corners(hit), point)
+                && !self.cut_outs.has_hole(material_of(hit), shown.trees.placed(hit.placement), hit.triangle, point)
         };
         let is_front = |hit: &Hit| is_shown(hit) && corners(hit).scaled_normal().dot(ray.direction) < 0.0;
-        let any = forest.cast_ray_where(&self.positions, ray, f32::INFINITY, is_shown)?;
+        let any = shown.cast(ray, f32::INFINITY, usize::MAX, is_shown)?;
         // Of two faces back to back, the one that faces the camera shows.
         let hit = if options.one_sided {
-            forest.cast_ray_where(&self.positions, ray, f32::INFINITY, is_front)?
+            shown.cast(ray, f32::INFINITY, usize::MAX, is_front)?
         } else {
-            forest.cast_ray_where(&self.positions, ray, any.distance * 1.0002, is_front).unwrap_or(any)
+            shown.cast(ray, any.distance * 1.0002, usize::MAX, is_front).unwrap_or(any)
         };
 
-        let mut path = Vec::new();
+        let placed = shown.trees.placed(hit.placement);
+        let (forest, mut path) = (&placed.mesh.forest, Vec::new());
         forest.visit(|node, _| {
             let is_above = forest.leaves_below(node).contains(&hit.leaf);
             path.extend(is_above.then_some(node));
             is_above
         });
-        let triangle = forest.sources()[hit.triangle as usize];
+        let merged_node = || self.outline.run_at(placed, hit.triangle).node as usize;
+        let node = hit.placement.map_or_else(merged_node, |placement| self.outline.node_of(placement));
         let material = material_of(&hit);
         let point = ray.at(hit.distance);
         Some(Pick {
-            object: self.parts.object(triangle).into(),
+            object: self.outline.names[node].clone(),
             material: material.name.clone(),
             texture: material.color_file.clone(),
-            triangle,
+            triangle: self.outline.place_in_file(placed, hit.triangle),
             position: self.coordinates.to_file(point).to_array(),
             distance: hit.distance,
             point,
             corners: corners(&hit),
             tree: options.tree,
+            placement: hit.placement,
             path,
         })
     }
 
     /// Finds the whole of the object that was picked.
     pub fn select(&self, pick: Pick) -> Selection {
-        let (forest, runs) = (self.forest(TreeKind::Abt), Name::Object(pick.object.clone()).runs(self));
-        let own = forest.triangles().par_iter().zip(forest.sources());
-        let own = own.filter(|&(_, &source)| runs[self.parts.run_of(source)]);
-        let own: Vec<[u32; 3]> = own.map(|(&indices, _)| indices).collect();
-        let bounds = Aabb::around(own.as_flattened().iter().map(|&vertex| self.positions[vertex as usize]));
-        let outlined = if own.len() <= MAX_OUTLINED { &own[..] } else { &[] };
+        let (trees, nodes) = (self.trees(TreeKind::Abt), Named::by(self, &[Name::Object(pick.object.clone())]).nodes);
+        let (merged, outline) = (trees.placed(None), &self.outline);
+        let own = merged.mesh.forest.triangles().par_iter().enumerate();
+        let own = own.filter(|&(triangle, _)| nodes[outline.run_at(merged, triangle as u32).node as usize]);
+        let own: Vec<[u32; 3]> = own.map(|(_, &indices)| indices).collect();
+        let placed = trees
+            .placed_where(|_| true)
+            .filter(|placed| placed.index.is_some_and(|index| nodes[outline.node_of(index)]));
+        let placed: Vec<PlacedMesh> = placed.collect();
+
+        let mut bounds = Aabb::around(own.iter().flat_map(|&indices| merged.triangle(indices).0));
+        placed.iter().for_each(|placed| placed.enclose(&mut bounds));
+        let object_triangles =
+            own.len() + placed.iter().map(|placed| placed.mesh.forest.triangles().len()).sum::<usize>();
+        let triangles = placed
+            .iter()
+            .flat_map(|placed| placed.mesh.forest.triangles().iter().map(|&indices| placed.triangle(indices)));
+        let triangles = triangles.chain(own.iter().map(|&indices| merged.triangle(indices)));
         Selection {
             pick,
-            object_triangles: own.len(),
+            object_triangles,
             object_size: self.coordinates.up.to_file(bounds.size()).abs().to_array(),
             bounds,
-            outline: outlined.iter().map(|&indices| Triangle::indexed(&self.positions, indices)).collect(),
+            outline: if object_triangles <= MAX_OUTLINED { triangles.collect() } else { Vec::new() },
         }
     }
 }

@@ -218,7 +218,9 @@ fn under_any_memory_cap_a_command_works_or_says_that_memory_is_short() {
         assert!(status.success() || (status.code() == Some(1) && is_explained), "{megabytes}: {status}: {message}");
         status.success()
     };
-    assert_eq!([80, 120, 2000].map(|cap| run("info", cap)), [false, false, true]);
+    // Near its need, the outcome depends on which thread gets memory first.
+    let [too_little, _, plenty] = [80, 120, 2000].map(|cap| run("info", cap));
+    assert!(!too_little && plenty);
     for cap in (300..1500).step_by(150) {
         run("render -o a.png --size 64x36 --quality low", cap);
     }

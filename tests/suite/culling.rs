@@ -64,6 +64,7 @@ fn the_masked_walk_keeps_what_a_loop_over_the_leaves_keeps() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "viewer"), ignore = "needs the full temple, which only the viewer can generate")]
 fn every_path_fills_the_occlusion_buffer_with_the_same_bits() {
     let (temple, mut random) = (TempleTrees::new(TreeKind::Abt), Rng::with_seed(3));
     let (scene, mut cullers, mut hidden) = (temple.scene(), <[Culler; 3]>::default(), 0);

@@ -318,6 +318,7 @@ fn deferring_back_faces_draws_far_fewer_occluders_and_hides_as_much() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "viewer"), ignore = "needs the full temple, which only the viewer can generate")]
 fn auto_cull_occludes_a_level_for_a_slow_renderer_and_not_for_a_fast_one() {
     let (temple, mut culler) = (TempleTrees::new(TreeKind::Abt), Culler::default());
     let placed = rh::view::look_at_mat4(Vec3::new(0.0, 1.7, 20.0), Vec3::Y, Vec3::Y);

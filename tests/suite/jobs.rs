@@ -163,7 +163,7 @@ fn culling_and_picking_follow_a_section() {
     let draws_crate = |settings| {
         let plan = plan(&session, settings);
         let mut drawn = plan.surfaces().flat_map(|run| run.triangles.clone());
-        drawn.any(|triangle| (4..16).contains(&plan.mesh.forest.sources()[triangle as usize]))
+        drawn.any(|triangle| (4..16).contains(&plan.meshes.trees.meshes()[0].forest.sources()[triangle as usize]))
     };
     assert!(!draws_crate(&whole) && draws_crate(&cut));
     assert!(plan(&session, &cut).report.triangles_outside >= 32, "the upper roof");
@@ -269,7 +269,8 @@ fn crossings_and_cuts(session: &Session, tour: &Tour) -> [usize; 2] {
     let is_cut = |ends: &&[Vec3]| ends[0].distance(ends[1]) > 2.0;
     let crosses = |ends: &&[Vec3]| {
         let ray = Ray { origin: ends[0], direction: ends[1] - ends[0] };
-        !is_cut(ends) && world.forest(TreeKind::Abt).cast_ray(&world.positions, &ray, 1.0).is_some()
+        !is_cut(ends)
+            && world.merged(TreeKind::Abt).forest.cast_ray(world.merged(TreeKind::Abt).positions, &ray, 1.0).is_some()
     };
     [eyes.windows(2).filter(crosses).count(), eyes.windows(2).filter(is_cut).count()]
 }

@@ -5,32 +5,36 @@ use abtview::geometry::Triangle;
 use abtview::glam::{Vec2, Vec3};
 use abtview::internals::{Cut, Hierarchy, Tolerance, World};
 use abtview::level::Level;
-use abtview::tree::{BuildParams, TreeKind};
-use abtview::visibility::{BitSet, TreeMesh};
+use abtview::tree::{BuildParams, TreeKind, TreeMesh};
+use abtview::visibility::BitSet;
 use fastrand::Rng;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 struct Subject {
     world: World,
-    hierarchy: Hierarchy,
+    hierarchies: Arc<[Hierarchy]>,
 }
 
 impl Subject {
     fn new(level: Level) -> Self {
         let (world, data) = World::new(level, BuildParams::default()).unwrap();
-        Self { hierarchy: simplified(&world, &data).hierarchy, world }
+        Self { hierarchies: simplified(&world, &data).hierarchies, world }
     }
 
     fn cut(&self, eye: Vec3, per_distance: f32) -> Vec<Triangle> {
         let mut cut = Cut::default();
-        self.hierarchy.cut(&self.world.scene(TreeKind::Abt), Tolerance { eye, per_distance }, &mut cut);
+        self.hierarchies[0].cut(&self.world.merged(TreeKind::Abt), Tolerance { eye, per_distance }, &mut cut);
         let of = |mesh: &TreeMesh, leaves: &BitSet| {
             let batches = leaves.iter().flat_map(|leaf| mesh.forest.leaf_batches(leaf));
             let triangles = batches.flat_map(|batch| mesh.forest.triangles_in(&batch.triangles));
             triangles.map(|&indices| Triangle::indexed(&mesh.positions, indices)).collect::<Vec<_>>()
         };
-        let triangles =
-            [of(self.world.mesh(TreeKind::Abt), &cut.exact), of(&self.hierarchy.mesh, &cut.simplified)].concat();
+        let triangles = [
+            of(&self.world.trees(TreeKind::Abt).meshes()[0], &cut.exact),
+            of(&self.hierarchies[0].mesh, &cut.simplified),
+        ]
+        .concat();
         assert_eq!(triangles.len(), cut.triangles);
         triangles
     }
@@ -62,8 +66,9 @@ fn every_cut_through_a_closed_mesh_is_closed() {
 
 #[test]
 fn errors_never_shrink_and_triangles_never_grow_toward_the_root() {
-    let Subject { world, hierarchy } = Subject::new(TEMPLE.clone());
-    let (forest, mut pairs) = (world.forest(TreeKind::Abt), 0);
+    let Subject { world, hierarchies } = Subject::new(TEMPLE.clone());
+    let hierarchy = &hierarchies[0];
+    let (forest, mut pairs) = (world.merged(TreeKind::Abt).forest, 0);
     let size = |leaves: &std::ops::Range<u32>| -> usize {
         leaves
             .clone()
@@ -142,5 +147,5 @@ fn foliage_gets_fewer_leaves_and_covers_as_much() {
 #[test]
 fn a_cancelled_build_makes_nothing() {
     let (world, data) = World::new(terrain(100).load(), BuildParams::default()).unwrap();
-    assert!(world.lod_job(&data).build(&true.into()).hierarchy.proxies.is_empty());
+    assert!(world.lod_job(&data).build(&true.into()).hierarchies[0].proxies.is_empty());
 }

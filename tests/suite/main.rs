@@ -13,6 +13,7 @@ mod layout;
 mod materials;
 mod mutation;
 mod obj_files;
+mod placements;
 mod support;
 mod trees;
 
@@ -23,6 +24,8 @@ mod audit;
 mod cache;
 #[cfg(feature = "viewer")]
 mod command_line;
+#[cfg(all(feature = "viewer", feature = "gltf"))]
+mod instancing;
 #[cfg(feature = "viewer")]
 mod jobs;
 #[cfg(feature = "viewer")]

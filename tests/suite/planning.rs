@@ -29,7 +29,7 @@ fn shadow_triangles(plan: &FramePlan, mesh: MeshKind) -> usize {
     calls
         .map(|call| {
             if let DrawCall::Depth(run) = call
-                && run.mesh == mesh
+                && run.mesh.kind == mesh
             {
                 run.triangles.len()
             } else {
@@ -61,7 +61,7 @@ fn interleaved_blended_materials_take_a_bounded_number_of_draws() {
             plan_from(&session, &Settings { blend_batching, ..Settings::default() }, Vec3::Z * 25.0, Vec3::ZERO)
         });
         assert!(off.report.draws > 20_000 && on.report.draws <= most, "{}, {}", off.report.draws, on.report.draws);
-        assert_eq!((off.indices.exact.len(), on.indices.exact.len()), (42_000, 42_000));
+        assert_eq!([off, on].map(|plan| plan.indices.triangles.values().flatten().count()), [42_000; 2]);
     }
 }
 
@@ -75,7 +75,7 @@ fn occlusion_gives_up_where_it_hides_nothing_and_not_where_it_does() {
             );
             options.gives_up = early_out == Switch::On;
             let mut culler = abtview::visibility::Culler::default();
-            culler.cull(&session.world.scene(abtview::tree::TreeKind::Abt), &view, &options);
+            culler.cull(&session.world.merged(abtview::tree::TreeKind::Abt), &view, &options);
             culler
         })
     };
@@ -106,9 +106,10 @@ fn auto_weighs_the_pictures_size_and_samples() {
 #[test]
 fn shadow_faces_are_spread_over_frames_and_a_drafts_are_simplified_and_then_redrawn() {
     let (session, data) = session_of(TEMPLE.clone(), BuildParams::default());
-    let (hierarchy, settings, mut planner) =
-        (simplified(&session.world, &data).hierarchy, Settings::default(), planner());
-    let input = FrameInput { hierarchy: Some(&hierarchy), ..session.frame_input(&settings, session.viewpoint(SIZE)) };
+    let (hierarchies, settings, mut planner) =
+        (simplified(&session.world, &data).hierarchies, Settings::default(), planner());
+    let input =
+        FrameInput { hierarchies: Some(&hierarchies), ..session.frame_input(&settings, session.viewpoint(SIZE)) };
 
     let mut drafts = vec![planner.plan(&FrameInput { detail: DRAFT, most_new_shadows: 2, ..input })];
     while drafts[drafts.len() - 1].lights.lacks_shadows {
@@ -143,16 +144,19 @@ fn the_shadows_of_abandoned_slices_are_planned_again() {
 #[test]
 fn the_tree_overlay_and_the_leaves_shading_show_the_cut() {
     let (session, data) = session_of(terrain(200).load(), BuildParams::default());
-    let hierarchy = simplified(&session.world, &data).hierarchy;
+    let hierarchies = simplified(&session.world, &data).hierarchies;
     let settings = Settings {
         overlays: vec![Overlay::Tree],
         shading: Shading::Leaves,
         cull: Cull::Frustum,
         ..Settings::default()
     };
-    let input = FrameInput { hierarchy: Some(&hierarchy), ..session.frame_input(&settings, session.viewpoint(SIZE)) };
+    let input =
+        FrameInput { hierarchies: Some(&hierarchies), ..session.frame_input(&settings, session.viewpoint(SIZE)) };
     let [exact, draft] = [Detail::EXACT, DRAFT].map(|detail| planner().plan(&FrameInput { detail, ..input }));
-    assert!(draft.surfaces().all(|run| run.mesh == MeshKind::Simplified) && draft.report.draws == draft.report.batches);
+    assert!(
+        draft.surfaces().all(|run| run.mesh.kind == MeshKind::Simplified) && draft.report.draws == draft.report.batches
+    );
     assert!(
         draft.overlays.lines.len() == 24 * draft.report.batches
             && draft.overlays.lines.len() * 10 < exact.overlays.lines.len()

@@ -9,6 +9,7 @@ use abtview::internals::{
     SettingsAction, WatchMode, grouped, regression,
 };
 use abtview::level::{Disk, Light, SceneFile, Transparency, Up};
+use abtview::tree::TreeKind;
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -309,7 +310,7 @@ fn z_up_is_guessed_only_where_nothing_says_otherwise_and_is_saved_with_a_view() 
     };
     let mut session = folder.open();
     assert!(session.world.coordinates.up == Up::Z && session.report.up_note.is_some());
-    assert_eq!(session.world.positions, given(Up::Z).world.positions);
+    assert_eq!(session.world.merged(TreeKind::Abt).positions, given(Up::Z).world.merged(TreeKind::Abt).positions);
     assert_eq!(given(Up::Y).world.coordinates.up, Up::Y);
     assert_eq!(folder.open_with(OpenRequest::default()).world.coordinates.up, Up::Y);
 

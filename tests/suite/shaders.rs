@@ -23,7 +23,7 @@ fn each_variant(mut check: impl FnMut(Program, &Module, &ModuleInfo, &EntryPoint
             variants.extend(shadings.map(|&shading| with(all(1.0), "SHADING", f64::from(shading as u32))));
         }
         // The other entry points of that program are those of `Surface`.
-        let is_new = |entry: &&EntryPoint| program != Program::SurfacePerSample || entry.name.starts_with("centroid");
+        let is_new = |entry: &&EntryPoint| program != Program::SurfacePerSample || entry.name.contains("centroid");
         assert!(module.entry_points.iter().any(|entry| is_new(&entry)));
         for entry in module.entry_points.iter().filter(is_new) {
             for constants in &variants {

@@ -2,7 +2,7 @@
 
 use abtview::camera::{Lens, Pose, View};
 use abtview::geometry::Aabb;
-use abtview::glam::{UVec2, Vec2, Vec3};
+use abtview::glam::{Mat4, Quat, UVec2, Vec2, Vec3, Vec4};
 #[cfg(feature = "viewer")]
 use abtview::internals::{
     OpenRequest, Opened, RenderData, Session, SessionOptions, Simplified, TEMPLE_OBJ, Temple, World,
@@ -243,4 +243,27 @@ pub fn is_under_memory_cap(test: &str, megabytes: u32) -> bool {
         .unwrap();
     assert!(String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"), "{output:?}");
     false
+}
+
+/// A matrix that turns, stretches and moves to within `reach`, and sometimes mirrors or shears too.
+pub fn random_matrix(random: &mut Rng, reach: f32) -> Mat4 {
+    let mirror = Vec3::new(if random.u8(..3) == 0 { -1.0 } else { 1.0 }, 1.0, 1.0);
+    let shear =
+        Mat4::from_cols(Vec4::X, Vec4::Y + Vec4::X * if random.bool() { random.f32() } else { 0.0 }, Vec4::Z, Vec4::W);
+    let (scale, turn) = ((point(random, 0.5) + 1.1) * mirror, Quat::from_scaled_axis(point(random, 2.0)));
+    Mat4::from_scale_rotation_translation(scale, turn, point(random, reach)) * shear
+}
+
+/// A closed box of side 4 round the origin, with each face cut into `cuts`² squares.
+pub fn diced_box(cuts: u32) -> Vec<[Vec3; 3]> {
+    let cells = (0..6).flat_map(|face| (0..cuts * cuts).map(move |cell| (face, UVec2::new(cell % cuts, cell / cuts))));
+    let triangles = cells.flat_map(|(face, cell)| {
+        let (axis, sign) = (|step: usize| Vec3::AXES[(face / 2 + step) % 3], if face % 2 == 0 { 1.0 } else { -1.0 });
+        let [a, b, c, d] = [UVec2::ZERO, UVec2::X, UVec2::ONE, UVec2::Y].map(|step| {
+            let at = (cell + step).as_vec2() / cuts as f32 * 4.0 - 2.0;
+            (axis(0) * 2.0 + axis(1) * at.x) * sign + axis(2) * at.y
+        });
+        [[a, b, c], [a, c, d]]
+    });
+    triangles.collect()
 }

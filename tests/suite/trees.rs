@@ -138,6 +138,7 @@ fn the_score_gives_much_tighter_leaves_than_median_cuts() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "viewer"), ignore = "needs the full temple, which only the viewer can generate")]
 fn the_abt_keeps_far_fewer_batches_than_the_octree_for_about_as_many_triangles() {
     let [abt, octree] = KINDS.map(|kind| kept(kind, &BuildParams::with_leaf_size(256)));
     assert!(5 * abt.batches < 2 * octree.batches, "{abt:?} against {octree:?}");

@@ -26,7 +26,7 @@ fn a_lone_object_and_open_ground_are_framed_from_outside() {
         let session = Files::obj(obj).session();
         let world = &session.world;
         let frustum = world.camera(&session.home, 60.0, UVec2::new(160, 90)).frustum();
-        assert!(world.positions.iter().all(|&position| frustum.distance_outside(position) < 0.0));
+        assert!(world.merged(TreeKind::Abt).positions.iter().all(|&position| frustum.distance_outside(position) < 0.0));
     }
 }
 
@@ -36,8 +36,8 @@ fn the_temple_without_its_views_still_starts_with_room_ahead() {
     let world = &session.world;
     for view in session.survey.chosen_views(60.0) {
         let pose = world.pose_of(&view);
-        let ahead = world.forest(TreeKind::Abt).cast_ray(
-            &world.positions,
+        let ahead = world.merged(TreeKind::Abt).forest.cast_ray(
+            world.merged(TreeKind::Abt).positions,
             &Ray { origin: pose.eye, direction: pose.forward() },
             f32::INFINITY,
         );
@@ -101,7 +101,7 @@ fn thousands_of_alike_materials_share_a_tree_and_keep_their_names() {
     let world =
         Files::with_library(&obj, (0..5000).map(|index| format!("newmtl m{index}\nKd 0.5\n")).collect::<String>())
             .world();
-    assert_eq!((world.materials.len(), world.forest(TreeKind::Abt).roots().count()), (5000, 1));
+    assert_eq!((world.materials.len(), world.merged(TreeKind::Abt).forest.roots().count()), (5000, 1));
     for tree in [TreeKind::Abt, TreeKind::Octree] {
         let pick = world
             .pick(
@@ -110,7 +110,7 @@ fn thousands_of_alike_materials_share_a_tree_and_keep_their_names() {
             )
             .unwrap();
         assert_eq!((&*pick.object, &*pick.material, pick.triangle, pick.distance), ("box1234", "m1234", 2468, 2.0));
-        assert!(pick.path[0] == 0 && world.forest(tree).is_leaf(*pick.path.last().unwrap()));
+        assert!(pick.path[0] == 0 && world.merged(tree).forest.is_leaf(*pick.path.last().unwrap()));
     }
 }
 
@@ -178,7 +178,9 @@ fn fill(obj: &str) -> f32 {
     let (world, size) = (&session.world, UVec2::new(64, 36));
     let view = world.camera(&session.home, 60.0, size);
     let rays = (0..size.x * size.y).map(|at| view.ray_through(UVec2::new(at % size.x, at / size.x).as_vec2() + 0.5));
-    let hits = rays.filter_map(|ray| world.forest(TreeKind::Abt).cast_ray(&world.positions, &ray, f32::INFINITY));
+    let hits = rays.filter_map(|ray| {
+        world.merged(TreeKind::Abt).forest.cast_ray(world.merged(TreeKind::Abt).positions, &ray, f32::INFINITY)
+    });
     hits.count() as f32 / size.element_product() as f32
 }
 

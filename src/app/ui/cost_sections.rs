@@ -8,6 +8,7 @@ use crate::audit::Culprit;
 use crate::frame::{Cull, FrameReport, GroupCost, PassKind, Settings, grouped, name_of};
 use crate::level::Transparency;
 use crate::level::scene::transparency_name;
+use crate::lod::simplified_triangles;
 use crate::session::{SceneDocument, Session};
 use crate::world::World;
 use egui::{Align2, Color32, FontId, RichText, Ui};
@@ -187,8 +188,8 @@ pub(super) fn passes(ui: &mut Ui, hud: &Hud, simplifier: &Simplifier) {
     });
     let times = PASSES.map(|(kind, name)| (name, frame.passes.as_ref().and_then(|passes| passes.get(&kind).copied())));
     times.into_iter().chain([("all", frame.gpu_ms)]).for_each(|(name, milliseconds)| time(ui, name, milliseconds));
-    let hierarchy = match &simplifier.hierarchy {
-        Some(hierarchy) => format!("{} triangles", grouped(hierarchy.mesh.forest.triangles().len())),
+    let hierarchy = match &simplifier.hierarchies {
+        Some(hierarchies) => format!("{} triangles", grouped(simplified_triangles(hierarchies))),
         None if simplifier.is_building() => "being built".into(),
         None => "not needed so far".into(),
     };

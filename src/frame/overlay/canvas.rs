@@ -3,6 +3,7 @@
 use crate::camera::View;
 use crate::frame::plan::{OverlayGeometry, OverlayVertex};
 use crate::geometry::Aabb;
+use crate::tree::Placement;
 use crate::visibility::Fate;
 use glam::{UVec2, Vec2, Vec3};
 
@@ -54,7 +55,15 @@ impl Canvas {
     }
 
     pub fn outline(&mut self, bounds: &Aabb, color: Color) {
-        let corners = bounds.corners();
+        self.edges(bounds.corners(), color);
+    }
+
+    /// One of a mesh's own boxes, where that mesh is placed.
+    pub fn outline_placed(&mut self, own: &Aabb, placement: &Placement, color: Color) {
+        self.edges(own.corners().map(|corner| placement.transform().transform_point3(corner)), color);
+    }
+
+    fn edges(&mut self, corners: [Vec3; 8], color: Color) {
         for from in 0..8 {
             for bit in [1, 2, 4].into_iter().filter(|bit| from & bit == 0) {
                 self.line(corners[from], corners[from | bit], color);

@@ -15,7 +15,8 @@ use glam::{IVec2, Vec2};
 #[derive(Default)]
 pub(in crate::frame) struct Overlays {
     floor_plan: FloorPlan,
-    splits: Splits,
+    merged_splits: Splits,
+    placement_splits: Splits,
 }
 
 impl Overlays {
@@ -35,7 +36,8 @@ impl Overlays {
             trees::boxes(&mut canvas, culled, view, settings.tree_depth);
         }
         if settings.shows(Overlay::Splits) {
-            self.splits.draw(&mut canvas, input);
+            self.merged_splits.draw(&mut canvas, input, &input.trees().meshes()[0].forest, Some(input.scene()));
+            self.placement_splits.draw(&mut canvas, input, input.trees().forest(), None);
         }
         if settings.shows(Overlay::Corners) {
             trees::corners(&mut canvas, input, culled, view, cull_view);

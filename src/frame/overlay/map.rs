@@ -8,7 +8,6 @@ use crate::frame::culling::Culled;
 use crate::frame::input::{FrameInput, HeatCell, HeatMap};
 use crate::frame::settings::Overlay;
 use crate::geometry::{Aabb, Triangle};
-use crate::survey::triangles_near;
 use crate::tree::TreeKind;
 use crate::visibility::Fate;
 use crate::world::World;
@@ -38,17 +37,31 @@ impl FloorPlan {
 
         let Aabb { min, max } = world.extent.bounds;
         let plane = Aabb { min: min.with_y(height), max: max.with_y(height) };
-        triangles_near(&world.scene(TreeKind::Abt), &plane, |triangle| self.cut(triangle, height));
+        let (shown, is_cut) = (world.shown(TreeKind::Abt), |bounds: &Aabb| plane.overlaps(bounds));
+        for placed in shown.placed_where(is_cut) {
+            // A placement that is no larger than a cell fills that cell, whatever its triangles.
+            match placed
+                .index
+                .map(|index| shown.trees.bounds(index))
+                .filter(|bounds| bounds.size().xz().max_element() < grid.cell)
+            {
+                Some(bounds) => self.mark((bounds.center().xz() - grid.origin) / grid.cell),
+                None => shown.triangles_of(placed, is_cut).for_each(|triangle| self.cut(triangle, height)),
+            }
+        }
     }
 
     fn cut(&mut self, triangle: Triangle, height: f32) {
         let Some(ends) = triangle.section(1, height) else { return };
         let [from, to] = ends.map(|end| (end.xz() - self.grid.origin) / self.grid.cell);
         let steps = (from.distance(to) * 1.5).clamp(1.0, 8.0 * PLAN_CELLS) as u32;
-        for point in (0..=steps).map(|step| from.lerp(to, step as f32 / steps as f32)) {
-            if point.cmpge(Vec2::ZERO).all() && point.cmplt(self.grid.counts.as_vec2()).all() {
-                self.walls[(point.y as u32 * self.grid.counts.x + point.x as u32) as usize] = true;
-            }
+        (0..=steps).for_each(|step| self.mark(from.lerp(to, step as f32 / steps as f32)));
+    }
+
+    /// `point` is in cells.
+    fn mark(&mut self, point: Vec2) {
+        if point.cmpge(Vec2::ZERO).all() && point.cmplt(self.grid.counts.as_vec2()).all() {
+            self.walls[(point.y as u32 * self.grid.counts.x + point.x as u32) as usize] = true;
         }
     }
 }

@@ -5,6 +5,7 @@ use crate::camera::View;
 use crate::frame::input::FrameInput;
 use crate::frame::settings::Overlay;
 use crate::lights::FrameLight;
+use crate::tree::{PlacedMesh, TreeMesh};
 use crate::world::Selection;
 use glam::{Vec2, Vec3};
 
@@ -12,14 +13,25 @@ const RULER: Color = [255, 240, 40, 255];
 /// How near a click must be to a light's dot, in picture heights.
 const DOT_RADIUS: f32 = 0.015;
 
-/// The object's edges and box, and the triangle. With the tree overlay, also the leaf and the boxes above it.
+/// The object's edges and box, and the triangle. With the tree overlay, also the leaf and the boxes above it,
+/// and all of a placement's own trees.
 pub(super) fn selection(canvas: &mut Canvas, input: &FrameInput, Selection { pick, bounds, outline, .. }: &Selection) {
     outline.iter().for_each(|triangle| canvas.ring(&triangle.0, [255, 150, 40, 90]));
     canvas.outline(bounds, [255, 150, 40, 255]);
     if input.settings.shows(Overlay::Tree) && pick.tree == input.settings.tree {
+        let PlacedMesh { index, placement, mesh: TreeMesh { forest, .. } } = input.trees().placed(pick.placement);
+        let mut outline =
+            |node: u32, color| canvas.outline_placed(&forest.nodes()[node as usize].bounds, placement, color);
+        // The overlay itself ends at a placement's box.
+        forest.visit(|node, depth| {
+            let is_shown = forest.is_leaf(node) || input.settings.tree_depth == Some(depth);
+            if is_shown && index.is_some() {
+                outline(node, [200, 140, 255, 150]);
+            }
+            !is_shown && index.is_some()
+        });
         for &node in &pick.path {
-            let color = if input.forest().is_leaf(node) { [255, 240, 40, 255] } else { [70, 200, 255, 170] };
-            canvas.outline(&input.forest().nodes()[node as usize].bounds, color);
+            outline(node, if forest.is_leaf(node) { [255, 240, 40, 255] } else { [70, 200, 255, 170] });
         }
     }
     canvas.ring(&pick.corners.0, [255; 4]);

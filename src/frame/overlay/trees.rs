@@ -3,11 +3,11 @@
 
 use super::canvas::{Canvas, Color, fate_color};
 use crate::camera::View;
-use crate::frame::culling::{Culled, CulledMesh};
+use crate::frame::culling::Culled;
 use crate::frame::input::FrameInput;
 use crate::geometry::{Aabb, Frustum, Triangle};
 use crate::tree::{Forest, TreeKind};
-use crate::visibility::{Fate, Surface};
+use crate::visibility::{Culler, Fate, Scene, Surface};
 use glam::{Vec2, Vec3};
 use std::sync::{Arc, Weak};
 
@@ -16,17 +16,18 @@ pub(super) struct ShownNode<'a> {
     pub bounds: &'a Aabb,
     pub depth: usize,
     pub is_leaf: bool,
-    mesh: &'a CulledMesh<'a>,
+    forest: &'a Forest,
+    culler: &'a Culler,
     node: u32,
 }
 
 impl ShownNode<'_> {
     pub fn fate(&self) -> Fate {
-        self.mesh.culler.fate(self.mesh.scene.forest, self.node)
+        self.culler.fate(self.forest, self.node)
     }
 }
 
-/// Visits nodes depth first, but not those of hidden materials, nor in a draft those outside its cut. `enter` says
+/// Visits the merged mesh's nodes and then those over the placements, depth first, but not hidden ones, nor in a draft those outside its cut. `enter` says
 /// whether to go below.
 pub(super) fn visit_shown(culled: &Culled, mut enter: impl FnMut(ShownNode) -> bool) {
     for mesh in &culled.meshes {
@@ -38,9 +39,15 @@ pub(super) fn visit_shown(culled: &Culled, mut enter: impl FnMut(ShownNode) -> b
                 && forest.leaf_batches(leaves.start).all(|batch| mesh.scene.surface(batch.material) == Surface::Hidden);
             !is_hidden
                 && mesh.cut.is_none_or(|cut| cut.any_in(leaves))
-                && enter(ShownNode { bounds, depth, is_leaf: forest.is_leaf(node), mesh, node })
+                && enter(ShownNode { bounds, depth, is_leaf: forest.is_leaf(node), forest, culler: mesh.culler, node })
         });
     }
+    let (forest, culler) = (&**culled.trees.forest(), culled.placed.culler.upper());
+    forest.visit(|node, depth| {
+        let (bounds, is_leaf) = (&forest.nodes()[node as usize].bounds, forest.is_leaf(node));
+        let is_hidden = is_leaf && culled.trees.placed_at(forest.leaves_below(node).start).placement.is_hidden();
+        !is_hidden && enter(ShownNode { bounds, depth, is_leaf, forest, culler, node })
+    });
 }
 
 /// The boxes at one depth, or the leaves where a tree ends sooner.
@@ -92,7 +99,7 @@ pub(super) const PLANES: [PlaneLook; 5] = [
 
 /// The single-point plane test made visible: the corner that each plane tests, and the plane that rejects a box.
 ///
-/// It is shown for the selection's leaf, or else for the boxes at the tree's depth, which is that of the roots if none is given.
+/// It is shown for the selection's leaf or placement, or else for the boxes at the tree's depth, which is that of the roots if none is given.
 pub(super) fn corners(canvas: &mut Canvas, input: &FrameInput, culled: &Culled, view: &View, cull_view: &View) {
     let (frustum, length) = (cull_view.frustum(), input.world.extent.size / 2.0);
     for PlaneLook { color, edge, .. } in &PLANES {
@@ -102,8 +109,16 @@ pub(super) fn corners(canvas: &mut Canvas, input: &FrameInput, culled: &Culled, 
         }
     }
     let pick = input.marks.selection.as_ref().map(|selection| &selection.pick);
-    if let Some(&leaf) = pick.filter(|pick| pick.tree == input.settings.tree).and_then(|pick| pick.path.last()) {
-        return tested_corners(canvas, view, &frustum, &input.forest().nodes()[leaf as usize].bounds);
+    if let Some(pick) = pick.filter(|pick| pick.tree == input.settings.tree)
+        && let Some(&leaf) = pick.path.last()
+    {
+        let in_merged = || &input.scene().forest.nodes()[leaf as usize].bounds;
+        return tested_corners(
+            canvas,
+            view,
+            &frustum,
+            pick.placement.map_or_else(in_merged, |placement| input.trees().bounds(placement)),
+        );
     }
     visit_shown(culled, |node| {
         let is_shown = node.is_leaf || node.depth == input.settings.tree_depth.unwrap_or(1);
@@ -144,18 +159,21 @@ pub(super) struct Splits {
 }
 
 impl Splits {
-    pub fn draw(&mut self, canvas: &mut Canvas, input: &FrameInput) {
-        let (forest, deepest) = (input.forest(), input.settings.tree_depth.unwrap_or(USUAL_DEPTH));
+    /// `merged` has the merged mesh's vertices and surfaces. Without it, the forest is the one over the placements.
+    pub fn draw(&mut self, canvas: &mut Canvas, input: &FrameInput, forest: &Arc<Forest>, merged: Option<Scene>) {
+        let deepest = input.settings.tree_depth.unwrap_or(USUAL_DEPTH);
         if self.forest.as_ptr() != Arc::as_ptr(forest) {
-            *self = Self { forest: Arc::downgrade(forest), middles: middles(forest, &input.world.positions) };
+            *self =
+                Self { forest: Arc::downgrade(forest), middles: middles(forest, merged.map(|scene| scene.positions)) };
         }
         if forest.kind() == TreeKind::Octree {
             return forest.roots().for_each(|root| self.cells(canvas, forest, root, forest.bounds(), deepest));
         }
         forest.visit(|node, depth| {
             let material = forest.batches()[forest.leaves_below(node).start as usize].material;
-            let is_drawn =
-                !forest.is_leaf(node) && depth <= deepest && input.scene().surface(material) != Surface::Hidden;
+            let is_drawn = !forest.is_leaf(node)
+                && depth <= deepest
+                && merged.is_none_or(|scene| scene.surface(material) != Surface::Hidden);
             if is_drawn {
                 let [low, high] = [node + 1, forest.node_after(node + 1)].map(|child| self.middles[child as usize]);
                 let (axis, mut plane) = ((high.min - low.max).max_position(), forest.nodes()[node as usize].bounds);
@@ -191,12 +209,14 @@ fn octant(cell: &Aabb, point: Vec3) -> Aabb {
     Aabb { min: Vec3::select(is_low, cell.min, middle), max: Vec3::select(is_low, middle, cell.max) }
 }
 
-fn middles(forest: &Forest, positions: &[Vec3]) -> Vec<Aabb> {
+fn middles(forest: &Forest, positions: Option<&[Vec3]>) -> Vec<Aabb> {
     let mut middles = vec![Aabb::EMPTY; forest.nodes().len()];
     for node in (0..middles.len() as u32).rev() {
         middles[node as usize] = if forest.is_leaf(node) {
             let triangles = forest.leaf_triangles(forest.leaves_below(node).start);
-            Aabb::around(triangles.map(|indices| Triangle::indexed(positions, indices).bounds().center()))
+            let own = forest.nodes()[node as usize].bounds;
+            let bounds = |indices| positions.map_or(own, |positions| Triangle::indexed(positions, indices).bounds());
+            Aabb::around(triangles.map(|indices| bounds(indices).center()))
         } else {
             forest.children(node).fold(Aabb::EMPTY, |all, child| all.union(&middles[child as usize]))
         };

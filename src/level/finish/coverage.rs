@@ -1,37 +1,66 @@
 //! Where a material's triangles lie on its mask, and what the texels there say about how transparent it is.
 
+use crate::level::instanced::{Instanced, strided_indices};
 use crate::level::{Geometry, Map, Texture, Transparency, Wrap};
 use glam::{IVec2, Vec2};
 use std::collections::HashSet;
 use std::ops::Range;
 
 /// One material's triangles.
+#[derive(Clone, Default)]
+pub(super) struct MaterialFaces<'a>(Vec<PlacedFaces<'a>>);
+
+/// Consecutive triangles of one mesh, and how often that is placed.
 #[derive(Clone)]
-pub(super) struct MaterialFaces<'a> {
+struct PlacedFaces<'a> {
     geometry: &'a Geometry,
-    runs: Vec<Range<usize>>,
+    triangles: Range<usize>,
+    placements: usize,
 }
 
 impl<'a> MaterialFaces<'a> {
-    pub fn by_material(geometry: &'a Geometry, materials: usize) -> Vec<Self> {
-        let mut faces = vec![Self { geometry, runs: Vec::new() }; materials];
-        geometry.part_ranges().for_each(|(part, triangles)| faces[part.material as usize].runs.push(triangles));
+    pub fn by_material(merged: &'a Geometry, instanced: &'a Instanced<Geometry>, materials: usize) -> Vec<Self> {
+        let mut faces = vec![Self::default(); materials];
+        let placements = instanced.tree.meshes.iter().filter(|mesh| mesh.stored_in > 0).map(|mesh| mesh.placements);
+        for (geometry, placements) in [(merged, 1)].into_iter().chain(instanced.meshes.iter().zip(placements)) {
+            for (part, triangles) in geometry.part_ranges() {
+                faces[part.material as usize].0.push(PlacedFaces { geometry, triangles, placements });
+            }
+        }
         faces
     }
 
+    /// Every placement's.
     pub fn count(&self) -> usize {
-        self.runs.iter().map(Range::len).sum()
+        self.0.iter().map(|faces| faces.triangles.len() * faces.placements).sum()
     }
 
-    /// The least and greatest texel coordinates of each triangle, with y pointing down.
-    pub fn rectangles(&self, map: &Map, texture: &Texture, stride: usize) -> impl Iterator<Item = [Vec2; 2]> {
-        self.runs.iter().cloned().flatten().step_by(stride).map(move |triangle| {
-            let [a, b, c] = self.geometry.triangles[triangle].map(|vertex| {
-                let uv = self.geometry.attributes[vertex as usize].uv * map.scale + map.offset;
-                Vec2::new(uv.x, 1.0 - uv.y) * texture.size.as_vec2()
-            });
-            [a.min(b).min(c), a.max(b).max(c)]
+    /// The rectangle of every `stride`th triangle, among those of all the placements.
+    pub fn sample(&self, map: &Map, texture: &Texture, stride: usize) -> impl Iterator<Item = [Vec2; 2]> {
+        let mut skip = 0;
+        self.0.iter().flat_map(move |faces| {
+            let Range { start, end } = faces.triangles;
+            let indices = strided_indices(&mut skip, (end - start) * faces.placements, stride);
+            indices.map(move |index| faces.rectangle(start + index % (end - start), map, texture))
         })
+    }
+
+    /// The rectangle of each triangle that is stored.
+    fn rectangles(&self, map: &Map, texture: &Texture) -> impl Iterator<Item = [Vec2; 2]> {
+        self.0
+            .iter()
+            .flat_map(move |faces| faces.triangles.clone().map(move |index| faces.rectangle(index, map, texture)))
+    }
+}
+
+impl PlacedFaces<'_> {
+    /// The least and greatest texel coordinates of a triangle, with y pointing down.
+    fn rectangle(&self, triangle: usize, map: &Map, texture: &Texture) -> [Vec2; 2] {
+        let [a, b, c] = self.geometry.triangles[triangle].map(|vertex| {
+            let uv = self.geometry.attributes[vertex as usize].uv * map.scale + map.offset;
+            Vec2::new(uv.x, 1.0 - uv.y) * texture.size.as_vec2()
+        });
+        [a.min(b).min(c), a.max(b).max(c)]
     }
 }
 
@@ -60,7 +89,7 @@ impl Coverage {
         let size = mask.size.as_ivec2();
         let (mut coverage, mut seen) = (Self::default(), HashSet::new());
         let mut texels_left = 2 * i64::from(size.x) * i64::from(size.y);
-        for [min, max] in faces.rectangles(map, mask, 1) {
+        for [min, max] in faces.rectangles(map, mask) {
             // The texels whose middles are inside, and at least one.
             let far = Vec2::splat(1e9);
             let first = min.round().min(((min + max) / 2.0).floor()).max(-far).min(far).as_ivec2();

@@ -11,18 +11,20 @@ mod textures;
 
 use super::geometry::{Coordinates, Geometry, Part, Parts, Up};
 use super::import::{FaceRange, Import, ImportedMesh};
+use super::instanced::Instanced;
 use super::model::{Level, LoadTimes};
 use super::options::{LoadOptions, Progress};
 use super::scene::SceneFile;
+use glam::{Affine3, Mat3, Vec3};
 use std::time::Instant;
 
 /// Turns the mesh upright, makes textures of the images, and decides how transparent each material is.
 pub fn finish(import: Import, scene: SceneFile, options: &LoadOptions, progress: Progress) -> Level {
-    let Import { path, format, mesh, mut materials, images, named_images, authored, mut warnings, dependencies } =
-        import;
+    let Import { path, format, mesh, instanced, mut materials, images, named_images, authored, .. } = import;
+    let Import { mut warnings, dependencies, .. } = import;
     let started = Instant::now();
     let coordinates = Coordinates { origin: mesh.origin, up: options.up.or(scene.up).unwrap_or_default() };
-    let geometry = geometry(mesh, coordinates.up);
+    let (geometry, instanced) = (geometry(mesh, coordinates.up), instanced_geometry(instanced, coordinates.up));
     let parse = started.elapsed();
 
     materials::apply_scene(&mut materials, &scene, &path, &mut warnings);
@@ -31,7 +33,7 @@ pub fn finish(import: Import, scene: SceneFile, options: &LoadOptions, progress:
     let requests: Vec<_> = materials.iter().map(|material| materials::request_maps(material, &mut plan)).collect();
     plan.fit(options.texture_memory, &path, &mut warnings);
     let mut textures = textures::TextureTable::new(plan.run(options.texture_memory, progress));
-    let faces = coverage::MaterialFaces::by_material(&geometry, materials.len());
+    let faces = coverage::MaterialFaces::by_material(&geometry, &instanced, materials.len());
     let mut materials = materials::finish(&materials, &requests, &faces, &mut textures, &mut warnings);
     let (shrunk, filters) = (textures.shrunk(), textures.filters());
     let textures::TextureTable { mut textures, sources, image_count, .. } = textures;
@@ -41,6 +43,7 @@ pub fn finish(import: Import, scene: SceneFile, options: &LoadOptions, progress:
     Level {
         format,
         geometry,
+        instanced,
         materials,
         images: sources.costs(&textures, undrawn),
         textures,
@@ -65,4 +68,14 @@ fn geometry(mesh: ImportedMesh, up: Up) -> Geometry {
     geometry.part_ranges().for_each(|(part, triangles)| materials.resize(triangles.end, part.material));
     geometry.turn_upright(up);
     Geometry { materials, ..geometry }
+}
+
+/// An instanced mesh keeps its own axes, and its placements turn it upright.
+fn instanced_geometry(
+    Instanced { meshes, mut transforms, tree }: Instanced<ImportedMesh>,
+    up: Up,
+) -> Instanced<Geometry> {
+    let upright = Affine3::from_mat3(Mat3::from_cols(up.to_level(Vec3::X), up.to_level(Vec3::Y), up.to_level(Vec3::Z)));
+    transforms.iter_mut().for_each(|transform| *transform = upright * *transform);
+    Instanced { meshes: meshes.into_iter().map(|mesh| geometry(mesh, Up::Y)).collect(), transforms, tree }
 }

@@ -47,7 +47,7 @@ impl TileEvidence {
     const FACES_PER_MATERIAL: usize = 512;
 
     fn add(&mut self, faces: &MaterialFaces, map: &Map, texture: &Texture) {
-        for [min, max] in faces.rectangles(map, texture, faces.count().div_ceil(Self::FACES_PER_MATERIAL) | 1) {
+        for [min, max] in faces.sample(map, texture, faces.count().div_ceil(Self::FACES_PER_MATERIAL) | 1) {
             self.faces += 1;
             let is_whole = |corner: Vec2| corner.abs_diff_eq(corner.round(), 0.1) && corner.abs().max_element() < 1e6;
             if is_whole(min) && is_whole(max) && (0.5..Self::LARGEST_TILE + 0.5).contains(&(max - min).max_element()) {

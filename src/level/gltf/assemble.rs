@@ -1,18 +1,19 @@
-//! Reading each model once, and copying it into one mesh wherever it is placed.
+//! Reading each model once. It is then kept as it is, to be instanced, or copied into the merged mesh at each placement.
 
 use super::buffers::Buffers;
 use super::json::{Flaw, GltfWarnings};
 use super::materials::{GltfMaterials, MaterialId};
-use super::placements::{MeshSize, Model, Placement, Placements};
+use super::nodes::SceneGraph;
+use super::placements::{MeshNode, MeshNodes, MeshSize, Model};
 use super::primitive::Primitive;
 use super::shape::Shape;
 use crate::geometry::Aabb;
 use crate::level::error::Fault;
-use crate::level::import::{FaceRange, ImportedMesh, OriginSamples, Smoothing, origin_near, pack_normal};
+use crate::level::import::{FaceRange, FileMesh, ImportedMesh, OriginSamples, Smoothing, origin_near, pack_normal};
+use crate::level::instanced::{Instanced, NamedMesh, NamedNode};
 use crate::level::{Attributes, Progress, Stage};
-use glam::{DAffine3, DMat3, DVec3, Mat3};
+use glam::{DAffine3, DMat3, DVec3, Mat3, Vec3};
 use rayon::prelude::*;
-use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// A primitive of a model, ready to be placed.
@@ -83,62 +84,170 @@ pub(super) fn read_models<'a>(
     read_primitives
 }
 
-/// The material of each run is a [`MaterialId`].
+/// The material of each run is a [`MaterialId`], and the notes list those in their order of first use.
 pub(super) fn place_models(
-    placements: &Placements,
-    models: &[Vec<ReadPrimitive>],
+    graph: &SceneGraph,
+    nodes: &MeshNodes,
+    primitives: &[Vec<ReadPrimitive>],
     materials: &GltfMaterials,
-    report: &mut GltfWarnings,
-) -> Result<ImportedMesh, Flaw> {
-    let placed = || placements.all.iter().flat_map(|place| models[place.model].iter().map(move |read| (place, read)));
-    let total = |size: fn(&Shape) -> usize| placed().map(|(at, read)| at.instances.count * size(&read.shape)).sum();
-    let (vertex_count, triangle_count) = (total(|shape| shape.vertices.len()), total(|shape| shape.triangles.len()));
-    // A Draco stream may hold more than was counted.
-    MeshSize { triangles: triangle_count, vertices: vertex_count }.check_room(MeshSize::default())?;
-    let mut mesh = ImportedMesh {
-        origin: choose_origin(placed(), vertex_count),
-        positions: Vec::with_capacity(vertex_count),
-        attributes: Vec::with_capacity(vertex_count),
-        triangles: Vec::with_capacity(triangle_count),
-        ..ImportedMesh::default()
-    };
-    let (mut objects, to_level) = (HashMap::new(), DAffine3::from_translation(-mesh.origin));
-    for (placement, read) in placed() {
-        let (first_triangle, mut is_whole) = (mesh.triangles.len() as u32, true);
-        for transform in transforms(placement).map(|world| to_level * world) {
-            let is_finite = |corner: glam::Vec3| transform.transform_point3(corner.as_dvec3()).as_vec3().is_finite();
-            if read.bounds.corners().into_iter().all(is_finite) {
-                append(&mut mesh, &read.shape, &transform);
-            } else {
-                is_whole = false;
-            }
-        }
-        if !is_whole {
+    mut report: GltfWarnings,
+) -> Result<FileMesh, Flaw> {
+    let mut assembly = Assembly::new(graph, nodes, primitives, materials)?;
+    let bounds = |read: &Vec<ReadPrimitive>| read.iter().fold(Aabb::EMPTY, |all, read| all.union(&read.bounds));
+    let bounds: Vec<Aabb> = primitives.iter().map(bounds).collect();
+    let to_level = DAffine3::from_translation(-assembly.merged.origin);
+    for node in nodes.all.iter().filter(|node| !primitives[node.model].is_empty()) {
+        let (model, bounds, scene_node) = (&nodes.models[node.model], &bounds[node.model], &graph.nodes[node.node]);
+        let is_finite = |transform: &DAffine3| {
+            let fits = |corner: Vec3| transform.transform_point3(corner.as_dvec3()).as_vec3().is_finite();
+            bounds.corners().into_iter().all(fits) && (!model.is_instanced || transform.as_affine3().is_finite())
+        };
+        let usable = || transforms(node).map(|world| to_level * world).filter(is_finite);
+        let count = usable().count();
+        if count < node.instances.count {
             let flaw = Flaw("its transform takes it to NaN or infinity".into());
-            report.lose(Fault::BrokenEntry, &format!("part of {}", placement.node.place()), &flaw);
+            report.lose(Fault::BrokenEntry, &format!("part of {}", scene_node.json.place()), &flaw);
         }
-        if mesh.triangles.len() as u32 > first_triangle {
-            let name = placement.name.map_or_else(|| format!("node-{}", placement.node.index()), String::from);
-            let object = *objects.entry(name).or_insert_with_key(|name| {
-                mesh.objects.push(name.clone());
-                mesh.objects.len() as u32 - 1
-            });
-            // glTF asks for flat normals where there are none. Unlit, those would only multiply the vertices.
-            let smoothing = if materials.is_unlit(read.material) { Smoothing::Group(0) } else { Smoothing::Off };
-            mesh.runs.push(FaceRange { first_triangle, material: read.material.0, object, smoothing });
+        if scene_node.json.name().is_none() {
+            let name = model.mesh.json.name().or(scene_node.group);
+            assembly.merged.objects[node.node] =
+                name.map_or_else(|| format!("node-{}", scene_node.json.index()), String::from);
+        }
+        if count > 0 {
+            assembly.place(node, model, &primitives[node.model], pivot(bounds), count, usable);
         }
     }
-    Ok(mesh)
+    let Assembly { merged, instanced, material_order, .. } = assembly;
+    if instanced.tree.meshes.is_empty() {
+        let cause = report.first_loss.unwrap_or_else(|| "its scene shows no mesh".into());
+        return Err(Flaw(format!("there are no triangles to draw ({cause})")));
+    }
+    let notes = postcard::to_allocvec(&material_order).expect("numbers serialise");
+    Ok(FileMesh { mesh: merged, instanced, warnings: report.warnings, notes })
+}
+
+/// The level so far.
+struct Assembly<'a, 'b> {
+    merged: ImportedMesh,
+    instanced: Instanced<ImportedMesh>,
+    /// For each model that has been placed, its place in the tree's meshes.
+    mesh_of_model: Vec<Option<u32>>,
+    copied_placements: usize,
+    material_order: Vec<u32>,
+    materials: &'a GltfMaterials<'b>,
+}
+
+impl<'a, 'b> Assembly<'a, 'b> {
+    fn new(
+        graph: &SceneGraph,
+        nodes: &MeshNodes,
+        primitives: &[Vec<ReadPrimitive>],
+        materials: &'a GltfMaterials<'b>,
+    ) -> Result<Self, Flaw> {
+        let [mut placed, mut stored, mut copied] = [MeshSize::default(); 3];
+        for (model, primitives) in nodes.models.iter().zip(primitives) {
+            for ReadPrimitive { shape, .. } in primitives {
+                let size = MeshSize { triangles: shape.triangles.len(), vertices: shape.vertices.len() };
+                placed.add(size, model.placements);
+                stored.add(size, model.copies());
+                copied.add(size, if model.is_instanced { 0 } else { model.placements });
+            }
+        }
+        // A Draco stream may hold more than was counted.
+        stored.check_room(0, MeshSize::default())?;
+        let all = nodes.all.iter().flat_map(|node| primitives[node.model].iter().map(move |read| (node, read)));
+        let merged = ImportedMesh {
+            origin: choose_origin(all, placed.vertices),
+            positions: Vec::with_capacity(copied.vertices),
+            attributes: Vec::with_capacity(copied.vertices),
+            triangles: Vec::with_capacity(copied.triangles),
+            runs: Vec::new(),
+            objects: graph.nodes.iter().map(|node| node.json.name().unwrap_or_default().into()).collect(),
+        };
+        let mut instanced = Instanced::default();
+        let bare = graph.nodes.iter().map(|node| NamedNode { parent: node.parent, mesh: None, placements: 0..0 });
+        instanced.tree.nodes = bare.collect();
+        let mesh_of_model = vec![None; primitives.len()];
+        Ok(Self { merged, instanced, mesh_of_model, copied_placements: 0, material_order: Vec::new(), materials })
+    }
+
+    /// Adds the `count` placements of a node, whose `transforms` lead to the level's space.
+    fn place<T: Iterator<Item = DAffine3>>(
+        &mut self,
+        node: &MeshNode,
+        model: &Model,
+        primitives: &[ReadPrimitive],
+        pivot: DVec3,
+        count: usize,
+        transforms: impl Fn() -> T,
+    ) {
+        let mesh = self.mesh_of_model[node.model].unwrap_or_else(|| self.add_mesh(model, primitives, pivot));
+        self.mesh_of_model[node.model] = Some(mesh);
+        let Instanced { transforms: all, tree, .. } = &mut self.instanced;
+        let first = if model.is_instanced { all.len() } else { self.copied_placements };
+        if model.is_instanced {
+            all.extend(transforms().map(|transform| (transform * DAffine3::from_translation(pivot)).as_affine3()));
+        } else {
+            self.copied_placements += count;
+            for read in primitives {
+                add_run(&mut self.merged, read, node.node as u32, self.materials, transforms());
+            }
+        }
+        tree.meshes[mesh as usize].placements += count;
+        let named = &mut tree.nodes[node.node];
+        (named.mesh, named.placements) = (Some(mesh), first as u32..(first + count) as u32);
+    }
+
+    /// Lists a model when it is first placed, and stores it if it is instanced.
+    fn add_mesh(&mut self, model: &Model, primitives: &[ReadPrimitive], pivot: DVec3) -> u32 {
+        let Instanced { meshes, tree, .. } = &mut self.instanced;
+        if model.is_instanced {
+            let (mut own, to_own) = (ImportedMesh::default(), DAffine3::from_translation(-pivot));
+            primitives.iter().for_each(|read| add_run(&mut own, read, 0, self.materials, [to_own]));
+            meshes.push(own);
+        }
+        self.material_order.extend(primitives.iter().map(|read| read.material.0));
+        let json = model.mesh.json;
+        tree.meshes.push(NamedMesh {
+            name: json.name().map_or_else(|| format!("mesh-{}", json.index()), String::from),
+            triangles: primitives.iter().map(|read| read.shape.triangles.len()).sum(),
+            placements: 0,
+            stored_in: if model.is_instanced { meshes.len() as u32 } else { 0 },
+        });
+        tree.meshes.len() as u32 - 1
+    }
+}
+
+/// The point that becomes an instanced mesh's origin. A mesh that lies far from its own is moved there, since an `f32`
+/// matrix would round its detail away.
+fn pivot(bounds: &Aabb) -> DVec3 {
+    let is_far = bounds.distance_squared(Vec3::ZERO) > bounds.size().length_squared();
+    if is_far { bounds.min.as_dvec3() } else { DVec3::ZERO }
+}
+
+/// Adds a copy of the primitive for each transform.
+fn add_run(
+    mesh: &mut ImportedMesh,
+    read: &ReadPrimitive,
+    object: u32,
+    materials: &GltfMaterials,
+    transforms: impl IntoIterator<Item = DAffine3>,
+) {
+    // glTF asks for flat normals where there are none. Unlit, those would only multiply the vertices.
+    let smoothing = if materials.is_unlit(read.material) { Smoothing::Group(0) } else { Smoothing::Off };
+    let first_triangle = mesh.triangles.len() as u32;
+    mesh.runs.push(FaceRange { first_triangle, material: read.material.0, object, smoothing });
+    transforms.into_iter().for_each(|transform| append(mesh, &read.shape, &transform));
 }
 
 /// From each instance's space to the file's.
-fn transforms(placement: &Placement) -> impl Iterator<Item = DAffine3> {
+fn transforms(placement: &MeshNode) -> impl Iterator<Item = DAffine3> {
     placement.instances.transforms().map(|instance| placement.world * instance)
 }
 
 /// As for an OBJ file: near the first vertex, unless most lie far from that.
 fn choose_origin<'a>(
-    placed: impl Iterator<Item = (&'a Placement<'a>, &'a ReadPrimitive)>,
+    placed: impl Iterator<Item = (&'a MeshNode<'a>, &'a ReadPrimitive)>,
     vertex_count: usize,
 ) -> DVec3 {
     const SAMPLES: usize = 1024;

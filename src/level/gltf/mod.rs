@@ -1,5 +1,5 @@
 //! Reading glTF 2.0, as JSON or as GLB. The scene is walked and counted first; then each mesh is read once, in
-//! parallel, and copied to wherever it is placed.
+//! parallel, and instanced or copied to wherever it is placed.
 
 mod accessor;
 mod assemble;
@@ -23,7 +23,7 @@ use container::Container;
 use json::{Document, Flaw, GltfWarnings};
 use materials::{GltfMaterials, MaterialId};
 use nodes::SceneGraph;
-use placements::Placements;
+use placements::MeshNodes;
 use std::path::Path;
 use std::sync::Arc;
 use textures::GltfTextures;
@@ -53,35 +53,34 @@ fn read(
     let graph = SceneGraph::walk(root, &mut report)?;
     let authored = nodes::lights_and_cameras(&graph, &mut report)?;
     let buffers = Buffers::new(root, binary, &mut resolver);
-    let placements = Placements::count(&graph, &buffers, &mut report)?;
+    let nodes = MeshNodes::count(&graph, &buffers, options.instancing, &mut report)?;
 
     let source = resolver.finder.source.clone();
     let mut materials = GltfMaterials::new(GltfTextures::new(resolver, options.texture_memory), options.detail_maps);
-    let jobs = assemble::list_jobs(&placements.models, &buffers, &mut materials, &mut report);
-    let settings: Vec<u64> =
-        jobs.iter().flat_map(|job| materials.settings(job.material)).chain(buffers.found()).collect();
+    let jobs = assemble::list_jobs(&nodes.models, &buffers, &mut materials, &mut report);
+    let settings = jobs.iter().flat_map(|job| materials.settings(job.material)).chain(buffers.found());
+    let settings: Vec<u64> = settings.chain([options.instancing.into()]).collect();
     let recipe = MeshRecipe { level: path, buffers: &buffers.files(), settings: &settings };
     document.report_slips(&mut report);
     // What looks like damage may be a read that failed, or memory that was short, so it is never remembered.
     let memo = if report.warnings.damage() == 0 { source.memo() } else { &NoMemo };
-    let FileMesh { mut mesh, warnings, .. } = match memo.recall_mesh(&recipe) {
+    let FileMesh { mut mesh, mut instanced, warnings, notes } = match memo.recall_mesh(&recipe) {
         Some(remembered) => remembered,
         None => {
             let mut own = GltfWarnings::new(path);
-            let models = assemble::read_models(&placements.models, jobs, &buffers, &materials, &mut own, progress);
-            let mesh = assemble::place_models(&placements, &models, &materials, &mut own)?;
+            own.first_loss = report.first_loss.take();
+            let models = assemble::read_models(&nodes.models, jobs, &buffers, &materials, &mut own, progress);
             document.report_slips(&mut own);
-            if mesh.triangles.is_empty() {
-                let cause = report.first_loss.or(own.first_loss).unwrap_or_else(|| "its scene shows no mesh".into());
-                return Err(Flaw(format!("there are no triangles to draw ({cause})")));
-            }
-            let memo = if own.warnings.damage() == 0 { memo } else { &NoMemo };
-            let read = FileMesh { mesh, warnings: own.warnings, notes: Vec::new() };
+            let read = assemble::place_models(&graph, &nodes, &models, &materials, own)?;
+            let memo = if read.warnings.damage() == 0 { memo } else { &NoMemo };
             read.remembered(memo, &recipe)
         }
     };
     report.warnings.append(warnings);
-    mesh.runs.iter_mut().for_each(|run| run.material = materials.number(MaterialId(run.material)));
+    let in_order_of_use: Vec<u32> = postcard::from_bytes(&notes).map_err(|error| Flaw(error.to_string()))?;
+    in_order_of_use.into_iter().for_each(|material| _ = materials.number(MaterialId(material)));
+    let runs = instanced.meshes.iter_mut().chain([&mut mesh]).flat_map(|mesh| &mut mesh.runs);
+    runs.for_each(|run| run.material = materials.number(MaterialId(run.material)));
     let named_images = materials.named_images(root, &buffers);
     materials.textures.find_unused_images(root);
     let GltfMaterials { used, textures: GltfTextures { images, resolver, .. }, .. } = materials;
@@ -89,6 +88,7 @@ fn read(
         path: path.into(),
         format: Format::Gltf,
         mesh,
+        instanced,
         materials: used,
         images,
         named_images,

@@ -20,6 +20,8 @@ pub(super) struct SceneNode<'a> {
     pub is_visible: bool,
     /// The name of the nearest node above it that has one.
     pub group: Option<&'a str>,
+    /// Its parent's place in [`SceneGraph::nodes`].
+    pub parent: Option<u32>,
 }
 
 pub(super) struct SceneGraph<'a> {
@@ -31,7 +33,9 @@ pub(super) struct SceneGraph<'a> {
 
 /// A node whose children are being visited, or the scene.
 struct Branch<'a> {
-    parent: SceneNode<'a>,
+    node: SceneNode<'a>,
+    /// Its place in [`SceneGraph::nodes`].
+    place: Option<u32>,
     children: std::vec::IntoIter<usize>,
 }
 
@@ -42,11 +46,12 @@ impl<'a> SceneGraph<'a> {
         let scene = scene.ok_or_else(|| root.flaw("it has no scene, so there is nothing to draw"))?;
         let count = root.entries("nodes").len();
         let (mut graph, mut is_above) = (Self { nodes: Vec::new(), places: vec![None; count] }, vec![false; count]);
-        let top = SceneNode { json: scene, world: DAffine3::IDENTITY, is_visible: true, group: None };
-        let mut stack = vec![Branch { parent: top, children: scene.get_or("nodes", Vec::new())?.into_iter() }];
+        let top = SceneNode { json: scene, world: DAffine3::IDENTITY, is_visible: true, group: None, parent: None };
+        let mut stack =
+            vec![Branch { node: top, place: None, children: scene.get_or("nodes", Vec::new())?.into_iter() }];
         let mut visits = 0;
-        while let Some(Branch { parent, children }) = stack.last_mut() {
-            let parent = *parent;
+        while let Some(Branch { node, place, children }) = stack.last_mut() {
+            let (parent, place) = (*node, *place);
             let Some(index) = children.next() else {
                 stack.pop();
                 if !stack.is_empty() {
@@ -62,12 +67,12 @@ impl<'a> SceneGraph<'a> {
                 return Err(Flaw(format!("nodes that have several parents repeat more than {MAX_REPEATS} times")));
             }
             let group = parent.json.name().filter(|_| stack.len() > 1).or(parent.group);
-            match enter(SceneNode { group, ..parent }, index) {
+            match enter(SceneNode { group, parent: place, ..parent }, index) {
                 Ok(level) => {
                     is_above[index] = true;
                     graph.places[index].get_or_insert(graph.nodes.len());
-                    graph.nodes.push(level.parent);
-                    stack.push(level);
+                    graph.nodes.push(level.node);
+                    stack.push(Branch { place: Some(graph.nodes.len() as u32 - 1), ..level });
                 }
                 Err(flaw) => report.lose(Fault::BrokenEntry, &format!("nodes[{index}]"), &flaw),
             }
@@ -93,7 +98,8 @@ fn enter(parent: SceneNode, index: usize) -> Result<Branch, Flaw> {
         ),
     };
     Ok(Branch {
-        parent: SceneNode { json, world: parent.world * local, is_visible: parent.is_visible && is_shown, ..parent },
+        place: None,
+        node: SceneNode { json, world: parent.world * local, is_visible: parent.is_visible && is_shown, ..parent },
         children: json.get_or("children", Vec::new())?.into_iter(),
     })
 }

@@ -3,7 +3,7 @@
 use super::accessor::Accessor;
 use super::buffers::Buffers;
 use super::json::{Flaw, GltfWarnings, Json};
-use super::nodes::{SceneGraph, SceneNode, transform};
+use super::nodes::{SceneGraph, transform};
 use super::primitive::{self, Counted, Primitive};
 use super::shape::{RestPose, ShapeVertex, Skin};
 use crate::level::Attributes;
@@ -15,27 +15,42 @@ use std::sync::Arc;
 
 /// About what a triangle takes until its tree is built.
 const TRIANGLE_BYTES: usize = 72;
+/// The same for a placement of an instanced mesh.
+const PLACEMENT_BYTES: usize = 320;
+/// A mesh is instanced if copying it would add this many triangles. Fewer cost less than the draw calls of its own.
+const MIN_TRIANGLES_SAVED: usize = 1024;
 
 /// A mesh in one pose. It is read once, however often it is placed.
 pub(super) struct Model<'a> {
     pub mesh: Arc<GltfMesh<'a>>,
     pub pose: RestPose,
+    pub placements: usize,
+    /// If not, it is copied to each of its placements.
+    pub is_instanced: bool,
+}
+
+impl Model<'_> {
+    /// How many copies of it the level stores.
+    pub fn copies(&self) -> usize {
+        if self.is_instanced { 1 } else { self.placements }
+    }
 }
 
 /// The primitives of a mesh that can be drawn.
 pub(super) struct GltfMesh<'a> {
+    pub json: Json<'a>,
     pub primitives: Vec<Primitive<'a>>,
     size: MeshSize,
 }
 
 /// A node that shows a model.
-pub(super) struct Placement<'a> {
-    pub node: Json<'a>,
-    pub name: Option<&'a str>,
-    /// An index into [`Placements::models`].
+pub(super) struct MeshNode<'a> {
+    /// An index into [`SceneGraph::nodes`].
+    pub node: usize,
+    /// An index into [`MeshNodes::models`].
     pub model: usize,
     pub world: DAffine3,
-    pub instances: Instances<'a>,
+    pub instances: NodeInstances<'a>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -45,8 +60,13 @@ pub(super) struct MeshSize {
 }
 
 impl MeshSize {
-    /// Fails if a level of this size is over the limit, or does not fit the memory beside meshes of the size `read`.
-    pub fn check_room(self, read: Self) -> Result<(), Flaw> {
+    /// Fails if a level that stores this much, and has so many placements of instanced meshes, is over a limit or does
+    /// not fit the memory beside meshes of the size `read`.
+    pub fn check_room(self, placements: usize, read: Self) -> Result<(), Flaw> {
+        if placements > limits::PLACEMENTS {
+            let limit = limits::PLACEMENTS;
+            return Err(Flaw(format!("the level has {placements} placements, more than the limit of {limit}")));
+        }
         if self.triangles > limits::TRIANGLES {
             let (count, limit) = (self.triangles, limits::TRIANGLES);
             return Err(Flaw(format!("the level has {count} triangles, more than the limit of {limit}")));
@@ -54,55 +74,68 @@ impl MeshSize {
         let bytes = [
             (read.triangles, size_of::<[u32; 3]>()),
             (read.vertices, size_of::<ShapeVertex>()),
+            (placements, PLACEMENT_BYTES),
             (self.triangles, TRIANGLE_BYTES),
             (self.vertices, size_of::<Vec3>() + size_of::<Attributes>()),
         ];
         if !has_room(bytes.iter().map(|&(count, each)| count as u64 * each as u64).sum()) {
-            return Err(Flaw(format!("there is not enough memory for its {} triangles", self.triangles)));
+            let placed = if placements > 0 { format!(" and {placements} placements") } else { String::new() };
+            return Err(Flaw(format!("there is not enough memory for its {} triangles{placed}", self.triangles)));
         }
         Ok(())
     }
 
-    fn add(&mut self, other: Self, times: usize) {
+    pub fn add(&mut self, other: Self, times: usize) {
         self.triangles = self.triangles.saturating_add(other.triangles.saturating_mul(times));
         self.vertices = self.vertices.saturating_add(other.vertices.saturating_mul(times));
     }
 }
 
 #[derive(Default)]
-pub(super) struct Placements<'a> {
+pub(super) struct MeshNodes<'a> {
     pub models: Vec<Model<'a>>,
-    pub all: Vec<Placement<'a>>,
+    pub all: Vec<MeshNode<'a>>,
     meshes: HashMap<usize, Arc<GltfMesh<'a>>>,
     /// For each mesh, the model that nodes share unless they pose it themselves.
     plain_models: HashMap<usize, usize>,
-    read: MeshSize,
-    placed: MeshSize,
 }
 
-impl<'a> Placements<'a> {
-    pub fn count(graph: &SceneGraph<'a>, buffers: &'a Buffers, report: &mut GltfWarnings) -> Result<Self, Flaw> {
-        let mut placements = Self::default();
-        for node in graph.nodes.iter().filter(|node| node.is_visible) {
-            if let Err(flaw) = placements.add(node, graph, buffers, report) {
+impl<'a> MeshNodes<'a> {
+    pub fn count(
+        graph: &SceneGraph<'a>,
+        buffers: &'a Buffers,
+        instancing: bool,
+        report: &mut GltfWarnings,
+    ) -> Result<Self, Flaw> {
+        let mut nodes = Self::default();
+        for (index, node) in graph.nodes.iter().enumerate().filter(|(_, node)| node.is_visible) {
+            if let Err(flaw) = nodes.add(index, graph, buffers, report) {
                 report.lose(Fault::BrokenEntry, &node.json.place(), &flaw);
             }
         }
-        placements.placed.check_room(placements.read)?;
-        Ok(placements)
+        let (mut read, mut stored, mut placements) = (MeshSize::default(), MeshSize::default(), 0_usize);
+        for model in &mut nodes.models {
+            let saved = model.mesh.size.triangles.saturating_mul(model.placements - 1);
+            model.is_instanced = instancing && saved >= MIN_TRIANGLES_SAVED;
+            read.add(model.mesh.size, 1);
+            stored.add(model.mesh.size, model.copies());
+            placements = placements.saturating_add(if model.is_instanced { model.placements } else { 0 });
+        }
+        stored.check_room(placements, read).map(|()| nodes)
     }
 
     fn add(
         &mut self,
-        node: &SceneNode<'a>,
-        graph: &SceneGraph,
+        index: usize,
+        graph: &SceneGraph<'a>,
         buffers: &'a Buffers,
         report: &mut GltfWarnings,
     ) -> Result<(), Flaw> {
+        let node = &graph.nodes[index];
         let Some(json) = node.json.follow("mesh", "meshes")? else { return Ok(()) };
         let mesh =
             self.meshes.entry(json.index()).or_insert_with(|| GltfMesh::count(json, buffers, report).into()).clone();
-        let instances = Instances::open(node.json, buffers)?;
+        let instances = NodeInstances::open(node.json, buffers)?;
         if mesh.primitives.is_empty() || instances.count == 0 {
             return Ok(());
         }
@@ -119,20 +152,18 @@ impl<'a> Placements<'a> {
         let new = self.models.len();
         let is_posed = skin.is_some() || node.json.has("weights");
         let model = if is_posed { new } else { *self.plain_models.entry(json.index()).or_insert(new) };
-        self.placed.add(mesh.size, instances.count);
         if model == new {
-            self.read.add(mesh.size, 1);
-            self.models.push(Model { mesh, pose: RestPose { weights, skin } });
+            self.models.push(Model { mesh, pose: RestPose { weights, skin }, placements: 0, is_instanced: false });
         }
-        let name = node.json.name().or(json.name()).or(node.group);
-        self.all.push(Placement { node: node.json, name, model, world, instances });
+        self.models[model].placements = self.models[model].placements.saturating_add(instances.count);
+        self.all.push(MeshNode { node: index, model, world, instances });
         Ok(())
     }
 }
 
 impl<'a> GltfMesh<'a> {
     fn count(json: Json<'a>, buffers: &Buffers, report: &mut GltfWarnings) -> Self {
-        let mut mesh = Self { primitives: Vec::new(), size: MeshSize::default() };
+        let mut mesh = Self { json, primitives: Vec::new(), size: MeshSize::default() };
         if !json.has_list("primitives") {
             report.lose(Fault::BrokenEntry, &json.place(), &Flaw("'primitives' must be a list of at least one".into()));
             return mesh;
@@ -166,21 +197,24 @@ impl<'a> GltfMesh<'a> {
 const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 
 /// The copies that the extension makes of a node's mesh. Without it there is one, where the node is.
-pub(super) struct Instances<'a> {
+pub(super) struct NodeInstances<'a> {
     pub count: usize,
-    translations: Option<Accessor<'a>>,
-    rotations: Option<Accessor<'a>>,
-    scales: Option<Accessor<'a>>,
+    translations: Option<Box<Accessor<'a>>>,
+    rotations: Option<Box<Accessor<'a>>>,
+    scales: Option<Box<Accessor<'a>>>,
 }
 
-impl<'a> Instances<'a> {
+impl<'a> NodeInstances<'a> {
     pub fn open(node: Json, buffers: &'a Buffers) -> Result<Self, Flaw> {
         if node.extension(INSTANCING).is_some_and(|extension| !extension.has("attributes")) {
             node.note(node.flaw("the instances have no 'attributes', so the mesh is drawn once"));
         }
         let attributes = node.extension_or_empty(INSTANCING).child("attributes");
         let open = |name, width| {
-            attributes.follow(name, "accessors")?.map(|json| Accessor::open(json, width..=width, buffers)).transpose()
+            attributes
+                .follow(name, "accessors")?
+                .map(|json| Accessor::open(json, width..=width, buffers).map(Box::new))
+                .transpose()
         };
         let (translations, rotations, scales) = (open("TRANSLATION", 3)?, open("ROTATION", 4)?, open("SCALE", 3)?);
         let counts = [&translations, &rotations, &scales].map(|accessor| Some(accessor.as_ref()?.count));
@@ -188,7 +222,8 @@ impl<'a> Instances<'a> {
         if counts.into_iter().flatten().any(|other| other != count) {
             return Err(Flaw("the attributes of its instances differ in count".into()));
         }
-        if count > 1 && ![&translations, &rotations, &scales].into_iter().flatten().any(Accessor::has_data) {
+        if count > 1 && ![&translations, &rotations, &scales].into_iter().flatten().any(|accessor| accessor.has_data())
+        {
             return Err(Flaw(format!("its {count} instances have no data")));
         }
         Ok(Self { count, translations, rotations, scales })
@@ -196,7 +231,7 @@ impl<'a> Instances<'a> {
 
     /// From each copy's space to the node's.
     pub fn transforms(&self) -> impl Iterator<Item = DAffine3> {
-        fn read<const N: usize>(accessor: &Option<Accessor>, index: usize, default: [f64; N]) -> [f64; N] {
+        fn read<const N: usize>(accessor: &Option<Box<Accessor>>, index: usize, default: [f64; N]) -> [f64; N] {
             accessor.as_ref().map_or(default, |accessor| accessor.floats(index).map(f64::from))
         }
         (0..self.count).map(|index| {

@@ -7,6 +7,7 @@ use super::mesh::ImportedMesh;
 use super::normals;
 use crate::level::Texture;
 use crate::level::error::Warnings;
+use crate::level::instanced::Instanced;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -14,6 +15,7 @@ use std::sync::Arc;
 pub struct FileMesh {
     /// Each run's material has whatever number the reader gave it.
     pub mesh: ImportedMesh,
+    pub instanced: Instanced<ImportedMesh>,
     pub warnings: Warnings,
     /// Whatever else the reader needs when it does not read the file again, in a form of its own.
     pub notes: Vec<u8>,
@@ -69,6 +71,7 @@ impl FileMesh {
     /// Generates the normals that it lacks, and hands it to the memo.
     pub(in crate::level) fn remembered(mut self, memo: &dyn Memo, recipe: &MeshRecipe) -> Self {
         normals::generate(&mut self.mesh);
+        self.instanced.meshes.iter_mut().for_each(normals::generate);
         memo.keep_mesh(recipe, &self);
         self
     }

@@ -22,6 +22,7 @@ pub use mesh::{FaceRange, ImportedMesh, NO_NORMAL, Smoothing, pack_normal};
 pub(super) use mesh::{OriginSamples, origin_near};
 
 use super::format::Format;
+use super::instanced::Instanced;
 use super::model::LightsAndCameras;
 use std::path::PathBuf;
 
@@ -32,6 +33,7 @@ pub struct Import {
     pub format: Format,
     /// With all its normals.
     pub mesh: ImportedMesh,
+    pub instanced: Instanced<ImportedMesh>,
     /// The materials that faces use, in order of first use.
     pub materials: Vec<MaterialDescription>,
     pub images: Images,

@@ -62,6 +62,7 @@ pub(super) fn assemble(path: &Path, ParsedObj { models, mut table }: ParsedObj) 
     let notes = ObjNotes { materials: table.material_uses, libraries: table.library_uses };
     FileMesh {
         mesh,
+        instanced: Default::default(),
         warnings: table.warnings,
         notes: postcard::to_allocvec(&notes).expect("lists and numbers serialise"),
     }

@@ -41,7 +41,7 @@ pub(super) fn import(
     let recipe = MeshRecipe { level: path, buffers: &[], settings: &settings };
     let remembered = source.memo().recall_mesh(&recipe);
     let is_remembered = remembered.is_some();
-    let FileMesh { mut mesh, mut warnings, notes } = match remembered {
+    let FileMesh { mut mesh, instanced, mut warnings, notes } = match remembered {
         Some(remembered) => remembered,
         None => {
             let parsed = parse(&*source, path, &mut libraries, options, progress)?;
@@ -63,6 +63,7 @@ pub(super) fn import(
         path: path.into(),
         format: Format::Obj,
         mesh,
+        instanced,
         materials,
         images,
         named_images,

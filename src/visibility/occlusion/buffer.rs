@@ -4,6 +4,8 @@ use super::screen::{Footprint, SampleSpace};
 use super::strip::{CELL, Strip};
 use super::{scalar, vector};
 use crate::geometry::Aabb;
+use crate::tree::PlacedMesh;
+use crate::visibility::BitSet;
 use glam::{IVec2, Vec2, Vec3};
 
 #[doc(hidden)]
@@ -18,6 +20,28 @@ impl OcclusionBuffer {
     /// Whether a finite box is wholly behind what has been drawn.
     pub fn hides(&self, bounds: &Aabb) -> bool {
         self.reader().hides(&self.reader().footprint(bounds))
+    }
+
+    /// Fills `kept` with those of a placement's `leaves` that may show, and returns the number of boxes tested.
+    pub(in crate::visibility) fn cull_leaves(&self, placed: PlacedMesh, leaves: &BitSet, kept: &mut BitSet) -> usize {
+        let reader = BufferReader { screen: &self.screen.for_placement(placed.placement), strips: &self.strips };
+        let (forest, mut tests) = (&placed.mesh.forest, 0);
+        kept.reset(forest.leaf_count());
+        forest.visit(|node, _| {
+            let below = forest.leaves_below(node);
+            let may_show = leaves.any_in(below.clone()) && {
+                tests += 1;
+                !reader.hides_samples(&forest.nodes()[node as usize].bounds)
+            };
+            if may_show && forest.is_leaf(node) {
+                let mut batches = forest.leaf_batches(below.start).map(|batch| forest.triangles_in(&batch.triangles));
+                if !batches.all(|triangles| reader.hides_triangles(&placed.mesh.positions, triangles)) {
+                    kept.insert(below.start);
+                }
+            }
+            may_show
+        });
+        tests
     }
 
     /// Calls `keep` with the index of each triangle that may give a pixel: one that is on the screen, has a sample
@@ -68,11 +92,23 @@ pub(super) struct BufferReader<'a> {
 
 impl BufferReader<'_> {
     pub fn footprint(self, bounds: &Aabb) -> Footprint {
-        let screen = self.screen;
-        screen.footprint(match screen.instructions {
-            Some(instructions) => vector::project_box(instructions, screen, bounds),
-            None => scalar::project(screen, bounds.corners().map(|corner| screen.clip_of(corner))),
-        })
+        self.screen.footprint(self.project(bounds))
+    }
+
+    fn project(self, bounds: &Aabb) -> Option<Aabb> {
+        match self.screen.instructions {
+            Some(instructions) => vector::project_box(instructions, self.screen, bounds),
+            None => scalar::project(self.screen, bounds.corners().map(|corner| self.screen.clip_of(corner))),
+        }
+    }
+
+    /// Whether every sample within a box's rectangle is covered by something nearer.
+    ///
+    /// It is slower than a test by cells, and is for placements: a few pixels of them can hold a million triangles.
+    pub fn hides_samples(self, bounds: &Aabb) -> bool {
+        let footprint = self.screen.tight_footprint(self.project(bounds));
+        footprint
+            .is_none_or(|Footprint { samples, nearest }| self.strips.iter().all(|strip| strip.covers(samples, nearest)))
     }
 
     /// Whether every cell of the footprint is wholly covered by something nearer.

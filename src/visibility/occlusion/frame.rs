@@ -3,7 +3,7 @@
 //! The cut depends on the picture alone, so the result is the same on any number of threads.
 
 use super::OcclusionBuffer;
-use super::near_to_far::{OccludedScene, StripInput, StripWalker};
+use super::near_to_far::{Layers, StripInput, StripWalker};
 use super::screen::SampleSpace;
 use super::strip::Strip;
 use crate::camera::View;
@@ -25,10 +25,10 @@ pub(in crate::visibility) struct Occlusion {
 }
 
 impl Occlusion {
-    /// Takes one layer or two, and adds to `stats`. Returns false for a view in which nothing can occlude.
+    /// Adds to `stats`. Returns false for a view in which nothing can occlude.
     pub fn cull(
         &mut self,
-        layers: &[OccludedScene],
+        layers: &Layers,
         occluders: &[Occluder],
         view: &View,
         options: &CullOptions,
@@ -50,7 +50,7 @@ impl Occlusion {
         let work = || std::iter::from_fn(next).for_each(|(walker, strip)| walker.run(input, strip));
         // The thread starts in the first frame, so that no later one allocates.
         let helper = (options.second_core && count > 1).then(second_core::helper).flatten();
-        let triangles = layers.iter().map(|layer| layer.in_frustum.len() * layer.scene.forest.leaf_size() as usize);
+        let triangles = layers.iter().flatten().map(|layer| layer.in_frustum.len() * layer.leaf_size());
         match helper {
             Some(helper) if triangles.sum::<usize>() >= MIN_TRIANGLES_TO_SHARE => helper.share(&work),
             _ => work(),

@@ -15,4 +15,4 @@ mod vector;
 
 pub use buffer::OcclusionBuffer;
 pub(super) use frame::Occlusion;
-pub(super) use near_to_far::OccludedScene;
+pub(super) use near_to_far::{BOX_WORK, MAX_LAYERS, OccludedScene};

@@ -1,13 +1,15 @@
 //! The walk over one strip: nodes of all the trees, nearest first, each tested and then drawn as an occluder.
+//!
+//! The tree over the placements is walked with the others. Its leaf is a placement, whose mesh is then the occluder.
 
+use super::buffer::BufferReader;
 use super::rasteriser::Rasteriser;
 use super::scalar::{OccluderFaces, Probes};
 use super::screen::{Footprint, SampleSpace};
 use super::strip::{Strip, TILE};
 use crate::geometry::{Frustum, Triangle};
-use crate::tree::Batch;
+use crate::tree::{Batch, PlacedMesh, PlacementTree, TreeKind};
 use crate::visibility::{BitSet, CullOptions, CullStats, Occluder, Scene, Surface};
-use glam::Vec3;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 use std::ops::Range;
@@ -28,11 +30,15 @@ const PROBE_PERIOD: u32 = 32;
 /// Back faces wait for so many more batches, among which their front faces are likely to be.
 const WAITING_BATCHES: usize = 32;
 
+/// A leaf of so few triangles, such as a house's plain walls, hides much for little. The other leaves of placements may
+/// take only half of the budget, so that the nearest few do not leave the rest of a town without occluders.
+const PLAIN_LEAF: usize = 16;
+
 /// A moving occluder is held to the budgets this many triangles at a time.
 const OCCLUDER_CHUNK: usize = 64;
 
 /// The unit of work is filling one tile. Testing a box costs this, and a unit for every `TESTED_TILES` under it.
-const BOX_WORK: usize = 10;
+pub(in crate::visibility) const BOX_WORK: usize = 10;
 const TESTED_TILES: usize = 8;
 const TRIANGLE_WORK: usize = 2;
 
@@ -41,13 +47,25 @@ const TRIANGLE_WORK: usize = 2;
 pub(in crate::visibility) struct OccludedScene<'a> {
     pub scene: Scene<'a>,
     pub in_frustum: &'a BitSet,
+    /// If the scene's forest is this tree's.
+    pub placements: Option<&'a PlacementTree>,
 }
+
+impl OccludedScene<'_> {
+    /// The triangles that a leaf is taken to have. A placement counts as a leaf of the usual size.
+    pub fn leaf_size(&self) -> usize {
+        if self.placements.is_some() { 64 } else { self.scene.forest.leaf_size() as usize }
+    }
+}
+
+/// Exact triangles, simplified ones, and placements.
+pub(in crate::visibility) const MAX_LAYERS: usize = 3;
+pub(super) type Layers<'a> = [Option<OccludedScene<'a>>; MAX_LAYERS];
 
 /// What every strip is given.
 #[derive(Clone, Copy)]
 pub(super) struct StripInput<'a> {
-    /// One or two.
-    pub layers: &'a [OccludedScene<'a>],
+    pub layers: &'a Layers<'a>,
     pub occluders: &'a [Occluder],
     pub frustum: &'a Frustum,
     pub screen: &'a SampleSpace,
@@ -59,18 +77,27 @@ pub(super) struct StripInput<'a> {
 #[derive(Debug, Default)]
 pub(super) struct StripWalker {
     /// The leaves of each layer that may show in the strip.
-    pub kept: [BitSet; 2],
+    pub kept: [BitSet; MAX_LAYERS],
     pub stats: CullStats,
     /// Nodes to visit. From the top, a key's bits are the distance, the layer and the node.
     queue: BinaryHeap<Reverse<u64>>,
+    /// The same within one placement's mesh.
+    mesh_queue: BinaryHeap<Reverse<u64>>,
     candidates: Vec<Candidate>,
     back_faces: VecDeque<BackFaces>,
+}
+
+/// Whose triangles are drawn: a layer's own, or those of one of its placements.
+#[derive(Clone, Copy, Debug)]
+struct OccluderSource {
+    layer: usize,
+    placement: Option<u32>,
 }
 
 /// Triangles whose small back faces have not been drawn.
 #[derive(Debug)]
 struct BackFaces {
-    layer: usize,
+    source: OccluderSource,
     triangles: Range<u32>,
     probes: Probes,
 }
@@ -107,8 +134,8 @@ impl GiveUpRule {
 
 impl StripWalker {
     /// Makes room for the worst view now, so that no later one allocates.
-    pub fn reset(&mut self, layers: &[OccludedScene]) {
-        let leaves = layers.iter().map(|layer| layer.scene.forest.leaf_count()).sum();
+    pub fn reset(&mut self, layers: &Layers) {
+        let leaves = layers.iter().flatten().map(|layer| layer.scene.forest.leaf_count()).sum();
         self.stats = CullStats::default();
         self.queue.clear();
         self.queue.reserve(leaves);
@@ -116,13 +143,15 @@ impl StripWalker {
         self.candidates.reserve(leaves);
         self.back_faces.clear();
         self.back_faces.reserve(WAITING_BATCHES + 1);
-        self.kept.iter_mut().zip(layers).for_each(|(kept, layer)| kept.reset(layer.scene.forest.leaf_count()));
+        for (kept, layer) in self.kept.iter_mut().zip(layers) {
+            layer.iter().for_each(|layer| kept.reset(layer.scene.forest.leaf_count()));
+        }
     }
 
     pub fn run(&mut self, input: StripInput, strip: &mut Strip) {
-        let Self { kept, stats, queue, candidates, back_faces } = self;
+        let Self { kept, stats, queue, mesh_queue, candidates, back_faces } = self;
         let rasteriser = Rasteriser::new(input.screen, strip);
-        let mut walk = NearToFar { input, rasteriser, kept, queue, back_faces, tests: 0, work: 0 };
+        let mut walk = NearToFar { input, rasteriser, kept, queue, mesh_queue, back_faces, tests: 0, work: 0 };
         walk.draw_moving_occluders();
         walk.visit_nodes(candidates);
         walk.draw_back_faces(0);
@@ -136,20 +165,26 @@ impl StripWalker {
 struct NearToFar<'a> {
     input: StripInput<'a>,
     rasteriser: Rasteriser<'a>,
-    kept: &'a mut [BitSet; 2],
+    kept: &'a mut [BitSet; MAX_LAYERS],
     queue: &'a mut BinaryHeap<Reverse<u64>>,
+    mesh_queue: &'a mut BinaryHeap<Reverse<u64>>,
     back_faces: &'a mut VecDeque<BackFaces>,
     tests: usize,
     /// All but the filling, which the rasteriser counts.
     work: usize,
 }
 
-impl NearToFar<'_> {
+impl<'a> NearToFar<'a> {
+    fn layer(&self, layer: usize) -> &'a OccludedScene<'a> {
+        self.input.layers[layer].as_ref().expect("only a layer that is there has nodes")
+    }
+
     fn draw_moving_occluders(&mut self) {
         for occluder in self.input.occluders.iter().filter(|occluder| !self.input.frustum.excludes(occluder.bounds())) {
             for triangles in occluder.triangles().chunks(OCCLUDER_CHUNK) {
                 if self.can_draw(triangles.len()) {
-                    self.draw(occluder.positions(), triangles, OccluderFaces::All);
+                    self.work += triangles.len() * TRIANGLE_WORK;
+                    self.rasteriser.draw(None, occluder.positions(), triangles, OccluderFaces::All);
                 }
             }
         }
@@ -157,30 +192,35 @@ impl NearToFar<'_> {
 
     fn visit_nodes(&mut self, candidates: &mut Vec<Candidate>) {
         let StripInput { layers, options, .. } = self.input;
-        for (layer, OccludedScene { scene, .. }) in layers.iter().enumerate() {
-            scene.forest.roots().for_each(|root| self.enqueue(layer, root));
+        for (index, layer) in layers.iter().enumerate() {
+            layer.iter().flat_map(|layer| layer.scene.forest.roots()).for_each(|root| self.enqueue(index, root));
         }
         let mut give_up = GiveUpRule::default();
         while let Some(Reverse(key)) = self.queue.pop() {
-            let (layer, node) = ((key >> 32 & 1) as usize, key as u32);
-            let OccludedScene { scene, in_frustum } = &layers[layer];
+            let (layer, node) = ((key >> 31 & 3) as usize, key as u32 & u32::MAX >> 1);
+            let OccludedScene { scene, in_frustum, placements } = self.layer(layer);
             let (forest, leaves) = (scene.forest, scene.forest.leaves_below(node));
             if self.work() >= options.work_budget {
                 self.kept[layer].insert_range(leaves);
                 continue;
             }
-            let footprint = self.rasteriser.reader().footprint(&forest.nodes()[node as usize].bounds);
-            if self.hides(&footprint) {
+            let bounds = &forest.nodes()[node as usize].bounds;
+            let footprint = self.rasteriser.reader().footprint(bounds);
+            if self.hides(&footprint) || (placements.is_some() && self.rasteriser.reader().hides_samples(bounds)) {
                 give_up.hidden_leaves += if self.is_beside(&footprint) { 0 } else { leaves.len() };
             } else if options.gives_up
                 && give_up.skips(&leaves)
-                && !self.are_occluders(leaves.len() * forest.leaf_size() as usize / 2, &footprint)
+                && !self.are_occluders(leaves.len() * self.layer(layer).leaf_size() / 2, &footprint)
             {
                 self.kept[layer].insert_range(leaves);
             } else if !forest.is_leaf(node) {
                 forest.children(node).for_each(|child| self.enqueue(layer, child));
-            } else if !(in_frustum.contains(leaves.end) && is_repeated_by_next(scene, leaves.start)) {
-                self.draw_leaf(layer, leaves.start, &footprint);
+            } else {
+                match placements {
+                    Some(tree) => self.draw_placement(layer, tree.placed_at(leaves.start), &footprint),
+                    None if in_frustum.contains(leaves.end) && is_repeated_by_next(scene, leaves.start) => continue,
+                    None => self.draw_leaf(OccluderSource { layer, placement: None }, leaves.start, &footprint),
+                }
                 candidates.push(Candidate { layer, leaf: leaves.start, footprint });
                 give_up.count_visible_leaf();
             }
@@ -188,22 +228,23 @@ impl NearToFar<'_> {
     }
 
     fn enqueue(&mut self, layer: usize, node: u32) {
-        let OccludedScene { scene: Scene { forest, .. }, in_frustum } = self.input.layers[layer];
+        let OccludedScene { scene: Scene { forest, .. }, in_frustum, .. } = self.layer(layer);
         if in_frustum.any_in(forest.leaves_below(node)) {
             let distance = self.input.screen.remoteness(&forest.nodes()[node as usize].bounds);
-            self.queue.push(Reverse(u64::from(distance.to_bits()) << 33 | (layer as u64) << 32 | u64::from(node)));
+            self.queue.push(Reverse(u64::from(distance.to_bits()) << 33 | (layer as u64) << 31 | u64::from(node)));
         }
     }
 
     fn retest(&mut self, &Candidate { layer, leaf, ref footprint }: &Candidate) {
-        let Scene { forest, positions, .. } = self.input.layers[layer].scene;
+        let OccludedScene { scene: Scene { forest, positions, .. }, placements, .. } = self.layer(layer);
         // A box is mostly empty, so its triangles are tested too. That stops at the first visible one.
         let hides_batch = |walk: &mut Self, batch: &Batch| {
             walk.work += batch.triangles.len() * TRIANGLE_WORK;
             walk.rasteriser.reader().hides_triangles(positions, forest.triangles_in(&batch.triangles))
         };
         let is_hidden = self.work() < self.input.options.work_budget
-            && (self.hides(footprint) || forest.leaf_batches(leaf).all(|batch| hides_batch(self, batch)));
+            && (self.hides(footprint)
+                || placements.is_none() && forest.leaf_batches(leaf).all(|batch| hides_batch(self, batch)));
         if !is_hidden {
             self.kept[layer].insert(leaf);
         }
@@ -219,16 +260,63 @@ impl NearToFar<'_> {
         self.rasteriser.target.strip.columns_over(first.x, last.x).is_empty()
     }
 
-    fn draw_leaf(&mut self, layer: usize, leaf: u32, footprint: &Footprint) {
-        let (scene, options) = (self.input.layers[layer].scene, self.input.options);
-        if options.section.is_some_and(|height| scene.forest.leaf_bounds(leaf).max.y > height) {
+    /// Walks a placement's own trees from near to far, as long as their boxes are large enough to hold an occluder.
+    fn draw_placement(&mut self, layer: usize, placed: PlacedMesh, footprint: &Footprint) {
+        if !self.are_occluders(PLAIN_LEAF / 2, footprint) {
+            return;
+        }
+        let source = OccluderSource { layer, placement: placed.index };
+        let (scene, _) = self.mesh_of(source);
+        let (forest, screen) = (scene.forest, self.rasteriser.screen.for_placement(placed.placement));
+        let frustum = self.input.frustum.in_mesh_space(placed.placement.transform());
+        let key = |node: u32| {
+            let distance = screen.clip_of(forest.nodes()[node as usize].bounds.center()).z.max(0.0);
+            Reverse(u64::from(distance.to_bits()) << 32 | u64::from(node))
+        };
+        let may_be_solid = |&root: &u32| {
+            let first = &forest.batches()[forest.leaves_below(root).start as usize];
+            forest.kind() == TreeKind::Octree || scene.surface(first.material) == Surface::Solid
+        };
+        self.mesh_queue.extend(forest.roots().filter(may_be_solid).map(key));
+        while let Some(Reverse(next)) = self.mesh_queue.pop() {
+            let node = next as u32;
+            let (bounds, leaves) = (&forest.nodes()[node as usize].bounds, forest.leaves_below(node));
+            // A subtree may hold one large leaf among many small ones, so it is judged by far fewer than it has.
+            let triangles = match leaves.len() {
+                1 => forest.leaf_batches(leaves.start).map(|batch| batch.triangles.len()).sum(),
+                count => count.isqrt() * forest.leaf_size() as usize,
+            };
+            let is_affordable = self.rasteriser.target.triangles < self.input.options.occluder_budget / 2;
+            if !(is_affordable || triangles <= PLAIN_LEAF) || frustum.excludes(bounds) {
+                continue;
+            }
+            let footprint = BufferReader { screen: &screen, ..self.rasteriser.reader() }.footprint(bounds);
+            if self.are_occluders(triangles, &footprint) && !self.hides(&footprint) {
+                self.mesh_queue.extend(forest.children(node).map(key));
+                if forest.is_leaf(node) {
+                    self.draw_leaf(source, leaves.start, &footprint);
+                }
+            }
+        }
+    }
+
+    fn mesh_of(&self, OccluderSource { layer, placement }: OccluderSource) -> (Scene<'a>, Option<PlacedMesh<'a>>) {
+        let OccludedScene { scene, placements, .. } = self.layer(layer);
+        let placed = placements.map(|tree| tree.placed(placement));
+        (placed.map_or(*scene, |placed| placed.mesh.scene(scene.surfaces)), placed)
+    }
+
+    fn draw_leaf(&mut self, source: OccluderSource, leaf: u32, footprint: &Footprint) {
+        let ((scene, placed), options) = (self.mesh_of(source), self.input.options);
+        let top = |own| placed.map_or(own, |placed| placed.bounds(&own)).max.y;
+        if options.section.is_some_and(|height| top(*scene.forest.leaf_bounds(leaf)) > height) {
             return;
         }
         let faces = if options.defers_back_faces { OccluderFaces::AllButSmallBacks } else { OccluderFaces::All };
         for Batch { material, triangles, .. } in scene.forest.leaf_batches(leaf) {
             if scene.surface(*material) == Surface::Solid && self.are_occluders(triangles.len(), footprint) {
-                let probes = self.draw(scene.positions, scene.forest.triangles_in(triangles), faces);
-                self.back_faces.push_back(BackFaces { layer, triangles: triangles.clone(), probes });
+                let probes = self.draw(source, triangles, faces);
+                self.back_faces.push_back(BackFaces { source, triangles: triangles.clone(), probes });
                 self.draw_back_faces(WAITING_BATCHES);
             }
         }
@@ -237,18 +325,18 @@ impl NearToFar<'_> {
     /// Settles the batches that have waited longest, until `left` remain.
     fn draw_back_faces(&mut self, left: usize) {
         while self.back_faces.len() > left
-            && let Some(BackFaces { layer, triangles, probes }) = self.back_faces.pop_front()
+            && let Some(BackFaces { source, triangles, probes }) = self.back_faces.pop_front()
         {
             if self.rasteriser.are_uncovered(&probes) && self.can_draw(triangles.len()) {
-                let Scene { forest, positions, .. } = self.input.layers[layer].scene;
-                self.draw(positions, forest.triangles_in(&triangles), OccluderFaces::SmallBacks);
+                self.draw(source, &triangles, OccluderFaces::SmallBacks);
             }
         }
     }
 
-    fn draw(&mut self, positions: &[Vec3], triangles: &[[u32; 3]], faces: OccluderFaces) -> Probes {
+    fn draw(&mut self, source: OccluderSource, triangles: &Range<u32>, faces: OccluderFaces) -> Probes {
+        let (Scene { forest, positions, .. }, placed) = self.mesh_of(source);
         self.work += triangles.len() * TRIANGLE_WORK;
-        self.rasteriser.draw(positions, triangles, faces)
+        self.rasteriser.draw(placed.map(|placed| placed.placement), positions, forest.triangles_in(triangles), faces)
     }
 
     /// Whether triangles under this footprint are likely to be large enough to occlude, and within the budgets.

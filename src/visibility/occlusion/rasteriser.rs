@@ -5,6 +5,7 @@ use super::scalar::{self, OccluderFaces, Probes, Target};
 use super::screen::SampleSpace;
 use super::strip::Strip;
 use super::vector;
+use crate::tree::Placement;
 use glam::{Vec2, Vec3};
 
 /// Back faces are drawn if this share of their probed area is uncovered.
@@ -29,8 +30,15 @@ impl<'a> Rasteriser<'a> {
     }
 
     /// Returns where the small back faces are that it has left out.
-    pub fn draw(&mut self, positions: &[Vec3], triangles: &[[u32; 3]], faces: OccluderFaces) -> Probes {
-        let Self { screen, target } = self;
+    pub fn draw(
+        &mut self,
+        placement: Option<&Placement>,
+        positions: &[Vec3],
+        triangles: &[[u32; 3]],
+        faces: OccluderFaces,
+    ) -> Probes {
+        let placed = placement.map(|placement| self.screen.for_placement(placement));
+        let (screen, target) = (placed.as_ref().unwrap_or(&self.screen), &mut self.target);
         match screen.instructions {
             Some(instructions) => vector::draw(instructions, target, screen, positions, triangles, faces),
             None => scalar::draw(target, screen, positions, triangles, faces),

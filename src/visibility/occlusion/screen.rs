@@ -3,6 +3,7 @@
 use super::strip::{CELL, Strip, TILE};
 use crate::camera::{Projection, View};
 use crate::geometry::Aabb;
+use crate::tree::Placement;
 use crate::visibility::CullOptions;
 use fearless_simd::Level;
 use glam::{IVec2, Vec2, Vec3, Vec4};
@@ -44,6 +45,7 @@ pub(super) struct SampleSpace {
     /// The sign of a front face's area.
     pub front: f32,
     pub one_sided: bool,
+    pub has_lines: bool,
     /// Twice the area, in samples, below which a triangle is left out.
     pub least_double_area: f32,
     /// The same, below which a back face is small.
@@ -97,6 +99,7 @@ impl SampleSpace {
             // A mirror anywhere in the matrices turns the winding round.
             front: x.truncate().cross(y.truncate()).dot(distance.truncate()).signum(),
             one_sided: options.one_sided,
+            has_lines: options.has_lines,
             least_double_area: 2.0 * options.smallest_occluder.max(0.0) * rows_per_pixel,
             small_double_area: 2.0 * LARGE_BACK_FACE * view.size().as_vec2().element_product() * rows_per_pixel,
             instructions: options.simd.instructions(),
@@ -108,6 +111,18 @@ impl SampleSpace {
         // A pixel to spare on each side, for rounding.
         let edges = [strip.columns.start * TILE.x - 1, strip.columns.end * TILE.x + 1];
         Self { sides: edges.map(|pixel| (pixel as f32 / self.half.x - 1.0).clamp(-1.0, 1.0)), ..*self }
+    }
+
+    /// The same screen, for the positions of a placement's mesh.
+    pub fn for_placement(&self, placement: &Placement) -> Self {
+        let transform = placement.transform();
+        let (linear, origin) = (transform.matrix3.transpose(), self.clip_of(transform.translation));
+        Self {
+            eye: Vec3::ZERO,
+            rows: std::array::from_fn(|row| (linear * self.rows[row].truncate()).extend(origin[row])),
+            front: if placement.is_mirrored() { -self.front } else { self.front },
+            ..*self
+        }
     }
 
     #[inline(always)]
@@ -152,6 +167,18 @@ impl SampleSpace {
         };
         let sample = |pixel: Vec3| Vec2::new(pixel.x, pixel.y * self.rows_per_pixel).max(Vec2::ZERO).min(last);
         Footprint { samples: [sample(min).as_ivec2(), sample(max).as_ivec2()], nearest: max.z * self.slack }
+    }
+
+    /// Like [`footprint`](Self::footprint), but only the samples within the box and not all the pixels that it touches.
+    /// `None` if there are none, even once its corners are snapped.
+    pub fn tight_footprint(&self, projected: Option<Aabb>) -> Option<Footprint> {
+        let (loose, [lowest, highest]) = (self.footprint(projected), self.sample_x_range());
+        let Some(Aabb { min, max }) = projected.filter(|_| !self.has_lines) else { return Some(loose) };
+        let first =
+            Vec2::new(min.x - highest, (min.y - SNAP_MARGIN) * self.rows_per_pixel - 0.5).ceil().max(Vec2::ZERO);
+        let last =
+            Vec2::new(max.x - lowest, (max.y + SNAP_MARGIN) * self.rows_per_pixel - 0.5).min(self.samples() - 1.0);
+        (!first.cmpgt(last).any()).then(|| Footprint { samples: [first.as_ivec2(), last.as_ivec2()], ..loose })
     }
 
     /// Whether a box in pixels lies between the middles of two rows or columns, even once its corners are snapped.

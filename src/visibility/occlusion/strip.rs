@@ -82,6 +82,23 @@ impl Strip {
         Some(std::hint::select_unpredictable(is_masked, tile.part[lane], tile.whole[lane]))
     }
 
+    /// Whether every sample of a rectangle that is in this strip has something nearer than `depth` on it.
+    pub fn covers(&self, [first, last]: [IVec2; 2], depth: f32) -> bool {
+        let (first, last) = (
+            first.with_x(first.x.max(self.columns.start * TILE.x)),
+            last.with_x(last.x.min(self.columns.end * TILE.x - 1)),
+        );
+        let covers_cell = |corner: IVec2| {
+            let (tile, lane) = (self.tile(band_of(corner.y), column_of(corner.x)), lane_of(corner));
+            let (from, to) = ((first - corner).max(IVec2::ZERO), (last - corner + 1).min(CELL));
+            let (row, rows) = ((1_u64 << to.x) - (1 << from.x), (1_u64 << (to.y * CELL.x)) - (1 << (from.y * CELL.x)));
+            let samples = ((row * 0x0101_0101) & rows) as u32;
+            tile.whole[lane] > depth || (samples & !tile.mask[lane] == 0 && tile.part[lane] > depth)
+        };
+        let (start, end) = (first / CELL, last / CELL);
+        first.x > last.x || (start.y..=end.y).all(|y| (start.x..=end.x).all(|x| covers_cell(IVec2::new(x, y) * CELL)))
+    }
+
     #[inline(always)]
     fn tile_at(&self, sample: IVec2) -> Option<&Tile> {
         let (column, band) = (column_of(sample.x), band_of(sample.y));

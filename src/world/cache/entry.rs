@@ -4,6 +4,7 @@
 //! far. Keys and checksums are XXH3 digests.
 
 use crate::level::import::{FileMesh, ImportedMesh};
+use crate::level::instanced::Instanced;
 use crate::level::{Texture, TextureKind};
 use crate::lod::Copies;
 use crate::tree::Forest;
@@ -187,23 +188,52 @@ impl<T: SmallValue> Stored for T {
     }
 }
 
-impl Stored for FileMesh {
+impl<T: Stored<Owned = T>> Stored for Vec<T> {
     type Owned = Self;
 
     fn write(&self, entry: &mut EntryWriter) -> io::Result<()> {
-        let Self { mesh, warnings, notes } = self;
-        let ImportedMesh { origin, positions, attributes, triangles, runs, objects } = mesh;
-        entry.value(&(origin, runs, objects, warnings, notes))?;
+        entry.value(&self.len())?;
+        self.iter().try_for_each(|item| item.write(entry))
+    }
+
+    fn read(entry: &mut EntryReader) -> Option<Self> {
+        (0..entry.value::<usize>()?).map(|_| T::read(entry)).collect()
+    }
+}
+
+impl Stored for ImportedMesh {
+    type Owned = Self;
+
+    fn write(&self, entry: &mut EntryWriter) -> io::Result<()> {
+        let Self { origin, positions, attributes, triangles, runs, objects } = self;
+        entry.value(&(origin, runs, objects))?;
         entry.array(positions)?;
         entry.array(attributes)?;
         entry.array(triangles)
     }
 
     fn read(entry: &mut EntryReader) -> Option<Self> {
-        let (origin, runs, objects, warnings, notes) = entry.value()?;
+        let (origin, runs, objects) = entry.value()?;
         let (positions, attributes, triangles) = (entry.array()?, entry.array()?, entry.array()?);
-        let mesh = ImportedMesh { origin, positions, attributes, triangles, runs, objects };
-        Some(Self { mesh, warnings, notes })
+        Some(Self { origin, positions, attributes, triangles, runs, objects })
+    }
+}
+
+impl Stored for FileMesh {
+    type Owned = Self;
+
+    fn write(&self, entry: &mut EntryWriter) -> io::Result<()> {
+        let Self { mesh, instanced: Instanced { meshes, transforms, tree }, warnings, notes } = self;
+        entry.value(&(tree, warnings, notes))?;
+        mesh.write(entry)?;
+        meshes.write(entry)?;
+        entry.array(transforms)
+    }
+
+    fn read(entry: &mut EntryReader) -> Option<Self> {
+        let (tree, warnings, notes) = entry.value()?;
+        let (mesh, meshes, transforms) = (ImportedMesh::read(entry)?, Vec::read(entry)?, entry.array()?);
+        Some(Self { mesh, instanced: Instanced { meshes, transforms, tree }, warnings, notes })
     }
 }
 

@@ -5,6 +5,8 @@ mod geometry;
 #[cfg(feature = "viewer")]
 mod lights_and_cameras;
 mod materials;
+#[cfg(feature = "viewer")]
+pub mod village;
 
 use crate::support::Files;
 use abtview::level::Level;

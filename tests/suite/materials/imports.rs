@@ -43,6 +43,7 @@ fn imported(image: Vec<u8>, describe: impl Fn(&mut MaterialDescription, Option<M
         path: "level.bin".into(),
         format,
         mesh,
+        instanced: Default::default(),
         materials,
         images,
         named_images: Vec::new(),

@@ -6,6 +6,8 @@ mod first_looks;
 #[cfg(feature = "gltf")]
 mod gltf;
 mod inspection;
+#[cfg(feature = "gltf")]
+mod instancing;
 mod lighting;
 mod surfaces;
 
@@ -14,12 +16,12 @@ use abtview::camera::{Pose, View};
 use abtview::glam::{UVec2, Vec3};
 use abtview::internals::{
     Detail, FrameInput, FramePlan, FrameReport, Gpu, GpuLevel, Hierarchy, Lighting, Offscreen, Planner, Quality,
-    RenderData, Renderer, Resources, Session, Settings, SimplifiedMesh, Tonemap, Viewpoint,
+    RenderData, Renderer, Resources, Session, Settings, SimplifiedMeshes, Tonemap, Viewpoint,
 };
 use abtview::level::Level;
 use abtview::tree::BuildParams;
 use image::RgbImage;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
 const QUALITIES: [Quality; 2] = [Quality::Low, Quality::High];
@@ -31,7 +33,7 @@ struct Rig {
     renderer: Renderer,
     level: GpuLevel,
     data: Option<RenderData>,
-    hierarchy: Option<Hierarchy>,
+    hierarchies: Option<Arc<[Hierarchy]>>,
     detail: Detail,
     lighting: Lighting,
     settings: Settings,
@@ -46,7 +48,7 @@ impl Rig {
         let kept = RenderData { attributes: data.attributes.clone(), textures: Vec::new() };
         Self {
             data: Some(kept),
-            hierarchy: None,
+            hierarchies: None,
             detail: Detail::EXACT,
             planner: Planner::new(gpu.profile),
             renderer: Renderer::new(gpu, Offscreen::FORMAT),
@@ -61,17 +63,16 @@ impl Rig {
 
     fn simplify(mut self, detail: Detail) -> Self {
         let built = simplified(&self.session.world, &self.data.take().unwrap());
-        self.level.set_simplified(
-            SimplifiedMesh::upload(&self.renderer.gpu, &built.hierarchy.mesh, built.attributes).unwrap(),
-        );
-        Self { hierarchy: Some(built.hierarchy), detail, ..self }
+        let hierarchies = Some(built.hierarchies.clone());
+        self.level.set_simplified(SimplifiedMeshes::upload(&self.renderer.gpu, built).unwrap());
+        Self { hierarchies, detail, ..self }
     }
 
     fn plan(&mut self) -> FramePlan {
         let input = self.session.frame_input(&self.settings, self.viewpoint);
         self.planner.plan(&FrameInput {
             lighting: &self.lighting,
-            hierarchy: self.hierarchy.as_ref(),
+            hierarchies: self.hierarchies.as_ref(),
             detail: self.detail,
             ..input
         })

@@ -229,3 +229,18 @@ fn a_machine_that_meets_its_target_never_sees_a_draft() {
         assert!(frames.len() > 4 && frames.iter().all(|frame| frame["scale"] == 1.0 && frame["lod"] == 0.0));
     }
 }
+
+#[test]
+#[cfg(feature = "gltf")]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn a_view_that_would_take_minutes_gets_a_draft_and_the_window_answers_meanwhile() {
+    let mut desktop = Desktop::new();
+    desktop.write("level.glb", crate::gltf::Gltf::field(400).glb());
+    desktop.start("level.glb --eye 1200,900,900 --target 1200,0,-1200 --cull frustum --no-hud", "vulkan");
+    let is_draft = |frame: &Value| frame["lod"].as_f64() > Some(0.0) && frame["triangles"].as_u64() < Some(1_300_000);
+    desktop.wait_for("a simplified draft", || desktop.frame()["placements"].as_u64() > Some(5000));
+    desktop.input("keydown w sleep 1 keyup w");
+    desktop.wait_for("the camera to move", || point(&desktop.frame(), "eye").z < 899.0);
+    assert!(desktop.frames().iter().all(is_draft));
+    desktop.quit_with("key Escape");
+}

@@ -1,0 +1,87 @@
+//! Counting what a frame draws, for its report.
+
+use super::culling::Culled;
+use super::draws::Draws;
+use super::input::FrameInput;
+use super::plan::{DrawCall, LightPlan, TriangleRun};
+use super::report::FrameReport;
+use crate::level::widen;
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// A frame's figures, but for its times.
+pub(super) fn count(input: &FrameInput, culled: &Culled, draws: &Draws, lights: &LightPlan) -> FrameReport {
+    let place = input.world.view_of(String::new(), &input.viewpoint.pose);
+    let cullers = || culled.meshes.iter().map(|mesh| mesh.culler);
+    let placed = &culled.placed.culler;
+    let triangles = culled.kept_triangles() - draws.dropped_triangles;
+    FrameReport {
+        eye: place.eye.to_array(),
+        target: place.target.to_array(),
+        scale: widen(input.detail.scale),
+        lod: widen(input.detail.lod),
+        cull: culled.mode,
+        triangles,
+        triangles_outside: culled.all_triangles - culled.triangles_in_frustum(),
+        triangles_occluded: culled.triangles_in_frustum() - triangles,
+        batches: cullers().map(|culler| culler.list().batches()).sum::<usize>() + placed.list().batches(),
+        plane_tests: cullers().map(|culler| culler.stats().plane_tests).sum::<usize>() + placed.stats().plane_tests,
+        occluders: culled.exact().culler.stats().occluders,
+        draws: draws.color.iter().filter(|call| matches!(call, DrawCall::Surface(_))).count(),
+        prepass_triangles: draws.prepass.iter().map(TriangleRun::triangle_count).sum(),
+        lights: lights.shining.len(),
+        shadow_faces: lights.shadow_views.len(),
+        light_entries: lights.clusters.entries.len(),
+        ..FrameReport::default()
+    }
+}
+
+/// Counts the placements that have a triangle drawn, whether they are instanced or were copied into the merged mesh.
+#[derive(Default)]
+pub(super) struct PlacementCounter {
+    /// The copied placements in each of the merged mesh's batches, as pairs of the two. They are listed on first use.
+    copied: Option<Vec<[u32; 2]>>,
+}
+
+impl PlacementCounter {
+    pub fn count(&mut self, input: &FrameInput, culled: &Culled) -> usize {
+        let (forest, outline) = (input.scene().forest, &input.world.outline);
+        let copied = self.copied.get_or_insert_with(|| {
+            let batches = forest.batches().par_iter().enumerate().with_min_len(1024).flat_map_iter(|(index, batch)| {
+                let sources = &forest.sources()[batch.triangles.start as usize..batch.triangles.end as usize];
+                outline.copied_placements(sources).map(move |placement| [index as u32, placement])
+            });
+            batches.collect()
+        });
+        let batch_at =
+            |triangle: u32| forest.batches().partition_point(|batch| batch.triangles.start < triangle) as u32;
+        let exact = culled
+            .exact()
+            .culler
+            .list()
+            .draws()
+            .iter()
+            .map(|draw| batch_at(draw.triangles.start)..batch_at(draw.triangles.end));
+        let replaced = culled
+            .stand_ins
+            .iter()
+            .filter(|stand_in| culled.meshes[1].culler.kept().any_in(stand_in.simplified.clone()));
+        let in_batches = |batches: Range<u32>| {
+            let [start, end] =
+                [batches.start, batches.end].map(|first| copied.partition_point(|&[batch, _]| batch < first));
+            copied[start..end].iter().map(|&[_, placement]| placement)
+        };
+        let copied = exact.chain(replaced.map(|stand_in| stand_in.exact.clone())).flat_map(in_batches);
+        distinct(copied)
+            + distinct(culled.placed.runs.iter().flat_map(|run| &run.instances).flat_map(|all| all.range.clone()))
+    }
+}
+
+fn distinct(numbers: impl Iterator<Item = u32>) -> usize {
+    let mut is_seen = Vec::new();
+    let is_new = |&number: &u32| {
+        is_seen.resize(is_seen.len().max(number as usize + 1), false);
+        !std::mem::replace(&mut is_seen[number as usize], true)
+    };
+    numbers.filter(is_new).count()
+}
