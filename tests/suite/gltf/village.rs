@@ -24,6 +24,8 @@ impl Gltf {
         let holes = png(8, |x, y| [255, 255, 255, if (x / 2 + y / 2) % 2 == 0 { 255 } else { 0 }]);
         let color = |name, color: [f32; 4]| json!({"name": name, "pbrMetallicRoughness": {"baseColorFactor": color, "metallicFactor": 0}});
         let mut gltf = Self::painted(color("ground", [0.3, 0.4, 0.2, 1.0]), &holes);
+        // A stated filter keeps so small an image from being taken for pixel art.
+        (gltf.json["samplers"], gltf.json["textures"][0]["sampler"]) = (json!([{"magFilter": 9729}]), json!(0));
         let mut lattice = json!({"name": "lattice", "alphaMode": "MASK", "doubleSided": true});
         lattice["pbrMetallicRoughness"] = json!({"baseColorTexture": {"index": 0}});
         let mut glass = color("glass", [0.2, 0.4, 1.0, 0.5]);

@@ -93,7 +93,7 @@ fn culling_and_slices_change_no_pixel_of_placements() {
         renderer.draw_passes(level, &plan, &warm_up_passes(&plan), &target.output).unwrap();
         Progressive::new(renderer, level, plan, size).advance(renderer, level, f64::INFINITY).unwrap().unwrap();
         renderer.show_kept_picture(&target.output);
-        assert!(target.read(&renderer.gpu).unwrap() == whole, "{index}");
+        assert_eq!(share_differing(&target.read(&renderer.gpu).unwrap(), &whole, 0), 0.0, "{index}");
     }
     assert!(kept[1] < kept[0], "{kept:?}");
 }
