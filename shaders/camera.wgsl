@@ -14,17 +14,16 @@ struct Camera {
     scale: f32,
     // Nothing is drawn further above the eye than this.
     section: f32,
+    // Back faces lie this much deeper, so that of two faces back to back the one facing the camera shows.
+    back_face_depth: f32,
 }
 
 @group(0) @binding(0) var<uniform> camera: Camera;
 
-// Back faces lie this much deeper, so that of two faces back to back the one facing the camera shows.
-const BACK_FACE_DEPTH = 0.9998;
-
 // Subtracting the eye first keeps the picture steady far from the origin. Depth is reversed.
 fn to_clip(relative: vec3f, normal: vec3f) -> vec4f {
     let clip = camera.clip_from_relative * vec4f(relative, 1.0);
-    return vec4f(clip.xy, clip.z * select(1.0, BACK_FACE_DEPTH, dot(normal, relative) > 0.0), clip.w);
+    return vec4f(clip.xy, clip.z * select(1.0, camera.back_face_depth, dot(normal, relative) > 0.0), clip.w);
 }
 
 // One triangle that covers the screen, at infinite depth.

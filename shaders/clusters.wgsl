@@ -2,7 +2,7 @@
 // src/lights/clusters.rs.
 
 // The tables are textures, since OpenGL ES 3.0 has no storage buffers, and a uniform would cap their size.
-// This one has two texels for each light.
+// This one has LIGHT_TEXELS for each light.
 @group(2) @binding(1) var light_table: texture_2d<f32>;
 // Where each cluster's list starts in this same table, and then the lists. With LIGHT_MASKS, each cluster's mask.
 @group(2) @binding(2) var cluster_table: texture_2d<u32>;
@@ -35,19 +35,29 @@ fn without_first(list: LightList) -> LightList {
 }
 
 fn first_light(list: LightList) -> Light {
-    let texel = first_texel(list);
+    return light_at(first_texel(list), SPOTS_OR_PHYSICAL);
+}
+
+// A ranged point light needs only half of its texels.
+fn light_at(texel: vec2u, is_whole: bool) -> Light {
     let sphere = textureLoad(light_table, texel, 0);
     let shine = textureLoad(light_table, texel + vec2u(1u, 0u), 0);
-    return Light(sphere.xyz, sphere.w, shine.rgb, shine.w);
+    var cone = vec4f(0.0);
+    var rest = vec4f(0.0, 0.0, 0.0, FACE_NEAR * inverseSqrt(sphere.w));
+    if is_whole {
+        cone = textureLoad(light_table, texel + vec2u(2u, 0u), 0);
+        rest = textureLoad(light_table, texel + vec2u(3u, 0u), 0);
+    }
+    return Light(sphere.xyz, sphere.w, shine.rgb, shine.w, cone.xyz, cone.w, rest.x, rest.y > 0.0, rest.z, rest.w);
 }
 
 fn first_texel(list: LightList) -> vec2u {
     if LIGHT_MASKS {
         // countTrailingZeros, by the float exponent of the lowest set bit, which is one step on any device.
         let lowest = bitcast<i32>(list.next & (0u - list.next));
-        return vec2u(2u * (((bitcast<u32>(f32(lowest)) >> 23u) + 1u) & 31u), 0u);
+        return vec2u(LIGHT_TEXELS * (((bitcast<u32>(f32(lowest)) >> 23u) + 1u) & 31u), 0u);
     }
-    return table_texel(2u * cluster_entry(list.next));
+    return table_texel(LIGHT_TEXELS * cluster_entry(list.next));
 }
 
 fn cluster_entry(index: u32) -> u32 {

@@ -4,6 +4,10 @@ fn debug_color(in: Fragment, surface: Surface) -> vec3f {
     let n_dot_v = view_cosine(surface.point);
     if SHADING == SHADING_NORMALS {
         return pow(surface.point.normal * 0.4999 + 0.5, vec3f(2.2));
+    } else if SHADING == SHADING_METALLIC || SHADING == SHADING_ROUGHNESS {
+        // The number is the grey on the screen, as in its map.
+        let value = select(surface.roughness, surface.metallic, SHADING == SHADING_METALLIC);
+        return vec3f(select(pow((value + 0.055) / 1.055, 2.4), value / 12.92, value < 0.04045));
     } else if SHADING == SHADING_WIREFRAME {
         return vec3f(0.012, 0.014, 0.02) * (1.0 + n_dot_v);
     } else if SHADING == SHADING_OVERDRAW {
@@ -42,9 +46,9 @@ fn texel_density(position: vec3f, uv: vec2f) -> vec3f {
     return palette(u32(clamp(round(log2(max(texels, 1e-30) / max(area, 1e-30)) / 2.0) + 5.0, 1.0, f32(PALETTE_LAST))));
 }
 
-// How many lights have a point within their range, whichever way it faces.
+// How many lights have a point within their range and their cone, whichever way it faces.
 fn lights_in_range(pixel: vec2f, position: vec3f) -> u32 {
-    var count = 0u;
+    var count = frame.light_count - frame.first_sun;
     for (var list = cluster_lights(pixel, position); !is_empty(list); list = without_first(list)) {
         count += u32(is_in_range(first_light(list), position));
     }

@@ -2,8 +2,11 @@
 
 struct Frame {
     ambient: vec3f,
-    // How much the ambient light varies with the normal: 0 or 1.
-    ambient_variation: f32,
+    // 1 if that is the viewer's own, and 0 if the scene file states it.
+    own_ambient: f32,
+    sky: vec3f,
+    // Likewise.
+    own_sky: f32,
     // With these, the ray through (x, y) in clip space is forward + x · right + y · up.
     right: vec3f,
     near: f32,
@@ -16,11 +19,32 @@ struct Frame {
     // The `light-count` shading hatches the pixels that more lights reach.
     light_budget: u32,
     exposure: f32,
+    // The suns end the table of lights.
+    first_sun: u32,
+    light_count: u32,
+    // The direction towards which the evening sky glows, in x and z.
+    sunset: vec2f,
+    // A factor on emission, which is in the unit of the level's lights.
+    emission: f32,
+    // The middle of each of a sun's shadow maps, and half its side. One that is not drawn has no size.
+    cascades: array<vec4f, CASCADE_LAYERS>,
 }
 
 @group(2) @binding(0) var<uniform> frame: Frame;
 
 override TONEMAP: bool = true;
+
+// The viewer's own sky.
+fn evening_sky(ray: vec3f) -> vec3f {
+    let sunward = 0.5 + 0.5 * dot(ray.xz, frame.sunset);
+    let horizon = mix(vec3f(0.26, 0.25, 0.38), vec3f(0.85, 0.47, 0.26), sunward * sunward * sunward);
+    let blue = mix(vec3f(0.13, 0.19, 0.38), vec3f(0.05, 0.075, 0.19), smoothstep(0.05, 0.8, ray.y));
+    let sky = mix(blue, horizon, exp(-max(ray.y, 0.0) * 6.0));
+    return mix(sky, vec3f(0.075, 0.075, 0.1), smoothstep(0.0, 0.12, -ray.y));
+}
+
+// Its green, from all round.
+const EVENING_SKY_MEAN = 0.13;
 
 // Khronos PBR Neutral: true colours up to a knee, then a roll-off towards white.
 fn tonemap(unexposed: vec3f) -> vec3f {

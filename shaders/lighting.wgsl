@@ -1,5 +1,5 @@
-// Point lights: how one fades with distance, and the sum of those that reach a point.
-// clusters.wgsl finds those lights, and shadows.wgsl says how much of each arrives.
+// Lights: how one fades with distance, and the sum of those that reach a point.
+// clusters.wgsl finds those lights, shadows.wgsl says how much of each arrives, and brdf.wgsl how much is reflected.
 
 // (1 − d²/R²)². It comes to zero at the range R with no slope, so a light touches only its sphere and has no edge.
 fn range_falloff(d_squared: f32, one_over_r_squared: f32) -> f32 {
@@ -11,21 +11,37 @@ fn inverse_square_falloff(d_squared: f32, one_over_r_squared: f32) -> f32 {
     return select(0.0, 1.0 / d_squared, d_squared * one_over_r_squared < 1.0);
 }
 
-fn square(x: f32) -> f32 {
-    return x * x;
+// (1 − d⁴/R⁴) / d², for the lights of a glTF.
+fn physical_falloff(d_squared: f32, one_over_r_squared: f32) -> f32 {
+    return max(1.0 - square(d_squared * one_over_r_squared), 0.0) / d_squared;
+}
+
+// 1 inside a spot's inner cone, and 0 outside its outer one.
+fn cone_falloff(light: Light, to_light: vec3f) -> f32 {
+    return square(saturate((dot(light.axis, -to_light) - light.cos_outer) * light.cone_scale));
 }
 
 override INVERSE_SQUARE: bool = false;
+// Whether the level has any of these. One that has only ranged point lights pays for none.
+override SUNS: bool = false;
+override SPOTS_OR_PHYSICAL: bool = false;
 override SHADOWS: bool = false;
-override SPECULAR: bool = false;
 
 // Every position is relative to the eye.
 struct Light {
     position: vec3f,
     one_over_r_squared: f32,
     color: vec3f,
-    // The slot of its shadow map plus half the shadow's strength; negative if it has none.
+    // The slot of its shadow maps plus half the shadow's strength; negative if it has none.
     shadow: f32,
+    // The way that a spot or a sun shines.
+    axis: vec3f,
+    cos_outer: f32,
+    cone_scale: f32,
+    is_physical: bool,
+    // The tangent of half the field of a narrow spot's one shadow map; zero for a cube of six.
+    map_spread: f32,
+    map_near: f32,
 }
 
 struct SurfacePoint {
@@ -35,40 +51,58 @@ struct SurfacePoint {
     face_normal: vec3f,
 }
 
+// The light that falls on a point, and the part of it that is mirrored to the eye.
 struct LightSum {
     diffuse: vec3f,
     specular: vec3f,
 }
 
-// What one light adds to a point: Lambert's diffuse term, and a Blinn-Phong highlight.
-fn shade_light(light: Light, point: SurfacePoint, to_eye: vec3f, shininess: f32) -> LightSum {
-    let to_light = light.position - point.position;
-    let d_squared = dot(to_light, to_light) + 1e-30;
-    let one_over_d = inverseSqrt(d_squared);
-    let n_dot_l = max(dot(point.normal, to_light), 0.0) * one_over_d;
+fn add_light(sum: ptr<function, LightSum>, color: vec3f, to_light: vec3f, normal: vec3f, brdf: Brdf) {
+    let n_dot_l = max(dot(normal, to_light), 0.0);
+    (*sum).diffuse += color * n_dot_l;
+    if SPECULAR {
+        (*sum).specular += color * n_dot_l * specular_lobe(brdf, normal, to_light, n_dot_l);
+    }
+}
+
+fn shade_light(sum: ptr<function, LightSum>, light: Light, point: SurfacePoint, brdf: Brdf) {
+    let offset = light.position - point.position;
+    let d_squared = dot(offset, offset) + 1e-30;
+    let to_light = offset * inverseSqrt(d_squared);
 
     var attenuation = range_falloff(d_squared, light.one_over_r_squared);
     if INVERSE_SQUARE {
         attenuation = inverse_square_falloff(d_squared, light.one_over_r_squared);
     }
+    if SPOTS_OR_PHYSICAL {
+        attenuation = select(attenuation, physical_falloff(d_squared, light.one_over_r_squared), light.is_physical);
+        attenuation *= cone_falloff(light, to_light);
+    }
     if SHADOWS {
-        if light.shadow >= 0.0 && attenuation * n_dot_l > 0.0 {
-            attenuation *= shadow_visibility(light, -to_light, point);
+        if light.shadow >= 0.0 && attenuation * dot(point.normal, to_light) > 0.0 {
+            attenuation *= shadow_visibility(light, -offset, point);
         }
     }
-
-    var reflected = LightSum(light.color * (attenuation * n_dot_l), vec3f(0.0));
-    if SPECULAR {
-        let n_dot_h = max(dot(point.normal, normalize(to_light * one_over_d + to_eye)), 1e-6);
-        // The highlight fades in as the light rises over the horizon, so that it ends without an edge.
-        reflected.specular = light.color * (attenuation * pow(n_dot_h, shininess) * saturate(n_dot_l * 8.0));
-    }
-    return reflected;
+    add_light(sum, light.color * attenuation, to_light, point.normal, brdf);
 }
 
-fn shade_lights(pixel: vec2f, point: SurfacePoint, shininess: f32) -> LightSum {
+fn shade_sun(sum: ptr<function, LightSum>, sun: Light, point: SurfacePoint, brdf: Brdf) {
+    var visibility = 1.0;
+    if SHADOWS {
+        if sun.shadow >= 0.0 && dot(point.normal, sun.axis) < 0.0 {
+            visibility = sun_visibility(sun, point);
+        }
+    }
+    add_light(sum, sun.color * visibility, -sun.axis, point.normal, brdf);
+}
+
+fn shade_lights(pixel: vec2f, point: SurfacePoint, brdf: Brdf) -> LightSum {
     var sum = LightSum(vec3f(0.0), vec3f(0.0));
-    let to_eye = -normalize(point.position);
+    if SUNS {
+        for (var sun = frame.first_sun; sun < frame.light_count; sun++) {
+            shade_sun(&sum, light_at(table_texel(LIGHT_TEXELS * sun), true), point, brdf);
+        }
+    }
     var list = cluster_lights(pixel, point.position);
     if is_empty(list) {
         return sum;
@@ -82,9 +116,7 @@ fn shade_lights(pixel: vec2f, point: SurfacePoint, shininess: f32) -> LightSum {
                 list = without_first(list);
             }
         }
-        let reflected = shade_light(first_light(list), point, to_eye, shininess);
-        sum.diffuse += reflected.diffuse;
-        sum.specular += reflected.specular;
+        shade_light(&sum, first_light(list), point, brdf);
         continuing {
             list = without_first(list);
             break if is_empty(list);
@@ -94,15 +126,23 @@ fn shade_lights(pixel: vec2f, point: SurfacePoint, shininess: f32) -> LightSum {
 }
 
 fn is_in_range(light: Light, position: vec3f) -> bool {
-    let to_light = light.position - position;
-    return dot(to_light, to_light) * light.one_over_r_squared < 1.0;
+    let offset = position - light.position;
+    let is_in_cone = !SPOTS_OR_PHYSICAL || dot(offset, light.axis) > light.cos_outer * length(offset);
+    return dot(offset, offset) * light.one_over_r_squared < 1.0 && is_in_cone;
 }
 
 fn shines_on(light: Light, point: SurfacePoint) -> bool {
     return is_in_range(light, point.position) && dot(light.position - point.position, point.normal) > 0.0;
 }
 
-// The default ambient light is a little brighter from above, so that unlit shapes can still be told apart.
-fn ambient_light(normal: vec3f) -> vec3f {
-    return frame.ambient * (1.0 + frame.ambient_variation * dot(normal, vec3f(0.14, 0.36, 0.08)));
+// Light from all round: what falls on a surface, and what it mirrors along `reflected`.
+fn ambient_light(normal: vec3f, reflected: vec3f, roughness: f32) -> LightSum {
+    // The viewer's own is a little brighter from above, so that unlit shapes can still be told apart.
+    let lean = frame.own_ambient * vec3f(0.14, 0.36, 0.08);
+    var light = LightSum(frame.ambient * (1.0 + dot(normal, lean)), vec3f(0.0));
+    if SPECULAR {
+        let sky = evening_sky(reflected) * (frame.ambient.g / EVENING_SKY_MEAN);
+        light.specular = mix(frame.ambient * (1.0 + dot(reflected, lean)), sky, frame.own_ambient * (1.0 - roughness));
+    }
+    return light;
 }

@@ -1,14 +1,20 @@
 // A material's constants, and how its maps are sampled.
 
 struct Material {
-    diffuse: vec3f,
-    opacity: f32,
-    specular: vec3f,
-    shininess: f32,
+    base: vec3f,
+    alpha: f32,
+    reflectance: vec4f,
     emissive: vec3f,
     bump_strength: f32,
+    metallic: f32,
+    roughness: f32,
+    transmission: f32,
+    // A light map's intensity, or an occlusion map's strength.
+    baked_strength: f32,
+    // Negative where alpha blends and cuts nothing.
+    cutoff: f32,
     // For each map in the order below, the scale and the offset from a vertex's UV to the texture's.
-    uv_transforms: array<vec4f, 5>,
+    uv_transforms: array<vec4f, MAP_COUNT>,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;
@@ -22,16 +28,39 @@ struct Material {
 @group(1) @binding(8) var specular_sampler: sampler;
 @group(1) @binding(9) var emissive_map: texture_2d<f32>;
 @group(1) @binding(10) var emissive_sampler: sampler;
+@group(1) @binding(11) var roughness_map: texture_2d<f32>;
+@group(1) @binding(12) var roughness_sampler: sampler;
+@group(1) @binding(13) var metallic_map: texture_2d<f32>;
+@group(1) @binding(14) var metallic_sampler: sampler;
+@group(1) @binding(15) var transmission_map: texture_2d<f32>;
+@group(1) @binding(16) var transmission_sampler: sampler;
+@group(1) @binding(17) var baked_map: texture_2d<f32>;
+@group(1) @binding(18) var baked_sampler: sampler;
 
 // For a device whose samplers are not anisotropic.
 override SHADER_ANISOTROPY: bool = false;
+// Whether it has transmission.
+override GLASS: bool = false;
 
-fn transform_uv(uv: vec2f, transform: vec4f) -> vec2f {
-    return uv * transform.xy + transform.zw;
+// `slot` is one of the MAP_ constants, which come from Rust's `MapSlot`.
+fn transform_uv(uv: vec2f, slot: u32) -> vec2f {
+    return uv * material.uv_transforms[slot].xy + material.uv_transforms[slot].zw;
 }
 
 fn mask_at(uv: vec2f) -> f32 {
-    return textureSample(mask_map, mask_sampler, transform_uv(uv, material.uv_transforms[1])).r;
+    return textureSample(mask_map, mask_sampler, transform_uv(uv, MAP_MASK)).r;
+}
+
+// Below one half where the mask's alpha times the vertices' is below the cut-off. The mask's texels were stretched to
+// have the cut-off at one half, so a vertex's alpha moves that mark on towards 1.
+fn cut_value(mask: f32, vertex_alpha: f32) -> f32 {
+    let least = material.cutoff / clamp(vertex_alpha + 1e-5, 1e-5, 1.0);
+    return mask - 0.5 * (least - material.cutoff) / max(1.0 - material.cutoff, 1e-4);
+}
+
+// Whether a texel of a blended material hides what is behind it. Compression blurs alpha a little.
+fn is_opaque(alpha: f32, transmission: f32) -> bool {
+    return alpha > 0.98 && transmission < 0.02;
 }
 
 fn color_at(uv: vec2f) -> vec3f {
@@ -52,17 +81,21 @@ fn color_at(uv: vec2f) -> vec3f {
     return sum / 4.0;
 }
 
-// Bends a normal in the frame that the screen-space derivatives span (Schüler, 2006), so no tangents are stored.
-fn mapped_normal(normal: vec3f, position: vec3f, uv: vec2f) -> vec3f {
-    let texel = transform_uv(uv, material.uv_transforms[2]);
-    let bent = textureSample(normal_map, normal_sampler, texel).xyz * (255.0 / 127.0) - 128.0 / 127.0;
+// Bends the normal of a front face by a texel of a normal map. Where the file has no tangent, the frame is the one
+// that the screen-space derivatives span (Schüler, 2006).
+fn mapped_normal(normal: vec3f, stated: vec4f, position: vec3f, uv: vec2f) -> vec3f {
+    let bent = textureSample(normal_map, normal_sampler, uv).xyz * (255.0 / 127.0) - 128.0 / 127.0;
     let pixel = inverseSqrt(dot(position, position));
     let across = cross(dpdy(position) * pixel, normal);
     let down = cross(normal, dpdx(position) * pixel);
     let handedness = sign(dot(dpdx(position), across));
-    let tangent = across * dpdx(texel.x) + down * dpdy(texel.x);
-    let bitangent = -(across * dpdx(texel.y) + down * dpdy(texel.y));
-    let slope = bent.xy * material.bump_strength * handedness;
+    var tangent = (across * dpdx(uv.x) + down * dpdy(uv.x)) * handedness;
+    var bitangent = (across * dpdx(uv.y) + down * dpdy(uv.y)) * -handedness;
+    if dot(stated.xyz, stated.xyz) > 0.0 {
+        tangent = stated.xyz - normal * dot(normal, stated.xyz);
+        bitangent = cross(normal, tangent) * sign(stated.w);
+    }
+    let slope = bent.xy * material.bump_strength;
     let lean = tangent * slope.x * inverseSqrt(max(dot(tangent, tangent), 1e-36))
         + bitangent * slope.y * inverseSqrt(max(dot(bitangent, bitangent), 1e-36));
     return normalize(normal * max(bent.z, 0.1) + lean);

@@ -25,3 +25,10 @@ fn placed_normal(placement: Placement, normal: vec3f) -> vec3f {
     let turned = mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * normal;
     return turned * (inverseSqrt(max(dot(turned, turned), 1e-36)) * select(1.0, -1.0, dot(x, cross(y, z)) < 0.0));
 }
+
+// A mirror turns the bitangent round, by the sign in w.
+fn placed_tangent(placement: Placement, tangent: vec4f) -> vec4f {
+    let turned = mat3x3f(placement.x, placement.y, placement.z) * tangent.xyz;
+    let handedness = sign(dot(normalize(placement.x), cross(normalize(placement.y), placement.z)));
+    return vec4f(turned * inverseSqrt(max(dot(turned, turned), 1e-36)), tangent.w * handedness);
+}

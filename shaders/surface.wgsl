@@ -1,13 +1,16 @@
 // The level's triangles, from a vertex to a pixel.
 //
 // Each material gets a pipeline with only the features that it has: see `surface_constants` in src/render/pipelines.rs.
+// No constant can remove an input, so a line that ends in `// if NAME` is left out where NAME does not hold.
 
-override COLOR_MAP: bool = false;
-override MASK: bool = false;
-override NORMAL_MAP: bool = false;
-override SPECULAR_MAP: bool = false;
-override EMISSIVE_MAP: bool = false;
+// A bit for each slot that has a map, and for each of those that takes the second UV.
+override MAPS: u32 = 0u;
+override SECOND_UV_MAPS: u32 = 0u;
+override LIGHT_MAP: bool = false;
 override CUT_OUT: bool = false;
+override BLENDED: bool = false;
+// A blended material that is opaque in places is drawn twice: first those texels, unblended, and then the rest.
+override HAS_OPAQUE_TEXELS: bool = false;
 override PIXEL_ART: bool = false;
 override UNLIT_MATERIAL: bool = false;
 override AMBIENT_OCCLUSION: bool = false;
@@ -22,7 +25,10 @@ struct Vertex {
     @location(0) position: vec3f,
     @location(1) uv: vec2f,
     @location(2) normal: vec4f,
+    // Its red, green and blue are square roots, so that a byte can tell dark colours apart.
     @location(3) color: vec4f,
+    @location(9) second_uv: vec2f, // if EXTRAS
+    @location(10) tangent: vec4f, // if EXTRAS
     // The leaf or the material, for the shadings that colour by them.
     @builtin(instance_index) tag: u32,
 }
@@ -33,6 +39,12 @@ struct Varyings {
     @location(0) position_and_u: vec4f,
     @location(1) normal_and_v: vec4f,
     @location(2) color: vec4f,
+    // With MSAA, the middle of a partly covered pixel may lie outside its triangle, and pixel art would show the next
+    // tile of its atlas there. So it takes its UV from the covered samples.
+    @location(3) @interpolate(perspective, centroid) covered_uv: vec2f, // if CENTROID
+    @location(3) @interpolate(perspective, sample) covered_uv: vec2f, // if SAMPLE
+    @location(4) second_uv: vec2f, // if EXTRAS
+    @location(5) tangent: vec4f, // if EXTRAS
 }
 
 struct Fragment {
@@ -42,18 +54,10 @@ struct Fragment {
     normal: vec3f,
     color: vec4f,
     uv: vec2f,
-    // The UV at which maps are sampled. It differs from `uv` only for pixel art with MSAA.
-    map_uv: vec2f,
+    covered_uv: vec2f,
+    second_uv: vec2f,
+    tangent: vec4f,
     is_front: bool,
-}
-
-// The material at one pixel.
-struct Surface {
-    point: SurfacePoint,
-    base: vec3f,
-    specular: vec3f,
-    emissive: vec3f,
-    mask: f32,
 }
 
 @vertex
@@ -64,97 +68,140 @@ fn vertex(in: Vertex) -> Varyings {
 // Each vertex shader has a twin for instanced meshes, with `placed_` before its name.
 @vertex
 fn placed_vertex(in: Vertex, placement: Placement) -> Varyings {
-    return place_vertex(in, placement);
+    let normal = placed_normal(placement, in.normal.xyz);
+    var out = transform_vertex(in, placed_position(placement, in.position), normal, placement.tag);
+    out.tangent = placed_tangent(placement, in.tangent); // if EXTRAS
+    return out;
 }
 
 @fragment
 fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    return shade(unpack(in, vec2f(in.position_and_u.w, in.normal_and_v.w), is_front));
-}
-
-fn place_vertex(in: Vertex, placement: Placement) -> Varyings {
-    let normal = placed_normal(placement, in.normal.xyz);
-    return transform_vertex(in, placed_position(placement, in.position), normal, placement.tag);
+    let uv = vec2f(in.position_and_u.w, in.normal_and_v.w);
+    var all = Fragment(in.clip.xy, in.position_and_u.xyz, in.normal_and_v.xyz, in.color, uv, uv, uv, vec4f(), is_front);
+    all.covered_uv = in.covered_uv; // if PIXEL_ART
+    all.second_uv = in.second_uv; // if EXTRAS
+    all.tangent = in.tangent; // if EXTRAS
+    return shade(all);
 }
 
 fn transform_vertex(in: Vertex, relative: vec3f, normal: vec3f, tag: u32) -> Varyings {
-    var color = in.color.rgb * material.diffuse;
+    var out: Varyings;
+    out.clip = to_clip(relative, normal);
+    out.position_and_u = vec4f(relative, in.uv.x);
+    out.normal_and_v = vec4f(normal, in.uv.y);
+    out.color = vec4f(in.color.rgb * in.color.rgb * material.base, in.color.a);
     if SHADING == SHADING_TRIANGLE_SIZE {
-        color = palette(tag);
+        out.color = vec4f(palette(tag), in.color.a);
     } else if SHADING != SHADING_LIT && SHADING != SHADING_UNLIT {
-        color = tag_color(tag);
+        out.color = vec4f(tag_color(tag), in.color.a);
     }
-    let clip = to_clip(relative, normal);
-    return Varyings(clip, vec4f(relative, in.uv.x), vec4f(normal, in.uv.y), vec4f(color, in.color.a));
+    out.covered_uv = in.uv; // if PIXEL_ART
+    out.second_uv = in.second_uv; // if EXTRAS
+    out.tangent = in.tangent; // if EXTRAS
+    return out;
 }
 
-fn unpack(in: Varyings, map_uv: vec2f, is_front: bool) -> Fragment {
-    let uv = vec2f(in.position_and_u.w, in.normal_and_v.w);
-    return Fragment(in.clip.xy, in.position_and_u.xyz, in.normal_and_v.xyz, in.color, uv, map_uv, is_front);
-}
-
-// Only a cut-out or a section leaves a `discard` in the pipeline, since that turns early depth tests off.
+// Most pipelines are left with no `discard`, since that turns early depth tests off.
 fn shade(in: Fragment) -> vec4f {
     // All maps are sampled before anything is discarded, while derivatives still hold.
     let surface = sample_material(in);
-    var alpha = material.opacity * in.color.a * surface.mask;
+    var alpha = material.alpha * in.color.a * surface.mask;
     if CUT_OUT {
-        alpha = coverage(surface.mask);
-        if alpha == 0.0 {
-            discard;
-        }
+        alpha = coverage(cut_value(surface.mask, in.color.a));
+    }
+    let is_other_pass = HAS_OPAQUE_TEXELS && is_opaque(alpha, surface.transmission) == BLENDED;
+    if (CUT_OUT && alpha == 0.0) || is_other_pass {
+        discard;
     }
     cut_at_section(in.position.y);
 
+    let brdf = brdf_of(surface);
+    var color: vec3f;
     if HIGHLIGHT_BACK_FACES && !in.is_front {
-        return vec4f(vec3f(1.0, 0.0, 0.6) * (0.5 + 0.5 * view_cosine(surface.point)), alpha);
+        color = vec3f(1.0, 0.0, 0.6) * (0.5 + 0.5 * view_cosine(surface.point));
     } else if SHADING == SHADING_UNLIT || (SHADING == SHADING_LIT && UNLIT_MATERIAL) {
-        return vec4f(surface.base, alpha);
+        color = brdf.diffuse * surface.baked;
     } else if SHADING == SHADING_LIT {
-        return vec4f(lit_color(in.pixel, surface), alpha);
+        color = tonemap(reflected_light(in.pixel, surface, brdf) + surface.emissive * frame.emission);
+    } else {
+        color = debug_color(in, surface);
     }
-    return vec4f(debug_color(in, surface), alpha);
+    // Alpha is premultiplied, so that glass keeps its highlights however clear it is.
+    return vec4f(color * select(1.0, alpha, BLENDED), alpha * (1.0 - brdf.see_through));
+}
+
+fn reflected_light(pixel: vec2f, surface: Surface, brdf: Brdf) -> vec3f {
+    // A light map holds all the light already.
+    if LIGHT_MAP {
+        return (brdf.diffuse + brdf.mirrored) * surface.baked;
+    }
+    let normal = surface.point.normal;
+    let direct = shade_lights(pixel, surface.point, brdf);
+    let ambient = ambient_light(normal, reflect(-brdf.to_eye, normal), surface.roughness);
+    var open = surface.baked.r;
+    if AMBIENT_OCCLUSION {
+        open = min(open, textureLoad(ambient_occlusion_map, vec2u(pixel), 0).r);
+    }
+    var light = brdf.diffuse * (direct.diffuse + ambient.diffuse * open);
+    if SPECULAR {
+        light += direct.specular * brdf.multiple_scattering + ambient.specular * brdf.mirrored * open;
+    }
+    return light;
+}
+
+fn has_map(slot: u32) -> bool {
+    return ((MAPS >> slot) & 1u) != 0u;
+}
+
+fn uv_of(in: Fragment, slot: u32) -> vec2f {
+    // Derivatives of the covered UV would jump at edges, and a normal map's frame is made of them.
+    let first = select(in.covered_uv, in.uv, slot == MAP_NORMAL);
+    return transform_uv(select(first, in.second_uv, ((SECOND_UV_MAPS >> slot) & 1u) != 0u), slot);
 }
 
 fn sample_material(in: Fragment) -> Surface {
-    let uv = in.map_uv;
-    let normal = in.normal * (inverseSqrt(max(dot(in.normal, in.normal), 1e-12)) * select(-1.0, 1.0, in.is_front));
-    let point = SurfacePoint(in.position, normal, normal);
-    var out = Surface(point, in.color.rgb, material.specular, material.emissive, 1.0);
+    var normal = in.normal * inverseSqrt(max(dot(in.normal, in.normal), 1e-12));
+    if has_map(MAP_NORMAL) {
+        normal = mapped_normal(normal, in.tangent, in.position, uv_of(in, MAP_NORMAL));
+    }
+    normal *= select(-1.0, 1.0, in.is_front);
+    var out = Surface(
+        SurfacePoint(in.position, normal, normal), in.color.rgb, material.metallic, material.roughness,
+        material.reflectance, select(0.0, material.transmission, GLASS), material.emissive, vec3f(1.0), 1.0,
+    );
     if SHADOWS {
         let face = normalize(cross(normalize(dpdx(in.position)), normalize(dpdy(in.position))));
         out.point.face_normal = faceForward(face, in.position, face);
     }
     if SHADING == SHADING_TEXEL_DENSITY {
-        let density = texel_density(in.position, transform_uv(in.uv, material.uv_transforms[0]));
-        out.base = select(palette(0u), density, COLOR_MAP);
-    } else if COLOR_MAP {
-        out.base *= color_at(transform_uv(uv, material.uv_transforms[0]));
+        out.base = select(palette(0u), texel_density(in.position, uv_of(in, MAP_COLOR)), has_map(MAP_COLOR));
+    } else if has_map(MAP_COLOR) {
+        out.base *= color_at(uv_of(in, MAP_COLOR));
     }
-    if MASK {
-        out.mask = mask_at(uv);
+    if has_map(MAP_MASK) {
+        out.mask = mask_at(in.covered_uv);
     }
-    if NORMAL_MAP {
-        out.point.normal = mapped_normal(normal, in.position, in.uv);
+    if has_map(MAP_SPECULAR) {
+        let texel = textureSample(specular_map, specular_sampler, uv_of(in, MAP_SPECULAR));
+        out.reflectance *= vec4f(texel.rgb, 1.0) * texel.a;
     }
-    if SPECULAR_MAP {
-        out.specular *= textureSample(specular_map, specular_sampler, transform_uv(uv, material.uv_transforms[3])).rgb;
+    if has_map(MAP_EMISSIVE) {
+        out.emissive *= textureSample(emissive_map, emissive_sampler, uv_of(in, MAP_EMISSIVE)).rgb;
     }
-    if EMISSIVE_MAP {
-        out.emissive *= textureSample(emissive_map, emissive_sampler, transform_uv(uv, material.uv_transforms[4])).rgb;
+    if has_map(MAP_ROUGHNESS) {
+        out.roughness *= textureSample(roughness_map, roughness_sampler, uv_of(in, MAP_ROUGHNESS)).r;
+    }
+    if has_map(MAP_METALLIC) {
+        out.metallic *= textureSample(metallic_map, metallic_sampler, uv_of(in, MAP_METALLIC)).r;
+    }
+    if has_map(MAP_TRANSMISSION) {
+        out.transmission *= textureSample(transmission_map, transmission_sampler, uv_of(in, MAP_TRANSMISSION)).r;
+    }
+    if has_map(MAP_BAKED) {
+        let texel = textureSample(baked_map, baked_sampler, uv_of(in, MAP_BAKED)).rgb;
+        out.baked = select(vec3f(mix(1.0, texel.r, material.baked_strength)), texel * material.baked_strength, LIGHT_MAP);
     }
     return out;
-}
-
-fn lit_color(pixel: vec2f, surface: Surface) -> vec3f {
-    let light = shade_lights(pixel, surface.point, material.shininess);
-    var diffuse = ambient_light(surface.point.normal) + light.diffuse;
-    if AMBIENT_OCCLUSION {
-        // Point lights lose a little too: in a real room, part of their light arrives by bouncing.
-        let open = textureLoad(ambient_occlusion_map, vec2u(pixel), 0).r;
-        diffuse = ambient_light(surface.point.normal) * open + light.diffuse * (0.5 + 0.5 * open);
-    }
-    return tonemap(surface.base * diffuse + surface.specular * light.specular + surface.emissive);
 }
 
 // How much of a pixel a cut-out covers. With MSAA, alpha to coverage turns that into an edge one pixel wide.
@@ -169,32 +216,4 @@ fn cut_at_section(height: f32) {
     if SECTION && height > camera.section {
         discard;
     }
-}
-
-// With MSAA, the middle of a partly covered pixel may lie outside its triangle, and pixel art would show the next tile
-// of its atlas there. So it takes its UV at the centroid of the covered samples. Where that depends on the
-// order of the draws, render/shaders.rs turns `centroid` into `sample`.
-struct CentroidVaryings {
-    @builtin(position) @invariant clip: vec4f,
-    @location(0) position_and_u: vec4f,
-    @location(1) normal_and_v: vec4f,
-    @location(2) color: vec4f,
-    @location(3) @interpolate(perspective, centroid) uv: vec2f,
-}
-
-@vertex
-fn centroid_vertex(in: Vertex) -> CentroidVaryings {
-    let out = transform_vertex(in, in.position - camera.eye, in.normal.xyz, in.tag);
-    return CentroidVaryings(out.clip, out.position_and_u, out.normal_and_v, out.color, in.uv);
-}
-
-@vertex
-fn placed_centroid_vertex(in: Vertex, placement: Placement) -> CentroidVaryings {
-    let out = place_vertex(in, placement);
-    return CentroidVaryings(out.clip, out.position_and_u, out.normal_and_v, out.color, in.uv);
-}
-
-@fragment
-fn centroid_fragment(in: CentroidVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    return shade(unpack(Varyings(in.clip, in.position_and_u, in.normal_and_v, in.color), in.uv, is_front));
 }

@@ -33,7 +33,7 @@ impl Viewer {
             }
             Action::SaveView => {
                 if let Some(session) = session {
-                    self.ui.notices.tell(format!("this is now {}", session.add_view()));
+                    self.ui.notices.tell(format!("this is now {}", session.add_view(self.settings.fov)));
                     self.save(false);
                 }
             }

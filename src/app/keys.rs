@@ -105,6 +105,7 @@ pub(super) static GROUPS: [KeyGroup; 6] = {
             once("V", K::KeyV, Settings(NextShading), "next shading"),
             once("K", K::KeyK, Settings(NextBackfaces), "back faces: draw, cull, highlight"),
             once("L", K::KeyL, Settings(Toggle(Overlay::Lights)), "lights"),
+            shifted("Shift+L", K::KeyL, Session(Meter), "meter the light, and expose for this view"),
             once("Space", K::Space, Session(PauseLights), "pause moving lights"),
             once("J", K::KeyJ, Settings(Toggle(Overlay::Budget)), "audit, and show the budget map"),
         ] },

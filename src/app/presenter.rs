@@ -246,7 +246,7 @@ impl Presenter {
         if self.warmed.replace(plan.style) != Some(plan.style) {
             renderer.upload(&self.level, &plan);
             let unseen = Offscreen::new(renderer, input.viewpoint.size)?;
-            renderer.draw_passes(&self.level, &plan, &warm_up_passes(&plan), &unseen.output)?;
+            renderer.draw_passes(&self.level, &plan, &warm_up_passes(&plan, input.world), &unseen.output)?;
             renderer.gpu.finish()?;
             renderer.take_times();
         }

@@ -81,6 +81,7 @@ impl Viewer {
             }
             None => {
                 newer.marks.light = Some(0);
+                self.settings.look_through(newer.home_fov);
                 (newer, Schedule::new(None))
             }
         };

@@ -11,7 +11,7 @@ use crate::frame::{FrameInput, FrameReport, Quality, Settings, milliseconds};
 use crate::level::printable_json;
 use crate::render::{Renderer, Shaders};
 use crate::session::{Load, LoadReason, Session};
-use crate::world::{OpenRequest, Selection};
+use crate::world::{Lighting, OpenRequest, Selection};
 use glam::UVec2;
 use std::io::Write;
 use std::time::{Duration, Instant};
@@ -250,7 +250,7 @@ impl Viewer {
         if !launch.is_quality_chosen && screen.gpu.profile.prefers_low_quality {
             settings.quality = Quality::Low;
         }
-        renderer.make_common_pipelines(&settings.style(&screen.gpu.profile, 0));
+        renderer.make_common_pipelines(&settings.style(&screen.gpu.profile, &Lighting::default()));
         let mut ui = Interface::new(&screen, launch.hud);
         watching.unwrap_or_else(|warning| ui.notices.warn(warning));
         screen.window.request_redraw();

@@ -6,10 +6,10 @@ use super::light_count::{VisiblePoints, deepest_overlap};
 use super::options::AuditOptions;
 use crate::camera::{Pose, View};
 use crate::frame::{DeviceKind, DeviceProfile, Style};
-use crate::geometry::Sphere;
 use crate::level::Budget;
+use crate::lights::LightVolume;
 use crate::visibility::{AutoCull, CullMode, CullOptions};
-use crate::world::{Inventory, LevelCuller, Shown, Submesh, World};
+use crate::world::{Inventory, LevelCuller, Lighting, Shown, Submesh, World};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -114,7 +114,7 @@ impl Meter {
         let AuditOptions { camera, simd, .. } = *options;
         // Always the same device, so that the result is the same on any machine.
         let device = DeviceProfile::typical(DeviceKind::Software);
-        let style = camera.settings().style(&device, 0);
+        let style = camera.settings().style(&device, &Lighting::default());
         // The other cores are busy with other views.
         let options = |mode| CullOptions { simd, second_core: false, ..style.cull_options(world, mode) };
         let mode = camera.cull.mode().unwrap_or_else(|| {
@@ -126,11 +126,11 @@ impl Meter {
         style
     }
 
-    /// The most lights whose range covers one visible point.
-    fn most_lights(&mut self, shown: Shown, view: &View, one_sided: bool, lights: &[Sphere]) -> usize {
+    /// The most lights whose range and cone cover one visible point.
+    fn most_lights(&mut self, shown: Shown, view: &View, one_sided: bool, lights: &[LightVolume]) -> usize {
         let frustum = view.frustum();
-        let in_view = lights.iter().filter(|light| frustum.distance_outside(light.center) < light.radius);
-        let lights: Vec<Sphere> = in_view.map(|light| Sphere { center: light.center - view.eye(), ..*light }).collect();
+        let in_view = lights.iter().filter(|light| !light.is_outside(&frustum));
+        let lights: Vec<LightVolume> = in_view.map(|light| light.relative_to(view.eye())).collect();
         if lights.is_empty() {
             return 0;
         }

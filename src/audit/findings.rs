@@ -5,7 +5,7 @@ use super::cost::{DrawnCounts, Metric, PerMetric, ViewCost};
 use super::options::AuditCamera;
 use super::spots::{FloorArea, SpotPlacement};
 use crate::frame::grouped;
-use crate::level::{Budget, ImageCost, SavedView};
+use crate::level::{Bookmark, Budget, ImageCost};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -71,8 +71,8 @@ pub struct WorstPlace {
 }
 
 impl CostedView {
-    pub fn saved(&self) -> SavedView {
-        SavedView { name: String::new(), eye: self.eye.into(), target: self.target.into() }
+    pub fn saved(&self) -> Bookmark {
+        Bookmark { name: String::new(), eye: self.eye.into(), target: self.target.into(), fov: None }
     }
 }
 

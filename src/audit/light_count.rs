@@ -5,7 +5,8 @@
 //! Homogeneous Coordinates" (1997). A point is (x·w, y·w, w), with x and y in samples; depth is 1/w.
 
 use crate::camera::View;
-use crate::geometry::{Aabb, Sphere};
+use crate::geometry::Aabb;
+use crate::lights::LightVolume;
 use crate::visibility::Surface;
 use crate::world::{LevelCuller, Shown};
 use glam::{Mat3, Mat3A, UVec2, Vec2, Vec3, Vec3A};
@@ -171,19 +172,19 @@ fn ceiling(value: Vec2) -> UVec2 {
     whole + UVec2::from(whole.as_vec2().cmplt(value))
 }
 
-/// The most spheres that contain one of the points. It is fastest if neighbours in the list lie close together.
-pub(super) fn deepest_overlap(points: &[Vec3A], spheres: &[Sphere]) -> usize {
+/// The most lights that contain one of the points. It is fastest if neighbours in the list lie close together.
+pub(super) fn deepest_overlap(points: &[Vec3A], lights: &[LightVolume]) -> usize {
     let mut deepest = 0;
-    search(points, spheres, &mut deepest);
+    search(points, lights, &mut deepest);
     deepest
 }
 
-/// Raises `deepest`. A group of points is skipped if too few spheres touch its box to beat that.
-fn search(points: &[Vec3A], spheres: &[Sphere], deepest: &mut usize) {
+/// Raises `deepest`. A group of points is skipped if too few lights touch its box to beat that.
+fn search(points: &[Vec3A], lights: &[LightVolume], deepest: &mut usize) {
     if points.len() <= BRANCHES {
         for &point in points {
-            let holds = |sphere: &&Sphere| point.distance_squared(sphere.center.into()) < sphere.radius * sphere.radius;
-            *deepest = spheres.iter().filter(holds).count().max(*deepest);
+            let holds = |light: &&LightVolume| light.contains(point.into());
+            *deepest = lights.iter().filter(holds).count().max(*deepest);
         }
         return;
     }
@@ -191,7 +192,7 @@ fn search(points: &[Vec3A], spheres: &[Sphere], deepest: &mut usize) {
         .iter()
         .fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(min, max), &point| (min.min(point), max.max(point)));
     let bounds = Aabb { min: min.into(), max: max.into() };
-    let near: Vec<Sphere> = spheres.iter().copied().filter(|sphere| sphere.touches_box(&bounds)).collect();
+    let near: Vec<LightVolume> = lights.iter().copied().filter(|light| light.may_touch(&bounds)).collect();
     for branch in points.chunks(points.len().div_ceil(BRANCHES).max(BRANCHES)) {
         if near.len() > *deepest {
             search(branch, &near, deepest);

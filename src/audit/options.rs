@@ -2,8 +2,8 @@
 
 use crate::camera::Pose;
 use crate::frame::{Backfaces, Cull, Quality, Settings};
-use crate::geometry::Sphere;
 use crate::level::Budget;
+use crate::lights::LightVolume;
 use crate::tree::TreeKind;
 use crate::visibility::{Simd, Surface};
 use glam::UVec2;
@@ -16,8 +16,8 @@ pub struct AuditOptions {
     pub camera: AuditCamera,
     /// Each material group's surface, which may be hidden.
     pub surfaces: Vec<Surface>,
-    /// The sphere that each light's range fills. `None` if the viewer placed the lights, which then are not counted.
-    pub lights: Option<Vec<Sphere>>,
+    /// What each light can reach. `None` if the viewer placed the lights, which then are not counted.
+    pub lights: Option<Vec<LightVolume>>,
     /// The saved views, where the walk starts.
     pub views: Vec<Pose>,
     pub eye_height: f32,

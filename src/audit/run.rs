@@ -4,7 +4,7 @@ use super::cost::{DrawnCounts, Meter, Metric, PerMetric, ViewCost};
 use super::findings::{Audit, Blame, CostedView, MetricStats, WorstPlace, culprits, texture_mb};
 use super::options::{AuditError, AuditOptions, AuditProgress, Phase};
 use super::spots::{self, Spots};
-use crate::level::{Budget, ImageCost, SavedView, widen};
+use crate::level::{Bookmark, Budget, ImageCost, widen};
 use crate::tree::PlacedMesh;
 use crate::visibility::Surface;
 use crate::world::{Inventory, World};
@@ -45,7 +45,7 @@ struct Seen {
 
 /// A view and what it costs.
 struct MeasuredView {
-    view: SavedView,
+    view: Bookmark,
     /// The eye's height in the level, where +Y is up.
     height: f32,
     cost: ViewCost,
@@ -91,7 +91,7 @@ pub fn audit(
 impl AuditRun<'_> {
     fn measure(
         &self,
-        views: &[SavedView],
+        views: &[Bookmark],
         progress: AuditProgress,
     ) -> Result<(Vec<MeasuredView>, ViewTotals), AuditError> {
         let Self { world, inventory, options } = self;
@@ -106,7 +106,7 @@ impl AuditRun<'_> {
                 placements: vec![false; trees.placements().len()],
             },
         });
-        let measure_one = |meter: &mut Meter, view: &SavedView| {
+        let measure_one = |meter: &mut Meter, view: &Bookmark| {
             let pose = world.pose_of(view);
             let cost = meter.measure(world, inventory, options, &pose);
             let (objects, materials) = (meter.counts.by_object(inventory), meter.counts.by_material(inventory));
@@ -174,7 +174,7 @@ impl AuditRun<'_> {
     }
 
     /// Measuring the few worst views again is cheaper than keeping the objects of them all.
-    fn place(&self, meter: &mut Meter, view: &SavedView) -> WorstPlace {
+    fn place(&self, meter: &mut Meter, view: &Bookmark) -> WorstPlace {
         let Self { world, inventory, options } = self;
         let cost = meter.measure(world, inventory, options, &world.pose_of(view));
         WorstPlace {

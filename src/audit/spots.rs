@@ -4,7 +4,7 @@ use super::options::{AuditError, AuditOptions, AuditProgress};
 use super::walking::{GroundGrid, Reachable, WalkRules};
 use crate::camera::Pose;
 use crate::geometry::{Aabb, Triangle};
-use crate::level::{SavedView, widen};
+use crate::level::{Bookmark, widen};
 use crate::survey::{Survey, SurveyOptions};
 use crate::tree::TreeKind;
 use crate::world::{Shown, World};
@@ -61,7 +61,7 @@ pub(super) struct Spots {
     pub spacing: f64,
     pub floor: FloorArea,
     /// All of the first spot's views, then all of the second's, and so on.
-    pub views: Vec<SavedView>,
+    pub views: Vec<Bookmark>,
     pub views_per_spot: usize,
 }
 
@@ -127,11 +127,11 @@ fn floor_area(rules: &WalkRules, reachable: &Reachable, floors: &[FloorPoint], g
 }
 
 /// In the file's coordinates, so that `render` gets exactly the same view from the same numbers.
-fn views_from(world: &World, grid: &GroundGrid, spot: &FloorPoint) -> [SavedView; 8] {
+fn views_from(world: &World, grid: &GroundGrid, spot: &FloorPoint) -> [Bookmark; 8] {
     let eye = world.coordinates.to_file(spot.eye);
     BEARINGS.map(|[x, z]| {
         let ahead = world.coordinates.up.to_file(Vec3::new(x, 0.0, z)).as_dvec3() * grid.spacing;
-        SavedView { name: String::new(), eye, target: (eye + ahead).map(tidy) }
+        Bookmark { name: String::new(), eye, target: (eye + ahead).map(tidy), fov: None }
     })
 }
 
@@ -140,7 +140,7 @@ fn tidy(value: f64) -> f64 {
     format!("{value:.12e}").parse().unwrap_or(value)
 }
 
-fn views_from_outside(world: &World, survey: &Survey, fov_degrees: f32) -> Vec<SavedView> {
+fn views_from_outside(world: &World, survey: &Survey, fov_degrees: f32) -> Vec<Bookmark> {
     let directions = PITCHES.into_iter().flat_map(|pitch| {
         BEARINGS.map(|[x, z]| {
             let level = Vec3::new(x, 0.0, z).normalize();

@@ -1,8 +1,8 @@
 //! The options that several commands share, and the parsers of their values. The doc comments on fields are the text
 //! of `--help`.
 
-use crate::frame::{Cull, Quality, Settings, Switch, TargetFps};
-use crate::level::{Budget, LoadOptions, SavedView, Up};
+use crate::frame::{Cull, DEFAULT_FOV, Quality, Settings, Switch, TargetFps};
+use crate::level::{Bookmark, Budget, LoadOptions, Up};
 use crate::session::{SessionOptions, Start};
 use crate::tree::BuildParams;
 use crate::visibility::Simd;
@@ -68,9 +68,9 @@ pub(super) struct CameraArgs {
     /// The picture's size in pixels [default: 1280x720; for a window, in points]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<UVec2>,
-    /// The vertical field of view
-    #[arg(long, value_name = "DEGREES", default_value_t = Settings::default().fov.into(), value_parser = within(0.1..=179.0))]
-    pub fov: f64,
+    /// The vertical field of view [default: the view's, else 60]
+    #[arg(long, value_name = "DEGREES", value_parser = within(0.1..=179.0))]
+    fov: Option<f64>,
     /// The near plane's distance [default: chosen for each view]
     #[arg(long, value_name = "D", allow_negative_numbers = true, value_parser = length)]
     pub near: Option<f32>,
@@ -190,6 +190,11 @@ impl CameraArgs {
         self.size.unwrap_or(UVec2::new(1280, 720))
     }
 
+    /// At a view that has this field of view.
+    pub fn fov(&self, of_view: Option<f32>) -> f32 {
+        self.fov.map(|fov| fov as f32).or(of_view).unwrap_or(DEFAULT_FOV)
+    }
+
     /// With `--eye` the up axis is not guessed, since a guess could roll the picture that the user has in mind.
     pub fn request(&self, level: &LevelArgs, detail_maps: bool) -> OpenRequest {
         OpenRequest { may_guess_up: self.eye.is_none(), ..level.request(detail_maps) }
@@ -200,17 +205,19 @@ impl CameraArgs {
             clap::Error::raw(ErrorKind::ValueValidation, "--eye equals --target, so the view has no direction\n")
                 .exit();
         }
-        let place = self.eye.zip(self.target).map(|(eye, target)| SavedView { name: "eye".into(), eye, target });
+        let place =
+            self.eye.zip(self.target).map(|(eye, target)| Bookmark { name: "eye".into(), eye, target, fov: None });
         let start = Start { view: self.view.clone(), place, cull_from: self.cull_from.clone() };
         let aspect = self.size().x as f32 / self.size().y as f32;
-        SessionOptions { start, fov: self.fov as f32, aspect, smoothing: 0.0, time, filter: self.filter.filter() }
+        SessionOptions { start, fov: self.fov(None), aspect, smoothing: 0.0, time, filter: self.filter.filter() }
     }
 }
 
 impl PictureArgs {
     pub fn settings(&self, level: &LevelArgs, camera: &CameraArgs) -> Settings {
         Settings {
-            fov: camera.fov as f32,
+            fov: camera.fov(None),
+            chosen_fov: camera.fov.map(|fov| fov as f32),
             near: camera.near,
             section: camera.section,
             exposure: self.exposure.map(|stops| stops as f32),

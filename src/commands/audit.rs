@@ -76,7 +76,7 @@ struct ViewArgs {
     #[arg(long)]
     backfaces: Option<Backfaces>,
     /// How lights fade, which decides their range
-    #[arg(long, default_value = "range", hide_possible_values = true, value_name = "range|inverse-square")]
+    #[arg(long, default_value = "own", hide_possible_values = true, value_name = "own|range|inverse-square")]
     falloff: Falloff,
     /// The moment at which moving lights are counted
     #[arg(long, value_name = "SECONDS", default_value_t = 0.0, allow_negative_numbers = true, value_parser = within(-1e12..=1e12))]

@@ -6,7 +6,7 @@ use super::opening::{self, Headless};
 use super::output::{Failure, draft_note, note, report, table, warn};
 use crate::camera::View;
 use crate::frame::{Cull, FrameReport, PassTimes, Settings, Viewpoint, milliseconds, name_of};
-use crate::level::{SavedView, printable};
+use crate::level::{Bookmark, printable};
 use crate::lod::simplified_triangles;
 use crate::session::{Session, SessionOptions};
 use crate::tree::TreeKind;
@@ -95,7 +95,7 @@ fn save_views(Headless { session, options, .. }: &mut Headless) -> Result<(), Fa
 }
 
 /// The view that was asked for, or else all.
-fn views_to_visit(session: &Session, options: &SessionOptions) -> Result<Vec<SavedView>, Failure> {
+fn views_to_visit(session: &Session, options: &SessionOptions) -> Result<Vec<Bookmark>, Failure> {
     let asked = options.start.view(session.document.views())?;
     Ok(asked.map_or_else(|| session.views_or_chosen(options.fov), |view| vec![view.clone()]))
 }
@@ -109,6 +109,7 @@ fn measure(headless: &mut Headless, args: &BenchArgs) -> Result<Vec<ViewReport>,
     headless.fix_cull_mode(&viewpoints);
     let progress = indicatif::ProgressBar::new(views.len() as u64);
     let views = progress.wrap_iter(views.into_iter().zip(viewpoints)).map(|(view, viewpoint)| {
+        headless.settings.look_through(view.fov);
         // The warm-up compiles shaders and draws shadow maps.
         headless.frame(viewpoint)?;
         let frames: Vec<_> = (0..args.frames).map(|_| headless.frame(viewpoint)).collect::<Result<_, _>>()?;
@@ -221,9 +222,9 @@ pub(super) fn compare(args: &CompareArgs) -> Result<(), Failure> {
     let start = args.camera.session(0.0);
     let (session, _) = opening::session(args.camera.request(&args.level, false), &start)?;
     let world = &session.world;
-    let camera = |view| {
+    let camera = |view: &Bookmark| {
         let pose = session.frozen.unwrap_or(world.pose_of(view));
-        world.camera_with_near(&pose, start.fov, args.camera.size(), args.camera.near)
+        world.camera_with_near(&pose, args.camera.fov(view.fov), args.camera.size(), args.camera.near)
     };
     let views: Vec<View> = views_to_visit(&session, &start)?.iter().map(camera).collect();
     let section = Settings { section: args.camera.section, ..Settings::default() }.section_in(world.coordinates);

@@ -134,7 +134,7 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
     });
     let eye_height = request.eye_height.or(opened.scene.eye_height);
     let survey = Survey::new(world.clone(), SurveyOptions { eye_height, aspect: 1.0 });
-    let views = if opened.scene.views.is_empty() { &world.authored.cameras } else { &opened.scene.views };
+    let views = if opened.scene.bookmarks.is_empty() { &world.authored.cameras } else { &opened.scene.bookmarks };
     let own_lights = Some(world.authored.lights.len()).filter(|&count| count > 0);
     let eye_height = widen(survey.eye_height());
     let info = Info {

@@ -11,7 +11,7 @@ use crate::lod::Hierarchy;
 use crate::render::{Gpu, GpuError, GpuLevel, Offscreen, Renderer, Shaders, SimplifiedMeshes};
 use crate::session::{Session, SessionOptions};
 use crate::tree::TreeKind;
-use crate::world::{OpenRequest, Opened, RenderData};
+use crate::world::{Lighting, OpenRequest, Opened, RenderData};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -51,19 +51,20 @@ impl Headless {
     pub fn open(args: &HeadlessArgs, draws: bool) -> Result<Self, Failure> {
         let HeadlessArgs { level, camera, picture, .. } = args;
         let detail = Detail { scale: args.scale as f32, lod: args.lod as f32 };
-        let (options, settings) = (camera.session(picture.time), picture.settings(level, camera));
+        let (options, mut settings) = (camera.session(picture.time), picture.settings(level, camera));
         let shaders = picture.shaders.as_deref().filter(|_| draws).map(Shaders::from_folder).transpose()?;
         let mut profile = DeviceProfile::typical(DeviceKind::Software);
-        let is_high = settings.effects(&profile).needs_detail_maps();
+        let style = settings.style(&profile, &Lighting::default());
         let start_renderer = |settings: Settings| {
             let mut renderer = Renderer::new(&Gpu::headless()?, Offscreen::FORMAT);
             shaders.map(|shaders| renderer.use_shaders(shaders)).transpose()?;
-            renderer.make_common_pipelines(&settings.style(&renderer.gpu.profile, 0));
+            renderer.make_common_pipelines(&settings.style(&renderer.gpu.profile, &Lighting::default()));
             Ok::<_, GpuError>(renderer)
         };
         // The driver starts while the level loads.
         let renderer = draws.then(|| settings.clone()).map(|settings| std::thread::spawn(|| start_renderer(settings)));
-        let (mut session, data) = session(camera.request(level, is_high && draws), &options)?;
+        let (mut session, data) = session(camera.request(level, style.needs_detail_maps() && draws), &options)?;
+        settings.look_through(session.home_fov);
         if settings.shows(Overlay::Budget) {
             let audit =
                 TerminalProgress::default().audit(&session, &session.audit_options(&settings, camera.size()))?;
@@ -86,7 +87,12 @@ impl Headless {
                 progress.show(stage, share)
             })?;
             drop(progress);
-            level.warning.as_deref().into_iter().chain(profile.limitation().filter(|_| is_high)).for_each(warn);
+            level
+                .warning
+                .as_deref()
+                .into_iter()
+                .chain(profile.limitation().filter(|_| style.effects.shadows))
+                .for_each(warn);
             device = Some(OffscreenDevice { renderer, target, level });
         }
         let simplified = lod_job.map(|job| job.build(&AtomicBool::new(false)));

@@ -29,8 +29,8 @@ pub(super) fn count(input: &FrameInput, culled: &Culled, draws: &Draws, lights: 
         occluders: culled.exact().culler.stats().occluders,
         draws: draws.color.iter().filter(|call| matches!(call, DrawCall::Surface(_))).count(),
         prepass_triangles: draws.prepass.iter().map(TriangleRun::triangle_count).sum(),
-        lights: lights.shining.len(),
-        shadow_faces: lights.shadow_views.len(),
+        lights: lights.shining.len() + lights.suns.len(),
+        shadow_faces: lights.shadow_maps.len(),
         light_entries: lights.clusters.entries.len(),
         ..FrameReport::default()
     }

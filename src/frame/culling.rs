@@ -7,7 +7,7 @@ use super::profile::DeviceProfile;
 use super::settings::{Cull, Switch};
 use super::style::{Shading, Style};
 use crate::camera::View;
-use crate::geometry::{Aabb, Sphere};
+use crate::geometry::Aabb;
 use crate::lod::{Cut, Proxy, StandIn};
 use crate::tree::PlacementTree;
 use crate::visibility::occlusion::OcclusionBuffer;
@@ -174,10 +174,15 @@ impl<'a> Culled<'a> {
         self.placed.runs.iter().filter(move |run| is_wanted(self.exact().scene.surface(run.group)))
     }
 
-    /// Whether occluders hide all of a sphere.
-    pub fn hides(&self, Sphere { center, radius }: Sphere) -> bool {
+    /// The kept triangles that lay down depth.
+    pub fn with_opaque_texels(&self, input: &FrameInput) -> Vec<TriangleRun> {
+        self.by_group(is_shown).into_iter().filter(|run| input.has_opaque_texels(run.group)).collect()
+    }
+
+    /// Whether occluders hide all of a box.
+    pub fn hides(&self, bounds: &Aabb) -> bool {
         let culler = self.exact().culler;
-        culler.occlusion_buffer().is_some() && !culler.is_visible(&Aabb { min: center - radius, max: center + radius })
+        culler.occlusion_buffer().is_some() && !culler.is_visible(bounds)
     }
 }
 
@@ -204,6 +209,10 @@ impl CulledMesh<'_> {
             })
         })
     }
+}
+
+pub(super) fn is_shown(surface: Surface) -> bool {
+    surface != Surface::Hidden
 }
 
 pub(super) fn is_opaque(surface: Surface) -> bool {

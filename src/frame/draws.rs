@@ -57,7 +57,9 @@ impl DrawOrder {
 
         // The sky fills what the opaque triangles have left, and shows through the blended ones.
         let [opaque, blended] = [opaque, blended].map(|runs| runs.into_iter().map(DrawCall::Surface));
-        let color = opaque.chain(style.effects.sky.then_some(DrawCall::Sky)).chain(blended).collect();
+        let texels = culled.by_group(|surface| surface == Surface::Blended).into_iter();
+        let texels = texels.filter(|run| input.has_opaque_texels(run.group)).map(DrawCall::OpaqueTexels);
+        let color = opaque.chain(texels).chain(style.effects.sky.then_some(DrawCall::Sky)).chain(blended).collect();
         Draws { prepass, color, indices, dropped_triangles }
     }
 
@@ -116,8 +118,8 @@ fn debug_draws(input: &FrameInput, culled: &Culled, view: &View, shading: Shadin
     Draws { prepass: Vec::new(), color, indices, dropped_triangles: 0 }
 }
 
-/// Per-triangle culling, for drafts on a software adapter. It lists the merged mesh's opaque triangles that may give a pixel, in
-/// rising order, and returns how many it left out.
+/// Per-triangle culling, for drafts on a software adapter. It lists the merged mesh's opaque triangles that may give a
+/// pixel, in rising order, and returns how many it left out.
 ///
 /// A simplified leaf spans much of the picture, so it is seldom wholly hidden, and many of its triangles fall between
 /// a draft's pixels. A software adapter spends twenty times as long on such a triangle as it takes to drop it here.

@@ -3,13 +3,12 @@
 use super::settings::Settings;
 use crate::camera::{Lens, Pose, View};
 use crate::geometry::Aabb;
-use crate::level::{Budget, Light, LightBalance};
+use crate::level::Budget;
 use crate::lod::{Hierarchy, Tolerance};
-use crate::survey::{DEFAULT_AMBIENT, headlamp};
 use crate::tree::{PlacementTree, TreeKind};
 use crate::visibility::{Scene, Surface};
-use crate::world::{Selection, World};
-use glam::{DVec3, UVec2, Vec2, Vec3};
+use crate::world::{Lighting, Selection, ShineOptions, World};
+use glam::{UVec2, Vec2, Vec3};
 use std::sync::Arc;
 
 /// From where, how large and when a picture is taken.
@@ -100,6 +99,16 @@ impl<'a> FrameInput<'a> {
         self.budget.lights.filter(|_| self.lighting.is_authored(self.world))
     }
 
+    pub(super) fn shine(&self, has_shadows: bool) -> ShineOptions {
+        let Settings { falloff, exposure, .. } = *self.settings;
+        ShineOptions { time: self.viewpoint.time, falloff, exposure, has_shadows }
+    }
+
+    /// Whether some texels of a group hide what is behind them, and so cast shadows.
+    pub(super) fn has_opaque_texels(&self, group: u32) -> bool {
+        self.surfaces[group as usize] != Surface::Blended || self.world.groups[group as usize].look.has_opaque_texels
+    }
+
     pub(super) fn section(&self) -> Option<f32> {
         self.settings.section_in(self.world.coordinates)
     }
@@ -134,55 +143,6 @@ pub struct Views {
     pub drawn: View,
     /// That of the finished picture.
     pub full: View,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Ambient {
-    pub color: Vec3,
-    pub varies_with_normal: bool,
-}
-
-/// The lights of a level.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Lighting {
-    /// As the scene file states it.
-    pub ambient: Option<Vec3>,
-    /// In the file's coordinates.
-    pub lights: Vec<Light<DVec3>>,
-    pub balance: LightBalance,
-    /// In stops.
-    pub exposure: f32,
-    /// Whether the lights were placed or converted by the viewer, and so are not in the scene file.
-    pub is_automatic: bool,
-}
-
-impl Lighting {
-    /// Whether the lights are the level's own, from either of its files, and so count against its budget.
-    pub fn is_authored(&self, world: &World) -> bool {
-        !self.is_automatic || !world.authored.lights.is_empty()
-    }
-
-    pub fn is_moving(&self) -> bool {
-        self.lights.iter().any(Light::moves)
-    }
-
-    pub(super) fn ambient(&self) -> Ambient {
-        Ambient {
-            color: self.ambient.unwrap_or(DEFAULT_AMBIENT * self.balance.ambient),
-            varies_with_normal: self.ambient.is_none(),
-        }
-    }
-
-    pub fn in_level(&self, world: &World) -> impl Iterator<Item = Light> {
-        self.lights.iter().map(|light| light.moved_to(world.coordinates.to_level(light.position)))
-    }
-
-    /// Every light of a frame, the headlamp included, in the level's coordinates.
-    pub(super) fn shining(&self, world: &World, eye: Vec3, has_shadows: bool) -> impl Iterator<Item = Light> {
-        let dimming = if has_shadows { 1.0 } else { self.balance.unshadowed };
-        let placed = self.in_level(world).map(move |light| Light { intensity: light.intensity * dimming, ..light });
-        placed.chain((self.balance.headlamp > 0.0).then(|| headlamp(world, eye, self.balance.headlamp)))
-    }
 }
 
 /// An audit's spots, as the `budget` overlay draws them.

@@ -1,25 +1,33 @@
 //! The step that chooses a frame's lights, and what is drawn into their shadow maps.
 
-use super::culling::{Culled, CulledMesh, LeafMerger, is_opaque};
+use super::culling::{Culled, CulledMesh, LeafMerger, is_shown};
 use super::input::FrameInput;
 use super::instancing::Instancer;
-use super::plan::{DrawCall, FrameIndices, LightPlan, MeshKind, Pass, PassPlan};
+use super::plan::{DrawCall, FrameIndices, LightPlan, MeshKind, Pass, PassPlan, TriangleRun};
 use super::settings::Switch;
 use super::style::Style;
 use crate::camera::View;
-use crate::lights::{Clusters, FrameLight, ShadowCache, ShadowCube, ShadowOptions};
+use crate::lights::{
+    CASCADES, Cascade, CascadeCache, Clusters, FrameLight, SHADOWED_SUNS, Shadow, ShadowCache, ShadowCube, ShadowLayer,
+    ShadowMap, ShadowOptions,
+};
 use crate::lod::{Cut, Tolerance};
-use crate::visibility::{CullMode, CullOptions};
+use crate::visibility::frustum_walk::frustum_walk;
+use crate::visibility::{BitSet, CullMode, CullOptions};
 
 /// The most error of a simplified shadow caster, in texels of the map: less than the lookup's bias.
 const MAX_ERROR_TEXELS: f32 = 2.0;
+/// A map with more placed triangles than this is left empty. A sun's shadows then end with the next smaller cascade.
+const MAX_PLACED_CASTERS: usize = 64_000_000;
 
 #[derive(Default)]
 pub(super) struct LightChooser {
-    pub shadows: ShadowCache,
+    cubes: ShadowCache,
+    cascades: CascadeCache,
     clusters: Clusters,
     /// For a draft: the level as one light sees it.
     cut: Cut,
+    leaves: BitSet,
     merger: LeafMerger,
     placed: Instancer,
 }
@@ -27,24 +35,34 @@ pub(super) struct LightChooser {
 impl LightChooser {
     /// The lights that reach the view, each with its shadow and in its clusters.
     pub fn choose(&mut self, input: &FrameInput, culled: &Culled, view: &View, style: &Style) -> LightPlan {
-        let culls_lights = input.settings.light_culling == Switch::On;
-        let all = input.lighting.shining(input.world, view.eye(), style.effects.shadows);
-        let all = all.map(|light| FrameLight::new(&light, input.viewpoint.time, style.falloff));
-        let mut shining: Vec<FrameLight> = all.filter(|light| light.brightness > 0.0).collect();
+        let FrameInput { world, lighting, settings, .. } = *input;
+        let culls_lights = settings.light_culling == Switch::On;
+        let all = lighting.shining(world, input.shine(style.effects.shadows));
+        let all = all.chain(lighting.headlamp(world, view.eye(), settings.falloff));
+        let (mut suns, mut shining): (Vec<_>, Vec<_>) =
+            all.filter(|light| light.brightness > 0.0).partition(FrameLight::is_sun);
         // A frozen culling camera says nothing of what this one sees.
         if culls_lights && input.viewpoint.cull_from.is_none() {
-            shining.iter_mut().for_each(|light| light.is_hidden = culled.hides(light.sphere));
+            shining.iter_mut().for_each(|light| light.is_hidden = culled.hides(&light.volume.bounds()));
         }
 
-        self.shadows.cubes.clear();
+        let (mut cascades, mut shadow_maps) = (Vec::new(), Vec::new());
         if style.effects.shadows {
-            self.assign_shadows(input, &mut shining, view);
+            let mut options =
+                ShadowOptions { is_draft: input.detail.lod > 0.0, most_new_cubes: input.most_new_shadows };
+            if settings.shadow_cache == Switch::Off {
+                self.invalidate();
+                options.most_new_cubes = usize::MAX;
+            }
+            cascades = cascades_for(input, &mut suns, view);
+            shadow_maps = self.cascades.update(&cascades, options.is_draft);
+            self.cubes.update(&mut shining, view, options);
+            shadow_maps.extend(self.cubes.cubes.iter().flat_map(ShadowCube::maps));
         }
 
         if culls_lights {
             let frustum = view.frustum();
-            let is_in_view = |light: &FrameLight| frustum.distance_outside(light.sphere.center) < light.sphere.radius;
-            shining.retain(|light| !light.is_hidden && is_in_view(light));
+            shining.retain(|light| !light.is_hidden && !light.volume.is_outside(&frustum));
             self.clusters.assign(&shining, view);
         } else {
             self.clusters.assign_all(&shining);
@@ -52,55 +70,95 @@ impl LightChooser {
         LightPlan {
             shining,
             clusters: self.clusters.lists.clone(),
-            ambient: input.lighting.ambient(),
-            exposure: input.settings.exposure.unwrap_or(input.lighting.exposure).exp2(),
+            suns,
+            cascades,
+            surroundings: lighting.surroundings(world),
+            emission: lighting.unit(),
+            exposure: lighting.gain(settings.exposure),
             budget: input.light_budget(),
-            shadow_slots: self.shadows.slot_count(),
-            shadow_views: self.shadows.cubes.iter().flat_map(ShadowCube::views).collect(),
-            lacks_shadows: style.effects.shadows && self.shadows.is_behind,
+            shadow_slots: self.cubes.slot_count(),
+            cascade_layers: self.cascades.layer_count(),
+            shadow_maps,
+            lacks_shadows: style.effects.shadows && self.cubes.is_behind,
         }
     }
 
-    fn assign_shadows(&mut self, input: &FrameInput, lights: &mut [FrameLight], view: &View) {
-        let mut options = ShadowOptions { is_draft: input.detail.lod > 0.0, most_new_cubes: input.most_new_shadows };
-        if input.settings.shadow_cache == Switch::Off {
-            self.shadows.invalidate();
-            options.most_new_cubes = usize::MAX;
-        }
-        self.shadows.update(lights, view, options);
-    }
-
-    /// A pass for each face of each cube map that is out of date. A sphere query finds the casters, and the plane test
-    /// shares them among the faces.
-    pub fn shadow_passes(&mut self, input: &FrameInput, culled: &Culled, indices: &mut FrameIndices) -> Vec<PassPlan> {
-        let Self { shadows, cut, merger, placed, .. } = self;
+    /// A pass for each map that is out of date.
+    pub fn shadow_passes(
+        &mut self,
+        input: &FrameInput,
+        culled: &Culled,
+        maps: &[ShadowMap],
+        indices: &mut FrameIndices,
+    ) -> Vec<PassPlan> {
         let mut passes = Vec::new();
-        for cube in &shadows.cubes {
-            let faces = cube.views();
-            let per_distance = input.detail.lod.min(MAX_ERROR_TEXELS) / faces[0].focal_length();
-            let tolerance = Tolerance { eye: cube.sphere.center, per_distance };
+        for of_one_light in maps.chunk_by(|a, b| (a.range, a.texel_per_distance) == (b.range, b.texel_per_distance)) {
+            let per_distance = input.detail.lod.min(MAX_ERROR_TEXELS) * of_one_light[0].texel_per_distance;
+            let tolerance = Tolerance { eye: of_one_light[0].range.center, per_distance };
             if let Some(hierarchy) = input.hierarchy() {
-                hierarchy.cut(&input.scene(), tolerance, cut);
+                hierarchy.cut(&input.scene(), tolerance, &mut self.cut);
             }
-            let leaves_in_range = |mesh: &CulledMesh| {
-                let cut = if mesh.kind == MeshKind::Exact { &cut.exact } else { &cut.simplified };
-                let leaves = mesh.scene.forest.leaves_in_sphere(cube.sphere);
-                leaves.filter(|&leaf| input.hierarchies.is_none() || cut.contains(leaf)).collect()
-            };
-            let casters: Vec<Vec<u32>> = culled.meshes.iter().map(leaves_in_range).collect();
-            for ((face, frustum), within_range) in (0..).zip(faces.map(|view| view.frustum())).zip(cube.culling_views())
-            {
-                placed.culler.cull(input.trees(), input.surfaces, &within_range, &CullOptions::new(CullMode::Frustum));
-                placed.list_runs(input, tolerance);
-                let placed = placed.drain_into(indices).filter(|run| is_opaque(input.surfaces[run.group as usize]));
-                let runs = culled.meshes.iter().zip(&casters).flat_map(|(mesh, leaves)| {
-                    let is_seen = |&leaf: &u32| !frustum.excludes(mesh.scene.forest.leaf_bounds(leaf));
-                    merger.runs(mesh, leaves.iter().copied().filter(is_seen), is_opaque)
-                });
-                let pass = Pass::Shadow { view: passes.len(), layer: cube.slot * 6 + face };
-                passes.push(PassPlan::whole(pass, runs.chain(placed).map(DrawCall::Depth)));
+            for map in of_one_light {
+                let casters = self.casters(input, culled, map, tolerance, indices);
+                let casters = casters.into_iter().filter(|run| input.has_opaque_texels(run.group));
+                let pass = Pass::Shadow { view: passes.len(), layer: map.layer };
+                passes.push(PassPlan::whole(pass, casters.map(DrawCall::Depth)));
             }
         }
         passes
     }
+
+    /// What a map sees within its light's range, by the same trees and plane test as the camera's.
+    fn casters(
+        &mut self,
+        input: &FrameInput,
+        culled: &Culled,
+        map: &ShadowMap,
+        tolerance: Tolerance,
+        indices: &mut FrameIndices,
+    ) -> Vec<TriangleRun> {
+        let Self { cut, leaves, merger, placed, .. } = self;
+        placed.culler.cull(input.trees(), input.surfaces, &map.culling_view, &CullOptions::new(CullMode::Frustum));
+        placed.list_runs(input, tolerance);
+        if placed.triangles() > MAX_PLACED_CASTERS {
+            return Vec::new();
+        }
+        let (frustum, mut runs) = (map.culling_view.frustum(), Vec::new());
+        for mesh @ CulledMesh { kind, scene, .. } in &culled.meshes {
+            let cut = input.hierarchies.map(|_| if *kind == MeshKind::Exact { &cut.exact } else { &cut.simplified });
+            frustum_walk(scene.forest, &frustum, input.settings.simd.instructions(), leaves);
+            let casts = |&leaf: &u32| {
+                cut.is_none_or(|cut| cut.contains(leaf)) && map.range.touches_box(scene.forest.leaf_bounds(leaf))
+            };
+            runs.extend(merger.runs(mesh, leaves.iter().filter(casts), is_shown));
+        }
+        runs.into_iter().chain(placed.drain_into(indices)).collect()
+    }
+
+    /// Forgets every shadow map, as when the casters change.
+    pub fn invalidate(&mut self) {
+        self.cubes.invalidate();
+        self.cascades.invalidate();
+    }
+
+    /// Forgets a map that was planned but not drawn.
+    pub fn invalidate_layer(&mut self, layer: ShadowLayer) {
+        match layer {
+            ShadowLayer::Face(layer) => self.cubes.invalidate_slot(layer / 6),
+            ShadowLayer::Cascade(layer) => self.cascades.invalidate_layer(layer),
+        }
+    }
+}
+
+/// Gives the brightest suns a shadow, and returns what each layer of their maps is to hold.
+fn cascades_for(input: &FrameInput, suns: &mut [FrameLight], view: &View) -> Vec<Option<Cascade>> {
+    suns.sort_by(|a, b| b.brightness.total_cmp(&a.brightness));
+    let (level, mut layers) = (input.world.extent.lit(), Vec::new());
+    for (slot, sun) in (0..).zip(suns.iter_mut().filter(|sun| sun.casts_shadow).take(SHADOWED_SUNS)) {
+        let clearance = input.world.clearance(view.eye(), 0.0, level.size().length());
+        let own: Vec<Cascade> = Cascade::all(sun.volume.axis, &level, view.eye(), clearance).collect();
+        sun.shadow = Some(Shadow { slot, strength: 1.0, near: own[0].half_depth });
+        layers.extend((0..CASCADES).map(|index| own.get(index).copied()));
+    }
+    layers
 }

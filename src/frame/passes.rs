@@ -1,16 +1,18 @@
 //! The step that lists the camera's passes, and the passes that warm up their pipelines.
 
 use super::culling::{Culled, is_opaque};
-use super::input::Detail;
+use super::input::FrameInput;
 use super::plan::{DrawCall, FramePlan, Instances, MeshId, MeshKind, OverlayGeometry, Pass, PassPlan, TriangleRun};
 use super::style::{Shading, Style};
+use crate::lights::ShadowLayer;
+use crate::world::World;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The passes that follow the shadow maps.
 pub(super) fn camera_passes(
+    input: &FrameInput,
     culled: &Culled,
     style: &Style,
-    detail: Detail,
     prepass: Vec<TriangleRun>,
     mut color: Vec<DrawCall>,
     overlays: &OverlayGeometry,
@@ -20,10 +22,10 @@ pub(super) fn camera_passes(
 
     let mut passes = Vec::new();
     if style.effects.ambient_occlusion {
-        passes.extend(ambient_occlusion(&culled.by_group(is_opaque)));
+        passes.extend(ambient_occlusion(&culled.with_opaque_texels(input)));
     }
     passes.push(depth(Pass::Prepass, &prepass));
-    if detail.scale == 1.0 {
+    if input.detail.scale == 1.0 {
         color.extend(overlays);
         passes.push(PassPlan::whole(Pass::Color, color));
         return passes;
@@ -41,7 +43,7 @@ pub(super) fn camera_passes(
 ///
 /// They really draw, since some drivers compile only then: one triangle of each material group, in one row of pixels,
 /// as it is placed and mirrored.
-pub fn warm_up_passes(plan: &FramePlan) -> Vec<PassPlan> {
+pub fn warm_up_passes(plan: &FramePlan, world: &World) -> Vec<PassPlan> {
     let trees = &plan.meshes.trees;
     let placed = trees.placements().iter().map(|placement| (placement.mesh(), Some(placement.is_mirrored())));
     let mut runs = BTreeMap::new();
@@ -59,13 +61,15 @@ pub fn warm_up_passes(plan: &FramePlan) -> Vec<PassPlan> {
 
     let mut passes = Vec::new();
     // The shadow maps have one layer that no light uses.
-    let spare_layer = Pass::Shadow { view: 0, layer: plan.lights.shadow_slots as u32 * 6 };
+    let spare_layer = Pass::Shadow { view: 0, layer: ShadowLayer::Face(plan.lights.shadow_slots as u32 * 6) };
     passes.extend(effects.shadows.then(|| depth(spare_layer, &runs)));
     if effects.ambient_occlusion {
         passes.extend(ambient_occlusion(&runs));
     }
     let edges = runs.iter().filter(|_| plan.style.shading == Shading::Wireframe).cloned().map(DrawCall::Edges);
-    let surfaces = runs.iter().cloned().map(DrawCall::Surface).chain(effects.sky.then_some(DrawCall::Sky));
+    let texels = runs.iter().filter(|run| world.groups[run.group as usize].look.has_opaque_texels).cloned();
+    let surfaces = runs.iter().cloned().map(DrawCall::Surface).chain(texels.map(DrawCall::OpaqueTexels));
+    let surfaces = surfaces.chain(effects.sky.then_some(DrawCall::Sky));
     passes.extend([
         depth(Pass::Prepass, &runs),
         PassPlan::whole(Pass::Color, surfaces.chain(edges).chain([overlays.clone()])),

@@ -1,15 +1,13 @@
 //! One value with all that a frame needs. The renderer draws it, and decides nothing.
 
-use super::input::{Ambient, Detail, FrameInput, Views};
+use super::input::{Detail, FrameInput, Views};
 use super::report::{FrameReport, GroupCost, PassKind};
 use super::style::Style;
-use crate::camera::View;
-use crate::level::{Attributes, Look, Texture};
-use crate::lights::{FrameLight, LightLists};
+use crate::level::{Look, Texture, VertexData};
+use crate::lights::{Cascade, FrameLight, LightLists, ShadowLayer, ShadowMap};
 use crate::lod::Hierarchy;
 use crate::tree::{PlacementTree, TreeKind, TreeMesh};
-
-use crate::world::{RenderData, World};
+use crate::world::{RenderData, Surroundings, World};
 use glam::Vec3;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -53,29 +51,35 @@ impl Meshes {
 }
 
 pub struct LightPlan {
-    /// The lights that reach the view.
+    /// The point lights and spots that reach the view.
     pub shining: Vec<FrameLight>,
     /// Which of them reach each cluster.
     pub clusters: LightLists,
-    pub ambient: Ambient,
+    pub suns: Vec<FrameLight>,
+    /// What each layer of the suns' shadow maps holds.
+    pub cascades: Vec<Option<Cascade>>,
+    pub surroundings: Surroundings,
+    /// A factor on emission, which is in the unit of the level's lights.
+    pub emission: f32,
     /// A factor on all light.
     pub exposure: f32,
     /// The `light-count` shading hatches the pixels that more lights than this reach.
     pub budget: Option<usize>,
-    /// How many lights have room for a shadow map.
+    /// How many lights have room for shadow maps, and how many cascades there is room for.
     pub shadow_slots: usize,
-    /// The camera of each cube face that is redrawn.
-    pub shadow_views: Vec<View>,
+    pub cascade_layers: usize,
+    /// Those that are redrawn.
+    pub shadow_maps: Vec<ShadowMap>,
     /// Whether some shadow map has been left for a later frame.
     pub lacks_shadows: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pass {
-    /// `view` is an index into [`LightPlan::shadow_views`], and `layer` one into the shadow maps.
+    /// `view` is an index into [`LightPlan::shadow_maps`].
     Shadow {
         view: usize,
-        layer: u32,
+        layer: ShadowLayer,
     },
     /// The three passes of ambient occlusion.
     AmbientDepth,
@@ -123,9 +127,11 @@ impl PassPlan {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum DrawCall {
-    /// Depth alone, with the holes of a cut-out.
+    /// Depth alone, with holes wherever a material is not opaque.
     Depth(TriangleRun),
     Surface(TriangleRun),
+    /// Of a blended material. Its `Surface` then leaves those out.
+    OpaqueTexels(TriangleRun),
     Edges(TriangleRun),
     Sky,
     /// The pass's own shader, on every pixel.
@@ -140,7 +146,7 @@ pub enum DrawCall {
 impl DrawCall {
     pub(super) fn run(&self) -> Option<&TriangleRun> {
         match self {
-            Self::Depth(run) | Self::Surface(run) | Self::Edges(run) => Some(run),
+            Self::Depth(run) | Self::Surface(run) | Self::OpaqueTexels(run) | Self::Edges(run) => Some(run),
             Self::Sky | Self::Filter | Self::Overlays { .. } => None,
         }
     }
@@ -148,7 +154,7 @@ impl DrawCall {
     /// The same call for another run, if it has one.
     pub(super) fn with_run(&self, other: TriangleRun) -> Self {
         let mut call = self.clone();
-        if let Self::Depth(run) | Self::Surface(run) | Self::Edges(run) = &mut call {
+        if let Self::Depth(run) | Self::Surface(run) | Self::OpaqueTexels(run) | Self::Edges(run) = &mut call {
             *run = other;
         }
         call
@@ -339,15 +345,15 @@ impl FramePlan {
 pub struct Resources {
     /// Each mesh that is stored, and the rest of its vertices.
     pub meshes: Vec<TreeMesh>,
-    pub attributes: Vec<Arc<Vec<Attributes>>>,
+    pub vertices: Vec<Arc<VertexData>>,
     /// One for each material group.
     pub looks: Vec<Look>,
     pub textures: Vec<Texture>,
 }
 
 impl Resources {
-    pub fn new(world: &World, RenderData { attributes, textures }: RenderData) -> Self {
+    pub fn new(world: &World, RenderData { vertices, textures }: RenderData) -> Self {
         let looks = world.groups.iter().map(|group| group.look.clone()).collect();
-        Self { meshes: world.trees(TreeKind::Abt).meshes()[..attributes.len()].into(), attributes, looks, textures }
+        Self { meshes: world.trees(TreeKind::Abt).meshes()[..vertices.len()].into(), vertices, looks, textures }
     }
 }

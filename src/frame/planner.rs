@@ -40,7 +40,7 @@ impl Planner {
         let input = &input.with_usable_detail();
         self.follow_changes(input);
         let started = Instant::now();
-        let style = input.settings.style(&self.device, input.lighting.lights.len());
+        let style = input.settings.style(&self.device, input.lighting);
 
         // View: the camera, and the one to cull from, which differs while culling is frozen.
         let views = input.views(&input.viewpoint.pose);
@@ -59,8 +59,8 @@ impl Planner {
         // Passes: the shadow maps, and then the camera's, with the overlays on top.
         let overlays = self.overlays.draw(input, &culled, &views.full, &cull_views.full);
         let report = FrameReport { cull_ms, ..count(input, &culled, &draws, &lights) };
-        let mut passes = self.lights.shadow_passes(input, &culled, &mut draws.indices);
-        passes.extend(camera_passes(&culled, &style, input.detail, draws.prepass, draws.color, &overlays));
+        let mut passes = self.lights.shadow_passes(input, &culled, &lights.shadow_maps, &mut draws.indices);
+        passes.extend(camera_passes(input, &culled, &style, draws.prepass, draws.color, &overlays));
         let cpu_ms = milliseconds(started.elapsed());
         let placements = if input.counts_placements { self.placements.count(input, &culled) } else { 0 };
 
@@ -96,14 +96,14 @@ impl Planner {
 
     /// Makes the next frame redraw all its shadow maps.
     pub fn invalidate_shadows(&mut self) {
-        self.lights.shadows.invalidate();
+        self.lights.invalidate();
     }
 
     /// Invalidates the shadow maps of passes that were planned but will not be drawn.
     pub fn abandon(&mut self, passes: &[PassPlan]) {
         for pass in passes {
             if let Pass::Shadow { layer, .. } = pass.pass {
-                self.lights.shadows.invalidate_slot(layer / 6);
+                self.lights.invalidate_layer(layer);
             }
         }
     }

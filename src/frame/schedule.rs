@@ -1,10 +1,11 @@
 //! What a window draws next: a draft, the exact picture at once or in slices, or the picture that it has.
 
-use super::input::{Detail, FrameInput, HeatMap, Lighting, Marks, Viewpoint};
+use super::input::{Detail, FrameInput, HeatMap, Marks, Viewpoint};
 use super::pacing::Pacer;
 use super::settings::Settings;
 use crate::tree::PlacementTree;
 use crate::visibility::Surface;
+use crate::world::Lighting;
 use std::sync::Arc;
 
 /// An exact frame that takes longer than this would hold up input, and so is drawn in slices.

@@ -2,10 +2,11 @@
 
 use super::profile::DeviceProfile;
 use super::style::{Backfaces, Effects, Quality, Shading, Style, Tonemap};
-use crate::level::{Budget, Coordinates};
+use crate::level::{Budget, Coordinates, Light};
 use crate::lights::Falloff;
 use crate::tree::TreeKind;
 use crate::visibility::{CullMode, Simd};
+use crate::world::Lighting;
 use clap::builder::RangedU64ValueParser;
 use clap::{Parser, ValueEnum};
 use glam::Vec3;
@@ -80,6 +81,8 @@ pub fn name_of(value: &impl ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
 }
 
+pub const DEFAULT_FOV: f32 = 60.0;
+
 // Each option is declared here once, with its default. Its doc comment is the text of `--help`.
 #[derive(Clone, Debug, PartialEq, Parser)]
 pub struct Settings {
@@ -101,8 +104,8 @@ pub struct Settings {
     /// What colours the triangles
     #[arg(long, default_value = "lit")]
     pub shading: Shading,
-    /// How lights fade
-    #[arg(long, default_value = "range", hide_possible_values = true, value_name = "range|inverse-square")]
+    /// How lights fade; own leaves it to each
+    #[arg(long, default_value = "own", hide_possible_values = true, value_name = "own|range|inverse-square")]
     pub falloff: Falloff,
     /// off loops over every light in every pixel
     #[arg(long, default_value = "on")]
@@ -136,8 +139,11 @@ pub struct Settings {
     #[arg(skip = Quality::High)]
     pub quality: Quality,
     /// Vertical, in degrees.
-    #[arg(skip = 60_f32)]
+    #[arg(skip = DEFAULT_FOV)]
     pub fov: f32,
+    /// The user's own choice of that, which wins over a view's.
+    #[arg(skip)]
+    pub chosen_fov: Option<f32>,
     /// The near plane's distance; `None` chooses it for each view.
     #[arg(skip)]
     pub near: Option<f32>,
@@ -182,23 +188,31 @@ impl Settings {
         self.overlays.extend(is_shown.then_some(overlay));
     }
 
+    /// Takes the field of view of a view that the camera goes to.
+    pub fn look_through(&mut self, view_fov: Option<f32>) {
+        self.fov = self.chosen_fov.or(view_fov).unwrap_or(DEFAULT_FOV);
+    }
+
     pub fn effects(&self, device: &DeviceProfile) -> Effects {
         let prefers_nearest_mipmap = device.prefers_nearest_mipmap && self.nearest_mipmap == Switch::On;
         Effects::preset(self.quality, self.shading, &DeviceProfile { prefers_nearest_mipmap, ..*device })
     }
 
-    /// `lights` counts all the level's, so that no pipeline is compiled as they come into view.
-    pub fn style(&self, device: &DeviceProfile, lights: usize) -> Style {
+    /// It goes by all the level's lights, so that no pipeline is compiled as they come into view.
+    pub fn style(&self, device: &DeviceProfile, lighting: &Lighting) -> Style {
         // One bit is kept for the headlamp.
-        let has_light_masks = self.light_culling == Switch::On && lights < u32::BITS as usize;
+        let has_light_masks = self.light_culling == Switch::On && lighting.lights.len() < u32::BITS as usize;
         let Self { shading, backfaces, falloff, tonemap, .. } = *self;
+        let effects = self.effects(device);
         Style {
-            effects: self.effects(device),
+            effects: Effects { sky: effects.sky || (shading == Shading::Lit && lighting.sky.is_some()), ..effects },
             shading,
             backfaces,
             falloff,
             tonemap,
             has_light_masks,
+            has_suns: lighting.lights.iter().any(Light::is_sun),
+            has_spots_or_physical: lighting.has_spots_or_physical(),
             has_section: self.section.is_some(),
         }
     }

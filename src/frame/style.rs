@@ -1,7 +1,7 @@
 //! What a frame is shaded with. `--quality` is a preset of separate effects.
 
 use super::profile::DeviceProfile;
-use crate::level::Look;
+use crate::level::{Look, MapSlot};
 use crate::lights::Falloff;
 use crate::visibility::{CullMode, CullOptions};
 use crate::world::World;
@@ -26,6 +26,8 @@ pub enum Shading {
     Unlit,
     TexelDensity,
     TriangleSize,
+    Metallic,
+    Roughness,
 }
 
 impl Shading {
@@ -94,11 +96,6 @@ impl Effects {
     pub fn samples(&self) -> u32 {
         if self.multisampling { 4 } else { 1 }
     }
-
-    /// Whether normal and specular maps must be loaded.
-    pub fn needs_detail_maps(&self) -> bool {
-        self.normal_maps || self.specular
-    }
 }
 
 /// All that a frame's pipelines depend on, beside the materials.
@@ -111,10 +108,33 @@ pub struct Style {
     pub tonemap: Tonemap,
     /// Whether a cluster's list is one word with a bit for each light, which saves the shader a load for every light.
     pub has_light_masks: bool,
+    /// Whether the level has such lights.
+    pub has_suns: bool,
+    pub has_spots_or_physical: bool,
     pub has_section: bool,
 }
 
 impl Style {
+    /// Whether a map of this kind changes the picture.
+    pub fn shows(&self, slot: MapSlot) -> bool {
+        let Self { effects, shading, .. } = *self;
+        match slot {
+            MapSlot::Color => shading.shows_materials() || shading == Shading::TexelDensity,
+            MapSlot::Mask => !matches!(shading, Shading::Overdraw | Shading::Wireframe),
+            MapSlot::Normal => effects.normal_maps,
+            MapSlot::Specular => effects.specular,
+            MapSlot::Roughness => effects.specular || shading == Shading::Roughness,
+            MapSlot::Metallic => effects.specular || shading == Shading::Metallic,
+            MapSlot::Transmission => shading.shows_materials(),
+            MapSlot::Emissive | MapSlot::Baked => shading == Shading::Lit,
+        }
+    }
+
+    /// Whether the maps that only high quality draws must be loaded.
+    pub fn needs_detail_maps(&self) -> bool {
+        self.shows(MapSlot::Roughness) || self.shows(MapSlot::Metallic)
+    }
+
     pub fn is_one_sided(&self) -> bool {
         self.backfaces == Backfaces::Cull
     }

@@ -1,6 +1,6 @@
 //! What is wrong with a file: errors, and warnings with their repeats counted.
 
-use crate::level::printable;
+use crate::level::text::{excerpt, printable};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -59,7 +59,7 @@ pub(super) enum Fault {
     MissingImage,
     BrokenImage,
     BrokenEntry,
-    UnknownExtension,
+    Undrawn,
     UnusedMap,
     ZeroOpacity,
     Invisible,
@@ -73,7 +73,7 @@ impl Fault {
         use Fault::*;
         match self {
             MissingLibrary | UnknownMaterial | MissingImage | BrokenImage | Invisible | UnusedOverride => 20,
-            BadStatement | BrokenEntry | UnknownExtension | UnusedMap => 20,
+            BadStatement | BrokenEntry | UnusedMap => 20,
             _ => 1,
         }
     }
@@ -110,6 +110,14 @@ impl Warnings {
             Some(entry) => format!("{entry}: {}", cause()),
             None => cause(),
         });
+    }
+
+    /// Names all the features that a file uses and that are not drawn, in one warning.
+    pub(super) fn add_undrawn(&mut self, path: &Path, features: impl IntoIterator<Item = impl AsRef<str>>) {
+        let names: Vec<String> = features.into_iter().map(|name| excerpt(name.as_ref().as_bytes())).collect();
+        if !names.is_empty() {
+            self.add(Fault::Undrawn, path, None, || format!("it uses what is not drawn: {}", names.join(", ")));
+        }
     }
 
     /// Adds the warnings of a later step.

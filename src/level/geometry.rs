@@ -11,6 +11,8 @@ pub struct Geometry {
     pub positions: Vec<Vec3>,
     /// The rest of each vertex.
     pub attributes: Vec<Attributes>,
+    /// For each vertex, or empty if no material needs them.
+    pub extras: Vec<ExtraAttributes>,
     /// Three vertices for each triangle.
     pub triangles: Vec<[u32; 3]>,
     /// Each triangle's index into [`Level::materials`](super::Level::materials).
@@ -22,10 +24,11 @@ pub struct Geometry {
 impl Geometry {
     /// Turns vertices that have the file's axes, so that +Y is up.
     pub(crate) fn turn_upright(&mut self, up: Up) {
-        for (position, attributes) in self.positions.iter_mut().zip(&mut self.attributes).take_while(|_| up != Up::Y) {
-            *position = up.to_level(*position);
-            let normal = up.to_level(Vec3::from_slice(&attributes.normal.map(f32::from)));
-            attributes.normal = normal.extend(0.0).to_array().map(|value| value as i8);
+        let turn = |[x, y, z, w]: [i8; 4]| [x, z, -y, w];
+        if up == Up::Z {
+            self.positions.iter_mut().for_each(|position| *position = up.to_level(*position));
+            self.attributes.iter_mut().for_each(|vertex| vertex.normal = turn(vertex.normal));
+            self.extras.iter_mut().for_each(|vertex| vertex.tangent = turn(vertex.tangent));
         }
     }
 
@@ -47,6 +50,30 @@ pub struct Attributes {
     pub normal: [i8; 4],
     /// Linear red, green and blue, and an opacity that counts in blended materials.
     pub color: [u8; 4],
+}
+
+/// What only some levels' vertices have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct ExtraAttributes {
+    /// For the maps that have [`Map::has_second_uv`](super::Map::has_second_uv), with v pointing up.
+    pub uv: Vec2,
+    /// glTF's `TANGENT` times 127, or zeros where there is none.
+    pub tangent: [i8; 4],
+}
+
+/// All that only the renderer and the simplifier need of a mesh's vertices.
+#[doc(hidden)]
+#[derive(Clone, Debug, Default)]
+pub struct VertexData {
+    pub attributes: Vec<Attributes>,
+    /// Empty, or one for each vertex.
+    pub extras: Vec<ExtraAttributes>,
+}
+
+/// A linear colour channel as a vertex holds it.
+pub(super) fn pack_channel(linear: f32, gamma: u8) -> u8 {
+    (linear.powf(f32::from(gamma).recip()) * 255.0 + 0.5) as u8
 }
 
 /// The material and object of every triangle, stored once for each run of them.

@@ -27,17 +27,20 @@ mod texture;
 
 pub use error::LoadError;
 pub use format::Format;
-pub use geometry::{Attributes, Coordinates, Geometry, Parts, Up};
+pub use geometry::{Attributes, Coordinates, ExtraAttributes, Geometry, Parts, Up};
 pub use load::{load, load_from};
-pub use material::{Look, Map, Material, Transparency, Wrap};
+pub use material::{Look, Map, Material, MinFilter, Transparency, Wrap};
 pub use model::{ImageCost, Level, LoadTimes};
 pub use options::{LoadOptions, Progress, Stage};
-pub use scene::{Budget, Light, LightBalance, Orbit, SavedView, SceneFile};
+pub use scene::{Budget, Light, LightBalance, LightFalloff, LightShape, Orbit, SavedView, SceneFile};
 pub use source::{Disk, FileSource, MemoryFiles, Stream};
 pub use texture::{Texture, TextureKind};
 
 // For the viewer. These promise nothing.
+#[doc(hidden)]
+pub use {
+    geometry::VertexData, material::MapSlot, model::LightsAndCameras, paths::may_stand_for, scene::Bookmark,
+    text::printable,
+};
 #[cfg(feature = "viewer")]
 pub(crate) use {geometry::widen, text::printable_json};
-#[doc(hidden)]
-pub use {model::LightsAndCameras, model::PunctualKind, model::PunctualLight, paths::may_stand_for, text::printable};

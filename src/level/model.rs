@@ -1,8 +1,8 @@
 //! What loading gives.
 
 use crate::level::instanced::Instanced;
-use crate::level::{Coordinates, Format, Geometry, Material, SavedView, SceneFile, Texture};
-use glam::{DVec3, Vec3};
+use crate::level::{Bookmark, Coordinates, Format, Geometry, Light, Material, SceneFile, Texture};
+use glam::DVec3;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -51,8 +51,8 @@ pub struct LoadTimes {
     pub textures: Duration,
 }
 
-/// An image that a used material names, with all the textures that were made of it. One that is not drawn, such as an
-/// occlusion map, counts as one texture of four bytes a texel.
+/// An image that a used material names, with all the textures that were made of it. One that is not drawn, or that
+/// holds only numbers such as roughness, counts as one texture of four bytes a texel.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct ImageCost {
@@ -70,26 +70,6 @@ pub struct ImageCost {
 #[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct LightsAndCameras {
-    pub cameras: Vec<SavedView>,
-    pub lights: Vec<PunctualLight>,
-}
-
-/// A light in physical units, before it is given a range and an exposure.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct PunctualLight {
-    pub kind: PunctualKind,
-    /// Linear, and at most 1.
-    pub color: Vec3,
-    /// In candela, or in lux for a sun. It is positive.
-    pub intensity: f32,
-}
-
-/// A direction is the one in which the light travels.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub enum PunctualKind {
-    Point { position: DVec3, range: Option<f32> },
-    Spot { position: DVec3, range: Option<f32>, direction: Vec3 },
-    Sun { direction: Vec3 },
+    pub cameras: Vec<Bookmark>,
+    pub lights: Vec<Light<DVec3>>,
 }

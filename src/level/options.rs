@@ -18,7 +18,7 @@ pub struct LoadOptions {
     pub up: Option<Up>,
     /// The bytes that textures may take, with their mipmaps. The largest images are halved until all fit.
     pub texture_memory: u64,
-    /// Whether to load normal, bump and specular maps.
+    /// Whether to load normal, bump, specular and roughness maps.
     pub detail_maps: bool,
     /// Whether lines that need no repair go to the parser as they are. The level is the same.
     pub pass_clean_lines: bool,
@@ -28,6 +28,9 @@ pub struct LoadOptions {
     /// Whether a mesh that is placed many times stays out of the level's geometry, and is stored once.
     #[doc(hidden)]
     pub instancing: bool,
+    /// A vertex's colour is its bytes to this power. The released bytes are linear, which posterises dark colours.
+    #[doc(hidden)]
+    pub color_gamma: u8,
 }
 
 impl Default for LoadOptions {
@@ -42,6 +45,7 @@ impl Default for LoadOptions {
             pass_clean_lines: true,
             piece_bytes: Some(2 << 20),
             instancing: false,
+            color_gamma: 1,
         }
     }
 }

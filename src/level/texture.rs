@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 pub enum TextureKind {
     /// sRGB colour and linear alpha, in four bytes.
     Color,
-    /// Opacity, in one byte.
+    /// Opacity, or another number such as roughness, in one byte.
     Mask,
     /// A tangent-space normal with +Y along rising v, in the first three of four bytes.
     Normal,

@@ -1,10 +1,12 @@
 //! Clustered shading (Olsson, Billeter and Assarsson, 2012), assigned on the CPU.
 //!
-//! The view is cut into tiles and depth slices, and each cluster lists the lights whose spheres touch it.
+//! The view is cut into tiles and depth slices, and each cluster lists the lights whose spheres and cones touch it.
 //! Lists have no cap. Where lights crowd, the grid gets coarser instead, so none is ever dropped.
 
 use super::falloff::FrameLight;
+use super::volume::LightVolume;
 use crate::camera::View;
+use crate::geometry::{Aabb, Sphere};
 use glam::{UVec3, Vec2, Vec3};
 use std::ops::Range;
 
@@ -76,9 +78,12 @@ impl Clusters {
         // Whole blocks of 4 × 4 pixels, so that pixels which are shaded together share a tile.
         let tile = (view.size().y.div_ceil(FINEST_ROWS) << coarseness).next_multiple_of(4);
         let slices = (FINEST_SLICES >> coarseness).max(2);
-        let far_side = |light: &FrameLight| view.forward().dot(light.sphere.center - view.eye()) + light.sphere.radius;
+        let far_side = |light: &FrameLight| {
+            view.forward().dot(light.volume.sphere.center - view.eye()) + light.volume.sphere.radius
+        };
         // Slices much thinner than a light gain nothing, so the first one is deep.
-        let mean_log_radius = lights.iter().map(|light| light.sphere.radius.log2()).sum::<f32>() / lights.len() as f32;
+        let mean_log_radius =
+            lights.iter().map(|light| light.volume.sphere.radius.log2()).sum::<f32>() / lights.len() as f32;
         let first_end = (mean_log_radius - 2.0).max(view.near().log2());
         let last_start = lights.iter().map(far_side).fold(0.0, f32::max).log2().max(first_end + 1.0);
         let slice_scale = (slices - 1) as f32 / (last_start - first_end);
@@ -111,9 +116,12 @@ impl Clusters {
         self.spans.clear();
         let mut entries = 0;
         for (index, light) in (0..).zip(lights) {
-            let relative = light.sphere.center - view.eye();
-            let center = Vec3::new(right.dot(relative), -up.dot(relative), view.forward().dot(relative));
-            let radius = light.sphere.radius * MARGIN;
+            let relative = light.volume.sphere.center - view.eye();
+            let in_view = |vector: Vec3| Vec3::new(right.dot(vector), -up.dot(vector), view.forward().dot(vector));
+            let center = in_view(relative);
+            let radius = light.volume.sphere.radius * MARGIN;
+            let cone =
+                LightVolume { sphere: Sphere { center, radius }, axis: in_view(light.volume.axis), ..light.volume };
             for (slice, ends) in (0..).zip(self.slice_depths.windows(2)) {
                 let near = (ends[0] / MARGIN).max(center.z - radius).max(view.near() / MARGIN);
                 let depths = Vec2::new(near, (ends[1] * MARGIN).min(center.z + radius));
@@ -125,7 +133,16 @@ impl Clusters {
                     let edge = |row: u32| depths * ((row as f32 - middle.y) / tiles_per_slope);
                     let in_row =
                         in_slice - outside(center.y, edge(row).min_element(), edge(row + 1).max_element()).powi(2);
-                    let columns = tiles(0, center.x, in_row.max(0.0).sqrt(), depths);
+                    let mut columns = tiles(0, center.x, in_row.max(0.0).sqrt(), depths);
+                    if cone.is_spot() {
+                        let is_lit = |&column: &u32| {
+                            let slopes = [0.0, 1.0].map(|side| Vec2::new(column as f32, row as f32) + side - middle);
+                            let rays = slopes.map(|slope| (slope / tiles_per_slope).extend(1.0));
+                            cone.may_touch(&Aabb::around(rays.iter().flat_map(|ray| [ray * depths.x, ray * depths.y])))
+                        };
+                        let first = columns.find(is_lit);
+                        columns = first.map_or(0..0, |first| first..columns.rfind(is_lit).unwrap_or(first) + 1);
+                    }
                     if !columns.is_empty() {
                         let row_start = (slice * counts.y + row) * counts.x;
                         entries += columns.len();

@@ -1,11 +1,12 @@
-//! Which lights get a shadow map, and which of those maps must be redrawn.
+//! Which point lights and spots get shadow maps, and which of those maps must be redrawn.
 
-use super::falloff::{FrameLight, Shadow};
+use super::falloff::{Attenuation, FrameLight, Shadow};
+use super::volume::LightVolume;
 use crate::camera::View;
 use crate::geometry::{Frustum, Sphere};
 use glam::camera::rh::proj::directx::{perspective, perspective_infinite_reverse};
 use glam::camera::rh::view::look_to_mat4;
-use glam::{Mat4, UVec2, Vec3};
+use glam::{Mat3, UVec2, Vec3};
 
 /// The most lights that cast shadows in one frame.
 pub const SHADOW_BUDGET: usize = 24;
@@ -15,16 +16,42 @@ pub const FACE_TEXELS: u32 = 512;
 pub const FACE_SPREAD: f32 = 1.02;
 /// A face's near plane, as a share of the light's range.
 pub const FACE_NEAR: f32 = 1.0 / 2048.0;
+/// A physical light reaches this many times as far as a ranged one that looks like it.
+const PHYSICAL_REACH: f32 = 16.0;
+/// A spot has one map in place of six if the cosine of its cone is at least this.
+const NARROW: f32 = 0.64;
 /// A shadow is at full strength once its light scores this many times the best light without one.
 const FADE_RATIO: f32 = 1.3;
 /// However close the scores are, the fade leaves this many shadows at full strength.
 const UNFADED: usize = 16;
 
-/// A cube map to redraw.
+/// Where a map is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShadowLayer {
+    /// A light's slot has six.
+    Face(u32),
+    Cascade(u32),
+}
+
+/// A map to redraw.
+#[derive(Clone, Copy, Debug)]
+pub struct ShadowMap {
+    pub layer: ShadowLayer,
+    pub view: View,
+    /// The same, ending a little past the light's range.
+    pub culling_view: View,
+    /// Round the light.
+    pub range: Sphere,
+    /// The side of a texel, one unit from the light.
+    pub texel_per_distance: f32,
+}
+
+/// A light whose maps are to be redrawn.
 #[derive(Clone, Copy, Debug)]
 pub struct ShadowCube {
     pub slot: u32,
-    pub sphere: Sphere,
+    volume: LightVolume,
+    near: f32,
 }
 
 /// What a frame asks of its shadow maps.
@@ -38,11 +65,11 @@ pub struct ShadowOptions {
 
 #[derive(Clone, Copy, Debug)]
 struct CachedCube {
-    sphere: Sphere,
+    volume: LightVolume,
     is_draft: bool,
 }
 
-/// Remembers what each map holds. A map is found by its light's sphere, so it is redrawn only when the light moves.
+/// Remembers what each map holds. A map is found by its light's volume, so it is redrawn only when the light moves.
 #[derive(Debug, Default)]
 pub struct ShadowCache {
     slots: Vec<Option<CachedCube>>,
@@ -90,32 +117,34 @@ impl ShadowCache {
         let full = ranking.get(UNFADED - 1).map_or(0.0, |ranked| ranked.score).min(cut_off * FADE_RATIO);
         ranking.truncate(SHADOW_BUDGET);
         // Hidden lights keep their rank and their old maps, so that occlusion changes no other light's shadow.
-        let wanted: Vec<Sphere> = ranking.iter().map(|ranked| lights[ranked.light].sphere).collect();
+        let wanted: Vec<LightVolume> = ranking.iter().map(|ranked| lights[ranked.light].volume).collect();
         ranking.retain(|ranked| !lights[ranked.light].is_hidden);
 
         self.cubes.clear();
         self.is_behind = false;
         let mut new_cubes = 0;
         for ranked in &ranking {
-            let sphere = lights[ranked.light].sphere;
+            let FrameLight { volume, attenuation, .. } = lights[ranked.light];
+            let shrink = if attenuation == Attenuation::Physical { PHYSICAL_REACH } else { 1.0 };
+            let near = volume.sphere.radius * FACE_NEAR / shrink;
             let find = |is_it: &dyn Fn(Option<CachedCube>) -> bool| self.slots.iter().position(|&held| is_it(held));
-            let mut slot = find(&|held| held.is_some_and(|held| held.sphere == sphere));
+            let mut slot = find(&|held| held.is_some_and(|held| held.volume == volume));
             let is_current =
                 slot.and_then(|slot| self.slots[slot]).is_some_and(|held| options.is_draft || !held.is_draft);
             if !is_current && (lights[ranked.light].moves || new_cubes < options.most_new_cubes) {
                 new_cubes += usize::from(!lights[ranked.light].moves);
-                let unwanted = || find(&|held| held.is_some_and(|held| !wanted.contains(&held.sphere)));
+                let unwanted = || find(&|held| held.is_some_and(|held| !wanted.contains(&held.volume)));
                 let free = slot.or_else(|| find(&|held| held.is_none())).or_else(unwanted);
                 let free = *slot.insert(free.expect("there are as many slots as chosen lights"));
-                self.slots[free] = Some(CachedCube { sphere, is_draft: options.is_draft });
-                self.cubes.push(ShadowCube { slot: free as u32, sphere });
+                self.slots[free] = Some(CachedCube { volume, is_draft: options.is_draft });
+                self.cubes.push(ShadowCube { slot: free as u32, volume, near });
             } else {
                 self.is_behind |= !is_current;
             }
             let Some(slot) = slot else { continue };
             let fade = if ranked.score >= full { 1.0 } else { (ranked.score - cut_off) / (full - cut_off) };
             lights[ranked.light].shadow =
-                Some(Shadow { slot: slot as u32, strength: fade * fade * (3.0 - 2.0 * fade) });
+                Some(Shadow { slot: slot as u32, strength: fade * fade * (3.0 - 2.0 * fade), near });
         }
     }
 }
@@ -123,33 +152,41 @@ impl ShadowCache {
 /// Roughly the light that a light adds to the picture. It is continuous in the positions of the light
 /// and the camera, and falls to zero as the light's sphere leaves the frustum, so no shadow pops.
 fn score(light: &FrameLight, eye: Vec3, frustum: &Frustum) -> f32 {
-    let in_view = (1.0 - frustum.distance_outside(light.sphere.center) / light.sphere.radius).clamp(0.0, 1.0);
-    let apparent_size = 1.0 / (0.25 + light.sphere.center.distance_squared(eye) / (light.range * light.range));
-    light.brightness * in_view * apparent_size
+    let Sphere { center, radius } = light.volume.sphere;
+    let in_view = (1.0 - frustum.distance_outside(center) / radius).clamp(0.0, 1.0);
+    light.brightness * in_view / (0.25 + center.distance_squared(eye) / (light.range * light.range))
+}
+
+/// Across and up on a map that looks along `axis`, and that axis: `map_axes` in shadows.wgsl.
+pub(super) fn map_axes(axis: Vec3) -> Mat3 {
+    let across = axis.cross(if axis.y.abs() < 0.875 { Vec3::Y } else { Vec3::Z }).normalize();
+    Mat3::from_cols(across, across.cross(axis), axis)
+}
+
+impl LightVolume {
+    /// For a narrow spot, the tangent of half the field of its one map.
+    pub fn map_spread(&self) -> Option<f32> {
+        (self.cos_outer >= NARROW).then(|| FACE_SPREAD * (self.sin_outer() / self.cos_outer).max(1e-3))
+    }
 }
 
 impl ShadowCube {
-    /// The cameras of the faces +X, −X, +Y, −Y, +Z and −Z.
-    pub fn views(&self) -> [View; 6] {
-        self.faces(perspective_infinite_reverse(2.0 * FACE_SPREAD.atan(), 1.0, self.sphere.radius * FACE_NEAR))
-    }
-
-    /// The same, ending a little past the light's range.
-    pub fn culling_views(&self) -> [View; 6] {
-        self.faces(perspective(
-            2.0 * FACE_SPREAD.atan(),
-            1.0,
-            self.sphere.radius * FACE_NEAR,
-            self.sphere.radius * 1.01,
-        ))
-    }
-
-    fn faces(&self, projection: Mat4) -> [View; 6] {
-        let center = self.sphere.center;
-        std::array::from_fn(|face| {
-            let forward = Vec3::AXES[face / 2] * if face % 2 == 0 { 1.0 } else { -1.0 };
-            let up = if face / 2 == 1 { Vec3::Z } else { Vec3::Y };
-            View::from_matrices(look_to_mat4(center, forward, up), projection, UVec2::splat(FACE_TEXELS))
-        })
+    /// A narrow spot's one map, or else the faces +X, −X, +Y, −Y, +Z and −Z.
+    pub fn maps(&self) -> Vec<ShadowMap> {
+        let (range, narrow) = (self.volume.sphere, self.volume.map_spread());
+        let spread = narrow.unwrap_or(FACE_SPREAD);
+        let map = |face: u32| {
+            let side = Vec3::AXES[face as usize / 2] * if face.is_multiple_of(2) { 1.0 } else { -1.0 };
+            let axes = map_axes(if narrow.is_some() { self.volume.axis } else { side });
+            let turn = look_to_mat4(range.center, axes.z_axis, axes.y_axis);
+            let [view, culling_view] = [
+                perspective_infinite_reverse(2.0 * spread.atan(), 1.0, self.near),
+                perspective(2.0 * spread.atan(), 1.0, self.near, range.radius * 1.01),
+            ]
+            .map(|projection| View::from_matrices(turn, projection, UVec2::splat(FACE_TEXELS)));
+            let layer = ShadowLayer::Face(self.slot * 6 + face);
+            ShadowMap { layer, view, culling_view, range, texel_per_distance: view.focal_length().recip() }
+        };
+        (0..if narrow.is_some() { 1 } else { 6 }).map(map).collect()
     }
 }

@@ -6,7 +6,7 @@
 
 use super::hierarchy::{Copies, Proxy, is_bottom, triangles_of};
 use super::simplify::{GroupTraits, LeafSpan, Patch, PatchVertex, least_error, positions_of, simplify};
-use crate::level::Attributes;
+use crate::level::VertexData;
 use crate::tree::{Forest, TreeMesh};
 use crate::visibility::{BlendOrder, Surface};
 use glam::Vec3;
@@ -32,7 +32,7 @@ const MIN_TRIANGLES: usize = 24;
 pub struct LodSource {
     /// A mesh's ABTs.
     pub mesh: TreeMesh,
-    pub attributes: Arc<Vec<Attributes>>,
+    pub vertices: Arc<VertexData>,
     pub groups: Arc<[GroupTraits]>,
     pub placements: usize,
 }
@@ -41,7 +41,7 @@ pub struct LodSource {
 struct ProxyMesh {
     proxy: Proxy,
     positions: Vec<Vec3>,
-    attributes: Vec<Attributes>,
+    vertices: VertexData,
     triangles: Vec<[u32; 3]>,
 }
 
@@ -125,10 +125,14 @@ impl HierarchyBuilder<'_> {
             }
             patch = simpler;
             patch.weld();
+            let with_extras = patch.vertices.iter().filter(|_| !self.source.vertices.extras.is_empty());
             copies.push(ProxyMesh {
                 proxy: Proxy { node, group, error: patch.error, leaves: 0..0 },
                 positions: patch.vertices.iter().map(|vertex| vertex.position).collect(),
-                attributes: patch.vertices.iter().map(|vertex| vertex.attributes).collect(),
+                vertices: VertexData {
+                    attributes: patch.vertices.iter().map(|vertex| vertex.attributes).collect(),
+                    extras: with_extras.map(|vertex| vertex.extras).collect(),
+                },
                 triangles: patch.triangles.clone(),
             });
             exponent += 1;
@@ -146,7 +150,8 @@ impl HierarchyBuilder<'_> {
                 let (source, corner) = (self.source, corner as usize);
                 vertices.push(PatchVertex {
                     position: source.mesh.positions[corner],
-                    attributes: source.attributes[corner],
+                    attributes: source.vertices.attributes[corner],
+                    extras: source.vertices.extras.get(corner).copied().unwrap_or_default(),
                     used_by: self.used_by[corner],
                 });
             }
@@ -181,7 +186,7 @@ fn join(mut copies: Vec<ProxyMesh>) -> Copies {
     let triangle_count = copies.iter().map(|copy| copy.triangles.len()).sum();
     let mut all = Copies {
         positions: Vec::with_capacity(vertex_count),
-        attributes: Vec::with_capacity(vertex_count),
+        vertices: VertexData { attributes: Vec::with_capacity(vertex_count), extras: Vec::new() },
         triangles: Vec::with_capacity(triangle_count),
         owners: Vec::with_capacity(triangle_count),
         proxies: Vec::new(),
@@ -189,7 +194,8 @@ fn join(mut copies: Vec<ProxyMesh>) -> Copies {
     for copy in copies {
         let first = all.positions.len() as u32;
         all.positions.extend(copy.positions);
-        all.attributes.extend(copy.attributes);
+        all.vertices.attributes.extend(copy.vertices.attributes);
+        all.vertices.extras.extend(copy.vertices.extras);
         all.triangles.extend(copy.triangles.iter().map(|triangle| triangle.map(|index| first + index)));
         all.owners.resize(all.triangles.len(), all.proxies.len() as u32);
         all.proxies.push(copy.proxy);

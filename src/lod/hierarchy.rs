@@ -1,7 +1,7 @@
 //! The simplified copies of a mesh's subtrees, and the choice among them for a view.
 
 use crate::geometry::Aabb;
-use crate::level::Attributes;
+use crate::level::VertexData;
 use crate::tree::{BuildParams, Forest, Mesh, TreeKind, TreeMesh};
 use crate::visibility::{BitSet, Scene, Surface};
 use glam::Vec3;
@@ -123,7 +123,7 @@ pub(super) fn is_bottom(forest: &Forest, node: u32) -> bool {
 #[derive(Default)]
 pub struct Copies {
     pub positions: Vec<Vec3>,
-    pub attributes: Vec<Attributes>,
+    pub vertices: VertexData,
     pub triangles: Vec<[u32; 3]>,
     /// Each triangle's index into `proxies`.
     pub owners: Vec<u32>,
@@ -134,15 +134,15 @@ pub struct Copies {
 /// A hierarchy for each mesh that a level stores, and their vertices' attributes, which only the renderer needs.
 pub struct Simplified {
     pub hierarchies: Arc<[Hierarchy]>,
-    pub attributes: Vec<Arc<Vec<Attributes>>>,
+    pub vertices: Vec<Arc<VertexData>>,
 }
 
 impl Simplified {
     /// Gives each copy a tree. The building times count from `started`.
     pub fn new(copies: Vec<Copies>, started: Instant) -> Self {
-        let (hierarchies, attributes): (Vec<_>, _) =
+        let (hierarchies, vertices): (Vec<_>, _) =
             copies.into_par_iter().map(|copies| copies.into_hierarchy(started)).unzip();
-        Self { hierarchies: hierarchies.into(), attributes }
+        Self { hierarchies: hierarchies.into(), vertices }
     }
 }
 
@@ -152,8 +152,8 @@ pub fn simplified_triangles(hierarchies: &[Hierarchy]) -> usize {
 }
 
 impl Copies {
-    fn into_hierarchy(self, started: Instant) -> (Hierarchy, Arc<Vec<Attributes>>) {
-        let Self { positions, attributes, triangles, owners, mut proxies } = self;
+    fn into_hierarchy(self, started: Instant) -> (Hierarchy, Arc<VertexData>) {
+        let Self { positions, vertices, triangles, owners, mut proxies } = self;
         let mesh = Mesh { positions: &positions, triangles: &triangles, materials: &owners };
         let forest = Forest::build(TreeKind::Abt, &mesh, &BuildParams::with_leaf_size(LEAF_SIZE));
         // Only a level near the limits of a forest fails here. It gets no copies, and so is drawn exactly.
@@ -163,6 +163,6 @@ impl Copies {
             proxy.leaves = first_leaf(index)..first_leaf(index + 1);
         }
         let mesh = TreeMesh { forest: Arc::new(forest), positions: Arc::new(positions), build_time: started.elapsed() };
-        (Hierarchy { mesh, proxies }, Arc::new(attributes))
+        (Hierarchy { mesh, proxies }, Arc::new(vertices))
     }
 }

@@ -6,7 +6,7 @@
 //! Simplification of Aggregate Detail", 2007).
 
 use crate::geometry::{Aabb, Triangle};
-use crate::level::Attributes;
+use crate::level::{Attributes, ExtraAttributes};
 use crate::visibility::Surface;
 use glam::{Vec2, Vec3};
 use meshopt::SimplifyOptions;
@@ -15,7 +15,7 @@ use std::ops::Range;
 /// The weight of normals in the error: turning one by a radian across a stretch of surface counts as much as moving
 /// the surface by this share of that stretch's width.
 const NORMAL_WEIGHT: f32 = 0.15;
-/// The same for a vertex colour that changes from black to white.
+/// The same for a vertex colour that changes from black to white, or from clear to opaque.
 const COLOR_WEIGHT: f32 = 1.0;
 /// Sets the weight of UVs: a texture may slide by the whole allowed error only within a stretch this many errors wide.
 const SLIDING_WIDTH: f32 = 32.0;
@@ -39,6 +39,7 @@ pub(super) struct LeafSpan {
 pub(super) struct PatchVertex {
     pub position: Vec3,
     pub attributes: Attributes,
+    pub extras: ExtraAttributes,
     pub used_by: LeafSpan,
 }
 
@@ -113,8 +114,8 @@ pub(super) fn simplify(patch: &mut Patch, leaves: &Range<u32>, traits: GroupTrai
     patch.weld();
     let locks: Vec<bool> = patch.vertices.iter().map(|vertex| vertex.is_shared_beyond(leaves)).collect();
     // UVs that are far from zero would lose their precision in the quadrics.
-    let uv_origin = patch.vertices[0].attributes.uv;
-    let attributes: Vec<[f32; 8]> = patch.vertices.iter().map(|vertex| attributes_of(vertex, uv_origin)).collect();
+    let uv_origins = uvs_of(&patch.vertices[0]);
+    let attributes: Vec<[f32; 11]> = patch.vertices.iter().map(|vertex| attributes_of(vertex, uv_origins)).collect();
     // The errors of successive steps are taken as independent, so they add as squares.
     let step = (error * error - patch.error * patch.error).max(0.0).sqrt();
     let mut reached = 0.0;
@@ -123,7 +124,7 @@ pub(super) fn simplify(patch: &mut Patch, leaves: &Range<u32>, traits: GroupTrai
         &positions_of(&patch.vertices),
         attributes.as_flattened(),
         &weights(patch, traits, error),
-        size_of::<[f32; 8]>(),
+        size_of::<[f32; 11]>(),
         &locks,
         0,
         step,
@@ -136,26 +137,34 @@ pub(super) fn simplify(patch: &mut Patch, leaves: &Range<u32>, traits: GroupTrai
     simpler
 }
 
-fn attributes_of(vertex: &PatchVertex, uv_origin: Vec2) -> [f32; 8] {
-    let [u, v] = (vertex.attributes.uv - uv_origin).to_array();
+fn uvs_of(vertex: &PatchVertex) -> [Vec2; 2] {
+    [vertex.attributes.uv, vertex.extras.uv]
+}
+
+fn attributes_of(vertex: &PatchVertex, uv_origins: [Vec2; 2]) -> [f32; 11] {
+    let [[u, v], [s, t]] = [0, 1].map(|set| (uvs_of(vertex)[set] - uv_origins[set]).to_array());
     let [x, y, z, _] = vertex.attributes.normal.map(|value| f32::from(value) / 127.0);
-    let [red, green, blue, _] = vertex.attributes.color.map(|value| f32::from(value) / 255.0);
-    [u, v, x, y, z, red, green, blue]
+    let [red, green, blue, alpha] = vertex.attributes.color.map(|value| f32::from(value) / 255.0);
+    [u, v, s, t, x, y, z, red, green, blue, alpha]
 }
 
 /// The weights for [`attributes_of`]. One that cannot be seen gets none, and then costs the simplifier no time.
-fn weights(patch: &Patch, traits: GroupTraits, error: f32) -> [f32; 8] {
-    let uv_area = |triangle| {
-        let [a, b, c] = patch.corners(triangle).map(|corner| corner.attributes.uv);
-        (b - a).perp_dot(c - a).abs() / 2.0
-    };
-    let units_per_uv =
-        if traits.is_textured { (patch.area() / patch.triangles.iter().map(uv_area).sum::<f32>()).sqrt() } else { 0.0 };
-    let uv = if units_per_uv.is_finite() { units_per_uv / (SLIDING_WIDTH * error) } else { 0.0 };
-    let is_one_color =
-        patch.vertices.iter().all(|vertex| vertex.attributes.color == patch.vertices[0].attributes.color);
-    let color = if is_one_color { 0.0 } else { COLOR_WEIGHT };
-    [uv, uv, NORMAL_WEIGHT, NORMAL_WEIGHT, NORMAL_WEIGHT, color, color, color]
+fn weights(patch: &Patch, traits: GroupTraits, error: f32) -> [f32; 11] {
+    let area = patch.area();
+    let [uv, second_uv] = [0, 1].map(|set| {
+        let uv_area = |triangle| {
+            let [a, b, c] = patch.corners(triangle).map(|corner| uvs_of(corner)[set]);
+            (b - a).perp_dot(c - a).abs() / 2.0
+        };
+        let units_per_uv = traits.is_textured.then(|| (area / patch.triangles.iter().map(uv_area).sum::<f32>()).sqrt());
+        units_per_uv.filter(|units| units.is_finite()).unwrap_or(0.0) / (SLIDING_WIDTH * error)
+    });
+    let [red, green, blue, alpha] = [0, 1, 2, 3].map(|channel| {
+        let value = |vertex: &PatchVertex| vertex.attributes.color[channel];
+        let is_even = patch.vertices.iter().all(|vertex| value(vertex) == value(&patch.vertices[0]));
+        if is_even || (channel == 3 && traits.surface == Surface::Solid) { 0.0 } else { COLOR_WEIGHT }
+    });
+    [uv, uv, second_uv, second_uv, NORMAL_WEIGHT, NORMAL_WEIGHT, NORMAL_WEIGHT, red, green, blue, alpha]
 }
 
 /// A connected part of a patch, such as one leaf of a plant.

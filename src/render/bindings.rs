@@ -1,15 +1,20 @@
 //! What the shaders are bound to: the layouts, the uniforms, and the tables of lights.
 
 use super::gpu::{Gpu, UPLOADED, texture_2d};
+use super::targets::Targets;
 use crate::camera::View;
 use crate::frame::{FramePlan, LightPlan, Views};
-use crate::level::{Look, Map};
-use crate::lights::SHADOW_BUDGET;
+use crate::level::{Look, Map, MapSlot};
+use crate::lights::{Attenuation, CASCADES, FrameLight, SHADOW_BUDGET, SHADOWED_SUNS, ShadowLayer};
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
 use wgpu::{BindingResource, BindingType, SamplerBindingType, TextureFormat, TextureSampleType, TextureViewDimension};
 
 /// The texels in a row of a table: the least texture size that a device may have.
 pub(super) const TABLE_WIDTH: usize = 1 << 11;
+pub(super) const LIGHT_TEXELS: usize = 4;
+pub(super) const CASCADE_LAYERS: usize = SHADOWED_SUNS * CASCADES;
+/// The depth of a back face over that of the same face seen from the front.
+const BACK_FACE_DEPTH: f32 = 0.9998;
 /// From one uniform in a buffer to the next: the largest alignment that a device may ask of an offset.
 pub(super) const UNIFORM_STRIDE: usize = 256;
 
@@ -49,7 +54,7 @@ impl Layouts {
                 entries: &(0..).zip(types).map(entry).collect::<Vec<_>>(),
             })
         };
-        let maps = [floats(true), BindingType::Sampler(SamplerBindingType::Filtering)].repeat(5);
+        let maps = [floats(true), BindingType::Sampler(SamplerBindingType::Filtering)].repeat(MapSlot::COUNT);
         Self {
             camera: layout(&[uniform(true)]),
             material: layout(&[&[uniform(false)], &maps[..]].concat()),
@@ -60,6 +65,7 @@ impl Layouts {
                 texture(TextureSampleType::Depth, TextureViewDimension::D2Array),
                 BindingType::Sampler(SamplerBindingType::Comparison),
                 floats(false),
+                texture(TextureSampleType::Depth, TextureViewDimension::D2Array),
             ]),
             picture: layout(&maps[..2]),
             frame: layout(&[uniform(false)]),
@@ -76,7 +82,7 @@ pub(super) enum PassCamera {
     FirstSample,
     /// That of the finished picture, where the main one draws smaller.
     Full,
-    /// By its place among the faces that this frame redraws.
+    /// By its place among the shadow maps that this frame redraws.
     Shadow(usize),
 }
 
@@ -88,8 +94,11 @@ pub(super) struct Cameras {
 
 impl Cameras {
     pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
-        let buffer =
-            gpu.buffer("cameras", ((3 + 6 * SHADOW_BUDGET) * UNIFORM_STRIDE) as u64, wgpu::BufferUsages::UNIFORM);
+        let buffer = gpu.buffer(
+            "cameras",
+            ((3 + 6 * SHADOW_BUDGET + CASCADE_LAYERS) * UNIFORM_STRIDE) as u64,
+            wgpu::BufferUsages::UNIFORM,
+        );
         let first =
             wgpu::BufferBinding { buffer: &buffer, offset: 0, size: wgpu::BufferSize::new(UNIFORM_STRIDE as u64) };
         Self { group: gpu.bind(&layouts.camera, [wgpu::BindingResource::Buffer(first)]), buffer }
@@ -106,11 +115,16 @@ impl Cameras {
             full_size: full.size().as_vec2(),
             scale: plan.detail.scale,
             section: plan.section.map_or(f32::MAX, |y| y - view.eye().y),
-            padding: [0; 2],
+            back_face_depth: BACK_FACE_DEPTH,
+            padding: 0,
         };
         let to_first_sample = if plan.style.effects.multisampling { Vec2::new(0.125, -0.375) } else { Vec2::ZERO };
         let mut uniforms = vec![uniform(drawn, Vec2::ZERO), uniform(drawn, to_first_sample), uniform(full, Vec2::ZERO)];
-        uniforms.extend(plan.lights.shadow_views.iter().map(|view| uniform(view, Vec2::ZERO)));
+        uniforms.extend(plan.lights.shadow_maps.iter().map(|map| {
+            // A cascade's depth spans the level, so a share of it would be a long way.
+            let back_face_depth = if matches!(map.layer, ShadowLayer::Cascade(_)) { 1.0 } else { BACK_FACE_DEPTH };
+            CameraUniform { back_face_depth, ..uniform(&map.view, Vec2::ZERO) }
+        }));
         gpu.queue.write_buffer(&self.buffer, 0, &strided(&uniforms));
     }
 
@@ -189,12 +203,15 @@ impl LightTables {
     }
 
     pub fn write(&mut self, gpu: &Gpu, plan: &FramePlan) {
-        let (view, LightPlan { shining, clusters, ambient, .. }) = (&plan.views.drawn, &plan.lights);
+        let (view, LightPlan { shining, clusters, suns, cascades, surroundings, .. }) =
+            (&plan.views.drawn, &plan.lights);
         let [right, up] =
             [0, 1].map(|row| view.clip_from_relative().row(row).truncate()).map(|axis| axis / axis.length_squared());
         let uniform = FrameUniform {
-            ambient: ambient.color,
-            ambient_variation: ambient.varies_with_normal.into(),
+            ambient: surroundings.ambient,
+            own_ambient: surroundings.is_own_ambient.into(),
+            sky: surroundings.sky.unwrap_or_default(),
+            own_sky: surroundings.sky.is_none().into(),
             right,
             near: view.near(),
             up,
@@ -205,16 +222,19 @@ impl LightTables {
             slice_bias: clusters.grid.slice_bias,
             light_budget: plan.lights.budget.and_then(|budget| budget.try_into().ok()).unwrap_or(u32::MAX),
             exposure: plan.lights.exposure,
-            padding: [0; 2],
+            first_sun: shining.len() as u32,
+            light_count: (shining.len() + suns.len()) as u32,
+            sunset: surroundings.sunset,
+            emission: plan.lights.emission,
+            padding: 0,
+            cascades: std::array::from_fn(|layer| {
+                let cascade = cascades.get(layer).copied().flatten();
+                cascade.map_or(Vec4::ZERO, |cascade| (cascade.center - view.eye()).extend(cascade.half_side))
+            }),
         };
         gpu.queue.write_buffer(&self.frame, 0, bytemuck::bytes_of(&uniform));
 
-        // Two texels for each light, as `first_light` in clusters.wgsl unpacks them.
-        let lights = shining.iter().flat_map(|light| {
-            let shadow = light.shadow.map_or(-1.0, |shadow| shadow.slot as f32 + shadow.strength / 2.0);
-            [(light.sphere.center - view.eye()).extend(light.sphere.radius.powi(-2)), light.color.extend(shadow)]
-        });
-        self.lights.write(gpu, lights);
+        self.lights.write(gpu, shining.iter().chain(suns).flat_map(|light| light_texels(light, view.eye())));
         let (starts, entries) = (&clusters.starts, &clusters.entries);
         if plan.style.has_light_masks {
             let lists = starts.windows(2).map(|ends| &entries[ends[0] as usize..ends[1] as usize]);
@@ -225,23 +245,32 @@ impl LightTables {
         }
     }
 
-    pub fn group(
-        &self,
-        gpu: &Gpu,
-        layouts: &Layouts,
-        shadow_maps: &wgpu::TextureView,
-        ambient_occlusion: Option<&wgpu::TextureView>,
-    ) -> wgpu::BindGroup {
+    pub fn group(&self, gpu: &Gpu, layouts: &Layouts, targets: &Targets) -> wgpu::BindGroup {
+        let ambient_occlusion = targets.ambient_occlusion.as_ref().map(|textures| &textures.blur.output);
         let resources = [
             self.frame.as_entire_binding(),
             BindingResource::TextureView(&self.lights.view),
             BindingResource::TextureView(&self.clusters.view),
-            BindingResource::TextureView(shadow_maps),
+            BindingResource::TextureView(&targets.shadow_faces.all),
             BindingResource::Sampler(&self.shadow_sampler),
             BindingResource::TextureView(ambient_occlusion.unwrap_or(&self.unused_map)),
+            BindingResource::TextureView(&targets.cascades.all),
         ];
         gpu.bind(&layouts.lighting, resources)
     }
+}
+
+/// As `light_at` in clusters.wgsl unpacks them.
+fn light_texels(light: &FrameLight, eye: Vec3) -> [Vec4; LIGHT_TEXELS] {
+    let (volume, is_physical) = (light.volume.relative_to(eye), light.attenuation == Attenuation::Physical);
+    let shadow = light.shadow.map_or(-1.0, |shadow| shadow.slot as f32 + shadow.strength / 2.0);
+    let near = light.shadow.map_or(0.0, |shadow| shadow.near);
+    [
+        volume.sphere.center.extend(volume.sphere.radius.powi(-2)),
+        light.color.extend(shadow),
+        volume.axis.extend(volume.cos_outer),
+        Vec4::new(light.cone_scale, is_physical.into(), volume.map_spread().unwrap_or(0.0), near),
+    ]
 }
 
 /// `Camera` in camera.wgsl.
@@ -255,7 +284,8 @@ struct CameraUniform {
     full_size: Vec2,
     scale: f32,
     section: f32,
-    padding: [u32; 2],
+    back_face_depth: f32,
+    padding: u32,
 }
 
 /// `Frame` in frame.wgsl.
@@ -263,7 +293,9 @@ struct CameraUniform {
 #[repr(C)]
 struct FrameUniform {
     ambient: Vec3,
-    ambient_variation: f32,
+    own_ambient: f32,
+    sky: Vec3,
+    own_sky: f32,
     right: Vec3,
     near: f32,
     up: Vec3,
@@ -274,29 +306,50 @@ struct FrameUniform {
     slice_bias: f32,
     light_budget: u32,
     exposure: f32,
-    padding: [u32; 2],
+    first_sun: u32,
+    light_count: u32,
+    sunset: Vec2,
+    emission: f32,
+    padding: u32,
+    cascades: [Vec4; CASCADE_LAYERS],
 }
 
 /// `Material` in material.wgsl.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct MaterialUniform {
-    diffuse: Vec3,
-    opacity: f32,
-    specular: Vec3,
-    shininess: f32,
+    base: Vec3,
+    alpha: f32,
+    reflectance: Vec4,
     emissive: Vec3,
     bump_strength: f32,
-    uv_transforms: [Vec4; 5],
+    metallic: f32,
+    roughness: f32,
+    transmission: f32,
+    baked_strength: f32,
+    cutoff: f32,
+    padding: [u32; 3],
+    uv_transforms: [Vec4; MapSlot::COUNT],
 }
 
 impl MaterialUniform {
     pub fn new(look: &Look) -> Self {
         // A file's v points up, and a texture's rows run down.
         let transform = |map: Map| Vec4::new(map.scale.x, -map.scale.y, map.offset.x, 1.0 - map.offset.y);
-        let uv_transforms = look.maps().map(|map| map.map(transform).unwrap_or_default());
-        let Look { diffuse, opacity, specular, shininess, emissive, bump_strength, .. } = *look;
-        Self { diffuse, opacity, specular, shininess, emissive, bump_strength, uv_transforms }
+        Self {
+            base: look.diffuse,
+            alpha: look.opacity / look.glass_opacity(),
+            reflectance: look.reflectance.extend(look.grazing_reflectance),
+            emissive: look.emissive,
+            bump_strength: look.bump_strength,
+            metallic: look.metallic,
+            roughness: look.roughness,
+            transmission: look.transmission,
+            baked_strength: if look.light_map.is_some() { look.light_map_intensity } else { look.occlusion_strength },
+            cutoff: look.cutoff.unwrap_or(-1.0),
+            padding: [0; 3],
+            uv_transforms: MapSlot::ALL.map(|slot| look.map(slot).map(transform).unwrap_or_default()),
+        }
     }
 }
 
@@ -324,9 +377,11 @@ pub fn uniform_layouts() -> [UniformLayout; 3] {
         }};
     }
     [
-        layout!("Camera", CameraUniform: clip_from_relative eye error_per_distance drawn_size full_size scale section),
-        layout!("Frame", FrameUniform: ambient ambient_variation right near up tiles_per_pixel forward slice_scale
-            cluster_counts slice_bias light_budget exposure),
-        layout!("Material", MaterialUniform: diffuse opacity specular shininess emissive bump_strength uv_transforms),
+        layout!("Camera", CameraUniform: clip_from_relative eye error_per_distance drawn_size full_size scale section
+            back_face_depth),
+        layout!("Frame", FrameUniform: ambient own_ambient sky own_sky right near up tiles_per_pixel forward
+            slice_scale cluster_counts slice_bias light_budget exposure first_sun light_count sunset emission cascades),
+        layout!("Material", MaterialUniform: base alpha reflectance emissive bump_strength metallic roughness
+            transmission baked_strength cutoff uv_transforms),
     ]
 }

@@ -5,8 +5,7 @@ use super::gpu::{Gpu, GpuError, Uploader};
 use super::materials::GpuMaterials;
 use super::mesh::GpuMesh;
 use crate::frame::{FramePlan, MeshId, MeshKind, Resources, Shading};
-use crate::level::{Attributes, Progress, Stage};
-
+use crate::level::{Progress, Stage, VertexData};
 use crate::lod::Simplified;
 use crate::tree::TreeMesh;
 use std::sync::Arc;
@@ -27,9 +26,9 @@ pub struct GpuLevel {
 pub struct SimplifiedMeshes(Vec<GpuMesh>);
 
 impl SimplifiedMeshes {
-    pub fn upload(gpu: &Gpu, Simplified { hierarchies, attributes }: Simplified) -> Result<Self, GpuError> {
+    pub fn upload(gpu: &Gpu, Simplified { hierarchies, vertices }: Simplified) -> Result<Self, GpuError> {
         let meshes = hierarchies.iter().map(|hierarchy| &hierarchy.mesh);
-        let uploaded = upload_meshes(&mut Uploader::new(gpu), meshes, attributes)?;
+        let uploaded = upload_meshes(&mut Uploader::new(gpu), meshes, vertices)?;
         gpu.finish().map(|()| Self(uploaded))
     }
 }
@@ -37,17 +36,16 @@ impl SimplifiedMeshes {
 fn upload_meshes<'a>(
     uploader: &mut Uploader,
     meshes: impl Iterator<Item = &'a TreeMesh>,
-    attributes: Vec<Arc<Vec<Attributes>>>,
+    vertices: Vec<Arc<VertexData>>,
 ) -> Result<Vec<GpuMesh>, GpuError> {
     let gpu = uploader.gpu;
-    let upload =
-        |(mesh, attributes): (&TreeMesh, _)| GpuMesh::upload(uploader, &mesh.forest, &mesh.positions, attributes);
-    gpu.attempt(|| meshes.zip(attributes).map(upload).collect())?
+    let upload = |(mesh, vertices): (&TreeMesh, _)| GpuMesh::upload(uploader, &mesh.forest, &mesh.positions, vertices);
+    gpu.attempt(|| meshes.zip(vertices).map(upload).collect())?
 }
 
 impl GpuLevel {
     pub fn upload(gpu: &Gpu, resources: Resources, progress: Progress) -> Result<Self, GpuError> {
-        let Resources { meshes, attributes, looks, textures } = resources;
+        let Resources { meshes, vertices, looks, textures } = resources;
         let limit = gpu.limits.max_texture_dimension_2d;
         let count = textures.iter().filter(|texture| texture.size.max_element() > limit).count();
         let warning = (count > 0)
@@ -55,7 +53,7 @@ impl GpuLevel {
         let uploader = &mut Uploader::new(gpu);
         let materials = gpu.attempt(|| GpuMaterials::upload(uploader, looks, textures, progress))??;
         progress(Stage::Upload, 0.5);
-        let exact = upload_meshes(uploader, meshes.iter(), attributes)?;
+        let exact = upload_meshes(uploader, meshes.iter(), vertices)?;
         gpu.finish()?;
         Ok(Self {
             stored: exact.len(),

@@ -3,7 +3,7 @@
 use super::bindings::{Layouts, MaterialUniform, UNIFORM_STRIDE, strided};
 use super::gpu::{Gpu, GpuError, UPLOADED, Uploader, texture_2d};
 use crate::frame::Filtering;
-use crate::level::{Look, Progress, Stage, Texture, TextureKind, Wrap};
+use crate::level::{Look, MapSlot, MinFilter, Progress, Stage, Texture, TextureKind, Wrap};
 use glam::UVec2;
 use std::collections::HashMap;
 use wgpu::{BindingResource, FilterMode, MipmapFilterMode, TextureFormat};
@@ -16,12 +16,13 @@ struct GpuTexture {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Sampling {
     wrap: [Wrap; 2],
+    min_filter: MinFilter,
     is_pixel_art: bool,
 }
 
 pub(super) struct GpuMaterials {
     textures: Vec<GpuTexture>,
-    /// Fills the slots of maps that a material lacks. No pipeline reads it.
+    /// Fills the slots of maps that a material lacks. As a mask it is opaque.
     unused: GpuTexture,
     uniforms: wgpu::Buffer,
     /// One for each material group.
@@ -63,10 +64,12 @@ impl GpuMaterials {
         }
         let mut samplers = HashMap::new();
         let bind = |(index, look): (u64, &Look)| {
-            let maps = look.maps().map(|map| {
+            let maps = MapSlot::ALL.map(|slot| {
+                let map = look.map(slot);
                 let texture = map.map_or(&self.unused, |map| &self.textures[map.texture]);
                 let sampling = Sampling {
                     wrap: map.map_or([Wrap::Repeat; 2], |map| map.wrap),
+                    min_filter: map.map_or(MinFilter::Mipmapped, |map| map.min_filter),
                     is_pixel_art: texture.is_pixel_art,
                 };
                 (&texture.view, samplers.entry(sampling).or_insert_with(|| sampler(gpu, sampling, filtering)).clone())
@@ -90,14 +93,25 @@ fn sampler(gpu: &Gpu, sampling: Sampling, filtering: Filtering) -> wgpu::Sampler
         Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
     });
     let filter = if sampling.is_pixel_art { FilterMode::Nearest } else { FilterMode::Linear };
-    let blends_mipmaps = filtering != Filtering::NearestMipmap;
+    let has_mipmaps = sampling.min_filter == MinFilter::Mipmapped;
+    let blends_mipmaps = has_mipmaps && filtering != Filtering::NearestMipmap;
     gpu.device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u,
         address_mode_v,
         mag_filter: filter,
-        min_filter: filter,
+        min_filter: match sampling.min_filter {
+            MinFilter::Mipmapped => filter,
+            MinFilter::Linear => FilterMode::Linear,
+            MinFilter::Nearest => FilterMode::Nearest,
+        },
+        // At zero, a device would take the texture to be magnified.
+        lod_max_clamp: if has_mipmaps { 32.0 } else { 0.25 },
         mipmap_filter: if blends_mipmaps { MipmapFilterMode::Linear } else { MipmapFilterMode::Nearest },
-        anisotropy_clamp: if filtering == Filtering::Anisotropic && !sampling.is_pixel_art { 8 } else { 1 },
+        anisotropy_clamp: if filtering == Filtering::Anisotropic && has_mipmaps && !sampling.is_pixel_art {
+            8
+        } else {
+            1
+        },
         ..Default::default()
     })
 }

@@ -1,7 +1,7 @@
 //! Vertex and index buffers, split into pages where the device's limit on a buffer demands it.
 
 use super::gpu::{GpuError, Uploader};
-use crate::level::Attributes;
+use crate::level::{Attributes, VertexData};
 use crate::tree::Forest;
 use glam::Vec3;
 use std::ops::Range;
@@ -17,6 +17,7 @@ pub(super) struct MeshPage {
     pub triangles: Range<u32>,
     pub positions: wgpu::Buffer,
     pub attributes: wgpu::Buffer,
+    pub extras: Option<wgpu::Buffer>,
     pub indices: wgpu::Buffer,
     /// Made when the wireframe is first shown.
     pub edges: Option<wgpu::Buffer>,
@@ -36,7 +37,7 @@ pub(super) struct GpuMesh {
     /// The order that the pages are in.
     forest: Weak<Forest>,
     /// Kept only for a split mesh, whose vertices must be split again when the tree changes.
-    attributes: Option<Arc<Vec<Attributes>>>,
+    vertices: Option<Arc<VertexData>>,
 }
 
 impl GpuMesh {
@@ -44,29 +45,30 @@ impl GpuMesh {
         uploader: &mut Uploader,
         forest: &Arc<Forest>,
         positions: &[Vec3],
-        attributes: Arc<Vec<Attributes>>,
+        vertices: Arc<VertexData>,
     ) -> Result<Self, GpuError> {
         let triangles = forest.triangles();
-        if size_of_val(&attributes[..]).max(triangles.len() * size_of::<TriangleEdges>()) as u64
+        if size_of_val(&vertices.attributes[..]).max(triangles.len() * size_of::<TriangleEdges>()) as u64
             > uploader.gpu.limits.max_buffer_size
         {
             return Ok(Self {
-                pages: split(uploader, forest, positions, &attributes)?,
+                pages: split(uploader, forest, positions, &vertices)?,
                 forest: Arc::downgrade(forest),
-                attributes: Some(attributes),
+                vertices: Some(vertices),
             });
         }
-        let attribute_buffer = uploader.buffer(BufferUsages::VERTEX, &attributes)?;
-        drop(attributes);
+        let (attributes, extras) = upload_vertices(uploader, &vertices)?;
+        drop(vertices);
         let page = MeshPage {
             triangles: 0..triangles.len() as u32,
             positions: uploader.buffer(BufferUsages::VERTEX, positions)?,
-            attributes: attribute_buffer,
+            attributes,
+            extras,
             indices: uploader.buffer(BufferUsages::INDEX, triangles)?,
             edges: None,
             renumbered: None,
         };
-        Ok(Self { pages: vec![page], forest: Arc::downgrade(forest), attributes: None })
+        Ok(Self { pages: vec![page], forest: Arc::downgrade(forest), vertices: None })
     }
 
     /// Puts the triangles in the order of `forest`, and makes their edges if they are wanted.
@@ -79,9 +81,9 @@ impl GpuMesh {
     ) -> Result<(), GpuError> {
         if self.forest.as_ptr() != Arc::as_ptr(forest) {
             self.forest = Arc::downgrade(forest);
-            if let Some(attributes) = &self.attributes {
+            if let Some(vertices) = &self.vertices {
                 self.pages.clear();
-                self.pages = split(uploader, forest, positions, attributes)?;
+                self.pages = split(uploader, forest, positions, vertices)?;
             } else {
                 let page = &mut self.pages[0];
                 (page.triangles, page.edges) = (0..forest.triangles().len() as u32, None);
@@ -94,6 +96,10 @@ impl GpuMesh {
             page.edges = Some(uploader.buffer(BufferUsages::INDEX, &edges)?);
         }
         Ok(())
+    }
+
+    pub fn has_extras(&self) -> bool {
+        self.pages.first().is_some_and(|page| page.extras.is_some())
     }
 
     pub fn page_of(&self, triangle: u32) -> usize {
@@ -121,11 +127,20 @@ impl GpuMesh {
     }
 }
 
+/// The attributes, and the extra ones if there are any.
+fn upload_vertices(
+    uploader: &mut Uploader,
+    data: &VertexData,
+) -> Result<(wgpu::Buffer, Option<wgpu::Buffer>), GpuError> {
+    let extras = (!data.extras.is_empty()).then(|| uploader.buffer(BufferUsages::VERTEX, &data.extras)).transpose()?;
+    Ok((uploader.buffer(BufferUsages::VERTEX, &data.attributes)?, extras))
+}
+
 fn split(
     uploader: &mut Uploader,
     forest: &Forest,
     positions: &[Vec3],
-    attributes: &[Attributes],
+    data: &VertexData,
 ) -> Result<Vec<MeshPage>, GpuError> {
     // At worst, every corner has a vertex of its own.
     let per_page = (uploader.gpu.limits.max_buffer_size as usize / (3 * size_of::<Attributes>())).max(1);
@@ -141,12 +156,17 @@ fn split(
         };
         let renumbered: Vec<[u32; 3]> = triangles.iter().map(|triangle| triangle.map(&mut renumber)).collect();
         vertices.iter().for_each(|&vertex| numbers[vertex] = u32::MAX);
+        let own = VertexData {
+            attributes: vertices.iter().map(|&vertex| data.attributes[vertex]).collect(),
+            extras: vertices.iter().filter_map(|&vertex| data.extras.get(vertex).copied()).collect(),
+        };
+        let (attributes, extras) = upload_vertices(uploader, &own)?;
         Ok(MeshPage {
             triangles: start as u32..(start + triangles.len()) as u32,
             positions: uploader
                 .buffer(BufferUsages::VERTEX, &vertices.iter().map(|&vertex| positions[vertex]).collect::<Vec<_>>())?,
-            attributes: uploader
-                .buffer(BufferUsages::VERTEX, &vertices.iter().map(|&vertex| attributes[vertex]).collect::<Vec<_>>())?,
+            attributes,
+            extras,
             indices: uploader.buffer(BufferUsages::INDEX, &renumbered)?,
             edges: None,
             renumbered: Some(renumbered),

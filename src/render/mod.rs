@@ -28,6 +28,6 @@ pub use level::{GpuLevel, SimplifiedMeshes};
 pub use offscreen::{Offscreen, Progressive, encode_picture};
 pub use passes::{begin_pass, color_target};
 pub use renderer::Renderer;
-pub use shaders::{Program, ShaderError, Shaders};
+pub use shaders::{PixelArtUv, Program, ShaderError, Shaders};
 pub use targets::Output;
 pub use timer::SubmissionTimes;

@@ -40,7 +40,7 @@ impl PassSetup<'_> {
         let shadow_map;
         let (mut pass, camera) = match slice.pass {
             Pass::Shadow { view, layer } => {
-                shadow_map = targets.shadow_maps.layer(layer);
+                shadow_map = targets.shadow_layer(layer);
                 (open(None, new_depth(&shadow_map)), PassCamera::Shadow(view))
             }
             Pass::AmbientDepth => (open(None, new_depth(&ambient().depth)), PassCamera::FirstSample),

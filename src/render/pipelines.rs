@@ -2,9 +2,9 @@
 
 use super::bindings::Layouts;
 use super::gpu::{Gpu, depth_state};
-use super::shaders::{Program, Shaders};
+use super::shaders::{PixelArtUv, Program, Shaders};
 use crate::frame::{Backfaces, Effects, Filtering, OverlayVertex, Quality, Shading, Style, Tonemap};
-use crate::level::{Attributes, Look, Transparency};
+use crate::level::{Attributes, ExtraAttributes, Look, MapSlot, MinFilter, Transparency};
 use crate::lights::Falloff;
 use std::collections::HashMap;
 use wgpu::{BlendState, ColorWrites, CompareFunction, PrimitiveTopology, VertexBufferLayout, VertexStepMode};
@@ -12,33 +12,55 @@ use wgpu::{BlendState, ColorWrites, CompareFunction, PrimitiveTopology, VertexBu
 /// What a material needs of the surface shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct MaterialFeatures {
-    transparency: Transparency,
-    /// In the order of [`Look::maps`].
-    maps: [bool; 5],
+    /// A bit for each [`MapSlot`] that is drawn, and for each of those that takes the second UV.
+    maps: u16,
+    second_uv_maps: u16,
+    /// Whether it reads [`ExtraAttributes`].
+    extras: bool,
+    light_map: bool,
+    is_cut: bool,
+    pub is_blended: bool,
+    has_opaque_texels: bool,
+    glass: bool,
     specular: bool,
     pixel_art: bool,
+    shader_anisotropy: bool,
     unlit: bool,
     one_sided: bool,
 }
 
 impl MaterialFeatures {
-    pub fn new(look: &Look, is_pixel_art: bool, style: &Style) -> Self {
-        let (is_lit, effects) = (style.shading == Shading::Lit, style.effects);
-        let specular = effects.specular && look.specular != glam::Vec3::ZERO;
+    /// `has_extras` says whether the mesh has [`ExtraAttributes`].
+    pub fn new(look: &Look, is_pixel_art: bool, has_extras: bool, style: &Style) -> Self {
         // Debug shadings draw glass as if it were solid, and count every pixel of a cut-out as overdraw.
-        let transparency = match look.transparency {
-            Transparency::Blended if !style.shading.shows_materials() => Transparency::Solid,
-            _ if matches!(style.shading, Shading::Overdraw | Shading::Wireframe) => Transparency::Solid,
-            transparency => transparency,
+        let is_blended = look.transparency == Transparency::Blended && style.shading.shows_materials();
+        let is_cut = look.cutoff.is_some() && style.shows(MapSlot::Mask);
+        let glass = is_blended && look.transmission > 0.0;
+        let is_wanted = |slot| match slot {
+            MapSlot::Mask => is_cut || is_blended,
+            MapSlot::Metallic if glass => true,
+            _ => style.shows(slot),
         };
-        let has_color = style.shading.shows_materials() || style.shading == Shading::TexelDensity;
-        let wanted = [has_color, transparency != Transparency::Solid, effects.normal_maps, specular, is_lit];
-        let maps = look.maps();
+        let (mut maps, mut second_uv_maps) = (0, 0);
+        for (slot, map) in MapSlot::ALL.into_iter().filter_map(|slot| Some((slot, look.map(slot)?))) {
+            maps |= u16::from(is_wanted(slot)) << slot as u16;
+            second_uv_maps |= u16::from(is_wanted(slot) && map.has_second_uv) << slot as u16;
+        }
+        let has_mipmaps = look.color_map.is_none_or(|map| map.min_filter == MinFilter::Mipmapped);
         Self {
-            transparency,
-            maps: std::array::from_fn(|slot| wanted[slot] && maps[slot].is_some()),
-            specular,
-            pixel_art: is_pixel_art && (effects.multisampling || effects.filtering == Filtering::AnisotropicInShader),
+            maps,
+            second_uv_maps,
+            extras: has_extras && (second_uv_maps != 0 || maps & 1 << MapSlot::Normal as u16 != 0),
+            light_map: look.light_map.is_some(),
+            is_cut,
+            is_blended,
+            has_opaque_texels: is_blended && look.has_opaque_texels,
+            glass,
+            specular: style.effects.specular && !look.is_matt(),
+            pixel_art: is_pixel_art && style.effects.multisampling,
+            shader_anisotropy: style.effects.filtering == Filtering::AnisotropicInShader
+                && has_mipmaps
+                && !is_pixel_art,
             unlit: look.is_unlit,
             one_sided: style.culls_backs_of(look),
         }
@@ -46,9 +68,8 @@ impl MaterialFeatures {
 
     /// Those of a solid material with a colour map.
     pub fn commonest(style: &Style) -> Self {
-        let mut features = Self::new(&Look::default(), false, style);
-        features.maps[0] = style.shading.shows_materials();
-        features
+        let maps = u16::from(style.shows(MapSlot::Color)) << MapSlot::Color as u16;
+        Self { maps, ..Self::new(&Look::default(), false, false, style) }
     }
 }
 
@@ -57,7 +78,7 @@ impl MaterialFeatures {
 pub(super) enum DepthHoles {
     None,
     Section,
-    MaskAndSection,
+    MaskAndSection { is_glass: bool },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -113,9 +134,11 @@ const fn per_vertex<T>(attributes: &'static [wgpu::VertexAttribute]) -> Option<V
     Some(VertexBufferLayout { array_stride: size_of::<T>() as u64, step_mode: VertexStepMode::Vertex, attributes })
 }
 
-const LEVEL_BUFFERS: [Option<VertexBufferLayout>; 2] = [
+/// Only some pipelines read the last.
+const LEVEL_BUFFERS: [Option<VertexBufferLayout>; 3] = [
     per_vertex::<glam::Vec3>(&wgpu::vertex_attr_array![0 => Float32x3]),
     per_vertex::<Attributes>(&wgpu::vertex_attr_array![1 => Float32x2, 2 => Snorm8x4, 3 => Unorm8x4]),
+    per_vertex::<ExtraAttributes>(&wgpu::vertex_attr_array![9 => Float32x2, 10 => Snorm8x4]),
 ];
 const INSTANCE_BUFFER: Option<VertexBufferLayout> = Some(VertexBufferLayout {
     array_stride: size_of::<InstanceData>() as u64,
@@ -166,17 +189,18 @@ impl Pipelines {
             falloff: Falloff::Range,
             tonemap: Tonemap::Neutral,
             has_light_masks: true,
+            has_suns: true,
+            has_spots_or_physical: true,
             has_section: false,
         };
-        let all_maps = MaterialFeatures { maps: [true; 5], specular: true, ..MaterialFeatures::commonest(&style) };
-        let surface = |transparency| Pipeline::Surface(style, MaterialFeatures { transparency, ..all_maps });
+        let all_maps = MaterialFeatures { maps: u16::MAX, specular: true, ..MaterialFeatures::commonest(&style) };
         let kinds = [
-            surface(Transparency::Solid),
-            surface(Transparency::CutOut),
+            Pipeline::Surface(style, all_maps),
+            Pipeline::Surface(style, MaterialFeatures { is_cut: true, extras: true, glass: true, ..all_maps }),
             Pipeline::Edges(style),
             Pipeline::Depth { samples: 1, holes: DepthHoles::None, one_sided: false },
             Pipeline::Depth { samples: 1, holes: DepthHoles::Section, one_sided: false },
-            Pipeline::Depth { samples: 1, holes: DepthHoles::MaskAndSection, one_sided: false },
+            Pipeline::Depth { samples: 1, holes: DepthHoles::MaskAndSection { is_glass: true }, one_sided: false },
             Pipeline::Sky(style),
             Pipeline::AmbientGather,
             Pipeline::AmbientBlur,
@@ -195,11 +219,11 @@ impl Pipelines {
         // Alpha is never written, so that a picture or a window stays opaque.
         let color = |blend| Some(wgpu::ColorTargetState { format: self.format, blend, write_mask: ColorWrites::COLOR });
         let base = PipelineSpec {
-            program: Program::Surface,
+            program: Program::Surface { extras: false, pixel_art: None },
             vertex: "vertex",
             fragment: Some("fragment"),
             groups: vec![Some(&layouts.camera)],
-            buffers: &LEVEL_BUFFERS,
+            buffers: &LEVEL_BUFFERS[..2],
             constants: Vec::new(),
             topology: PrimitiveTopology::TriangleList,
             one_sided: false,
@@ -221,24 +245,24 @@ impl Pipelines {
         };
         match pipeline {
             Pipeline::Surface(style, features) => {
-                let is_cut_out = features.transparency == Transparency::CutOut;
                 let sum = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
-                let blend = match features.transparency {
-                    _ if style.shading == Shading::Overdraw => Some(BlendState { color: sum, alpha: sum }),
-                    Transparency::Blended => Some(BlendState::ALPHA_BLENDING),
-                    _ => None,
+                let blend = match style.shading {
+                    Shading::Overdraw => Some(BlendState { color: sum, alpha: sum }),
+                    _ => features.is_blended.then_some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
                 };
-                let has_own_uv = features.pixel_art && style.effects.multisampling;
-                let is_per_sample = has_own_uv && self.shades_pixel_art_per_sample;
+                let covered = if self.shades_pixel_art_per_sample { PixelArtUv::Sample } else { PixelArtUv::Centroid };
+                let pixel_art = (features.pixel_art && style.effects.multisampling).then_some(covered);
                 PipelineSpec {
-                    program: if is_per_sample { Program::SurfacePerSample } else { Program::Surface },
-                    vertex: if has_own_uv { "centroid_vertex" } else { "vertex" },
-                    fragment: Some(if has_own_uv { "centroid_fragment" } else { "fragment" }),
+                    program: Program::Surface { extras: features.extras, pixel_art },
+                    buffers: &LEVEL_BUFFERS[..2 + usize::from(features.extras)],
                     groups: vec![Some(&layouts.camera), Some(&layouts.material), Some(&layouts.lighting)],
                     constants: surface_constants(&style, &features),
                     color: color(blend),
                     writes_depth: blend.is_none(),
-                    alpha_to_coverage: is_cut_out && style.effects.multisampling,
+                    alpha_to_coverage: features.is_cut
+                        && !features.has_opaque_texels
+                        && blend.is_none()
+                        && style.effects.multisampling,
                     samples: style.effects.samples(),
                     one_sided: features.one_sided,
                     ..base
@@ -259,11 +283,12 @@ impl Pipelines {
                 fragment: match holes {
                     DepthHoles::None => None,
                     DepthHoles::Section => Some("section_fragment"),
-                    DepthHoles::MaskAndSection => Some("masked_fragment"),
+                    DepthHoles::MaskAndSection { .. } => Some("masked_fragment"),
                 },
                 groups: [Some(&layouts.camera), Some(&layouts.material)]
-                    [..1 + usize::from(holes == DepthHoles::MaskAndSection)]
+                    [..1 + usize::from(matches!(holes, DepthHoles::MaskAndSection { .. }))]
                     .into(),
+                constants: vec![("GLASS", f64::from(holes == DepthHoles::MaskAndSection { is_glass: true }))],
                 color: None,
                 one_sided,
                 samples,
@@ -308,10 +333,12 @@ impl Pipelines {
     }
 
     fn make(&mut self, spec: PipelineSpec, placing: Placing) -> wgpu::RenderPipeline {
-        let (vertex, buffers) = match placing {
-            Placing::None => (spec.vertex.into(), spec.buffers.into()),
-            _ => (format!("placed_{}", spec.vertex), [spec.buffers, &[INSTANCE_BUFFER]].concat()),
-        };
+        let (mut vertex, mut buffers) = (spec.vertex.to_owned(), spec.buffers.to_vec());
+        if placing != Placing::None {
+            vertex.insert_str(0, "placed_");
+            buffers.resize(LEVEL_BUFFERS.len(), None);
+            buffers.push(INSTANCE_BUFFER);
+        }
         let module =
             &*self.modules.entry(spec.program).or_insert_with(|| self.shaders.compile(&self.device, spec.program));
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -356,22 +383,29 @@ impl Pipelines {
 
 /// The `override` values of surface.wgsl and the files before it.
 fn surface_constants(style: &Style, features: &MaterialFeatures) -> Vec<(&'static str, f64)> {
-    let maps = ["COLOR_MAP", "MASK", "NORMAL_MAP", "SPECULAR_MAP", "EMISSIVE_MAP"].into_iter().zip(features.maps);
     let switches = [
         ("TONEMAP", style.tonemap == Tonemap::Neutral),
         ("INVERSE_SQUARE", style.falloff == Falloff::InverseSquare),
         ("LIGHT_MASKS", style.has_light_masks),
+        ("SUNS", style.has_suns),
+        ("SPOTS_OR_PHYSICAL", style.has_spots_or_physical),
         ("SHADOWS", style.effects.shadows),
         ("SPECULAR", features.specular),
-        ("AMBIENT_OCCLUSION", style.effects.ambient_occlusion && features.transparency != Transparency::Blended),
+        ("AMBIENT_OCCLUSION", style.effects.ambient_occlusion && !features.is_blended),
         ("MULTISAMPLED", style.effects.multisampling),
         ("PIXEL_ART", features.pixel_art),
-        ("CUT_OUT", features.transparency == Transparency::CutOut),
+        ("CUT_OUT", features.is_cut),
+        ("BLENDED", features.is_blended),
+        ("HAS_OPAQUE_TEXELS", features.has_opaque_texels),
+        ("GLASS", features.glass),
+        ("LIGHT_MAP", features.light_map),
         ("UNLIT_MATERIAL", features.unlit),
-        ("SHADER_ANISOTROPY", style.effects.filtering == Filtering::AnisotropicInShader && !features.pixel_art),
+        ("SHADER_ANISOTROPY", features.shader_anisotropy),
         ("SECTION", style.has_section),
         ("HIGHLIGHT_BACK_FACES", style.backfaces == Backfaces::Highlight),
     ];
-    let switches = maps.chain(switches).map(|(name, is_on)| (name, f64::from(is_on)));
-    switches.chain([("SHADING", f64::from(style.shading as u32))]).collect()
+    let numbers =
+        [("SHADING", style.shading as u16), ("MAPS", features.maps), ("SECOND_UV_MAPS", features.second_uv_maps)];
+    let switches = switches.map(|(name, is_on)| (name, u16::from(is_on)));
+    switches.into_iter().chain(numbers).map(|(name, value)| (name, value.into())).collect()
 }

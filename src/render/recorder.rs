@@ -56,18 +56,21 @@ impl Recorder<'_> {
             match call {
                 DrawCall::Depth(run) => {
                     let look = &materials.looks[run.group as usize];
-                    let masked = look.transparency == Transparency::CutOut;
+                    let masked = look.transparency != Transparency::Solid;
                     let one_sided = style.culls_backs_of(look) && !matches!(pass, Pass::Shadow { .. });
                     let unmasked = if style.has_section { DepthHoles::Section } else { DepthHoles::None };
-                    let holes = if masked { DepthHoles::MaskAndSection } else { unmasked };
+                    let is_glass = look.transmission > 0.0;
+                    let holes = if masked { DepthHoles::MaskAndSection { is_glass } } else { unmasked };
                     if masked {
                         self.use_group(run.group);
                     }
                     self.draw(Pipeline::Depth { samples, holes, one_sided }, run, Topology::Triangles);
                 }
-                DrawCall::Surface(run) => {
+                DrawCall::Surface(run) | DrawCall::OpaqueTexels(run) => {
                     let look = &materials.looks[run.group as usize];
-                    let features = MaterialFeatures::new(look, materials.is_pixel_art(look), &style);
+                    let has_extras = self.level.mesh(run.mesh).has_extras();
+                    let mut features = MaterialFeatures::new(look, materials.is_pixel_art(look), has_extras, &style);
+                    features.is_blended &= matches!(call, DrawCall::Surface(_));
                     self.use_group(run.group);
                     self.draw(Pipeline::Surface(style, features), run, Topology::Triangles);
                 }
@@ -120,7 +123,7 @@ impl Recorder<'_> {
         while start < end {
             let (buffer, first) = (start / INSTANCES_PER_BUFFER, start % INSTANCES_PER_BUFFER);
             if self.bound.instance_buffer.replace(buffer) != Some(buffer) {
-                self.pass.set_vertex_buffer(2, self.streams.instances[buffer as usize].slice(..));
+                self.pass.set_vertex_buffer(3, self.streams.instances[buffer as usize].slice(..));
             }
             let count = (end - start).min(INSTANCES_PER_BUFFER - first);
             self.draw_instances(run, topology, first..first + count);
@@ -151,6 +154,7 @@ impl Recorder<'_> {
         if self.bound.page.replace(bound) != Some(bound) {
             self.pass.set_vertex_buffer(0, page.positions.slice(..));
             self.pass.set_vertex_buffer(1, page.attributes.slice(..));
+            page.extras.iter().for_each(|extras| self.pass.set_vertex_buffer(2, extras.slice(..)));
             let buffer = match (bound.source, bound.topology) {
                 (IndexSource::PerFrame, _) => &self.streams.indices,
                 (IndexSource::Static, Topology::Triangles) => &page.indices,

@@ -87,8 +87,7 @@ impl Renderer {
     ) -> Result<f64, GpuError> {
         let started = Instant::now();
         let Self { gpu, layouts, pipelines, streams, cameras, lights, targets, timer, .. } = self;
-        let ambient_occlusion = targets.ambient_occlusion.as_ref().map(|textures| &textures.blur.output);
-        let lighting_group = lights.group(gpu, layouts, &targets.shadow_maps.all, ambient_occlusion);
+        let lighting_group = lights.group(gpu, layouts, targets);
         let setup = PassSetup { plan, output, targets, cameras, frame_group: &lights.frame_group, lighting_group };
 
         let timestamps = timer.begin(gpu, passes, plan.detail);

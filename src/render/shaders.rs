@@ -1,8 +1,9 @@
 //! The WGSL files, embedded or from a folder, and the programs that are made of them.
 
-use super::bindings::TABLE_WIDTH;
+use super::bindings::{CASCADE_LAYERS, LIGHT_TEXELS, TABLE_WIDTH};
 use crate::frame::{DIGIT_GLYPHS, PALETTE, Shading, name_of};
-use crate::lights::{FACE_NEAR, FACE_SPREAD, FACE_TEXELS};
+use crate::level::MapSlot;
+use crate::lights::{CASCADE_RATIO, CASCADE_REACH, CASCADE_TEXELS, CASCADES, FACE_NEAR, FACE_SPREAD, FACE_TEXELS};
 use clap::ValueEnum;
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
@@ -22,9 +23,11 @@ struct ShaderFile<'a> {
 /// A shader module: some of the files, joined, and the constants that they share with Rust.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
-    Surface,
-    /// It stands apart, since a device that cannot shade single samples refuses any module that does.
-    SurfacePerSample,
+    /// With the inputs that only some materials need.
+    Surface {
+        extras: bool,
+        pixel_art: Option<PixelArtUv>,
+    },
     Depth,
     Sky,
     AmbientOcclusion,
@@ -32,10 +35,20 @@ pub enum Program {
     Enlarge,
 }
 
+/// Where in a partly covered pixel, with MSAA, pixel art takes its UV.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PixelArtUv {
+    Centroid,
+    /// For a device whose centroid depends on the order of the draws.
+    Sample,
+}
+
 impl Program {
-    pub const ALL: [Self; 7] = [
-        Self::Surface,
-        Self::SurfacePerSample,
+    /// Between them they have every line of every file.
+    pub const ALL: [Self; 8] = [
+        Self::Surface { extras: false, pixel_art: None },
+        Self::Surface { extras: true, pixel_art: Some(PixelArtUv::Centroid) },
+        Self::Surface { extras: false, pixel_art: Some(PixelArtUv::Sample) },
         Self::Depth,
         Self::Sky,
         Self::AmbientOcclusion,
@@ -43,10 +56,24 @@ impl Program {
         Self::Enlarge,
     ];
 
+    /// Whether it keeps a line. One that ends in `// if NAME` is only for the programs of which that holds.
+    fn keeps(self, line: &str) -> bool {
+        let (Self::Surface { extras, pixel_art }, Some((_, name))) = (self, line.rsplit_once("// if ")) else {
+            return true;
+        };
+        match name.trim() {
+            "EXTRAS" => extras,
+            "PIXEL_ART" => pixel_art.is_some(),
+            "CENTROID" => pixel_art == Some(PixelArtUv::Centroid),
+            "SAMPLE" => pixel_art == Some(PixelArtUv::Sample),
+            _ => true,
+        }
+    }
+
     fn files(self) -> Vec<ShaderFile<'static>> {
         let own: &[ShaderFile] = match self {
-            Self::Surface | Self::SurfacePerSample => {
-                wgsl!("lighting", "clusters", "shadows", "frame", "material", "placement", "debug", "surface")
+            Self::Surface { .. } => {
+                wgsl!("lighting", "brdf", "clusters", "shadows", "frame", "material", "placement", "debug", "surface")
             }
             Self::Depth => wgsl!("material", "placement", "depth"),
             Self::Sky => wgsl!("frame", "sky"),
@@ -64,17 +91,27 @@ fn shared_constants() -> String {
         format!("const SHADING_{} = {}u;\n", name_of(shading).to_uppercase().replace('-', "_"), *shading as u32)
     };
     let shadings: String = Shading::value_variants().iter().map(shading).collect();
+    let slot = |slot: MapSlot| format!("const MAP_{} = {}u;\n", format!("{slot:?}").to_uppercase(), slot as u32);
+    let slots = MapSlot::ALL.map(slot).concat();
     let palette = PALETTE.map(|[red, green, blue]| format!("vec3f({red}, {green}, {blue}) / 255.0")).join(", ");
     let glyphs = DIGIT_GLYPHS.map(|glyph| format!("{glyph}u")).join(", ");
     format!(
         "const FACE_TEXELS: f32 = {FACE_TEXELS};
         const FACE_SPREAD: f32 = {FACE_SPREAD};
         const FACE_NEAR: f32 = {FACE_NEAR};
+        const CASCADES = {CASCADES}u;
+        const CASCADE_LAYERS = {CASCADE_LAYERS}u;
+        const CASCADE_TEXELS: f32 = {CASCADE_TEXELS};
+        const CASCADE_RATIO: f32 = {CASCADE_RATIO};
+        const CASCADE_REACH: f32 = {CASCADE_REACH};
+        const LIGHT_TEXELS = {LIGHT_TEXELS}u;
+        const MAP_COUNT = {maps}u;
         const TABLE_WIDTH = {TABLE_WIDTH}u;
         const PALETTE = array({palette});
         const PALETTE_LAST = {last}u;
         const DIGIT_GLYPHS = array({glyphs});
-        {shadings}",
+        {shadings}{slots}",
+        maps = MapSlot::COUNT,
         last = PALETTE.len() - 1,
     )
 }
@@ -147,8 +184,9 @@ impl Shaders {
 
     /// The constants come last, so that they shift no file's line numbers.
     fn source(&self, program: Program) -> String {
-        let source = self.parts(program).flat_map(|file| [file.text, "\n"]).collect::<String>() + &shared_constants();
-        if program == Program::SurfacePerSample { source.replace(", centroid)", ", sample)") } else { source }
+        let lines = self.parts(program).flat_map(|file| file.text.split('\n'));
+        lines.flat_map(|line| [if program.keeps(line) { line } else { "" }, "\n"]).collect::<String>()
+            + &shared_constants()
     }
 
     fn locate(&self, program: Program, location: Option<naga::SourceLocation>, cause: &str) -> ShaderError {

@@ -3,7 +3,7 @@
 use super::bindings::Layouts;
 use super::gpu::{DEPTH_FORMAT, DRAWN, Gpu, texture_2d};
 use crate::frame::FramePlan;
-use crate::lights::FACE_TEXELS;
+use crate::lights::{CASCADE_TEXELS, FACE_TEXELS, ShadowLayer};
 use glam::UVec2;
 use wgpu::BindingResource::TextureView;
 use wgpu::{BindingResource, FilterMode, TextureFormat, TextureUsages};
@@ -16,15 +16,18 @@ pub(super) struct Targets {
     pub depth: wgpu::TextureView,
     /// With MSAA, the colour pass draws here and resolves to the output.
     pub multisampled: Option<wgpu::TextureView>,
-    pub shadow_maps: ShadowMaps,
+    /// Six layers for each point light or spot that has a shadow.
+    pub shadow_faces: ShadowMaps,
+    pub cascades: ShadowMaps,
     pub ambient_occlusion: Option<AmbientOcclusion>,
     pub pictures: Option<Pictures>,
 }
 
 impl Targets {
     pub fn new(gpu: &Gpu, format: TextureFormat) -> Self {
-        let (depth, shadow_maps) = (attachment(gpu, UVec2::ONE, 1, DEPTH_FORMAT), ShadowMaps::new(gpu, 0));
-        Self { format, depth, multisampled: None, shadow_maps, ambient_occlusion: None, pictures: None }
+        let depth = attachment(gpu, UVec2::ONE, 1, DEPTH_FORMAT);
+        let [shadow_faces, cascades] = [(); 2].map(|()| ShadowMaps::new(gpu, 0, 1));
+        Self { format, depth, multisampled: None, shadow_faces, cascades, ambient_occlusion: None, pictures: None }
     }
 
     /// Allocates whatever does not fit the plan.
@@ -37,11 +40,23 @@ impl Targets {
         let kept = self.ambient_occlusion.take().filter(|textures| textures.size == size);
         self.ambient_occlusion =
             effects.ambient_occlusion.then(|| kept.unwrap_or_else(|| AmbientOcclusion::new(gpu, layouts, size)));
-        if self.shadow_maps.slots != plan.lights.shadow_slots {
-            self.shadow_maps = ShadowMaps::new(gpu, plan.lights.shadow_slots);
-        }
+        self.shadow_faces.fit(gpu, plan.lights.shadow_slots * 6, FACE_TEXELS);
+        self.cascades.fit(gpu, plan.lights.cascade_layers, CASCADE_TEXELS);
         let kept = self.pictures.take().filter(|pictures| pictures.size == size);
         self.pictures = kept.or_else(|| with_pictures.then(|| Pictures::new(gpu, layouts, size, self.format)));
+    }
+
+    pub fn shadow_layer(&self, layer: ShadowLayer) -> wgpu::TextureView {
+        let (maps, layer) = match layer {
+            ShadowLayer::Face(layer) => (&self.shadow_faces, layer),
+            ShadowLayer::Cascade(layer) => (&self.cascades, layer),
+        };
+        maps.all.texture().create_view(&wgpu::TextureViewDescriptor {
+            dimension: Some(wgpu::TextureViewDimension::D2),
+            base_array_layer: layer,
+            array_layer_count: Some(1),
+            ..Default::default()
+        })
     }
 
     pub fn pictures(&self) -> &Pictures {
@@ -54,28 +69,24 @@ fn attachment(gpu: &Gpu, size: UVec2, sample_count: u32, format: TextureFormat) 
     gpu.texture_view(&wgpu::TextureDescriptor { sample_count, ..descriptor })
 }
 
-/// Six layers for each light that has a shadow.
 pub(super) struct ShadowMaps {
-    pub slots: usize,
+    layers: usize,
     pub all: wgpu::TextureView,
 }
 
 impl ShadowMaps {
-    pub fn new(gpu: &Gpu, slots: usize) -> Self {
-        let side = if slots == 0 { 1 } else { FACE_TEXELS };
+    fn new(gpu: &Gpu, layers: usize, side: u32) -> Self {
+        let side = if layers == 0 { 1 } else { side };
         let mut descriptor = texture_2d("shadow maps", UVec2::splat(side), DEPTH_FORMAT, DRAWN);
         // OpenGL would take one layer for a plain texture, and a multiple of six for a cube map.
-        descriptor.size.depth_or_array_layers = (slots as u32 * 6 + 1).max(2);
-        Self { slots, all: gpu.texture_view(&descriptor) }
+        descriptor.size.depth_or_array_layers = (layers as u32 + u32::from(layers.is_multiple_of(6))).max(2);
+        Self { layers, all: gpu.texture_view(&descriptor) }
     }
 
-    pub fn layer(&self, layer: u32) -> wgpu::TextureView {
-        self.all.texture().create_view(&wgpu::TextureViewDescriptor {
-            dimension: Some(wgpu::TextureViewDimension::D2),
-            base_array_layer: layer,
-            array_layer_count: Some(1),
-            ..Default::default()
-        })
+    fn fit(&mut self, gpu: &Gpu, layers: usize, side: u32) {
+        if self.layers != layers {
+            *self = Self::new(gpu, layers, side);
+        }
     }
 }
 

@@ -6,7 +6,9 @@ use super::replace::{SaveLock, real_path, replace_file};
 use crate::level::limits::has_room;
 use crate::level::scene::entries::memory_to_parse;
 use crate::level::scene::read::{check_size, decode, encoding_of, parse, read_bytes};
-use crate::level::scene::{Light, LightBalance, SavedView, SceneFile, VERSION, transparency_name};
+use crate::level::scene::{
+    Bookmark, Light, LightBalance, LightFalloff, LightShape, Orbit, SceneFile, VERSION, transparency_name,
+};
 use crate::level::{Disk, LoadError, Transparency, Up, widen};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use glam::{DVec3, Vec3};
@@ -23,6 +25,8 @@ pub struct SceneEdits {
     pub up: Up,
     /// The brightness settings that go with automatic lights, when those are being saved.
     pub balance: Option<LightBalance>,
+    /// A new sky, or none.
+    pub sky: Option<Option<Vec3>>,
     /// A new eye height.
     pub eye_height: Option<f32>,
     /// A new exposure.
@@ -30,7 +34,7 @@ pub struct SceneEdits {
     /// New transparencies, by material. `None` leaves one to be guessed again.
     pub transparency: BTreeMap<String, Option<Transparency>>,
     /// Views to add. One whose name is taken gets the next free name.
-    pub new_views: Vec<SavedView>,
+    pub new_views: Vec<Bookmark>,
     /// Applied in order, after the new views are added.
     pub view_edits: Vec<ViewEdit>,
     /// Whether the lights were touched, even if none is left.
@@ -53,7 +57,7 @@ pub struct LightChange {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ViewEdit {
     /// The view as it was just before this change.
-    pub view: SavedView,
+    pub view: Bookmark,
     pub change: ViewChange,
 }
 
@@ -68,9 +72,9 @@ pub enum ViewChange {
 impl ViewEdit {
     /// Makes the change, and returns the view's position before it. Returns `None` and changes nothing if the view is
     /// gone, or if another view has the new name.
-    pub fn apply(&self, views: &mut Vec<SavedView>) -> Option<usize> {
+    pub fn apply(&self, views: &mut Vec<Bookmark>) -> Option<usize> {
         // The view may have got another name when it was saved, or someone may have edited its position in the file.
-        let is_there = |view: &SavedView| (view.eye, view.target) == (self.view.eye, self.view.target);
+        let is_there = |view: &Bookmark| (view.eye, view.target) == (self.view.eye, self.view.target);
         let index = (views.iter().position(|view| *view == self.view))
             .or_else(|| views.iter().position(is_there))
             .or_else(|| views.iter().position(|view| view.name == self.view.name))?;
@@ -142,13 +146,19 @@ pub fn apply(path: &Path, text: &str, edits: &SceneEdits) -> Result<String, Load
     if let Some(stops) = edits.exposure {
         document::set(document.as_table_mut(), "exposure", widen(stops).into());
     }
-    if let Some(LightBalance { ambient, headlamp, unshadowed }) = edits.balance {
-        let entries = [("ambient", ambient), ("headlamp", headlamp), ("unshadowed", unshadowed)];
+    if let Some(LightBalance { ambient, headlamp, unshadowed, exposure }) = edits.balance {
+        let entries =
+            [("ambient", ambient), ("headlamp", headlamp), ("unshadowed", unshadowed), ("exposure", exposure)];
         let table = InlineTable::from_iter(entries.map(|(key, value)| (key, widen(value))));
         document::set(document.as_table_mut(), "balance", table.into());
     }
+    match edits.sky {
+        Some(Some(sky)) => document::set(document.as_table_mut(), "sky", vector(sky)),
+        Some(None) => drop(document.remove("sky")),
+        None => {}
+    }
     write_transparency(&mut document, &edits.transparency);
-    write_views(&mut document, scene.views, edits);
+    write_views(&mut document, scene.bookmarks, edits);
     write_lights(&mut document, &scene.lights.unwrap_or_default(), edits);
     Ok(document::with_lost_comments(text, document.to_string()))
 }
@@ -167,13 +177,14 @@ fn write_transparency(document: &mut DocumentMut, changes: &BTreeMap<String, Opt
 }
 
 /// `views` are those that `document` has now.
-fn write_views(document: &mut DocumentMut, mut views: Vec<SavedView>, edits: &SceneEdits) {
+fn write_views(document: &mut DocumentMut, mut views: Vec<Bookmark>, edits: &SceneEdits) {
     let mut names = views.iter().map(|view| view.name.clone()).collect();
     for view in &edits.new_views {
         let name = claim_name(&view.name, &mut names);
         let entries = [("name", Value::from(&name)), ("eye", point(view.eye)), ("target", point(view.target))];
-        append(document, "view", InlineTable::from_iter(entries));
-        views.push(SavedView { name, ..*view });
+        let fov = view.fov.map(|fov| ("fov", widen(fov).into()));
+        append(document, "view", InlineTable::from_iter(entries.into_iter().chain(fov)));
+        views.push(Bookmark { name, ..*view });
     }
     // A view with no name is called `view-N` after its position, which may now change, so the name is written down.
     for (index, view) in views.iter().enumerate().filter(|_| !edits.view_edits.is_empty()) {
@@ -210,11 +221,15 @@ fn claim_name(wanted: &str, taken: &mut HashSet<String>) -> String {
 fn write_lights(document: &mut DocumentMut, lights: &[Light<DVec3>], edits: &SceneEdits) {
     let mut claimed = vec![false; lights.len()];
     let (mut deleted, mut added) = (Vec::new(), Vec::new());
+    // Suns have a list of their own.
+    let list_of = |light: &Light<DVec3>| if light.is_sun() { "sun" } else { "light" };
+    let place_of =
+        |index: usize| lights[..index].iter().filter(|light| light.is_sun() == lights[index].is_sun()).count();
     for change in &edits.changed_lights {
         let found = identify(lights, &claimed, change).inspect(|&index| claimed[index] = true);
         match (found, &change.after) {
             (Some(index), Some(after)) => {
-                if let Some(table) = document["light"][index].as_table_like_mut() {
+                if let Some(table) = document[list_of(after)][place_of(index)].as_table_like_mut() {
                     write_changes(table, Some(&change.before), after);
                 }
             }
@@ -223,16 +238,19 @@ fn write_lights(document: &mut DocumentMut, lights: &[Light<DVec3>], edits: &Sce
         }
     }
     deleted.sort_unstable();
-    deleted.into_iter().rev().for_each(|index| document::remove(&mut document["light"], index));
+    deleted
+        .into_iter()
+        .rev()
+        .for_each(|index| document::remove(&mut document[list_of(&lights[index])], place_of(index)));
     for light in added.into_iter().chain(&edits.new_lights) {
         let mut table = InlineTable::new();
         write_changes(&mut table, None, light);
-        append(document, "light", table);
+        append(document, list_of(light), table);
     }
     // With no key at all, the viewer would place lights of its own.
-    if edits.lights_changed
-        && document.get("light").is_none_or(|item| item.as_array_of_tables().is_some_and(ArrayOfTables::is_empty))
-    {
+    let is_absent =
+        |key| document.get(key).is_none_or(|item| item.as_array_of_tables().is_some_and(ArrayOfTables::is_empty));
+    if edits.lights_changed && is_absent("light") && is_absent("sun") {
         document.insert("light", Item::Value(Array::new().into()));
     }
 }
@@ -241,7 +259,9 @@ fn write_lights(document: &mut DocumentMut, lights: &[Light<DVec3>], edits: &Sce
 /// then for one at the same position, then for one that has only been moved.
 fn identify(lights: &[Light<DVec3>], claimed: &[bool], change: &LightChange) -> Option<usize> {
     let nearest = |is_it: &dyn Fn(usize, &Light<DVec3>) -> bool| {
-        let candidates = (0..lights.len()).filter(|&index| !claimed[index] && is_it(index, &lights[index]));
+        let candidates = (0..lights.len()).filter(|&index| {
+            !claimed[index] && lights[index].is_sun() == change.before.is_sun() && is_it(index, &lights[index])
+        });
         candidates.min_by_key(|index| index.abs_diff(change.index))
     };
     let before = &change.before;
@@ -257,30 +277,45 @@ fn identify(lights: &[Light<DVec3>], claimed: &[bool], change: &LightChange) -> 
 
 /// Writes the keys in which `after` differs from `before`, or else from the defaults.
 fn write_changes(table: &mut dyn TableLike, before: Option<&Light<DVec3>>, after: &Light<DVec3>) {
-    let defaults = Light::new(DVec3::NAN, f32::NAN);
-    let before = before.unwrap_or(&defaults);
-    let mut set = |key: &str, is_changed: bool, value: Value| {
-        if is_changed {
-            document::set(table, key, value);
+    let old = before.map_or([const { None }; LIGHT_KEYS.len()], light_values);
+    for ((key, old), new) in LIGHT_KEYS.into_iter().zip(old).zip(light_values(after)) {
+        match new {
+            _ if old.as_ref().map(Value::to_string) == new.as_ref().map(Value::to_string) => {}
+            Some(new) => document::set(table, key, new),
+            None => drop(table.remove(key)),
         }
-    };
-    set("position", before.position != after.position, point(after.position));
-    set("range", before.range != after.range, widen(after.range).into());
-    set("color", before.color != after.color, color(after.color));
-    set("intensity", before.intensity != after.intensity, widen(after.intensity).into());
-    set("shadow", before.shadow != after.shadow, after.shadow.into());
-    if let Some(orbit) = after.orbit {
-        let entries = [("radius", widen(orbit.radius)), ("period", widen(orbit.period))];
-        set("orbit", before.orbit != after.orbit, InlineTable::from_iter(entries).into());
-    } else if before.orbit.is_some() {
-        table.remove("orbit");
     }
+}
+
+const LIGHT_KEYS: [&str; 9] =
+    ["position", "range", "falloff", "direction", "cone", "color", "intensity", "shadow", "orbit"];
+
+/// The value of each key, unless it is the default.
+fn light_values(light: &Light<DVec3>) -> [Option<Value>; LIGHT_KEYS.len()] {
+    let (direction, cone) = match light.shape {
+        LightShape::Point => (None, None),
+        LightShape::Spot { direction, cone } => (Some(direction), Some(cone)),
+        LightShape::Sun { direction } => (Some(direction), None),
+    };
+    let orbit =
+        |Orbit { radius, period }| InlineTable::from_iter([("radius", widen(radius)), ("period", widen(period))]);
+    [
+        (!light.is_sun()).then(|| point(light.position)),
+        light.range.is_finite().then(|| widen(light.range).into()),
+        (light.falloff == LightFalloff::Physical).then(|| "physical".into()),
+        direction.map(vector),
+        cone.map(|cone| Value::from_iter(cone.map(widen))),
+        (light.color != Vec3::ONE).then(|| vector(light.color)),
+        (light.intensity != 1.0).then(|| widen(light.intensity).into()),
+        (!light.shadow).then(|| false.into()),
+        light.orbit.map(|circle| orbit(circle).into()),
+    ]
 }
 
 fn point(point: DVec3) -> Value {
     Value::from_iter(point.to_array())
 }
 
-fn color(color: Vec3) -> Value {
-    Value::from_iter(color.to_array().map(widen))
+fn vector(vector: Vec3) -> Value {
+    Value::from_iter(vector.to_array().map(widen))
 }

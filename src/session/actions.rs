@@ -3,7 +3,7 @@
 use super::pilot::Walker;
 use super::state::Session;
 use crate::camera::{Pose, View};
-use crate::frame::{Backfaces, Cull, FrameInput, Overlay, Settings};
+use crate::frame::{Backfaces, Cull, FrameInput, Overlay, Quality, Settings};
 use crate::world::{Pick, PickOptions};
 use clap::ValueEnum;
 use glam::{UVec2, Vec2, Vec3};
@@ -36,6 +36,8 @@ pub enum SessionAction {
     Tour,
     Restart,
     PauseLights,
+    /// Sets the exposure that suits this view.
+    Meter,
     /// Fits the selection into the view, or the level if nothing is selected.
     Frame,
     HideSelection,
@@ -82,12 +84,28 @@ impl SessionAction {
                 let views = session.views_or_chosen(settings.fov);
                 let view = views.get(index).ok_or_else(|| format!("there is no view {}; B saves one", index + 1))?;
                 session.pilot.glide_to(&session.world.pose_of(view));
+                settings.look_through(view.fov);
             }
             Self::Tour => {
                 let views = session.views_or_chosen(settings.fov);
                 session.pilot.toggle_tour(&session.world, views.iter().map(|view| session.world.pose_of(view)));
             }
-            Self::Restart => session.pilot.jump_to(&session.home),
+            Self::Restart => {
+                session.pilot.jump_to(&session.home);
+                settings.look_through(session.home_fov);
+            }
+            Self::Meter => {
+                let Session { survey, world, document, pilot, .. } = session;
+                let stops = survey.meter(
+                    world,
+                    document.lighting(),
+                    &pilot.pose(),
+                    settings.fov,
+                    settings.quality == Quality::High,
+                );
+                document.set_exposure(stops.ok_or("there is no light to meter in this view")?);
+                settings.exposure = None;
+            }
             Self::PauseLights => session.pilot.is_time_paused ^= true,
             Self::Frame => session.frame(settings.fov),
             Self::HideSelection | Self::IsolateSelection => {

@@ -2,11 +2,11 @@
 //!
 //! Edits are kept as changes and not as a new file, so that a save can apply them to whatever the file says by then.
 
-use crate::frame::Lighting;
-use crate::level::{Budget, Light, SavedView, SceneFile, Transparency, Up};
+use crate::level::{Bookmark, Budget, Light, SceneFile, Transparency, Up};
 use crate::save::{LightChange, SceneEdits, ViewChange, ViewEdit};
-use crate::survey::{AutomaticLights, Survey};
-use glam::DVec3;
+use crate::survey::Survey;
+use crate::world::Lighting;
+use glam::{DVec3, Vec3};
 use std::collections::BTreeMap;
 
 #[derive(Default)]
@@ -33,27 +33,14 @@ struct LightEdits {
     file_indices: Vec<usize>,
     /// The lights that have been changed or deleted, as the file has them, by their index there.
     originals: BTreeMap<usize, Light<DVec3>>,
+    is_sky_changed: bool,
 }
 
 impl SceneDocument {
     pub fn new(file: SceneFile, survey: &Survey) -> Self {
-        let is_automatic = file.lights.is_none();
-        let (lights, balance) = match file.lights {
-            Some(lights) => (lights, file.balance.unwrap_or_default()),
-            None => {
-                let AutomaticLights { lights, balance } = survey.automatic_lights();
-                (lights, file.balance.unwrap_or(balance))
-            }
-        };
         Self {
-            view_list: ViewList::new(file.views, survey.cameras()),
-            lighting: Lighting {
-                ambient: file.ambient,
-                lights,
-                balance,
-                exposure: file.exposure.unwrap_or(0.0),
-                is_automatic,
-            },
+            lighting: survey.lighting(&file),
+            view_list: ViewList::new(file.bookmarks, survey.cameras()),
             light_edits: None,
             budget: file.budget,
             eye_height_in_file: file.eye_height,
@@ -65,7 +52,7 @@ impl SceneDocument {
         }
     }
 
-    pub fn views(&self) -> &[SavedView] {
+    pub fn views(&self) -> &[Bookmark] {
         &self.view_list.shown
     }
 
@@ -115,15 +102,21 @@ impl SceneDocument {
     }
 
     /// Adds a view under the next free name, and returns that.
-    pub fn add_view(&mut self, eye: DVec3, target: DVec3) -> String {
+    pub fn add_view(&mut self, view: Bookmark) -> String {
         let name = self.view_list.free_name();
-        self.view_list.add(vec![SavedView { name: name.clone(), eye, target }]);
+        self.view_list.add(vec![Bookmark { name: name.clone(), ..view }]);
         name
     }
 
     pub fn set_exposure(&mut self, stops: f32) {
         self.lighting.exposure = stops;
         self.new_exposure = Some(stops).filter(|&stops| stops != self.exposure_in_file);
+    }
+
+    /// It counts as an edit of the lights, since a file with a sky gets no automatic ones.
+    pub fn set_sky(&mut self, sky: Option<Vec3>) {
+        self.begin_light_edits().is_sky_changed = true;
+        self.lighting.sky = sky;
     }
 
     pub fn add_light(&mut self, light: Light<DVec3>) {
@@ -153,10 +146,11 @@ impl SceneDocument {
         newer.view_list.take_edits(std::mem::take(&mut self.view_list));
         newer.new_eye_height = self.new_eye_height;
         newer.transparency_edits = std::mem::take(&mut self.transparency_edits);
-        if self.light_edits.is_some() {
+        if let Some(edits) = &self.light_edits {
             let Lighting { ambient, exposure, .. } = newer.lighting;
+            let sky = if edits.is_sky_changed { self.lighting.sky } else { newer.lighting.sky };
             newer.light_edits = self.light_edits.take();
-            newer.lighting = Lighting { ambient, exposure, ..std::mem::take(&mut self.lighting) };
+            newer.lighting = Lighting { ambient, sky, exposure, ..std::mem::take(&mut self.lighting) };
         }
         self.new_exposure.into_iter().for_each(|stops| newer.set_exposure(stops));
         *self = newer;
@@ -171,7 +165,9 @@ impl SceneDocument {
             exposure: self.new_exposure,
             ..self.view_list.edits()
         };
-        let Some(LightEdits { file_indices, originals }) = self.light_edits.as_ref().filter(|_| with_lights) else {
+        let Some(LightEdits { file_indices, originals, is_sky_changed }) =
+            self.light_edits.as_ref().filter(|_| with_lights)
+        else {
             return edits;
         };
         let lights = &self.lighting.lights;
@@ -182,6 +178,7 @@ impl SceneDocument {
         });
         SceneEdits {
             lights_changed: true,
+            sky: is_sky_changed.then_some(self.lighting.sky),
             balance: self.lighting.is_automatic.then_some(self.lighting.balance),
             changed_lights: changes.filter(|change| change.after != Some(change.before)).collect(),
             new_lights: lights[file_indices.len()..].into(),
@@ -218,15 +215,15 @@ impl SceneDocument {
 #[derive(Default)]
 pub struct ViewList {
     /// With every change applied.
-    shown: Vec<SavedView>,
+    shown: Vec<Bookmark>,
     /// The level's own cameras, which serve as its views while the scene file has none.
-    cameras: Vec<SavedView>,
-    added: Vec<SavedView>,
+    cameras: Vec<Bookmark>,
+    added: Vec<Bookmark>,
     edits: Vec<ViewEdit>,
 }
 
 impl ViewList {
-    fn new(in_file: Vec<SavedView>, cameras: &[SavedView]) -> Self {
+    fn new(in_file: Vec<Bookmark>, cameras: &[Bookmark]) -> Self {
         let cameras = if in_file.is_empty() { cameras.into() } else { Vec::new() };
         Self { shown: [in_file, cameras.clone()].concat(), cameras, ..Self::default() }
     }
@@ -243,7 +240,7 @@ impl ViewList {
         names.find(|name| taken().all(|view| view.name != *name)).unwrap_or_default()
     }
 
-    pub fn add(&mut self, views: Vec<SavedView>) {
+    pub fn add(&mut self, views: Vec<Bookmark>) {
         self.shown.extend_from_slice(&views);
         self.added.extend(views);
     }

@@ -5,14 +5,15 @@ use super::document::SceneDocument;
 use super::pilot::{Pilot, Walker};
 use crate::audit::{AuditCamera, AuditOptions, texture_mb};
 use crate::camera::{FlySettings, Pose};
-use crate::frame::{Cull, Detail, FrameInput, FrameReport, HeatMap, Marks, Settings, Viewpoint};
-use crate::level::{Budget, SavedView, printable};
-use crate::lights::FrameLight;
+use crate::frame::{Cull, DEFAULT_FOV, Detail, FrameInput, FrameReport, HeatMap, Marks, Settings, Viewpoint};
+use crate::level::{Bookmark, Budget, printable};
 use crate::save::save;
 use crate::survey::{Survey, SurveyOptions};
 use crate::tree::TreeKind;
 use crate::visibility::Surface;
-use crate::world::{Filter, LoadReport, Name, OpenRequest, Opened, RenderData, Shown, UnknownName, World};
+use crate::world::{
+    Filter, LoadReport, Name, OpenRequest, Opened, RenderData, ShineOptions, Shown, UnknownName, World,
+};
 use glam::UVec2;
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -61,6 +62,8 @@ pub struct Session {
     pub frozen: Option<Pose>,
     /// Where the camera started, and where the Home key takes it.
     pub home: Pose,
+    /// The field of view that goes with that, if it has one.
+    pub home_fov: Option<f32>,
     pub marks: Marks,
     /// The last audit's result, for the `budget` overlay.
     pub heat_map: Option<Arc<HeatMap>>,
@@ -89,6 +92,7 @@ impl Session {
         let flight = FlySettings { speed: world.extent.speed(), smoothing: options.smoothing };
         let mut session = Self {
             frozen: options.start.cull_view(document.views())?.map(|view| world.pose_of(view)),
+            home_fov: first.and_then(|view| view.fov),
             document,
             hidden: HiddenGroups::none(&world),
             pilot: Pilot::new(&home, flight, options.time),
@@ -110,7 +114,7 @@ impl Session {
     }
 
     /// The saved views, or automatically chosen ones if there are none.
-    pub fn views_or_chosen(&self, fov_degrees: f32) -> Vec<SavedView> {
+    pub fn views_or_chosen(&self, fov_degrees: f32) -> Vec<Bookmark> {
         match self.document.views() {
             [] => self.survey.chosen_views(fov_degrees),
             views => views.into(),
@@ -200,9 +204,9 @@ impl Session {
     }
 
     /// Keeps the camera's pose as a view, and returns its name.
-    pub fn add_view(&mut self) -> String {
-        let SavedView { eye, target, .. } = self.world.view_of(String::new(), &self.pilot.pose());
-        self.document.add_view(eye, target)
+    pub fn add_view(&mut self, fov_degrees: f32) -> String {
+        let fov = Some(fov_degrees).filter(|&fov| fov != DEFAULT_FOV);
+        self.document.add_view(Bookmark { fov, ..self.world.view_of(String::new(), &self.pilot.pose()) })
     }
 
     /// Writes the edits to the scene file; those to lights only if `with_lights`. On an error they stay unsaved.
@@ -228,14 +232,14 @@ impl Session {
     /// `--cull auto` means occlusion, as in `abtview audit`.
     pub fn audit_options(&self, settings: &Settings, size: UVec2) -> AuditOptions {
         let lighting = self.document.lighting();
-        let lights =
-            lighting.in_level(&self.world).map(|light| FrameLight::new(&light, self.start_time, settings.falloff));
-        let spheres = lights.filter(|light| light.brightness > 0.0).map(|light| light.sphere);
+        let shine = ShineOptions { time: self.start_time, falloff: settings.falloff, ..ShineOptions::PLAIN };
+        let volumes =
+            lighting.shining(&self.world, shine).filter(|light| light.brightness > 0.0).map(|light| light.volume);
         let cull = if settings.cull == Cull::Auto { Cull::Occlusion } else { settings.cull };
         AuditOptions {
             camera: AuditCamera { cull, ..AuditCamera::new(settings, size) },
             surfaces: self.hidden.surfaces().into(),
-            lights: lighting.is_authored(&self.world).then(|| spheres.collect()),
+            lights: lighting.is_authored(&self.world).then(|| volumes.collect()),
             views: self.document.views().iter().map(|view| self.world.pose_of(view)).collect(),
             eye_height: self.eye_height(),
             spacing: None,
@@ -323,24 +327,24 @@ pub enum StartError {
 pub struct Start {
     pub view: Option<String>,
     /// `--eye` and `--target`, as a view with no name.
-    pub place: Option<SavedView>,
+    pub place: Option<Bookmark>,
     pub cull_from: Option<String>,
 }
 
 impl Start {
     /// The view that was asked for, if one was.
-    pub fn view<'a>(&'a self, views: &'a [SavedView]) -> Result<Option<&'a SavedView>, StartError> {
+    pub fn view<'a>(&'a self, views: &'a [Bookmark]) -> Result<Option<&'a Bookmark>, StartError> {
         self.place.as_ref().map(Ok).or_else(|| self.view.as_deref().map(|name| find_view(views, name))).transpose()
     }
 
-    pub fn cull_view<'a>(&self, views: &'a [SavedView]) -> Result<Option<&'a SavedView>, StartError> {
+    pub fn cull_view<'a>(&self, views: &'a [Bookmark]) -> Result<Option<&'a Bookmark>, StartError> {
         self.cull_from.as_deref().map(|name| find_view(views, name)).transpose()
     }
 
     /// If the camera is at a given or saved view, puts that view's own eye and target into the report. A pose keeps
     /// only a direction, so the numbers would otherwise differ from those that the user wrote.
-    pub fn label(&self, world: &World, views: &[SavedView], pose: &Pose, report: FrameReport) -> FrameReport {
-        let is_here = |view: &&SavedView| {
+    pub fn label(&self, world: &World, views: &[Bookmark], pose: &Pose, report: FrameReport) -> FrameReport {
+        let is_here = |view: &&Bookmark| {
             let other = world.pose_of(view);
             other.eye == pose.eye && other.forward().abs_diff_eq(pose.forward(), 1e-6)
         };
@@ -351,7 +355,7 @@ impl Start {
     }
 }
 
-fn find_view<'a>(views: &'a [SavedView], name: &str) -> Result<&'a SavedView, StartError> {
+fn find_view<'a>(views: &'a [Bookmark], name: &str) -> Result<&'a Bookmark, StartError> {
     views.iter().find(|view| view.name == name).ok_or_else(|| {
         let names: Vec<&str> = views.iter().take(30).map(|view| &*view.name).collect();
         let known =

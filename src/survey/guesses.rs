@@ -1,12 +1,14 @@
 //! The guesses about one world.
 
+use super::auto_lights::{self, METERED};
+use super::exposure::MeteredPoint;
+use super::first_look;
 use super::floors::Floors;
 use super::framing::Framing;
-use super::{auto_lights, first_look};
 use crate::camera::Pose;
-use crate::level::{Light, LightBalance, SavedView};
-use crate::world::{Digest, SmallValue, World};
-use glam::{DVec3, Vec3};
+use crate::level::{Bookmark, LightBalance, SceneFile};
+use crate::world::{Digest, LUMINANCE, Lighting, SmallValue, World};
+use glam::Vec3;
 use std::sync::{Arc, OnceLock};
 
 /// What the guesses start from.
@@ -18,13 +20,6 @@ pub struct SurveyOptions {
     pub aspect: f32,
 }
 
-/// Lights for a level whose scene file has none, in the file's coordinates.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct AutomaticLights {
-    pub lights: Vec<Light<DVec3>>,
-    pub balance: LightBalance,
-}
-
 /// Its rays are cast on first use, so a level with its own views and lights never pays for them.
 pub struct Survey {
     world: Arc<World>,
@@ -33,7 +28,7 @@ pub struct Survey {
     world_digest: OnceLock<Digest>,
 }
 
-impl SmallValue for AutomaticLights {}
+impl SmallValue for Lighting {}
 impl SmallValue for Floors {}
 
 impl Survey {
@@ -56,28 +51,63 @@ impl Survey {
     }
 
     /// What stands in for saved views, starting with the first look.
-    pub fn chosen_views(&self, fov_degrees: f32) -> Vec<SavedView> {
+    pub fn chosen_views(&self, fov_degrees: f32) -> Vec<Bookmark> {
         let poses = first_look::chosen_poses(&self.world, self.floors(), self.framing(fov_degrees));
         (1..).zip(&poses).map(|(number, pose)| self.world.view_of(format!("chosen-{number}"), pose)).collect()
     }
 
     /// The views of the level's own file.
-    pub fn cameras(&self) -> &[SavedView] {
+    pub fn cameras(&self) -> &[Bookmark] {
         &self.world.authored.cameras
     }
 
-    pub fn automatic_lights(&self) -> AutomaticLights {
-        self.world.cache.remember("lights", || Some(self.inputs()), || self.place_lights())
+    /// The scene file's lights. If it has none, the level's own, metered on its first view, or else the viewer's.
+    pub fn lighting(&self, file: &SceneFile) -> Lighting {
+        let world = &self.world;
+        let bare = Lighting { ambient: file.ambient, sky: file.sky, ..Lighting::default() };
+        let found = match &file.lights {
+            Some(lights) => Lighting { lights: lights.clone(), ..bare.clone() },
+            None if !world.authored.lights.is_empty() => {
+                let view = file.bookmarks.first().or(world.authored.cameras.first());
+                let inputs = || Some(Digest::of((self.inputs(), postcard::to_allocvec(&(view, &bare)).ok()?)));
+                world.cache.remember("exposure", inputs, || {
+                    let first_look = || first_look::first_look(world, self.floors(), METERED);
+                    let pose = view.map_or_else(first_look, |view| world.pose_of(view));
+                    let fov_degrees = view.and_then(|view| view.fov).unwrap_or(METERED.fov_degrees);
+                    let own = Lighting { lights: world.authored.lights.clone(), ..bare.clone() };
+                    auto_lights::expose(world, &pose, Framing { fov_degrees, ..METERED }, own)
+                })
+            }
+            None if file.sky.is_some() => bare.clone(),
+            None => world.cache.remember("lights", || Some(self.inputs()), || auto_lights::light(world, self.floors())),
+        };
+        // A file's `balance` knows the unit only of its own lights.
+        let exposure = file.balance.filter(|_| file.lights.is_some()).unwrap_or(found.balance).exposure;
+        Lighting {
+            balance: LightBalance { exposure, ..file.balance.unwrap_or(found.balance) },
+            lights: found.lights,
+            exposure: file.exposure.unwrap_or(0.0),
+            is_automatic: file.lights.is_none(),
+            ..bare
+        }
     }
 
-    fn place_lights(&self) -> AutomaticLights {
-        let (lights, balance) = if self.world.authored.lights.is_empty() {
-            auto_lights::light(&self.world, self.floors())
-        } else {
-            auto_lights::own_lights(&self.world, || self.floors())
+    /// The exposure that suits a view of `world`, which is this one with less or more hidden, in stops.
+    pub fn meter(
+        &self,
+        world: &World,
+        lighting: &Lighting,
+        pose: &Pose,
+        fov_degrees: f32,
+        has_shadows: bool,
+    ) -> Option<f32> {
+        let meter = auto_lights::read(world, pose, self.framing(fov_degrees), lighting);
+        let fill = lighting.surroundings(world).ambient.dot(LUMINANCE) + 0.7 * lighting.balance.headlamp;
+        let direct = |at: &MeteredPoint| {
+            if has_shadows { at.with_shadows } else { at.without_shadows * lighting.balance.unshadowed }
         };
-        let lights = lights.iter().map(|light| light.moved_to(self.world.coordinates.to_file(light.position)));
-        AutomaticLights { lights: lights.collect(), balance }
+        let gain = meter.gain(|at, gain| gain * (at.albedo * fill + direct(at)))?;
+        Some((gain.log2().clamp(-30.0, 30.0) * 10.0).round() / 10.0)
     }
 
     fn framing(&self, fov_degrees: f32) -> Framing {

@@ -9,9 +9,7 @@ mod floors;
 mod framing;
 mod guesses;
 mod probe;
-mod punctual;
 
 pub use body::Body;
-pub use exposure::{DEFAULT_AMBIENT, headlamp};
-pub use guesses::{AutomaticLights, Survey, SurveyOptions};
+pub use guesses::{Survey, SurveyOptions};
 pub(crate) use probe::first_hit_within;

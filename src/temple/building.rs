@@ -3,7 +3,7 @@
 use super::materials::TempleMaterial::{self, *};
 use super::obj_writer::{ObjWriter, cylindrical};
 use super::parts::Arch;
-use crate::level::{Light, SavedView};
+use crate::level::{Bookmark, Light};
 use glam::{DVec3, Vec2, Vec3, vec2, vec3};
 use std::f32::consts::PI;
 
@@ -15,11 +15,12 @@ const HALL: f32 = 1.2;
 /// A quarter turn, which makes a wall run towards −Z and not +X.
 const LENGTHWISE: f32 = 0.25;
 
-pub(super) fn views() -> Vec<SavedView> {
-    let view = |name: &str, eye, target| SavedView {
+pub(super) fn views() -> Vec<Bookmark> {
+    let view = |name: &str, eye, target| Bookmark {
         name: name.into(),
         eye: DVec3::from_array(eye),
         target: DVec3::from_array(target),
+        fov: None,
     };
     vec![
         view("court", [2.2, 2.1, 26.4], [-0.9, 4.5, 0.0]),

@@ -8,7 +8,7 @@ use super::outline::{FileOrder, Outline};
 use super::shown::Shown;
 use crate::geometry::Triangle;
 use crate::level::instanced::Instanced;
-use crate::level::{Attributes, Coordinates, Format, Geometry, Level, LightsAndCameras, Material, Texture};
+use crate::level::{Coordinates, Format, Geometry, Level, LightsAndCameras, MapSlot, Material, Texture, VertexData};
 use crate::lod::{Copies, GroupTraits, LodSource, Simplified};
 use crate::tree::{BuildError, BuildParams, Forest, Hit, Mesh, Placement, PlacementTree, TreeKind, TreeMesh};
 use crate::visibility::{Scene, Surface};
@@ -57,7 +57,7 @@ pub struct World {
 /// The rest of a level, which only the renderer needs.
 pub struct RenderData {
     /// Of each mesh that is stored.
-    pub attributes: Vec<Arc<Vec<Attributes>>>,
+    pub vertices: Vec<Arc<VertexData>>,
     pub textures: Vec<Texture>,
 }
 
@@ -115,8 +115,9 @@ impl World {
             albedos,
             params,
         };
-        let attributes = stored.into_iter().map(|mesh| Arc::new(mesh.attributes)).collect();
-        Ok((world, RenderData { attributes, textures }))
+        let data = |Geometry { attributes, extras, .. }| Arc::new(VertexData { attributes, extras });
+        let vertices = stored.into_iter().map(data).collect();
+        Ok((world, RenderData { vertices, textures }))
     }
 
     /// Every mesh's trees, and the one over the placements. Octrees are built on first use.
@@ -224,13 +225,13 @@ impl World {
     pub fn lod_job(&self, data: &RenderData) -> LodJob {
         let traits = |group: &MaterialGroup| GroupTraits {
             surface: group.surface(),
-            is_textured: group.look.maps().iter().any(Option::is_some),
+            is_textured: MapSlot::ALL.into_iter().any(|slot| group.look.map(slot).is_some()),
         };
         let groups: Arc<[GroupTraits]> = self.groups.iter().map(traits).collect();
-        let meshes = self.whole.meshes().iter().zip(&data.attributes).zip(shown_placements(&self.whole));
-        let sources = meshes.map(|((mesh, attributes), placements)| LodSource {
+        let meshes = self.whole.meshes().iter().zip(&data.vertices).zip(shown_placements(&self.whole));
+        let sources = meshes.map(|((mesh, vertices), placements)| LodSource {
             mesh: mesh.clone(),
-            attributes: attributes.clone(),
+            vertices: vertices.clone(),
             groups: groups.clone(),
             placements,
         });
@@ -299,8 +300,13 @@ impl LodJob {
     /// Takes the copies from the cache, or makes them. Once `is_cancelled` is set, it soon returns with what it has.
     pub fn build(self, is_cancelled: &AtomicBool) -> Simplified {
         let (started, Self { sources, cache }) = (Instant::now(), self);
-        let add = |digester: Digester, LodSource { mesh, attributes, groups, placements }: &LodSource| {
-            digester.array(&mesh.positions).forest(&mesh.forest).array(attributes).value((groups, placements))
+        let add = |digester: Digester, LodSource { mesh, vertices, groups, placements }: &LodSource| {
+            digester
+                .array(&mesh.positions)
+                .forest(&mesh.forest)
+                .array(&vertices.attributes)
+                .array(&vertices.extras)
+                .value((groups, placements))
         };
         // What a cancelled build leaves must not be kept.
         let inputs =

@@ -3,7 +3,7 @@
 use super::World;
 use crate::camera::{Lens, Pose, View};
 use crate::geometry::{Aabb, Triangle};
-use crate::level::SavedView;
+use crate::level::Bookmark;
 use crate::tree::{Search, TreeKind};
 use glam::{UVec2, Vec2, Vec3};
 
@@ -14,15 +14,15 @@ const MAX_TESTS: usize = 4096;
 
 impl World {
     /// The pose of a view that is given in the file's coordinates.
-    pub fn pose_of(&self, view: &SavedView) -> Pose {
+    pub fn pose_of(&self, view: &Bookmark) -> Pose {
         let direction = (view.target - view.eye).normalize_or_zero().as_vec3();
         Pose::looking_along(self.coordinates.to_level(view.eye), self.coordinates.up.to_level(direction))
     }
 
     /// A pose in the file's coordinates, with its target a tenth of the level away.
-    pub fn view_of(&self, name: String, pose: &Pose) -> SavedView {
+    pub fn view_of(&self, name: String, pose: &Pose) -> Bookmark {
         let target = pose.eye + pose.forward() * self.extent.size.max(pose.eye.length() / 100.0) / 10.0;
-        SavedView { name, eye: self.coordinates.to_file(pose.eye), target: self.coordinates.to_file(target) }
+        Bookmark { name, eye: self.coordinates.to_file(pose.eye), target: self.coordinates.to_file(target), fov: None }
     }
 
     pub fn camera(&self, pose: &Pose, fov_degrees: f32, size: UVec2) -> View {
@@ -44,17 +44,21 @@ impl World {
         let to_corner = 1.25 * slopes.extend(1.0).length();
         let (mut near, least) = (self.extent.near(), self.extent.near() * MIN_SHARE);
         // A face that the eye lies in is cut by any near plane, so no depth precision is given up for it.
+        let clearance = self.clearance(eye, least, near * to_corner);
+        while near > least && clearance < near * to_corner {
+            near /= 2.0;
+        }
+        near
+    }
+
+    /// The distance from the eye to the nearest triangle beyond `least`, up to `most`. It may be too low.
+    pub fn clearance(&self, eye: Vec3, least: f32, most: f32) -> f32 {
         let to_triangle = |triangle: &Triangle| {
             Some(triangle.closest_point(eye).distance(eye))
                 .filter(|&distance| distance > least)
                 .unwrap_or(f32::INFINITY)
         };
-        let (search, to_box) =
-            (Search::new(near * to_corner, MAX_TESTS), |bounds: &Aabb| bounds.distance_squared(eye).sqrt());
-        let clearance = self.shown(TreeKind::Abt).least(search, to_box, to_triangle);
-        while near > least && clearance < near * to_corner {
-            near /= 2.0;
-        }
-        near
+        let to_box = |bounds: &Aabb| bounds.distance_squared(eye).sqrt();
+        self.shown(TreeKind::Abt).least(Search::new(most, MAX_TESTS), to_box, to_triangle)
     }
 }

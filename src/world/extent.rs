@@ -40,7 +40,7 @@ pub struct Extent {
 
 /// What lies round a part of the level.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Surroundings {
+enum Enclosure {
     Open,
     Room,
     Sky,
@@ -51,7 +51,7 @@ impl Extent {
     pub(super) fn new(order: FileOrder, shown: Shown) -> (Self, Vec<Triangle>) {
         let (bounds, around) = (shown.bounds(), |part: &Aabb| surroundings(shown, part));
         let dense_part = |corners: &[[Vec3; 3]], step: usize| {
-            let under_sky = inside_last_gap(corners).filter(|part| around(part) == Surroundings::Sky);
+            let under_sky = inside_last_gap(corners).filter(|part| around(part) == Enclosure::Sky);
             let part = under_sky.unwrap_or_else(|| percentiles(corners.as_flattened(), OUTLIERS));
             extended_to_bounds(&main_cluster(&part, corners, step).unwrap_or(part), &bounds)
         };
@@ -61,7 +61,7 @@ impl Extent {
 
         let mut core = dense_part(&fine, step);
         for _ in 0..MAX_NESTED_ROOMS {
-            if around(&core) != Surroundings::Room {
+            if around(&core) != Enclosure::Room {
                 break;
             }
             let rest = sticking_out(order, shown, core, &bounds);
@@ -80,6 +80,12 @@ impl Extent {
     /// The usual near plane's distance. Reversed depth would allow less, but OpenGL gains nothing from that.
     pub fn near(&self) -> f32 {
         self.size * 1e-4
+    }
+
+    /// What a sun's shadows cover: the level, but for what lies far outside its core, such as a sky.
+    pub fn lit(&self) -> Aabb {
+        let (core, margin) = (self.core, self.size / 2.0);
+        Aabb { min: self.bounds.min.max(core.min - margin), max: self.bounds.max.min(core.max + margin) }
     }
 
     /// A flying speed that crosses the level in about ten seconds.
@@ -221,7 +227,7 @@ fn inside_last_gap(triangles: &[[Vec3; 3]]) -> Option<Aabb> {
 }
 
 /// A sky is about as high as it is wide, and far away. A room has a floor, and is flat or small.
-fn surroundings(shown: Shown, part: &Aabb) -> Surroundings {
+fn surroundings(shown: Shown, part: &Aabb) -> Enclosure {
     const BEARINGS: usize = 8;
     let clearance = |direction: Vec3| {
         let ray = Ray { origin: part.center(), direction };
@@ -232,13 +238,13 @@ fn surroundings(shown: Shown, part: &Aabb) -> Surroundings {
         |index: usize| Quat::from_rotation_y(index as f32 * std::f32::consts::TAU / BEARINGS as f32) * Vec3::X;
     let walls: Vec<f32> = (0..BEARINGS).filter_map(|index| clearance(bearing(index))).collect();
     if walls.len() * 4 < BEARINGS * 3 {
-        return Surroundings::Open;
+        return Enclosure::Open;
     }
     let highest_room = walls.iter().map(|wall| wall * 0.6).fold(3.0 * part.size().length(), f32::max);
     let floor = shown.cast(&Ray { origin: part.center(), direction: Vec3::NEG_Y }, highest_room, usize::MAX, |_| true);
     match (clearance(Vec3::Y), floor) {
-        (Some(ceiling), _) if ceiling > highest_room => Surroundings::Sky,
-        (_, Some(_)) => Surroundings::Room,
-        (_, None) => Surroundings::Open,
+        (Some(ceiling), _) if ceiling > highest_room => Enclosure::Sky,
+        (_, Some(_)) => Enclosure::Room,
+        (_, None) => Enclosure::Open,
     }
 }

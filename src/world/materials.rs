@@ -12,6 +12,8 @@ use std::collections::HashMap;
 
 /// The weights of linear red, green and blue in luminance.
 pub const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
+/// The viewer loads vertex colours as square roots: [`LoadOptions::color_gamma`](crate::level::LoadOptions).
+pub const COLOR_GAMMA: u8 = 2;
 /// In a level of up to this many materials, each has its own tree, since so few draw calls cost next to nothing. In a
 /// level of more, materials that look alike share one.
 const MAX_SEPARATE_MATERIALS: usize = 256;
@@ -91,7 +93,7 @@ pub(super) fn albedos(order: FileOrder, materials: &[Material], textures: &[Text
             let corners = order.indices(&span, index).map(|vertex| order.stored[span.mesh].attributes[vertex as usize]);
             let uv = corners.iter().map(|corner| corner.uv).sum::<Vec2>() / 3.0;
             let texel = look.color_map.map_or(Vec3::ONE, |map| color_at(&textures[map.texture], &map, uv));
-            let color = look.diffuse * texel * fractions(&corners[0].color);
+            let color = look.diffuse * texel * fractions(&corners[0].color).powf(COLOR_GAMMA.into());
             let weight = order.triangle(&span, index).area().sqrt();
             total.sum += weight * f64::from(color.dot(LUMINANCE));
             total.weight += weight;

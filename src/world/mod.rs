@@ -6,6 +6,7 @@ mod camera;
 mod extent;
 mod filter;
 mod inventory;
+mod lighting;
 mod materials;
 mod memory;
 mod open;
@@ -19,7 +20,8 @@ pub use cache::{Cache, CacheFolder, CacheOptions, CacheWrites, Digest, SmallValu
 pub use extent::Extent;
 pub use filter::{Filter, Name, UnknownName};
 pub use inventory::{Inventory, Object, Share, Submesh};
-pub use materials::{LUMINANCE, MaterialGroup};
+pub use lighting::{Lighting, ShineOptions, Surroundings};
+pub use materials::{COLOR_GAMMA, LUMINANCE, MaterialGroup};
 pub use memory::ExitWhenFull;
 pub use open::{LoadReport, OpenRequest, Opened};
 pub use outline::Outline;

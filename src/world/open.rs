@@ -2,7 +2,7 @@
 
 use super::cache::{Cache, CacheOptions, CachedFiles};
 use super::upright::{self, UpGuess};
-use super::{RenderData, World, memory};
+use super::{COLOR_GAMMA, RenderData, World, memory};
 use crate::level::scene::read::{decode, read_bytes};
 use crate::level::{
     self, Disk, FileSource, Format, ImageCost, Level, LoadError, LoadOptions, LoadTimes, Progress, SceneFile, Stage, Up,
@@ -82,7 +82,7 @@ impl OpenRequest {
 
     pub fn open(&self, progress: Progress) -> Result<Opened, LoadError> {
         let path = self.level.as_deref().unwrap_or(Path::new(TEMPLE_OBJ));
-        let (mut options, mut scene_template) = (self.load.clone(), None);
+        let (mut options, mut scene_template) = (LoadOptions { color_gamma: COLOR_GAMMA, ..self.load.clone() }, None);
         memory::name_level(&self.name());
         let started = Instant::now();
         let cache = Arc::new(self.level.as_deref().map(|level| Cache::new(&self.cache, level)).unwrap_or_default());

@@ -152,6 +152,16 @@ fn overlapping_lights_are_counted_exactly_and_only_where_they_are_seen() {
 }
 
 #[test]
+fn a_spot_counts_only_within_its_cone() {
+    let spot =
+        |x: f32| format!("[[light]]\nposition = [{x}, 2, 5]\nrange = 9\ndirection = [0, -1, 0]\ncone = [5, 10]\n");
+    for (places, count) in [([4.0, 5.0, 6.0], 1), ([4.0, 5.0, 5.2], 2)] {
+        let audit = Site::new(&house(), &format!("{START}{}", places.map(spot).concat())).audit("");
+        assert_eq!(audit["metrics"]["lights"]["max"], count);
+    }
+}
+
+#[test]
 fn triangles_that_are_always_under_a_pixel_and_the_largest_image_are_named() {
     let speck = sheet(20, |at| (Vec3::new(5.0, 2.5, 5.0) + 0.01 * at.extend(0.0), at), |_, _| 0);
     let poster = format!("usemtl m1\n{}", wall([1.0, 2.0], [1.0, 2.0], 0.1));

@@ -206,7 +206,7 @@ fn views_lights_and_exposure_are_edited_and_saved_in_either_style_of_list() {
             || Session::new(request.clone(), request.open(&|_, _| {}).unwrap(), &SessionOptions::default()).unwrap().0;
 
         let mut session = open();
-        session.add_view();
+        session.add_view(60.0);
         let document = &mut session.document;
         assert!(
             document.view_list.edit(2, ViewChange::Rename("door".into()))
@@ -224,9 +224,9 @@ fn views_lights_and_exposure_are_edited_and_saved_in_either_style_of_list() {
         session.save(true).unwrap();
 
         let file = SceneFile::read(&Disk, &scene).unwrap();
-        let views: Vec<_> = file.views.iter().map(|view| (&*view.name, view.eye.x)).collect();
+        let views: Vec<_> = file.bookmarks.iter().map(|view| (&*view.name, view.eye.x)).collect();
         assert_eq!(views, [("door", 3.0), ("view-4", 1.0), ("view-2", 2.0)]);
-        assert!(file.views == shown && session.document.views() == shown && !session.document.has_unsaved_edits());
+        assert!(file.bookmarks == shown && session.document.views() == shown && !session.document.has_unsaved_edits());
         assert_eq!((file.lights, file.exposure), (Some(Vec::new()), Some(1.5)));
         assert_eq!(std::fs::read_to_string(scene).unwrap().matches(". view").count(), 3);
     }

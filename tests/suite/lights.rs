@@ -3,21 +3,78 @@ use abtview::camera::{Lens, Pose, View};
 use abtview::geometry::Aabb;
 use abtview::glam::{UVec2, Vec2, Vec3};
 use abtview::internals::{Clusters, Falloff, FrameLight, SHADOW_BUDGET, ShadowCache, ShadowOptions};
-use abtview::level::{Light, Orbit};
+use abtview::level::{Light, LightFalloff, LightShape, Orbit};
 use fastrand::Rng;
 
 const EXACT: ShadowOptions = ShadowOptions { is_draft: false, most_new_cubes: usize::MAX };
 
 fn light(position: Vec3, range: f32) -> FrameLight {
-    FrameLight::new(&Light::new(position, range), 0.0, Falloff::Range)
+    FrameLight::new(&Light::new(position, range), 0.0, Falloff::Own, 1.0)
+}
+
+fn spot(position: Vec3, range: f32, direction: Vec3, degrees: f32) -> FrameLight {
+    let mut light = Light::new(position, range);
+    light.shape = LightShape::Spot { direction, cone: [0.0, degrees] };
+    FrameLight::new(&light, 0.0, Falloff::Own, 1.0)
+}
+
+#[test]
+fn a_spots_volume_holds_all_that_it_lights_and_little_more() {
+    let (mut random, mut lit) = (Rng::with_seed(4), 0);
+    for _ in 0..20_000 {
+        let light = spot(point(&mut random, 2.0), 6.0, point(&mut random, 1.0), 1.0 + 89.0 * random.f32());
+        let (volume, at) = (light.volume, point(&mut random, 6.0));
+        assert_eq!(volume.contains(at), light.arrival_at(at).color != Vec3::ZERO);
+        let near = Aabb::around([at, at + point(&mut random, 1.0)]);
+        assert!(!volume.contains(at) || (volume.may_touch(&near) && volume.bounds().distance_squared(at) == 0.0));
+        lit += usize::from(volume.contains(at));
+    }
+    let narrow = spot(Vec3::ZERO, 10.0, Vec3::NEG_Y, 30.0).volume;
+    assert!(lit > 500 && narrow.bounds().size().abs_diff_eq(Vec3::splat(10.0), 1e-4));
+    assert!(!narrow.may_touch(&Aabb { min: Vec3::new(3.0, -2.0, 0.0), max: Vec3::new(4.0, -1.0, 1.0) }));
+}
+
+#[test]
+fn a_narrow_spot_is_in_far_fewer_clusters_than_its_sphere() {
+    let view = View::new(
+        &Pose::looking_along(Vec3::ZERO, Vec3::NEG_Z),
+        &Lens { fov: 1.0, near: 0.1, size: [1280, 720].into() },
+    );
+    let entries = |light: FrameLight| {
+        let mut clusters = Clusters::default();
+        clusters.assign(&[light; 2], &view);
+        clusters.lists.entries.len()
+    };
+    let place = Vec3::new(0.0, 4.0, -10.0);
+    assert!(entries(spot(place, 8.0, Vec3::NEG_Y, 10.0)) * 10 < entries(light(place, 8.0)));
+}
+
+#[test]
+fn a_physical_light_with_no_range_ends_where_the_exposure_hides_it() {
+    let mut lamp = Light::new(Vec3::ZERO, f32::INFINITY);
+    (lamp.falloff, lamp.intensity) = (LightFalloff::Physical, 2.0);
+    let radius = |exposure| FrameLight::new(&lamp, 0.0, Falloff::Own, exposure).volume.sphere.radius;
+    assert_eq!([1.0, 4.0].map(radius), [32.0, 64.0]);
+    for falloff in [Falloff::Range, Falloff::InverseSquare] {
+        let shine = FrameLight::new(&lamp, 0.0, falloff, 1.0).arrival_at(Vec3::X * 2.0).color.x;
+        assert!((shine - 0.5).abs() < 1e-5, "{falloff:?} matches it there: {shine}");
+    }
 }
 
 #[test]
 fn a_cluster_lists_every_light_that_reaches_into_it_however_they_crowd() {
     let (mut random, mut clusters, mut reached) = (Rng::with_seed(1), Clusters::default(), 0);
     for (count, spread, range) in [(2, 5.0, 9.0), (300, 30.0, 8.0), (5000, 30.0, 2.0), (5000, 0.1, 30.0)].repeat(5) {
-        let lights: Vec<FrameLight> =
-            (0..count).map(|_| light(point(&mut random, spread), range * (0.1 + random.f32()))).collect();
+        let lights: Vec<FrameLight> = (0..count)
+            .map(|index| {
+                let (place, range) = (point(&mut random, spread), range * (0.1 + random.f32()));
+                if index % 3 == 1 {
+                    spot(place, range, point(&mut random, 1.0), 90.0 * random.f32())
+                } else {
+                    light(place, range)
+                }
+            })
+            .collect();
         let view = view_in(&mut random, &Aabb { min: Vec3::splat(-6.0), max: Vec3::splat(6.0) });
         clusters.assign(&lights, &view);
         let grid = clusters.lists.grid;
@@ -29,9 +86,7 @@ fn a_cluster_lists_every_light_that_reaches_into_it_however_they_crowd() {
             let cluster = ((cell.z * grid.counts.y + cell.y) * grid.counts.x + cell.x) as usize;
             let list = &clusters.lists.entries
                 [clusters.lists.starts[cluster] as usize..clusters.lists.starts[cluster + 1] as usize];
-            for (index, _) in
-                (0..).zip(&lights).filter(|(_, light)| light.sphere.center.distance(position) < light.sphere.radius)
-            {
+            for (index, _) in (0..).zip(&lights).filter(|(_, light)| light.volume.contains(position)) {
                 assert!(list.binary_search(&index).is_ok());
                 reached += 1;
             }

@@ -1,12 +1,14 @@
 use crate::support::{Files, TRIANGLE, fixture};
 use abtview::glam::{DVec3, Vec3};
 use abtview::internals::{LightChange, SceneEdits, retry_while_busy, save};
-use abtview::level::{Disk, Light, LoadError, Orbit, SavedView, SceneFile, Transparency, Up, limits};
+use abtview::level::{
+    Bookmark, Disk, Light, LightFalloff, LightShape, LoadError, Orbit, SceneFile, Transparency, Up, limits,
+};
 
 const LIGHT: &str = "[[light]]\nposition = [0, 1, 2]\n";
 
-fn view(name: &str) -> SavedView {
-    SavedView { name: name.into(), eye: DVec3::new(4_500_000.125, 2.0, 3.0), target: DVec3::ZERO }
+fn view(name: &str) -> Bookmark {
+    Bookmark { name: name.into(), eye: DVec3::new(4_500_000.125, 2.0, 3.0), target: DVec3::ZERO, fov: None }
 }
 
 /// Saves `edits` over `bytes`, and returns the file, or the cause of a refusal that left it alone.
@@ -40,7 +42,7 @@ fn new_view(name: &str) -> SceneEdits {
 fn a_file_saved_by_format_version_1_opens_whole() {
     let scene = SceneFile::read(&Disk, &fixture("saved-v1.scene.toml")).unwrap();
     assert_eq!((scene.up, scene.ambient), (Some(Up::Z), Some(Vec3::new(0.05, 0.05, 0.1))));
-    assert_eq!(scene.views[1], view("view-2"));
+    assert_eq!(scene.bookmarks[1], view("view-2"));
     assert_eq!(scene.lights.unwrap(), [Light::new(DVec3::new(0.0, 1.0, 2.0), 9.0), orbiting()]);
 }
 
@@ -235,8 +237,8 @@ fn read(text: &str) -> Result<SceneFile, LoadError> {
 fn a_large_file_reads_whole_and_its_mistakes_keep_their_lines() {
     for text in many_views(20_000) {
         let scene = read(&text).unwrap();
-        assert_eq!((scene.up, scene.views.len()), (Some(Up::Z), 20_000));
-        let mut views = scene.views.iter().zip(0_u32..);
+        assert_eq!((scene.up, scene.bookmarks.len()), (Some(Up::Z), 20_000));
+        let mut views = scene.bookmarks.iter().zip(0_u32..);
         assert!(
             views.all(|(view, index)| view.eye.x == f64::from(index) && view.name == format!("view-{}", index + 1))
         );
@@ -337,4 +339,42 @@ fn a_file_system_that_cannot_flush_does_not_fail_a_save() {
     // A pipe refuses `sync_all`, as most network shares do on macOS.
     let pipe = std::fs::File::from(std::os::fd::OwnedFd::from(std::io::pipe().unwrap().1));
     assert!(pipe.sync_all().is_err() && abtview::internals::flush_to_disk(&pipe).is_ok());
+}
+
+#[test]
+fn suns_spots_and_the_sky_are_saved_and_edited_with_nothing_lost() {
+    let mut spot = Light::new(DVec3::Y, f32::INFINITY);
+    (spot.shape, spot.falloff) =
+        (LightShape::Spot { direction: Vec3::NEG_Y, cone: [20.0, 25.5] }, LightFalloff::Physical);
+    let (lamp, suns) = (Light::new(DVec3::X, 2.0), [Vec3::X, Vec3::new(-0.5, -0.7, -0.4)].map(Light::sun));
+    let (sky, read) = (Some(Vec3::new(0.16, 0.22, 0.33)), |text: &str| {
+        let path = std::path::Path::new("level.scene.toml");
+        SceneFile::read(&Files::default().with("level.scene.toml", text).0, path).unwrap()
+    });
+    let edits = SceneEdits { new_lights: vec![suns[0], spot, suns[1], lamp], sky: Some(sky), ..SceneEdits::default() };
+    let text = saved("version = 1\n", &edits);
+    assert_eq!((read(&text).lights.unwrap(), read(&text).sky), (vec![spot, lamp, suns[0], suns[1]], sky));
+
+    let mut dim = suns[1];
+    dim.intensity = 0.25;
+    let changes = [(0, spot, Some(lamp)), (2, suns[0], None), (3, suns[1], Some(dim))];
+    let changed_lights = changes.map(|(index, before, after)| LightChange { index, before, after }).into();
+    let scene = read(&saved(&text, &SceneEdits { changed_lights, sky: Some(None), ..SceneEdits::default() }));
+    assert_eq!((scene.lights.unwrap(), scene.sky), (vec![lamp, lamp, dim], None));
+}
+
+#[test]
+fn a_light_that_makes_no_sense_is_an_error_that_names_the_key() {
+    let lamp = "[[light]]\nposition = [0, 0, 0]\nrange = 1\n";
+    for (text, key) in [
+        ("[[sun]]\ndirection = [0, 0, 0]".into(), "direction"),
+        (format!("{lamp}cone = [10, 20]"), "direction"),
+        (format!("{lamp}direction = [0, 1, 0]\ncone = [30, 20]"), "cone"),
+        (format!("{lamp}falloff = 'linear'"), "falloff"),
+        ("[[light]]\nposition = [0, 0, 0]".into(), "range"),
+        ("[[view]]\neye = [0, 0, 0]\ntarget = [0, 0, 1]\nfov = 180".into(), "fov"),
+    ] {
+        let error = Files::obj(TRIANGLE).scene(&text).error();
+        assert!(error.contains(&format!("'{key}'")), "{error}");
+    }
 }

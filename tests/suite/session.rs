@@ -82,16 +82,16 @@ fn lights_that_are_changed_added_and_deleted_in_the_viewer_are_saved() {
     session.document.delete_light(1);
     set_range(&mut session, 1, 7.0);
     set_range(&mut session, 2, 8.0);
-    session.add_view();
+    session.add_view(60.0);
     session.save(false).unwrap();
-    assert_eq!((folder.scene().views.len(), ranges(&folder.scene().lights.unwrap())), (2, vec![20.0, 21.0, 22.0]));
+    assert_eq!((folder.scene().bookmarks.len(), ranges(&folder.scene().lights.unwrap())), (2, vec![20.0, 21.0, 22.0]));
     assert!(session.document.has_unsaved_edits());
 
     session.save(true).unwrap();
     let lights = folder.scene().lights.unwrap();
     assert_eq!((ranges(&lights), lights[1].position.x), (vec![20.0, 7.0, 8.0], 2.123456789012));
     assert!(!session.document.has_unsaved_edits() && session.document.lighting().lights == lights);
-    assert_eq!(session.document.views(), folder.scene().views);
+    assert_eq!(session.document.views(), folder.scene().bookmarks);
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn a_changed_scene_file_shows_and_unsaved_edits_stay() {
     assert_eq!((session.follow(&changed), session.document.lighting().lights[0].range), (Ok(false), 30.0));
 
     set_range(&mut session, 0, 5.0);
-    session.add_view();
+    session.add_view(60.0);
     folder.write(
         "level.scene.toml",
         &format!("ambient = [1, 1, 1]\n{SCENE}[[view]]\nname = 'b'\neye = [1, 1, 1]\ntarget = [0, 0, 0]"),
@@ -285,7 +285,7 @@ fn saving_automatic_lights_changes_no_light_at_either_quality() {
             let settings = Settings { quality, ..Settings::default() };
             let input = session.frame_input(&settings, session.viewpoint(UVec2::splat(100)));
             let plan = Planner::new(DeviceProfile::typical(DeviceKind::Software)).plan(&input);
-            (plan.lights.ambient, plan.lights.shining)
+            (plan.lights.surroundings, plan.lights.shining)
         })
     };
     let mut session = folder.open();
@@ -314,7 +314,7 @@ fn z_up_is_guessed_only_where_nothing_says_otherwise_and_is_saved_with_a_view() 
     assert_eq!(given(Up::Y).world.coordinates.up, Up::Y);
     assert_eq!(folder.open_with(OpenRequest::default()).world.coordinates.up, Up::Y);
 
-    session.add_view();
+    session.add_view(60.0);
     session.save(false).unwrap();
     assert_eq!((folder.scene().up, folder.open().report.up_note), (Some(Up::Z), None));
     folder.write("level.scene.toml", "version = 1");

@@ -1,8 +1,12 @@
-use abtview::internals::{Program, Shaders, Shading, uniform_layouts};
+use abtview::internals::{PixelArtUv, Program, Shaders, Shading, uniform_layouts};
 use clap::ValueEnum;
 use naga::back::{PipelineConstants, glsl, hlsl, msl, pipeline_constants};
 use naga::valid::ModuleInfo;
 use naga::{EntryPoint, Module};
+
+fn is_per_sample(program: Program) -> bool {
+    matches!(program, Program::Surface { pixel_art: Some(PixelArtUv::Sample), .. })
+}
 
 /// Every entry point with all switches off and with all on, in every shading, and with each switch on alone.
 fn each_variant(mut check: impl FnMut(Program, &Module, &ModuleInfo, &EntryPoint)) {
@@ -22,10 +26,14 @@ fn each_variant(mut check: impl FnMut(Program, &Module, &ModuleInfo, &EntryPoint
             let shadings = Shading::value_variants().iter();
             variants.extend(shadings.map(|&shading| with(all(1.0), "SHADING", f64::from(shading as u32))));
         }
-        // The other entry points of that program are those of `Surface`.
-        let is_new = |entry: &&EntryPoint| program != Program::SurfacePerSample || entry.name.contains("centroid");
-        assert!(module.entry_points.iter().any(|entry| is_new(&entry)));
-        for entry in module.entry_points.iter().filter(is_new) {
+        if named().any(|(name, _)| name == "MAPS") {
+            variants.push(with(with(all(1.0), "MAPS", 511.0), "SECOND_UV_MAPS", 256.0));
+        }
+        // The switches have been tried one by one on the plain program.
+        if matches!(program, Program::Surface { pixel_art: Some(_), .. }) {
+            variants.drain(2..variants.len() - 1);
+        }
+        for entry in &module.entry_points {
             for constants in &variants {
                 let only = Some((entry.stage, &*entry.name));
                 let (module, info) = pipeline_constants::process_overrides(&module, &info, only, constants).unwrap();
@@ -40,7 +48,7 @@ fn every_shader_variant_translates_to_glsl_hlsl_and_msl() {
     each_variant(|program, module, info, EntryPoint { stage, name, .. }| {
         let pipeline = glsl::PipelineOptions { shader_stage: *stage, entry_point: name.clone(), multiview: None };
         // Only a device that can shade single samples is given these.
-        let version = glsl::Version::new_gles(if program == Program::SurfacePerSample { 320 } else { 300 });
+        let version = glsl::Version::new_gles(if is_per_sample(program) { 320 } else { 300 });
         let (mut text, options) = (String::new(), glsl::Options { version, ..Default::default() });
         glsl::Writer::new(&mut text, module, info, &options, &pipeline, Default::default())
             .and_then(|mut writer| writer.write())
@@ -63,13 +71,13 @@ fn only_the_per_sample_program_needs_a_device_that_shades_single_samples() {
     for program in Program::ALL {
         let (module, _) = Shaders::default().validate(program).unwrap();
         let is_plain = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).is_ok();
-        assert_eq!(is_plain, program != Program::SurfacePerSample, "{program:?}");
+        assert_eq!(is_plain, !is_per_sample(program), "{program:?}");
     }
 }
 
 #[test]
 fn rust_and_wgsl_lay_every_uniform_out_alike() {
-    let (module, _) = Shaders::default().validate(Program::Surface).unwrap();
+    let (module, _) = Shaders::default().validate(Program::ALL[0]).unwrap();
     let uniforms = module.global_variables.iter().filter(|(_, global)| global.space == naga::AddressSpace::Uniform);
     let (layouts, mut compared) = (uniform_layouts(), 0);
     for ty in uniforms.map(|(_, global)| &module.types[global.ty]) {

@@ -54,6 +54,14 @@ impl Files {
         self.try_load(&LoadOptions::default()).unwrap()
     }
 
+    /// With vertex colours as the viewer has them.
+    #[cfg(feature = "viewer")]
+    pub fn load_to_draw(&self) -> Level {
+        let mut options = LoadOptions::default();
+        options.color_gamma = abtview::internals::COLOR_GAMMA;
+        self.try_load(&options).unwrap()
+    }
+
     pub fn error(&self) -> String {
         self.try_load(&LoadOptions::default()).map(|level| level.warnings).unwrap_err().to_string()
     }

@@ -75,14 +75,14 @@ fn a_tall_hangar_and_a_narrow_corridor_are_entered_at_eye_height() {
 fn automatic_lights_are_brighter_on_dark_surfaces() {
     let intensity = |color: f32| {
         let files = Files::with_library(&format!("usemtl a\n{}", hall(1.0)), format!("newmtl a\nKd {color}"));
-        files.session().survey.automatic_lights().lights[0].intensity
+        files.session().document.lighting().lights[0].intensity
     };
     assert!(intensity(0.1) > 2.0 * intensity(0.8));
 }
 
 #[test]
 fn automatic_lights_are_seeded_in_the_open_and_scale_with_the_level() {
-    let lights = |scale| Files::obj(hall(scale)).session().survey.automatic_lights().lights;
+    let lights = |scale| Files::obj(hall(scale)).session().document.lighting().lights.clone();
     let (metres, millimetres) = (lights(1.0), lights(1000.0));
     assert!(metres == lights(1.0) && metres.len() > 1 && metres.len() == millimetres.len());
     for (small, large) in metres.iter().zip(&millimetres) {
@@ -118,7 +118,7 @@ fn thousands_of_alike_materials_share_a_tree_and_keep_their_names() {
 fn the_temple_is_large_textured_lit_and_free_of_warnings() {
     assert!(TEMPLE.geometry.triangles.len() > 250_000 && TEMPLE.warnings.is_empty());
     assert!(TEMPLE.materials.len() >= 30 && TEMPLE.materials.iter().all(|material| material.look.color_map.is_some()));
-    assert!(TEMPLE.scene.views.len() >= 6 && TEMPLE.scene.lights.as_ref().is_some_and(|lights| lights.len() > 20));
+    assert!(TEMPLE.scene.bookmarks.len() >= 6 && TEMPLE.scene.lights.as_ref().is_some_and(|lights| lights.len() > 20));
 }
 
 #[test]
@@ -217,7 +217,7 @@ fn lights_among_long_thin_pipes_draw_a_bounded_number_of_shadows() {
         quad(from.into(), (to - from).into(), [0.0, 0.0, -0.001])
     };
     let shadows = |obj: String| {
-        let lights = Files::obj(obj).session().survey.automatic_lights().lights;
+        let lights = Files::obj(obj).session().document.lighting().lights.clone();
         (lights.iter().filter(|light| light.shadow).count(), lights.len())
     };
     let plant = block([60.0, 3.2, 60.0], [0.0; 3]);

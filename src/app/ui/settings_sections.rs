@@ -35,6 +35,7 @@ pub(super) fn everyday(
         });
         act(ui.button("all").on_hover_text("Shift+H").clicked(), SessionAction::ShowAll);
         act(toggle(ui, session.marks.ruler.is_some(), "ruler"), SessionAction::Ruler);
+        act(ui.button("meter").on_hover_text("expose for this view (Shift+L)").clicked(), SessionAction::Meter);
     });
 }
 
@@ -116,7 +117,9 @@ pub(super) fn camera(ui: &mut Ui, session: &mut Session, settings: &mut Settings
     {
         pilot.jump_to(&world.pose_of(&view));
     }
-    number(ui, "field of view", &mut settings.fov, 1.0..=170.0, 0.2);
+    if number(ui, "field of view", &mut settings.fov, 1.0..=170.0, 0.2) {
+        settings.chosen_fov = Some(settings.fov);
+    }
     row(ui, "near plane", |ui| {
         let mut near = settings.near.unwrap_or(world.extent.near());
         option(ui, &mut settings.near, None, "auto");

@@ -104,6 +104,8 @@ fn of_shading(shading: Shading) -> ColorKey {
     let (meaning, entries) = match shading {
         Shading::Lit => ("the lights and the materials", Vec::new()),
         Shading::Unlit => ("the base colour alone", Vec::new()),
+        Shading::Metallic => ("white is metal", Vec::new()),
+        Shading::Roughness => ("black is a mirror, and white is rough", Vec::new()),
         Shading::Leaves => ("a colour for each leaf of the tree", Vec::new()),
         Shading::Materials => ("a colour for each material", Vec::new()),
         Shading::Wireframe => ("the edges of what is drawn", Vec::new()),

@@ -47,23 +47,39 @@ pub(super) fn ruler(canvas: &mut Canvas, view: &View, ends: &[Vec3]) {
     ends.iter().for_each(|&end| canvas.dot(view, end, 3.5, RULER));
 }
 
-/// A dot for each light, and three circles round a range.
+/// A dot for each light, and three circles round a range, a spot's cone, or a sun's rays.
 pub(super) fn lights(canvas: &mut Canvas, input: &FrameInput, view: &View) {
     const SIDES: usize = 48;
+    let circle = |center: Vec3, axis: Vec3, radius: f32| -> [Vec3; SIDES] {
+        let (across, up) = axis.any_orthonormal_pair();
+        std::array::from_fn(|side| {
+            let (sin, cos) = (side as f32 * std::f32::consts::TAU / SIDES as f32).sin_cos();
+            center + (across * cos + up * sin) * radius
+        })
+    };
     for (index, light) in input.lights().enumerate() {
-        let (center, is_chosen) = (light.sphere.center, input.marks.light == Some(index));
+        let (volume, is_chosen) = (light.volume, input.marks.light == Some(index));
+        let (center, radius) = (input.dot_of(&light), volume.sphere.radius);
         let tint = input.lighting.lights[index].color;
         let color =
             ((tint / tint.max_element()).powf(0.5) * 255.0).extend(220.0).to_array().map(|channel| channel as u8);
-        for axis in (0..3).filter(|_| is_chosen || input.marks.light.is_none()) {
-            let [across, up] = [1, 2].map(|step| Vec3::AXES[(axis + step) % 3] * light.sphere.radius);
-            let circle: [Vec3; SIDES] = std::array::from_fn(|side| {
-                let (sin, cos) = (side as f32 * std::f32::consts::TAU / SIDES as f32).sin_cos();
-                center + across * cos + up * sin
-            });
-            canvas.ring(&circle, color);
-        }
         canvas.dot(view, center, if is_chosen { 8.0 } else { 4.5 }, color);
+        if !is_chosen && input.marks.light.is_some() {
+            continue;
+        }
+        if light.is_sun() {
+            let size = input.world.extent.size;
+            let rim = circle(center, volume.axis, size / 50.0);
+            canvas.ring(&rim, color);
+            rim.iter().step_by(SIDES / 8).for_each(|&start| canvas.line(start, start + volume.axis * size, color));
+        } else if volume.is_spot() {
+            let rim =
+                circle(center + volume.axis * radius * volume.cos_outer, volume.axis, radius * volume.sin_outer());
+            canvas.ring(&rim, color);
+            rim.iter().step_by(SIDES / 8).for_each(|&end| canvas.line(center, end, color));
+        } else {
+            Vec3::AXES.into_iter().for_each(|axis| canvas.ring(&circle(center, axis, radius), color));
+        }
     }
 }
 
@@ -72,15 +88,23 @@ impl FrameInput<'_> {
     pub fn light_under(&self, view: &View, pixel: Vec2) -> Option<usize> {
         let distances = self
             .lights()
-            .map(|light| pixel_of(view, light.sphere.center).map_or(f32::INFINITY, |dot| dot.distance(pixel)));
+            .map(|light| pixel_of(view, self.dot_of(&light)).map_or(f32::INFINITY, |dot| dot.distance(pixel)));
         let (index, distance) = distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1))?;
         (self.settings.shows(Overlay::Lights) && distance < (DOT_RADIUS * view.size().y as f32).max(8.0))
             .then_some(index)
     }
 
     fn lights(&self) -> impl Iterator<Item = FrameLight> {
-        self.lighting
-            .in_level(self.world)
-            .map(|light| FrameLight::new(&light, self.viewpoint.time, self.settings.falloff))
+        self.lighting.shining(self.world, self.shine(true))
+    }
+
+    /// A sun has no place, so it is shown above the level.
+    fn dot_of(&self, light: &FrameLight) -> Vec3 {
+        let extent = &self.world.extent;
+        if light.is_sun() {
+            extent.core.center() - light.volume.axis * extent.size / 2.0
+        } else {
+            light.volume.sphere.center
+        }
     }
 }

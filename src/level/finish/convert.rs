@@ -1,65 +1,22 @@
-//! What a decoded image becomes: a colour map, a mask, a normal map or a specular map.
+//! What a decoded image becomes: a colour map, a mask, a normal map, or one number for each texel.
 
-use crate::level::import::{DIELECTRIC, highlight_peak};
-use crate::level::texture::linear_to_srgb;
+use crate::level::import::{Cutoff, TextureRole};
 use crate::level::{Texture, TextureKind};
-use glam::{FloatExt, UVec2, Vec3};
+use glam::{UVec2, Vec3};
 use image::{Rgba, RgbaImage};
 use std::collections::HashMap;
-use std::sync::LazyLock;
-
-/// What a material wants from an image.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum TextureRole {
-    Color,
-    /// Opacity from alpha, if the image has any.
-    Alpha(Cutoff),
-    /// Opacity from alpha, or else from brightness.
-    Mask(Cutoff),
-    /// A normal map with green up.
-    Normals,
-    /// A normal map of either kind, or a height map.
-    Bump,
-    /// A specular map, from roughness in green and, with `has_metal`, metal in blue.
-    Highlights {
-        has_metal: bool,
-    },
-}
 
 impl TextureRole {
-    /// Equal exactly when the roles are.
-    pub fn bits(self) -> [u32; 2] {
+    pub(super) fn kind(self) -> TextureKind {
         match self {
-            Self::Color => [0, 0],
-            Self::Alpha(cutoff) => [1, cutoff.0.into()],
-            Self::Mask(cutoff) => [2, cutoff.0.into()],
-            Self::Normals => [3, 0],
-            Self::Bump => [4, 0],
-            Self::Highlights { has_metal } => [5, has_metal.into()],
-        }
-    }
-
-    pub fn kind(self) -> TextureKind {
-        match self {
-            Self::Color | Self::Highlights { .. } => TextureKind::Color,
-            Self::Alpha(_) | Self::Mask(_) => TextureKind::Mask,
+            Self::Color | Self::Specular { .. } => TextureKind::Color,
+            Self::Alpha(_) | Self::Mask(_) | Self::Channel(_) | Self::Gloss(_) => TextureKind::Mask,
             Self::Normals | Self::Bump => TextureKind::Normal,
         }
     }
 }
 
-/// The least mask value that is drawn, from 0 (all are) to 256 (none is).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Cutoff(u16);
-
 impl Cutoff {
-    /// Where every renderer cuts. A mask with this cut-off is left as it is.
-    pub const HALF: Self = Self(128);
-
-    pub fn new(share: f32) -> Self {
-        Self(((share * 255.0).ceil() as u16).min(256))
-    }
-
     /// Stretches the values on each side of the cut-off, so that it comes to lie at one half.
     fn move_to_half(self, values: impl Iterator<Item = u8>) -> Vec<u8> {
         let cutoff = usize::from(self.0);
@@ -85,7 +42,15 @@ pub(super) fn convert(image: RgbaImage, roles: &[TextureRole]) -> HashMap<Textur
             TextureRole::Normals => normals(&image, false),
             TextureRole::Bump if is_normal_map(&image) => normals(&image, is_green_down(&image)),
             TextureRole::Bump => normals_from_height(&image),
-            TextureRole::Highlights { has_metal } => highlights(&image, has_metal),
+            TextureRole::Specular { has_color, has_alpha } => {
+                let unused = [has_color, has_color, has_color, has_alpha].map(|is_used| if is_used { 0 } else { 255 });
+                let texel = |pixel: &Rgba<u8>| [0, 1, 2, 3].map(|channel| pixel[channel] | unused[channel]);
+                image.pixels().map(texel).collect::<Vec<_>>().into_flattened()
+            }
+            TextureRole::Channel(channel) => image.pixels().map(|pixel| pixel[channel.into()]).collect(),
+            TextureRole::Gloss(factor) => {
+                image.pixels().map(|pixel| !((u16::from(pixel[3]) * u16::from(factor) / 255) as u8)).collect()
+            }
             TextureRole::Alpha(_) | TextureRole::Color => continue,
         };
         textures.insert(role, Texture::new(role.kind(), size, texels));
@@ -99,23 +64,6 @@ pub(super) fn convert(image: RgbaImage, roles: &[TextureRole]) -> HashMap<Textur
 
 fn brightness(&Rgba([red, green, blue, _]): &Rgba<u8>) -> u8 {
     ((54 * u32::from(red) + 183 * u32::from(green) + 19 * u32::from(blue)) >> 8) as u8
-}
-
-fn highlights(image: &RgbaImage, has_metal: bool) -> Vec<u8> {
-    /// What a metal reflects. Its colour is in another image, so its highlight is grey.
-    const METAL: f32 = 0.6;
-    /// By metal, in sixteen steps, and by roughness.
-    static PEAKS: LazyLock<[[u8; 256]; 16]> = LazyLock::new(|| {
-        let peak = |metal: f32, roughness| highlight_peak(Vec3::splat(DIELECTRIC.lerp(METAL, metal)), roughness).x;
-        let byte = |peak| (linear_to_srgb(peak) * 255.0).round() as u8;
-        std::array::from_fn(|metal| std::array::from_fn(|rough| byte(peak(metal as f32 / 15.0, rough as f32 / 255.0))))
-    });
-    let peaks = &*PEAKS;
-    let texel = |&Rgba([_, roughness, metal, _]): &Rgba<u8>| {
-        let peak = peaks[if has_metal { usize::from(metal / 16) } else { 0 }][usize::from(roughness)];
-        [peak, peak, peak, u8::MAX]
-    };
-    image.pixels().map(texel).collect::<Vec<_>>().into_flattened()
 }
 
 /// A few thousand pixels, by a stride that is prime to any usual width.

@@ -35,6 +35,15 @@ impl<'a> MaterialFaces<'a> {
         self.0.iter().map(|faces| faces.triangles.len() * faces.placements).sum()
     }
 
+    /// The least and the greatest alpha of their vertices.
+    pub fn vertex_alphas(&self) -> [u8; 2] {
+        let alphas = self.0.iter().flat_map(|PlacedFaces { geometry, triangles, .. }| {
+            let corners = geometry.triangles[triangles.clone()].as_flattened();
+            corners.iter().map(|&vertex| geometry.attributes[vertex as usize].color[3])
+        });
+        alphas.fold([u8::MAX, 0], |[least, greatest], alpha| [least.min(alpha), greatest.max(alpha)])
+    }
+
     /// The rectangle of every `stride`th triangle, among those of all the placements.
     pub fn sample(&self, map: &Map, texture: &Texture, stride: usize) -> impl Iterator<Item = [Vec2; 2]> {
         let mut skip = 0;
@@ -137,6 +146,10 @@ impl Coverage {
 
     pub fn is_all_clear(&self) -> bool {
         self.opaque + self.edge + self.translucent == 0
+    }
+
+    pub fn has_opaque_texels(&self) -> bool {
+        self.opaque > 0
     }
 
     /// Whether a cut-out with this mask has nothing left.

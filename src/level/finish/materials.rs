@@ -1,13 +1,12 @@
 //! Descriptions and textures become the level's materials, each solid, cut out or blended: as the scene file says,
 //! or the level's file, or else by a guess.
 
-use super::convert::{Cutoff, TextureRole};
 use super::coverage::{Coverage, MaterialFaces};
 use super::textures::{TexturePlan, TextureRequest, TextureTable};
 use crate::level::error::{Fault, Warnings};
-use crate::level::import::{AlphaMode, MapDescription, MaterialDescription, Relief, Shine};
+use crate::level::import::{AlphaMode, Cutoff, MapDescription, MaterialDescription, TextureRole};
 use crate::level::text::excerpt;
-use crate::level::{Look, Map, Material, SceneFile, Transparency};
+use crate::level::{Look, Map, MapSlot, Material, SceneFile, Transparency};
 use glam::Vec3;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -19,42 +18,26 @@ pub(super) struct MapRequest<'a> {
     texture: TextureRequest,
 }
 
-/// A material's requests, in the order of [`Look::maps`].
-pub(super) type MapRequests<'a> = [Option<MapRequest<'a>>; 5];
+/// A material's requests, in the order of [`MapSlot::ALL`].
+pub(super) type MapRequests<'a> = [Option<MapRequest<'a>>; MapSlot::COUNT];
 
 pub(super) fn request_maps<'a>(material: &'a MaterialDescription, plan: &mut TexturePlan) -> MapRequests<'a> {
-    let image = |map: &Option<MapDescription>| map.as_ref()?.image;
-    let color = image(&material.color_map);
+    let image = |slot| material.maps.get(&slot)?.image;
+    let color = image(MapSlot::Color);
     let cutoff = match material.alpha_mode {
         Some(AlphaMode::CutOut { cutoff }) => Cutoff::new(cutoff),
         _ => Cutoff::HALF,
     };
-    let mask = match image(&material.mask) {
-        _ if material.alpha_mode == Some(AlphaMode::Solid) => None,
-        mask @ Some(_) if mask != color => Some((&material.mask, TextureRole::Mask(cutoff))),
-        _ => color.filter(|&color| plan.has_alpha(color)).map(|_| (&material.color_map, TextureRole::Alpha(cutoff))),
-    };
-    let normals = match material.relief {
-        Relief::Normals => Some((&material.normal_map, TextureRole::Normals)),
+    MapSlot::ALL.map(|slot| {
+        let (slot, role) = match slot {
+            MapSlot::Mask if material.alpha_mode == Some(AlphaMode::Solid) => return None,
+            MapSlot::Mask if image(slot).is_some() && image(slot) != color => (slot, TextureRole::Mask(cutoff)),
+            MapSlot::Mask => plan.has_alpha(color?).then_some((MapSlot::Color, TextureRole::Alpha(cutoff)))?,
+            _ => (slot, material.maps.get(&slot)?.role),
+        };
         // Some exporters name the colour map again as the bump map, and it says nothing of the relief.
-        Relief::Unknown => (image(&material.normal_map) != color).then_some((&material.normal_map, TextureRole::Bump)),
-    };
-    let specular = match material.shine {
-        Shine::Color => TextureRole::Color,
-        Shine::MetalRoughness { has_metal } => TextureRole::Highlights { has_metal },
-    };
-    let colors = |map| Some((map, TextureRole::Color));
-    [
-        colors(&material.color_map),
-        mask,
-        normals,
-        Some((&material.specular_map, specular)),
-        colors(&material.emissive_map),
-    ]
-    .map(|wanted| {
-        let (map, role) = wanted?;
-        let description = map.as_ref()?;
-        Some(MapRequest { description, texture: plan.request(description.image?, role) })
+        let image = image(slot).filter(|&image| role != TextureRole::Bump || Some(image) != color)?;
+        Some(MapRequest { description: &material.maps[&slot], texture: plan.request(image, role) })
     })
 }
 
@@ -69,35 +52,38 @@ pub(super) fn finish(
     let material = |((description, requests), faces): ((&MaterialDescription, &MapRequests), &MaterialFaces)| {
         let maps = requests.map(|request| textures.map(request?.description, request?.texture, warnings));
         let mut look = look(description, maps);
-        look.color_map = look.color_map.or_else(|| Some(textures.checker(description.color_map.as_ref()?)));
+        look.color_map = look.color_map.or_else(|| Some(textures.checker(description.maps.get(&MapSlot::Color)?)));
         let coverage = look.mask.map(|map| {
             Coverage::under(faces, &map, &textures.textures[map.texture], whole_masks.entry(map.texture).or_default())
         });
-        decide_transparency(&mut look, description, coverage, warnings);
+        decide_transparency(&mut look, description, faces, coverage, warnings);
         let MaterialDescription { name, color_file, .. } = description;
         Material { name: name.clone(), triangles: faces.count(), color_file: color_file.clone(), look }
     };
     descriptions.iter().zip(requests).zip(faces).map(material).collect()
 }
 
-fn look(description: &MaterialDescription, maps: [Option<Map>; 5]) -> Look {
-    let [color_map, mask, normal_map, specular_map, emissive_map] = maps;
-    let white_under = |map: Option<Map>| if map.is_some() { Vec3::ONE } else { Vec3::ZERO };
+fn look(description: &MaterialDescription, maps: [Option<Map>; MapSlot::COUNT]) -> Look {
+    let [color_map, mask, normal_map, specular_map, emissive_map, roughness_map, metallic_map, transmission_map, baked] =
+        maps;
+    let is_light = |_: &Map| description.maps[&MapSlot::Baked].role == TextureRole::Color;
+    let is_lost = |slot: MapSlot| description.maps.contains_key(&slot) && maps[slot as usize].is_none();
+    let described = &description.look;
     Look {
-        diffuse: description.diffuse,
-        specular: description.specular.unwrap_or(white_under(specular_map)),
-        shininess: description.shininess,
-        emissive: description.emissive.unwrap_or(white_under(emissive_map)) * description.emissive_factor,
-        is_unlit: description.is_unlit,
-        is_one_sided: description.is_one_sided,
-        opacity: description.opacity,
-        transparency: Transparency::Solid,
+        // These two maps mostly say where not to glow or be metal, so if one cannot be used, nothing does or is.
+        emissive: if is_lost(MapSlot::Emissive) { Vec3::ZERO } else { described.emissive },
+        metallic: if is_lost(MapSlot::Metallic) { 0.0 } else { described.metallic },
         color_map,
         mask,
         normal_map,
-        bump_strength: description.bump_strength,
         specular_map,
         emissive_map,
+        roughness_map,
+        metallic_map,
+        transmission_map,
+        light_map: baked.filter(is_light),
+        occlusion_map: baked.filter(|map| !is_light(map)),
+        ..described.clone()
     }
 }
 
@@ -109,6 +95,9 @@ pub(super) fn apply_scene(
     warnings: &mut Warnings,
 ) {
     for material in materials.iter_mut() {
+        if scene.transparency.get(&material.name).is_some_and(|&chosen| chosen != Transparency::Blended) {
+            material.look.transmission = 0.0;
+        }
         material.alpha_mode = match (scene.transparency.get(&material.name), material.alpha_mode) {
             (None, mode) | (Some(Transparency::CutOut), mode @ Some(AlphaMode::CutOut { .. })) => mode,
             (Some(Transparency::CutOut), _) => Some(AlphaMode::CutOut { cutoff: 0.5 }),
@@ -132,14 +121,23 @@ pub(super) fn apply_scene(
 fn decide_transparency(
     look: &mut Look,
     description: &MaterialDescription,
+    faces: &MaterialFaces,
     coverage: Option<Coverage>,
     warnings: &mut Warnings,
 ) {
     match description.alpha_mode {
-        Some(mode) => declare(look, mode),
+        Some(mode) => declare(look, mode, faces),
         None => guess(look, description, coverage),
     }
     let coverage = coverage.filter(|_| look.mask.is_some());
+    look.cutoff = look.cutoff.or((look.transparency == Transparency::CutOut).then_some(0.5));
+    // The depth passes have only the first UV to tell glass from wall by.
+    let has_wall = look.transmission == 0.0 || look.transmission_map.is_some_and(|map| !map.has_second_uv);
+    look.has_opaque_texels = look.transparency == Transparency::Blended
+        && has_wall
+        && look.opacity == look.glass_opacity()
+        && coverage.is_none_or(|coverage| coverage.has_opaque_texels())
+        && (look.cutoff.is_some() || faces.vertex_alphas()[1] == u8::MAX);
     let cause = match look.transparency {
         Transparency::Blended if look.opacity == 0.0 => "its opacity is 0",
         Transparency::Blended if coverage.is_some_and(|coverage| coverage.is_all_clear()) => "its mask is clear",
@@ -154,21 +152,30 @@ fn decide_transparency(
     }
 }
 
-fn declare(look: &mut Look, mode: AlphaMode) {
-    (look.transparency, look.opacity) = match mode {
-        AlphaMode::Blended => (Transparency::Blended, look.opacity),
-        AlphaMode::CutOut { .. } if look.mask.is_some() => (Transparency::CutOut, 1.0),
-        // A missing mask counts as 1 everywhere, which only a cut-off above 1 cuts.
-        AlphaMode::CutOut { cutoff } if cutoff > 1.0 => (Transparency::Blended, 0.0),
-        AlphaMode::CutOut { .. } | AlphaMode::Solid => (Transparency::Solid, 1.0),
+fn declare(look: &mut Look, mode: AlphaMode, faces: &MaterialFaces) {
+    (look.transparency, look.opacity, look.cutoff) = match mode {
+        AlphaMode::Blended => (Transparency::Blended, look.opacity, None),
+        AlphaMode::CutOut { cutoff } if look.mask.is_some() => (Transparency::CutOut, 1.0, Some(cutoff)),
+        // A missing mask counts as 1 everywhere.
+        AlphaMode::CutOut { cutoff } if cutoff > 1.0 => (Transparency::Blended, 0.0, None),
+        AlphaMode::CutOut { cutoff } if f32::from(faces.vertex_alphas()[0]) < cutoff * 255.0 => {
+            (Transparency::CutOut, 1.0, Some(cutoff))
+        }
+        // Glass is blended whatever its mode, and then a cut-off of zero makes it ignore alpha.
+        AlphaMode::CutOut { .. } | AlphaMode::Solid => {
+            (Transparency::Solid, 1.0, (look.transmission > 0.0).then_some(0.0))
+        }
     };
+    if look.transmission > 0.0 {
+        (look.transparency, look.opacity) = (Transparency::Blended, look.opacity * look.glass_opacity());
+    }
 }
 
 fn guess(look: &mut Look, description: &MaterialDescription, coverage: Option<Coverage>) {
     // Unless the material names it as a mask, an alpha channel may be unused and all zeros, or hold gloss.
     let is_no_mask =
         |coverage: &Coverage| coverage.is_all_clear() || (look.opacity == 1.0 && coverage.looks_like_gloss());
-    let coverage = coverage.filter(|coverage| description.mask.is_some() || !is_no_mask(coverage));
+    let coverage = coverage.filter(|coverage| description.maps.contains_key(&MapSlot::Mask) || !is_no_mask(coverage));
     let masked = coverage.map_or(Transparency::Solid, |coverage| coverage.transparency());
     look.mask = look.mask.filter(|_| masked != Transparency::Solid);
     look.transparency = if look.opacity < 1.0 { Transparency::Blended } else { masked };

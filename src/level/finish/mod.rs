@@ -59,12 +59,12 @@ pub fn finish(import: Import, scene: SceneFile, options: &LoadOptions, progress:
 }
 
 fn geometry(mesh: ImportedMesh, up: Up) -> Geometry {
-    let ImportedMesh { positions, attributes, triangles, runs, objects, .. } = mesh;
+    let ImportedMesh { positions, attributes, extras, triangles, runs, objects, .. } = mesh;
     let part =
         |&FaceRange { first_triangle, material, object, .. }: &FaceRange| Part { first_triangle, material, object };
     let parts = Parts { runs: runs.iter().map(part).collect(), objects };
     let mut materials = Vec::with_capacity(triangles.len());
-    let mut geometry = Geometry { positions, attributes, triangles, materials: Vec::new(), parts };
+    let mut geometry = Geometry { positions, attributes, extras, triangles, materials: Vec::new(), parts };
     geometry.part_ranges().for_each(|(part, triangles)| materials.resize(triangles.end, part.material));
     geometry.turn_upright(up);
     Geometry { materials, ..geometry }

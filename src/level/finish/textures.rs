@@ -1,9 +1,11 @@
 //! Making the textures that materials want from each image, within the texture memory, and numbering them in the order
 //! in which materials first use them.
 
-use super::convert::{TextureRole, convert};
+use super::convert::convert;
 use crate::level::error::{Fault, Warnings};
-use crate::level::import::{Header, ImageId, Images, MagFilter, MapDescription, NamedImage, TextureRecipe};
+use crate::level::import::{
+    Header, ImageId, Images, MagFilter, MapDescription, NamedImage, TextureRecipe, TextureRole,
+};
 use crate::level::limits::has_room;
 use crate::level::texture::{ColorSpace, into_rgba8, quantize, shrink};
 use crate::level::{ImageCost, Map, Progress, Stage, Texture, TextureKind, Wrap};
@@ -155,7 +157,7 @@ impl ImageJob {
     }
 
     fn run(&self, images: &Images, image: ImageId) -> Converted {
-        let settings: Vec<u32> = self.roles.iter().flat_map(|role| role.bits()).chain([self.halvings]).collect();
+        let settings = postcard::to_allocvec(&(&self.roles, self.halvings)).expect("numbers serialise");
         let recipe = TextureRecipe { image: images.source(image), settings: &settings };
         let textures = match self.header.and_then(|_| images.memo().recall_textures(&recipe)) {
             Some(textures) => textures,
@@ -167,7 +169,8 @@ impl ImageJob {
 
     /// In the order of the roles.
     fn make(&self, images: &Images, image: ImageId) -> Result<Vec<Option<Texture>>, String> {
-        let space = if self.roles.contains(&TextureRole::Color) { ColorSpace::Srgb } else { ColorSpace::Linear };
+        let has_color = self.roles.iter().any(|role| role.kind() == TextureKind::Color);
+        let space = if has_color { ColorSpace::Srgb } else { ColorSpace::Linear };
         let image = quantize(images.take(image)?, space);
         let image = if self.halvings == 0 { into_rgba8(image) } else { shrink(image, self.halvings, space) };
         let mut textures = convert(image, &self.roles);
@@ -203,7 +206,8 @@ impl TextureTable {
         request: TextureRequest,
         warnings: &mut Warnings,
     ) -> Option<Map> {
-        let MapDescription { scale, offset, wrap, filter, ref name, ref named_at, .. } = *description;
+        let MapDescription { scale, offset, wrap, filter, min_filter, has_second_uv, ref name, ref named_at, .. } =
+            *description;
         match self.unclaimed.get_mut(&request.image)? {
             Ok(_) if self.indices.contains_key(&(request, filter)) => {}
             Ok(textures) => {
@@ -215,9 +219,12 @@ impl TextureTable {
                 };
                 let texture = textures.by_role.remove(&request.role).or_else(copy)?;
                 self.indices.insert((request, filter), self.textures.len());
-                let source = self.sources.0.entry(request.image);
-                let source = source.or_insert_with(|| UsedImage { name: name.clone(), textures: Vec::new() });
-                source.textures.push(self.textures.len());
+                // An engine keeps the whole of an image, so a budget must not count only the channels that we take.
+                if !matches!(request.role, TextureRole::Channel(_) | TextureRole::Gloss(_)) {
+                    let source = self.sources.0.entry(request.image);
+                    let source = source.or_insert_with(|| UsedImage { name: name.clone(), textures: Vec::new() });
+                    source.textures.push(self.textures.len());
+                }
                 self.textures.push(texture);
             }
             Err(cause) => {
@@ -226,7 +233,7 @@ impl TextureTable {
             }
         }
         let texture = *self.indices.get(&(request, filter))?;
-        Some(Map { texture, scale, offset, clamp: wrap == [Wrap::Clamp; 2], wrap })
+        Some(Map { texture, scale, offset, clamp: wrap == [Wrap::Clamp; 2], wrap, min_filter, has_second_uv })
     }
 
     /// What is drawn for a colour map that is missing or broken, so that nobody takes the surface for plain.
@@ -238,7 +245,8 @@ impl TextureTable {
             self.textures.push(Texture::new(TextureKind::Color, UVec2::splat(CHECKER_SIDE), texels.collect()));
             self.textures.len() - 1
         });
-        Map { texture, scale: description.scale, offset: description.offset, clamp: false, wrap: [Wrap::Repeat; 2] }
+        let MapDescription { scale, offset, min_filter, .. } = *description;
+        Map { texture, scale, offset, clamp: false, wrap: [Wrap::Repeat; 2], min_filter, has_second_uv: false }
     }
 
     /// The textures whose images were scaled down.
@@ -280,7 +288,7 @@ impl UsedImages {
 /// What each image would take as one texture of four bytes a texel, with mipmaps.
 pub(super) fn plain_costs(images: &Images, named: Vec<NamedImage>) -> BTreeMap<ImageId, ImageCost> {
     let cost = |NamedImage { id, name }| {
-        let size = images.size(id)?.max(UVec2::ONE);
+        let size = images.header(id)?.size;
         let mips = (0..=size.max_element().ilog2()).map(|mip| (size >> mip).max(UVec2::ONE));
         let texels: f64 = mips.map(|mip| mip.as_dvec2().element_product()).sum();
         // The limit keeps any sum of them from overflowing.

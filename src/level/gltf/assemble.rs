@@ -6,12 +6,12 @@ use super::materials::{GltfMaterials, MaterialId};
 use super::nodes::SceneGraph;
 use super::placements::{MeshNode, MeshNodes, MeshSize, Model};
 use super::primitive::Primitive;
-use super::shape::Shape;
+use super::shape::{Shape, ShapeExtra};
 use crate::geometry::Aabb;
 use crate::level::error::Fault;
 use crate::level::import::{FaceRange, FileMesh, ImportedMesh, OriginSamples, Smoothing, origin_near, pack_normal};
 use crate::level::instanced::{Instanced, NamedMesh, NamedNode};
-use crate::level::{Attributes, Progress, Stage};
+use crate::level::{Attributes, ExtraAttributes, Progress, Stage};
 use glam::{DAffine3, DMat3, DVec3, Mat3, Vec3};
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -58,7 +58,7 @@ pub(super) fn read_models<'a>(
     let read = |job: &PrimitiveJob<'a, '_>| {
         progress(Stage::Parse, done.fetch_add(1, Ordering::Relaxed) as f32 / jobs.len() as f32);
         let data = job.primitive.open(buffers)?;
-        let (mut shape, used) = Shape::read(&data, materials.uv_source(job.material))?;
+        let (mut shape, used) = Shape::read(&data, &materials.vertex_needs(job.material))?;
         if let Err(flaw) = models[job.model].pose.apply(&mut shape, &used, &data) {
             job.primitive.json.note(format_args!("{} is not wholly posed: {flaw}", job.primitive.place()));
         }
@@ -160,6 +160,7 @@ impl<'a, 'b> Assembly<'a, 'b> {
             origin: choose_origin(all, placed.vertices),
             positions: Vec::with_capacity(copied.vertices),
             attributes: Vec::with_capacity(copied.vertices),
+            extras: Vec::new(),
             triangles: Vec::with_capacity(copied.triangles),
             runs: Vec::new(),
             objects: graph.nodes.iter().map(|node| node.json.name().unwrap_or_default().into()).collect(),
@@ -281,6 +282,14 @@ fn append(mesh: &mut ImportedMesh, shape: &Shape, transform: &DAffine3) {
     }));
     // A mirror turns the winding round, so that is undone.
     let is_mirrored = transform.matrix3.determinant() < 0.0;
+    if !shape.extras.is_empty() || !mesh.extras.is_empty() {
+        mesh.extras.resize(first as usize, ExtraAttributes::default());
+        mesh.extras.extend(shape.extras.iter().map(|&ShapeExtra { uv, tangent }| {
+            let [x, y, z, _] = pack_normal((transform.matrix3 * tangent.truncate().as_dvec3()).as_vec3());
+            ExtraAttributes { uv, tangent: [x, y, z, if (tangent.w < 0.0) == is_mirrored { 127 } else { -127 }] }
+        }));
+        mesh.extras.resize(mesh.positions.len(), ExtraAttributes::default());
+    }
     let wound = |&[a, b, c]: &[u32; 3]| if is_mirrored { [a, c, b] } else { [a, b, c] };
     mesh.triangles.extend(shape.triangles.iter().map(|corners| wound(corners).map(|vertex| first + vertex)));
 }

@@ -1,11 +1,11 @@
 //! A `.gltf` or `.glb` file's bytes to its JSON and its binary chunk, and whether this reader can take it.
 
-use super::json::{Flaw, GltfWarnings, Json};
-use crate::level::error::Fault;
+use super::json::{Flaw, Json};
 use crate::level::format::GLB_MAGIC;
 use crate::level::limits::has_room;
 use crate::level::text::excerpt;
 use serde_json::Value;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 const HEADER_BYTES: usize = 12;
@@ -75,7 +75,7 @@ fn parse(bytes: &[u8]) -> Result<Value, Flaw> {
 }
 
 /// The extensions that are read, or that change nothing in a still picture.
-const KNOWN: [&str; 18] = [
+const KNOWN: [&str; 20] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -83,6 +83,7 @@ const KNOWN: [&str; 18] = [
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_specular",
     "KHR_materials_transmission",
@@ -93,13 +94,26 @@ const KNOWN: [&str; 18] = [
     "KHR_texture_basisu",
     "KHR_texture_transform",
     "KHR_xmp_json_ld",
+    "MOZ_lightmap",
     "MSFT_texture_dds",
 ];
-/// An extension is named `VENDOR_scope_feature`. With these scopes, the geometry is right without it.
-const MATERIAL_SCOPES: [&str; 6] = ["materials", "material", "texture", "textures", "technique", "techniques"];
+/// Whether an extension is only about how things look, so that the geometry is right without it. Its name is
+/// `VENDOR_scope_feature`.
+fn is_about_looks(name: &str) -> bool {
+    let scopes = ["lights", "material", "materials", "technique", "techniques", "texture", "textures"];
+    name.split('_').nth(1).is_some_and(|scope| scopes.contains(&scope))
+}
+
+/// The extensions that would change the picture if they were read.
+pub(super) fn undrawn_extensions<'a>(root: Json<'a>, used_materials: &[Json<'a>]) -> BTreeSet<&'a str> {
+    let listed = ["extensionsUsed", "extensionsRequired"].map(|key| root.get::<Vec<&str>>(key).ok().flatten());
+    let listed = listed.into_iter().flatten().flatten().filter(|name| is_about_looks(name));
+    let all = listed.chain(used_materials.iter().flat_map(|material| material.extension_names()));
+    all.filter(|name| !KNOWN.contains(name)).collect()
+}
 
 /// Fails if a file asks for more than this reader has: a newer version, or an extension that its geometry needs.
-pub(super) fn check_requirements(root: Json, report: &mut GltfWarnings) -> Result<(), Flaw> {
+pub(super) fn check_requirements(root: Json) -> Result<(), Flaw> {
     let asset = root.object("asset").ok_or_else(|| root.flaw("this is JSON but not glTF, as it has no 'asset'"))?;
     let version: &str = asset.need("version")?;
     if version.split('.').next() != Some("2") {
@@ -110,14 +124,10 @@ pub(super) fn check_requirements(root: Json, report: &mut GltfWarnings) -> Resul
         return Err(root.flaw(format_args!("it needs a reader of glTF {least}; export it as glTF 2.0")));
     }
     for name in root.get_or::<Vec<&str>>("extensionsRequired", Vec::new())? {
-        if KNOWN.contains(&name) {
-            continue;
+        if !KNOWN.contains(&name) && !is_about_looks(name) {
+            let name = excerpt(name.as_bytes());
+            return Err(Flaw(format!("it requires the extension {name}, which abtview lacks; export it without that")));
         }
-        let needs = format!("it requires the extension {}, which abtview lacks", excerpt(name.as_bytes()));
-        if !name.split('_').nth(1).is_some_and(|scope| MATERIAL_SCOPES.contains(&scope)) {
-            return Err(root.flaw(format_args!("{needs}; export it without that")));
-        }
-        report.warn(Fault::UnknownExtension, format_args!("{needs}; its materials are drawn without that"));
     }
     Ok(())
 }

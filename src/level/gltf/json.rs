@@ -4,7 +4,7 @@
 use crate::level::error::{Fault, Warnings};
 use crate::level::import::Place;
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::Display;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -88,7 +88,15 @@ impl<'a> Json<'a> {
     }
 
     pub fn child(self, key: &str) -> Self {
-        self.object(key).unwrap_or(Self { value: &Value::Null, ..self })
+        self.object(key).unwrap_or(self.empty())
+    }
+
+    pub fn empty(self) -> Self {
+        Self { value: &Value::Null, ..self }
+    }
+
+    pub fn extension_names(self) -> impl Iterator<Item = &'a str> {
+        self.value["extensions"].as_object().into_iter().flatten().map(|(name, _)| name.as_str())
     }
 
     pub fn object(self, key: &str) -> Option<Self> {
@@ -108,7 +116,7 @@ impl<'a> Json<'a> {
     }
 
     pub fn extension_or_empty(self, name: &str) -> Self {
-        self.extension(name).unwrap_or(Self { value: &Value::Null, ..self })
+        self.extension(name).unwrap_or(self.empty())
     }
 
     /// Every reference to a texture in this object, however deep in its extensions.
@@ -116,7 +124,7 @@ impl<'a> Json<'a> {
         let members = self.value.as_object().into_iter().flatten().filter(|(key, _)| *key != "extras");
         let references = members.flat_map(|(key, value)| {
             let member = Self { value, ..self };
-            if key.ends_with("Texture") { vec![member] } else { member.texture_references() }
+            if key.ends_with("Texture") || key == "MOZ_lightmap" { vec![member] } else { member.texture_references() }
         });
         references.collect()
     }
@@ -241,15 +249,22 @@ pub(super) struct GltfWarnings {
     pub warnings: Warnings,
     /// Why a mesh was first left out, which is the error if all are.
     pub first_loss: Option<String>,
+    told: HashSet<String>,
 }
 
 impl GltfWarnings {
     pub fn new(file: &Path) -> Self {
-        Self { file: file.into(), warnings: Warnings::default(), first_loss: None }
+        Self { file: file.into(), warnings: Warnings::default(), first_loss: None, told: HashSet::new() }
     }
 
     pub fn warn(&mut self, fault: Fault, cause: impl Display) {
         self.warnings.add(fault, &self.file, None, || cause.to_string());
+    }
+
+    pub fn warn_once(&mut self, fault: Fault, cause: String) {
+        if self.told.insert(cause.clone()) {
+            self.warn(fault, cause);
+        }
     }
 
     /// Warns of geometry that is not drawn.

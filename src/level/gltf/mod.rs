@@ -49,14 +49,14 @@ fn read(
     let Container { json, binary } = Container::new(file)?;
     let document = Document::new(json);
     let (root, mut report) = (document.root(), GltfWarnings::new(path));
-    container::check_requirements(root, &mut report)?;
+    container::check_requirements(root)?;
     let graph = SceneGraph::walk(root, &mut report)?;
     let authored = nodes::lights_and_cameras(&graph, &mut report)?;
     let buffers = Buffers::new(root, binary, &mut resolver);
     let nodes = MeshNodes::count(&graph, &buffers, options.instancing, &mut report)?;
 
     let source = resolver.finder.source.clone();
-    let mut materials = GltfMaterials::new(GltfTextures::new(resolver, options.texture_memory), options.detail_maps);
+    let mut materials = GltfMaterials::new(GltfTextures::new(resolver, options.texture_memory), options);
     let jobs = assemble::list_jobs(&nodes.models, &buffers, &mut materials, &mut report);
     let settings = jobs.iter().flat_map(|job| materials.settings(job.material)).chain(buffers.found());
     let settings: Vec<u64> = settings.chain([options.instancing.into()]).collect();
@@ -81,6 +81,7 @@ fn read(
     in_order_of_use.into_iter().for_each(|material| _ = materials.number(MaterialId(material)));
     let runs = instanced.meshes.iter_mut().chain([&mut mesh]).flat_map(|mesh| &mut mesh.runs);
     runs.for_each(|run| run.material = materials.number(MaterialId(run.material)));
+    report.warnings.add_undrawn(path, container::undrawn_extensions(root, &materials.used_entries(root)));
     let named_images = materials.named_images(root, &buffers);
     materials.textures.find_unused_images(root);
     let GltfMaterials { used, textures: GltfTextures { images, resolver, .. }, .. } = materials;

@@ -3,10 +3,11 @@
 
 use super::json::{Flaw, GltfWarnings, Json};
 use crate::level::error::Fault;
-use crate::level::model::{LightsAndCameras, PunctualKind, PunctualLight};
-use crate::level::{SavedView, limits};
+use crate::level::model::LightsAndCameras;
+use crate::level::{Bookmark, Light, LightFalloff, LightShape, limits};
 use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4, Vec3};
 use std::collections::HashMap;
+use std::f32::consts::{FRAC_PI_4, PI};
 
 /// A node may have only one parent. Some exporters share nodes all the same, and that is drawn, but a chain of
 /// shared nodes doubles at every step.
@@ -121,7 +122,7 @@ pub(super) fn lights_and_cameras(graph: &SceneGraph, report: &mut GltfWarnings) 
         };
         match camera(node) {
             Ok(view) => {
-                authored.cameras.extend(view.map(|view| SavedView { name: unique(&view.name, &mut repeats), ..view }))
+                authored.cameras.extend(view.map(|view| Bookmark { name: unique(&view.name, &mut repeats), ..view }))
             }
             Err(flaw) => warn("camera", flaw),
         }
@@ -136,7 +137,7 @@ pub(super) fn lights_and_cameras(graph: &SceneGraph, report: &mut GltfWarnings) 
     Ok(authored)
 }
 
-fn camera(node: &SceneNode) -> Result<Option<SavedView>, Flaw> {
+fn camera(node: &SceneNode) -> Result<Option<Bookmark>, Flaw> {
     let Some(json) = node.json.follow("camera", "cameras")? else { return Ok(None) };
     // Older Blenders hang the camera on a node of their own, below the one that the user named.
     let name = node.json.name().map(|name| name.strip_suffix("_Orientation").unwrap_or(name)).or(json.name());
@@ -144,25 +145,34 @@ fn camera(node: &SceneNode) -> Result<Option<SavedView>, Flaw> {
     let eye = position(node)?;
     // Far enough for the two to differ wherever they are.
     let target = eye + forward(node)? * (eye.length() * 1e-9).max(1.0);
-    Ok(Some(SavedView { name, eye, target }))
+    let fov =
+        json.child("perspective").optional("yfov").map(f32::to_degrees).filter(|fov| Bookmark::FOVS.contains(fov));
+    Ok(Some(Bookmark { name, eye, target, fov }))
 }
 
 /// `None` also for a light that is hidden or dark.
-fn light(node: &SceneNode) -> Result<Option<PunctualLight>, Flaw> {
+fn light(node: &SceneNode) -> Result<Option<Light<DVec3>>, Flaw> {
     let Some(reference) = node.json.extension(LIGHTS).filter(|_| node.is_visible) else { return Ok(None) };
     let index = reference.need("light")?;
     let json = node.json.root().extension(LIGHTS).and_then(|extension| extension.entry("lights", index));
     let json = json.ok_or_else(|| Flaw(format!("lights[{index}] does not exist")))?;
-    let range = json.optional::<f32>("range").filter(|&range| range > 0.0);
-    let kind = match json.need("type")? {
-        "point" => PunctualKind::Point { position: position(node)?, range },
-        "spot" => PunctualKind::Spot { position: position(node)?, range, direction: forward(node)?.as_vec3() },
-        "directional" => PunctualKind::Sun { direction: forward(node)?.as_vec3() },
+    let range = json.optional::<f32>("range").filter(|&range| range > 0.0).unwrap_or(f32::INFINITY);
+    let lamp = |shape| Ok(Light { shape, falloff: LightFalloff::Physical, ..Light::new(position(node)?, range) });
+    let light = match json.need("type")? {
+        "point" => lamp(LightShape::Point)?,
+        "spot" => {
+            let angle = |key, default: f32| json.child("spot").optional(key).unwrap_or(default).to_degrees();
+            let outer = angle("outerConeAngle", FRAC_PI_4).clamp(0.01, 90.0);
+            let cone = [angle("innerConeAngle", 0.0).clamp(0.0, outer), outer];
+            lamp(LightShape::Spot { direction: forward(node)?.as_vec3(), cone })?
+        }
+        "directional" => Light::sun(forward(node)?.as_vec3()),
         _ => return Err(json.flaw("'type' must be point, spot or directional")),
     };
     let color = Vec3::from(json.numbers_or("color", [1.0; 3])).clamp(Vec3::ZERO, Vec3::ONE);
-    let intensity = json.optional("intensity").unwrap_or(1.0);
-    Ok((intensity > 0.0 && color != Vec3::ZERO).then_some(PunctualLight { kind, color, intensity }))
+    // In our unit a white surface shows the light that falls on it, which for lux takes Lambert's 1/π.
+    let intensity = json.optional("intensity").unwrap_or(1.0) / PI;
+    Ok((intensity > 0.0 && color != Vec3::ZERO).then_some(Light { color, intensity, ..light }))
 }
 
 fn position(node: &SceneNode) -> Result<DVec3, Flaw> {

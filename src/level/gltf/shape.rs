@@ -8,7 +8,8 @@ use super::nodes::SceneGraph;
 use super::primitive::{PrimitiveData, reaching};
 use super::textures::UvSource;
 use crate::geometry::Aabb;
-use glam::{DAffine3, DVec3, Mat3, Mat4, Vec2, Vec3};
+use crate::level::geometry::pack_channel;
+use glam::{DAffine3, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4};
 
 #[derive(Clone, Copy)]
 pub(super) struct ShapeVertex {
@@ -19,8 +20,26 @@ pub(super) struct ShapeVertex {
     pub color: [u8; 4],
 }
 
+/// What only some materials need of a vertex.
+#[derive(Clone, Copy)]
+pub(super) struct ShapeExtra {
+    pub uv: Vec2,
+    /// Zero if the file has none.
+    pub tangent: Vec4,
+}
+
+/// What a primitive's material asks of its vertices.
+pub(super) struct VertexNeeds {
+    pub uv: UvSource,
+    pub second_uv: Option<UvSource>,
+    pub tangents: bool,
+    pub color_gamma: u8,
+}
+
 pub(super) struct Shape {
     pub vertices: Vec<ShapeVertex>,
+    /// Empty, or one for each vertex.
+    pub extras: Vec<ShapeExtra>,
     pub triangles: Vec<[u32; 3]>,
 }
 
@@ -31,7 +50,7 @@ pub(super) struct UsedElements {
 }
 
 impl Shape {
-    pub fn read(data: &PrimitiveData, uv_source: Option<UvSource>) -> Result<(Self, UsedElements), Flaw> {
+    pub fn read(data: &PrimitiveData, needs: &VertexNeeds) -> Result<(Self, UsedElements), Flaw> {
         let mut triangles = data.triangles()?;
         let last = triangles.as_flattened().iter().copied().max().ok_or(Flaw("it has no triangles".into()))?;
         let positions = data.attribute("POSITION", 3..=3, last)?.ok_or(Flaw("it has no positions".into()))?;
@@ -43,22 +62,35 @@ impl Shape {
         };
         let normals = optional("NORMAL", 3..=3);
         let colors = optional("COLOR_0", 3..=4).map(|colors| colors.normalized());
-        let UvSource { set, transform } = uv_source.unwrap_or_default();
-        let uvs = optional(&format!("TEXCOORD_{set}"), 2..=2);
-
-        let elements = renumber(triangles.as_flattened_mut(), last);
-        let vertex = |element: usize| {
-            let uv = uvs.as_ref().map_or(Vec2::ZERO, |uvs| transform.transform_point2(uvs.floats(element).into()));
-            let color = colors.as_ref().map_or([1.0; 4], |colors| colors.floats(element));
-            ShapeVertex {
-                position: positions.floats(element).into(),
-                normal: normals.as_ref().map_or(Vec3::ZERO, |normals| normals.floats(element).into()),
-                uv: if uv.is_finite() { uv } else { Vec2::ZERO },
-                color: color.map(|channel| (channel * 255.0 + 0.5) as u8),
+        let tangents = normals.as_ref().filter(|_| needs.tangents).and_then(|_| optional("TANGENT", 4..=4));
+        let uv_reader = |UvSource { set, transform }| {
+            let uvs = optional(&format!("TEXCOORD_{set}"), 2..=2);
+            move |element: usize| {
+                let uv = uvs.as_ref().map(|uvs| transform.transform_point2(uvs.floats(element).into()));
+                uv.filter(|uv| uv.is_finite()).unwrap_or_default()
             }
         };
-        let vertices = elements.iter().map(|&element| vertex(element as usize)).collect();
-        Ok((Self { vertices, triangles }, UsedElements { elements, last }))
+        let (uv, second_uv) = (uv_reader(needs.uv), needs.second_uv.map(uv_reader));
+
+        let elements = renumber(triangles.as_flattened_mut(), last);
+        let pack = |[red, green, blue, alpha]: [f32; 4]| {
+            let [red, green, blue] = [red, green, blue].map(|channel| pack_channel(channel, needs.color_gamma));
+            [red, green, blue, pack_channel(alpha, 1)]
+        };
+        let vertex = |element: usize| ShapeVertex {
+            position: positions.floats(element).into(),
+            normal: normals.as_ref().map_or(Vec3::ZERO, |normals| normals.floats(element).into()),
+            uv: uv(element),
+            color: colors.as_ref().map_or([u8::MAX; 4], |colors| pack(colors.floats(element))),
+        };
+        let extra = |element: usize| ShapeExtra {
+            uv: second_uv.as_ref().map_or(Vec2::ZERO, |uv| uv(element)),
+            tangent: tangents.as_ref().map_or(Vec4::ZERO, |tangents| tangents.floats(element).into()),
+        };
+        let all = elements.iter().map(|&element| element as usize);
+        let extras =
+            if second_uv.is_some() || tangents.is_some() { all.clone().map(extra).collect() } else { Vec::new() };
+        Ok((Self { vertices: all.map(vertex).collect(), extras, triangles }, UsedElements { elements, last }))
     }
 
     /// Drops the triangles that have a corner at NaN or infinity, and returns how many there were.
@@ -70,6 +102,7 @@ impl Shape {
         self.triangles.retain(|corners| corners.iter().all(|&at| self.vertices[at as usize].position.is_finite()));
         let kept = renumber(self.triangles.as_flattened_mut(), self.vertices.len() as u32 - 1);
         self.vertices = kept.iter().map(|&vertex| self.vertices[vertex as usize]).collect();
+        self.extras = kept.iter().filter_map(|&vertex| self.extras.get(vertex as usize).copied()).collect();
         before - self.triangles.len()
     }
 
@@ -134,8 +167,8 @@ impl Skin {
             sets.push((joints, weights));
         }
         // A flaw must leave the shape as it was.
-        let (mut posed, mut mirrored) = (shape.vertices.clone(), 0);
-        for (vertex, &element) in posed.iter_mut().zip(&used.elements) {
+        let (mut posed, mut extras, mut mirrored) = (shape.vertices.clone(), shape.extras.clone(), 0);
+        for (index, (vertex, &element)) in posed.iter_mut().zip(&used.elements).enumerate() {
             let (mut sum, mut total) = (Mat4::ZERO, 0.0);
             for (joints, weights) in &sets {
                 let influences = joints.floats::<4>(element as usize).into_iter();
@@ -150,9 +183,12 @@ impl Skin {
             let linear = Mat3::from_mat4(matrix);
             vertex.position = linear * vertex.position + matrix.w_axis.truncate();
             vertex.normal = linear.inverse().transpose() * vertex.normal;
+            if let Some(ShapeExtra { tangent, .. }) = extras.get_mut(index) {
+                *tangent = (linear * tangent.truncate()).extend(tangent.w * linear.determinant().signum());
+            }
             mirrored += usize::from(linear.determinant() < 0.0);
         }
-        shape.vertices = posed;
+        (shape.vertices, shape.extras) = (posed, extras);
         if 2 * mirrored > shape.vertices.len() {
             shape.triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
         }

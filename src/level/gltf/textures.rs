@@ -2,23 +2,22 @@
 
 use super::buffers::{Buffers, Resolver, Resource, uri_file_name};
 use super::json::{Flaw, GltfWarnings, Json};
-use crate::level::Wrap;
 use crate::level::error::Fault;
-use crate::level::import::{ImageId, ImageSource, Images, MagFilter, MapDescription, NamedImage};
+use crate::level::import::{ImageId, ImageSource, Images, MagFilter, MapDescription, NamedImage, TextureRole};
 use crate::level::paths::Extension;
 use crate::level::text::excerpt;
+use crate::level::{MinFilter, Wrap};
 use glam::{Affine2, Mat2, Vec2};
 use std::collections::HashMap;
 
 /// The extensions that give a texture an image in another format. One is used where there is no PNG or JPEG.
-const OTHER_FORMATS: [&str; 2] = ["EXT_texture_webp", "MSFT_texture_dds"];
+const OTHER_FORMATS: [&str; 3] = ["EXT_texture_webp", "KHR_texture_basisu", "MSFT_texture_dds"];
 
 pub(super) struct GltfTextures<'a> {
     pub images: Images,
     pub resolver: Resolver<'a>,
     /// By the entry of `images`. `None` was not found.
     found: HashMap<usize, Option<ImageId>>,
-    has_warned_of_ktx2: bool,
 }
 
 /// A texture whose image is in a format that can be read.
@@ -27,6 +26,7 @@ pub(super) struct GltfTexture<'a> {
     pub image: Json<'a>,
     wrap: [Wrap; 2],
     filter: Option<MagFilter>,
+    min_filter: MinFilter,
 }
 
 /// An image's file, or else its name or its place.
@@ -38,28 +38,13 @@ pub(super) fn image_name(image: Json) -> String {
 impl<'a> GltfTextures<'a> {
     pub fn new(resolver: Resolver<'a>, texture_memory: u64) -> Self {
         let images = Images::new(resolver.finder.source.clone(), texture_memory);
-        Self { images, resolver, found: HashMap::new(), has_warned_of_ktx2: false }
+        Self { images, resolver, found: HashMap::new() }
     }
 
-    /// The texture that a material refers to. `None` if it has only a KTX2 image.
-    pub fn read<'j>(
-        &mut self,
-        reference: Json<'j>,
-        report: &mut GltfWarnings,
-    ) -> Result<Option<GltfTexture<'j>>, Flaw> {
+    /// The texture that a material refers to.
+    pub fn read(reference: Json) -> Result<GltfTexture, Flaw> {
         let json = reference.follow_needed("index", "textures")?;
-        let mut sources = [json].into_iter().chain(OTHER_FORMATS.iter().filter_map(|name| json.extension(name)));
-        let image = sources.find(|source| source.has("source")).map(|source| source.follow_needed("source", "images"));
-        let image = image.transpose()?;
-        let is_ktx2 = image.map_or(json.extension("KHR_texture_basisu").is_some(), is_ktx2);
-        if is_ktx2 {
-            if !std::mem::replace(&mut self.has_warned_of_ktx2, true) {
-                let cure = "materials are drawn without such images, so export them as PNG, JPEG or WebP";
-                report.warn(Fault::UnusedMap, format_args!("{} has only a KTX2 image; {cure}", json.place()));
-            }
-            return Ok(None);
-        }
-        let image = image.ok_or_else(|| json.flaw("there is no image in a format that can be read"))?;
+        let image = image_of(json)?;
         let sampler =
             json.follow("sampler", "samplers").inspect_err(|flaw| json.note(format_args!("{flaw}; it is ignored")));
         let code = |key| sampler.as_ref().ok().and_then(|sampler| (*sampler)?.optional::<usize>(key));
@@ -69,15 +54,17 @@ impl<'a> GltfTextures<'a> {
             _ => Wrap::Repeat,
         });
         let filter = code("magFilter").map(|code| if code == 9728 { MagFilter::Nearest } else { MagFilter::Linear });
-        Ok(Some(GltfTexture { image, wrap, filter }))
+        let min_filter = match code("minFilter") {
+            Some(9728) => MinFilter::Nearest,
+            Some(9729) => MinFilter::Linear,
+            _ => MinFilter::Mipmapped,
+        };
+        Ok(GltfTexture { image, wrap, filter, min_filter })
     }
 
     /// The image that a reference leads to, whether or not it is drawn.
     pub fn named_image(&mut self, reference: Json, buffers: &Buffers) -> Option<NamedImage> {
-        let texture = reference.follow_needed("index", "textures").ok()?;
-        let formats = OTHER_FORMATS.iter().chain(&["KHR_texture_basisu"]).filter_map(|name| texture.extension(name));
-        let image =
-            [texture].into_iter().chain(formats).find_map(|source| source.follow("source", "images").ok()?)?;
+        let image = reference.follow_needed("index", "textures").and_then(image_of).ok()?;
         let id = self.found.get(&image.index()).copied().unwrap_or_else(|| {
             // What is wrong with an image that is not drawn is not worth a warning.
             let source = self.locate(image, buffers, &mut GltfWarnings::new("".as_ref()));
@@ -88,15 +75,22 @@ impl<'a> GltfTextures<'a> {
     }
 
     /// Finds a texture's image and starts decoding it.
-    pub fn map(&mut self, texture: &GltfTexture, buffers: &Buffers, report: &mut GltfWarnings) -> MapDescription {
-        let GltfTexture { image: json, wrap, filter } = *texture;
+    pub fn map(
+        &mut self,
+        texture: &GltfTexture,
+        role: TextureRole,
+        buffers: &Buffers,
+        report: &mut GltfWarnings,
+    ) -> MapDescription {
+        let GltfTexture { image: json, wrap, filter, min_filter } = *texture;
         let image = self.found.get(&json.index()).copied().unwrap_or_else(|| {
             let image = self.locate(json, buffers, report).map(|source| self.images.add(source));
             image.inspect(|&image| self.images.prefetch(image))
         });
         self.found.insert(json.index(), image);
         let (name, named_at) = (excerpt(image_name(json).as_bytes()), report.place(json));
-        MapDescription { image, scale: Vec2::ONE, offset: Vec2::ZERO, wrap, filter, name, named_at }
+        let (scale, offset) = (Vec2::ONE, Vec2::ZERO);
+        MapDescription { image, role, has_second_uv: false, scale, offset, wrap, filter, min_filter, name, named_at }
     }
 
     /// Looks for the images that no used material names, so that they too are known as the level's files.
@@ -106,11 +100,6 @@ impl<'a> GltfTextures<'a> {
         {
             drop(self.resolver.resolve(uri, Extension::AsNamed));
         }
-    }
-
-    /// Whether a map's image was found, and starts as an image does.
-    pub fn is_usable(&self, map: &MapDescription) -> bool {
-        map.image.is_some_and(|image| self.images.header(image).is_some())
     }
 
     fn locate(&mut self, image: Json, buffers: &Buffers, report: &mut GltfWarnings) -> Option<ImageSource> {
@@ -139,16 +128,18 @@ impl<'a> GltfTextures<'a> {
     }
 }
 
-/// Some exporters name a KTX2 image as the plain source.
-fn is_ktx2(image: Json) -> bool {
-    let says = |key, ending| image.get::<&str>(key).is_ok_and(|text| text.is_some_and(|text| text.ends_with(ending)));
-    says("mimeType", "/ktx2") || says("uri", ".ktx2")
+fn image_of(texture: Json) -> Result<Json, Flaw> {
+    let mut sources = [texture].into_iter().chain(OTHER_FORMATS.iter().filter_map(|name| texture.extension(name)));
+    let source = sources.find(|source| source.has("source"));
+    source
+        .ok_or_else(|| texture.flaw("there is no image in a format that can be read"))?
+        .follow_needed("source", "images")
 }
 
 /// glTF's v points down, and a level's up. This is its own inverse.
 const FLIP: Affine2 = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
 
-/// Where a map's coordinates come from. A level's vertex has one UV, so a material's first map decides what that is.
+/// Where a map's coordinates come from.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct UvSource {
     /// The n of `TEXCOORD_n`.
@@ -185,21 +176,16 @@ impl UvSource {
         }
     }
 
-    /// How this map lies on vertices whose UVs are `lead`'s, or why it cannot.
-    pub fn tiling_on(&self, lead: &Self) -> Result<Tiling, &'static str> {
+    /// How this map lies on vertices whose UVs are `lead`'s. It cannot if it has another set, or is rotated.
+    pub fn tiling_on(&self, lead: &Self) -> Option<Tiling> {
         if self == lead {
-            return Ok(Tiling { scale: Vec2::ONE, offset: Vec2::ZERO });
+            return Some(Tiling { scale: Vec2::ONE, offset: Vec2::ZERO });
         }
-        if self.set != lead.set {
-            return Err("it has another UV set than the material's first map");
-        }
-        let is_invertible = lead.transform.matrix2.determinant().is_normal();
-        let relative = is_invertible.then(|| self.transform * lead.transform.inverse()).filter(Affine2::is_finite);
-        let tiling = relative.and_then(|Affine2 { matrix2, translation }| {
-            let scale = Vec2::new(matrix2.x_axis.x, matrix2.y_axis.y);
-            let is_unturned = matrix2.abs_diff_eq(Mat2::from_diagonal(scale), 1e-4 * scale.abs().max_element());
-            is_unturned.then_some(Tiling { scale, offset: translation })
-        });
-        tiling.ok_or("it is rotated against the material's first map")
+        let is_usable = self.set == lead.set && lead.transform.matrix2.determinant().is_normal();
+        let relative = is_usable.then(|| self.transform * lead.transform.inverse()).filter(Affine2::is_finite);
+        let Affine2 { matrix2, translation } = relative?;
+        let scale = Vec2::new(matrix2.x_axis.x, matrix2.y_axis.y);
+        let is_unturned = matrix2.abs_diff_eq(Mat2::from_diagonal(scale), 1e-4 * scale.abs().max_element());
+        is_unturned.then_some(Tiling { scale, offset: translation })
     }
 }

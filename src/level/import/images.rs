@@ -102,17 +102,6 @@ impl Images {
         self.entries[image.0].header.as_ref().ok().copied()
     }
 
-    /// An image's size, even if it is a KTX2 image, which cannot be decoded.
-    pub(in crate::level) fn size(&self, image: ImageId) -> Option<UVec2> {
-        self.header(image).map(|header| header.size).or_else(|| {
-            // The signature is followed by the format, the size of its type, the width and the height.
-            let mut start = [[0; 4]; 7];
-            self.source(image).stream(&*self.files).ok()?.read_exact(start.as_flattened_mut()).ok()?;
-            let is_ktx2 = start.as_flattened().starts_with(b"\xabKTX 20\xbb");
-            is_ktx2.then(|| UVec2::new(u32::from_le_bytes(start[5]), u32::from_le_bytes(start[6])))
-        })
-    }
-
     pub(in crate::level) fn source(&self, image: ImageId) -> &ImageSource {
         &self.entries[image.0].source
     }
@@ -207,8 +196,15 @@ impl ImageSource {
         let is_tga =
             matches!(self, Self::File(path) if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("tga")));
         let signed = image::guess_format(start).ok().filter(|format| FORMATS.contains(format));
-        let format = signed.or(is_tga.then_some(ImageFormat::Tga)).ok_or(UNKNOWN_FORMAT)?;
-        let decoder = decoder(file, format).map_err(one_line)?;
+        let format = signed.or(is_tga.then_some(ImageFormat::Tga));
+        let decoder = match format {
+            #[cfg(feature = "gltf")]
+            _ if start.starts_with(super::ktx2::SIGNATURE) => {
+                Box::new(super::ktx2::Ktx2Decoder::new(file).map_err(one_line)?)
+            }
+            Some(format) => decoder(file, format).map_err(one_line)?,
+            None => return Err(UNKNOWN_FORMAT.into()),
+        };
 
         let (width, height) = decoder.dimensions();
         if !(1..=limits::IMAGE_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
@@ -216,7 +212,7 @@ impl ImageSource {
         }
         let decoded_bytes = decoder.total_bytes();
         // Some decoders write straight into the result. The others first hold planes, coefficients or floats.
-        let is_direct = matches!(format, ImageFormat::Png | ImageFormat::Bmp | ImageFormat::Dds);
+        let is_direct = matches!(format, Some(ImageFormat::Png | ImageFormat::Bmp | ImageFormat::Dds));
         let peak_bytes = if is_direct { decoded_bytes * 9 / 8 } else { decoded_bytes * 3 };
         let has_alpha = decoder.color_type().has_alpha();
         Ok(OpenImage {

@@ -31,7 +31,7 @@ pub struct MeshRecipe<'a> {
 pub struct TextureRecipe<'a> {
     pub image: &'a ImageSource,
     /// The textures that are wanted of it, and their size.
-    pub settings: &'a [u32],
+    pub settings: &'a [u8],
 }
 
 /// Where an encoded image is.

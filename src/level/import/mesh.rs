@@ -1,6 +1,6 @@
 //! Triangles as a file has them, and the origin that keeps them precise.
 
-use crate::level::Attributes;
+use crate::level::{Attributes, ExtraAttributes};
 use glam::{DVec3, Vec3};
 
 /// Stands for a normal that the file lacks, and that is to be generated.
@@ -13,6 +13,8 @@ pub struct ImportedMesh {
     pub origin: DVec3,
     pub positions: Vec<Vec3>,
     pub attributes: Vec<Attributes>,
+    /// Empty, or one for each vertex.
+    pub extras: Vec<ExtraAttributes>,
     pub triangles: Vec<[u32; 3]>,
     /// In the order of the triangles, starting at the first.
     pub runs: Vec<FaceRange>,
@@ -48,6 +50,7 @@ impl ImportedMesh {
     pub fn copy_vertex(&mut self, vertex: u32, attributes: Attributes) -> u32 {
         self.positions.push(self.positions[vertex as usize]);
         self.attributes.push(attributes);
+        self.extras.extend(self.extras.get(vertex as usize).copied());
         self.positions.len() as u32 - 1
     }
 }

@@ -5,6 +5,8 @@
 #[cfg(feature = "images")]
 mod dds;
 mod images;
+#[cfg(feature = "gltf")]
+mod ktx2;
 mod material;
 mod memo;
 mod mesh;
@@ -13,10 +15,8 @@ mod normals;
 pub use super::error::{Place, Warnings};
 pub(super) use images::Header;
 pub use images::{ImageId, Images, NamedImage};
-#[cfg(feature = "gltf")]
-pub(super) use material::highlight_exponent;
-pub use material::{AlphaMode, DEFAULT_MATERIAL, MagFilter, MapDescription, MaterialDescription, Relief, Shine};
-pub(super) use material::{DIELECTRIC, highlight_peak};
+pub(super) use material::DIELECTRIC;
+pub use material::{AlphaMode, Cutoff, DEFAULT_MATERIAL, MagFilter, MapDescription, MaterialDescription, TextureRole};
 pub use memo::{FileMesh, ImageSource, Memo, MeshRecipe, NoMemo, TextureRecipe};
 pub use mesh::{FaceRange, ImportedMesh, NO_NORMAL, Smoothing, pack_normal};
 pub(super) use mesh::{OriginSamples, origin_near};

@@ -4,19 +4,21 @@ use super::faces::{CornerForm, ObjNotes, ParsedObj};
 use super::polygon::{SMALL_POLYGON, Triangulator};
 use crate::level::Attributes;
 use crate::level::error::Fault;
+use crate::level::geometry::pack_channel;
 use crate::level::import::{FaceRange, FileMesh, ImportedMesh, NO_NORMAL, pack_normal};
 use crate::level::texture::srgb_to_linear;
 use glam::{Vec2, Vec3};
 use std::path::Path;
 
 /// The material of each of its runs is an index into the table's uses.
-pub(super) fn assemble(path: &Path, ParsedObj { models, mut table }: ParsedObj) -> FileMesh {
+pub(super) fn assemble(path: &Path, ParsedObj { models, mut table }: ParsedObj, color_gamma: u8) -> FileMesh {
     let vertex_count = models.iter().map(|model| model.positions.len() / 3).sum();
-    let colors = ColorDecoder::new(&models);
+    let colors = ColorDecoder::new(&models, color_gamma);
     let mut mesh = ImportedMesh {
         origin: table.origin,
         positions: Vec::with_capacity(vertex_count),
         attributes: Vec::with_capacity(vertex_count),
+        extras: Vec::new(),
         triangles: Vec::with_capacity(table.triangles),
         runs: Vec::with_capacity(table.runs.len()),
         objects: std::mem::take(&mut table.objects),
@@ -93,22 +95,22 @@ fn remove_padding(mesh: &mut ImportedMesh, model: &tobj::Mesh, form: CornerForm,
     }
 }
 
-/// Turns a file's vertex colours, which every tool that writes them takes to be sRGB, into linear bytes.
+/// Turns a file's vertex colours, which every tool that writes them takes to be sRGB, into a vertex's bytes.
 pub(super) struct ColorDecoder {
     /// What turns a channel into an sRGB byte.
     scale: f32,
-    linear: [u8; 256],
+    packed: [u8; 256],
 }
 
 impl ColorDecoder {
-    pub fn new(models: &[tobj::Mesh]) -> Self {
+    pub fn new(models: &[tobj::Mesh], gamma: u8) -> Self {
         // Some exporters write colours from 0 to 255. Baked light may pass 1 here and there, among fractions.
         let channels = || models.iter().flat_map(|model| &model.vertex_color);
         let is_in_bytes = channels().filter(|&&channel| channel > 2.0 && channel.is_finite()).count()
             > channels().filter(|&&channel| channel < 2.0 && channel.fract() > 0.0).count();
         Self {
             scale: if is_in_bytes { 1.0 } else { 255.0 },
-            linear: std::array::from_fn(|byte| (srgb_to_linear(byte as f32 / 255.0) * 255.0).round() as u8),
+            packed: std::array::from_fn(|byte| pack_channel(srgb_to_linear(byte as f32 / 255.0), gamma)),
         }
     }
 
@@ -117,7 +119,7 @@ impl ColorDecoder {
     pub fn color(&self, model: &tobj::Mesh, vertex: usize) -> [u8; 4] {
         let Some(&[red, green, blue]) = model.vertex_color.as_chunks().0.get(vertex) else { return [u8::MAX; 4] };
         let byte = |channel: f32| if channel >= 0.0 { (channel * self.scale + 0.5) as u8 } else { u8::MAX };
-        let [red, green, blue] = [red, green, blue].map(|channel| self.linear[usize::from(byte(channel))]);
+        let [red, green, blue] = [red, green, blue].map(|channel| self.packed[usize::from(byte(channel))]);
         [red, green, blue, u8::MAX]
     }
 }

@@ -3,16 +3,17 @@
 
 use super::faces::{LibraryUse, MaterialUse};
 use super::lines::{split_word, trim, words};
-use super::mtl::{self, MapSlot, MapStatement, MtlDefinition, MtlDefinitions, means_none};
+use super::mtl::{self, MapStatement, MtlDefinition, MtlDefinitions, means_none};
 use crate::level::error::{Fault, Warnings};
 use crate::level::import::{
-    DEFAULT_MATERIAL, ImageId, ImageSource, Images, MapDescription, MaterialDescription, NamedImage, Place,
+    Cutoff, DEFAULT_MATERIAL, DIELECTRIC, ImageId, ImageSource, Images, MapDescription, MaterialDescription,
+    NamedImage, Place, TextureRole,
 };
 use crate::level::paths::{Extension, Finder, folder_of};
 use crate::level::text::{decode_name, excerpt};
-use crate::level::{FileSource, LoadOptions, Wrap};
+use crate::level::{FileSource, LoadOptions, Look, MapSlot, MinFilter, Wrap};
 use glam::Vec3;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -134,7 +135,7 @@ impl Libraries {
 
     /// The map in a slot, if there is one and it is wanted.
     pub fn statement<'a>(&self, definition: &'a MtlDefinition, slot: MapSlot) -> Option<&'a MapStatement> {
-        definition.map(slot).filter(|_| self.detail_maps || !matches!(slot, MapSlot::Bump | MapSlot::Specular))
+        definition.map(slot).filter(|_| self.detail_maps || !slot.is_detail())
     }
 
     /// The image that a map names, if its file is there.
@@ -241,21 +242,55 @@ pub(super) fn describe_materials(bindings: &Bindings, libraries: &mut Libraries)
         .map(|(binding, &has_colors)| describer.material(binding, has_colors))
         .collect();
     correct_zero_opacity(&mut materials, libraries);
+    let used = bindings.materials.iter().filter_map(|material| material.definition);
+    let undrawn: BTreeSet<&str> = used.flat_map(|index| libraries.definitions.all[index].undrawn.clone()).collect();
+    libraries.warnings.add_undrawn(&libraries.obj, undrawn);
     materials
 }
 
 /// `d 0` does not always mean invisible. Blender 2.7 writes it where `map_d` gives the opacity, and some
 /// exporters write it for opaque, which shows in every material having it.
 fn correct_zero_opacity(materials: &mut [MaterialDescription], libraries: &mut Libraries) {
-    let is_everywhere = materials.iter().all(|material| material.opacity == 0.0);
-    if is_everywhere && materials.iter().any(|material| material.mask.is_none()) {
+    let is_everywhere = materials.iter().all(|material| material.look.opacity == 0.0);
+    if is_everywhere && materials.iter().any(|material| !material.maps.contains_key(&MapSlot::Mask)) {
         let cause = || "every material has 'd 0'; they are drawn opaque".into();
         libraries.warnings.add(Fault::ZeroOpacity, &libraries.obj, None, cause);
     }
     for material in materials {
-        if material.opacity == 0.0 && (is_everywhere || material.mask.is_some()) {
-            material.opacity = 1.0;
+        if material.look.opacity == 0.0 && (is_everywhere || material.maps.contains_key(&MapSlot::Mask)) {
+            material.look.opacity = 1.0;
         }
+    }
+}
+
+/// `Ks` and `Ns` mean what they do to Blender, which writes most of them: `Ks 0.5` is the usual reflectance, and
+/// `Ns` runs from 0 at roughness 1 to 1,000 for a mirror.
+fn look_of(definition: &MtlDefinition, default: Look) -> Look {
+    let has_map = |slot| definition.map(slot).is_some();
+    // Maya writes a black colour wherever a map gives it.
+    let under_map = |slot, color: Option<Vec3>| match color {
+        None | Some(Vec3::ZERO) if has_map(slot) => Some(Vec3::ONE),
+        _ => color,
+    };
+    let share = |slot, value: Option<f32>| if has_map(slot) { Some(1.0) } else { Some(value?.clamp(0.0, 1.0)) };
+    let (roughness, metallic) =
+        (share(MapSlot::Roughness, definition.roughness), share(MapSlot::Metallic, definition.metallic));
+    let specular = definition.specular.or(has_map(MapSlot::Specular).then_some(Vec3::ONE));
+    let usual = Vec3::splat(if roughness.is_some() { 0.5 } else { 0.0 });
+    let strength = 2.0 * specular.unwrap_or(usual);
+    let shininess = definition.shininess.unwrap_or(default.shininess).max(0.0);
+    Look {
+        diffuse: under_map(MapSlot::Color, definition.diffuse).unwrap_or(default.diffuse),
+        emissive: under_map(MapSlot::Emissive, definition.emissive).unwrap_or_default(),
+        metallic: metallic.unwrap_or_default(),
+        roughness: roughness.unwrap_or(1.0 - (shininess / 1000.0).min(1.0).sqrt()),
+        reflectance: (strength * DIELECTRIC).min(Vec3::ONE),
+        grazing_reflectance: strength.max_element().min(1.0),
+        specular: specular.unwrap_or_default(),
+        shininess,
+        opacity: definition.opacity(),
+        bump_strength: definition.map(MapSlot::Normal).map_or(default.bump_strength, |map| map.bump_strength),
+        ..default
     }
 }
 
@@ -270,34 +305,20 @@ impl MtlDescriber<'_> {
         let mut default = MaterialDescription::named(&binding.name);
         // The default grey is for faces with no colour at all.
         if has_vertex_colors {
-            default.diffuse = Vec3::ONE;
+            default.look.diffuse = Vec3::ONE;
         }
         let Some(index) = binding.definition else { return default };
         let definition = self.libraries.definitions.all[index].clone();
         for fault in &definition.faults {
             self.libraries.warnings.add(Fault::BadStatement, &fault.path, fault.line, || fault.cause.clone());
         }
-        let [color_map, mask, normal_map, specular_map, emissive_map] =
-            MapSlot::ALL.map(|slot| self.map(&definition, slot));
-        // Maya writes a black colour wherever a map gives it.
-        let unless_black = |color: Option<Vec3>| color.filter(|&color| color != Vec3::ZERO);
+        let maps = MapSlot::ALL.into_iter().filter_map(|slot| Some((slot, self.map(&definition, slot)?)));
+        let maps: BTreeMap<MapSlot, MapDescription> = maps.collect();
         MaterialDescription {
             defined_at: Some(Place { file: definition.library.clone(), line: Some(definition.line), entry: None }),
             color_file: definition.map(MapSlot::Color).map(|map| decode_name(&map.file)),
-            diffuse: match color_map {
-                Some(_) => unless_black(definition.diffuse).unwrap_or(Vec3::ONE),
-                None => definition.diffuse.unwrap_or(default.diffuse),
-            },
-            specular: definition.specular,
-            emissive: unless_black(definition.emissive),
-            shininess: definition.shininess.unwrap_or(default.shininess).max(0.0),
-            opacity: definition.opacity(),
-            color_map,
-            mask,
-            normal_map,
-            bump_strength: definition.map(MapSlot::Bump).map_or(default.bump_strength, |map| map.bump_strength),
-            specular_map,
-            emissive_map,
+            look: look_of(&definition, default.look),
+            maps,
             ..default
         }
     }
@@ -317,6 +338,17 @@ impl MtlDescriber<'_> {
         }
         Some(MapDescription {
             image: image.map(|found| found.id),
+            role: match slot {
+                MapSlot::Mask => TextureRole::Mask(Cutoff::HALF),
+                MapSlot::Normal => TextureRole::Bump,
+                MapSlot::Specular => TextureRole::Specular { has_color: true, has_alpha: false },
+                // These maps are grey, or else packed as glTF's are.
+                MapSlot::Roughness => TextureRole::Channel(1),
+                MapSlot::Metallic => TextureRole::Channel(2),
+                _ => TextureRole::Color,
+            },
+            has_second_uv: false,
+            min_filter: MinFilter::Mipmapped,
             scale: map.scale,
             offset: map.offset,
             wrap: [if map.clamp { Wrap::Clamp } else { Wrap::Repeat }; 2],

@@ -37,7 +37,7 @@ pub(super) fn import(
 ) -> Result<Import, LoadError> {
     let mut libraries = Libraries::new(source.clone(), path, options);
     // Chunks change how vertices are numbered.
-    let settings = [options.piece_bytes.map_or(u64::MAX, |bytes| bytes as u64)];
+    let settings = [options.piece_bytes.map_or(u64::MAX, |bytes| bytes as u64), options.color_gamma.into()];
     let recipe = MeshRecipe { level: path, buffers: &[], settings: &settings };
     let remembered = source.memo().recall_mesh(&recipe);
     let is_remembered = remembered.is_some();
@@ -45,7 +45,7 @@ pub(super) fn import(
         Some(remembered) => remembered,
         None => {
             let parsed = parse(&*source, path, &mut libraries, options, progress)?;
-            assemble::assemble(path, parsed).remembered(source.memo(), &recipe)
+            assemble::assemble(path, parsed, options.color_gamma).remembered(source.memo(), &recipe)
         }
     };
     let notes: ObjNotes = postcard::from_bytes(&notes).map_err(|error| LoadError::new(path, None, error))?;

@@ -3,25 +3,11 @@
 
 use super::lines::{Statement, numbers_in, parse_number, read_lines, split_word, trim};
 use crate::level::text::{before_comment, decode_name, excerpt};
-use crate::level::{FileSource, LoadError};
+use crate::level::{FileSource, LoadError, MapSlot};
 use glam::{Vec2, Vec3};
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
-
-/// What a map is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum MapSlot {
-    Color,
-    Mask,
-    Bump,
-    Specular,
-    Emissive,
-}
-
-impl MapSlot {
-    pub const ALL: [Self; 5] = [Self::Color, Self::Mask, Self::Bump, Self::Specular, Self::Emissive];
-}
 
 /// A `newmtl` and what follows it.
 #[derive(Clone, Debug)]
@@ -33,9 +19,13 @@ pub(super) struct MtlDefinition {
     pub specular: Option<Vec3>,
     pub emissive: Option<Vec3>,
     pub shininess: Option<f32>,
+    pub roughness: Option<f32>,
+    pub metallic: Option<f32>,
+    /// The layers that it has and that are not drawn.
+    pub undrawn: Vec<&'static str>,
     dissolve: Option<f32>,
     transparency: Option<f32>,
-    maps: [Option<MapStatement>; 5],
+    maps: [Option<MapStatement>; MapSlot::COUNT],
     ambient_map: Option<MapStatement>,
     /// The name of every image, even of one in a map that is not drawn.
     pub image_names: Vec<Vec<u8>>,
@@ -79,6 +69,9 @@ impl MtlDefinition {
             specular: None,
             emissive: None,
             shininess: None,
+            roughness: None,
+            metallic: None,
+            undrawn: Vec::new(),
             dissolve: None,
             transparency: None,
             maps: Default::default(),
@@ -108,6 +101,8 @@ impl MtlDefinition {
             b"ks" => set(&mut self.specular, color(text)),
             b"ke" => set(&mut self.emissive, color(text)),
             b"ns" => set(&mut self.shininess, scalar(text)),
+            b"pr" => set(&mut self.roughness, scalar(text)),
+            b"pm" => set(&mut self.metallic, scalar(text)),
             b"d" => set(&mut self.dissolve, scalar(text.strip_prefix(b"-halo").unwrap_or(text))),
             b"tr" => set(&mut self.transparency, scalar(text)),
             b"map_ka" => {
@@ -118,12 +113,14 @@ impl MtlDefinition {
                 let slot = match keyword {
                     b"map_kd" => MapSlot::Color,
                     b"map_d" | b"map_opacity" => MapSlot::Mask,
-                    b"norm" | b"map_norm" | b"map_normal" | b"map_kn" => MapSlot::Bump,
+                    b"norm" | b"map_norm" | b"map_normal" | b"map_kn" => MapSlot::Normal,
                     // A normal map says more than a bump map, so the first of either stays.
-                    b"bump" | b"map_bump" if self.maps[MapSlot::Bump as usize].is_none() => MapSlot::Bump,
+                    b"bump" | b"map_bump" if self.maps[MapSlot::Normal as usize].is_none() => MapSlot::Normal,
                     b"map_ks" => MapSlot::Specular,
                     b"map_ke" => MapSlot::Emissive,
-                    _ => return,
+                    b"map_pr" => MapSlot::Roughness,
+                    b"map_pm" => MapSlot::Metallic,
+                    _ => return self.undrawn.extend(undrawn_layer(keyword, text)),
                 };
                 set(&mut self.maps[slot as usize], MapStatement::parse(line.number, text));
                 true
@@ -134,6 +131,16 @@ impl MtlDefinition {
             self.faults.push(LoadError::new(&self.library, Some(line.number), cause));
         }
     }
+}
+
+fn undrawn_layer(keyword: &[u8], text: &[u8]) -> Option<&'static str> {
+    let layer = match keyword {
+        b"pc" => "clear coat (Pc)",
+        b"ps" => "sheen (Ps)",
+        b"aniso" => "anisotropy (aniso)",
+        _ => return None,
+    };
+    (scalar(text)? > 0.0).then_some(layer)
 }
 
 fn set<T>(field: &mut Option<T>, value: Option<T>) -> bool {

@@ -6,6 +6,7 @@ pub(crate) mod read;
 use super::{Transparency, Up};
 use glam::{DVec3, Vec3};
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 /// The newest format that this release reads, and the one that it writes.
@@ -19,6 +20,8 @@ pub struct SceneFile {
     pub up: Option<Up>,
     /// Linear ambient light.
     pub ambient: Option<Vec3>,
+    /// The light from all round, which is also the background. With it, the viewer adds no light of its own.
+    pub sky: Option<Vec3>,
     /// Brightness settings that the viewer writes when it saves its automatic lights.
     pub balance: Option<LightBalance>,
     /// How far above the floor a walker's eyes are.
@@ -31,7 +34,10 @@ pub struct SceneFile {
     pub budget: Budget,
     /// The saved views.
     pub views: Vec<SavedView>,
-    /// The lights. `None` leaves them to the viewer, and an empty list means none.
+    /// The same, with what a [`SavedView`] has no room for.
+    #[doc(hidden)]
+    pub bookmarks: Vec<Bookmark>,
+    /// The lights and the suns. `None` leaves them to the viewer, and an empty list means none.
     pub lights: Option<Vec<Light<DVec3>>>,
 }
 
@@ -74,8 +80,8 @@ impl Budget {
     }
 }
 
-/// The settings that keep a level as bright with its automatic lights saved as it was before. The default changes
-/// nothing.
+/// What the viewer's light meter chose for lights that were not in the scene file. It is saved with them, so that the
+/// picture stays the same. The default changes nothing.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct LightBalance {
@@ -85,11 +91,13 @@ pub struct LightBalance {
     pub headlamp: f32,
     /// A factor on the lights when no shadows are drawn, to make up for their shining through walls.
     pub unshadowed: f32,
+    /// In stops, on all the light that the level's files state. It makes up for their unit.
+    pub exposure: f32,
 }
 
 impl Default for LightBalance {
     fn default() -> Self {
-        Self { ambient: 1.0, headlamp: 0.0, unshadowed: 1.0 }
+        Self { ambient: 1.0, headlamp: 0.0, unshadowed: 1.0, exposure: 0.0 }
     }
 }
 
@@ -104,13 +112,28 @@ pub struct SavedView {
     pub target: DVec3,
 }
 
-/// A point light, with a position in a file (`DVec3`) or in a level (`Vec3`).
+/// A saved view as the viewer holds it.
+#[doc(hidden)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Bookmark {
+    pub name: String,
+    pub eye: DVec3,
+    pub target: DVec3,
+    /// Vertical, in degrees.
+    pub fov: Option<f32>,
+}
+
+impl Bookmark {
+    pub const FOVS: RangeInclusive<f32> = 0.1..=179.0;
+}
+
+/// A light, with a position in a file (`DVec3`) or in a level (`Vec3`).
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Light<P = Vec3> {
     /// Where it is, or what it circles.
     pub position: P,
-    /// The distance at which it has faded to nothing.
+    /// The distance at which it has faded to nothing. It is infinite for a sun, and may be for a physical light.
     pub range: f32,
     /// Linear red, green and blue.
     pub color: Vec3,
@@ -120,6 +143,40 @@ pub struct Light<P = Vec3> {
     pub shadow: bool,
     /// How it moves.
     pub orbit: Option<Orbit>,
+    /// Where it shines.
+    pub shape: LightShape,
+    /// How it fades with distance.
+    pub falloff: LightFalloff,
+}
+
+/// Where a light shines. A direction is the way that it travels, and has any length but zero.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub enum LightShape {
+    /// All round.
+    Point,
+    /// Within a cone.
+    Spot {
+        /// The cone's axis.
+        direction: Vec3,
+        /// Degrees from the axis, up to 90: the light is full inside the first, and dark outside the second.
+        cone: [f32; 2],
+    },
+    /// One way, and alike everywhere. Its position plays no part.
+    Sun {
+        /// That way.
+        direction: Vec3,
+    },
+}
+
+/// How a light with the range R fades with the distance d.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub enum LightFalloff {
+    /// `(1 − d²/R²)²`.
+    Range,
+    /// glTF's `(1 − d⁴/R⁴) / d²`.
+    Physical,
 }
 
 /// A horizontal circle, starting at +X and running anticlockwise seen from above.
@@ -134,7 +191,21 @@ pub struct Orbit {
 impl<P> Light<P> {
     /// A still white light of intensity 1 that casts shadows.
     pub fn new(position: P, range: f32) -> Self {
-        Self { position, range, color: Vec3::ONE, intensity: 1.0, shadow: true, orbit: None }
+        let (shape, falloff) = (LightShape::Point, LightFalloff::Range);
+        Self { position, range, color: Vec3::ONE, intensity: 1.0, shadow: true, orbit: None, shape, falloff }
+    }
+
+    /// A white sun of intensity 1 that casts shadows.
+    pub fn sun(direction: Vec3) -> Self
+    where
+        P: Default,
+    {
+        Self { shape: LightShape::Sun { direction }, ..Self::new(P::default(), f32::INFINITY) }
+    }
+
+    /// Whether its shape is [`LightShape::Sun`].
+    pub fn is_sun(&self) -> bool {
+        matches!(self.shape, LightShape::Sun { .. })
     }
 
     /// The same light somewhere else.
@@ -146,6 +217,8 @@ impl<P> Light<P> {
             intensity: self.intensity,
             shadow: self.shadow,
             orbit: self.orbit,
+            shape: self.shape,
+            falloff: self.falloff,
         }
     }
 }

@@ -1,13 +1,16 @@
 //! Reading a scene file. Every mistake is an error with its line.
 
 use super::entries::{EntryBatch, EntryBatches};
-use super::{Budget, Light, LightBalance, Orbit, SavedView, SceneFile, VERSION, transparency_name};
+use super::{
+    Bookmark, Budget, Light, LightBalance, LightFalloff, LightShape, Orbit, SavedView, SceneFile, VERSION,
+    transparency_name,
+};
 use crate::level::text::{excerpt, utf16_order};
 use crate::level::{FileSource, LoadError, Transparency, Up, limits};
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use glam::{DVec3, Vec3};
 use std::io::Read;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 use toml_edit::{Document, Item, Table, TableLike, Value};
 
@@ -79,6 +82,7 @@ fn read_batch(batch: &EntryBatch, scene: &mut SceneFile, has_version: &mut bool)
         "version",
         "up",
         "ambient",
+        "sky",
         "balance",
         "eye_height",
         "exposure",
@@ -86,6 +90,7 @@ fn read_batch(batch: &EntryBatch, scene: &mut SceneFile, has_version: &mut bool)
         "budget",
         "view",
         "light",
+        "sun",
     ])?;
     let up = root.optional("up", "\"y\" or \"z\"", |item| match item.as_str()? {
         "y" | "Y" => Some(Up::Y),
@@ -94,9 +99,10 @@ fn read_batch(batch: &EntryBatch, scene: &mut SceneFile, has_version: &mut bool)
     })?;
     scene.up = up.or(scene.up);
     scene.ambient = root.optional("ambient", COLOR, color)?.or(scene.ambient);
+    scene.sky = root.optional("sky", COLOR, color)?.or(scene.sky);
     scene.eye_height = root.optional("eye_height", POSITIVE, positive)?.or(scene.eye_height);
-    let stops = |item: &Item| number(item.as_value()?).filter(|stops| stops.abs() <= 30.0).map(|stops| stops as f32);
-    scene.exposure = root.optional("exposure", "a number of stops, from -30 to 30", stops)?.or(scene.exposure);
+    scene.exposure =
+        root.optional("exposure", "a number of stops, from -30 to 30", within(-30.0..=30.0))?.or(scene.exposure);
     if let Some(table) = root.table("balance", "a table, as in { headlamp = 0.2 }")? {
         scene.balance = Some(balance(&table)?);
     }
@@ -109,16 +115,19 @@ fn read_batch(batch: &EntryBatch, scene: &mut SceneFile, has_version: &mut bool)
         scene.budget = budget(&table)?;
     }
     for table in root.tables("view")?.unwrap_or_default() {
-        scene.views.push(view(&table, scene.views.len() + 1)?);
+        let view = view(&table, scene.views.len() + 1)?;
+        scene.views.push(SavedView { name: view.name.clone(), eye: view.eye, target: view.target });
+        scene.bookmarks.push(view);
     }
-    if let Some(tables) = root.tables("light")? {
+    for key in ["light", "sun"] {
+        let Some(tables) = root.tables(key)? else { continue };
         let lights = scene.lights.get_or_insert_default();
         for table in tables {
             if lights.len() == limits::LIGHTS {
                 let cause = format!("there are more lights than the limit of {}", limits::LIGHTS);
                 return Err(table.mistake("position", cause));
             }
-            lights.push(light(&table)?);
+            lights.push(if key == "sun" { sun(&table) } else { light(&table) }?);
         }
     }
     Ok(())
@@ -136,12 +145,13 @@ fn check_version(root: &TomlTable) -> Checked<()> {
 }
 
 fn balance(table: &TomlTable) -> Checked<LightBalance> {
-    table.allow(&["ambient", "headlamp", "unshadowed"])?;
+    table.allow(&["ambient", "headlamp", "unshadowed", "exposure"])?;
     let plain = LightBalance::default();
     Ok(LightBalance {
         ambient: table.optional("ambient", AMOUNT, amount)?.unwrap_or(plain.ambient),
         headlamp: table.optional("headlamp", AMOUNT, amount)?.unwrap_or(plain.headlamp),
         unshadowed: table.optional("unshadowed", AMOUNT, amount)?.unwrap_or(plain.unshadowed),
+        exposure: table.optional("exposure", "a number of stops", within(-120.0..=120.0))?.unwrap_or(plain.exposure),
     })
 }
 
@@ -155,19 +165,35 @@ fn budget(table: &TomlTable) -> Checked<Budget> {
     })
 }
 
-fn view(table: &TomlTable, number: usize) -> Checked<SavedView> {
-    table.allow(&["name", "eye", "target"])?;
+fn view(table: &TomlTable, number: usize) -> Checked<Bookmark> {
+    table.allow(&["name", "eye", "target", "fov"])?;
     let name = table.optional("name", "text in quotes", |item| item.as_str().map(String::from))?;
     let (eye, target) = (table.required("eye", POINT, point)?, table.required("target", POINT, point)?);
     if eye == target {
         return Err(table.mistake("target", "the eye equals the target, so the view has no direction".into()));
     }
-    Ok(SavedView { name: name.unwrap_or_else(|| format!("view-{number}")), eye, target })
+    let fov = table.optional("fov", "degrees, from 0.1 to 179", within(Bookmark::FOVS))?;
+    Ok(Bookmark { name: name.unwrap_or_else(|| format!("view-{number}")), eye, target, fov })
 }
 
 fn light(table: &TomlTable) -> Checked<Light<DVec3>> {
-    table.allow(&["position", "range", "color", "intensity", "shadow", "orbit"])?;
-    let plain = Light::new(table.required("position", POINT, point)?, table.required("range", POSITIVE, positive)?);
+    table.allow(&["position", "range", "color", "intensity", "shadow", "orbit", "direction", "cone", "falloff"])?;
+    let position = table.required("position", POINT, point)?;
+    let falloff = table.optional("falloff", "\"range\" or \"physical\"", |item| match item.as_str()? {
+        "range" => Some(LightFalloff::Range),
+        "physical" => Some(LightFalloff::Physical),
+        _ => None,
+    })?;
+    let falloff = falloff.unwrap_or(LightFalloff::Range);
+    let range = match falloff {
+        LightFalloff::Range => table.required("range", POSITIVE, positive)?,
+        LightFalloff::Physical => table.optional("range", POSITIVE, positive)?.unwrap_or(f32::INFINITY),
+    };
+    let mut shape = LightShape::Point;
+    if table.entries.contains_key("direction") || table.entries.contains_key("cone") {
+        let direction = table.required("direction", DIRECTION, direction)?;
+        shape = LightShape::Spot { direction, cone: table.required("cone", CONE, cone)? };
+    }
     let orbit = table.table("orbit", "a table, as in { radius = 100, period = 6 }")?;
     let orbit = orbit.map(|orbit| {
         orbit.allow(&["radius", "period"])?;
@@ -176,16 +202,27 @@ fn light(table: &TomlTable) -> Checked<Light<DVec3>> {
             period: orbit.required("period", POSITIVE, positive)?,
         })
     });
+    with_shine(table, Light { shape, falloff, orbit: orbit.transpose()?, ..Light::new(position, range) })
+}
+
+fn sun(table: &TomlTable) -> Checked<Light<DVec3>> {
+    table.allow(&["direction", "color", "intensity", "shadow"])?;
+    with_shine(table, Light::sun(table.required("direction", DIRECTION, direction)?))
+}
+
+/// Reads the keys that lights and suns share.
+fn with_shine(table: &TomlTable, plain: Light<DVec3>) -> Checked<Light<DVec3>> {
     Ok(Light {
         color: table.optional("color", COLOR, color)?.unwrap_or(plain.color),
         intensity: table.optional("intensity", AMOUNT, amount)?.unwrap_or(plain.intensity),
         shadow: table.optional("shadow", "true or false", Item::as_bool)?.unwrap_or(plain.shadow),
-        orbit: orbit.transpose()?,
         ..plain
     })
 }
 
 const POINT: &str = "three numbers, as in [0, 1.5, -2]";
+const DIRECTION: &str = "three numbers that are not all zero, as in [0, -1, 0]";
+const CONE: &str = "two rising angles from the axis, up to 90 degrees, as in [20, 25]";
 const COLOR: &str = "three numbers that are not negative, as in [1, 0.9, 0.75]";
 const TRANSPARENCY: &str = "\"solid\", \"cutout\" or \"blended\", and a name with a dot needs quotes";
 const POSITIVE: &str = "a positive number";
@@ -211,6 +248,19 @@ fn positive(item: &Item) -> Option<f32> {
 fn point(item: &Item) -> Option<DVec3> {
     let numbers: Vec<f64> = item.as_array()?.iter().map(number).collect::<Option<_>>()?;
     Some(DVec3::from_array(numbers.try_into().ok()?))
+}
+
+fn direction(item: &Item) -> Option<Vec3> {
+    Some(point(item)?.as_vec3()).filter(|direction| direction.try_normalize().is_some())
+}
+
+fn cone(item: &Item) -> Option<[f32; 2]> {
+    let angles: Vec<f32> = item.as_array()?.iter().map(|angle| Some(number(angle)? as f32)).collect::<Option<_>>()?;
+    angles.try_into().ok().filter(|&[inner, outer]: &[f32; 2]| [0.0, inner, outer, 90.0].is_sorted() && outer > 0.0)
+}
+
+fn within(range: RangeInclusive<f32>) -> impl Fn(&Item) -> Option<f32> {
+    move |item| number(item.as_value()?).map(|value| value as f32).filter(|value| range.contains(value))
 }
 
 fn color(item: &Item) -> Option<Vec3> {

@@ -5,7 +5,7 @@
 
 use crate::level::import::{FileMesh, ImportedMesh};
 use crate::level::instanced::Instanced;
-use crate::level::{Texture, TextureKind};
+use crate::level::{Texture, TextureKind, VertexData};
 use crate::lod::Copies;
 use crate::tree::Forest;
 use bytemuck::Pod;
@@ -205,17 +205,19 @@ impl Stored for ImportedMesh {
     type Owned = Self;
 
     fn write(&self, entry: &mut EntryWriter) -> io::Result<()> {
-        let Self { origin, positions, attributes, triangles, runs, objects } = self;
+        let Self { origin, positions, attributes, extras, triangles, runs, objects } = self;
         entry.value(&(origin, runs, objects))?;
         entry.array(positions)?;
         entry.array(attributes)?;
+        entry.array(extras)?;
         entry.array(triangles)
     }
 
     fn read(entry: &mut EntryReader) -> Option<Self> {
         let (origin, runs, objects) = entry.value()?;
-        let (positions, attributes, triangles) = (entry.array()?, entry.array()?, entry.array()?);
-        Some(Self { origin, positions, attributes, triangles, runs, objects })
+        let (positions, attributes, extras, triangles) =
+            (entry.array()?, entry.array()?, entry.array()?, entry.array()?);
+        Some(Self { origin, positions, attributes, extras, triangles, runs, objects })
     }
 }
 
@@ -274,10 +276,11 @@ impl Stored for Copies {
     type Owned = Self;
 
     fn write(&self, entry: &mut EntryWriter) -> io::Result<()> {
-        let Self { positions, attributes, triangles, owners, proxies } = self;
+        let Self { positions, vertices, triangles, owners, proxies } = self;
         entry.value(proxies)?;
         entry.array(positions)?;
-        entry.array(attributes)?;
+        entry.array(&vertices.attributes)?;
+        entry.array(&vertices.extras)?;
         entry.array(triangles)?;
         entry.array(owners)
     }
@@ -286,7 +289,7 @@ impl Stored for Copies {
         Some(Self {
             proxies: entry.value()?,
             positions: entry.array()?,
-            attributes: entry.array()?,
+            vertices: VertexData { attributes: entry.array()?, extras: entry.array()? },
             triangles: entry.array()?,
             owners: entry.array()?,
         })

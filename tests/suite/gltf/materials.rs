@@ -26,8 +26,12 @@ fn the_alpha_mode_is_as_declared_whatever_the_texels_and_transmission_is_blended
         material["alphaMode"] = json!(mode);
         assert_eq!(look(material).transparency, expected);
     }
-    let glass = look(json!({"extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}}}));
+    let glass = look(
+        json!({"extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}}, "pbrMetallicRoughness": {"metallicFactor": 0}}),
+    );
     assert!(glass.transparency == Transparency::Blended && (0.05..0.5).contains(&glass.opacity));
+    let metal = look(json!({"extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}}}));
+    assert_eq!(metal.transparency, Transparency::Solid);
 }
 
 #[test]
@@ -61,16 +65,66 @@ fn images_may_be_jpeg_or_webp() {
     }
 }
 
+/// A KTX2 file with one UASTC block, in the mode for a single colour.
+fn uastc(color: [u8; 4]) -> Vec<u8> {
+    let words = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>();
+    // The format, its size, its counts, and no supercompression; where the descriptor is; where the one mipmap is.
+    let header = words(&[0, 1, 4, 4, 0, 0, 1, 1, 0, 104, 44, 0, 0, 0, 0, 0, 0, 160, 0, 16, 0, 16, 0]);
+    let descriptor =
+        words(&[44, 0, 2 | 40 << 16, 166 | 1 << 8 | 2 << 16, 3 | 3 << 8, 16, 0, 127 << 16 | 3 << 24, 0, 0, !0]);
+    let block = 0x17 | u128::from(u32::from_le_bytes(color)) << 5;
+    [&b"\xabKTX 20\xbb\r\n\x1a\n"[..], &header, &descriptor, &[0; 12], &block.to_le_bytes()].concat()
+}
+
 #[test]
-fn ktx2_with_no_fallback_gives_one_warning_and_no_map() {
+fn ktx2_is_decoded_and_a_cut_off_one_gives_a_warning() {
+    let only_ktx2 = json!([{"extensions": {"KHR_texture_basisu": {"source": 0}}}]);
+    let painted = |file: &[u8]| Gltf::painted(textured(), file).with("textures", only_ktx2.clone());
+    let file = uastc([200, 100, 30, 255]);
+    assert_eq!(painted(&file).load().textures[0].mips[0], [200, 100, 30, 255].repeat(16));
+    for length in [20, 90, 150, file.len() - 1] {
+        assert!(painted(&file[..length]).warning().contains("KTX2"), "{length}");
+    }
+}
+
+#[test]
+fn the_default_material_is_a_rough_white_metal() {
+    let Look { diffuse, metallic, roughness, .. } = Gltf::square().load().materials[0].look;
+    assert_eq!((diffuse, metallic, roughness), (Vec3::ONE, 1.0, 1.0));
+}
+
+#[test]
+fn ior_and_specular_set_the_reflectance() {
+    let specular = json!({"specularFactor": 0.5, "specularColorFactor": [1, 0.5, 100]});
+    let look = look(json!({"extensions": {"KHR_materials_ior": {"ior": 3}, "KHR_materials_specular": specular}}));
+    assert_eq!((look.reflectance, look.grazing_reflectance), (Vec3::new(0.125, 0.0625, 0.5), 0.5));
+}
+
+#[test]
+fn all_that_is_not_drawn_is_named_in_one_warning() {
+    let layers =
+        json!({"extensions": {"KHR_materials_clearcoat": {}, "KHR_materials_sheen": {}, "KHR_materials_ior": {}}});
+    let gltf = Gltf::painted(layers, &[]).with("extensionsUsed", json!(["EXT_lights_ies", "OMI_physics_body"]));
+    assert!(gltf.warning().ends_with(": EXT_lights_ies, KHR_materials_clearcoat, KHR_materials_sheen"));
+}
+
+#[test]
+fn only_a_level_that_needs_a_second_uv_or_tangents_has_them() {
+    let extras = |material: Value| {
+        let mut gltf = Gltf::painted(material, &half_clear());
+        for (name, accessor) in [
+            ("TEXCOORD_1", gltf.floats(&[[0.25, 0.25]; 4])),
+            ("NORMAL", gltf.floats(&[[0.0, 0.0, 1.0]; 4])),
+            ("TANGENT", gltf.floats(&[[0.0, 1.0, 0.0, -1.0]; 4])),
+        ] {
+            gltf.primitive()["attributes"][name] = accessor.into();
+        }
+        gltf.load().geometry.extras.first().map(|extra| (extra.uv.to_array(), extra.tangent))
+    };
+    assert_eq!(extras(textured()), None);
     let mut material = textured();
-    material["normalTexture"] = json!({"index": 1});
-    let ktx2 = json!({"extensions": {"KHR_texture_basisu": {"source": 0}}});
-    let mut gltf = Gltf::painted(material, &half_clear()).with("textures", json!([ktx2, ktx2]));
-    assert!(gltf.warning().contains("textures[0] has only a KTX2 image") && gltf.files().load().textures.is_empty());
-    gltf.json["textures"][0]["source"] = json!(0);
-    gltf.json["materials"][0] = textured();
-    assert!(gltf.load().materials[0].look.color_map.is_some());
+    material["normalTexture"] = json!({"index": 0, "texCoord": 1});
+    assert_eq!(extras(material), Some(([0.25, 0.75], [0, 127, 0, -127])));
 }
 
 #[test]
@@ -84,10 +138,6 @@ fn images_that_are_not_drawn_count_towards_the_levels_textures() {
         gltf.primitive().as_object_mut().unwrap().remove("material");
         assert!(bytes(gltf).is_empty(), "no triangle has the material");
     }
-    let sizes = [0_u32, 1, 128, 128, 0, 0, 1, 1, 0].map(u32::to_le_bytes).concat();
-    let ktx2 = Gltf::painted(textured(), &[b"\xabKTX 20\xbb\r\n\x1a\n", &sizes[..]].concat());
-    let only_ktx2 = json!([{"extensions": {"KHR_texture_basisu": {"source": 0}}}]);
-    assert_eq!(bytes(ktx2.with("textures", only_ktx2)), [with_mipmaps]);
 }
 
 #[test]

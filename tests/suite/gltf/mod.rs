@@ -84,7 +84,7 @@ impl Gltf {
         self.push("bufferViews", json!({"buffer": 0, "byteOffset": offset, "byteLength": bytes.len()}))
     }
 
-    fn accessor(&mut self, elements: &[impl Pod], kind: &str, component: u32) -> usize {
+    pub fn accessor(&mut self, elements: &[impl Pod], kind: &str, component: u32) -> usize {
         let view = self.view(cast_slice(elements));
         let accessor = json!({"bufferView": view, "count": elements.len(), "type": kind, "componentType": component});
         self.push("accessors", accessor)

@@ -5,14 +5,17 @@ use crate::support::png;
 use abtview::glam::Vec2;
 use abtview::level::finish::finish;
 use abtview::level::import::{
-    AlphaMode, FaceRange, ImageSource, Images, Import, ImportedMesh, MapDescription, MaterialDescription, Place, Relief,
+    AlphaMode, FaceRange, ImageSource, Images, Import, ImportedMesh, MapDescription, MaterialDescription, Place,
+    TextureRole,
 };
-use abtview::level::{Attributes, Format, Level, LoadOptions, Look, MemoryFiles, SceneFile, Transparency, Wrap};
+use abtview::level::{
+    Attributes, Format, Level, LoadOptions, Look, MapSlot, MemoryFiles, MinFilter, SceneFile, Transparency, Wrap,
+};
 use std::path::Path;
 use std::sync::Arc;
 
 /// A triangle from no file at all, whose material `describe` gives a map of an embedded image.
-fn imported(image: Vec<u8>, describe: impl Fn(&mut MaterialDescription, Option<MapDescription>)) -> Level {
+fn imported(image: Vec<u8>, describe: impl Fn(&mut MaterialDescription, MapDescription)) -> Level {
     let options = LoadOptions::default();
     let mut images = Images::new(Arc::new(MemoryFiles::default()), options.texture_memory);
     let image = images.add(ImageSource::Bytes(image.into()));
@@ -23,11 +26,14 @@ fn imported(image: Vec<u8>, describe: impl Fn(&mut MaterialDescription, Option<M
         offset: Vec2::ZERO,
         wrap: [Wrap::Repeat; 2],
         filter: None,
+        min_filter: MinFilter::Mipmapped,
+        role: TextureRole::Color,
+        has_second_uv: false,
         name: "embedded".into(),
         named_at: Place { file: Path::new("level.bin").into(), line: None, entry: None },
     };
     let mut material = MaterialDescription::named("a");
-    describe(&mut material, Some(map));
+    describe(&mut material, map);
     let corners = [Vec2::ZERO, Vec2::X, Vec2::Y];
     let mesh = ImportedMesh {
         positions: corners.map(|corner| corner.extend(0.0)).into(),
@@ -56,11 +62,12 @@ fn imported(image: Vec<u8>, describe: impl Fn(&mut MaterialDescription, Option<M
 
 #[test]
 fn an_import_gets_its_normals_and_its_embedded_images() {
-    let level = imported(png(4, |_, _| [10, 20, 30, 255]), |material, map| material.color_map = map);
+    let level =
+        imported(png(4, |_, _| [10, 20, 30, 255]), |material, map| material.maps = [(MapSlot::Color, map)].into());
     assert_eq!((level.geometry.attributes[0].normal, level.geometry.parts.object(0)), ([0, 0, 127, 0], "thing"));
     assert_eq!((level.image_count, &level.textures[0].mips[2][..]), (1, &[10, 20, 30, 255][..]));
 
-    let broken = imported(b"no image".into(), |material, map| material.color_map = map);
+    let broken = imported(b"no image".into(), |material, map| material.maps = [(MapSlot::Color, map)].into());
     assert!(broken.warnings[0].starts_with("level.bin: the image 'embedded' cannot be used"), "{:?}", broken.warnings);
 }
 
@@ -75,7 +82,8 @@ fn a_declared_alpha_mode_is_not_second_guessed() {
         (&png(8, |_, _| [255; 4]), cut_out, Transparency::Solid, 1.0),
     ] {
         let level = imported(image.clone(), |material, map| {
-            (material.color_map, material.opacity, material.alpha_mode) = (map, 0.5, Some(mode));
+            (material.maps, material.look.opacity, material.alpha_mode) =
+                ([(MapSlot::Color, map)].into(), 0.5, Some(mode));
         });
         let Look { mask, .. } = look(&level);
         assert_eq!((look(&level).transparency, look(&level).opacity), (transparency, opacity), "{mode:?}");
@@ -87,7 +95,7 @@ fn a_declared_alpha_mode_is_not_second_guessed() {
 fn a_declared_cut_off_decides_which_texels_are_drawn() {
     for cutoff in [0.0, 0.1, 0.5, 0.9, 1.0, 1.5] {
         let level = imported(png(16, |x, y| [9, 9, 9, (16 * y + x) as u8]), |material, map| {
-            (material.color_map, material.alpha_mode) = (map, Some(AlphaMode::CutOut { cutoff }));
+            (material.maps, material.alpha_mode) = ([(MapSlot::Color, map)].into(), Some(AlphaMode::CutOut { cutoff }));
         });
         let drawn = level.textures[look(&level).mask.unwrap().texture].mips[0].iter().map(|&texel| texel >= 128);
         assert!(drawn.eq((0..=255_u8).map(|alpha| f32::from(alpha) / 255.0 >= cutoff)), "{cutoff}");
@@ -96,11 +104,11 @@ fn a_declared_cut_off_decides_which_texels_are_drawn() {
 
 #[test]
 fn a_declared_normal_map_is_never_read_as_heights() {
-    let first_texel = |relief| {
+    let first_texel = |role| {
         let level = imported(png(4, |_, _| [200, 90, 140, 255]), |material, map| {
-            (material.normal_map, material.relief) = (map, relief);
+            material.maps.insert(MapSlot::Normal, MapDescription { role, ..map });
         });
         normal_texture(&level).mips[0][..3].to_vec()
     };
-    assert_eq!([Relief::Normals, Relief::Unknown].map(first_texel), [[200, 90, 140], [128, 128, 255]]);
+    assert_eq!([TextureRole::Normals, TextureRole::Bump].map(first_texel), [[200, 90, 140], [128, 128, 255]]);
 }

@@ -102,3 +102,20 @@ fn map_ka_is_the_colour_map_only_if_there_is_no_other() {
         assert!(look(&level).color_map.is_some() && look(&level).diffuse == Vec3::ONE);
     }
 }
+
+#[test]
+fn an_mtl_maps_onto_metal_and_roughness() {
+    let load = |mtl: &str| Files::with_library(&format!("usemtl a\n{}", TRIANGLE), format!("newmtl a\n{mtl}")).load();
+    for (mtl, expected) in [
+        ("Ks 0.5\nNs 250", [0.0, 0.5, 0.04, 1.0]),
+        ("Ks 0.25\nNs 1000", [0.0, 0.0, 0.02, 0.5]),
+        ("Ks 0\nNs 0", [0.0, 1.0, 0.0, 0.0]),
+        ("Ns 0\nPr 0.3\nPm 1\nPc 0", [1.0, 0.3, 0.04, 1.0]),
+    ] {
+        let level = load(mtl);
+        let look = &level.materials[0].look;
+        assert_eq!([look.metallic, look.roughness, look.reflectance.x, look.grazing_reflectance], expected, "{mtl}");
+        assert!(level.warnings.is_empty());
+    }
+    assert_eq!(load("Pc 1\nPs 0.5").warnings, ["level.obj: it uses what is not drawn: clear coat (Pc), sheen (Ps)"]);
+}

@@ -159,10 +159,10 @@ fn after_the_warm_up_no_view_draft_or_overlay_makes_a_pipeline() {
     let (plan, target) = (rig.plan(), Offscreen::new(&rig.renderer, rig.viewpoint.size).unwrap());
     rig.renderer.prepare(&mut rig.level, &plan).unwrap();
     rig.renderer.upload(&rig.level, &plan);
-    rig.renderer.draw_passes(&rig.level, &plan, &warm_up_passes(&plan), &target.output).unwrap();
+    rig.renderer.draw_passes(&rig.level, &plan, &warm_up_passes(&plan, &rig.session.world), &target.output).unwrap();
     let warmed = rig.renderer.pipeline_count();
     rig.settings.overlays = vec![Overlay::Tree, Overlay::Map];
-    for (index, view) in TEMPLE.scene.views.iter().enumerate() {
+    for (index, view) in TEMPLE.scene.bookmarks.iter().enumerate() {
         (rig.viewpoint.pose, rig.detail.scale) = (rig.session.world.pose_of(view), [1.0, 0.5][index % 2]);
         rig.draw();
     }

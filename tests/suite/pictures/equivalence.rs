@@ -132,7 +132,7 @@ fn the_pre_pass_changes_no_edge_of_pixel_art() {
 #[ignore = "needs a graphics adapter"]
 fn frustum_culling_the_pre_pass_and_the_kind_of_tree_change_nothing() {
     let mut rig = Rig::new(TEMPLE.clone(), [320, 180]);
-    for view in &TEMPLE.scene.views {
+    for view in &TEMPLE.scene.bookmarks {
         rig.viewpoint.pose = rig.session.world.pose_of(view);
         let plain = rig.draw_with(|settings| {
             (settings.cull, settings.prepass, settings.tree) = (Cull::None, Switch::Off, TreeKind::Abt)

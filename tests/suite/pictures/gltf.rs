@@ -1,15 +1,15 @@
 use super::surfaces::{BLUE, EVEN_LIGHT, GREEN, RED, WHITE, assert_quarters, four_colors};
-use super::{QUALITIES, Rig, share_differing, srgb};
+use super::{QUALITIES, Rig, is_near, share_differing, srgb};
 use crate::gltf::Gltf;
 use crate::support::{Files, encode, png, wall};
 use abtview::glam::Vec3;
-use abtview::internals::{Cull, Quality};
+use abtview::internals::{Cull, Detail, Quality, Shading};
 use image::ImageFormat;
 use serde_json::{Value, json};
 
 fn matte(mut model: Value) -> Value {
     model["metallicFactor"] = json!(0);
-    json!({"pbrMetallicRoughness": model})
+    json!({"pbrMetallicRoughness": model, "extensions": {"KHR_materials_specular": {"specularFactor": 0}}})
 }
 
 fn four_colored(reference: Value) -> Gltf {
@@ -138,4 +138,178 @@ fn the_same_level_as_obj_and_as_glb_gives_the_same_picture() {
         });
         assert!(share_differing(&obj, &glb, 0) == 0.0 && obj.pixels().any(|pixel| pixel[0] > 150), "{quality:?}");
     }
+}
+
+fn with_attribute<const N: usize>(mut gltf: Gltf, name: &str, values: [[f32; N]; 4]) -> Gltf
+where
+    [f32; N]: bytemuck::Pod,
+{
+    gltf.primitive()["attributes"][name] = gltf.floats(&values).into();
+    gltf
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn emission_occlusion_and_light_maps_may_lie_on_the_second_uv_set() {
+    let (second, black) = (json!({"index": 0, "texCoord": 1}), [0; 3]);
+    let painted = |change: &dyn Fn(&mut Value)| {
+        // The colour map shows only its white quarter.
+        let mut gltf = with_attribute(four_colored(json!({"index": 0})), "TEXCOORD_0", [[0.75; 2]; 4]);
+        change(&mut gltf.json["materials"][0]);
+        with_attribute(gltf, "TEXCOORD_1", [[0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [0.0, 0.0]]).files()
+    };
+    let glowing = painted(&|material| {
+        (material["emissiveTexture"], material["emissiveFactor"]) = (second.clone(), json!([1, 1, 1]));
+        material["pbrMetallicRoughness"]["baseColorFactor"] = json!([0, 0, 0, 1]);
+    });
+    assert_quarters(glowing, [RED, GREEN, BLUE, WHITE]);
+    assert_quarters(painted(&|material| material["occlusionTexture"] = second.clone()), [WHITE, black, black, WHITE]);
+    // The ambient light of 1 is not added to it.
+    assert_quarters(
+        painted(&|material| material["extensions"]["MOZ_lightmap"] = second.clone()),
+        [RED, GREEN, BLUE, WHITE],
+    );
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn roughness_and_metal_come_from_green_and_blue_and_gloss_from_alpha() {
+    let shown = |material: Value| {
+        let files = Gltf::painted(material, &png(128, |_, _| [10, 200, 100, 51])).files();
+        let mut rig = Rig::plain(&files.scene(EVEN_LIGHT), [0.0, 0.0, 3.0], [0.0; 3]);
+        [Shading::Roughness, Shading::Metallic].map(|shading| rig.draw_with(|all| all.shading = shading)[(80, 80)].0)
+    };
+    let [rough, metal] =
+        shown(json!({"pbrMetallicRoughness": {"metallicRoughnessTexture": {"index": 0}, "roughnessFactor": 0.5}}));
+    assert!(is_near(rough, [100; 3], 1) && is_near(metal, [100; 3], 1), "{rough:?}, {metal:?}");
+    let glossy = json!({"KHR_materials_pbrSpecularGlossiness": {"specularGlossinessTexture": {"index": 0}}});
+    let [rough, metal] = shown(json!({"extensions": glossy}));
+    assert!(is_near(rough, [204; 3], 1) && metal == [0; 3], "{rough:?}, {metal:?}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_normal_map_follows_the_files_tangent_and_turns_round_on_a_back_face() {
+    let is_lit = |tangent: Option<[f32; 4]>, side: f32, from: [f32; 2]| {
+        let mut material = matte(json!({}));
+        (material["normalTexture"], material["doubleSided"]) = (json!({"index": 0}), json!(true));
+        let gltf = Gltf::painted(material, &png(128, |_, _| [218, 128, 218, 255]));
+        let mut gltf = with_attribute(gltf, "NORMAL", [[0.0, 0.0, 1.0]; 4]);
+        if let Some(tangent) = tangent {
+            gltf = with_attribute(gltf, "TANGENT", [tangent; 4]);
+        }
+        let sun = format!("ambient = [0, 0, 0]\n[[sun]]\ndirection = [{}, {}, {}]", -from[0], -from[1], -0.5 * side);
+        let mut rig = Rig::plain(&gltf.files().scene(&sun), [0.0, 0.0, 3.0 * side], [0.0; 3]);
+        rig.draw_with(|settings| settings.quality = Quality::High)[(80, 80)][0] > 220
+    };
+    let sides = [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0]];
+    assert_eq!(sides.map(|from| is_lit(None, 1.0, from)), [true, false, false]);
+    assert_eq!(sides.map(|from| is_lit(None, -1.0, from)), [false, true, false]);
+    assert_eq!(sides.map(|from| is_lit(Some([0.0, 1.0, 0.0, 1.0]), 1.0, from)), [false, false, true]);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn glass_follows_its_map_and_its_cut_off_and_keeps_its_highlight() {
+    let glass = |texels: [[u8; 4]; 4], change: &dyn Fn(&mut Value)| {
+        let mut material = json!({"pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.2}});
+        material["extensions"]["KHR_materials_transmission"] = json!({"transmissionFactor": 1});
+        change(&mut material);
+        before_green(Gltf::painted(material, &png(128, |x, y| texels[(y / 64 * 2 + x / 64) as usize]))).files()
+    };
+    let reds = |files: Files, scene: &str, points: [[f32; 3]; 2]| {
+        let mut rig = Rig::plain(&files.scene(scene), [0.0, 0.0, 3.0], [0.0; 3]);
+        let picture = rig.draw_with(|settings| settings.quality = Quality::High);
+        points.map(|point| rig.color_at(&picture, point)[0])
+    };
+    let (halves, texels) = ([[-0.5, 0.5, 0.0], [0.5, 0.5, 0.0]], [[0, 0, 0, 0], [255; 4], [0; 4], [0; 4]]);
+    let mapped = glass(texels, &|material| {
+        material["extensions"]["KHR_materials_transmission"]["transmissionTexture"] = json!({"index": 0});
+    });
+    let [wall, window] = reds(mapped, EVEN_LIGHT, halves);
+    assert!(wall >= 254 && (50..110).contains(&window), "{wall}, {window}");
+    let cut = glass(texels, &|material| {
+        (material["alphaMode"], material["pbrMetallicRoughness"]["baseColorTexture"]) =
+            (json!("MASK"), json!({"index": 0}));
+    });
+    assert_eq!(reds(cut, EVEN_LIGHT, halves), [0, window]);
+    let sun = "ambient = [0, 0, 0]\n[[sun]]\ndirection = [0, 0, -1]\nintensity = 0.1";
+    let [highlight, beside] = reds(glass(texels, &|_| {}), sun, [[0.0; 3], halves[0]]);
+    assert!(highlight > 180 && beside < 40, "{highlight}, {beside}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_mask_takes_the_vertices_alpha_and_dark_vertex_colours_stay_apart() {
+    let mut material = matte(json!({}));
+    (material["alphaMode"], material["alphaCutoff"]) = (json!("MASK"), json!(0.6));
+    let dark = |alpha| [0.006, 0.0037, 0.0018, alpha];
+    let gltf = with_attribute(Gltf::painted(material, &[]), "COLOR_0", [0.0, 1.0, 1.0, 0.0].map(dark));
+    let mut gltf = before_green(gltf);
+    gltf.json["meshes"][1]["primitives"][0]["attributes"].as_object_mut().unwrap().remove("COLOR_0");
+    assert_quarters(gltf.files(), [GREEN, [18, 12, 6], GREEN, [18, 12, 6]]);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn opaque_texels_of_a_blended_material_hide_and_shadow_what_is_behind_them() {
+    // The large floor's middle is nearer than the small wall that stands on it, so sorting alone draws it last.
+    let obj = crate::support::floor(4.0).replace("f ", "usemtl floor\nf ")
+        + "usemtl wall\n"
+        + &wall([-0.5, 0.5], [0.0, 1.0], -2.5);
+    let files = Files::with_library(&obj, "newmtl floor\nKd 0 1 0\nnewmtl wall\nKd 1 0 0");
+    let blended = "[transparency]\nfloor = 'blended'\nwall = 'blended'";
+    let light = "ambient = [0.2, 0.2, 0.2]\nsun = [{direction = [1, -1, 1]}]";
+    for quality in QUALITIES {
+        let [solid, blended] = [light.into(), format!("{light}\n{blended}")].map(|scene: String| {
+            Rig::plain(&files.clone().scene(&scene), [0.0, 4.0, 3.0], [0.0, 0.0, -2.0])
+                .draw_with(|all| all.quality = quality)
+        });
+        assert_eq!(share_differing(&solid, &blended, 1), 0.0, "{quality:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_min_filter_without_mipmaps_keeps_a_palette_apart() {
+    let is_pure = |filter: u32| {
+        let gltf = Gltf::painted(
+            matte(json!({"baseColorTexture": {"index": 0}})),
+            &png(512, |x, _| [255 * (x % 2) as u8, 0, 0, 255]),
+        );
+        let gltf = gltf
+            .with("textures", json!([{"source": 0, "sampler": 0}]))
+            .with("samplers", json!([{"minFilter": filter}]));
+        let mut rig = Rig::plain(&gltf.files().scene(EVEN_LIGHT), [0.0, 0.0, 3.0], [0.0; 3]);
+        QUALITIES.map(|quality| [0, 255].contains(&rig.draw_with(|all| all.quality = quality)[(70, 60)][0]))
+    };
+    assert_eq!([9728, 9987].map(is_pure), [[true; 2], [false; 2]]);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn simplifying_keeps_an_opaque_disc_in_a_clear_sheet() {
+    // There must be too many triangles to be sorted one by one.
+    const SIDE: u32 = 170;
+    let places: Vec<[f32; 3]> =
+        (0..SIDE * SIDE).map(|at| [at % SIDE, at / SIDE, SIDE / 2].map(|step| step as f32 / 85.0 - 1.0)).collect();
+    let colors: Vec<[f32; 4]> =
+        places.iter().map(|at| [1.0, 0.0, 0.0, f32::from((at[0] - 0.4).hypot(at[1] - 0.4) < 0.2)]).collect();
+    let squares = (0..SIDE * (SIDE - 1)).filter(|at| at % SIDE < SIDE - 1);
+    let indices: Vec<u16> =
+        squares.flat_map(|at| [0, 1, SIDE + 1, 0, SIDE + 1, SIDE].map(|step| (at + step) as u16)).collect();
+    let mut material = matte(json!({}));
+    material["alphaMode"] = json!("BLEND");
+    let mut gltf = Gltf::painted(material, &[]);
+    gltf.primitive()["attributes"] = json!({"POSITION": gltf.floats(&places), "COLOR_0": gltf.floats(&colors)});
+    gltf.primitive()["indices"] = gltf.accessor(&indices, "SCALAR", 5123).into();
+    let mut rig =
+        Rig::new(gltf.files().scene(EVEN_LIGHT).load_to_draw(), [160, 160]).simplify(Detail { scale: 1.0, lod: 1.0 });
+    rig.viewpoint.pose = abtview::camera::Pose::looking_at(Vec3::Z * 5.0, Vec3::ZERO);
+    let picture = rig.draw();
+    assert!(
+        rig.frame.triangles < 10_000 && rig.color_at(&picture, [0.4, 0.4, 0.0])[0] > 200,
+        "{}",
+        rig.frame.triangles
+    );
 }

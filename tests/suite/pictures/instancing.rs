@@ -87,10 +87,10 @@ fn culling_and_slices_change_no_pixel_of_placements() {
             *kept += rig.frame.triangles;
         }
         let (whole, plan) = (rig.draw(), rig.plan());
-        let (Rig { renderer, level, .. }, size) = (&mut rig, SliceSize { samples: 20_000, triangles: 2500 });
+        let (Rig { renderer, level, session, .. }, size) = (&mut rig, SliceSize { samples: 20_000, triangles: 2500 });
         renderer.prepare(level, &plan).unwrap();
         let target = Offscreen::new(renderer, plan.views.full.size()).unwrap();
-        renderer.draw_passes(level, &plan, &warm_up_passes(&plan), &target.output).unwrap();
+        renderer.draw_passes(level, &plan, &warm_up_passes(&plan, &session.world), &target.output).unwrap();
         Progressive::new(renderer, level, plan, size).advance(renderer, level, f64::INFINITY).unwrap().unwrap();
         renderer.show_kept_picture(&target.output);
         assert_eq!(share_differing(&target.read(&renderer.gpu).unwrap(), &whole, 0), 0.0, "{index}");

@@ -3,10 +3,10 @@ use crate::support::{Files, TEMPLE, block, fixture, floor, png, quad, wall};
 use abtview::glam::{Vec2, Vec3};
 use abtview::internals::{Falloff, PALETTE, Quality, Shading, Switch, Tonemap};
 
-const DARK: &str = "ambient = [0, 0, 0]\n";
+pub(super) const DARK: &str = "ambient = [0, 0, 0]\n";
 
 /// Checks every pixel of a floor seen from above against the light that `expected` gives for its point.
-fn assert_floor(rig: &mut Rig, expected: impl Fn(Vec3) -> Vec3) {
+pub(super) fn assert_floor(rig: &mut Rig, expected: impl Fn(Vec3) -> Vec3) {
     let (picture, view) = (rig.draw(), rig.view());
     for (x, y, pixel) in picture.enumerate_pixels() {
         let ray = view.ray_through(Vec2::new(x as f32, y as f32) + 0.5);
@@ -18,7 +18,7 @@ fn assert_floor(rig: &mut Rig, expected: impl Fn(Vec3) -> Vec3) {
     }
 }
 
-fn lit_floor(mtl: &str, scene: &str) -> Rig {
+pub(super) fn lit_floor(mtl: &str, scene: &str) -> Rig {
     Rig::plain(
         &Files::with_library(&format!("usemtl a\n{}", floor(20.0)), format!("newmtl a\n{mtl}")).scene(scene),
         [0.0, 10.0, 0.0],
@@ -48,11 +48,9 @@ fn a_lit_floor_matches_the_equation_and_is_black_beyond_the_range() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
-fn specular_is_blinn_phong_and_emissive_is_added() {
-    let mut rig = lit_floor("Kd 0\nKs 0.6\nNs 20\nKe 0 0.1 0", &format!("{DARK}{LIGHT}"));
-    rig.settings.quality = Quality::High;
-    let halfway = |point: Vec3| ((LIGHT_AT - point).normalize() + (Vec3::Y * 10.0 - point).normalize()).normalize();
-    assert_floor(&mut rig, |point| 0.6 * light_at(point) * halfway(point).y.powi(20) + Vec3::Y * 0.1);
+fn ks_0_is_exactly_matt_and_emissive_is_added() {
+    let mut rig = lit_floor("Kd 0\nKs 0\nNs 900\nKe 0 0.1 0", &format!("{DARK}{LIGHT}"));
+    assert!(rig.draw_with(|settings| settings.quality = Quality::High).pixels().all(|pixel| pixel.0 == [0, 89, 0]));
 }
 
 #[test]
@@ -164,7 +162,7 @@ fn the_temple_looks_like_its_reference_pictures() {
         [("court", Quality::Low), ("hall", Quality::Low), ("court", Quality::High), ("hall", Quality::High)]
     {
         rig.viewpoint.pose =
-            rig.session.world.pose_of(TEMPLE.scene.views.iter().find(|view| view.name == name).unwrap());
+            rig.session.world.pose_of(TEMPLE.scene.bookmarks.iter().find(|view| view.name == name).unwrap());
         let picture = rig.draw_with(|settings| settings.quality = quality);
         let path = fixture(&format!("references/{name}-{quality:?}.png").to_lowercase());
         if std::env::var_os("ABTVIEW_UPDATE_REFERENCES").is_some() {

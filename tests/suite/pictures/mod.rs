@@ -9,6 +9,8 @@ mod inspection;
 #[cfg(feature = "gltf")]
 mod instancing;
 mod lighting;
+mod reflection;
+mod suns_and_spots;
 mod surfaces;
 
 use crate::support::{Files, session_of, simplified};
@@ -45,7 +47,7 @@ struct Rig {
 impl Rig {
     fn on(gpu: &Gpu, level: Level, params: BuildParams, size: [u32; 2]) -> Self {
         let (session, data) = session_of(level, params);
-        let kept = RenderData { attributes: data.attributes.clone(), textures: Vec::new() };
+        let kept = RenderData { vertices: data.vertices.clone(), textures: Vec::new() };
         Self {
             data: Some(kept),
             hierarchies: None,
@@ -93,7 +95,7 @@ impl Rig {
 
     /// A made-up level, without tone mapping, seen from `eye`.
     fn plain(files: &Files, eye: [f32; 3], target: [f32; 3]) -> Self {
-        let mut rig = Self::on(&GPU, files.load(), BuildParams::with_leaf_size(2), [160, 160]);
+        let mut rig = Self::on(&GPU, files.load_to_draw(), BuildParams::with_leaf_size(2), [160, 160]);
         rig.settings.tonemap = Tonemap::None;
         rig.viewpoint.pose = Pose::looking_at(rig.to_level(eye), rig.to_level(target));
         rig

@@ -1,0 +1,111 @@
+//! The light of a level as its files state it, and as a frame gets it.
+
+use super::World;
+use crate::level::{Light, LightBalance, LightFalloff, LightShape};
+use crate::lights::{Falloff, FrameLight};
+use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
+
+/// The ambient light of a level that states neither that nor a sky.
+const OWN_AMBIENT: Vec3 = Vec3::new(0.1, 0.1, 0.12);
+
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Lighting {
+    /// As the scene file states them.
+    pub ambient: Option<Vec3>,
+    pub sky: Option<Vec3>,
+    /// In the file's coordinates. Suns are among them.
+    pub lights: Vec<Light<DVec3>>,
+    pub balance: LightBalance,
+    /// In stops.
+    pub exposure: f32,
+    /// Whether the lights are the viewer's or a glTF's, and so are not in the scene file.
+    pub is_automatic: bool,
+}
+
+/// What decides how lights shine in one frame, beside the lights themselves.
+#[derive(Clone, Copy, Debug)]
+pub struct ShineOptions {
+    pub time: f64,
+    pub falloff: Falloff,
+    /// In stops, in place of the scene file's.
+    pub exposure: Option<f32>,
+    pub has_shadows: bool,
+}
+
+impl ShineOptions {
+    /// At the start, with each light's own falloff and the scene file's exposure.
+    pub const PLAIN: Self = Self { time: 0.0, falloff: Falloff::Own, exposure: None, has_shadows: true };
+}
+
+/// The light that comes from all round, with [`LightBalance::exposure`] in it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Surroundings {
+    pub ambient: Vec3,
+    /// Whether that is the viewer's own.
+    pub is_own_ambient: bool,
+    /// `None` is the viewer's own evening sky.
+    pub sky: Option<Vec3>,
+    /// The direction towards which that one glows, in x and z.
+    pub sunset: Vec2,
+}
+
+impl Lighting {
+    /// Whether the lights are the level's own, from either of its files, and so count against its budget.
+    pub fn is_authored(&self, world: &World) -> bool {
+        !self.is_automatic || !world.authored.lights.is_empty()
+    }
+
+    pub fn is_moving(&self) -> bool {
+        self.lights.iter().any(Light::moves)
+    }
+
+    pub fn has_spots_or_physical(&self) -> bool {
+        let is_spot = |light: &Light<DVec3>| matches!(light.shape, LightShape::Spot { .. });
+        self.lights.iter().any(|light| is_spot(light) || light.falloff == LightFalloff::Physical)
+    }
+
+    /// The factor that brings the light which the files state to the viewer's own unit.
+    pub fn unit(&self) -> f32 {
+        self.balance.exposure.exp2()
+    }
+
+    /// The factor on the finished picture.
+    pub fn gain(&self, stops: Option<f32>) -> f32 {
+        stops.unwrap_or(self.exposure).exp2()
+    }
+
+    pub fn surroundings(&self, world: &World) -> Surroundings {
+        let stated = [self.ambient, self.sky].into_iter().flatten().reduce(|a, b| a + b);
+        let sunset = self.lights.iter().find_map(|light| match light.shape {
+            LightShape::Sun { direction } => (-world.coordinates.up.to_level(direction)).xz().try_normalize(),
+            _ => None,
+        });
+        Surroundings {
+            ambient: stated.map_or(OWN_AMBIENT * self.balance.ambient, |stated| stated * self.unit()),
+            is_own_ambient: stated.is_none(),
+            sky: self.sky.map(|sky| sky * self.unit()),
+            sunset: sunset.unwrap_or(Vec2::new(0.6, -0.8)),
+        }
+    }
+
+    /// Each of the lights, in the level's coordinates.
+    pub fn shining(&self, world: &World, options: ShineOptions) -> impl Iterator<Item = FrameLight> {
+        let factor = self.unit() * if options.has_shadows { 1.0 } else { self.balance.unshadowed };
+        let (coordinates, gain) = (world.coordinates, self.gain(options.exposure));
+        self.lights.iter().map(move |light| {
+            let mut light = light.moved_to(coordinates.to_level(light.position));
+            light.intensity *= factor;
+            if let LightShape::Spot { direction, .. } | LightShape::Sun { direction } = &mut light.shape {
+                *direction = coordinates.up.to_level(*direction);
+            }
+            FrameLight::new(&light, options.time, options.falloff, gain)
+        })
+    }
+
+    /// The light at the eye, if there is one. From outside the level its range grows, so that it still lights it.
+    pub fn headlamp(&self, world: &World, eye: Vec3, falloff: Falloff) -> Option<FrameLight> {
+        let range = world.extent.size * 0.7 + 2.0 * world.extent.core.distance_squared(eye).sqrt();
+        let light = Light { intensity: self.balance.headlamp, shadow: false, ..Light::new(eye, range) };
+        (light.intensity > 0.0 && self.sky.is_none()).then(|| FrameLight::new(&light, 0.0, falloff, 1.0))
+    }
+}
