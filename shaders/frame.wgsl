@@ -26,15 +26,31 @@ struct Frame {
     sunset: vec2f,
     // A factor on emission, which is in the unit of the level's lights.
     emission: f32,
+    // How far bounce light has faded in, the ambient light that is added to it, and what its colours are shares of.
+    bounce_share: f32,
+    beside_bounce: vec3f,
+    brightest_probe: f32,
+    // The finest first. One that is not there has no probes.
+    grids: array<ProbeGrid, MAX_GRIDS>,
     // The middle of each of a sun's shadow maps, and half its side. One that is not drawn has no size.
     cascades: array<vec4f, CASCADE_LAYERS>,
+}
+
+// As in src/bounce/grid.rs.
+struct ProbeGrid {
+    origin: vec3f,
+    cells_per_unit: f32,
+    counts: vec3f,
+    first_probe: f32,
+    fade_min: vec3f,
+    fade_max: vec3f,
 }
 
 @group(2) @binding(0) var<uniform> frame: Frame;
 
 override TONEMAP: bool = true;
 
-// The viewer's own sky.
+// The viewer's own sky. `sky_towards` in src/world/lighting.rs is the same.
 fn evening_sky(ray: vec3f) -> vec3f {
     let sunward = 0.5 + 0.5 * dot(ray.xz, frame.sunset);
     let horizon = mix(vec3f(0.26, 0.25, 0.38), vec3f(0.85, 0.47, 0.26), sunward * sunward * sunward);

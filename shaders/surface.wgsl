@@ -123,6 +123,8 @@ fn shade(in: Fragment) -> vec4f {
         color = brdf.diffuse * surface.baked;
     } else if SHADING == SHADING_LIT {
         color = tonemap(reflected_light(in.pixel, surface, brdf) + surface.emissive * frame.emission);
+    } else if SHADING == SHADING_BOUNCE {
+        color = tonemap(indirect_light(surface, brdf).diffuse);
     } else {
         color = debug_color(in, surface);
     }
@@ -135,9 +137,8 @@ fn reflected_light(pixel: vec2f, surface: Surface, brdf: Brdf) -> vec3f {
     if LIGHT_MAP {
         return (brdf.diffuse + brdf.mirrored) * surface.baked;
     }
-    let normal = surface.point.normal;
     let direct = shade_lights(pixel, surface.point, brdf);
-    let ambient = ambient_light(normal, reflect(-brdf.to_eye, normal), surface.roughness);
+    let ambient = indirect_light(surface, brdf);
     var open = surface.baked.r;
     if AMBIENT_OCCLUSION {
         open = min(open, textureLoad(ambient_occlusion_map, vec2u(pixel), 0).r);
@@ -147,6 +148,17 @@ fn reflected_light(pixel: vec2f, surface: Surface, brdf: Brdf) -> vec3f {
         light += direct.specular * brdf.multiple_scattering + ambient.specular * brdf.mirrored * open;
     }
     return light;
+}
+
+fn indirect_light(surface: Surface, brdf: Brdf) -> LightSum {
+    // A rough surface mirrors what lies before it, more than what lies along the reflected ray.
+    let normal = surface.point.normal;
+    let reflected = normalize(mix(reflect(-brdf.to_eye, normal), normal, brdf.alpha));
+    let ambient = ambient_light(normal, reflected, surface.roughness);
+    if BOUNCE {
+        return bounce_light(surface.point, reflected, ambient);
+    }
+    return ambient;
 }
 
 fn has_map(slot: u32) -> bool {
@@ -169,7 +181,7 @@ fn sample_material(in: Fragment) -> Surface {
         SurfacePoint(in.position, normal, normal), in.color.rgb, material.metallic, material.roughness,
         material.reflectance, select(0.0, material.transmission, GLASS), material.emissive, vec3f(1.0), 1.0,
     );
-    if SHADOWS {
+    if SHADOWS || BOUNCE {
         let face = normalize(cross(normalize(dpdx(in.position)), normalize(dpdy(in.position))));
         out.point.face_normal = faceForward(face, in.position, face);
     }

@@ -65,6 +65,10 @@ mod world;
 
 #[cfg(feature = "viewer")]
 #[doc(hidden)]
+mod bounce;
+
+#[cfg(feature = "viewer")]
+#[doc(hidden)]
 mod survey;
 
 #[cfg(feature = "viewer")]
@@ -99,8 +103,8 @@ pub mod internals {
     pub use crate::visibility::{frustum_walk::*, occlusion::*};
     #[cfg(feature = "viewer")]
     pub use crate::{
-        audit::*, commands::run, frame::*, lights::*, lod::*, render::*, save::*, session::*, survey::*, temple::*,
-        world::*,
+        audit::*, bounce::*, commands::run, frame::*, lights::*, lod::*, render::*, save::*, session::*, survey::*,
+        temple::*, world::*,
     };
 }
 

@@ -155,6 +155,7 @@ impl Viewer {
 
     fn screenshot(&mut self) -> Result<String, Box<dyn Error>> {
         let OpenLevel { session, presenter } = self.level.as_mut().ok_or("no level is open yet")?;
+        self.gathering.finish(session, &self.settings, &mut self.ui.notices);
         let viewpoint = session.viewpoint(self.screen.size().max(glam::UVec2::ONE));
         let marks = &Marks { selection: None, ..session.marks.clone() };
         let input = FrameInput { marks, ..session.frame_input(&self.settings, viewpoint) };

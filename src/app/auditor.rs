@@ -82,11 +82,7 @@ impl AuditJob {
                 audit(&world, &images, &options, AuditProgress { show: &show, is_cancelled: &shared.is_cancelled });
             shared.status.lock().outcome = Some(outcome);
         };
-        // A pool of its own, so that the window never waits behind it for a tree.
-        match rayon::ThreadPoolBuilder::new().build() {
-            Ok(pool) => pool.spawn(work),
-            Err(_) => rayon::spawn(work),
-        }
+        super::loader::in_background(0, work);
         job
     }
 }

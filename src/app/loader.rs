@@ -88,6 +88,15 @@ impl Loader {
     }
 }
 
+/// Runs work on a pool of its own, so that the window never waits behind it for a tree. It leaves some cores free.
+pub(super) fn in_background(free_cores: usize, work: impl FnOnce() + Send + 'static) {
+    let threads = rayon::current_num_threads().saturating_sub(free_cores).max(1);
+    match rayon::ThreadPoolBuilder::new().num_threads(threads).build() {
+        Ok(pool) => pool.spawn(work),
+        Err(_) => rayon::spawn(work),
+    }
+}
+
 /// From a file to a level on the device.
 fn load(
     request: OpenRequest,

@@ -11,6 +11,7 @@ mod screen;
 
 // Input.
 mod actions;
+mod gathering;
 mod keys;
 mod pointer;
 

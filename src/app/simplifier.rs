@@ -1,6 +1,6 @@
 //! Building a level's hierarchy in the background, once the level has proved to need one.
 
-use super::loader::Upload;
+use super::loader::{Upload, in_background};
 use crate::lod::Hierarchy;
 use crate::render::{Gpu, GpuError, GpuLevel, SimplifiedMeshes};
 use crate::world::LodJob;
@@ -37,11 +37,9 @@ impl Simplifier {
     /// Starts the build, unless it has been started. `done` is called from another thread.
     pub fn start(&mut self, gpu: &Gpu, done: impl FnOnce() + Send + 'static) {
         let Some(job) = self.job.take() else { return };
-        // A pool of its own, so that the window never waits behind it for a tree.
-        let Ok(pool) = rayon::ThreadPoolBuilder::new().build() else { return };
         let ((sender, receiver), gpu, is_cancelled) = (channel(), gpu.clone(), self.is_cancelled.clone());
         self.built = Some(receiver);
-        pool.spawn(move || {
+        in_background(0, move || {
             let simplified = job.build(&is_cancelled);
             if !is_cancelled.load(Ordering::Relaxed) {
                 let hierarchies = simplified.hierarchies.clone();

@@ -1,6 +1,7 @@
 //! The open window: its parts, one frame of it, and when the next is due.
 
 use super::auditor::Auditor;
+use super::gathering::Gathering;
 use super::launch::{AppError, Launch};
 use super::loader::{Loader, Message};
 use super::pointer::Pointer;
@@ -34,6 +35,7 @@ pub(super) struct Viewer {
     pub wants_to_quit: bool,
     /// A fatal error, held while the user is asked about unsaved edits. Nothing is drawn meanwhile.
     pub failure: Option<AppError>,
+    pub gathering: Gathering,
     auditor: Auditor,
     timing: FrameTiming,
     /// It comes last, so that it is dropped after all that lives on its device.
@@ -82,6 +84,10 @@ impl Viewer {
         if let Some(OpenLevel { session, .. }) = &mut self.level {
             // The audit has the size that was asked for, as `abtview audit` would; the HUD has the window's.
             self.auditor.follow(session, &self.settings, self.launch.size, &mut self.ui.notices);
+            // The first picture does not wait for the survey that gathering starts with.
+            if !self.ui.hud.frame_times.is_empty() {
+                self.gathering.follow(session, &self.settings, &mut self.ui.notices);
+            }
             if self.ui.has_hud && session.has_budget(&self.settings) {
                 session.measure(&self.settings, size);
             }
@@ -91,7 +97,10 @@ impl Viewer {
             loading: self.shown_load().map(|load| (load.request.name(), self.loader.progress())),
             level: self.level.as_mut(),
             settings: &mut self.settings,
-            show_audit: &|ui| self.auditor.show(ui, has_hud),
+            show_jobs: &|ui| {
+                self.auditor.show(ui, has_hud);
+                self.gathering.show(ui, has_hud);
+            },
         };
         let InterfaceOutput { shapes, actions, answer } = self.ui.run(&self.screen, input);
         answer.into_iter().for_each(|answer| self.answer(answer));
@@ -256,7 +265,7 @@ impl Viewer {
         screen.window.request_redraw();
 
         let timing = FrameTiming { monitor_rate: screen.monitor_rate(), ..FrameTiming::default() };
-        let (level, pointer, wants_to_quit, failure, auditor) = Default::default();
+        let (level, pointer, wants_to_quit, failure, gathering, auditor) = Default::default();
         Ok(Self {
             launch,
             settings,
@@ -267,6 +276,7 @@ impl Viewer {
             renderer,
             wants_to_quit,
             failure,
+            gathering,
             auditor,
             timing,
             screen,

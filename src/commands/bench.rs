@@ -46,6 +46,8 @@ struct Bench {
     max: Map<String, Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     lod: Option<LodReport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bounce: Option<BounceReport>,
 }
 
 #[derive(Serialize)]
@@ -59,6 +61,11 @@ struct ViewReport {
 struct LodReport {
     build_ms: f64,
     triangles: usize,
+}
+
+#[derive(Serialize)]
+struct BounceReport {
+    build_ms: f64,
 }
 
 pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
@@ -77,6 +84,7 @@ pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
             ),
             triangles: simplified_triangles(&hierarchies),
         }),
+        bounce: headless.bounce_time.map(|time| BounceReport { build_ms: milliseconds(time) }),
         views,
     };
     report(&bench, args.json, text)

@@ -3,9 +3,10 @@
 use super::args::HeadlessArgs;
 use super::output::{Failure, note, warn};
 use crate::app::TerminalProgress;
+use crate::bounce::{BounceRequest, GatherProgress};
 use crate::frame::{
-    Cull, Detail, DeviceKind, DeviceProfile, FrameInput, FramePlan, FrameReport, Overlay, Planner, Resources, Settings,
-    Viewpoint,
+    Bounce, BounceLight, Cull, Detail, DeviceKind, DeviceProfile, FrameInput, FramePlan, FrameReport, Overlay, Planner,
+    Resources, Settings, Viewpoint,
 };
 use crate::lod::Hierarchy;
 use crate::render::{Gpu, GpuError, GpuLevel, Offscreen, Renderer, Shaders, SimplifiedMeshes};
@@ -14,6 +15,7 @@ use crate::tree::TreeKind;
 use crate::world::{Lighting, OpenRequest, Opened, RenderData};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
 
 pub(super) fn open(request: &OpenRequest) -> Result<Opened, Failure> {
     let progress = TerminalProgress::default();
@@ -36,6 +38,9 @@ pub(super) struct Headless {
     pub settings: Settings,
     pub device: Option<OffscreenDevice>,
     pub hierarchies: Option<Arc<[Hierarchy]>>,
+    /// The longest that bounce light has taken to gather, if there is any.
+    pub bounce_time: Option<Duration>,
+    gathered_for: Option<BounceRequest>,
     detail: Detail,
     planner: Planner,
 }
@@ -100,7 +105,17 @@ impl Headless {
         if let Some((OffscreenDevice { renderer, level, .. }, simplified)) = device.as_mut().zip(simplified) {
             level.set_simplified(SimplifiedMeshes::upload(&renderer.gpu, simplified)?);
         }
-        Ok(Self { session, options, settings, device, hierarchies, detail, planner: Planner::new(profile) })
+        Ok(Self {
+            session,
+            options,
+            settings,
+            device,
+            hierarchies,
+            bounce_time: None,
+            gathered_for: None,
+            detail,
+            planner: Planner::new(profile),
+        })
     }
 
     /// Settles `--cull auto` on one mode for all these views, so that their costs can be compared.
@@ -120,7 +135,28 @@ impl Headless {
         self.planner.plan(&FrameInput { detail: self.detail, hierarchies: self.hierarchies.as_ref(), ..input })
     }
 
+    /// Waits for the bounce light of a viewpoint, unless it is that of the last.
+    fn gather(&mut self, viewpoint: Viewpoint) -> Result<(), Failure> {
+        let request = self.session.bounce_request(&self.settings, viewpoint);
+        let Some(request) = request.filter(|request| self.gathered_for.as_ref() != Some(request)) else {
+            return Ok(());
+        };
+        let (started, bar) = (Instant::now(), TerminalProgress::default());
+        let progress =
+            GatherProgress { show: &|share| bar.show("Gathering light", share), is_cancelled: &false.into() };
+        let probes = request.gather(&self.session.world, progress);
+        let probes =
+            probes.map_err(|error| format!("no bounce light can be gathered, as {error}; try --bounce off"))?;
+        self.session.bounce = Some(BounceLight { probes: probes.into(), share: 1.0 });
+        self.bounce_time = self.bounce_time.max(Some(started.elapsed()));
+        self.gathered_for = Some(request);
+        Ok(())
+    }
+
     pub fn frame(&mut self, viewpoint: Viewpoint) -> Result<FrameReport, Failure> {
+        if self.device.is_some() || self.settings.bounce == Bounce::On {
+            self.gather(viewpoint)?;
+        }
         let plan = self.plan(viewpoint);
         Ok(match &mut self.device {
             Some(OffscreenDevice { renderer, target, level }) => target.draw(renderer, level, &plan)?,

@@ -1,6 +1,7 @@
 //! Everything that a frame is planned from.
 
 use super::settings::Settings;
+use crate::bounce::{BounceRequest, LightSources, ProbeGrid, Probes};
 use crate::camera::{Lens, Pose, View};
 use crate::geometry::Aabb;
 use crate::level::Budget;
@@ -45,6 +46,8 @@ pub struct FrameInput<'a> {
     /// Each material group's surface, which may be hidden.
     pub surfaces: &'a [Surface],
     pub lighting: &'a Lighting,
+    /// The last that was gathered.
+    pub bounce: Option<&'a BounceLight>,
     pub settings: &'a Settings,
     pub viewpoint: Viewpoint,
     pub marks: &'a Marks,
@@ -101,7 +104,39 @@ impl<'a> FrameInput<'a> {
 
     pub(super) fn shine(&self, has_shadows: bool) -> ShineOptions {
         let Settings { falloff, exposure, .. } = *self.settings;
-        ShineOptions { time: self.viewpoint.time, falloff, exposure, has_shadows }
+        ShineOptions {
+            time: self.viewpoint.time,
+            falloff,
+            exposure,
+            has_shadows,
+            bounce: self.shown_bounce().map_or(0.0, |light| light.share),
+        }
+    }
+
+    pub(super) fn shown_bounce(&self) -> Option<&'a BounceLight> {
+        self.bounce.filter(|_| self.settings.has_bounce(self.lighting))
+    }
+
+    /// The bounce light that the exact picture has, if it has any.
+    pub fn bounce_request(&self, eye_height: impl FnOnce() -> f32) -> Option<BounceRequest> {
+        let Self { world, lighting, settings, .. } = *self;
+        if !settings.has_bounce(lighting) || world.groups.iter().all(|group| group.look.is_baked()) {
+            return None;
+        }
+        // A light that moves bounces from the middle of its orbit.
+        let mut still = lighting.clone();
+        still.lights.iter_mut().for_each(|light| light.orbit = None);
+        let lights = still.shining(world, ShineOptions { falloff: settings.falloff, ..ShineOptions::PLAIN }).collect();
+        Some(BounceRequest {
+            sources: LightSources {
+                lights,
+                surroundings: lighting.surroundings(world, 1.0),
+                emission: lighting.unit(),
+            },
+            surfaces: self.surfaces.into(),
+            section: self.section(),
+            grids: ProbeGrid::all(&world.extent.lit(), self.viewpoint.pose.eye, eye_height()),
+        })
     }
 
     /// Whether some texels of a group hide what is behind them, and so cast shadows.
@@ -120,6 +155,19 @@ impl<'a> FrameInput<'a> {
     /// The merged mesh.
     pub(super) fn scene(&self) -> Scene<'a> {
         self.trees().meshes()[0].scene(self.surfaces)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct BounceLight {
+    pub probes: Arc<Probes>,
+    /// How far it has faded in, from 0 to 1.
+    pub share: f32,
+}
+
+impl PartialEq for BounceLight {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.probes, &other.probes) && self.share == other.share
     }
 }
 

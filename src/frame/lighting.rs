@@ -37,7 +37,8 @@ impl LightChooser {
     pub fn choose(&mut self, input: &FrameInput, culled: &Culled, view: &View, style: &Style) -> LightPlan {
         let FrameInput { world, lighting, settings, .. } = *input;
         let culls_lights = settings.light_culling == Switch::On;
-        let all = lighting.shining(world, input.shine(style.effects.shadows));
+        let shine = input.shine(style.effects.shadows);
+        let all = lighting.shining(world, shine);
         let all = all.chain(lighting.headlamp(world, view.eye(), settings.falloff));
         let (mut suns, mut shining): (Vec<_>, Vec<_>) =
             all.filter(|light| light.brightness > 0.0).partition(FrameLight::is_sun);
@@ -72,7 +73,8 @@ impl LightChooser {
             clusters: self.clusters.lists.clone(),
             suns,
             cascades,
-            surroundings: lighting.surroundings(world),
+            surroundings: lighting.surroundings(world, shine.bounce),
+            bounce: input.shown_bounce().cloned(),
             emission: lighting.unit(),
             exposure: lighting.gain(settings.exposure),
             budget: input.light_budget(),

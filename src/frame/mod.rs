@@ -33,7 +33,7 @@ mod overlay;
 mod triangle_size;
 
 pub use blending::MAX_BLENDED_DRAWS;
-pub use input::{Detail, FrameInput, HeatCell, HeatMap, HeatStorey, Marks, Swatch, Viewpoint, Views};
+pub use input::{BounceLight, Detail, FrameInput, HeatCell, HeatMap, HeatStorey, Marks, Swatch, Viewpoint, Views};
 pub use overlay::{ColorKey, ColorKeyEntry, DIGIT_GLYPHS, PALETTE, color_keys};
 pub use pacing::{FrameClock, Pacer};
 pub use passes::warm_up_passes;
@@ -45,6 +45,6 @@ pub use planner::Planner;
 pub use profile::{Capabilities, DeviceKind, DeviceProfile, SliceSize};
 pub use report::{FrameReport, GroupCost, PassKind, PassTimes, grouped, milliseconds};
 pub use schedule::{Difference, InputSnapshot, NextFrame, Schedule};
-pub use settings::{Cull, DEFAULT_FOV, Overlay, Settings, Switch, TargetFps, name_of};
+pub use settings::{Bounce, Cull, DEFAULT_FOV, Overlay, Settings, Switch, TargetFps, name_of};
 pub use slices::Slicer;
 pub use style::{Backfaces, Effects, Filtering, Quality, Shading, Style, Tonemap};

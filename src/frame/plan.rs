@@ -1,6 +1,6 @@
 //! One value with all that a frame needs. The renderer draws it, and decides nothing.
 
-use super::input::{Detail, FrameInput, Views};
+use super::input::{BounceLight, Detail, FrameInput, Views};
 use super::report::{FrameReport, GroupCost, PassKind};
 use super::style::Style;
 use crate::level::{Look, Texture, VertexData};
@@ -59,6 +59,7 @@ pub struct LightPlan {
     /// What each layer of the suns' shadow maps holds.
     pub cascades: Vec<Option<Cascade>>,
     pub surroundings: Surroundings,
+    pub bounce: Option<BounceLight>,
     /// A factor on emission, which is in the unit of the level's lights.
     pub emission: f32,
     /// A factor on all light.

@@ -1,6 +1,6 @@
 //! What a window draws next: a draft, the exact picture at once or in slices, or the picture that it has.
 
-use super::input::{Detail, FrameInput, HeatMap, Marks, Viewpoint};
+use super::input::{BounceLight, Detail, FrameInput, HeatMap, Marks, Viewpoint};
 use super::pacing::Pacer;
 use super::settings::Settings;
 use crate::tree::PlacementTree;
@@ -133,6 +133,7 @@ pub struct InputSnapshot {
     settings: Settings,
     surfaces: Vec<Surface>,
     lighting: Lighting,
+    bounce: Option<BounceLight>,
     trees: Arc<PlacementTree>,
     marks: Marks,
     light_budget: Option<usize>,
@@ -147,6 +148,7 @@ impl InputSnapshot {
             settings: input.settings.clone(),
             surfaces: input.surfaces.into(),
             lighting: input.lighting.clone(),
+            bounce: input.bounce.cloned(),
             trees: input.trees().clone(),
             marks: input.marks.clone(),
             light_budget: input.light_budget(),
@@ -162,6 +164,7 @@ impl InputSnapshot {
             && self.settings == *input.settings
             && self.surfaces == input.surfaces
             && self.lighting == *input.lighting
+            && self.bounce.as_ref() == input.bounce
             && self.light_budget == input.light_budget()
             && self.heat_map.as_ref().map(Arc::as_ptr) == input.heat_map.map(Arc::as_ptr)
             && Arc::ptr_eq(&self.trees, input.trees())

@@ -56,6 +56,13 @@ pub enum Switch {
     Off,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Bounce {
+    Auto,
+    On,
+    Off,
+}
+
 /// The frame rate below which a moving camera gets a draft.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TargetFps {
@@ -107,6 +114,9 @@ pub struct Settings {
     /// How lights fade; own leaves it to each
     #[arg(long, default_value = "own", hide_possible_values = true, value_name = "own|range|inverse-square")]
     pub falloff: Falloff,
+    /// Sky light and light between surfaces; auto is on at high, unless the scene file states ambient
+    #[arg(long, default_value = "auto")]
+    pub bounce: Bounce,
     /// off loops over every light in every pixel
     #[arg(long, default_value = "on")]
     pub light_culling: Switch,
@@ -193,6 +203,14 @@ impl Settings {
         self.fov = self.chosen_fov.or(view_fov).unwrap_or(DEFAULT_FOV);
     }
 
+    pub fn has_bounce(&self, lighting: &Lighting) -> bool {
+        match (self.shading, self.bounce) {
+            (_, Bounce::Off) => false,
+            (Shading::Lit, Bounce::Auto) => self.quality == Quality::High && !lighting.declines_bounce,
+            (shading, _) => matches!(shading, Shading::Lit | Shading::Bounce),
+        }
+    }
+
     pub fn effects(&self, device: &DeviceProfile) -> Effects {
         let prefers_nearest_mipmap = device.prefers_nearest_mipmap && self.nearest_mipmap == Switch::On;
         Effects::preset(self.quality, self.shading, &DeviceProfile { prefers_nearest_mipmap, ..*device })
@@ -211,6 +229,7 @@ impl Settings {
             falloff,
             tonemap,
             has_light_masks,
+            has_bounce: self.has_bounce(lighting),
             has_suns: lighting.lights.iter().any(Light::is_sun),
             has_spots_or_physical: lighting.has_spots_or_physical(),
             has_section: self.section.is_some(),

@@ -28,6 +28,7 @@ pub enum Shading {
     TriangleSize,
     Metallic,
     Roughness,
+    Bounce,
 }
 
 impl Shading {
@@ -108,6 +109,7 @@ pub struct Style {
     pub tonemap: Tonemap,
     /// Whether a cluster's list is one word with a bit for each light, which saves the shader a load for every light.
     pub has_light_masks: bool,
+    pub has_bounce: bool,
     /// Whether the level has such lights.
     pub has_suns: bool,
     pub has_spots_or_physical: bool,

@@ -156,6 +156,12 @@ impl Look {
         self.metallic == 0.0 && self.grazing_reflectance == 0.0
     }
 
+    /// Whether it has its light already, and takes no more.
+    #[doc(hidden)]
+    pub fn is_baked(&self) -> bool {
+        self.is_unlit || self.light_map.is_some()
+    }
+
     /// The share of `opacity` that transmission leaves. Dividing by it gives the base colour's own alpha.
     #[doc(hidden)]
     pub fn glass_opacity(&self) -> f32 {

@@ -43,4 +43,4 @@ pub use {
     text::printable,
 };
 #[cfg(feature = "viewer")]
-pub(crate) use {geometry::widen, text::printable_json};
+pub(crate) use {geometry::widen, text::printable_json, texture::srgb_to_linear};

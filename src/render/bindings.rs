@@ -1,12 +1,14 @@
 //! What the shaders are bound to: the layouts, the uniforms, and the tables of lights.
 
 use super::gpu::{Gpu, UPLOADED, texture_2d};
-use super::targets::Targets;
+use super::probes::{GridUniform, ProbeTextures, grid_uniforms};
+use crate::bounce::MAX_GRIDS;
 use crate::camera::View;
 use crate::frame::{FramePlan, LightPlan, Views};
 use crate::level::{Look, Map, MapSlot};
 use crate::lights::{Attenuation, CASCADES, FrameLight, SHADOW_BUDGET, SHADOWED_SUNS, ShadowLayer};
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
+use std::sync::Arc;
 use wgpu::{BindingResource, BindingType, SamplerBindingType, TextureFormat, TextureSampleType, TextureViewDimension};
 
 /// The texels in a row of a table: the least texture size that a device may have.
@@ -66,6 +68,9 @@ impl Layouts {
                 BindingType::Sampler(SamplerBindingType::Comparison),
                 floats(false),
                 texture(TextureSampleType::Depth, TextureViewDimension::D2Array),
+                texture(TextureSampleType::Uint, TextureViewDimension::D2),
+                floats(true),
+                BindingType::Sampler(SamplerBindingType::Filtering),
             ]),
             picture: layout(&maps[..2]),
             frame: layout(&[uniform(false)]),
@@ -180,6 +185,8 @@ pub(super) struct LightTables {
     lights: ArrayTexture<Vec4>,
     clusters: ArrayTexture<u32>,
     shadow_sampler: wgpu::Sampler,
+    probes: ProbeTextures,
+    probe_sampler: wgpu::Sampler,
     /// Stands in for the ambient occlusion of a frame that has none.
     unused_map: wgpu::TextureView,
 }
@@ -187,16 +194,18 @@ pub(super) struct LightTables {
 impl LightTables {
     pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
         let frame = gpu.buffer("frame", size_of::<FrameUniform>() as u64, wgpu::BufferUsages::UNIFORM);
+        let filter = wgpu::FilterMode::Linear;
+        let linear = wgpu::SamplerDescriptor { mag_filter: filter, min_filter: filter, ..Default::default() };
         Self {
+            probes: ProbeTextures::none(gpu),
+            probe_sampler: gpu.device.create_sampler(&linear),
             frame_group: gpu.bind(&layouts.frame, [frame.as_entire_binding()]),
             frame,
             lights: ArrayTexture::new(gpu, TextureFormat::Rgba32Float),
             clusters: ArrayTexture::new(gpu, TextureFormat::R32Uint),
             shadow_sampler: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-                mag_filter: wgpu::FilterMode::Linear,
-                min_filter: wgpu::FilterMode::Linear,
                 compare: Some(wgpu::CompareFunction::GreaterEqual),
-                ..Default::default()
+                ..linear
             }),
             unused_map: gpu.texture_view(&texture_2d("unused", UVec2::ONE, TextureFormat::R8Unorm, UPLOADED)),
         }
@@ -207,6 +216,10 @@ impl LightTables {
             (&plan.views.drawn, &plan.lights);
         let [right, up] =
             [0, 1].map(|row| view.clip_from_relative().row(row).truncate()).map(|axis| axis / axis.length_squared());
+        let bounce = plan.lights.bounce.as_ref();
+        if let Some(bounce) = bounce.filter(|bounce| self.probes.probes.as_ptr() != Arc::as_ptr(&bounce.probes)) {
+            self.probes = ProbeTextures::new(gpu, &bounce.probes);
+        }
         let uniform = FrameUniform {
             ambient: surroundings.ambient,
             own_ambient: surroundings.is_own_ambient.into(),
@@ -226,7 +239,10 @@ impl LightTables {
             light_count: (shining.len() + suns.len()) as u32,
             sunset: surroundings.sunset,
             emission: plan.lights.emission,
-            padding: 0,
+            bounce_share: bounce.map_or(0.0, |bounce| bounce.share),
+            beside_bounce: surroundings.beside_bounce,
+            brightest_probe: bounce.map_or(0.0, |bounce| bounce.probes.brightest),
+            grids: bounce.map(|bounce| grid_uniforms(&bounce.probes, view.eye())).unwrap_or_default(),
             cascades: std::array::from_fn(|layer| {
                 let cascade = cascades.get(layer).copied().flatten();
                 cascade.map_or(Vec4::ZERO, |cascade| (cascade.center - view.eye()).extend(cascade.half_side))
@@ -245,16 +261,24 @@ impl LightTables {
         }
     }
 
-    pub fn group(&self, gpu: &Gpu, layouts: &Layouts, targets: &Targets) -> wgpu::BindGroup {
-        let ambient_occlusion = targets.ambient_occlusion.as_ref().map(|textures| &textures.blur.output);
+    pub fn group(
+        &self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        [shadow_faces, cascades]: [&wgpu::TextureView; 2],
+        ambient_occlusion: Option<&wgpu::TextureView>,
+    ) -> wgpu::BindGroup {
         let resources = [
             self.frame.as_entire_binding(),
             BindingResource::TextureView(&self.lights.view),
             BindingResource::TextureView(&self.clusters.view),
-            BindingResource::TextureView(&targets.shadow_faces.all),
+            BindingResource::TextureView(shadow_faces),
             BindingResource::Sampler(&self.shadow_sampler),
             BindingResource::TextureView(ambient_occlusion.unwrap_or(&self.unused_map)),
-            BindingResource::TextureView(&targets.cascades.all),
+            BindingResource::TextureView(cascades),
+            BindingResource::TextureView(&self.probes.light),
+            BindingResource::TextureView(&self.probes.depths),
+            BindingResource::Sampler(&self.probe_sampler),
         ];
         gpu.bind(&layouts.lighting, resources)
     }
@@ -310,7 +334,10 @@ struct FrameUniform {
     light_count: u32,
     sunset: Vec2,
     emission: f32,
-    padding: u32,
+    bounce_share: f32,
+    beside_bounce: Vec3,
+    brightest_probe: f32,
+    grids: [GridUniform; MAX_GRIDS],
     cascades: [Vec4; CASCADE_LAYERS],
 }
 
@@ -380,7 +407,8 @@ pub fn uniform_layouts() -> [UniformLayout; 3] {
         layout!("Camera", CameraUniform: clip_from_relative eye error_per_distance drawn_size full_size scale section
             back_face_depth),
         layout!("Frame", FrameUniform: ambient own_ambient sky own_sky right near up tiles_per_pixel forward
-            slice_scale cluster_counts slice_bias light_budget exposure first_sun light_count sunset emission cascades),
+            slice_scale cluster_counts slice_bias light_budget exposure first_sun light_count sunset emission
+            bounce_share beside_bounce brightest_probe grids cascades),
         layout!("Material", MaterialUniform: base alpha reflectance emissive bump_strength metallic roughness
             transmission baked_strength cutoff uv_transforms),
     ]

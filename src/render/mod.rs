@@ -5,6 +5,7 @@ mod renderer;
 
 mod passes;
 
+mod probes;
 mod recorder;
 
 mod pipelines;

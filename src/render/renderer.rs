@@ -87,7 +87,9 @@ impl Renderer {
     ) -> Result<f64, GpuError> {
         let started = Instant::now();
         let Self { gpu, layouts, pipelines, streams, cameras, lights, targets, timer, .. } = self;
-        let lighting_group = lights.group(gpu, layouts, targets);
+        let ambient_occlusion = targets.ambient_occlusion.as_ref().map(|textures| &textures.blur.output);
+        let shadow_maps = [&targets.shadow_faces.all, &targets.cascades.all];
+        let lighting_group = lights.group(gpu, layouts, shadow_maps, ambient_occlusion);
         let setup = PassSetup { plan, output, targets, cameras, frame_group: &lights.frame_group, lighting_group };
 
         let timestamps = timer.begin(gpu, passes, plan.detail);

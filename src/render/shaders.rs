@@ -1,6 +1,8 @@
 //! The WGSL files, embedded or from a folder, and the programs that are made of them.
 
 use super::bindings::{CASCADE_LAYERS, LIGHT_TEXELS, TABLE_WIDTH};
+use super::probes::PROBE_TABLE_WIDTH;
+use crate::bounce::{DEPTH_SIDE, FADE_CELLS, MAX_GRIDS, MAX_INVERSE_DEPTH, NORMAL_BIAS, TOLERANCE, VIEW_BIAS};
 use crate::frame::{DIGIT_GLYPHS, PALETTE, Shading, name_of};
 use crate::level::MapSlot;
 use crate::lights::{CASCADE_RATIO, CASCADE_REACH, CASCADE_TEXELS, CASCADES, FACE_NEAR, FACE_SPREAD, FACE_TEXELS};
@@ -73,7 +75,18 @@ impl Program {
     fn files(self) -> Vec<ShaderFile<'static>> {
         let own: &[ShaderFile] = match self {
             Self::Surface { .. } => {
-                wgsl!("lighting", "brdf", "clusters", "shadows", "frame", "material", "placement", "debug", "surface")
+                wgsl!(
+                    "lighting",
+                    "brdf",
+                    "clusters",
+                    "shadows",
+                    "bounce",
+                    "frame",
+                    "material",
+                    "placement",
+                    "debug",
+                    "surface"
+                )
             }
             Self::Depth => wgsl!("material", "placement", "depth"),
             Self::Sky => wgsl!("frame", "sky"),
@@ -104,6 +117,14 @@ fn shared_constants() -> String {
         const CASCADE_TEXELS: f32 = {CASCADE_TEXELS};
         const CASCADE_RATIO: f32 = {CASCADE_RATIO};
         const CASCADE_REACH: f32 = {CASCADE_REACH};
+        const MAX_GRIDS = {MAX_GRIDS}u;
+        const FADE_CELLS: f32 = {FADE_CELLS};
+        const PROBE_TABLE_WIDTH = {PROBE_TABLE_WIDTH}u;
+        const DEPTH_SIDE = {DEPTH_SIDE}u;
+        const MAX_INVERSE_DEPTH: f32 = {MAX_INVERSE_DEPTH};
+        const TOLERANCE: f32 = {TOLERANCE};
+        const NORMAL_BIAS: f32 = {NORMAL_BIAS};
+        const VIEW_BIAS: f32 = {VIEW_BIAS};
         const LIGHT_TEXELS = {LIGHT_TEXELS}u;
         const MAP_COUNT = {maps}u;
         const TABLE_WIDTH = {TABLE_WIDTH}u;

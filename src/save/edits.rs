@@ -146,10 +146,15 @@ pub fn apply(path: &Path, text: &str, edits: &SceneEdits) -> Result<String, Load
     if let Some(stops) = edits.exposure {
         document::set(document.as_table_mut(), "exposure", widen(stops).into());
     }
-    if let Some(LightBalance { ambient, headlamp, unshadowed, exposure }) = edits.balance {
-        let entries =
-            [("ambient", ambient), ("headlamp", headlamp), ("unshadowed", unshadowed), ("exposure", exposure)];
-        let table = InlineTable::from_iter(entries.map(|(key, value)| (key, widen(value))));
+    if let Some(LightBalance { ambient, headlamp, unshadowed, exposure, unbounced }) = edits.balance {
+        let entries = [
+            ("exposure", Some(exposure).filter(|&stops| stops != 0.0)),
+            ("ambient", Some(ambient)),
+            ("headlamp", Some(headlamp).filter(|&intensity| intensity > 0.0)),
+            ("unbounced", unbounced),
+            ("unshadowed", Some(unshadowed)),
+        ];
+        let table = InlineTable::from_iter(entries.into_iter().filter_map(|(key, value)| Some((key, widen(value?)))));
         document::set(document.as_table_mut(), "balance", table.into());
     }
     match edits.sky {
@@ -301,7 +306,7 @@ fn light_values(light: &Light<DVec3>) -> [Option<Value>; LIGHT_KEYS.len()] {
         |Orbit { radius, period }| InlineTable::from_iter([("radius", widen(radius)), ("period", widen(period))]);
     [
         (!light.is_sun()).then(|| point(light.position)),
-        light.range.is_finite().then(|| widen(light.range).into()),
+        (light.range.is_finite() && !light.is_sun()).then(|| widen(light.range).into()),
         (light.falloff == LightFalloff::Physical).then(|| "physical".into()),
         direction.map(vector),
         cone.map(|cone| Value::from_iter(cone.map(widen))),

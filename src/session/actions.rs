@@ -4,7 +4,7 @@ use super::pilot::Walker;
 use super::state::Session;
 use crate::camera::{Pose, View};
 use crate::frame::{Backfaces, Cull, FrameInput, Overlay, Quality, Settings};
-use crate::world::{Pick, PickOptions};
+use crate::world::{Pick, PickOptions, ShineOptions};
 use clap::ValueEnum;
 use glam::{UVec2, Vec2, Vec3};
 use std::sync::Arc;
@@ -96,13 +96,10 @@ impl SessionAction {
             }
             Self::Meter => {
                 let Session { survey, world, document, pilot, .. } = session;
-                let stops = survey.meter(
-                    world,
-                    document.lighting(),
-                    &pilot.pose(),
-                    settings.fov,
-                    settings.quality == Quality::High,
-                );
+                let bounce = settings.has_bounce(document.lighting()).into();
+                let shine =
+                    ShineOptions { has_shadows: settings.quality == Quality::High, bounce, ..ShineOptions::PLAIN };
+                let stops = survey.meter(world, document.lighting(), &pilot.pose(), settings.fov, shine);
                 document.set_exposure(stops.ok_or("there is no light to meter in this view")?);
                 settings.exposure = None;
             }

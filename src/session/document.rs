@@ -147,10 +147,10 @@ impl SceneDocument {
         newer.new_eye_height = self.new_eye_height;
         newer.transparency_edits = std::mem::take(&mut self.transparency_edits);
         if let Some(edits) = &self.light_edits {
-            let Lighting { ambient, exposure, .. } = newer.lighting;
+            let Lighting { ambient, exposure, declines_bounce, .. } = newer.lighting;
             let sky = if edits.is_sky_changed { self.lighting.sky } else { newer.lighting.sky };
             newer.light_edits = self.light_edits.take();
-            newer.lighting = Lighting { ambient, sky, exposure, ..std::mem::take(&mut self.lighting) };
+            newer.lighting = Lighting { ambient, sky, exposure, declines_bounce, ..std::mem::take(&mut self.lighting) };
         }
         self.new_exposure.into_iter().for_each(|stops| newer.set_exposure(stops));
         *self = newer;

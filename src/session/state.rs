@@ -4,8 +4,11 @@ use super::budget::{BudgetLine, ViewMeasurement, ViewMeter, budget_lines};
 use super::document::SceneDocument;
 use super::pilot::{Pilot, Walker};
 use crate::audit::{AuditCamera, AuditOptions, texture_mb};
+use crate::bounce::BounceRequest;
 use crate::camera::{FlySettings, Pose};
-use crate::frame::{Cull, DEFAULT_FOV, Detail, FrameInput, FrameReport, HeatMap, Marks, Settings, Viewpoint};
+use crate::frame::{
+    BounceLight, Cull, DEFAULT_FOV, Detail, FrameInput, FrameReport, HeatMap, Marks, Settings, Viewpoint,
+};
 use crate::level::{Bookmark, Budget, printable};
 use crate::save::save;
 use crate::survey::{Survey, SurveyOptions};
@@ -67,6 +70,8 @@ pub struct Session {
     pub marks: Marks,
     /// The last audit's result, for the `budget` overlay.
     pub heat_map: Option<Arc<HeatMap>>,
+    /// The last that was gathered.
+    pub bounce: Option<BounceLight>,
     meter: ViewMeter,
     /// The lights' clock when the session began.
     start_time: f64,
@@ -100,6 +105,7 @@ impl Session {
             whole: world.clone(),
             filter: options.filter.clone(),
             heat_map: None,
+            bounce: None,
             meter: ViewMeter::default(),
             start_time: options.time,
             request,
@@ -142,6 +148,7 @@ impl Session {
             world: &self.world,
             surfaces: self.hidden.surfaces(),
             lighting: self.document.lighting(),
+            bounce: self.bounce.as_ref(),
             settings,
             viewpoint,
             marks: &self.marks,
@@ -154,6 +161,11 @@ impl Session {
             counts_placements: true,
             most_new_shadows: usize::MAX,
         }
+    }
+
+    /// The bounce light that the exact picture from `viewpoint` has, if it has any.
+    pub fn bounce_request(&self, settings: &Settings, viewpoint: Viewpoint) -> Option<BounceRequest> {
+        self.frame_input(settings, viewpoint).bounce_request(|| self.eye_height())
     }
 
     /// Advances the camera to `now`. Call it before changing the input, or the change would act on the past too.

@@ -1,116 +1,93 @@
-//! Lights for a level whose scene file has none. Every length comes from the level, so its unit does not matter.
+//! The lights of a level whose scene file has none: its own file's, exposed, or else a sun and a light in each dark room.
+//! Every length comes from the level, so its unit does not matter.
 
-use super::exposure::{LightMeter, MeteredPoint};
-use super::first_look::{first_look, has_inside};
+use super::exposure::{LightMeter, SourceGains, tidy};
 use super::floors::{BEARINGS, Floors, Spot};
 use super::framing::Framing;
 use super::probe::{attenuation, first_hit, is_lit_by};
+use crate::bounce::spread_directions;
 use crate::camera::Pose;
 use crate::geometry::Aabb;
 use crate::level::{Light, LightBalance};
 use crate::lights::{LightVolume, SHADOW_BUDGET};
 use crate::tree::TreeKind;
-use crate::world::{LUMINANCE, Lighting, ShineOptions, Surroundings, World};
+use crate::world::{Lighting, ShineOptions, World};
 use glam::{DVec3, Vec3};
+use rayon::prelude::*;
 
 const MAX_LIGHTS: usize = 160;
-/// A place gets a light if the attenuations of those that it sees add up to less than this.
+/// A place is open if at least this many of so many rays upwards reach the sky.
+const SKY_RAYS: [usize; 2] = [2, 16];
+/// Any other gets a light if the attenuations of those that it sees add up to less than this.
 const DARK: f32 = 0.4;
 const WARM: Vec3 = Vec3::new(1.0, 0.84, 0.64);
 const COOL: Vec3 = Vec3::new(0.66, 0.8, 1.0);
 /// Toward the sun. Of the two walls that a view from outside shows, it lights one, and no two sides of a box alike.
 const SUNWARD: Vec3 = Vec3::new(-0.35, 0.8, 0.42);
-/// The intensities before exposure.
-const ROOM_LIGHT: f32 = 1.0;
-const SUN: f32 = 1.05;
-/// A factor on both where a level has no inside. Its shade has only the ambient light, which so counts for more.
-const OUTDOORS: f32 = 0.42;
-const HEADLAMP: f32 = 0.15;
+/// The intensities beside the viewer's own sky, before the gain on all three.
+const ROOM_LIGHT: f32 = 0.4;
+const SUN: f32 = 0.5;
 /// The triangles that one frame may draw into the room lights' shadow maps, or twice the level's if that is more.
 const MAX_CASTERS: usize = 4_000_000;
 /// No level gets more than this, nor do a glTF's own lights.
 const MAX_CASTERS_EVER: usize = 64_000_000;
-/// The lights are the same whatever the size of the picture, so they are exposed for this one.
-pub(super) const METERED: Framing = Framing { fov_degrees: 60.0, aspect: 16.0 / 9.0 };
 
-/// The viewer's own lights, exposed for the first look.
-pub(super) fn light(world: &World, floors: &Floors) -> Lighting {
-    let lights =
-        place(world, floors).iter().map(|light| light.moved_to(world.coordinates.to_file(light.position))).collect();
-    let mut lighting = Lighting { lights, ..Lighting::default() };
+/// The viewer's own lights, made as bright as suits one view.
+pub(super) fn light(world: &World, floors: &Floors, pose: &Pose, framing: Framing) -> Lighting {
+    let in_file = |light: &Light| light.moved_to(world.coordinates.to_file(light.position));
+    let mut lights: Vec<Light<DVec3>> = room_lights(world, floors).iter().map(in_file).collect();
+    let sees_sun = |spot: &Spot| first_hit(world, spot.floor + Vec3::Y * floors.eye_height, SUNWARD).is_none();
+    // A sealed level has no use for the sun.
+    if lights.is_empty() || floors.spots.iter().any(sees_sun) {
+        let sun = Light::sun(world.coordinates.up.to_file(-SUNWARD));
+        lights.push(Light { color: Vec3::new(1.0, 0.95, 0.86), intensity: SUN, ..sun });
+    }
+    let balance = LightBalance { unbounced: Some(1.0), ..LightBalance::default() };
+    let mut lighting = Lighting { lights, balance, ..Lighting::default() };
     limit_shadows(world, &mut lighting, (2 * world.triangle_count()).clamp(MAX_CASTERS, MAX_CASTERS_EVER));
-    let meter = read(world, &first_look(world, floors, METERED), METERED, &lighting);
-    let fill = lighting.surroundings(world).ambient.dot(LUMINANCE) + 0.7 * HEADLAMP;
-    let gain = meter
-        .gain(|at, gain| gain * (at.albedo * fill + at.with_shadows))
-        .map_or(1.0, |gain| tidy(gain.clamp(0.1, 12.0)));
-    let unshadowed = meter.gain(|at, share| gain * (at.albedo * fill + share * at.without_shadows));
+
+    let (meter, gains) = (LightMeter::read(world, pose, framing, &lighting), |gain| SourceGains::new(gain, gain, 1.0));
+    let gain = meter.gain(true, true, gains).map_or(2.0, |gain| tidy(gain.clamp(0.25, 24.0)));
     lighting.lights.iter_mut().for_each(|light| light.intensity *= gain);
-    let unshadowed = unshadowed.map_or(1.0, |share| tidy(share.clamp(0.15, 1.0)));
-    lighting.balance = LightBalance { ambient: gain, headlamp: HEADLAMP * gain, unshadowed, exposure: 0.0 };
-    lighting
+    Lighting { balance: LightBalance { ambient: gain, ..meter.balance(gains(gain)) }, ..lighting }
 }
 
 /// The lights of the level's own file, with the exposure that suits them in one view.
 pub(super) fn expose(world: &World, pose: &Pose, framing: Framing, mut lighting: Lighting) -> Lighting {
-    let meter = read(world, pose, framing, &lighting);
-    let Surroundings { ambient, is_own_ambient, .. } = lighting.surroundings(world);
-    let fill =
-        |at: &MeteredPoint, gain: f32| at.albedo * ambient.dot(LUMINANCE) * if is_own_ambient { 1.0 } else { gain };
-    let gain = meter.gain(|at, gain| fill(at, gain) + gain * at.with_shadows);
-    let gain = gain.or_else(|| meter.gain(|at, gain| gain * at.without_shadows)).unwrap_or_else(|| {
+    let (meter, has_bounce) = (LightMeter::read(world, pose, framing, &lighting), lighting.ambient.is_none());
+    // The viewer's own sky is not in the file's unit.
+    let is_own_sky = lighting.ambient.or(lighting.sky).is_none();
+    let gains = |gain| SourceGains::new(gain, if is_own_sky { 1.0 } else { gain }, gain);
+    let gain = meter.gain(has_bounce, true, gains).unwrap_or_else(|| {
         // None of the light is in view, so the brightest is made to give white at a quarter of the level's size.
         let reach = |light: &Light<DVec3>| if light.is_sun() { 1.0 } else { world.extent.size / 4.0 };
         lighting.lights.iter().map(|light| reach(light).powi(2) / light.intensity).fold(f32::MAX, f32::min)
     });
-    let unshadowed = meter.gain(|at, share| fill(at, gain) + gain * share * at.without_shadows);
-    lighting.balance.exposure = tidy(gain.log2().clamp(-100.0, 100.0));
-    lighting.balance.unshadowed = unshadowed.map_or(1.0, |share| tidy(share.min(1.0)).max(0.001));
+    lighting.balance = LightBalance { exposure: tidy(gain.log2().clamp(-100.0, 100.0)), ..meter.balance(gains(gain)) };
     limit_shadows(world, &mut lighting, MAX_CASTERS_EVER);
     lighting
 }
 
-/// With the exposure so high that no light's range ends for want of it.
-pub(super) fn read(world: &World, pose: &Pose, framing: Framing, lighting: &Lighting) -> LightMeter {
-    let options = ShineOptions { exposure: Some(100.0), ..ShineOptions::PLAIN };
-    LightMeter::read(world, pose, framing, &lighting.shining(world, options).collect::<Vec<_>>())
-}
-
-/// To three decimals, which read well in a scene file.
-fn tidy(value: f32) -> f32 {
-    (value * 1000.0).round() / 1000.0
-}
-
-fn place(world: &World, floors: &Floors) -> Vec<Light> {
-    let extent = &world.extent;
-    let sees_sun =
-        |spot: &Spot| first_hit(world, spot.floor + Vec3::Y * floors.eye_height, SUNWARD.normalize()).is_none();
-    let has_inside = has_inside(world, floors);
-    let strength = if has_inside { 1.0 } else { OUTDOORS };
+fn room_lights(world: &World, floors: &Floors) -> Vec<Light> {
     // If most spots seem to be in solids, they are in rooms whose faces are wound the other way.
     let has_solids = floors.spots.iter().filter(|spot| spot.is_in_solid).count() * 5 < floors.spots.len() * 2;
-    let is_room = |spot: &&Spot| {
-        let is_sheltered = spot.headroom.is_finite() || (has_inside && spot.is_enclosed() && !sees_sun(spot));
-        is_sheltered && !(has_solids && spot.is_in_solid) && spot.least_clearance() > floors.eye_height * 0.3
+    let is_open = |spot: &Spot| {
+        let upwards = spread_directions(2 * SKY_RAYS[1]).take(SKY_RAYS[1]);
+        let eye = spot.floor + Vec3::Y * floors.eye_height;
+        upwards.filter(|&way| first_hit(world, eye, way).is_none()).nth(SKY_RAYS[0] - 1).is_some()
     };
-    let mut rooms: Vec<Light> =
-        floors.spots.iter().filter(is_room).map(|spot| light_for(spot, floors.eye_height, extent.size)).collect();
+    let is_room = |spot: &&Spot| {
+        !(has_solids && spot.is_in_solid) && spot.least_clearance() > floors.eye_height * 0.3 && !is_open(spot)
+    };
+    let rooms = floors.spots.par_iter().filter(is_room);
+    let mut rooms: Vec<Light> = rooms.map(|spot| light_for(spot, floors.eye_height, world.extent.size)).collect();
     // Large rooms get their lights first, and small ones only where they are still dark.
     rooms.sort_by(|a, b| b.range.total_cmp(&a.range));
     let (mut random, mut lights) = (fastrand::Rng::with_seed(2), Vec::new());
     for light in rooms {
         if lights.len() < MAX_LIGHTS && is_dark(world, &lights, light.position) {
-            lights.push(Light {
-                color: WARM.lerp(COOL, random.f32().powi(3)),
-                intensity: ROOM_LIGHT * strength,
-                ..light
-            });
+            lights.push(Light { color: WARM.lerp(COOL, random.f32().powi(3)), intensity: ROOM_LIGHT, ..light });
         }
-    }
-    // A sealed level has no use for the sun.
-    if lights.is_empty() || floors.spots.iter().any(sees_sun) {
-        let sun = Light::sun(world.coordinates.up.to_file(-SUNWARD));
-        lights.push(Light { color: Vec3::new(1.0, 0.95, 0.86), intensity: SUN * strength, ..sun });
     }
     lights
 }

@@ -40,12 +40,6 @@ pub(super) fn chosen_poses(world: &World, floors: &Floors, framing: Framing) -> 
     (0..CHOSEN_VIEWS).map(pose).collect()
 }
 
-/// Whether there are rooms to start in.
-pub(super) fn has_inside(world: &World, floors: &Floors) -> bool {
-    !sight_lines(world, floors).is_empty()
-}
-
-/// The longest line from each spot that is indoors and clear of the walls; none if the level has no inside.
 fn sight_lines(world: &World, floors: &Floors) -> Vec<SightLine> {
     let eye_height = floors.eye_height;
     let indoors = floors.spots.iter().filter(|spot| spot.is_enclosed() && spot.least_clearance() > eye_height * 0.25);

@@ -1,15 +1,18 @@
 //! The guesses about one world.
 
-use super::auto_lights::{self, METERED};
-use super::exposure::MeteredPoint;
+use super::auto_lights;
+use super::exposure::LightMeter;
 use super::first_look;
 use super::floors::Floors;
 use super::framing::Framing;
 use crate::camera::Pose;
 use crate::level::{Bookmark, LightBalance, SceneFile};
-use crate::world::{Digest, LUMINANCE, Lighting, SmallValue, World};
+use crate::world::{Digest, Lighting, ShineOptions, SmallValue, World};
 use glam::Vec3;
 use std::sync::{Arc, OnceLock};
+
+/// The lights are the same whatever the size of the picture, so they are exposed for this one.
+const METERED: Framing = Framing { fov_degrees: 60.0, aspect: 16.0 / 9.0 };
 
 /// What the guesses start from.
 #[derive(Clone, Copy, Debug)]
@@ -65,13 +68,13 @@ impl Survey {
     pub fn lighting(&self, file: &SceneFile) -> Lighting {
         let world = &self.world;
         let bare = Lighting { ambient: file.ambient, sky: file.sky, ..Lighting::default() };
-        let found = match &file.lights {
+        let first_look = || first_look::first_look(world, self.floors(), METERED);
+        let mut found = match &file.lights {
             Some(lights) => Lighting { lights: lights.clone(), ..bare.clone() },
             None if !world.authored.lights.is_empty() => {
                 let view = file.bookmarks.first().or(world.authored.cameras.first());
                 let inputs = || Some(Digest::of((self.inputs(), postcard::to_allocvec(&(view, &bare)).ok()?)));
                 world.cache.remember("exposure", inputs, || {
-                    let first_look = || first_look::first_look(world, self.floors(), METERED);
                     let pose = view.map_or_else(first_look, |view| world.pose_of(view));
                     let fov_degrees = view.and_then(|view| view.fov).unwrap_or(METERED.fov_degrees);
                     let own = Lighting { lights: world.authored.lights.clone(), ..bare.clone() };
@@ -79,34 +82,44 @@ impl Survey {
                 })
             }
             None if file.sky.is_some() => bare.clone(),
-            None => world.cache.remember("lights", || Some(self.inputs()), || auto_lights::light(world, self.floors())),
+            None => world.cache.remember(
+                "lights",
+                || Some(self.inputs()),
+                || auto_lights::light(world, self.floors(), &first_look(), METERED),
+            ),
         };
         // A file's `balance` knows the unit only of its own lights.
         let exposure = file.balance.filter(|_| file.lights.is_some()).unwrap_or(found.balance).exposure;
+        let mut balance = LightBalance { exposure, ..file.balance.unwrap_or(found.balance) };
+        if file.ambient.is_some() && file.balance.is_none() && world.authored.lights.is_empty() {
+            // A stated ambient light is as it is, so only the viewer's lights make up for the lack of bounce light.
+            let factor = balance.unbounced.take().unwrap_or(1.0);
+            found.lights.iter_mut().for_each(|light| light.intensity *= factor);
+        }
         Lighting {
-            balance: LightBalance { exposure, ..file.balance.unwrap_or(found.balance) },
+            balance,
             lights: found.lights,
             exposure: file.exposure.unwrap_or(0.0),
             is_automatic: file.lights.is_none(),
+            declines_bounce: file.ambient.is_some() || file.balance.is_some_and(|balance| balance.unbounced.is_none()),
             ..bare
         }
     }
 
-    /// The exposure that suits a view of `world`, which is this one with less or more hidden, in stops.
+    /// The stops of exposure that suit a view of `world`, which is this one with more or less hidden.
     pub fn meter(
         &self,
         world: &World,
         lighting: &Lighting,
         pose: &Pose,
         fov_degrees: f32,
-        has_shadows: bool,
+        shine: ShineOptions,
     ) -> Option<f32> {
-        let meter = auto_lights::read(world, pose, self.framing(fov_degrees), lighting);
-        let fill = lighting.surroundings(world).ambient.dot(LUMINANCE) + 0.7 * lighting.balance.headlamp;
-        let direct = |at: &MeteredPoint| {
-            if has_shadows { at.with_shadows } else { at.without_shadows * lighting.balance.unshadowed }
-        };
-        let gain = meter.gain(|at, gain| gain * (at.albedo * fill + direct(at)))?;
+        let LightBalance { unshadowed, unbounced, .. } = lighting.balance;
+        let gains = Vec3::new(if shine.has_shadows { 1.0 } else { unshadowed }, 1.0, 1.0);
+        let gains = gains * unbounced.filter(|_| shine.bounce == 0.0).unwrap_or(1.0);
+        let meter = LightMeter::read(world, pose, self.framing(fov_degrees), lighting);
+        let gain = meter.gain(shine.bounce > 0.0, shine.has_shadows, |gain| gain * gains)?;
         Some((gain.log2().clamp(-30.0, 30.0) * 10.0).round() / 10.0)
     }
 

@@ -3,7 +3,7 @@
 use super::materials::TempleMaterial::{self, *};
 use super::obj_writer::{ObjWriter, cylindrical};
 use super::parts::Arch;
-use crate::level::{Bookmark, Light};
+use crate::level::{Bookmark, Light, LightBalance};
 use glam::{DVec3, Vec2, Vec3, vec2, vec3};
 use std::f32::consts::PI;
 
@@ -35,6 +35,15 @@ pub(super) fn views() -> Vec<Bookmark> {
     ]
 }
 
+/// Low enough to shine through the colonnade, and just high enough to clear the roof across the court.
+pub(super) fn sun() -> Light<DVec3> {
+    Light { color: vec3(1.0, 0.72, 0.45), intensity: 2.2, ..Light::sun(vec3(0.85, -0.4, -0.33)) }
+}
+
+/// How bright the sky is, and how much the lights give way where they shine through walls.
+pub(super) const BALANCE: LightBalance =
+    LightBalance { ambient: 1.8, headlamp: 0.0, unshadowed: 0.55, exposure: 0.0, unbounced: Some(1.0) };
+
 pub(super) fn build(obj: &mut ObjWriter) {
     grounds(obj);
     portico(obj);
@@ -43,7 +52,6 @@ pub(super) fn build(obj: &mut ObjWriter) {
         hall(obj);
         obj.at(Vec3::Z * -41.0, 0.0, sanctum);
     });
-    obj.light(Light::new(vec3(20.0, 34.0, 40.0), 100.0), vec3(0.5, 0.62, 1.0), 0.7);
 }
 
 fn floor(obj: &mut ObjWriter, material: TempleMaterial, min: Vec2, max: Vec2, height: f32) {

@@ -60,8 +60,8 @@ materials! {
     Mosaic: Tesserae, 2.0, 256, Polished;
     RoofTiles: Pantiles, 2.4, 256, Rough;
     Wood: Planks, 2.0, 256, Matte;
-    Bronze: Mottled(hex(0x5c3f22), hex(0x9a7038)), 1.0, 128, Metal;
-    Gold: Mottled(hex(0xb98a32), hex(0xe8c266)), 1.0, 128, Metal;
+    Bronze: Mottled(hex(0x94663a), hex(0xd9a566)), 1.0, 128, Metal;
+    Gold: Mottled(hex(0xe6b450), hex(0xffdc8c)), 1.0, 128, Metal;
     Copper: Mottled(hex(0x3d8274), hex(0x7dbaa2)), 1.5, 128, Polished;
     Terracotta: Banded(hex(0xb8683e), hex(0x3a2620)), 1.5, 128, Matte;
     Glaze: Banded(hex(0x2b58a0), hex(0xe4dfcf)), 1.5, 128, Polished;
@@ -109,15 +109,15 @@ impl TempleMaterial {
         let (color, height) = (&names[0], &names[names.len() - 1]);
         let finish = match self.recipe().finish {
             SurfaceFinish::Matte => "Kd 1 1 1".into(),
-            SurfaceFinish::Rough => format!("Kd 1 1 1\nKs 0.03 0.03 0.03\nNs 16\nbump {height}"),
-            SurfaceFinish::Polished => "Kd 1 1 1\nKs 0.3 0.3 0.3\nNs 90".into(),
-            SurfaceFinish::Metal => "Kd 0.85 0.85 0.85\nKs 1 0.72 0.32\nNs 36".into(),
+            SurfaceFinish::Rough => format!("Kd 1 1 1\nKs 0.25 0.25 0.25\nPr 0.85\nbump {height}"),
+            SurfaceFinish::Polished => "Kd 1 1 1\nPr 0.3".into(),
+            SurfaceFinish::Metal => "Kd 1 1 1\nPm 1\nPr 0.38".into(),
             SurfaceFinish::CutOut => format!("Kd 1 1 1\nmap_d {color}"),
             SurfaceFinish::Glowing => format!("Kd 0.1 0.1 0.1\nKe 1.6 1.6 1.6\nmap_Ke {color}"),
             SurfaceFinish::Luminous => {
                 format!("Kd 0.02 0.02 0.02\nd 0.97\nKe 1.7 1.7 1.7\nmap_Ke {color}\nmap_d {color}")
             }
-            SurfaceFinish::Liquid => format!("Kd 1 1 1\nd 0.55\nKs 1.6 1.6 1.6\nNs 180\nbump -bm 1.5 {height}"),
+            SurfaceFinish::Liquid => format!("Kd 1 1 1\nd 0.55\nKs 1 1 1\nPr 0.15\nbump -bm 1.5 {height}"),
         };
         format!("newmtl {}\n{finish}\nmap_Kd {color}\n\n", self.name())
     }

@@ -70,7 +70,8 @@ impl Temple {
     ) -> io::Result<()> {
         let mut obj = create(TEMPLE_OBJ)?;
         writeln!(obj, "# The abtview temple, seed {}. One unit is a metre.\nmtllib {TEMPLE_MTL}", self.seed)?;
-        let mut scene = SceneEdits { new_views: building::views(), ..SceneEdits::default() };
+        let mut scene =
+            SceneEdits { new_views: building::views(), balance: Some(building::BALANCE), ..SceneEdits::default() };
         let texture_scale = if self.detail < 0.3 && self.buildings == 1 { 4 } else { 1 };
         let paint = || {
             TempleMaterial::ALL
@@ -90,6 +91,7 @@ impl Temple {
             }
         }
         close(TEMPLE_OBJ, obj)?;
+        scene.new_lights.push(building::sun());
 
         let library: String = TempleMaterial::ALL.iter().map(|material| material.definition()).collect();
         let scene = apply(Path::new(TEMPLE_SCENE), "version = 1\n", &scene).map_err(io::Error::other)?;

@@ -5,12 +5,15 @@ use super::cache::{Cache, Digest, Digester};
 use super::extent::Extent;
 use super::materials::{self, CutOutMasks, MaterialGroup};
 use super::outline::{FileOrder, Outline};
+use super::paint::{Paint, Tints};
 use super::shown::Shown;
 use crate::geometry::Triangle;
 use crate::level::instanced::Instanced;
 use crate::level::{Coordinates, Format, Geometry, Level, LightsAndCameras, MapSlot, Material, Texture, VertexData};
 use crate::lod::{Copies, GroupTraits, LodSource, Simplified};
-use crate::tree::{BuildError, BuildParams, Forest, Hit, Mesh, Placement, PlacementTree, TreeKind, TreeMesh};
+use crate::tree::{
+    BuildError, BuildParams, Forest, Hit, Mesh, PlacedMesh, Placement, PlacementTree, TreeKind, TreeMesh,
+};
 use crate::visibility::{Scene, Surface};
 use glam::Vec3;
 use rayon::prelude::*;
@@ -43,9 +46,8 @@ pub struct World {
     pub outline: Arc<Outline>,
     /// Of the ABTs.
     pub build_time: Duration,
-    /// The mean luminance of each material's base colour.
-    albedos: Vec<f32>,
-    pub(super) cut_outs: Arc<CutOutMasks>,
+    tints: Arc<Tints>,
+    cut_outs: Arc<CutOutMasks>,
     params: BuildParams,
     /// The ABTs before anything was hidden, and the octrees.
     pub(super) whole: Arc<PlacementTree>,
@@ -70,9 +72,7 @@ impl World {
         let placements = outline.placed_meshes().zip(transforms).map(|(mesh, at)| Placement::new(mesh, at.into()));
         let placements: Vec<Placement> = placements.collect();
 
-        let positions: Vec<&[Vec3]> = stored.iter().map(|mesh| &mesh.positions[..]).collect();
-        let order = FileOrder { outline: &outline, stored: &stored, positions: &positions, placements: &placements };
-        let albedos = materials::albedos(order, &materials, &textures);
+        let tints = Arc::new(Tints::new(&stored, &materials, &textures));
         stored.iter_mut().for_each(|mesh| materials::inset_tiles(mesh, &materials, &textures));
         let cut_outs = Arc::new(CutOutMasks::new(&stored, &materials, &textures));
 
@@ -112,7 +112,7 @@ impl World {
             format,
             authored,
             cache: Arc::default(),
-            albedos,
+            tints,
             params,
         };
         let data = |Geometry { attributes, extras, .. }| Arc::new(VertexData { attributes, extras });
@@ -173,11 +173,11 @@ impl World {
         Self { abt: Arc::new(abt), groups, octree: OnceLock::new(), ..self.clone() }
     }
 
-    /// A digest of everything that the survey's guesses depend on. The cached guesses are used only while it is the same.
+    /// A digest of everything that the guesses and the bounce light depend on. Cached ones are used only while it is the same.
     pub fn digest(&self) -> Digest {
-        let Self { groups, coordinates, authored, albedos, outline, abt, .. } = self;
+        let Self { groups, coordinates, authored, tints, cut_outs, outline, abt, .. } = self;
         let looks: Vec<_> = groups.iter().map(|group| group.look.key()).collect();
-        let mut digester = Digester::default().value(looks).array(albedos);
+        let mut digester = cut_outs.add_to(tints.add_to(Digester::default().value(looks)));
         for (index, mesh) in abt.meshes().iter().enumerate() {
             let runs: Vec<_> = outline.runs(index).iter().map(|run| [run.triangles.start, run.material]).collect();
             digester = digester.array(&mesh.positions).forest(&mesh.forest).array(&runs);
@@ -210,9 +210,16 @@ impl World {
         self.outline.run_at(self.trees(tree).placed(hit.placement), hit.triangle).material as usize
     }
 
-    /// How bright the surface is where a ray hit the ABT.
-    pub fn albedo_at(&self, hit: &Hit) -> f32 {
-        self.albedos[self.material_at(TreeKind::Abt, hit)]
+    /// Of one of a mesh's triangles, which is given in the order of its trees.
+    pub fn paint(&self, placed: PlacedMesh, triangle: u32) -> Paint {
+        let look = &self.materials[self.outline.run_at(placed, triangle).material as usize].look;
+        self.tints.paint(look, placed.placement.mesh() as usize, placed.mesh.forest.sources()[triangle as usize])
+    }
+
+    /// Whether such a triangle is cut away at one of its points.
+    pub fn has_hole(&self, placed: PlacedMesh, triangle: u32, point: Vec3) -> bool {
+        let material = &self.materials[self.outline.run_at(placed, triangle).material as usize];
+        self.cut_outs.has_hole(material, placed, triangle, point)
     }
 
     /// Whether a ray along `direction` hit the back of a one-sided material, which is not drawn.

@@ -1,14 +1,13 @@
 //! What a world takes from a level's materials and textures before their pixels are freed: the groups that are drawn
-//! together, each material's albedo, the masks of cut-outs, and inset UVs for pixel art.
+//! together, the masks of cut-outs, and inset UVs for pixel art.
 
-use super::outline::FileOrder;
-use crate::level::instanced::strided_indices;
+use super::cache::Digester;
 use crate::level::{Geometry, Look, Map, Material, Texture, Transparency, Wrap};
 use crate::tree::PlacedMesh;
 use crate::visibility::Surface;
 use glam::{UVec2, Vec2, Vec3};
 use rayon::prelude::*;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 /// The weights of linear red, green and blue in luminance.
 pub const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
@@ -17,8 +16,6 @@ pub const COLOR_GAMMA: u8 = 2;
 /// In a level of up to this many materials, each has its own tree, since so few draw calls cost next to nothing. In a
 /// level of more, materials that look alike share one.
 const MAX_SEPARATE_MATERIALS: usize = 256;
-/// About this many triangles of each material are sampled for its albedo.
-const ALBEDO_SAMPLES: usize = 256;
 /// The share of a pixel-art tile that is trimmed from each edge. It is enough for a tile that is two pixels wide or more.
 const INSET: f32 = 1.0 / 512.0;
 const MAX_INSET_TEXELS: f32 = 1.0 / 16.0;
@@ -72,50 +69,10 @@ pub(super) fn assign_groups(materials: &[Material], meshes: &mut [Geometry]) -> 
     groups
 }
 
-#[derive(Clone, Copy, Default)]
-struct AlbedoSum {
-    /// Triangles to pass over before the next sample.
-    skip: usize,
-    sum: f64,
-    weight: f64,
-}
-
-/// The mean luminance of each material's base colour, by which automatic lights make up for a dark level.
-///
-/// Triangles are weighted by the square root of their area, so that neither one vast face nor one finely cut ornament
-/// decides it.
-pub(super) fn albedos(order: FileOrder, materials: &[Material], textures: &[Texture]) -> Vec<f32> {
-    let mut totals = vec![AlbedoSum::default(); materials.len()];
-    for span in order.outline.spans() {
-        let (total, material) = (&mut totals[span.run.material as usize], &materials[span.run.material as usize]);
-        for index in strided_indices(&mut total.skip, span.len(), material.triangles / ALBEDO_SAMPLES + 1) {
-            let look = &material.look;
-            let corners = order.indices(&span, index).map(|vertex| order.stored[span.mesh].attributes[vertex as usize]);
-            let uv = corners.iter().map(|corner| corner.uv).sum::<Vec2>() / 3.0;
-            let texel = look.color_map.map_or(Vec3::ONE, |map| color_at(&textures[map.texture], &map, uv));
-            let color = look.diffuse * texel * fractions(&corners[0].color).powf(COLOR_GAMMA.into());
-            let weight = order.triangle(&span, index).area().sqrt();
-            total.sum += weight * f64::from(color.dot(LUMINANCE));
-            total.weight += weight;
-        }
-    }
-    totals.iter().map(|total| if total.weight > 0.0 { (total.sum / total.weight) as f32 } else { 1.0 }).collect()
-}
-
-fn color_at(texture: &Texture, map: &Map, uv: Vec2) -> Vec3 {
-    let uv = (uv * map.scale + map.offset).fract_gl();
-    let texel = (uv.with_y(1.0 - uv.y) * texture.size.as_vec2()).as_uvec2().min(texture.size - 1);
-    fractions(&texture.mips[0][(texel.y * texture.size.x + texel.x) as usize * 4..]).powf(2.2)
-}
-
-fn fractions(rgb: &[u8]) -> Vec3 {
-    Vec3::from_array([0, 1, 2].map(|channel| f32::from(rgb[channel]) / 255.0))
-}
-
-/// Where cut-outs have holes. It is kept on the CPU so that a click can go through them.
+/// Where cut-outs have holes. It is kept on the CPU so that a click or a ray of light can go through them.
 pub(super) struct CutOutMasks {
     /// By the index of their texture.
-    masks: HashMap<usize, TexelMask>,
+    masks: BTreeMap<usize, TexelMask>,
     /// For each mesh that is stored.
     meshes: Vec<CutOutVertices>,
 }
@@ -134,7 +91,7 @@ struct TexelMask {
 
 impl CutOutMasks {
     pub fn new(meshes: &[Geometry], materials: &[Material], textures: &[Texture]) -> Self {
-        let mut masks = HashMap::new();
+        let mut masks = BTreeMap::new();
         let meshes = meshes.iter().map(|geometry| {
             let mut is_used = vec![false; geometry.positions.len()];
             for (part, triangles) in geometry.part_ranges() {
@@ -150,6 +107,11 @@ impl CutOutMasks {
         Self { meshes: meshes.collect(), masks }
     }
 
+    pub fn add_to(&self, digester: Digester) -> Digester {
+        let digester = self.masks.values().fold(digester, |digester, mask| digester.array(&mask.bits));
+        self.meshes.iter().fold(digester, |digester, mesh| digester.array(&mesh.uvs))
+    }
+
     /// Whether a material is cut away at a point of one of its triangles, which is given in the order of the trees.
     pub fn has_hole(&self, material: &Material, placed: PlacedMesh, triangle: u32, point: Vec3) -> bool {
         let Some(map) = mask_of(material) else { return false };
@@ -161,8 +123,7 @@ impl CutOutMasks {
         let [u, v, w] = [[b, c], [c, a], [a, b]].map(|[from, to]| (from - point).cross(to - point).length());
         let uv = (uvs[0] * u + uvs[1] * v + uvs[2] * w) / (u + v + w) * map.scale + map.offset;
         let TexelMask { size, bits } = &self.masks[&map.texture];
-        let place = Vec2::new(wrapped(uv.x, map.wrap[0]), 1.0 - wrapped(uv.y, map.wrap[1]));
-        let texel = (place * size.as_vec2()).as_uvec2().min(size - 1);
+        let texel = (place_on(&map, uv) * size.as_vec2()).as_uvec2().min(size - 1);
         let index = (texel.y * size.x + texel.x) as usize;
         bits[index / 8] >> (index % 8) & 1 == 0
     }
@@ -179,9 +140,14 @@ fn mask_of(material: &Material) -> Option<Map> {
     material.look.mask.filter(|_| material.look.transparency == Transparency::CutOut)
 }
 
+/// Where on its texture a map shows a UV, from 0 to 1 and from the top left.
+pub(super) fn place_on(map: &Map, uv: Vec2) -> Vec2 {
+    Vec2::new(wrapped(uv.x, map.wrap[0]), 1.0 - wrapped(uv.y, map.wrap[1]))
+}
+
 fn wrapped(at: f32, wrap: Wrap) -> f32 {
     match wrap {
-        Wrap::Repeat => at.rem_euclid(1.0),
+        Wrap::Repeat => at - at.floor(),
         Wrap::Clamp => at.clamp(0.0, 1.0),
         Wrap::Mirror => 1.0 - (at.rem_euclid(2.0) - 1.0).abs(),
     }

@@ -62,7 +62,7 @@ impl World {
             hit.distance >= options.near
                 && !self.is_unseen_back(options.tree, hit, ray.direction)
                 && options.section.is_none_or(|height| point.y <= height)
-                && !self.cut_outs.has_hole(material_of(hit), shown.trees.placed(hit.placement), hit.triangle, point)
+                && !self.has_hole(shown.trees.placed(hit.placement), hit.triangle, point)
         };
         let is_front = |hit: &Hit| is_shown(hit) && corners(hit).scaled_normal().dot(ray.direction) < 0.0;
         let any = shown.cast(ray, f32::INFINITY, usize::MAX, is_shown)?;

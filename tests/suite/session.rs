@@ -99,7 +99,9 @@ fn touching_one_automatic_light_saves_them_all() {
     let folder = Folder::new();
     folder.write("level.scene.toml", "version = 1");
     let mut session = folder.open();
-    set_range(&mut session, 0, 7.0);
+    let mut first = session.document.lighting().lights[0];
+    first.intensity = 7.0;
+    session.document.change_light(0, first);
     let edited = session.document.lighting().clone();
     session.save(true).unwrap();
     assert!(edited.is_automatic && !session.document.lighting().is_automatic);

@@ -34,7 +34,7 @@ pub(in crate::app) struct InterfaceInput<'a> {
     pub settings: &'a mut Settings,
     /// The name of a level that is being loaded, and how far that has come.
     pub loading: Option<(String, LoadProgress)>,
-    pub show_audit: &'a dyn Fn(&egui::Ui),
+    pub show_jobs: &'a dyn Fn(&egui::Ui),
 }
 
 /// One frame of the interface, and what the user asked for in it.
@@ -82,7 +82,7 @@ impl Interface {
                 }
             }
             self.help.show(ui);
-            (input.show_audit)(ui);
+            (input.show_jobs)(ui);
             if let Some((name, progress)) = &input.loading {
                 widgets::progress(
                     ui,

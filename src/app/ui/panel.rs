@@ -84,7 +84,7 @@ impl Panel {
                     });
                 }
                 section("Views", &mut |ui| scene_sections::views(ui, session, &mut self.renaming, actions));
-                section("Lights", &mut |ui| scene_sections::lights(ui, session, settings));
+                section("Lights", &mut |ui| scene_sections::lights(ui, session, settings, actions));
                 section("Culling and overlays", &mut |ui| settings_sections::culling(ui, session, settings));
                 section("Objects", &mut |ui| {
                     let size = UVec2::from(<[u32; 2]>::from(window.inner_size())).max(UVec2::ONE);

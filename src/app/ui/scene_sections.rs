@@ -77,13 +77,15 @@ const STAND_OFF: f32 = 0.1;
 const USUAL_CONE: [f32; 2] = [20.0, 25.0];
 const USUAL_SKY: Vec3 = Vec3::new(0.16, 0.22, 0.33);
 
-pub(super) fn lights(ui: &mut Ui, session: &mut Session, settings: &mut Settings) {
+pub(super) fn lights(ui: &mut Ui, session: &mut Session, settings: &mut Settings, actions: &mut Vec<Action>) {
     let Session { world, document, pilot, marks, .. } = session;
     let (eye, selected) = (world.coordinates.to_file(pilot.pose().eye), marks.light.get_or_insert(0));
     ui.horizontal(|ui| {
         if toggle(ui, settings.shows(Overlay::Lights), "show (L)") {
             settings.toggle(Overlay::Lights);
         }
+        let meter = ui.button("meter").on_hover_text("expose for this view (Shift+L)");
+        actions.extend(meter.clicked().then_some(Action::Session(SessionAction::Meter)));
         if ui.add_enabled(!document.lighting().lights.is_empty(), Button::new("remove all")).clicked() {
             document.delete_all_lights();
         }

@@ -35,7 +35,6 @@ pub(super) fn everyday(
         });
         act(ui.button("all").on_hover_text("Shift+H").clicked(), SessionAction::ShowAll);
         act(toggle(ui, session.marks.ruler.is_some(), "ruler"), SessionAction::Ruler);
-        act(ui.button("meter").on_hover_text("expose for this view (Shift+L)").clicked(), SessionAction::Meter);
     });
 }
 
@@ -83,6 +82,7 @@ pub(super) fn culling(ui: &mut Ui, session: &mut Session, settings: &mut Setting
 
 pub(super) fn advanced(ui: &mut Ui, session: &mut Session, settings: &mut Settings) {
     choice(ui, "tone map", &mut settings.tonemap);
+    choice(ui, "bounce", &mut settings.bounce);
     choice(ui, "falloff", &mut settings.falloff);
     row(ui, "target fps", |ui| {
         let mut rate = if let TargetFps::Rate(rate) = settings.target_fps { rate } else { 30.0 };

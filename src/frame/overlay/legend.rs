@@ -106,6 +106,7 @@ fn of_shading(shading: Shading) -> ColorKey {
         Shading::Unlit => ("the base colour alone", Vec::new()),
         Shading::Metallic => ("white is metal", Vec::new()),
         Shading::Roughness => ("black is a mirror, and white is rough", Vec::new()),
+        Shading::Bounce => ("light from the sky and from other surfaces, on white", Vec::new()),
         Shading::Leaves => ("a colour for each leaf of the tree", Vec::new()),
         Shading::Materials => ("a colour for each material", Vec::new()),
         Shading::Wireframe => ("the edges of what is drawn", Vec::new()),

@@ -279,11 +279,16 @@ fn look_of(definition: &MtlDefinition, default: Look) -> Look {
     let usual = Vec3::splat(if roughness.is_some() { 0.5 } else { 0.0 });
     let strength = 2.0 * specular.unwrap_or(usual);
     let shininess = definition.shininess.unwrap_or(default.shininess).max(0.0);
+    let from_shininess = 1.0 - (shininess / 1000.0).min(1.0).sqrt();
     Look {
         diffuse: under_map(MapSlot::Color, definition.diffuse).unwrap_or(default.diffuse),
         emissive: under_map(MapSlot::Emissive, definition.emissive).unwrap_or_default(),
         metallic: metallic.unwrap_or_default(),
-        roughness: roughness.unwrap_or(1.0 - (shininess / 1000.0).min(1.0).sqrt()),
+        roughness: roughness.unwrap_or(if specular.is_some() || metallic.is_some() {
+            from_shininess
+        } else {
+            default.roughness
+        }),
         reflectance: (strength * DIELECTRIC).min(Vec3::ONE),
         grazing_reflectance: strength.max_element().min(1.0),
         specular: specular.unwrap_or_default(),

@@ -85,7 +85,7 @@ impl Budget {
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct LightBalance {
-    /// A factor on the viewer's own ambient light, where the file states none.
+    /// A factor on the viewer's own sky and ambient light, where the file states neither.
     pub ambient: f32,
     /// The intensity of a light at the eye.
     pub headlamp: f32,
@@ -93,11 +93,13 @@ pub struct LightBalance {
     pub unshadowed: f32,
     /// In stops, on all the light that the level's files state. It makes up for their unit.
     pub exposure: f32,
+    /// A factor on all light when no bounce light is drawn. Without it, the others were set for such a picture.
+    pub unbounced: Option<f32>,
 }
 
 impl Default for LightBalance {
     fn default() -> Self {
-        Self { ambient: 1.0, headlamp: 0.0, unshadowed: 1.0, exposure: 0.0 }
+        Self { ambient: 1.0, headlamp: 0.0, unshadowed: 1.0, exposure: 0.0, unbounced: None }
     }
 }
 

@@ -145,12 +145,13 @@ fn check_version(root: &TomlTable) -> Checked<()> {
 }
 
 fn balance(table: &TomlTable) -> Checked<LightBalance> {
-    table.allow(&["ambient", "headlamp", "unshadowed", "exposure"])?;
+    table.allow(&["ambient", "headlamp", "unshadowed", "unbounced", "exposure"])?;
     let plain = LightBalance::default();
     Ok(LightBalance {
         ambient: table.optional("ambient", AMOUNT, amount)?.unwrap_or(plain.ambient),
         headlamp: table.optional("headlamp", AMOUNT, amount)?.unwrap_or(plain.headlamp),
         unshadowed: table.optional("unshadowed", AMOUNT, amount)?.unwrap_or(plain.unshadowed),
+        unbounced: table.optional("unbounced", POSITIVE, positive)?,
         exposure: table.optional("exposure", "a number of stops", within(-120.0..=120.0))?.unwrap_or(plain.exposure),
     })
 }

@@ -104,7 +104,7 @@ impl<'a> EntryWriter<'a> {
         writer.bytes(&key.0.to_ne_bytes()).map(|()| writer)
     }
 
-    fn array<T: Pod>(&mut self, items: &[T]) -> io::Result<()> {
+    pub fn array<T: Pod>(&mut self, items: &[T]) -> io::Result<()> {
         self.room = self.room.checked_sub(size_of_val(items) as u64).ok_or(io::ErrorKind::StorageFull)?;
         self.bytes(&items.len().to_ne_bytes())?;
         bytemuck::cast_slice(items).chunks(BLOCK_BYTES).try_for_each(|block| self.bytes(block))?;
@@ -112,7 +112,7 @@ impl<'a> EntryWriter<'a> {
     }
 
     /// Writes something small that is not a flat array.
-    fn value(&mut self, value: &impl Serialize) -> io::Result<()> {
+    pub fn value(&mut self, value: &impl Serialize) -> io::Result<()> {
         self.array(&postcard::to_allocvec(value).map_err(io::Error::other)?)
     }
 
@@ -140,7 +140,7 @@ impl EntryReader {
         (reader.fixed()? == key.0.to_ne_bytes()).then_some(reader)
     }
 
-    fn array<T: Pod>(&mut self) -> Option<Vec<T>> {
+    pub fn array<T: Pod>(&mut self) -> Option<Vec<T>> {
         let length = Some(usize::from_ne_bytes(self.fixed()?));
         let length = length.filter(|&length| length as u64 <= self.file_bytes / size_of::<T>() as u64)?;
         let mut items = bytemuck::try_zeroed_vec(length).ok()?;
@@ -150,7 +150,7 @@ impl EntryReader {
         (checksum == self.checksum.finish().to_ne_bytes()).then_some(items)
     }
 
-    fn value<T: DeserializeOwned>(&mut self) -> Option<T> {
+    pub fn value<T: DeserializeOwned>(&mut self) -> Option<T> {
         postcard::from_bytes(&self.array()?).ok()
     }
 

@@ -207,7 +207,7 @@ fn ambient_occlusion_darkens_a_corner_and_leaves_the_open_floor() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn the_sky_glows_at_the_horizon_and_only_at_high_quality() {
-    let mut rig = Rig::plain(&Files::obj(floor(1.0)), [0.0, 50.0, 0.0], [6.0, 50.0, -8.0]);
+    let mut rig = Rig::plain(&Files::obj(floor(1.0)).scene("light = []"), [0.0, 50.0, 0.0], [6.0, 50.0, -8.0]);
     let [low, high] = QUALITIES.map(|quality| rig.draw_with(|settings| settings.quality = quality));
     assert!(low.pixels().all(|pixel| *pixel == low[(0, 0)]));
     let [above, horizon, below] = [2, 79, 157].map(|row| high[(80, row)].0);
