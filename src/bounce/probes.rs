@@ -42,11 +42,12 @@ impl DepthMap {
         let distance = offset.abs().element_sum() + 1e-9;
         let flat = offset.xz() / distance;
         let place = (if offset.y < 0.0 { fold(flat) } else { flat } + 1.0) * ((DEPTH_SIDE - 1) as f32 / 2.0);
-        let [column, row] = place.to_array().map(|value| (value as i32 as usize).min(DEPTH_SIDE - 2));
+        let texel = |value: f32| (value as i32 as usize).min(DEPTH_SIDE - 2);
+        let (column, row) = (texel(place.x), texel(place.y));
         let mix = |low: f32, high: f32, share: f32| low + (high - low) * share;
-        let [upper, lower] = [row, row + 1]
-            .map(|row| mix(self.0[row][column].into(), self.0[row][column + 1].into(), place.x - column as f32));
-        distance * mix(upper, lower, place.y - row as f32) * (MAX_INVERSE_DEPTH / 255.0) - 1.0
+        let along =
+            |row: usize| mix(self.0[row][column].into(), self.0[row][column + 1].into(), place.x - column as f32);
+        distance * mix(along(row), along(row + 1), place.y - row as f32) * (MAX_INVERSE_DEPTH / 255.0) - 1.0
     }
 }
 

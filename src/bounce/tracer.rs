@@ -50,13 +50,12 @@ struct SlabRay {
 impl SlabRay {
     fn new(origin: Vec3A, direction: Vec3A) -> Self {
         let inverse = direction.abs().max(Vec3A::splat(1e-30)).recip().copysign(direction);
-        let side = |axis: usize, is_far: bool| axis + 3 * usize::from((inverse[axis] < 0.0) != is_far);
-        Self {
-            origin: origin.to_array().map(Vec4::splat),
-            inverse: inverse.to_array().map(Vec4::splat),
-            near: [0, 1, 2].map(|axis| side(axis, false)),
-            far: [0, 1, 2].map(|axis| side(axis, true)),
-        }
+        let lanes = |vector: Vec3A| [Vec4::splat(vector.x), Vec4::splat(vector.y), Vec4::splat(vector.z)];
+        let sides = |is_high: u32| {
+            [3 * (is_high & 1) as usize, 1 + 3 * (is_high >> 1 & 1) as usize, 2 + 3 * (is_high >> 2 & 1) as usize]
+        };
+        let backwards = inverse.is_negative_bitmask();
+        Self { origin: lanes(origin), inverse: lanes(inverse), near: sides(backwards), far: sides(!backwards) }
     }
 }
 
@@ -105,9 +104,9 @@ impl WideTree {
         while at & 3 == 0 {
             let WideNode { sides, children } = &self.0[at as usize >> 2];
             let crossing = |axis: usize, side: usize| (sides[side.min(5)] - ray.origin[axis]) * ray.inverse[axis];
-            let [enters, leaves] = [ray.near, ray.far].map(|side| [0, 1, 2].map(|axis| crossing(axis, side[axis])));
-            let entry = enters[0].max(enters[1]).max(enters[2].max(Vec4::ZERO));
-            let exit = leaves[0].min(leaves[1]).min(leaves[2]) * (1.0 + OVERLAP);
+            let (enters, leaves) = (|axis| crossing(axis, ray.near[axis]), |axis| crossing(axis, ray.far[axis]));
+            let entry = enters(0).max(enters(1)).max(enters(2).max(Vec4::ZERO));
+            let exit = leaves(0).min(leaves(1)).min(leaves(2)) * (1.0 + OVERLAP);
             let mut met = entry.cmple(exit.min(Vec4::splat(*limit))).bitmask();
             // The last child that is met takes this node's place, which saves a call.
             loop {
@@ -185,10 +184,11 @@ impl<'a> TracedMesh<'a> {
     ) -> ControlFlow<()> {
         let mut visit = |item: u32, limit: &mut f32| {
             let TracedTriangle { corners, id } = self.triangles[item as usize];
-            let [a, b, c] = corners.map(|corner| Vec3A::from(self.positions[corner as usize]));
+            let corner = |index: usize| Vec3A::from(self.positions[corners[index] as usize]);
+            let (a, b, c) = (corner(0), corner(1), corner(2));
             let (across, from_a) = (direction.cross(c - a), origin - a);
             let (scale, up) = ((b - a).dot(across).recip(), from_a.cross(b - a));
-            let [u, v, distance] = [from_a.dot(across), direction.dot(up), (c - a).dot(up)].map(|value| value * scale);
+            let (u, v, distance) = (from_a.dot(across) * scale, direction.dot(up) * scale, (c - a).dot(up) * scale);
             let is_hit = (u >= -OVERLAP) & (v >= -OVERLAP) & (u + v <= 1.0 + OVERLAP) & (distance > 0.0);
             if is_hit & (distance < *limit) { met(id, distance, limit) } else { ControlFlow::Continue(()) }
         };
@@ -264,7 +264,7 @@ impl<'a> Tracer<'a> {
 
     /// The nearest hit, or with `is_any` the first that is found.
     fn trace(&self, ray: &Ray, mut limit: f32, is_any: bool) -> Option<RayHit> {
-        let (mut hit, [origin, direction]) = (None, [ray.origin, ray.direction].map(Vec3A::from));
+        let (mut hit, origin, direction) = (None, Vec3A::from(ray.origin), Vec3A::from(ray.direction));
         let mut in_mesh = |placement: Option<u32>, mesh: u32, own: [Vec3A; 2], limit: &mut f32| {
             self.meshes[mesh as usize].walk(own, limit, |id, distance, limit| {
                 let met = RayHit { distance, placement, triangle: id >> 1, is_solid: id & 1 == 0 };
