@@ -27,11 +27,11 @@ fn bounce_light(point: SurfacePoint, reflected: vec3f, ambient: LightSum) -> Lig
             let texel = 2u * u32(grid.first_probe + (cell.z * grid.counts.y + cell.y) * grid.counts.x + cell.x);
             let at = vec2u(texel % PROBE_TABLE_WIDTH, texel / PROBE_TABLE_WIDTH);
             let front = textureLoad(probe_table, at, 0);
-            let back = textureLoad(probe_table, at + vec2u(1u, 0u), 0).xyz;
-            let weight = probe_weight(front.w, place - cell, dot(point.face_normal, cell - place + bias));
-            sum.diffuse += weight * cube_light(front.xyz, back, point.normal);
+            let back = textureLoad(probe_table, at + vec2u(1u, 0u), 0);
+            let weight = probe_weight(front.w, back.w > 0u, place - cell, dot(point.face_normal, cell - place + bias));
+            sum.diffuse += weight * cube_light(front.xyz, back.xyz, point.normal);
             if SPECULAR {
-                sum.specular += weight * cube_light(front.xyz, back, reflected);
+                sum.specular += weight * cube_light(front.xyz, back.xyz, reflected);
             }
             total += weight;
         }
@@ -51,7 +51,7 @@ fn bounce_light(point: SurfacePoint, reflected: vec3f, ambient: LightSum) -> Lig
 
 // The trilinear weight of a probe, unless it is behind the surface or cannot see the point. `offset` leads from it to
 // the point and `height` is its own above the surface, both in cells.
-fn probe_weight(number: u32, offset: vec3f, height: f32) -> f32 {
+fn probe_weight(number: u32, is_buried: bool, offset: vec3f, height: f32) -> f32 {
     let distance = dot(abs(offset), vec3f(1.0)) + 1e-9;
     var flat = offset.xz / distance;
     if offset.y < 0.0 {
@@ -64,7 +64,9 @@ fn probe_weight(number: u32, offset: vec3f, height: f32) -> f32 {
     let excess = max(distance * inverse_depth.r * MAX_INVERSE_DEPTH - 1.0, 0.0);
 
     // Where no probe sees a point, as in a slot that is narrower than a cell, those that come nearest to it serve.
-    let seen = square(saturate(1.0 - excess / TOLERANCE)) + 1e-7 / square(square(1.0 + excess));
+    // One that is buried in a wall is black, and serves last.
+    let otherwise = select(1e-7, 1e-13, is_buried) / square(square(1.0 + excess));
+    let seen = square(saturate(1.0 - excess / TOLERANCE)) + otherwise;
     let near = 1.0 - abs(offset);
     return near.x * near.y * near.z * (saturate(height * 20.0) + 1e-4) * seen * f32(number > 0u);
 }

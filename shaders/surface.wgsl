@@ -137,11 +137,14 @@ fn reflected_light(pixel: vec2f, surface: Surface, brdf: Brdf) -> vec3f {
     if LIGHT_MAP {
         return (brdf.diffuse + brdf.mirrored) * surface.baked;
     }
-    let direct = shade_lights(pixel, surface.point, brdf);
+    var direct = shade_lights(pixel, surface.point, brdf);
     let ambient = indirect_light(surface, brdf);
     var open = surface.baked.r;
     if AMBIENT_OCCLUSION {
-        open = min(open, textureLoad(ambient_occlusion_map, vec2u(pixel), 0).r);
+        let unoccluded = textureLoad(ambient_occlusion_map, vec2u(pixel), 0).r;
+        // Probes know of the wider corners already. Without them, the lights stand in for their own bounce too.
+        open = min(open, mix(unoccluded, 1.0, 0.35 * frame.bounce_share));
+        direct.diffuse *= mix(1.0, unoccluded, 0.5 * frame.own_ambient * (1.0 - frame.bounce_share));
     }
     var light = brdf.diffuse * (direct.diffuse + ambient.diffuse * open);
     if SPECULAR {

@@ -11,16 +11,16 @@ use crate::tree::{BuildError, TreeKind};
 use crate::visibility::Surface;
 use crate::world::{Digest, LUMINANCE, Shown, World};
 use fastrand::Rng;
-use glam::{Mat3A, Quat, Vec2, Vec3, Vec3A};
+use glam::{IVec3, Mat3A, Quat, Vec2, Vec3, Vec3A};
 use rayon::prelude::*;
 use std::f32::consts::{PI, TAU};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 /// The rays of each probe in all rounds but the last. Their noise averages out over the next round's rays.
-const EARLY_ROUNDS: [usize; 7] = [8, 8, 8, 8, 8, 12, 24];
+const EARLY_ROUNDS: [usize; 7] = [6, 6, 6, 6, 6, 8, 16];
 /// The last round has about this many rays in all, within these limits for each probe.
-const LAST_ROUND_RAYS: usize = 4_000_000;
-const LAST_ROUND_LIMITS: [usize; 2] = [64, 384];
+const LAST_ROUND_RAYS: usize = 5_000_000;
+const LAST_ROUND_LIMITS: [usize; 2] = [48, 384];
 /// A probe that sees this much of the sky has little noise, and gets a third of those.
 const OPEN_SKY: f32 = 0.25;
 /// For every this many rays, one more is aimed at something that glows.
@@ -29,7 +29,10 @@ const RAYS_PER_AIMED: usize = 4;
 const MAX_EMITTERS: usize = 1 << 18;
 /// No point in a probe's cells is further from it than 3, summed over the axes.
 const DEPTH_REACH: f32 = 4.0;
-const SMOOTHING_STEPS: usize = 2;
+/// How often probes are averaged with their neighbours after an early round, and after the last.
+const SMOOTHING_STEPS: [usize; 2] = [2, 4];
+/// A difference between neighbours of this many times their variance, when squared, is half taken for noise.
+const NOISE_ALLOWANCE: f32 = 2.0;
 
 /// All that gathered light depends on, beside the world.
 #[derive(Clone, Debug, PartialEq)]
@@ -81,6 +84,8 @@ struct ProbeSite {
 #[derive(Clone, Copy, Default)]
 struct Sighting {
     cube: AmbientCube,
+    /// The variance of the luminance of each face.
+    noise: [f32; 6],
     sky_share: f32,
 }
 
@@ -97,6 +102,8 @@ impl Gatherer<'_> {
         (1..).zip(&sites).for_each(|(number, site)| numbers[site.grid][site.index] = number);
         let depths = sites.par_iter().map(|site| self.depth_map(site.position, grids[site.grid].spacing)).collect();
         let mut field = ProbeField { grids, numbers, depths, cubes: vec![AmbientCube::default(); sites.len()] };
+
+        let neighbours: Vec<_> = sites.par_iter().map(|site| self.neighbours(&field, site)).collect();
 
         let last = (LAST_ROUND_RAYS / sites.len().max(1)).clamp(LAST_ROUND_LIMITS[0], LAST_ROUND_LIMITS[1]);
         let (done, all) = (AtomicUsize::new(0), sites.len() * (EARLY_ROUNDS.iter().sum::<usize>() + last));
@@ -119,10 +126,14 @@ impl Gatherer<'_> {
                     }
                 },
             );
+            for _ in 0..SMOOTHING_STEPS[usize::from(round == EARLY_ROUNDS.len())] {
+                sightings =
+                    (0..sites.len()).into_par_iter().map(|own| smoothed(&sightings, own, &neighbours[own])).collect();
+            }
             field.cubes = sightings.iter().map(|seen| seen.cube).collect();
         }
-        self.smooth(&mut field, &sites);
-        field.packed()
+        let is_buried = |(site, seen): (&ProbeSite, &Sighting)| seen.sky_share == 0.0 && self.sees_mostly_backs(site);
+        field.packed(&sites.par_iter().zip(&sightings).map(is_buried).collect::<Vec<bool>>())
     }
 
     /// The probes whose cells a surface may be looked up in.
@@ -149,6 +160,19 @@ impl Gatherer<'_> {
         DepthMap(std::array::from_fn::<_, DEPTH_SIDE, _>(|row| std::array::from_fn(|column| texel(column, row))))
     }
 
+    /// As it does inside a wall, but also in a room whose faces are wound the other way.
+    fn sees_mostly_backs(&self, site: &ProbeSite) -> bool {
+        let trees = self.transport.world.trees(TreeKind::Abt);
+        let is_back = |&direction: &Vec3| {
+            self.transport.rays.first_hit(&Ray { origin: site.position, direction }, f32::INFINITY).is_some_and(|hit| {
+                let placed = trees.placed(hit.placement);
+                placed.triangle(placed.mesh.forest.triangles()[hit.triangle as usize]).scaled_normal().dot(direction)
+                    > 0.0
+            })
+        };
+        spread_directions(6).filter(is_back).count() >= 4
+    }
+
     fn look_round(&self, field: &ProbeField, origin: Vec3, directions: &[Vec3A], random: &mut Rng) -> Sighting {
         let Transport { rays, sources, .. } = self.transport;
         let axis = on_sphere(Vec2::new(random.f32(), random.f32()));
@@ -166,23 +190,28 @@ impl Gatherer<'_> {
         for direction in directions.iter().map(|&direction| Vec3::from(turn * direction)) {
             let ray = Ray { origin, direction };
             let light = if let Some(hit) = rays.first_hit(&ray, f32::INFINITY) {
-                let Strike { point, normal, paint, .. } = self.transport.strike(&ray, &hit);
-                let bounced = field.light_on(point, normal, origin - point).unwrap_or(sources.surroundings.ambient);
+                let Strike { point, normal, paint, bounced } = self.transport.strike(&ray, &hit);
+                let indirect = field.light_on(point, normal, origin - point).unwrap_or(sources.surroundings.ambient);
                 // Emission is shared with the aimed rays by the balance heuristic (Veach and Guibas, 1995).
                 let share = density / (density + aimed_density(paint.emission, hit.distance, normal.dot(direction)));
                 let direct = self.transport.direct_light(point, normal, random);
-                paint.albedo * (direct + bounced) + paint.emission * (sources.emission * share) + paint.baked
+                bounced * (direct + indirect) + paint.emission * (sources.emission * share) + paint.baked
             } else {
                 seen.sky_share += 1.0 / directions.len() as f32;
                 sources.surroundings.sky_towards(direction)
             };
             for (face, &cosine) in cosines_of(direction).as_flattened().iter().enumerate() {
                 seen.cube.0[face] += Vec3A::from(light) * cosine;
+                seen.noise[face] += (light.dot(LUMINANCE) * cosine).powi(2);
                 cosines[face] += cosine;
             }
         }
         // Dividing by the cosines that were really met makes an even light come out exact.
-        seen.cube.0.iter_mut().zip(cosines).for_each(|(face, cosines)| *face /= cosines);
+        for ((face, noise), cosines) in seen.cube.0.iter_mut().zip(&mut seen.noise).zip(cosines) {
+            *face /= cosines;
+            // The squares of the cosines come to two thirds of their sum.
+            *noise = (*noise / cosines - Vec3::from(*face).dot(LUMINANCE).powi(2) * (2.0 / 3.0)).max(0.0) / cosines;
+        }
 
         for stratum in 0..aimed {
             let Emitter { triangle, emission, .. } = self.emitters.pick((stratum as f32 + random.f32()) / aimed as f32);
@@ -199,32 +228,35 @@ impl Gatherer<'_> {
         seen
     }
 
-    /// Averages each probe with the neighbours that it sees. A face takes only those in its own plane, since light
-    /// changes fastest towards and away from a surface.
-    fn smooth(&self, field: &mut ProbeField, sites: &[ProbeSite]) {
-        let neighbours = |site: &ProbeSite| -> [Option<usize>; 6] {
-            let (grid, numbers) = (&field.grids[site.grid], &field.numbers[site.grid]);
-            std::array::from_fn(|side| {
-                let step = glam::IVec3::AXES[side % 3] * if side < 3 { 1 } else { -1 };
-                let cell =
-                    grid.cell_of(site.index).checked_add_signed(step).filter(|cell| cell.cmplt(grid.counts).all());
-                let other = (numbers[cell?.dot(grid.strides()) as usize] as usize).checked_sub(1)?;
-                let ray = Ray { origin: site.position, direction: step.as_vec3() };
-                self.transport.rays.is_clear(&ray, grid.spacing).then_some(other)
-            })
-        };
-        let neighbours: Vec<_> = sites.par_iter().map(neighbours).collect();
-        for _ in 0..SMOOTHING_STEPS {
-            let smoothed = |(own, neighbours): (&AmbientCube, &[Option<usize>; 6])| {
-                AmbientCube(std::array::from_fn(|face| {
-                    let beside = (0..6).filter(|side| side % 3 != face % 3).map(|side| neighbours[side]);
-                    let beside = beside.map(|other| other.map_or(own, |other| &field.cubes[other]).0[face]);
-                    (beside.sum::<Vec3A>() + own.0[face] * 2.0) / 6.0
-                }))
-            };
-            field.cubes = field.cubes.par_iter().zip(&neighbours).map(smoothed).collect();
+    /// The probes next to one, along +X, +Y, +Z, −X, −Y and −Z, that it sees.
+    fn neighbours(&self, field: &ProbeField, site: &ProbeSite) -> [Option<u32>; 6] {
+        let (grid, numbers) = (&field.grids[site.grid], &field.numbers[site.grid]);
+        std::array::from_fn(|side| {
+            let step = IVec3::AXES[side % 3] * if side < 3 { 1 } else { -1 };
+            let cell = grid.cell_of(site.index).checked_add_signed(step).filter(|cell| cell.cmplt(grid.counts).all());
+            let other = numbers[cell?.dot(grid.strides()) as usize].checked_sub(1)?;
+            let ray = Ray { origin: site.position, direction: step.as_vec3() };
+            self.transport.rays.is_clear(&ray, grid.spacing).then_some(other)
+        })
+    }
+}
+
+/// A probe averaged with its neighbours, as far as they differ by no more than noise (after Schied and others,
+/// "Spatiotemporal Variance-Guided Filtering", 2017). A face takes only those in its own plane, since light changes
+/// fastest towards and away from a surface.
+fn smoothed(all: &[Sighting], own: usize, neighbours: &[Option<u32>; 6]) -> Sighting {
+    let (own, mut mean) = (&all[own], all[own]);
+    for (side, other) in neighbours.iter().enumerate().filter_map(|(side, &other)| Some((side, &all[other? as usize])))
+    {
+        for face in (0..6).filter(|face| face % 3 != side % 3) {
+            let difference = other.cube.0[face] - own.cube.0[face];
+            let allowance = NOISE_ALLOWANCE * (own.noise[face] + other.noise[face]) + 1e-30;
+            let weight = allowance / (allowance + Vec3::from(difference).dot(LUMINANCE).powi(2)) / 5.0;
+            mean.cube.0[face] += difference * weight;
+            mean.noise[face] += (other.noise[face] * weight - own.noise[face]) * weight;
         }
     }
+    mean
 }
 
 struct Emitter {

@@ -4,8 +4,9 @@ use crate::geometry::Aabb;
 use glam::{UVec3, Vec3};
 
 pub const MAX_GRIDS: usize = 5;
-/// The most probes of one grid. Only those near a surface are traced.
-const MAX_PROBES: u32 = 48 * 1024;
+/// The most probes of a grid that serves alone, and of each of several. Only those near a surface are traced.
+const MAX_PROBES_ALONE: u32 = 96 * 1024;
+const MAX_PROBES: u32 = 40 * 1024;
 /// A grid gives way to the next coarser over this many cells at its sides.
 pub const FADE_CELLS: f32 = 3.0;
 /// A grid starts this many cells before the level. The odd numbers keep probes out of walls that lie on round ones.
@@ -35,11 +36,16 @@ impl ProbeGrid {
     /// The finest first. They change only when the eye has moved a quarter of the finest one's width.
     pub fn all(level: &Aabb, eye: Vec3, eye_height: f32) -> Vec<Self> {
         let longest = level.size().max_element().max(1e-12);
-        let mut widest = (FINEST * eye_height).clamp(longest / 4096.0, longest / FEWEST_CELLS);
-        while counts_for(level, widest).as_vec3().element_product() > MAX_PROBES as f32 {
-            widest *= 1.02;
-        }
-        let shrink = if widest > WIDEST * eye_height { widest / (NEAR * eye_height) } else { 1.0 };
+        let fitting = |probes: u32| {
+            let mut spacing = (FINEST * eye_height).clamp(longest / 4096.0, longest / FEWEST_CELLS);
+            while counts_for(level, spacing).as_vec3().element_product() > probes as f32 {
+                spacing *= 1.02;
+            }
+            spacing
+        };
+        let is_alone = fitting(MAX_PROBES_ALONE) <= WIDEST * eye_height;
+        let widest = fitting(if is_alone { MAX_PROBES_ALONE } else { MAX_PROBES });
+        let shrink = if is_alone { 1.0 } else { widest / (NEAR * eye_height) };
         let steps = shrink.log(RATIO).ceil().min(MAX_GRIDS as f32 - 1.0);
         // Beyond this the steps between grids would show more than the finest one gains.
         let ratio = shrink.powf(steps.recip()).min(2.0 * RATIO);

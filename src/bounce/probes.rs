@@ -95,12 +95,13 @@ impl ProbeField<'_> {
         })
     }
 
-    pub fn packed(self) -> Probes {
+    pub fn packed(self, is_buried: &[bool]) -> Probes {
         let brightest = self.cubes.iter().flat_map(|cube| cube.0).map(Vec3A::max_element).fold(1e-30, f32::max);
         let texels = |&number: &u32| {
             let AmbientCube(faces) = number.checked_sub(1).map(|index| self.cubes[index as usize]).unwrap_or_default();
             let [x, y, z, back_x, back_y, back_z] = faces.map(|color| shared_exponent(color / brightest));
-            [[x, y, z, number], [back_x, back_y, back_z, 0]]
+            let is_buried = number.checked_sub(1).is_some_and(|index| is_buried[index as usize]);
+            [[x, y, z, number], [back_x, back_y, back_z, is_buried.into()]]
         };
         Probes {
             grids: self.grids.into(),
@@ -124,7 +125,7 @@ pub struct Probes {
     pub grids: Vec<ProbeGrid>,
     /// What their colours are shares of.
     pub brightest: f32,
-    /// Two for each place in each grid: an ambient cube, and the number of its depth map from 1.
+    /// Two for each place in each grid: an ambient cube, the number of its depth map from 1, and whether it is buried.
     pub texels: Vec<[u32; 4]>,
     pub depths: Vec<[[u8; DEPTH_SIDE]; DEPTH_SIDE]>,
 }

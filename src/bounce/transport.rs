@@ -75,6 +75,8 @@ pub(crate) struct Strike {
     pub point: Vec3,
     pub normal: Vec3,
     pub paint: Paint,
+    /// The share of the light on it that goes on.
+    pub bounced: Vec3,
 }
 
 pub(crate) struct Transport<'a, R> {
@@ -124,7 +126,9 @@ impl<'a, R: Rays> Transport<'a, R> {
         // Some dozens of times what rounding can have moved it.
         let point = ray.at(hit.distance);
         let lift = 1e-5 * (point.abs().max_element() + hit.distance + triangle.bounds().size().max_element());
-        Strike { point: point + normal * lift, normal, paint: self.world.paint(placed, hit.triangle) }
+        let paint = self.world.paint(placed, hit.triangle);
+        let bounced = paint.albedo * (self.sources.surroundings.max_albedo / paint.albedo.max_element()).min(1.0);
+        Strike { point: point + normal * lift, normal, paint, bounced }
     }
 
     /// An estimate of the direct light on a point, from one light that is chosen by what it would give unshadowed.

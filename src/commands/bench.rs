@@ -188,11 +188,13 @@ fn text(bench: &Bench) -> String {
         .lod
         .as_ref()
         .map(|lod| format!("hierarchy: {} triangles, built in {:.0} ms\n", lod.triangles, lod.build_ms));
+    let bounce = bench.bounce.as_ref().map(|bounce| format!("bounce light: gathered in {:.0} ms\n", bounce.build_ms));
     format!(
-        "adapter: {}{}\n{}{}",
+        "adapter: {}{}\n{}{}{}",
         bench.adapter,
         draft_note(&bench.views[0].frame),
         lod.unwrap_or_default(),
+        bounce.unwrap_or_default(),
         table([COLUMNS.map(String::from)].into_iter().chain(views).chain(summaries))
     )
 }

@@ -25,8 +25,8 @@ const COOL: Vec3 = Vec3::new(0.66, 0.8, 1.0);
 /// Toward the sun. Of the two walls that a view from outside shows, it lights one, and no two sides of a box alike.
 const SUNWARD: Vec3 = Vec3::new(-0.35, 0.8, 0.42);
 /// The intensities beside the viewer's own sky, before the gain on all three.
-const ROOM_LIGHT: f32 = 0.4;
-const SUN: f32 = 0.5;
+const ROOM_LIGHT: f32 = 0.5;
+const SUN: f32 = 0.7;
 /// The triangles that one frame may draw into the room lights' shadow maps, or twice the level's if that is more.
 const MAX_CASTERS: usize = 4_000_000;
 /// No level gets more than this, nor do a glTF's own lights.
@@ -40,7 +40,7 @@ pub(super) fn light(world: &World, floors: &Floors, pose: &Pose, framing: Framin
     // A sealed level has no use for the sun.
     if lights.is_empty() || floors.spots.iter().any(sees_sun) {
         let sun = Light::sun(world.coordinates.up.to_file(-SUNWARD));
-        lights.push(Light { color: Vec3::new(1.0, 0.95, 0.86), intensity: SUN, ..sun });
+        lights.push(Light { color: Vec3::new(1.0, 0.94, 0.8), intensity: SUN, ..sun });
     }
     let balance = LightBalance { unbounced: Some(1.0), ..LightBalance::default() };
     let mut lighting = Lighting { lights, balance, ..Lighting::default() };

@@ -108,7 +108,9 @@ fn read(transport: &Transport<World>, ray: &Ray, random: &mut Rng) -> Option<Met
     let world = transport.world;
     let is_seen = |hit: &Hit| !world.is_unseen_back(TreeKind::Abt, hit, ray.direction);
     let Hit { distance, placement, triangle, .. } = cast(world, ray, f32::INFINITY, is_seen)?;
-    let first = transport.strike(ray, &RayHit { distance, placement, triangle, is_solid: true });
+    let mut first = transport.strike(ray, &RayHit { distance, placement, triangle, is_solid: true });
+    // Shadow maps and probes are looked up a little off a surface too, and so see past a shell that outlines it.
+    first.point -= ray.direction * (distance / 100.0);
     let direct = |at: &Strike, random: &mut Rng| transport.direct_light(at.point, at.normal, random).dot(LUMINANCE);
     let mut metered = MeteredPoint { albedo: first.paint.albedo.dot(LUMINANCE), ..MeteredPoint::default() };
     // No light changes a surface that is black or has its own.
@@ -128,7 +130,7 @@ fn read(transport: &Transport<World>, ray: &Ray, random: &mut Rng) -> Option<Met
             };
             at = transport.strike(&ray, &hit);
             metered.bounced.z += share * transport.sources.emission * at.paint.emission.dot(LUMINANCE);
-            share *= at.paint.albedo.dot(LUMINANCE);
+            share *= at.bounced.dot(LUMINANCE);
             metered.bounced.x += share * direct(&at, random);
             if share * (PATHS as f32) < FAINTEST_PATH {
                 break;

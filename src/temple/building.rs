@@ -37,12 +37,12 @@ pub(super) fn views() -> Vec<Bookmark> {
 
 /// Low enough to shine through the colonnade, and just high enough to clear the roof across the court.
 pub(super) fn sun() -> Light<DVec3> {
-    Light { color: vec3(1.0, 0.72, 0.45), intensity: 2.2, ..Light::sun(vec3(0.85, -0.4, -0.33)) }
+    Light { color: vec3(1.0, 0.74, 0.46), intensity: 2.4, ..Light::sun(vec3(0.8, -0.46, -0.38)) }
 }
 
 /// How bright the sky is, and how much the lights give way where they shine through walls.
 pub(super) const BALANCE: LightBalance =
-    LightBalance { ambient: 1.8, headlamp: 0.0, unshadowed: 0.55, exposure: 0.0, unbounced: Some(1.0) };
+    LightBalance { ambient: 1.3, headlamp: 0.0, unshadowed: 0.6, exposure: 0.0, unbounced: Some(1.0) };
 
 pub(super) fn build(obj: &mut ObjWriter) {
     grounds(obj);
@@ -112,7 +112,7 @@ fn court(obj: &mut ObjWriter) {
             obj.block(WhiteMarble, [0.0, -0.5, z], [2.95, 0.25, z + 0.45]);
         }
         for z in [7.6, 20.4] {
-            obj.at(vec3(4.4, 0.0, z), 0.0, |obj| obj.brazier(11.0));
+            obj.at(vec3(4.4, 0.0, z), 0.0, |obj| obj.brazier(7.5));
         }
         for z in [4.2, 12.0, 16.0, 25.5] {
             obj.at(vec3(8.1, 0.0, z), 0.0, ObjWriter::potted_palm);

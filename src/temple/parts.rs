@@ -159,7 +159,7 @@ impl ObjWriter {
         );
         self.lathe(Embers, 20, &[[0.47, 1.3], [0.3, 1.35], [0.0, 1.38]]);
         self.at(Vec3::Y * 1.3, 0.0, |obj| obj.flame(0.42, 1.0));
-        self.light(Light::new(Vec3::Y * 2.15, range), FIRELIGHT, 1.8);
+        self.light(Light::new(Vec3::Y * 2.15, range), FIRELIGHT, 1.2);
     }
 
     fn flame(&mut self, half_width: f32, height: f32) {
@@ -182,7 +182,7 @@ impl ObjWriter {
                     obj.at(Vec3::X * 0.9, 0.0, |obj| obj.flame(0.14, 0.42));
                 });
             }
-            obj.light(Light::new(Vec3::NEG_Y * 0.15, range), LANTERN_LIGHT, 0.9);
+            obj.light(Light::new(Vec3::NEG_Y * 0.15, range), LANTERN_LIGHT, 0.7);
         });
     }
 
@@ -191,7 +191,7 @@ impl ObjWriter {
         self.block(Bronze, [-0.012, -drop, -0.012], [0.012, 0.0, 0.012]);
         self.at(Vec3::NEG_Y * drop, 0.0, |obj| {
             obj.lathe(Alabaster, 12, &[[0.0, -0.42], [0.16, -0.33], [0.19, -0.18], [0.1, -0.04], [0.0, 0.0]]);
-            obj.light(Light::new(Vec3::NEG_Y * 0.35, range), LANTERN_LIGHT, 1.5);
+            obj.light(Light::new(Vec3::NEG_Y * 0.35, range), LANTERN_LIGHT, 0.8);
         });
     }
 
@@ -282,6 +282,6 @@ impl ObjWriter {
                 cylindrical(at.x, 0.7 * (at.y * PI).sin(), -0.7 * (at.y * PI).cos())
             });
         });
-        self.light(Light::new(middle, 14.0), vec3(0.45, 0.7, 1.0), 1.7);
+        self.light(Light::new(middle, 14.0), vec3(0.45, 0.7, 1.0), 1.2);
     }
 }

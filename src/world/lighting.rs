@@ -10,6 +10,8 @@ const OWN_AMBIENT: Vec3 = Vec3::new(0.1, 0.1, 0.12);
 
 /// With bounce light, the share of that which stays where the viewer's meter has balanced its own light, so that no corner is black.
 const AMBIENT_LEFT: f32 = 0.2;
+/// Nor does more than this bounce there. Between white walls the light would be alike from all sides, and hide their shape.
+const OWN_MAX_ALBEDO: f32 = 0.55;
 
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Lighting {
@@ -57,6 +59,8 @@ pub struct Surroundings {
     /// A factor on that one's light, and the direction towards which it glows, in x and z.
     pub own_sky_strength: f32,
     pub sunset: Vec2,
+    /// The most of its light that a surface passes on.
+    pub max_albedo: f32,
 }
 
 impl Surroundings {
@@ -119,6 +123,7 @@ impl Lighting {
             is_own_ambient: stated.is_none(),
             sky: self.sky.map(|sky| sky * self.unit() * factor),
             own_sky_strength: self.balance.ambient,
+            max_albedo: if is_own_light { OWN_MAX_ALBEDO } else { 1.0 },
             sunset: sunset.unwrap_or(Vec2::new(0.6, -0.8)),
         }
     }

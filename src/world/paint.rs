@@ -64,7 +64,14 @@ impl Tints {
                 opacity,
             };
         }
-        Paint { albedo: base.min(Vec3::ONE), emission: look.emissive * glow, baked: Vec3::ZERO, opacity }
+        // What is mirrored is scattered too, which takes some colour out of the light that bounces.
+        let mirrored = look.reflectance * (1.0 - look.metallic);
+        Paint {
+            albedo: base.min(Vec3::ONE) * (1.0 - mirrored) + mirrored,
+            emission: look.emissive * glow,
+            baked: Vec3::ZERO,
+            opacity,
+        }
     }
 
     pub fn add_to(&self, digester: Digester) -> Digester {

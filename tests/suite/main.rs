@@ -21,6 +21,8 @@ mod trees;
 #[cfg(feature = "viewer")]
 mod audit;
 #[cfg(feature = "viewer")]
+mod bounce;
+#[cfg(feature = "viewer")]
 mod cache;
 #[cfg(feature = "viewer")]
 mod command_line;

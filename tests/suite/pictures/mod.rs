@@ -1,5 +1,6 @@
 //! Tests that draw.
 
+mod bounce;
 mod drafts;
 mod equivalence;
 mod first_looks;
@@ -17,8 +18,9 @@ use crate::support::{Files, session_of, simplified};
 use abtview::camera::{Pose, View};
 use abtview::glam::{UVec2, Vec3};
 use abtview::internals::{
-    Detail, FrameInput, FramePlan, FrameReport, Gpu, GpuLevel, Hierarchy, Lighting, Offscreen, Planner, Quality,
-    RenderData, Renderer, Resources, Session, Settings, SimplifiedMeshes, Tonemap, Viewpoint,
+    Bounce, BounceLight, Detail, FrameInput, FramePlan, FrameReport, GatherProgress, Gpu, GpuLevel, Hierarchy,
+    Lighting, Offscreen, Planner, Quality, RenderData, Renderer, Resources, Session, Settings, SimplifiedMeshes,
+    Tonemap, Viewpoint,
 };
 use abtview::level::Level;
 use abtview::tree::BuildParams;
@@ -56,7 +58,7 @@ impl Rig {
             renderer: Renderer::new(gpu, Offscreen::FORMAT),
             level: GpuLevel::upload(gpu, Resources::new(&session.world, data), &|_, _| {}).unwrap(),
             lighting: session.document.lighting().clone(),
-            settings: Settings { quality: Quality::Low, ..Settings::default() },
+            settings: Settings { quality: Quality::Low, bounce: Bounce::Off, ..Settings::default() },
             viewpoint: Viewpoint { pose: session.home, ..session.viewpoint(UVec2::from(size)) },
             frame: FrameReport::default(),
             session,
@@ -68,6 +70,13 @@ impl Rig {
         let hierarchies = Some(built.hierarchies.clone());
         self.level.set_simplified(SimplifiedMeshes::upload(&self.renderer.gpu, built).unwrap());
         Self { hierarchies, detail, ..self }
+    }
+
+    fn gather(&mut self) {
+        let request = self.session.bounce_request(&self.settings, self.viewpoint);
+        let progress = GatherProgress { show: &|_| {}, is_cancelled: &false.into() };
+        let probes = request.unwrap().gather(&self.session.world, progress).unwrap();
+        self.session.bounce = Some(BounceLight { probes: probes.into(), share: 1.0 });
     }
 
     fn plan(&mut self) -> FramePlan {
