@@ -12,8 +12,10 @@ fn bounce_light(point: SurfacePoint, reflected: vec3f, ambient: LightSum) -> Lig
     var left = 1.0;
     for (var index = 0u; index < MAX_GRIDS && left > 0.0 && frame.grids[index].first_probe >= f32(index); index++) {
         let grid = frame.grids[index];
-        // The way to the eye is always free, so a step along it never ends in a wall.
-        let to_eye = -point.position * min(0.5 * grid.cells_per_unit, VIEW_BIAS / length(point.position));
+        // The way to the eye is always free, so a step along it never ends in a wall. With MSAA, the middle of a pixel
+        // may lie beyond the corner at which its triangle ends, so the step is a pixel longer.
+        let step = VIEW_BIAS + min(point.footprint * grid.cells_per_unit, 0.5);
+        let to_eye = -point.position * min(0.5 * grid.cells_per_unit, step / length(point.position));
         let bias = point.face_normal * NORMAL_BIAS + to_eye;
         let place = (point.position - grid.origin) * grid.cells_per_unit + bias;
         if any(place < vec3f(0.0)) || any(place >= grid.counts - 1.0) {
@@ -60,7 +62,8 @@ fn probe_weight(number: u32, is_buried: bool, offset: vec3f, height: f32) -> f32
     let first = number * DEPTH_SIDE;
     let corner = vec2f(vec2u(first % PROBE_TABLE_WIDTH, first / PROBE_TABLE_WIDTH * DEPTH_SIDE));
     let texel = corner + 0.5 + (flat + 1.0) * (0.5 * f32(DEPTH_SIDE - 1u));
-    let inverse_depth = textureSampleLevel(probe_depths, probe_sampler, texel / vec2f(textureDimensions(probe_depths)), 0.0);
+    let uv = texel / vec2f(textureDimensions(probe_depths));
+    let inverse_depth = textureSampleLevel(probe_depths, probe_sampler, uv, 0.0);
     let excess = max(distance * inverse_depth.r * MAX_INVERSE_DEPTH - 1.0, 0.0);
 
     // Where no probe sees a point, as in a slot that is narrower than a cell, those that come nearest to it serve.
@@ -76,6 +79,6 @@ fn cube_light(front: vec3u, back: vec3u, normal: vec3f) -> vec3f {
     let faces = select(front, back, normal < vec3f(0.0));
     // Each face is three numbers of 9 bits, and how often they are to be halved.
     let shares = normal * normal * bitcast<vec3f>((127u - (faces >> vec3u(27u))) << vec3u(23u)) / 511.0;
-    let channels = mat3x3f(vec3f(faces & vec3u(511u)), vec3f((faces >> vec3u(9u)) & vec3u(511u)), vec3f((faces >> vec3u(18u)) & vec3u(511u)));
-    return shares * channels;
+    let bits = vec3u(511u);
+    return shares * mat3x3f(vec3f(faces & bits), vec3f((faces >> vec3u(9u)) & bits), vec3f((faces >> vec3u(18u)) & bits));
 }

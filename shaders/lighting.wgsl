@@ -49,6 +49,8 @@ struct SurfacePoint {
     normal: vec3f,
     // The triangle's own normal, on the camera's side.
     face_normal: vec3f,
+    // The length of the pixel on that triangle.
+    footprint: f32,
 }
 
 // The light that falls on a point, and the part of it that is mirrored to the eye.

@@ -181,12 +181,13 @@ fn sample_material(in: Fragment) -> Surface {
     }
     normal *= select(-1.0, 1.0, in.is_front);
     var out = Surface(
-        SurfacePoint(in.position, normal, normal), in.color.rgb, material.metallic, material.roughness,
+        SurfacePoint(in.position, normal, normal, 0.0), in.color.rgb, material.metallic, material.roughness,
         material.reflectance, select(0.0, material.transmission, GLASS), material.emissive, vec3f(1.0), 1.0,
     );
     if SHADOWS || BOUNCE {
         let face = normalize(cross(normalize(dpdx(in.position)), normalize(dpdy(in.position))));
         out.point.face_normal = faceForward(face, in.position, face);
+        out.point.footprint = length(fwidth(in.position));
     }
     if SHADING == SHADING_TEXEL_DENSITY {
         out.base = select(palette(0u), texel_density(in.position, uv_of(in, MAP_COLOR)), has_map(MAP_COLOR));
@@ -214,7 +215,8 @@ fn sample_material(in: Fragment) -> Surface {
     }
     if has_map(MAP_BAKED) {
         let texel = textureSample(baked_map, baked_sampler, uv_of(in, MAP_BAKED)).rgb;
-        out.baked = select(vec3f(mix(1.0, texel.r, material.baked_strength)), texel * material.baked_strength, LIGHT_MAP);
+        let unoccluded = vec3f(mix(1.0, texel.r, material.baked_strength));
+        out.baked = select(unoccluded, texel * material.baked_strength, LIGHT_MAP);
     }
     return out;
 }

@@ -12,7 +12,7 @@ use crate::session::LoadReason;
 use crate::world::OpenRequest;
 use std::error::Error;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use winit::window::UserAttentionType;
 
 impl Viewer {
@@ -31,13 +31,26 @@ impl Viewer {
                     self.ui.notices.tell(refusal);
                 }
             }
+            Action::Tell(text) => self.ui.notices.tell(text),
             Action::SaveView => {
                 if let Some(session) = session {
-                    self.ui.notices.tell(format!("this is now {}", session.add_view(self.settings.fov)));
+                    self.ui.notices.tell(format!("this is now {}", session.add_view(&self.settings)));
                     self.save(false);
                 }
             }
-            Action::SaveScene => drop(self.save(true)),
+            Action::SaveScene => {
+                let view = session.and_then(|session| session.keep_section(&self.settings));
+                view.into_iter().for_each(|view| self.ui.notices.tell(format!("the section is kept with {view}")));
+                self.save(true);
+            }
+            Action::CopyCommand => {
+                let Some(session) = session else { return };
+                let view = session.world.view_of(String::new(), &session.pilot.pose());
+                let place = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.into());
+                let command = session.command(place, &self.settings, self.screen.size(), &view);
+                let outcome = if self.ui.gui.copy(&command) { "copied" } else { "there is no clipboard for" };
+                self.ui.notices.tell(format!("{outcome}: {command}"));
+            }
             Action::Reload => self.reload(),
             Action::ApplyTransparency => {
                 if let Some(request) = session.map(|session| session.request.clone()) {
@@ -61,8 +74,8 @@ impl Viewer {
             }
             Action::Escape if self.ui.help.is_open => self.ui.help.is_open = false,
             Action::Escape => {
-                let is_marked = |marks: &mut Marks| marks.ruler.take().is_some() || marks.selection.take().is_some();
-                if !session.is_some_and(|session| is_marked(&mut session.marks)) {
+                let has_dropped = session.is_some_and(|session| session.escape(&mut self.settings));
+                if !has_dropped && !std::mem::take(&mut self.ui.panel.is_open) {
                     self.act(Action::Leave(Exit::Quit));
                 }
             }
@@ -127,9 +140,9 @@ impl Viewer {
     }
 
     /// Returns whether it worked, and says so either way.
-    fn save(&mut self, with_lights: bool) -> bool {
+    fn save(&mut self, is_all: bool) -> bool {
         let Some(OpenLevel { session, .. }) = &mut self.level else { return false };
-        let saved = session.save(with_lights);
+        let saved = session.save(is_all);
         match &saved {
             Ok(path) => self.ui.notices.tell(format!("saved {}", path.display())),
             Err(error) => self.ui.notices.warn(format!(
@@ -147,7 +160,7 @@ impl Viewer {
                 // The scene file, the up axis and the heights belonged to the level before.
                 let mut request = OpenRequest { level: Some(path), ..self.launch.request.clone() };
                 (request.load.scene, request.load.up) = (None, None);
-                (request.may_guess_up, request.eye_height, self.settings.section) = (true, None, None);
+                (request.may_guess_up, request.eye_height, self.settings.chosen_section) = (true, None, None);
                 self.load(request, LoadReason::Open);
             }
         }

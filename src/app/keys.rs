@@ -11,8 +11,12 @@ use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 pub(super) enum Action {
     Settings(SettingsAction),
     Session(SessionAction),
+    /// Says why nothing happened.
+    Tell(&'static str),
     SaveView,
     SaveScene,
+    /// Copies the command that opens this view.
+    CopyCommand,
     Reload,
     /// Load the level again, so that a chosen transparency shows.
     ApplyTransparency,
@@ -69,9 +73,21 @@ const fn note(label: &'static str, help: &'static str) -> KeyBinding {
 }
 
 #[rustfmt::skip]
-pub(super) static GROUPS: [KeyGroup; 6] = {
+pub(super) static GROUPS: [KeyGroup; 7] = {
     use {Action::*, KeyCode as K, Movement::*, SessionAction::*, SettingsAction::*};
     [
+        KeyGroup { title: "The four ideas", bindings: &[
+            once("Y", K::KeyY, Session(Ideas(1)), "a short tour of them, stop by stop"),
+            shifted("Shift+Y", K::KeyY, Session(Ideas(-1)), "the stop before"),
+            once("T", K::KeyT, Session(Tree), "the Adaptive Binary Tree of one material"),
+            shifted("Shift+T", K::KeyT, Session(NextTree), "the next material's, and then all"),
+            once("[", K::BracketLeft, Session(TreeDepth(-1)), "nearer its root"),
+            once("]", K::BracketRight, Session(TreeDepth(1)), "nearer its leaves"),
+            once("O", K::KeyO, Settings(SwitchTree), "ABT or octree"),
+            once("F", K::KeyF, Session(Freeze), "freeze the culling camera"),
+            shifted("Shift+F", K::KeyF, Settings(Toggle(Overlay::Corners)), "the corners of the plane test"),
+            once("L", K::KeyL, Settings(Toggle(Overlay::Lights)), "the lights and their ranges"),
+        ] },
         KeyGroup { title: "Move", bindings: &[
             hold("W", K::KeyW, Travel(Vec3::Z), "forward"),
             hold("S", K::KeyS, Travel(Vec3::NEG_Z), "back"),
@@ -104,26 +120,22 @@ pub(super) static GROUPS: [KeyGroup; 6] = {
             once("R", K::KeyR, Session(Ruler), "measure between two clicks"),
             once("V", K::KeyV, Settings(NextShading), "next shading"),
             once("K", K::KeyK, Settings(NextBackfaces), "back faces: draw, cull, highlight"),
-            once("L", K::KeyL, Settings(Toggle(Overlay::Lights)), "lights"),
             shifted("Shift+L", K::KeyL, Session(Meter), "meter the light, and expose for this view"),
             once("Space", K::Space, Session(PauseLights), "pause moving lights"),
             once("J", K::KeyJ, Settings(Toggle(Overlay::Budget)), "audit, and show the budget map"),
+            shifted("Shift+J", K::KeyJ, Session(NextWorstPlace), "go to the next worst place"),
         ] },
         KeyGroup { title: "Culling", bindings: &[
             once("C", K::KeyC, Settings(ToggleCulling), "on or off"),
             shifted("Shift+C", K::KeyC, Settings(NextCullMode), "next mode"),
-            once("F", K::KeyF, Session(Freeze), "freeze the culling camera"),
             once("N", K::KeyN, Settings(Toggle(Overlay::Map)), "map"),
             once("X", K::KeyX, Settings(Toggle(Overlay::Occluders)), "occluders"),
-            once("O", K::KeyO, Settings(SwitchTree), "ABT or octree"),
-            once("T", K::KeyT, Settings(Toggle(Overlay::Tree)), "the tree's boxes"),
-            once("[", K::BracketLeft, Session(TreeDepth(-1)), "nearer its root"),
-            once("]", K::BracketRight, Session(TreeDepth(1)), "nearer its leaves"),
         ] },
         KeyGroup { title: "Views", bindings: &[
             note("1-9", "go to a saved view"),
             once("B", K::KeyB, SaveView, "save this view"),
-            once("P", K::KeyP, Session(Tour), "play the tour"),
+            once("P", K::KeyP, Session(Tour), "fly through them all"),
+            note("Ctrl+C", "copy a command that opens this view"),
             once("Home", K::Home, Session(Restart), "back to the start"),
         ] },
         KeyGroup { title: "Window", bindings: &[
@@ -133,8 +145,9 @@ pub(super) static GROUPS: [KeyGroup; 6] = {
             once("F5", K::F5, Reload, "reload"),
             once("F12", K::F12, Screenshot, "screenshot"),
             note("Ctrl+S", "save the scene"),
-            note("Ctrl+letter", "where your layout has that letter on a key that moves"),
-            once("Esc", K::Escape, Escape, "free the mouse, close the help, drop the selection, or quit"),
+            note("Ctrl+Z", "undo an edit to views, lights or hiding"),
+            note("Ctrl+letter", "where your layout has that letter on a key that moves; for Z, with Shift"),
+            once("Esc", K::Escape, Escape, "free the mouse, close or drop whatever is open, or quit"),
         ] },
     ]
 };
@@ -178,8 +191,11 @@ pub(super) fn action(event: &KeyEvent, modifiers: ModifiersState) -> Option<Acti
         Some([letter]) if letter.is_ascii_alphabetic() => LETTERS[usize::from(letter.to_ascii_lowercase() - b'a')],
         _ => code,
     };
+    let is_command = is_shortcut(modifiers) && !modifiers.alt_key() && !modifiers.shift_key();
     match printed {
         KeyCode::KeyS if is_shortcut(modifiers) => return (!modifiers.alt_key()).then_some(Action::SaveScene),
+        KeyCode::KeyZ if is_command => return Some(Action::Session(SessionAction::Undo)),
+        KeyCode::KeyC if is_command => return Some(Action::CopyCommand),
         KeyCode::KeyQ if modifiers.super_key() => return Some(Action::Leave(Exit::Quit)),
         // On Colemak, F is where E is. Such a letter does its job with Ctrl, and any other without.
         _ if modifiers.alt_key() || is_shortcut(modifiers) != movement(event).is_some() => return None,

@@ -4,7 +4,7 @@ use super::launch::AppError;
 use super::loader::Loaded;
 use super::presenter::{OpenLevel, Presenter};
 use super::viewer::{Viewer, title};
-use crate::frame::Schedule;
+use crate::frame::{Schedule, ShownTree};
 use crate::render::Shaders;
 use crate::session::{FileRole, Load, LoadReason, SessionOptions, Start, regression};
 use crate::world::{Filter, OpenRequest};
@@ -73,6 +73,12 @@ impl Viewer {
             return Ok(false);
         }
         [FileRole::Level, FileRole::Scene].into_iter().for_each(|role| self.ui.notices.report_reload(role, Ok(())));
+        // The new level numbers its materials anew.
+        self.level.iter_mut().for_each(|level| level.session.leave_ideas(&mut self.settings));
+        let tree = self.session().map(|session| self.settings.shown_tree.name(&session.world));
+        let trees = (0..newer.world.groups.len() as u32).map(ShownTree::Material).chain([ShownTree::Placements]);
+        self.settings.shown_tree =
+            trees.into_iter().find(|new| Some(new.name(&newer.world)) == tree).unwrap_or_default();
         let (session, schedule) = match self.level.take().filter(|_| reason != LoadReason::Open) {
             Some(OpenLevel { mut session, presenter }) => {
                 session.adopt(newer);
@@ -81,7 +87,7 @@ impl Viewer {
             }
             None => {
                 newer.marks.light = Some(0);
-                self.settings.look_through(newer.home_fov);
+                self.settings.look_through(&newer.home_view);
                 (newer, Schedule::new(None))
             }
         };

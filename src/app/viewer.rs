@@ -8,7 +8,7 @@ use super::pointer::Pointer;
 use super::presenter::{OpenLevel, Showing};
 use super::screen::{Screen, Skip};
 use super::ui::{Interface, InterfaceInput, InterfaceOutput, Tessellated};
-use crate::frame::{FrameInput, FrameReport, Quality, Settings, milliseconds};
+use crate::frame::{FrameInput, FrameReport, Overlay, Quality, Settings, milliseconds};
 use crate::level::printable_json;
 use crate::render::{Renderer, Shaders};
 use crate::session::{Load, LoadReason, Session};
@@ -48,6 +48,8 @@ struct FrameTiming {
     last_frame: Option<Instant>,
     /// When to draw again although nothing moves.
     wake_at: Option<Instant>,
+    /// When the tour of the ideas next changes by itself.
+    next_depth: Option<Instant>,
     /// The refresh rate of the monitor that the window was on when it last rested.
     monitor_rate: Option<f64>,
 }
@@ -88,9 +90,16 @@ impl Viewer {
             if !self.ui.hud.frame_times.is_empty() {
                 self.gathering.follow(session, &self.settings, &mut self.ui.notices);
             }
-            if self.ui.has_hud && session.has_budget(&self.settings) {
+            if self.ui.has_hud && (session.has_budget(&self.settings) || self.settings.shows(Overlay::Budget)) {
                 session.measure(&self.settings, size);
             }
+            if session.pilot.take_fall() {
+                self.ui.notices.tell("there is no floor down there, so you are back");
+            }
+            if !(self.ui.panel.is_open && (self.ui.gui.is_typing() || self.ui.gui.is_under_pointer())) {
+                session.end_edit();
+            }
+            self.timing.next_depth = session.follow_ideas(&mut self.settings, Instant::now());
         }
         let has_hud = self.ui.has_hud;
         let input = InterfaceInput {
@@ -120,7 +129,12 @@ impl Viewer {
         let settings = &session.settings_for_budget(&self.settings);
         let input = session.frame_input(settings, session.viewpoint(size));
         let (input, is_flying) = (
-            FrameInput { covered_width: ui.panel.covered_width(size.x), counts_placements: self.launch.json, ..input },
+            FrameInput {
+                covered_width: ui.panel.covered_width(size.x),
+                has_legends: !ui.has_hud,
+                counts_placements: self.launch.json,
+                ..input
+            },
             session.pilot.is_moving(),
         );
 
@@ -177,7 +191,8 @@ impl Viewer {
         self.record_finished_picture();
         let progress = self.shown_load().map(|_| Instant::now() + PROGRESS_INTERVAL);
         let expiry = self.ui.notices.next_expiry().filter(|_| self.ui.has_hud);
-        self.timing.wake_at = [interface.repaint_at, progress, expiry].into_iter().flatten().min();
+        self.timing.wake_at =
+            [interface.repaint_at, progress, expiry, self.timing.next_depth].into_iter().flatten().min();
         let is_hud_stale = self.ui.hud.take_is_stale() && (self.ui.has_hud || self.ui.panel.is_open);
         let is_moving = self.session().is_some_and(|session| session.is_moving());
         let is_rough = self.level.as_ref().is_some_and(|level| level.presenter.schedule.wants_frame());

@@ -1,43 +1,49 @@
-//! What one view costs in triangles, parts and lights. It is culled as a frame would be, but nothing is drawn.
-//!
-//! A part is one object's triangles of one material: a draw call in an engine that does not batch.
+//! The metrics, and what one view costs in them. It is culled as a frame would be, but nothing is drawn.
 
-use super::light_count::{VisiblePoints, deepest_overlap};
+use super::light_count::{VisiblePoints, busiest_point};
 use super::options::AuditOptions;
+use super::tally::ViewTally;
 use crate::camera::{Pose, View};
 use crate::frame::{DeviceKind, DeviceProfile, Style};
-use crate::level::Budget;
+use crate::level::{Budget, ImageCost};
 use crate::lights::LightVolume;
 use crate::visibility::{AutoCull, CullMode, CullOptions};
-use crate::world::{Inventory, LevelCuller, Lighting, Shown, Submesh, World};
+use crate::world::{Inventory, LevelCuller, Lighting, Shown, World};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 
+/// docs/audit.md says what each counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Metric {
     Triangles,
     Parts,
     Lights,
+    MeshTriangles,
+    MeshDraws,
 }
 
-/// One value for each metric. `lights` is `None` if the level has no lights of its own.
+/// One value for each metric. `lights` is `None` if the level has no lights of its own, and the last two in a baseline
+/// that lacks them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PerMetric<T> {
     pub triangles: T,
     pub parts: T,
     pub lights: Option<T>,
+    pub mesh_triangles: Option<T>,
+    pub mesh_draws: Option<T>,
 }
 
 pub type ViewCost = PerMetric<usize>;
 
 impl Metric {
-    pub const ALL: [Self; 3] = [Self::Triangles, Self::Parts, Self::Lights];
+    pub const ALL: [Self; 5] = [Self::Triangles, Self::Parts, Self::Lights, Self::MeshTriangles, Self::MeshDraws];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Triangles => "triangles",
             Self::Parts => "parts",
             Self::Lights => "lights",
+            Self::MeshTriangles => "mesh-triangles",
+            Self::MeshDraws => "mesh-draws",
         }
     }
 
@@ -46,14 +52,64 @@ impl Metric {
             Self::Triangles => budget.triangles,
             Self::Parts => budget.parts,
             Self::Lights => budget.lights,
+            Self::MeshTriangles => budget.mesh_triangles,
+            Self::MeshDraws => budget.mesh_draws,
         }
+    }
+}
+
+/// These are of the whole level, in megabytes of 2²⁰ bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TextureMetric {
+    Uncompressed,
+    /// At a byte for each texel, as BC7 and ASTC 4 × 4 have.
+    Compressed,
+}
+
+impl TextureMetric {
+    pub const ALL: [Self; 2] = [Self::Uncompressed, Self::Compressed];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Uncompressed => "texture-mb",
+            Self::Compressed => "texture-mb-compressed",
+        }
+    }
+
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Uncompressed => "texture memory",
+            Self::Compressed => "compressed textures",
+        }
+    }
+
+    pub fn limit(self, budget: &Budget) -> Option<f64> {
+        match self {
+            Self::Uncompressed => budget.texture_mb,
+            Self::Compressed => budget.texture_mb_compressed,
+        }
+    }
+
+    pub fn of(self, images: &[ImageCost]) -> f64 {
+        let bytes = |&ImageCost { width, height, bytes, .. }: &ImageCost| {
+            let texels = |mipmap: u32| u64::from((width >> mipmap).max(1)) * u64::from((height >> mipmap).max(1));
+            let mipmaps = 0..=width.max(height).max(1).ilog2();
+            if self == Self::Compressed { mipmaps.map(texels).sum() } else { bytes as u64 }
+        };
+        images.iter().map(bytes).sum::<u64>() as f64 / f64::from(1 << 20)
     }
 }
 
 impl<T: Default> PerMetric<T> {
     pub fn from_fn(value: impl Fn(Metric) -> Option<T>) -> Self {
-        let [triangles, parts, lights] = Metric::ALL.map(value);
-        Self { triangles: triangles.unwrap_or_default(), parts: parts.unwrap_or_default(), lights }
+        let [triangles, parts, lights, mesh_triangles, mesh_draws] = Metric::ALL.map(value);
+        Self {
+            triangles: triangles.unwrap_or_default(),
+            parts: parts.unwrap_or_default(),
+            lights,
+            mesh_triangles,
+            mesh_draws,
+        }
     }
 
     pub fn get(&self, metric: Metric) -> Option<&T> {
@@ -61,6 +117,8 @@ impl<T: Default> PerMetric<T> {
             Metric::Triangles => Some(&self.triangles),
             Metric::Parts => Some(&self.parts),
             Metric::Lights => self.lights.as_ref(),
+            Metric::MeshTriangles => self.mesh_triangles.as_ref(),
+            Metric::MeshDraws => self.mesh_draws.as_ref(),
         }
     }
 
@@ -93,7 +151,9 @@ impl ViewCost {
 #[derive(Default)]
 pub struct Meter {
     /// What the last view drew.
-    pub counts: PartCounts,
+    pub tally: ViewTally,
+    /// The lights at its busiest point, as indices into the options'.
+    pub(super) lights: Vec<usize>,
     pub(super) culler: LevelCuller,
     points: VisiblePoints,
 }
@@ -102,12 +162,19 @@ impl Meter {
     /// `inventory` must have been made for the tree that `options.camera` names.
     pub fn measure(&mut self, world: &World, inventory: &Inventory, options: &AuditOptions, pose: &Pose) -> ViewCost {
         let camera = &options.camera;
-        let shown = Shown { trees: world.trees(camera.tree), surfaces: &options.surfaces };
+        let shown = world.shown(camera.tree);
         let view = world.camera_with_near(pose, camera.fov, camera.size.into(), camera.near);
         let one_sided = self.cull(world, shown, &view, options).is_one_sided();
-        self.counts.count(inventory, shown, &self.culler, &view);
-        let lights = options.lights.as_ref().map(|lights| self.most_lights(shown, &view, one_sided, lights));
-        ViewCost { triangles: self.culler.triangles(), parts: self.counts.parts.len(), lights }
+        self.tally.count(inventory, shown.trees, &self.culler, &view);
+        self.lights = self.busiest_lights(shown, &view, one_sided, options.lights.as_deref().unwrap_or_default());
+        let ViewTally { all, meshes, .. } = &self.tally;
+        ViewCost {
+            triangles: all.triangles,
+            parts: all.parts,
+            lights: options.lights.as_ref().map(|_| self.lights.len()),
+            mesh_triangles: Some(all.mesh_triangles),
+            mesh_draws: Some(meshes.drawn.iter().map(|&(mesh, _)| inventory.meshes[mesh].materials).sum()),
+        }
     }
 
     fn cull(&mut self, world: &World, shown: Shown, view: &View, options: &AuditOptions) -> Style {
@@ -127,74 +194,18 @@ impl Meter {
     }
 
     /// The most lights whose range and cone cover one visible point.
-    fn most_lights(&mut self, shown: Shown, view: &View, one_sided: bool, lights: &[LightVolume]) -> usize {
+    fn busiest_lights(&mut self, shown: Shown, view: &View, one_sided: bool, lights: &[LightVolume]) -> Vec<usize> {
         let frustum = view.frustum();
-        let in_view = lights.iter().filter(|light| !light.is_outside(&frustum));
-        let lights: Vec<LightVolume> = in_view.map(|light| light.relative_to(view.eye())).collect();
-        if lights.is_empty() {
-            return 0;
+        let in_view = lights.iter().enumerate().filter(|(_, light)| !light.is_outside(&frustum));
+        let (indices, lights): (Vec<usize>, Vec<LightVolume>) =
+            in_view.map(|(index, light)| (index, light.relative_to(view.eye()))).unzip();
+        // A sun reaches every point, so there is nothing to search.
+        if lights.iter().all(|light| light.sphere.radius == f32::INFINITY) {
+            return if self.culler.triangles() > 0 { indices } else { Vec::new() };
         }
-        deepest_overlap(self.points.find(shown, &self.culler, view, one_sided), &lights)
-    }
-}
-
-/// What a view draws of one part, object or material.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct DrawnCounts {
-    pub triangles: usize,
-    /// The triangles of leaves whose average triangle would cover less than a pixel, even when seen face on.
-    pub subpixel: usize,
-    pub parts: usize,
-}
-
-/// How many triangles of each part a view draws.
-#[derive(Default)]
-pub struct PartCounts {
-    by_part: Vec<DrawnCounts>,
-    /// The parts with a triangle drawn.
-    parts: Vec<usize>,
-}
-
-impl PartCounts {
-    fn count(&mut self, inventory: &Inventory, shown: Shown, culler: &LevelCuller, view: &View) {
-        self.parts.drain(..).for_each(|part| self.by_part[part] = DrawnCounts::default());
-        self.by_part.resize(inventory.parts.len(), DrawnCounts::default());
-        let pixels_per_area = view.focal_length().powi(2);
-        for (placed, draw) in culler.drawn(shown.trees) {
-            let pixels_per_area = pixels_per_area * placed.placement.largest_scale().powi(2);
-            for share in &inventory.shares(placed)[inventory.shares_in(placed, &draw.triangles)] {
-                let part = inventory.part_of(placed.index, share);
-                let drawn = &mut self.by_part[part];
-                if std::mem::replace(&mut drawn.parts, 1) == 0 {
-                    self.parts.push(part);
-                }
-                drawn.triangles += share.triangles as usize;
-                if share.area * pixels_per_area
-                    < share.triangles as f32 * placed.bounds(&share.bounds).distance_squared(view.eye())
-                {
-                    drawn.subpixel += share.triangles as usize;
-                }
-            }
-        }
-    }
-
-    pub fn by_object(&self, inventory: &Inventory) -> BTreeMap<usize, DrawnCounts> {
-        self.by(inventory, |part| part.object)
-    }
-
-    pub fn by_material(&self, inventory: &Inventory) -> BTreeMap<usize, DrawnCounts> {
-        self.by(inventory, |part| part.material)
-    }
-
-    /// Adds up the parts by the object or material that `owner` gives.
-    fn by(&self, inventory: &Inventory, owner: fn(&Submesh) -> usize) -> BTreeMap<usize, DrawnCounts> {
-        let mut sums = BTreeMap::<usize, DrawnCounts>::new();
-        for &part in &self.parts {
-            let (sum, drawn) = (sums.entry(owner(&inventory.parts[part])).or_default(), self.by_part[part]);
-            sum.triangles += drawn.triangles;
-            sum.subpixel += drawn.subpixel;
-            sum.parts += 1;
-        }
-        sums
+        let point = busiest_point(self.points.find(shown, &self.culler, view, one_sided), &lights);
+        let reaching =
+            indices.into_iter().zip(lights).filter(|(_, light)| point.is_some_and(|point| light.contains(point)));
+        reaching.map(|(index, _)| index).collect()
     }
 }

@@ -1,21 +1,18 @@
 //! What an audit finds, which is also what `audit --json` prints, and the sentences that the terminal, the page and
 //! the window say about it.
 
-use super::cost::{DrawnCounts, Metric, PerMetric, ViewCost};
+use super::blame::{Blame, Culprits};
+use super::cost::{Metric, PerMetric, TextureMetric, ViewCost};
+use super::coverage::FloorArea;
+use super::fixes::Fix;
 use super::options::AuditCamera;
-use super::spots::{FloorArea, SpotPlacement};
+use super::spots::SpotPlacement;
 use crate::frame::grouped;
 use crate::level::{Bookmark, Budget, ImageCost};
 use serde::{Deserialize, Serialize};
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 /// How many of the worst places the page shows with a picture and a pin on the plan.
 pub const PICTURED_PLACES: usize = 12;
-/// An object is too fine if at least this share of its drawn triangles were smaller than a pixel.
-const TOO_FINE: f64 = 0.9;
-/// The most objects or materials that one view lists.
-const MAX_CULPRITS: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Audit {
@@ -31,7 +28,15 @@ pub struct Audit {
     pub metrics: PerMetric<MetricStats>,
     pub texture_mb: f64,
     pub texture_mb_budget: Option<f64>,
+    pub texture_mb_compressed: f64,
+    pub texture_mb_compressed_budget: Option<f64>,
+    pub fixes: Vec<Fix>,
+    /// Whether they bring every view within the budgets for triangles.
+    pub fixes_suffice: bool,
+    /// Patterns for what is shown, and named as engines name what they do not draw.
+    pub could_hide: Vec<String>,
     pub worst: Vec<WorstPlace>,
+    pub meshes: Vec<Blame>,
     pub objects: Vec<Blame>,
     pub materials: Vec<Blame>,
     pub images: Vec<ImageCost>,
@@ -66,13 +71,15 @@ pub struct CostedView {
 pub struct WorstPlace {
     #[serde(flatten)]
     pub view: CostedView,
-    pub objects: Vec<Culprit>,
-    pub materials: Vec<Culprit>,
+    #[serde(flatten)]
+    pub culprits: Culprits,
+    /// Those at the point that most lights reach.
+    pub light_names: Vec<String>,
 }
 
 impl CostedView {
     pub fn saved(&self) -> Bookmark {
-        Bookmark { name: String::new(), eye: self.eye.into(), target: self.target.into(), fov: None }
+        Bookmark { name: String::new(), eye: self.eye.into(), target: self.target.into(), ..Bookmark::default() }
     }
 }
 
@@ -88,7 +95,7 @@ impl MetricStats {
 
 impl Audit {
     pub fn has_budget(&self) -> bool {
-        self.texture_mb_budget.is_some() || self.has_view_budget()
+        TextureMetric::ALL.iter().any(|metric| metric.limit(&self.budget).is_some()) || self.has_view_budget()
     }
 
     /// Whether there is a limit on any metric of a view.
@@ -96,8 +103,13 @@ impl Audit {
         self.metrics.iter().any(|(_, stats)| stats.budget.is_some())
     }
 
-    pub fn are_textures_over(&self) -> bool {
-        self.texture_mb_budget.is_some_and(|budget| self.texture_mb > budget)
+    pub fn are_textures_over(&self, metric: TextureMetric) -> bool {
+        metric.limit(&self.budget).is_some_and(|limit| metric.of(&self.images) > limit)
+    }
+
+    pub(super) fn exceeded_names(&self) -> Vec<&'static str> {
+        let textures = TextureMetric::ALL.into_iter().filter(|&metric| self.are_textures_over(metric));
+        self.exceeded().map(|(metric, _)| metric.name()).chain(textures.map(TextureMetric::words)).collect()
     }
 
     /// The metrics that some view is over in.
@@ -111,65 +123,50 @@ impl Audit {
     }
 }
 
-/// In megabytes of 2²⁰ bytes, as `--texture-memory` counts them.
-pub fn texture_mb(images: &[ImageCost]) -> f64 {
-    images.iter().map(|image| image.bytes as u64).sum::<u64>() as f64 / f64::from(1 << 20)
-}
-
-/// An object or a material, over all the views.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Blame {
-    pub name: String,
-    pub triangles: usize,
-    /// The most of its triangles that one view draws.
-    pub most_drawn: usize,
-    /// How many views draw any of it.
-    pub views: usize,
-    /// Triangles drawn per view, counting the views that draw none.
-    #[serde(default)]
-    pub mean_drawn: f64,
-    /// The share of its drawn triangles that were under a pixel.
-    #[serde(default)]
-    pub subpixel: f64,
-}
-
-impl Blame {
-    pub fn is_never_drawn(&self) -> bool {
-        self.views == 0
-    }
-
-    pub fn is_too_fine(&self) -> bool {
-        self.subpixel >= TOO_FINE
-    }
-}
-
-/// An object or a material in one view.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Culprit {
-    pub name: String,
-    pub triangles: usize,
-    pub parts: usize,
-}
-
-/// Names what a view drew, and sorts it with the most triangles first.
-pub fn culprits<'a>(drawn: BTreeMap<usize, DrawnCounts>, name: impl Fn(usize) -> &'a str) -> Vec<Culprit> {
-    let mut drawn: Vec<(usize, DrawnCounts)> = drawn.into_iter().collect();
-    drawn.sort_by_key(|(_, drawn)| Reverse(drawn.triangles));
-    let culprit =
-        |(index, DrawnCounts { triangles, parts, .. })| Culprit { name: name(index).into(), triangles, parts };
-    drawn.into_iter().take(MAX_CULPRITS).map(culprit).collect()
-}
-
 impl Audit {
     pub fn verdict(&self) -> String {
-        let textures = self.are_textures_over().then_some("texture memory");
-        let over: Vec<&str> = self.exceeded().map(|(metric, _)| metric.name()).chain(textures).collect();
-        match &over[..] {
+        match &self.exceeded_names()[..] {
             [] if self.has_budget() => "within budget".into(),
             [] => "no budget is set".into(),
             [only] => format!("over budget in {only}"),
             [others @ .., last] => format!("over budget in {} and {last}", others.join(", ")),
         }
+    }
+
+    /// What the verdict is worth, if much of the floor was missed.
+    pub fn caveat(&self) -> Option<String> {
+        self.floor
+            .add_view
+            .map(|_| format!("{}% of the floor was not reached", self.percent_of_floor(self.floor.unreached)))
+    }
+
+    /// How to mend that. The walk starts at the first look only while there is no saved view.
+    pub fn floor_advice(&self) -> Option<String> {
+        self.floor
+            .add_view
+            .map(|eye| format!("to bring in more, save a view at {} beside one at the start", point_text(eye)))
+    }
+
+    /// The meshes of the worst view, as in "Pebble × 200: 41%".
+    pub fn leading_meshes(&self) -> impl Iterator<Item = String> {
+        let WorstPlace { view, culprits, .. } = self.worst_place();
+        culprits.meshes.iter().map(|mesh| format!("{}: {}", mesh.label(), mesh.percent_of(view.cost.triangles)))
+    }
+
+    /// Where most lights meet, if that is over the budget.
+    pub fn crowded_lights(&self) -> Option<&WorstPlace> {
+        let over = self.worst.iter().filter(|place| place.view.cost.exceeds(Metric::Lights, &self.budget));
+        over.rev().max_by_key(|place| place.view.cost.lights)
+    }
+
+    /// The scene file's line that would leave out what engines do not draw, beside what it `hides` already.
+    pub fn hide_line(&self, hides: &[String]) -> Option<String> {
+        let names = toml_edit::Array::from_iter(hides.iter().chain(&self.could_hide));
+        (!self.could_hide.is_empty()).then(|| format!("hide = {names}"))
+    }
+
+    fn percent_of_floor(&self, area: f64) -> f64 {
+        (100.0 * area / (self.floor.reached + self.floor.unreached)).ceil()
     }
 
     /// Where the audit looked from.
@@ -187,16 +184,15 @@ impl Audit {
 
     /// How much floor could not be walked to.
     pub fn unreached_floor(&self) -> Option<String> {
-        let FloorArea { reached, unreached, unreached_indoors } = self.floor;
-        let percent = |area: f64| (100.0 * area / (reached + unreached)).ceil();
+        let FloorArea { reached, unreached, unreached_indoors, .. } = self.floor;
         match self.placement {
             _ if reached + unreached == 0.0 => None,
             SpotPlacement::Everywhere => Some("every floor with headroom is included".into()),
             _ if unreached == 0.0 => Some("all the floor was reached".into()),
             _ => Some(format!(
                 "not reached: {}% of the floor, {}% without roofs; --everywhere includes it",
-                percent(unreached),
-                percent(unreached_indoors)
+                self.percent_of_floor(unreached),
+                self.percent_of_floor(unreached_indoors)
             )),
         }
     }

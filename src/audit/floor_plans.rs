@@ -21,6 +21,11 @@ const CHEST: f32 = 0.237;
 /// The least side of a spot's square, in SVG units.
 const SMALLEST_SQUARE: f32 = 12.0;
 
+/// A smaller placement would be a speck on the plan.
+const SMALLEST_PLACEMENT: f32 = 4.0;
+/// The walls of one storey end here, at a megabyte.
+const MAX_LINES: usize = 50_000;
+
 struct FloorPlans<'a> {
     audit: &'a Audit,
     world: &'a World,
@@ -103,10 +108,16 @@ impl FloorPlans<'_> {
             SpotPlacement::Outside => String::new(),
             _ => format!(" · floor at about {}", (floor * 10.0).round() / 10.0 + 0.0),
         };
-        let over = storey.spots.iter().filter(|&&spot| self.audit.map[spot].cost.is_over(&self.audit.budget)).count();
-        let over = if over > 0 { format!(" · <em>{} over budget</em>", grouped(over)) } else { String::new() };
+        // The style sheet shows only that of the chosen tab.
+        let over = self.audit.exceeded().filter_map(|(metric, _)| {
+            let over =
+                storey.spots.iter().filter(|&&spot| self.audit.map[spot].cost.exceeds(metric, &self.audit.budget));
+            let (name, count) = (metric.name(), over.count());
+            (count > 0).then(|| format!(r#"<em class="{name}">· {} over budget in {name}</em>"#, grouped(count)))
+        });
+        let over: String = over.collect();
         let title = number.map_or("From above".into(), |number| format!("Storey {number}"));
-        format!("<b>{title}</b> {} spots{floor}{over}", grouped(storey.spots.len()))
+        format!("<b>{title}</b> {} spots{floor} {over}", grouped(storey.spots.len()))
     }
 
     fn squares(&self, storey: &Storey, metric: Metric, stats: &MetricStats) -> String {
@@ -142,13 +153,20 @@ impl FloorPlans<'_> {
         let (shown, eye_height) = (self.world.shown(TreeKind::Abt), self.audit.eye_height as f32);
         let mut lines = BTreeSet::new();
         let mut cut = |min: Vec3, max: Vec3, height: f32| {
-            shown.triangles_near(Aabb { min: min.with_y(height), max: max.with_y(height) }).for_each(|triangle| {
-                let Some(ends) = triangle.section(1, height) else { return };
+            let plane = Aabb { min: min.with_y(height), max: max.with_y(height) };
+            let is_cut = |bounds: &Aabb| plane.overlaps(bounds);
+            let is_large = |bounds: &Aabb| bounds.size().xz().max_element() * self.scale > SMALLEST_PLACEMENT;
+            let placed = shown.placed_where(|bounds| is_cut(bounds) && is_large(bounds));
+            let triangles = placed.flat_map(|placed| shown.triangles_of(placed, is_cut));
+            for ends in triangles
+                .filter(|triangle| is_cut(&triangle.bounds()))
+                .filter_map(|triangle| triangle.section(1, height))
+            {
                 let [from, to] = ends.map(|end| self.place(end).round().as_ivec2().to_array());
-                if from != to {
+                if from != to && lines.len() < MAX_LINES {
                     lines.insert([from.min(to), from.max(to)]);
                 }
-            });
+            }
         };
         cut(self.bounds.min, self.bounds.max, usual - CHEST * eye_height);
         for eye in storey.spots.iter().map(|&spot| self.poses[spot].eye) {

@@ -80,10 +80,14 @@ impl Audit {
         let heat = |spot: usize| self.map[spot].cost.load(&self.budget).unwrap_or(self.map[spot].cost.triangles);
         let storey = |Storey { top, mut spots }| {
             spots.sort_by_key(|&spot| heat(spot));
+            let over = spots.iter().filter(|&&spot| self.map[spot].cost.is_over(&self.budget)).count();
             let cells = spots.into_iter().map(|spot| HeatCell { pose: poses[spot], color: scale.color(heat(spot)) });
-            HeatStorey { top, cells: cells.collect() }
+            HeatStorey { top, over, cells: cells.collect() }
         };
+        let mut worst: Vec<_> = self.worst.iter().map(|place| &place.view).collect();
+        worst.sort_by_key(|view| std::cmp::Reverse(view.cost.load(&self.budget)));
         HeatMap {
+            worst: worst.iter().map(|view| world.pose_of(&view.saved())).collect(),
             spacing: self.spacing as f32,
             title: if has_limit { "BUDGET %" } else { "TRIANGLES" },
             legend: scale.0.iter().map(swatch).collect(),

@@ -5,7 +5,7 @@ use crate::frame::{Backfaces, Cull, Quality, Settings};
 use crate::level::Budget;
 use crate::lights::LightVolume;
 use crate::tree::TreeKind;
-use crate::visibility::{Simd, Surface};
+use crate::visibility::Simd;
 use glam::UVec2;
 use serde::{Deserialize, Serialize};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -14,10 +14,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 #[derive(Clone, Debug, PartialEq)]
 pub struct AuditOptions {
     pub camera: AuditCamera,
-    /// Each material group's surface, which may be hidden.
-    pub surfaces: Vec<Surface>,
     /// What each light can reach. `None` if the viewer placed the lights, which then are not counted.
     pub lights: Option<Vec<LightVolume>>,
+    pub light_names: Vec<String>,
     /// The saved views, where the walk starts.
     pub views: Vec<Pose>,
     pub eye_height: f32,

@@ -1,18 +1,18 @@
 //! An audit from start to end: find the spots, measure their views on all cores, and sum up.
 
-use super::cost::{DrawnCounts, Meter, Metric, PerMetric, ViewCost};
-use super::findings::{Audit, Blame, CostedView, MetricStats, WorstPlace, culprits, texture_mb};
+use super::blame::{BlameTotals, Blames, Culprits, ranked};
+use super::conventions::hide_patterns;
+use super::cost::{Meter, Metric, PerMetric, TextureMetric, ViewCost};
+use super::findings::{Audit, CostedView, MetricStats, WorstPlace};
+use super::fixes::{self, Excess};
 use super::options::{AuditError, AuditOptions, AuditProgress, Phase};
 use super::spots::{self, Spots};
 use crate::level::{Bookmark, Budget, ImageCost, widen};
-use crate::tree::PlacedMesh;
-use crate::visibility::Surface;
 use crate::world::{Inventory, World};
 use glam::DVec2;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// How many places are listed even if they are within budget.
@@ -29,18 +29,12 @@ struct AuditRun<'a> {
     options: &'a AuditOptions,
 }
 
-/// Sums over the views. They are whole numbers, so the order in which threads add to them does not matter.
+/// What all the views together drew.
 struct ViewTotals {
-    objects: BlameTotals,
-    materials: BlameTotals,
-    views: usize,
-    seen: Seen,
-}
-
-/// Whether any view drew each of the merged mesh's shares, and each placement.
-struct Seen {
-    shares: Vec<bool>,
-    placements: Vec<bool>,
+    blame: BlameTotals,
+    /// For each of the merged mesh's shares, and for each placement that is instanced.
+    is_share_seen: Vec<bool>,
+    is_placement_seen: Vec<bool>,
 }
 
 /// A view and what it costs.
@@ -49,6 +43,7 @@ struct MeasuredView {
     /// The eye's height in the level, where +Y is up.
     height: f32,
     cost: ViewCost,
+    excesses: Vec<Excess>,
 }
 
 pub fn audit(
@@ -57,10 +52,14 @@ pub fn audit(
     options: &AuditOptions,
     progress: AuditProgress,
 ) -> Result<Audit, AuditError> {
-    let Spots { placement, spacing, floor, views, views_per_spot } = spots::find(world, options, progress)?;
+    let Spots { placement, spacing, floor, visits, views, views_per_spot } = spots::find(world, options, progress)?;
     let run = AuditRun { world, inventory: Inventory::new(world, options.camera.tree), options };
-    let (measured, totals) = run.measure(&views, progress)?;
-    run.check_seen(&totals.seen)?;
+    let (mut measured, totals) = run.measure(&views, progress)?;
+    run.check_seen(&totals)?;
+    let Blames { meshes, objects, materials } =
+        totals.blame.finish(world, &run.inventory, |placement| visits.includes(&placement.bounds));
+    let excesses: Vec<Excess> = measured.iter_mut().flat_map(|sample| sample.excesses.drain(..)).collect();
+    let (fixes, fixes_suffice) = fixes::find(&excesses, |mesh| (meshes[mesh].name.clone(), meshes[mesh].is_too_fine()));
 
     let budget = options.budget;
     let values = |metric| measured.iter().filter_map(|sample| sample.cost.get(metric).copied()).collect();
@@ -75,17 +74,22 @@ pub fn audit(
         floor,
         camera: options.camera,
         metrics: PerMetric::from_fn(|metric| MetricStats::of(values(metric), metric.limit(&budget))),
-        texture_mb: texture_mb(images),
+        texture_mb: TextureMetric::Uncompressed.of(images),
         texture_mb_budget: budget.texture_mb,
+        texture_mb_compressed: TextureMetric::Compressed.of(images),
+        texture_mb_compressed_budget: budget.texture_mb_compressed,
+        fixes,
+        fixes_suffice,
+        could_hide: hide_patterns(world, &run.inventory),
         worst: worst.par_iter().map_init(Meter::default, |meter, sample| run.place(meter, &sample.view)).collect(),
-        objects: totals.objects.finish(totals.views),
-        materials: totals.materials.finish(totals.views),
+        meshes: ranked(meshes),
+        objects: ranked(objects),
+        materials: ranked(materials),
         images: images.into(),
         map: measured.chunks(views_per_spot).filter_map(|measured| spot_cost(measured, &budget)).collect(),
         budget,
     };
-    let ok = audit.exceeded().next().is_none() && !audit.are_textures_over();
-    Ok(Audit { ok, ..audit })
+    Ok(Audit { ok: audit.exceeded_names().is_empty(), ..audit })
 }
 
 impl AuditRun<'_> {
@@ -95,37 +99,23 @@ impl AuditRun<'_> {
         progress: AuditProgress,
     ) -> Result<(Vec<MeasuredView>, ViewTotals), AuditError> {
         let Self { world, inventory, options } = self;
-        let trees = world.trees(options.camera.tree);
-        let merged = trees.placed(None);
         let totals = Mutex::new(ViewTotals {
-            objects: BlameTotals::new(inventory.objects.iter().map(|object| (&*object.name, object.triangles))),
-            materials: BlameTotals::new(world.materials.iter().map(|material| (&*material.name, material.triangles))),
-            views: 0,
-            seen: Seen {
-                shares: vec![false; inventory.shares(merged).len()],
-                placements: vec![false; trees.placements().len()],
-            },
+            blame: BlameTotals::new(world, inventory),
+            is_share_seen: vec![false; inventory.shares(0).len()],
+            is_placement_seen: vec![false; world.trees(options.camera.tree).placements().len()],
         });
         let measure_one = |meter: &mut Meter, view: &Bookmark| {
             let pose = world.pose_of(view);
             let cost = meter.measure(world, inventory, options, &pose);
-            let (objects, materials) = (meter.counts.by_object(inventory), meter.counts.by_material(inventory));
-            let mut totals = totals.lock();
-            totals.objects.add_view(&objects);
-            totals.materials.add_view(&materials);
+            let excesses = Excess::of(&cost, &options.budget, &meter.tally.meshes);
+            let ViewTotals { blame, is_share_seen, is_placement_seen } = &mut *totals.lock();
+            blame.add_view(&meter.tally);
             for draw in meter.culler.merged.list().draws() {
-                totals.seen.shares[inventory.shares_in(merged, &draw.triangles)].fill(true);
+                is_share_seen[inventory.shares_in(0, &draw.triangles)].fill(true);
             }
-            meter
-                .culler
-                .placed
-                .list()
-                .placements()
-                .iter()
-                .for_each(|&index| totals.seen.placements[index as usize] = true);
-            totals.views += 1;
-            progress.report(Phase::Look, totals.views as f32 / views.len() as f32)?;
-            Ok(MeasuredView { view: view.clone(), height: pose.eye.y, cost })
+            is_placement_seen.iter_mut().zip(&meter.tally.is_placement_drawn).for_each(|(ever, now)| *ever |= now);
+            progress.report(Phase::Look, blame.views as f32 / views.len() as f32)?;
+            Ok(MeasuredView { view: view.clone(), height: pose.eye.y, cost, excesses })
         };
         // Small jobs, because expensive views are neighbours in the list, and one thread would otherwise get them all.
         let measured =
@@ -134,39 +124,13 @@ impl AuditRun<'_> {
     }
 
     /// Views that draw next to nothing are within any budget, so they must not pass for a verdict on the level.
-    fn check_seen(&self, drawn: &Seen) -> Result<(), AuditError> {
-        let Self { world, inventory, options } = self;
-        let trees = world.trees(options.camera.tree);
-        // The triangles and the area of each share that is shown.
-        let amounts = |placed: PlacedMesh| {
-            let shown = placed
-                .mesh
-                .forest
-                .batches()
-                .iter()
-                .filter(|batch| options.surfaces[batch.material as usize] != Surface::Hidden);
-            let shares = shown.flat_map(|batch| inventory.shares_in(placed, &batch.triangles));
-            Vec::from_iter(
-                shares
-                    .map(|index| (index, inventory.shares(placed)[index]))
-                    .map(|(index, share)| (index, DVec2::new(share.triangles.into(), share.area.into()))),
-            )
-        };
-        let (mut seen, mut all, mut of_mesh) = (DVec2::ZERO, DVec2::ZERO, BTreeMap::<u32, DVec2>::new());
-        let merged = amounts(trees.placed(None)).into_iter().map(|(index, amount)| (drawn.shares[index], amount));
-        let placed = trees.placed_where(|_| true).filter_map(|placed| {
-            let own = of_mesh
-                .entry(placed.placement.mesh())
-                .or_insert_with(|| amounts(placed).iter().map(|share| share.1).sum());
-            Some((
-                drawn.placements[placed.index? as usize],
-                *own * DVec2::new(1.0, placed.placement.largest_scale().powi(2).into()),
-            ))
-        });
-        for (is_seen, amount) in merged.chain(placed) {
-            all += amount;
-            seen += if is_seen { amount } else { DVec2::ZERO };
-        }
+    fn check_seen(&self, totals: &ViewTotals) -> Result<(), AuditError> {
+        let Self { inventory, options, .. } = self;
+        let amount = |triangles: u32, area: f32| DVec2::new(triangles.into(), area.into());
+        let placements = inventory.placements.iter().map(|placement| amount(placement.triangles, placement.area));
+        let shares = inventory.shares(0).iter().map(|share| amount(share.triangles, share.area));
+        let each = shares.zip(&totals.is_share_seen).chain(placements.clone().zip(&totals.is_placement_seen));
+        let (all, seen): (DVec2, DVec2) = (placements.sum(), each.filter(|each| *each.1).map(|each| each.0).sum());
         if seen.cmpgt(MIN_SEEN * all).any() {
             return Ok(());
         }
@@ -179,8 +143,8 @@ impl AuditRun<'_> {
         let cost = meter.measure(world, inventory, options, &world.pose_of(view));
         WorstPlace {
             view: CostedView { eye: view.eye.into(), target: view.target.into(), cost },
-            objects: culprits(meter.counts.by_object(inventory), |object| &inventory.objects[object].name),
-            materials: culprits(meter.counts.by_material(inventory), |material| &world.materials[material].name),
+            culprits: Culprits::new(world, inventory, &meter.tally),
+            light_names: meter.lights.iter().map(|&light| options.light_names[light].clone()).collect(),
         }
     }
 }
@@ -223,43 +187,4 @@ fn worst_places<'a>(
     }
     worst[always_listed..].sort_by_key(|sample| Reverse(sample.cost.triangles));
     worst
-}
-
-/// The running sums of every object, or of every material.
-struct BlameTotals(Vec<BlameSum>);
-
-struct BlameSum {
-    blame: Blame,
-    drawn: u64,
-    subpixel: u64,
-}
-
-impl BlameTotals {
-    /// Takes the name and the number of triangles of each.
-    fn new<'a>(entries: impl Iterator<Item = (&'a str, usize)>) -> Self {
-        let blames = entries.map(|(name, triangles)| Blame { name: name.into(), triangles, ..Blame::default() });
-        Self(blames.map(|blame| BlameSum { blame, drawn: 0, subpixel: 0 }).collect())
-    }
-
-    fn add_view(&mut self, drawn: &BTreeMap<usize, DrawnCounts>) {
-        for (&index, drawn) in drawn {
-            let sum = &mut self.0[index];
-            sum.blame.most_drawn = sum.blame.most_drawn.max(drawn.triangles);
-            sum.blame.views += 1;
-            sum.drawn += drawn.triangles as u64;
-            sum.subpixel += drawn.subpixel as u64;
-        }
-    }
-
-    /// Turns the sums into means, and sorts the most drawn first.
-    fn finish(mut self, views: usize) -> Vec<Blame> {
-        self.0.sort_by_key(|sum| Reverse((sum.blame.most_drawn, sum.drawn, sum.blame.triangles as u64)));
-        let ratio = |part: u64, whole: u64| (part as f64 / whole.max(1) as f64 * 1e3).round() / 1e3;
-        let blame = |BlameSum { blame, drawn, subpixel }| Blame {
-            mean_drawn: ratio(drawn, views as u64),
-            subpixel: ratio(subpixel, drawn),
-            ..blame
-        };
-        self.0.into_iter().map(blame).collect()
-    }
 }

@@ -1,5 +1,6 @@
 //! Where an audit looks from: the points of a grid where a player can stand, with eight views from each.
 
+use super::coverage::{FloorArea, Visits};
 use super::options::{AuditError, AuditOptions, AuditProgress};
 use super::walking::{GroundGrid, Reachable, WalkRules};
 use crate::camera::Pose;
@@ -47,19 +48,11 @@ pub enum SpotPlacement {
     Outside,
 }
 
-/// The area of the floors that have room to stand, in the level's units squared.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct FloorArea {
-    pub reached: f64,
-    pub unreached: f64,
-    /// The part of `unreached` that is under a ceiling, and so is no roof.
-    pub unreached_indoors: f64,
-}
-
 pub(super) struct Spots {
     pub placement: SpotPlacement,
     pub spacing: f64,
     pub floor: FloorArea,
+    pub visits: Visits,
     /// All of the first spot's views, then all of the second's, and so on.
     pub views: Vec<Bookmark>,
     pub views_per_spot: usize,
@@ -67,8 +60,7 @@ pub(super) struct Spots {
 
 pub(super) fn find(world: &Arc<World>, options: &AuditOptions, progress: AuditProgress) -> Result<Spots, AuditError> {
     let AuditOptions { eye_height, camera, everywhere, .. } = *options;
-    let rules =
-        &WalkRules { shown: Shown { trees: world.trees(TreeKind::Abt), surfaces: &options.surfaces }, eye_height };
+    let rules = &WalkRules { shown: world.shown(TreeKind::Abt), eye_height };
     let survey = Survey::new(world.clone(), SurveyOptions { eye_height: Some(eye_height), aspect: camera.aspect() });
     let (whole, step) = (world.extent.bounds, widen(eye_height));
 
@@ -78,7 +70,9 @@ pub(super) fn find(world: &Arc<World>, options: &AuditOptions, progress: AuditPr
     let floors = standing(rules, &coarse, &whole, &|point| point.faces_up);
     let starts = starts(rules, &world.extent.core, &options.views, || survey.first_look(camera.fov), &floors);
     let reachable = Reachable::flood_fill(rules, world.coordinates, starts, flat, progress)?;
-    let floor = floor_area(rules, &reachable, &floors, &coarse);
+    let missed: Vec<Vec3> =
+        floors.par_iter().map(|floor| floor.eye).filter(|&eye| !reachable.includes(rules, eye)).collect();
+    let mut floor = FloorArea::new(rules, world.coordinates, reachable.area(), &missed, &coarse);
 
     let (area, region) = if everywhere {
         (reachable.area() + floor.unreached, whole)
@@ -96,13 +90,16 @@ pub(super) fn find(world: &Arc<World>, options: &AuditOptions, progress: AuditPr
     if spots.is_empty() && options.spacing.is_some() && area > 4.0 * step * step {
         return Err(AuditError::TooWide(spacing));
     }
+    floor.add_view.take_if(|_| everywhere || spots.is_empty());
+    let eyes: Vec<Vec3> = spots.iter().map(|spot| spot.eye).collect();
+    let visits = Visits::new(eye_height, &eyes, if everywhere { &[] } else { &missed });
     if spots.is_empty() {
         let views = views_from_outside(world, &survey, camera.fov);
-        return Ok(Spots { placement: SpotPlacement::Outside, spacing, floor, views, views_per_spot: 1 });
+        return Ok(Spots { placement: SpotPlacement::Outside, spacing, floor, visits, views, views_per_spot: 1 });
     }
     let placement = if everywhere { SpotPlacement::Everywhere } else { SpotPlacement::Reachable };
     let views = spots.iter().flat_map(|spot| views_from(world, &grid, spot)).collect();
-    Ok(Spots { placement, spacing, floor, views, views_per_spot: BEARINGS.len() })
+    Ok(Spots { placement, spacing, floor, visits, views, views_per_spot: BEARINGS.len() })
 }
 
 /// The wanted floor points that have room for a body.
@@ -116,22 +113,12 @@ fn standing(
     all.filter(|point| is_wanted(point) && rules.has_room(point.eye)).collect()
 }
 
-fn floor_area(rules: &WalkRules, reachable: &Reachable, floors: &[FloorPoint], grid: &GroundGrid) -> FloorArea {
-    let missed: Vec<&FloorPoint> = floors.par_iter().filter(|floor| !reachable.includes(rules, floor.eye)).collect();
-    let indoors = missed.par_iter().filter(|floor| rules.clearance(floor.eye, Vec3::Y, f32::INFINITY).is_some());
-    FloorArea {
-        reached: reachable.area(),
-        unreached: missed.len() as f64 * grid.cell_area(),
-        unreached_indoors: indoors.count() as f64 * grid.cell_area(),
-    }
-}
-
 /// In the file's coordinates, so that `render` gets exactly the same view from the same numbers.
 fn views_from(world: &World, grid: &GroundGrid, spot: &FloorPoint) -> [Bookmark; 8] {
     let eye = world.coordinates.to_file(spot.eye);
     BEARINGS.map(|[x, z]| {
         let ahead = world.coordinates.up.to_file(Vec3::new(x, 0.0, z)).as_dvec3() * grid.spacing;
-        Bookmark { name: String::new(), eye, target: (eye + ahead).map(tidy), fov: None }
+        Bookmark { name: String::new(), eye, target: (eye + ahead).map(tidy), ..Bookmark::default() }
     })
 }
 

@@ -59,7 +59,7 @@ impl GroundGrid {
 
 /// Moves a person through a level by the window's rules, but with no clock: a climb or a fall is over at once.
 #[derive(Clone, Copy)]
-pub(super) struct WalkRules<'a> {
+pub(crate) struct WalkRules<'a> {
     pub shown: Shown<'a>,
     pub eye_height: f32,
 }

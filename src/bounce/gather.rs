@@ -8,7 +8,6 @@ use super::tracer::Tracer;
 use super::transport::{LightSources, Rays, Strike, Transport, on_sphere, spread_directions};
 use crate::geometry::{Aabb, Ray, Triangle};
 use crate::tree::{BuildError, TreeKind};
-use crate::visibility::Surface;
 use crate::world::{Digest, LUMINANCE, Shown, World};
 use fastrand::Rng;
 use glam::{IVec3, Mat3A, Quat, Vec2, Vec3, Vec3A};
@@ -38,8 +37,6 @@ const NOISE_ALLOWANCE: f32 = 2.0;
 #[derive(Clone, Debug, PartialEq)]
 pub struct BounceRequest {
     pub sources: LightSources,
-    /// Each material group's, which may be hidden.
-    pub surfaces: Vec<Surface>,
     pub section: Option<f32>,
     pub grids: Vec<ProbeGrid>,
 }
@@ -61,7 +58,7 @@ impl BounceRequest {
         if let Some(probes) = world.cache.recall::<Probes>(name, inputs) {
             return Ok(probes);
         }
-        let shown = Shown { trees: world.trees(TreeKind::Abt), surfaces: &self.surfaces };
+        let shown = world.shown(TreeKind::Abt);
         let section = self.section.unwrap_or(f32::INFINITY);
         let tracer = Tracer::new(world, shown, section)?;
         let transport = Transport::new(world, &tracer, &self.sources);
@@ -273,10 +270,7 @@ struct Emitters {
 
 impl Emitters {
     fn new(world: &World, shown: Shown) -> Self {
-        let glows = |group: u32| {
-            world.groups[group as usize].look.emissive != Vec3::ZERO
-                && shown.surfaces[group as usize] != Surface::Hidden
-        };
+        let glows = |group: u32| world.groups[group as usize].look.emissive != Vec3::ZERO;
         let groups = (0..).zip(&world.groups).filter(|&(group, _)| glows(group));
         let (mut all, mut power) = (Vec::new(), 0.0);
         if (1..=MAX_EMITTERS).contains(&groups.map(|(_, group)| group.triangles).sum()) {

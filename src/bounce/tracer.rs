@@ -17,9 +17,9 @@ const OVERLAP: f32 = 2e-5;
 
 /// A node's place, or else a leaf's first item and its count.
 #[derive(Clone, Copy)]
-struct Child(u32);
+struct BvhChild(u32);
 
-impl Child {
+impl BvhChild {
     fn node(index: usize) -> Self {
         Self((index as u32) << 2)
     }
@@ -32,7 +32,7 @@ impl Child {
 struct WideNode {
     /// The least x, y and z of each child, and then the greatest. An unused one is inside out.
     sides: [Vec4; 6],
-    children: [Child; 4],
+    children: [BvhChild; 4],
 }
 
 /// A tree over items, which are numbered in its own order.
@@ -67,7 +67,7 @@ impl WideTree {
     }
 
     /// Adds a node for some nodes of the binary tree. The largest are opened until there are four.
-    fn add(&mut self, forest: &Forest, mut members: Vec<u32>) -> Child {
+    fn add(&mut self, forest: &Forest, mut members: Vec<u32>) -> BvhChild {
         let bounds = |node: u32| forest.nodes()[node as usize].bounds;
         let area = |node: u32| bounds(node).size().dot(glam::Vec3Swizzles::yzx(bounds(node).size()));
         while members.len() < 4
@@ -79,17 +79,17 @@ impl WideTree {
         }
         let index = self.0.len();
         let sides = std::array::from_fn(|side| if side < 3 { Vec4::INFINITY } else { Vec4::NEG_INFINITY });
-        self.0.push(WideNode { sides, children: [Child(0); 4] });
+        self.0.push(WideNode { sides, children: [BvhChild(0); 4] });
         for (lane, node) in members.into_iter().enumerate() {
             self.0[index].children[lane] = if forest.is_leaf(node) {
-                Child::leaf(&forest.batches()[forest.leaves_below(node).start as usize].triangles)
+                BvhChild::leaf(&forest.batches()[forest.leaves_below(node).start as usize].triangles)
             } else {
                 self.add(forest, vec![node])
             };
             let Aabb { min, max } = bounds(node);
             (0..6).for_each(|side| self.0[index].sides[side][lane] = [min, max][side / 3][side % 3]);
         }
-        Child::node(index)
+        BvhChild::node(index)
     }
 
     /// Visits the items in the leaves that a ray enters before `limit`, the nearer first. A visit may lower that.
@@ -99,7 +99,7 @@ impl WideTree {
         ray: &SlabRay,
         limit: &mut f32,
         visit: &mut impl FnMut(u32, &mut f32) -> ControlFlow<()>,
-        Child(mut at): Child,
+        BvhChild(mut at): BvhChild,
     ) -> ControlFlow<()> {
         while at & 3 == 0 {
             let WideNode { sides, children } = &self.0[at as usize >> 2];
@@ -132,7 +132,7 @@ impl WideTree {
     }
 
     /// Whether `is_it` holds for an item in a leaf that overlaps a box.
-    fn any_in(&self, region: &Aabb, is_it: &impl Fn(u32) -> bool, Child(at): Child) -> bool {
+    fn any_in(&self, region: &Aabb, is_it: &impl Fn(u32) -> bool, BvhChild(at): BvhChild) -> bool {
         if at & 3 != 0 {
             return (at >> 2..(at >> 2) + (at & 3)).any(is_it);
         }
@@ -144,7 +144,7 @@ impl WideTree {
     }
 }
 
-const ROOT: Child = Child(0);
+const ROOT: BvhChild = BvhChild(0);
 
 #[derive(Clone, Copy)]
 struct TracedTriangle {
@@ -164,7 +164,7 @@ impl<'a> TracedMesh<'a> {
         let mut all = Vec::new();
         for batch in mesh.forest.batches() {
             let surface = surfaces[batch.material as usize];
-            all.extend(batch.triangles.clone().filter(|_| surface != Surface::Hidden).map(|index| TracedTriangle {
+            all.extend(batch.triangles.clone().map(|index| TracedTriangle {
                 corners: mesh.forest.triangles()[index as usize],
                 id: index << 1 | u32::from(surface != Surface::Solid),
             }));

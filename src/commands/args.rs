@@ -6,7 +6,7 @@ use crate::level::{Bookmark, Budget, LoadOptions, Up};
 use crate::session::{SessionOptions, Start};
 use crate::tree::BuildParams;
 use crate::visibility::Simd;
-use crate::world::{CacheFolder, CacheOptions, CacheWrites, Filter, Name, OpenRequest};
+use crate::world::{CacheFolder, CacheOptions, CacheWrites, Filter, OpenRequest};
 use clap::error::ErrorKind;
 use clap::{Args, value_parser};
 use glam::{DVec3, UVec2};
@@ -59,6 +59,9 @@ pub(super) struct CameraArgs {
     /// Start at this saved view [default: the first, else a chosen one]
     #[arg(long, value_name = "NAME", conflicts_with = "eye")]
     view: Option<String>,
+    /// Start with this object, mesh or parent node filling the view
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["eye", "view"])]
+    frame: Option<String>,
     /// Start here, in the level file's coordinates
     #[arg(long, value_name = "X,Y,Z", requires = "target", allow_hyphen_values = true, value_parser = point)]
     eye: Option<DVec3>,
@@ -77,7 +80,7 @@ pub(super) struct CameraArgs {
     /// Cull geometry from this saved view instead of from the camera
     #[arg(long, value_name = "NAME")]
     cull_from: Option<String>,
-    /// Draw nothing above this height
+    /// Draw nothing above this height [default: the view's]
     #[arg(long, value_name = "H", allow_negative_numbers = true, value_parser = within(-1e30..=1e30))]
     pub section: Option<f64>,
     #[command(flatten)]
@@ -96,8 +99,7 @@ pub(super) struct FilterArgs {
 
 impl FilterArgs {
     pub fn filter(&self) -> Filter {
-        let [hide, only] = [&self.hide, &self.only].map(|names| names.iter().cloned().map(Name::Pattern).collect());
-        Filter { hide, only }
+        Filter { hide: self.hide.clone(), only: self.only.clone() }
     }
 }
 
@@ -124,7 +126,8 @@ pub(super) struct PictureArgs {
 
 #[derive(Args)]
 pub(super) struct BudgetArgs {
-    /// Limits on triangles, parts and lights in a view, and on texture-mb [default: the scene file's]
+    /// Limits on triangles, parts, lights, mesh-triangles and mesh-draws in a view, and on texture-mb and
+    /// texture-mb-compressed [default: the scene file's]
     #[arg(long, value_name = "KEY=N,…", value_delimiter = ',', value_parser = budget)]
     budget: Vec<Budget>,
 }
@@ -205,9 +208,20 @@ impl CameraArgs {
             clap::Error::raw(ErrorKind::ValueValidation, "--eye equals --target, so the view has no direction\n")
                 .exit();
         }
-        let place =
-            self.eye.zip(self.target).map(|(eye, target)| Bookmark { name: "eye".into(), eye, target, fov: None });
-        let start = Start { view: self.view.clone(), place, cull_from: self.cull_from.clone() };
+        let place = self.eye.zip(self.target).map(|(eye, target)| Bookmark {
+            name: "eye".into(),
+            eye,
+            target,
+            ..Bookmark::default()
+        });
+        let start = Start {
+            view: self.view.clone(),
+            place,
+            frame: self.frame.clone(),
+            select: None,
+            cull_from: self.cull_from.clone(),
+            section: self.section,
+        };
         let aspect = self.size().x as f32 / self.size().y as f32;
         SessionOptions { start, fov: self.fov(None), aspect, smoothing: 0.0, time, filter: self.filter.filter() }
     }
@@ -220,6 +234,7 @@ impl PictureArgs {
             chosen_fov: camera.fov.map(|fov| fov as f32),
             near: camera.near,
             section: camera.section,
+            chosen_section: camera.section,
             exposure: self.exposure.map(|stops| stops as f32),
             quality: self.quality.unwrap_or(self.settings.quality),
             cull_when_on: if self.settings.cull == Cull::None { Cull::Auto } else { self.settings.cull },
@@ -253,14 +268,20 @@ fn budget(text: &str) -> Result<Budget, &'static str> {
     let amount = value.trim().parse().ok().filter(|amount: &f64| (0.0..=1e15).contains(amount));
     let count = amount.filter(|amount| amount.fract() == 0.0).map(|amount| Some(amount as usize));
     let (count, none) = (count.ok_or("expected a whole number that is not negative"), Budget::default());
-    Ok(match key.trim() {
+    let megabytes = amount.map(Some).ok_or("expected a number that is not negative");
+    Ok(match &*key.trim().replace('_', "-") {
         "triangles" => Budget { triangles: count?, ..none },
         "parts" => Budget { parts: count?, ..none },
         "lights" => Budget { lights: count?, ..none },
-        "texture-mb" | "texture_mb" => {
-            Budget { texture_mb: Some(amount.ok_or("expected a number that is not negative")?), ..none }
+        "mesh-triangles" => Budget { mesh_triangles: count?, ..none },
+        "mesh-draws" => Budget { mesh_draws: count?, ..none },
+        "texture-mb" => Budget { texture_mb: megabytes?, ..none },
+        "texture-mb-compressed" => Budget { texture_mb_compressed: megabytes?, ..none },
+        _ => {
+            return Err(
+                "the keys are triangles, parts, lights, mesh-triangles, mesh-draws, texture-mb and texture-mb-compressed",
+            );
         }
-        _ => return Err("the keys are triangles, parts, lights and texture-mb"),
     })
 }
 

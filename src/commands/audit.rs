@@ -146,18 +146,24 @@ pub(super) fn run(args: &AuditArgs) -> Result<ExitCode, Failure> {
     let audit = TerminalProgress::default().audit(&session, &options).map_err(|error| format!("{name}: {error}"))?;
 
     let changes = baseline.map(|old| old.compare(&audit));
-    let command = |view: &CostedView| summary::open_command(&session, &camera, view);
+    if baseline.is_some_and(|old| old.has_other_parts(&audit)) {
+        warn("the baseline counted parts by name, and not by placement, so their change is not the level's");
+    }
+    let hides = session.document.hidden();
+    let command =
+        |view: &CostedView| session.command(Path::to_path_buf, &camera.settings(), camera.size.into(), &view.saved());
     if let Some((path, data)) = page {
         let pictures = take_pictures(&session, data, &settings, &audit)
             .inspect_err(|error| warn(&format!("the report has no pictures: {error}")))
             .unwrap_or_default();
         let (world, changes) = (&session.world, changes.as_ref());
         let html =
-            AuditPage { name: &name, world, audit: &audit, changes, pictures: &pictures, command: &command }.html();
+            AuditPage { name: &name, world, audit: &audit, changes, hides, pictures: &pictures, command: &command }
+                .html();
         write_file(path, html.as_bytes())?;
     }
     report(&AuditJson { audit: &audit, baseline: changes.as_ref() }, args.json, |_| {
-        summary::text(&name, &audit, changes.as_ref(), &command(&audit.worst_place().view))
+        summary::text(&name, &audit, changes.as_ref(), hides, &command(&audit.worst_place().view))
     })?;
     Ok(if audit.ok { ExitCode::SUCCESS } else { OVER_BUDGET.into() })
 }

@@ -104,7 +104,8 @@ fn save_views(Headless { session, options, .. }: &mut Headless) -> Result<(), Fa
 
 /// The view that was asked for, or else all.
 fn views_to_visit(session: &Session, options: &SessionOptions) -> Result<Vec<Bookmark>, Failure> {
-    let asked = options.start.view(session.document.views())?;
+    let asked =
+        options.start.view(session.document.views())?.or(options.start.frame.as_ref().map(|_| &session.home_view));
     Ok(asked.map_or_else(|| session.views_or_chosen(options.fov), |view| vec![view.clone()]))
 }
 
@@ -117,7 +118,7 @@ fn measure(headless: &mut Headless, args: &BenchArgs) -> Result<Vec<ViewReport>,
     headless.fix_cull_mode(&viewpoints);
     let progress = indicatif::ProgressBar::new(views.len() as u64);
     let views = progress.wrap_iter(views.into_iter().zip(viewpoints)).map(|(view, viewpoint)| {
-        headless.settings.look_through(view.fov);
+        headless.settings.look_through(&view);
         // The warm-up compiles shaders and draws shadow maps.
         headless.frame(viewpoint)?;
         let frames: Vec<_> = (0..args.frames).map(|_| headless.frame(viewpoint)).collect::<Result<_, _>>()?;

@@ -3,14 +3,14 @@
 use super::args::LevelArgs;
 use super::opening;
 use super::output::{Failure, report, table};
-use crate::audit::texture_mb;
+use crate::audit::TextureMetric;
 use crate::frame::{milliseconds, name_of};
 use crate::geometry::Aabb;
 use crate::level::scene::transparency_name;
 use crate::level::{ImageCost, printable, widen};
 use crate::survey::{Survey, SurveyOptions};
 use crate::tree::{Forest, PlacementTree, TreeKind};
-use crate::world::Inventory;
+use crate::world::{Filter, Inventory};
 use clap::Args;
 use serde::Serialize;
 use std::sync::Arc;
@@ -99,7 +99,8 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
     let started = Instant::now();
     let request = args.level.request(true);
     let opened = opening::open(&request)?;
-    let world = Arc::new(opened.world);
+    let whole = Arc::new(opened.world);
+    let world = whole.filtered(&Filter { hide: opened.scene.hide.clone(), only: Vec::new() });
     let (trees, build_time) = match args.tree {
         TreeKind::Abt => (PlacementTree::clone(world.trees(TreeKind::Abt)), world.build_time),
         TreeKind::Octree => world.rebuild(TreeKind::Octree),
@@ -111,29 +112,31 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
         let [a, b] = [bounds.min, bounds.max].map(|corner| world.coordinates.to_file(corner));
         [a.min(b).to_array(), a.max(b).to_array()]
     };
-    let meshes = world.outline.meshes.iter().map(|mesh| MeshInfo {
-        name: &mesh.name,
-        triangles: mesh.triangles,
-        placements: mesh.placements,
-    });
     let inventory = Inventory::new(&world, TreeKind::Abt);
+    let meshes = world.outline.meshes.iter().zip(&inventory.meshes).filter(|(_, shown)| shown.placements > 0);
+    let meshes = meshes.map(|(mesh, shown)| MeshInfo {
+        name: &mesh.name,
+        triangles: shown.triangles,
+        placements: shown.placements,
+    });
     // Only the JSON has the objects' boxes, which take seconds where there are very many.
     let bounds = if args.json { inventory.object_bounds(&trees) } else { vec![Aabb::EMPTY; inventory.objects.len()] };
-    let objects = inventory.objects.iter().zip(bounds).map(|(object, bounds)| ObjectInfo {
-        name: &object.name,
-        triangles: object.triangles,
-        bounds: in_file(bounds),
-    });
-    let materials = world.materials.iter().map(|material| MaterialInfo {
+    let objects =
+        inventory.objects.iter().zip(bounds).filter(|(object, _)| object.triangles > 0).map(|(object, bounds)| {
+            ObjectInfo { name: &object.name, triangles: object.triangles, bounds: in_file(bounds) }
+        });
+    let materials =
+        world.materials.iter().zip(inventory.material_triangles(&world)).filter(|&(_, triangles)| triangles > 0);
+    let materials = materials.map(|(material, triangles)| MaterialInfo {
         name: &material.name,
-        triangles: material.triangles,
+        triangles,
         diffuse: material.look.diffuse.to_array(),
         opacity: material.look.opacity,
         transparency: transparency_name(material.look.transparency),
         texture: material.color_file.as_deref(),
     });
     let eye_height = request.eye_height.or(opened.scene.eye_height);
-    let survey = Survey::new(world.clone(), SurveyOptions { eye_height, aspect: 1.0 });
+    let survey = Survey::new(whole.clone(), SurveyOptions { eye_height, aspect: 1.0 });
     let views = if opened.scene.bookmarks.is_empty() { &world.authored.cameras } else { &opened.scene.bookmarks };
     let own_lights = Some(world.authored.lights.len()).filter(|&count| count > 0);
     let eye_height = widen(survey.eye_height());
@@ -191,7 +194,14 @@ fn text(info: &Info) -> String {
             format!("{} of {} triangles, in {} placements", info.meshes.len(), info.stored_triangles, info.placements),
         ),
         ("objects", info.objects.len().to_string()),
-        ("textures", format!("{}, {:.1} MB with those that are not drawn", info.textures, texture_mb(info.images))),
+        (
+            "textures",
+            format!(
+                "{}, {:.1} MB with those that are not drawn",
+                info.textures,
+                TextureMetric::Uncompressed.of(info.images)
+            ),
+        ),
         ("views", if info.views.is_empty() { "none saved".into() } else { printable(&info.views.join(", ")) }),
         ("lights", info.lights.map_or("automatic".into(), |count| count.to_string())),
         ("warnings", info.warnings.len().to_string()),

@@ -63,6 +63,9 @@ struct WindowArgs {
     /// Hide the HUD
     #[arg(long)]
     no_hud: bool,
+    /// Start with this object, mesh or parent node selected [default: that of --frame]
+    #[arg(long, value_name = "NAME")]
+    select: Option<String>,
     /// Print each frame's figures, one JSON object a line
     #[arg(long)]
     json: bool,
@@ -89,6 +92,8 @@ impl WindowArgs {
         let mut request = self.camera.request(&self.level, true);
         request.load.scene_may_be_missing = true;
         request.cache = self.level.cache(CacheWrites::IfSlow);
+        let mut session = SessionOptions { smoothing: self.smoothing as f32, ..self.camera.session(self.picture.time) };
+        session.start.select = self.select.or(session.start.frame.clone());
         Launch {
             request,
             settings: Settings {
@@ -97,7 +102,7 @@ impl WindowArgs {
                 ..self.picture.settings(&self.level, &self.camera)
             },
             is_quality_chosen: self.picture.quality.is_some(),
-            session: SessionOptions { smoothing: self.smoothing as f32, ..self.camera.session(self.picture.time) },
+            session,
             size: self.camera.size(),
             is_size_chosen: self.camera.size.is_some(),
             shaders: self.picture.shaders,

@@ -69,7 +69,7 @@ impl Headless {
         // The driver starts while the level loads.
         let renderer = draws.then(|| settings.clone()).map(|settings| std::thread::spawn(|| start_renderer(settings)));
         let (mut session, data) = session(camera.request(level, style.needs_detail_maps() && draws), &options)?;
-        settings.look_through(session.home_fov);
+        settings.look_through(&session.home_view);
         if settings.shows(Overlay::Budget) {
             let audit =
                 TerminalProgress::default().audit(&session, &session.audit_options(&settings, camera.size()))?;

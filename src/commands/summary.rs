@@ -1,32 +1,75 @@
-//! An audit as text on one screen, and the command line that opens one of its views in the window.
-//!
-//! The text has 24 lines at most, and only that command may be wider than 80 columns.
+//! An audit as text on one screen: 24 lines, in which lists are cut to 80 columns.
 
 use super::output::table;
-use crate::audit::{
-    Audit, AuditCamera, BeforeAfter, Blame, Changes, CostedView, Metric, MetricStats, ObjectChange, point_text,
-};
-use crate::frame::{Settings, grouped, name_of};
-use crate::level::{Up, printable};
-use crate::session::Session;
-use crate::tree::BuildParams;
-use crate::world::Name;
-use std::path::Path;
+use crate::audit::{Audit, Blame, Changes, CostChange, Metric, MetricStats, TextureMetric, Unseen, point_text};
+use crate::frame::grouped;
+use crate::level::printable;
 
+const ROWS: usize = 24;
 const COLUMNS: usize = 80;
 const PLACES: usize = 3;
 const LONGEST_NAME: usize = 24;
 
-pub(super) fn text(name: &str, audit: &Audit, changes: Option<&Changes>, command: &str) -> String {
-    let head = [Some(format!("{name}: {}", audit.verdict())), Some(audit.coverage()), audit.unreached_floor()];
-    let lists = lists(audit).into_iter().chain(changes.into_iter().flat_map(changed_objects));
+/// Where there is too much to say, the least important lines go.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Importance {
+    Filler,
+    Detail,
+    Finding,
+    Needed,
+}
+
+/// `hides` is what the scene file hides, and `command` opens the worst view.
+pub(super) fn text(name: &str, audit: &Audit, changes: Option<&Changes>, hides: &[String], command: &str) -> String {
+    use Importance::*;
+    let caveat = audit.caveat().map(|caveat| format!("; {caveat}")).unwrap_or_default();
     let blocks = [
-        head.into_iter().flatten().collect::<Vec<_>>().join("\n"),
-        metrics(audit, changes),
-        places(audit),
-        lists.flatten().chain(["open the worst view:".into(), command.into()]).collect::<Vec<_>>().join("\n"),
+        (Needed, vec![Some(format!("{name}: {}{caveat}", audit.verdict())), audit.floor_advice(), blame(audit)]),
+        (Needed, advice(audit, hides)),
+        (Detail, vec![Some(audit.coverage())]),
+        (Filler, vec![audit.unreached_floor(), Some(String::new())]),
+        (Needed, vec![Some(metrics(audit, changes))]),
+        (Filler, vec![Some(String::new())]),
+        (Detail, vec![Some(places(audit))]),
+        (Finding, wasted(audit).into()),
+        (Filler, largest(audit).into()),
+        (Needed, changes.map(changed_meshes).unwrap_or_default().into()),
+        (Needed, vec![Some("open the worst view:".into()), Some(command.into())]),
     ];
-    format!("{}\n{}", blocks[0], blocks[1..].join("\n\n"))
+    let mut lines: Vec<(Importance, &str)> = Vec::new();
+    for (importance, block) in &blocks {
+        lines.extend(block.iter().flatten().flat_map(|text| text.split('\n')).map(|line| (*importance, line)));
+    }
+    while lines.len() > ROWS {
+        lines.remove((0..lines.len()).rev().min_by_key(|&index| lines[index].0).unwrap_or_default());
+    }
+    lines.into_iter().map(|(_, line)| line).collect::<Vec<_>>().join("\n")
+}
+
+fn blame(audit: &Audit) -> Option<String> {
+    let mut meshes = audit.leading_meshes();
+    let add = |line: &mut String, next: String| {
+        *line = format!("{line}; {next}");
+        (line.chars().count() <= COLUMNS).then(|| line.clone())
+    };
+    let first = format!("{} of the worst view", meshes.next()?);
+    meshes.scan(first.clone(), add).last().or(Some(first))
+}
+
+fn advice(audit: &Audit, hides: &[String]) -> Vec<Option<String>> {
+    let fixes = audit.fixes.iter().map(|fix| {
+        let saving = if fix.saves > 0 { format!("saves {}", grouped(fix.saves)) } else { "for other views".into() };
+        let fine = if fix.is_too_fine { ", under a pixel" } else { "" };
+        format!("{:.0}% of {} ({saving}{fine})", 100.0 * fix.keep, short(&fix.mesh))
+    });
+    let lights = audit.crowded_lights().iter().flat_map(|place| &place.light_names).map(|name| short(name)).collect();
+    vec![
+        list("to fix, keep", fixes.collect()),
+        (!audit.fixes_suffice)
+            .then(|| "that is not enough: no mesh goes below a tenth, and some views stay over".into()),
+        list("lights at once", lights),
+        audit.hide_line(hides).map(|line| format!("not drawn in the game? for the scene file: {}", printable(&line))),
+    ]
 }
 
 fn metrics(audit: &Audit, changes: Option<&Changes>) -> String {
@@ -39,61 +82,67 @@ fn metrics(audit: &Audit, changes: Option<&Changes>) -> String {
         let [budget, over] = [budget, budget.map(|_| over)].map(|count| count.map_or_else(none, grouped));
         [metric.name().into(), grouped(max), grouped(p95), grouped(median), budget, over, trend]
     };
-    let textures = [
-        "texture-mb".into(),
-        format!("{:.1}", audit.texture_mb),
-        none(),
-        none(),
-        audit.texture_mb_budget.map_or_else(none, |budget| budget.to_string()),
-        audit.texture_mb_budget.map_or("-", |_| if audit.are_textures_over() { "all" } else { "0" }).into(),
-        changes.map(Changes::texture_trend).unwrap_or_default(),
-    ];
-    let head = ["", "max", "p95", "median", "budget", "views over", changes.map_or("", |_| "change of max")];
-    table([head.map(String::from)].into_iter().chain(Metric::ALL.map(row)).chain([textures]))
+    let textures = TextureMetric::ALL.map(|metric| {
+        let limit = metric.limit(&audit.budget);
+        [
+            metric.name().into(),
+            format!("{:.1}", metric.of(&audit.images)),
+            none(),
+            none(),
+            limit.map_or_else(none, |limit| limit.to_string()),
+            limit.map_or("-", |_| if audit.are_textures_over(metric) { "all" } else { "0" }).into(),
+            changes.map(|changes| changes.texture_trend(metric)).unwrap_or_default(),
+        ]
+    });
+    let head = ["", "max", "p95", "median", "budget", "over", changes.map_or("", |_| "change of max")];
+    table([head.map(String::from)].into_iter().chain(Metric::ALL.map(row)).chain(textures))
 }
 
 fn places(audit: &Audit) -> String {
     let rows = audit.worst.iter().take(PLACES).map(|place| {
         let cost = place.view.cost;
-        let culprit = place.objects.first().map(|object| short(&object.name)).unwrap_or_default();
+        let culprit = place.culprits.meshes.first().map(|mesh| short(&mesh.label())).unwrap_or_default();
         let lights = cost.lights.map_or("-".into(), grouped);
         [point_text(place.view.eye), grouped(cost.triangles), grouped(cost.parts), lights, culprit]
     });
-    table([["worst places", "triangles", "parts", "lights", "worst object"].map(String::from)].into_iter().chain(rows))
+    table([["worst places", "triangles", "parts", "lights", "worst mesh"].map(String::from)].into_iter().chain(rows))
 }
 
-fn lists(audit: &Audit) -> [Option<String>; 5] {
-    let most_drawn = |blames: &[Blame]| {
-        let drawn = blames.iter().filter(|blame| !blame.is_never_drawn());
-        drawn.map(|blame| entry(&blame.name, &grouped(blame.most_drawn))).collect()
+/// What is never drawn, or too fine to be seen.
+fn wasted(audit: &Audit) -> [Option<String>; 3] {
+    let those = |blames: &[Blame], is_so: fn(&Blame) -> bool| {
+        let mut blames: Vec<&Blame> = blames.iter().filter(|blame| is_so(blame)).collect();
+        blames.sort_by_key(|blame| std::cmp::Reverse(blame.all_triangles()));
+        blames.iter().map(|blame| entry(&blame.label(), &grouped(blame.all_triangles()))).collect()
     };
-    let objects_that = |is_so: fn(&Blame) -> bool| {
-        let mut objects: Vec<&Blame> = audit.objects.iter().filter(|object| is_so(object)).collect();
-        objects.sort_by_key(|object| std::cmp::Reverse(object.triangles));
-        objects.iter().map(|object| entry(&object.name, &grouped(object.triangles))).collect()
-    };
+    [
+        list("under a pixel", those(&audit.meshes, Blame::is_too_fine)),
+        list(Unseen::Hidden.words(), those(&audit.objects, |object| object.unseen == Some(Unseen::Hidden))),
+        list(Unseen::NotReached.words(), those(&audit.objects, |object| object.unseen == Some(Unseen::NotReached))),
+    ]
+}
+
+fn largest(audit: &Audit) -> [Option<String>; 2] {
+    let materials = audit.materials.iter().filter(|material| material.views > 0);
     let images = audit.images.iter().map(|image| {
         let file = image.file.rsplit(['/', '\\']).next().unwrap_or_default();
         entry(file, &format!("{:.1} MB", image.bytes as f64 / f64::from(1 << 20)))
     });
     [
-        list("objects", most_drawn(&audit.objects)),
-        list("materials", most_drawn(&audit.materials)),
-        list("never drawn", objects_that(Blame::is_never_drawn)),
-        list("under a pixel", objects_that(Blame::is_too_fine)),
+        list("materials", materials.map(|material| entry(&material.name, &grouped(material.most_drawn))).collect()),
         list("images", images.collect()),
     ]
 }
 
-fn changed_objects(changes: &Changes) -> [Option<String>; 2] {
-    let describe = |change: &ObjectChange| {
-        let BeforeAfter { before, after } = change.most_drawn;
-        let amount = format!("{}{}", if change.is_worse() { '+' } else { '-' }, grouped(before.abs_diff(after)));
-        let is_there_in_both = change.triangles.before.min(change.triangles.after) > 0;
-        entry(&change.name, &if is_there_in_both { amount } else { format!("{amount}, {}", change.kind()) })
+/// With the change in their triangles.
+fn changed_meshes(changes: &Changes) -> [Option<String>; 2] {
+    let describe = |change: &CostChange| match (change.kind(), change.all_triangles().signed()) {
+        ("worse" | "better", amount) => entry(&change.label(), &amount),
+        ("moved", _) => entry(&change.label(), "moved"),
+        (kind, amount) => entry(&change.label(), &format!("{amount}, {kind}")),
     };
     let those =
-        |is_worse: bool| changes.objects.iter().filter(|change| change.is_worse() == is_worse).map(describe).collect();
+        |is_worse: bool| changes.meshes.iter().filter(|change| change.is_worse() == is_worse).map(describe).collect();
     [list("worse", those(true)), list("better", those(false))]
 }
 
@@ -119,54 +168,4 @@ fn list(title: &str, entries: Vec<String>) -> Option<String> {
     };
     let fitting = (2..=entries.len()).take_while(|&shown| line(shown).chars().count() <= COLUMNS).last();
     (!entries.is_empty()).then(|| line(fitting.unwrap_or(1)))
-}
-
-/// The command that opens a view in the window. It names only what differs from the window's defaults.
-pub(super) fn open_command(session: &Session, camera: &AuditCamera, view: &CostedView) -> String {
-    let (request, usual) = (&session.request, AuditCamera { cull: Settings::default().cull, ..AuditCamera::default() });
-    let point = |point: [f64; 3]| point.map(|value| (value + 0.0).to_string()).join(",");
-    let named = |is_unusual: bool, value: String| is_unusual.then_some(value);
-    // The up axis is named if it was given or guessed: `--eye` turns the guess off, and the scene file may differ.
-    let up = session.world.coordinates.up;
-    let options = [
-        ("scene", request.load.scene.as_deref().map(quoted)),
-        ("up", named(up != Up::Y || request.load.up.is_some(), name_of(&up))),
-        ("hide", names(&session.filter().hide)),
-        ("only", names(&session.filter().only)),
-        ("eye", Some(point(view.eye))),
-        ("target", Some(point(view.target))),
-        ("cull", named(camera.cull != usual.cull, name_of(&camera.cull))),
-        ("size", named(camera.size != usual.size, camera.size.map(|side| side.to_string()).join("x"))),
-        ("fov", named(camera.fov != usual.fov, camera.fov.to_string())),
-        ("near", camera.near.map(|near| near.to_string())),
-        ("tree", named(camera.tree != usual.tree, name_of(&camera.tree))),
-        ("quality", named(camera.quality != usual.quality, name_of(&camera.quality))),
-        ("backfaces", named(camera.backfaces != usual.backfaces, name_of(&camera.backfaces))),
-        (
-            "leaf-size",
-            named(request.params.leaf_size != BuildParams::default().leaf_size, request.params.leaf_size.to_string()),
-        ),
-    ];
-    // A name that starts with a hyphen would be read as an option. `--eye` and `--target` expect minus signs.
-    let option = |(name, value): (&str, Option<String>)| {
-        let is_hyphenated = value.as_ref()?.trim_start_matches(['\'', '"']).starts_with('-');
-        let joint = if is_hyphenated && !matches!(name, "eye" | "target") { '=' } else { ' ' };
-        Some(format!("--{name}{joint}{}", value?))
-    };
-    let level = request.level.as_deref().map(|level| {
-        let is_hyphenated = level.to_string_lossy().starts_with('-');
-        quoted(&Path::new(if is_hyphenated { "." } else { "" }).join(level))
-    });
-    let words = ["abtview".into()].into_iter().chain(level).chain(options.into_iter().filter_map(option));
-    words.collect::<Vec<String>>().join(" ")
-}
-
-fn names(names: &[Name]) -> Option<String> {
-    let names: Vec<&str> = names.iter().map(|(Name::Pattern(name) | Name::Object(name))| &**name).collect();
-    (!names.is_empty()).then(|| quoted(Path::new(&names.join(","))))
-}
-
-fn quoted(path: &Path) -> String {
-    let path = printable(&path.to_string_lossy());
-    shlex::try_quote(&path).map_or_else(|_| path.clone(), Into::into)
 }

@@ -59,7 +59,7 @@ impl Blender {
         view: &View,
         indices: &mut FrameIndices,
     ) -> Vec<TriangleRun> {
-        let (meshes, exact, groups) = (Meshes::of(input), culled.exact(), input.surfaces.len() as u32);
+        let (meshes, exact, groups) = (Meshes::of(input), culled.exact(), input.world.groups.len() as u32);
         let (mut far, near) = blended_instances(culled, view);
         // What is simplified is mostly behind what is not.
         let mut runs = culled.meshes.get(1).map(|mesh| simplified_runs(mesh, view)).unwrap_or_default();
@@ -80,7 +80,7 @@ impl Blender {
             let order = self
                 .instanced
                 .entry(run.mesh.index)
-                .or_insert_with(|| BlendOrder::new(&placed.mesh.scene(input.surfaces)));
+                .or_insert_with(|| BlendOrder::new(&placed.mesh.scene(&input.world.surfaces)));
             let eye = placed.placement.transform().inverse().transform_point3(view.eye());
             let shows = |&triangle: &u32| run.mesh.kind == MeshKind::Simplified || !order.is_turned_away(triangle, eye);
             triangles.extend(run.triangles.clone().filter(shows).map(|triangle| BlendedTriangle { source, triangle }));

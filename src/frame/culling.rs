@@ -101,17 +101,18 @@ impl Culling {
         let simplified = input.hierarchy().map(|hierarchy| {
             CullLayer::new(&mut self.simplified, hierarchy.mesh.scene(&self.proxy_surfaces), Some(&self.cut.simplified))
         });
-        self.placed.culler.cull_among([Some(exact), simplified], input.trees(), input.surfaces, view, &options);
+        self.placed.culler.cull_among([Some(exact), simplified], input.trees(), &input.world.surfaces, view, &options);
         self.placed.list_runs(input, input.tolerance(view));
     }
 
     fn result<'a>(&'a self, input: &FrameInput<'a>, mode: CullMode) -> Culled<'a> {
         let exact =
             CulledMesh { kind: MeshKind::Exact, scene: input.scene(), culler: &self.exact, cut: None, proxies: None };
-        let shown = input.world.groups.iter().zip(input.surfaces).filter(|(_, shown)| **shown != Surface::Hidden);
-        let (all, instanced) = shown.fold((0, 0), |(all, instanced), (group, _)| {
-            (all + group.triangles, instanced + group.instanced_triangles)
-        });
+        let (all, instanced) = input
+            .world
+            .groups
+            .iter()
+            .fold((0, 0), |(all, instanced), group| (all + group.triangles, instanced + group.instanced_triangles));
         // A placement counts as it is drawn if it is kept, and as exact if it is not.
         let all_placed = instanced - self.placed.culler.list().triangles() + self.placed.triangles();
         let culled = Culled {
@@ -176,7 +177,7 @@ impl<'a> Culled<'a> {
 
     /// The kept triangles that lay down depth.
     pub fn with_opaque_texels(&self, input: &FrameInput) -> Vec<TriangleRun> {
-        self.by_group(is_shown).into_iter().filter(|run| input.has_opaque_texels(run.group)).collect()
+        self.by_group(|_| true).into_iter().filter(|run| input.has_opaque_texels(run.group)).collect()
     }
 
     /// Whether occluders hide all of a box.
@@ -201,18 +202,12 @@ impl CulledMesh<'_> {
     /// Each kept batch as a run of its own, tagged with its leaf.
     pub fn leaf_runs(&self) -> impl Iterator<Item = TriangleRun> {
         self.culler.kept_leaves().flat_map(move |leaf| {
-            let batches = self.scene.forest.leaf_batches(leaf);
-            let shown = batches.filter(|batch| self.scene.surface(batch.material) != Surface::Hidden);
-            shown.map(move |batch| TriangleRun {
+            self.scene.forest.leaf_batches(leaf).map(move |batch| TriangleRun {
                 tag: leaf,
                 ..self.run(&Draw { material: batch.material, triangles: batch.triangles.clone() })
             })
         })
     }
-}
-
-pub(super) fn is_shown(surface: Surface) -> bool {
-    surface != Surface::Hidden
 }
 
 pub(super) fn is_opaque(surface: Surface) -> bool {

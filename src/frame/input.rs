@@ -31,20 +31,21 @@ pub struct Marks {
     pub ruler: Option<Vec<Vec3>>,
     /// The light whose range the `lights` overlay shows; without one, all show theirs.
     pub light: Option<usize>,
+    /// The one box that the `corners` overlay shows.
+    pub tested_box: Option<Aabb>,
 }
 
 impl PartialEq for Marks {
     fn eq(&self, other: &Self) -> bool {
         let selection = |marks: &Self| marks.selection.as_ref().map(Arc::as_ptr);
-        selection(self) == selection(other) && self.ruler == other.ruler && self.light == other.light
+        selection(self) == selection(other)
+            && (&self.ruler, self.light, self.tested_box) == (&other.ruler, other.light, other.tested_box)
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct FrameInput<'a> {
     pub world: &'a World,
-    /// Each material group's surface, which may be hidden.
-    pub surfaces: &'a [Surface],
     pub lighting: &'a Lighting,
     /// The last that was gathered.
     pub bounce: Option<&'a BounceLight>,
@@ -56,6 +57,8 @@ pub struct FrameInput<'a> {
     pub heat_map: Option<&'a Arc<HeatMap>>,
     /// The pixels at the right that a panel covers, and that the map keeps clear of.
     pub covered_width: f32,
+    /// Whether the overlays' legends are drawn into the picture, since no HUD has them.
+    pub has_legends: bool,
     pub detail: Detail,
     /// One for each stored mesh. Without them, or with the octree, geometry is exact whatever the detail.
     pub hierarchies: Option<&'a Arc<[Hierarchy]>>,
@@ -133,7 +136,7 @@ impl<'a> FrameInput<'a> {
                 surroundings: lighting.surroundings(world, 1.0),
                 emission: lighting.unit(),
             },
-            surfaces: self.surfaces.into(),
+
             section: self.section(),
             grids: ProbeGrid::all(&world.extent.lit(), self.viewpoint.pose.eye, eye_height()),
         })
@@ -141,7 +144,8 @@ impl<'a> FrameInput<'a> {
 
     /// Whether some texels of a group hide what is behind them, and so cast shadows.
     pub(super) fn has_opaque_texels(&self, group: u32) -> bool {
-        self.surfaces[group as usize] != Surface::Blended || self.world.groups[group as usize].look.has_opaque_texels
+        self.world.surfaces[group as usize] != Surface::Blended
+            || self.world.groups[group as usize].look.has_opaque_texels
     }
 
     pub(super) fn section(&self) -> Option<f32> {
@@ -154,7 +158,7 @@ impl<'a> FrameInput<'a> {
 
     /// The merged mesh.
     pub(super) fn scene(&self) -> Scene<'a> {
-        self.trees().meshes()[0].scene(self.surfaces)
+        self.world.merged(self.settings.tree)
     }
 }
 
@@ -201,12 +205,16 @@ pub struct HeatMap {
     pub legend: Vec<Swatch>,
     /// From the lowest up.
     pub storeys: Vec<HeatStorey>,
+    /// The worst places, from the one that uses most of its budget.
+    pub worst: Vec<Pose>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct HeatStorey {
     /// The height that its eyes are below.
     pub top: f32,
+    /// How many of its spots are over budget.
+    pub over: usize,
     /// The worst last.
     pub cells: Vec<HeatCell>,
 }
@@ -227,9 +235,13 @@ pub struct Swatch {
 }
 
 impl HeatMap {
-    /// The cells of the storey that an eye at this height is on.
+    /// The index of the storey that an eye at this height is on.
+    pub fn storey_at(&self, height: f32) -> usize {
+        self.storeys.partition_point(|storey| storey.top <= height).min(self.storeys.len() - 1)
+    }
+
     pub fn cells_at(&self, height: f32) -> &[HeatCell] {
-        self.storeys.iter().find(|storey| height < storey.top).map_or(&[], |storey| &storey.cells)
+        &self.storeys[self.storey_at(height)].cells
     }
 
     /// The box around every storey's cells, with a margin for walls.

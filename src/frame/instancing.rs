@@ -127,7 +127,7 @@ impl Instancer {
         let (placed, end) = (input.trees().placed(Some(instances[first as usize].placement)), instances.len() as u32);
         let (index, is_mirrored) = (placed.placement.mesh(), placed.placement.is_mirrored());
         let stored = index % hierarchies.len() as u32;
-        let (hierarchy, scene) = (&hierarchies[stored as usize], placed.mesh.scene(input.surfaces));
+        let (hierarchy, scene) = (&hierarchies[stored as usize], placed.mesh.scene(&input.world.surfaces));
         hierarchy.cut_by(&scene, allowed, cut);
 
         let mut add = |mesh: MeshId, group: u32, triangles: &Range<u32>| {

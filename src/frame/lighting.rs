@@ -1,6 +1,6 @@
 //! The step that chooses a frame's lights, and what is drawn into their shadow maps.
 
-use super::culling::{Culled, CulledMesh, LeafMerger, is_shown};
+use super::culling::{Culled, CulledMesh, LeafMerger};
 use super::input::FrameInput;
 use super::instancing::Instancer;
 use super::plan::{DrawCall, FrameIndices, LightPlan, MeshKind, Pass, PassPlan, TriangleRun};
@@ -120,7 +120,12 @@ impl LightChooser {
         indices: &mut FrameIndices,
     ) -> Vec<TriangleRun> {
         let Self { cut, leaves, merger, placed, .. } = self;
-        placed.culler.cull(input.trees(), input.surfaces, &map.culling_view, &CullOptions::new(CullMode::Frustum));
+        placed.culler.cull(
+            input.trees(),
+            &input.world.surfaces,
+            &map.culling_view,
+            &CullOptions::new(CullMode::Frustum),
+        );
         placed.list_runs(input, tolerance);
         if placed.triangles() > MAX_PLACED_CASTERS {
             return Vec::new();
@@ -132,7 +137,7 @@ impl LightChooser {
             let casts = |&leaf: &u32| {
                 cut.is_none_or(|cut| cut.contains(leaf)) && map.range.touches_box(scene.forest.leaf_bounds(leaf))
             };
-            runs.extend(merger.runs(mesh, leaves.iter().filter(casts), is_shown));
+            runs.extend(merger.runs(mesh, leaves.iter().filter(casts), |_| true));
         }
         runs.into_iter().chain(placed.drain_into(indices)).collect()
     }

@@ -30,11 +30,13 @@ mod slices;
 
 // Debug views.
 mod overlay;
+mod raster;
+mod shown_tree;
 mod triangle_size;
 
 pub use blending::MAX_BLENDED_DRAWS;
 pub use input::{BounceLight, Detail, FrameInput, HeatCell, HeatMap, HeatStorey, Marks, Swatch, Viewpoint, Views};
-pub use overlay::{ColorKey, ColorKeyEntry, DIGIT_GLYPHS, PALETTE, color_keys};
+pub use overlay::{ColorKey, ColorKeyEntry, DIGIT_GLYPHS, PALETTE, color_keys, plane_name};
 pub use pacing::{FrameClock, Pacer};
 pub use passes::warm_up_passes;
 pub use plan::{
@@ -43,8 +45,10 @@ pub use plan::{
 };
 pub use planner::Planner;
 pub use profile::{Capabilities, DeviceKind, DeviceProfile, SliceSize};
+pub use raster::SampleGrid;
 pub use report::{FrameReport, GroupCost, PassKind, PassTimes, grouped, milliseconds};
 pub use schedule::{Difference, InputSnapshot, NextFrame, Schedule};
-pub use settings::{Bounce, Cull, DEFAULT_FOV, Overlay, Settings, Switch, TargetFps, name_of};
+pub use settings::{Bounce, Cull, DEFAULT_FOV, Overlay, Settings, Switch, TargetFps, name_of, tree_name};
+pub use shown_tree::ShownTree;
 pub use slices::Slicer;
 pub use style::{Backfaces, Effects, Filtering, Quality, Shading, Style, Tonemap};

@@ -11,7 +11,7 @@ use super::plan::{FramePlan, Meshes, Pass, PassPlan};
 use super::profile::DeviceProfile;
 use super::report::{FrameReport, milliseconds};
 use crate::tree::PlacementTree;
-use crate::visibility::{AutoCull, CullMode, Surface};
+use crate::visibility::{AutoCull, CullMode};
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 
@@ -31,7 +31,6 @@ pub struct Planner {
 #[derive(Default)]
 struct ShownGeometry {
     trees: Weak<PlacementTree>,
-    surfaces: Vec<Surface>,
     section: Option<f32>,
 }
 
@@ -108,16 +107,16 @@ impl Planner {
         }
     }
 
-    /// Drops what was made for another tree, or for other hidden materials or another section.
+    /// Drops what was made for other trees or another section.
     fn follow_changes(&mut self, input: &FrameInput) {
         let (trees, section) = (Arc::downgrade(input.trees()), input.section());
-        let has_other_triangles = !self.shown.trees.ptr_eq(&trees) || self.shown.surfaces != input.surfaces;
+        let has_other_triangles = !self.shown.trees.ptr_eq(&trees);
         if has_other_triangles {
             (self.order, self.placements) = (DrawOrder::new(&input.scene()), PlacementCounter::default());
         }
         if has_other_triangles || self.shown.section != section {
             self.invalidate_shadows();
-            self.shown = ShownGeometry { trees, surfaces: input.surfaces.into(), section };
+            self.shown = ShownGeometry { trees, section };
         }
     }
 }

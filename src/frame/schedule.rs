@@ -4,7 +4,6 @@ use super::input::{BounceLight, Detail, FrameInput, HeatMap, Marks, Viewpoint};
 use super::pacing::Pacer;
 use super::settings::Settings;
 use crate::tree::PlacementTree;
-use crate::visibility::Surface;
 use crate::world::Lighting;
 use std::sync::Arc;
 
@@ -131,7 +130,7 @@ impl Schedule {
 pub struct InputSnapshot {
     viewpoint: Viewpoint,
     settings: Settings,
-    surfaces: Vec<Surface>,
+    has_legends: bool,
     lighting: Lighting,
     bounce: Option<BounceLight>,
     trees: Arc<PlacementTree>,
@@ -146,7 +145,7 @@ impl InputSnapshot {
         Self {
             viewpoint: input.viewpoint,
             settings: input.settings.clone(),
-            surfaces: input.surfaces.into(),
+            has_legends: input.has_legends,
             lighting: input.lighting.clone(),
             bounce: input.bounce.cloned(),
             trees: input.trees().clone(),
@@ -162,7 +161,7 @@ impl InputSnapshot {
         let has_same_contents = (old.size, old.cull_from, self.covered_width)
             == (new.size, new.cull_from, input.covered_width)
             && self.settings == *input.settings
-            && self.surfaces == input.surfaces
+            && self.has_legends == input.has_legends
             && self.lighting == *input.lighting
             && self.bounce.as_ref() == input.bounce
             && self.light_budget == input.light_budget()

@@ -1,8 +1,9 @@
 //! The one set of settings that the window, `render`, `bench` and the tests share.
 
 use super::profile::DeviceProfile;
+use super::shown_tree::ShownTree;
 use super::style::{Backfaces, Effects, Quality, Shading, Style, Tonemap};
-use crate::level::{Budget, Coordinates, Light};
+use crate::level::{Bookmark, Budget, Coordinates, Light};
 use crate::lights::Falloff;
 use crate::tree::TreeKind;
 use crate::visibility::{CullMode, Simd};
@@ -88,6 +89,11 @@ pub fn name_of(value: &impl ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
 }
 
+/// A kind of tree, in a sentence.
+pub fn tree_name(kind: TreeKind) -> &'static str {
+    if kind == TreeKind::Abt { "ABT" } else { "octree" }
+}
+
 pub const DEFAULT_FOV: f32 = 60.0;
 
 // Each option is declared here once, with its default. Its doc comment is the text of `--help`.
@@ -160,6 +166,11 @@ pub struct Settings {
     /// The height above which nothing is drawn, along the file's up axis.
     #[arg(skip)]
     pub section: Option<f64>,
+    /// The command line's, which wins over a view's.
+    #[arg(skip)]
+    pub chosen_section: Option<f64>,
+    #[arg(skip)]
+    pub shown_tree: ShownTree,
     /// In stops, in place of the scene file's.
     #[arg(skip)]
     pub exposure: Option<f32>,
@@ -198,9 +209,10 @@ impl Settings {
         self.overlays.extend(is_shown.then_some(overlay));
     }
 
-    /// Takes the field of view of a view that the camera goes to.
-    pub fn look_through(&mut self, view_fov: Option<f32>) {
-        self.fov = self.chosen_fov.or(view_fov).unwrap_or(DEFAULT_FOV);
+    /// Takes the field of view and the section of a view that the camera goes to.
+    pub fn look_through(&mut self, view: &Bookmark) {
+        self.fov = self.chosen_fov.or(view.fov).unwrap_or(DEFAULT_FOV);
+        self.section = self.chosen_section.or(view.section);
     }
 
     pub fn has_bounce(&self, lighting: &Lighting) -> bool {

@@ -72,4 +72,5 @@ pub struct ImageCost {
 pub struct LightsAndCameras {
     pub cameras: Vec<Bookmark>,
     pub lights: Vec<Light<DVec3>>,
+    pub light_names: Vec<String>,
 }

@@ -31,8 +31,9 @@ impl Renderer {
     pub fn prepare(&mut self, level: &mut GpuLevel, plan: &FramePlan) -> Result<(), GpuError> {
         self.targets.fit(&self.gpu, &self.layouts, plan, self.keeps_pictures || plan.is_enlarged());
         level.prepare(&self.gpu, &self.layouts, plan)?;
-        // A software adapter compiles shaders in this process as it draws, and aborts if that finds no memory.
-        if self.gpu.profile.is_software && !has_room(96 << 20) {
+        // A software adapter compiles shaders in this process as it draws, and aborts if that finds no memory. Each
+        // thread that it wakes may first reserve a heap of 64 MB.
+        if self.gpu.profile.is_software && !has_room(224 << 20) {
             return Err(GpuError::OutOfMemory);
         }
         self.gpu.check()

@@ -27,20 +27,20 @@ pub(super) fn append(document: &mut DocumentMut, key: &str, table: InlineTable) 
     }
     match document.entry(key).or_insert(Item::ArrayOfTables(ArrayOfTables::new())) {
         Item::ArrayOfTables(tables) => tables.push(table),
-        Item::Value(Value::Array(array)) => append_inline(array, table.into_inline_table()),
+        Item::Value(Value::Array(array)) => append_inline(array, table.into_inline_table().into()),
         _ => {}
     }
 }
 
-/// In a list of several lines, the table gets a line of its own, below the comments that end the list.
-fn append_inline(array: &mut Array, table: InlineTable) {
-    let last = array.len() - 1;
-    let Some(decor) = array.get(last).map(Value::decor).cloned() else { return };
+/// In a list of several lines, the value gets a line of its own, below the comments that end the list.
+pub(super) fn append_inline(array: &mut Array, value: Value) {
+    let last = array.len().saturating_sub(1);
+    let decor = array.get(last).map(Value::decor).cloned().unwrap_or_default();
     let end = format!("{}{}", text(decor.suffix()), text(Some(array.trailing())));
-    let Some((comments, closing_indent)) = end.rsplit_once('\n') else { return array.push(table) };
+    let Some((comments, closing_indent)) = end.rsplit_once('\n') else { return array.push(value) };
     let indent = prefix(&decor).rsplit_once('\n').map_or("", |(_, indent)| indent);
     array.get_mut(last).into_iter().for_each(|last| last.decor_mut().set_suffix(""));
-    array.push_formatted(Value::from(table).decorated(format!("{comments}\n{indent}"), ""));
+    array.push_formatted(value.decorated(format!("{comments}\n{indent}"), ""));
     array.set_trailing(format!("\n{closing_indent}"));
 }
 

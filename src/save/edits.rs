@@ -33,6 +33,9 @@ pub struct SceneEdits {
     pub exposure: Option<f32>,
     /// New transparencies, by material. `None` leaves one to be guessed again.
     pub transparency: BTreeMap<String, Option<Transparency>>,
+    /// Names to add to `hide`, and to take from it.
+    pub hidden: Vec<String>,
+    pub unhidden: Vec<String>,
     /// Views to add. One whose name is taken gets the next free name.
     pub new_views: Vec<Bookmark>,
     /// Applied in order, after the new views are added.
@@ -162,10 +165,22 @@ pub fn apply(path: &Path, text: &str, edits: &SceneEdits) -> Result<String, Load
         Some(None) => drop(document.remove("sky")),
         None => {}
     }
+    write_hidden(&mut document, &scene.hide, edits);
     write_transparency(&mut document, &edits.transparency);
     write_views(&mut document, scene.bookmarks, edits);
     write_lights(&mut document, &scene.lights.unwrap_or_default(), edits);
     Ok(document::with_lost_comments(text, document.to_string()))
+}
+
+/// `names` are those that `document` has now.
+fn write_hidden(document: &mut DocumentMut, names: &[String], SceneEdits { hidden, unhidden, .. }: &SceneEdits) {
+    for index in (0..names.len()).rev().filter(|&index| unhidden.contains(&names[index])) {
+        document::remove(&mut document["hide"], index);
+    }
+    for name in hidden.iter().filter(|name| !names.contains(name)) {
+        let list = document.entry("hide").or_insert(toml_edit::value(Array::new()));
+        list.as_array_mut().into_iter().for_each(|list| document::append_inline(list, name.into()));
+    }
 }
 
 fn write_transparency(document: &mut DocumentMut, changes: &BTreeMap<String, Option<Transparency>>) {
@@ -187,8 +202,9 @@ fn write_views(document: &mut DocumentMut, mut views: Vec<Bookmark>, edits: &Sce
     for view in &edits.new_views {
         let name = claim_name(&view.name, &mut names);
         let entries = [("name", Value::from(&name)), ("eye", point(view.eye)), ("target", point(view.target))];
-        let fov = view.fov.map(|fov| ("fov", widen(fov).into()));
-        append(document, "view", InlineTable::from_iter(entries.into_iter().chain(fov)));
+        let optional = [("fov", view.fov.map(widen)), ("section", view.section)];
+        let optional = optional.into_iter().filter_map(|(key, value)| Some((key, value?.into())));
+        append(document, "view", InlineTable::from_iter(entries.into_iter().chain(optional)));
         views.push(Bookmark { name, ..*view });
     }
     // A view with no name is called `view-N` after its position, which may now change, so the name is written down.

@@ -1,18 +1,20 @@
 //! What keys, buttons and the pointer do to a session: changing settings, selecting, measuring, orbiting.
 
-use super::pilot::Walker;
 use super::state::Session;
+use crate::audit::WalkRules;
 use crate::camera::{Pose, View};
-use crate::frame::{Backfaces, Cull, FrameInput, Overlay, Quality, Settings};
-use crate::world::{Pick, PickOptions, ShineOptions};
+use crate::frame::{Backfaces, Cull, FrameInput, Overlay, Quality, Settings, ShownTree};
+use crate::tree::TreeKind;
+use crate::visibility::{CullMode, CullOptions};
+use crate::world::{LevelCuller, Pick, PickOptions, Selection, ShineOptions};
 use clap::ValueEnum;
 use glam::{UVec2, Vec2, Vec3};
 use std::sync::Arc;
 
 /// One notch of the wheel multiplies the distance to the point under the pointer by this.
 const ZOOM_STEP: f32 = 0.8;
-/// The margin round a framed object, as a share of its size.
-const FRAME_MARGIN: f32 = 0.1;
+/// One tree is first shown at the least depth that has this many boxes in view.
+const READABLE_BOXES: usize = 12;
 
 /// A change of settings, which works even before a level has loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +30,15 @@ pub enum SettingsAction {
 /// A command that needs an open level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SessionAction {
+    /// Starts the tour of the four ideas, or goes on by this many stops.
+    Ideas(isize),
+    Undo,
     Freeze,
+    /// Shows one tree's boxes, or none.
+    Tree,
+    /// Each material's in turn, and then all.
+    NextTree,
+    NextWorstPlace,
     /// Moves the depth that the tree overlay shows by this many levels.
     TreeDepth(isize),
     Walk,
@@ -65,7 +75,22 @@ impl SettingsAction {
 impl SessionAction {
     /// The error says why nothing happened.
     pub fn apply(self, session: &mut Session, settings: &mut Settings) -> Result<(), String> {
+        session.end_edit();
         match self {
+            Self::Ideas(step) => session.step_ideas(settings, step),
+            Self::Undo => session.undo().then_some(()).ok_or("there is nothing to undo")?,
+            Self::Tree if settings.shows(Overlay::Tree) => {
+                (settings.shown_tree, settings.tree_depth) = (ShownTree::All, None);
+                settings.show(Overlay::Tree, false);
+            }
+            Self::Tree | Self::NextTree => session.show_next_tree(settings),
+            Self::NextWorstPlace => {
+                settings.show(Overlay::Budget, true);
+                let worst = &session.heat_map.as_ref().ok_or("the audit has not finished yet")?.worst;
+                let next = worst.iter().position(|&pose| pose == session.pilot.pose()).map_or(0, |here| here + 1);
+                session.pilot.walker = None;
+                session.pilot.jump_to(&worst[next % worst.len()]);
+            }
             Self::Freeze => {
                 session.frozen = session.frozen.xor(Some(session.pilot.pose()));
                 settings.show(Overlay::Frustum, session.frozen.is_some());
@@ -77,14 +102,13 @@ impl SessionAction {
                 settings.tree_depth = (depth < leaves).then_some(depth);
                 settings.show(Overlay::Tree, true);
             }
-            Self::Walk => {
-                session.pilot.walker = session.pilot.walker.is_none().then(|| Walker::new(session.eye_height()))
-            }
+            Self::Walk if session.pilot.walker.is_some() => session.pilot.walk(None),
+            Self::Walk => session.start_walking()?,
             Self::GoToView(index) => {
                 let views = session.views_or_chosen(settings.fov);
                 let view = views.get(index).ok_or_else(|| format!("there is no view {}; B saves one", index + 1))?;
                 session.pilot.glide_to(&session.world.pose_of(view));
-                settings.look_through(view.fov);
+                settings.look_through(view);
             }
             Self::Tour => {
                 let views = session.views_or_chosen(settings.fov);
@@ -92,7 +116,7 @@ impl SessionAction {
             }
             Self::Restart => {
                 session.pilot.jump_to(&session.home);
-                settings.look_through(session.home_fov);
+                settings.look_through(&session.home_view);
             }
             Self::Meter => {
                 let Session { survey, world, document, pilot, .. } = session;
@@ -104,14 +128,15 @@ impl SessionAction {
                 settings.exposure = None;
             }
             Self::PauseLights => session.pilot.is_time_paused ^= true,
-            Self::Frame => session.frame(settings.fov),
+            Self::Frame => session.frame(settings),
             Self::HideSelection | Self::IsolateSelection => {
                 let selection = session.marks.selection.as_ref().ok_or("nothing is selected; a click selects")?;
-                session.hide(selection.pick.object.clone(), self == Self::IsolateSelection);
+                let name = selection.name.clone();
+                if self == Self::HideSelection { session.hide(name) } else { session.show_alone(vec![name]) }
             }
             Self::ShowAll => {
                 session.show_all();
-                settings.section = None;
+                (settings.section, settings.chosen_section) = (None, None);
             }
             Self::Ruler => session.marks.ruler = session.marks.ruler.is_none().then(Vec::new),
         }
@@ -155,8 +180,18 @@ impl Session {
                 let stand_off = (pick.distance / 3.0).min(self.world.extent.size / 30.0);
                 self.pilot.glide_to(&Pose::looking_along(pick.point - direction * stand_off, direction));
             }
-            self.marks.selection = pick.map(|pick| Arc::new(self.world.select(pick)));
+            self.marks.selection = pick.and_then(|pick| self.world.select_picked(pick)).map(Arc::new);
         }
+    }
+
+    /// Drops the ruler, or else the selection, or else leaves the tour of the ideas. Returns whether there was any.
+    pub fn escape(&mut self, settings: &mut Settings) -> bool {
+        if self.marks.ruler.take().is_some() || self.marks.selection.take().is_some() {
+            return true;
+        }
+        let was_touring = self.ideas.is_some();
+        self.leave_ideas(settings);
+        was_touring
     }
 
     /// The vector from the ruler's first end to its second, in the file's axes.
@@ -184,18 +219,77 @@ impl Session {
         self.pilot.approach(self.pivot(aim), 1.0 - ZOOM_STEP.powf(notches.clamp(-10.0, 10.0)));
     }
 
-    /// Glides back along the line of sight until the selection, or else the level, is all in view.
-    fn frame(&mut self, fov_degrees: f32) {
-        let pose = self.pilot.pose();
-        let framed = self.marks.selection.as_ref().map(|selection| {
-            let radius = selection.bounds.size().length() / 2.0 * (1.0 + FRAME_MARGIN);
-            Pose {
-                eye: selection.bounds.center() - pose.forward() * radius / (fov_degrees.to_radians() / 2.0).sin(),
-                ..pose
-            }
-        });
+    /// Glides to where the selection, or else the level, is all in view.
+    fn frame(&mut self, settings: &Settings) {
+        let ahead = self.pilot.pose().forward();
+        let framed = self.marks.selection.as_ref().map(|selection| self.showing(selection, ahead, settings));
         self.pilot.walker = None;
-        self.pilot.glide_to(&framed.unwrap_or_else(|| self.survey.framed(pose.forward(), fov_degrees)));
+        self.pilot.glide_to(&framed.unwrap_or_else(|| self.survey.framed(ahead, settings.fov)));
+    }
+
+    pub(super) fn showing(&self, selection: &Selection, usual: Vec3, settings: &Settings) -> Pose {
+        let options = PickOptions { tree: TreeKind::Abt, ..self.pick_options(settings) };
+        self.survey.showing(&self.world, selection, usual, settings.fov, &options)
+    }
+
+    /// With no floor below, the walk starts on the nearest one.
+    fn start_walking(&mut self) -> Result<(), &'static str> {
+        let (pose, eye_height) = (self.pilot.pose(), self.eye_height());
+        let rules = WalkRules { shown: self.world.shown(TreeKind::Abt), eye_height };
+        if rules.clearance(pose.eye, Vec3::NEG_Y, f32::INFINITY).is_none() {
+            let middles = self.world.sample.iter().map(|triangle| triangle.center());
+            let mut floors = Vec::from_iter(self.survey.floor_points());
+            floors.sort_by(|a, b| a.distance(pose.eye).total_cmp(&b.distance(pose.eye)));
+            let eye = floors.into_iter().chain(middles).find_map(|floor| rules.landing(floor + Vec3::Y * eye_height));
+            let eye = eye.ok_or("this level has no floor to walk on")?;
+            let inward = (self.world.extent.core.center() - eye).with_y(0.0).normalize_or(Vec3::NEG_Z);
+            self.pilot.jump_to(&Pose::looking_along(eye, inward));
+        }
+        self.pilot.walk(Some(eye_height));
+        Ok(())
+    }
+
+    /// Starts with the selection's tree, or else the largest in view, at a depth that shows its shape.
+    fn show_next_tree(&mut self, settings: &mut Settings) {
+        let view = self.view_at(&self.pilot.pose(), settings);
+        let order = self.trees_by_size(Some(&view));
+        let pick = self.marks.selection.as_ref().and_then(|selection| selection.pick.as_ref());
+        let picked = pick.map(|pick| pick.placement.map_or(ShownTree::Material(pick.group), |_| ShownTree::Placements));
+        let shown =
+            order.iter().position(|&tree| tree == settings.shown_tree).filter(|_| settings.shows(Overlay::Tree));
+        settings.shown_tree = shown.map_or(picked.unwrap_or(order[0]), |shown| order[(shown + 1) % order.len()]);
+        let (trees, frustum) = (self.world.trees(settings.tree), view.frustum());
+        let is_readable = |&depth: &usize| {
+            let boxes = settings.shown_tree.boxes(trees, depth);
+            boxes.iter().filter(|bounds| !frustum.excludes(bounds)).count() >= READABLE_BOXES
+        };
+        settings.tree_depth = (2..=8).find(is_readable).filter(|_| settings.shown_tree != ShownTree::All);
+        settings.show(Overlay::Tree, true);
+    }
+
+    /// Each tree that has triangles, by how many of them a view draws, and last [`ShownTree::All`].
+    pub(super) fn trees_by_size(&self, view: Option<&View>) -> Vec<ShownTree> {
+        let (groups, mut culler) = (&self.world.groups, LevelCuller::default());
+        view.map(|view| culler.cull(self.world.shown(TreeKind::Abt), view, &CullOptions::new(CullMode::Occlusion)));
+        let mut drawn = vec![0; groups.len()];
+        culler.merged.list().draws().iter().for_each(|draw| drawn[draw.material as usize] += draw.triangles.len());
+        let materials = (0..).zip(groups).zip(drawn).map(|((index, group), drawn)| {
+            (drawn, group.triangles - group.instanced_triangles, ShownTree::Material(index))
+        });
+        let placed = (
+            culler.placed.list().triangles(),
+            groups.iter().map(|group| group.instanced_triangles).sum(),
+            ShownTree::Placements,
+        );
+        let mut trees = Vec::from_iter(materials.chain([placed]).filter(|&(_, all, _)| all > 0));
+        trees.sort_by_key(|&(drawn, all, _)| std::cmp::Reverse((drawn, all)));
+        trees.into_iter().map(|(.., tree)| tree).chain([ShownTree::All]).collect()
+    }
+
+    /// A camera of the shape that the session began with, for choices that need no exact pixels.
+    pub(super) fn view_at(&self, pose: &Pose, settings: &Settings) -> View {
+        let size = UVec2::new((360.0 * self.survey.aspect()).min(4096.0) as u32, 360).max(UVec2::ONE);
+        self.world.camera(pose, settings.fov, size)
     }
 
     fn view(&self, Aim { size, settings, .. }: Aim) -> View {
@@ -203,14 +297,13 @@ impl Session {
     }
 
     fn pick(&self, aim: Aim) -> Option<Pick> {
-        let (view, settings) = (self.view(aim), aim.settings);
-        let options = PickOptions {
-            tree: settings.tree,
-            surfaces: self.hidden.surfaces(),
-            one_sided: settings.backfaces == Backfaces::Cull,
-            near: view.near(),
-            section: settings.section_in(self.world.coordinates),
-        };
-        self.world.pick(&view.ray_through(aim.pixel), &options)
+        let view = self.view(aim);
+        self.world
+            .pick(&view.ray_through(aim.pixel), &PickOptions { near: view.near(), ..self.pick_options(aim.settings) })
+    }
+
+    fn pick_options(&self, settings: &Settings) -> PickOptions {
+        let (one_sided, section) = (settings.backfaces == Backfaces::Cull, settings.section_in(self.world.coordinates));
+        PickOptions { tree: settings.tree, one_sided, near: 0.0, section }
     }
 }

@@ -1,9 +1,9 @@
 //! The view in front of the camera, held against the level's budget.
 
-use crate::audit::{AuditOptions, Culprit, Meter, Metric, ViewCost, culprits};
+use crate::audit::{AuditOptions, Culprits, Meter, Metric, TextureMetric, ViewCost};
 use crate::camera::Pose;
-use crate::frame::{FrameReport, grouped};
-use crate::level::Budget;
+use crate::frame::{FrameReport, HeatMap, grouped};
+use crate::level::{Budget, ImageCost};
 use crate::tree::TreeKind;
 use crate::world::{Inventory, World};
 
@@ -18,8 +18,7 @@ pub(super) struct ViewMeter {
 /// What one view costs.
 pub struct ViewMeasurement {
     pub cost: ViewCost,
-    /// The most expensive first.
-    pub objects: Vec<Culprit>,
+    pub culprits: Culprits,
     pose: Pose,
     options: AuditOptions,
 }
@@ -34,8 +33,8 @@ impl ViewMeter {
         self.inventory.take_if(|(listed_tree, _)| *listed_tree != tree);
         let (_, inventory) = self.inventory.get_or_insert_with(|| (tree, Inventory::new(world, tree)));
         let cost = self.meter.measure(world, inventory, &options, &pose);
-        let objects = culprits(self.meter.counts.by_object(inventory), |object| &inventory.objects[object].name);
-        self.last = Some(ViewMeasurement { cost, objects, pose, options });
+        let culprits = Culprits::new(world, inventory, &self.meter.tally);
+        self.last = Some(ViewMeasurement { cost, culprits, pose, options });
     }
 }
 
@@ -50,12 +49,12 @@ pub struct BudgetLine {
 /// A line for each limit that is set.
 ///
 /// The triangles are always the frame's own count, which the HUD also shows above these lines, so that the two cannot
-/// disagree. Parts and lights come from `measured`, since a frame does not count them as the budget does.
+/// disagree. The others come from `measured`, since a frame does not count them as the budget does.
 pub(super) fn budget_lines(
     budget: &Budget,
     frame: &FrameReport,
     measured: Option<&ViewCost>,
-    texture_mb: f64,
+    images: &[ImageCost],
 ) -> Vec<BudgetLine> {
     let view_lines = Metric::ALL.into_iter().filter_map(|metric| {
         let limit = metric.limit(budget)?;
@@ -68,9 +67,29 @@ pub(super) fn budget_lines(
         let text = format!("{} of {} {}{place}", value.map_or("-".into(), grouped), grouped(limit), metric.name());
         Some(BudgetLine { text, is_over: value.map(|value| value > limit) })
     });
-    let texture_line = budget.texture_mb.map(|limit| BudgetLine {
-        text: format!("{texture_mb:.1} of {limit} MB of textures"),
-        is_over: Some(texture_mb > limit),
+    let texture_lines = TextureMetric::ALL.into_iter().filter_map(|metric| {
+        let (limit, megabytes) = (metric.limit(budget)?, metric.of(images));
+        let kind = if metric == TextureMetric::Compressed { "compressed " } else { "" };
+        Some(BudgetLine {
+            text: format!("{megabytes:.1} of {limit} MB of {kind}textures"),
+            is_over: Some(megabytes > limit),
+        })
     });
-    view_lines.chain(texture_line).collect()
+    view_lines.chain(texture_lines).collect()
+}
+
+/// Which storey the heat map shows from `pose`, what is over budget there and elsewhere, and which worst place this is.
+pub(super) fn audit_lines(map: &HeatMap, pose: &Pose, has_budget: bool) -> [String; 2] {
+    let (storey, all_over) = (map.storey_at(pose.eye.y), map.storeys.iter().map(|storey| storey.over).sum::<usize>());
+    let (here, others) = (map.storeys[storey].over, all_over - map.storeys[storey].over);
+    let over = match map.storeys.len() {
+        _ if !has_budget => String::new(),
+        1 => format!(": {} spots over", grouped(here)),
+        _ => format!(": {} spots over, {} on the others", grouped(here), grouped(others)),
+    };
+    let place = match map.worst.iter().position(|worst| worst == pose) {
+        Some(index) => format!("Worst place {} of {}; Shift+J goes on", index + 1, map.worst.len()),
+        None => "Shift+J goes to the worst place".into(),
+    };
+    [format!("Storey {} of {}{over}", storey + 1, map.storeys.len()), place]
 }

@@ -16,6 +16,10 @@ pub struct SceneDocument {
     lighting: Lighting,
     /// `None` until a light is touched.
     light_edits: Option<LightEdits>,
+    /// As the files have them.
+    unedited_lighting: Lighting,
+    hide_in_file: Vec<String>,
+    hide: Vec<String>,
     budget: Budget,
     eye_height_in_file: Option<f32>,
     new_eye_height: Option<f32>,
@@ -36,10 +40,36 @@ struct LightEdits {
     is_sky_changed: bool,
 }
 
+/// The part of a document that can be undone.
+#[derive(Clone, PartialEq)]
+pub(super) struct EditedState {
+    views: Vec<Bookmark>,
+    lights: Vec<Light<DVec3>>,
+    sky: Option<Vec3>,
+    hide: Vec<String>,
+}
+
+impl EditedState {
+    /// A file has its suns after its other lights, so saving can change their order.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let in_file_order = |state: &Self| {
+            let mut state = state.clone();
+            state.lights.sort_by_key(Light::is_sun);
+            state.hide.sort();
+            state
+        };
+        in_file_order(self) == in_file_order(other)
+    }
+}
+
 impl SceneDocument {
     pub fn new(file: SceneFile, survey: &Survey) -> Self {
+        let lighting = survey.lighting(&file);
         Self {
-            lighting: survey.lighting(&file),
+            unedited_lighting: lighting.clone(),
+            lighting,
+            hide_in_file: file.hide.clone(),
+            hide: file.hide,
             view_list: ViewList::new(file.bookmarks, survey.cameras()),
             light_edits: None,
             budget: file.budget,
@@ -58,6 +88,58 @@ impl SceneDocument {
 
     pub fn lighting(&self) -> &Lighting {
         &self.lighting
+    }
+
+    pub fn hidden(&self) -> &[String] {
+        &self.hide
+    }
+
+    pub(super) fn newly_hidden(&self) -> impl Iterator<Item = &String> {
+        self.hide.iter().filter(|name| !self.hide_in_file.contains(name))
+    }
+
+    fn unhidden(&self) -> impl Iterator<Item = &String> {
+        self.hide_in_file.iter().filter(|name| !self.hide.contains(name))
+    }
+
+    pub(super) fn hide(&mut self, name: String) {
+        self.hide.retain(|other| *other != name);
+        self.hide.push(name);
+    }
+
+    pub(super) fn unhide(&mut self, names: &[String]) {
+        self.hide.retain(|name| !names.contains(name));
+    }
+
+    pub(super) fn state(&self) -> EditedState {
+        let Lighting { lights, sky, .. } = self.lighting.clone();
+        EditedState { views: self.views().into(), lights, sky, hide: self.hide.clone() }
+    }
+
+    /// Replaces the unsaved edits by those that lead from the file to `wanted`.
+    pub(super) fn restore(&mut self, wanted: &EditedState) {
+        self.view_list.restore(&wanted.views);
+        self.hide.clone_from(&wanted.hide);
+        (self.light_edits, self.lighting) =
+            (None, Lighting { exposure: self.lighting.exposure, ..self.unedited_lighting.clone() });
+        if self.lighting.sky != wanted.sky {
+            self.set_sky(wanted.sky);
+        }
+        for is_sun in [false, true] {
+            let new = Vec::from_iter(wanted.lights.iter().filter(|light| light.is_sun() == is_sun));
+            let old = Vec::from_iter(
+                self.lighting.lights.iter().copied().enumerate().filter(|(_, light)| light.is_sun() == is_sun),
+            );
+            // Those that are alike from the end stay, so that one deletion does not rewrite all that follow it.
+            let alike = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old.1 == ***new).count();
+            let (old, new) = (&old[..old.len() - alike], &new[..new.len() - alike]);
+            old.iter()
+                .zip(new)
+                .filter(|(old, new)| old.1 != ***new)
+                .for_each(|(old, new)| self.change_light(old.0, **new));
+            old.iter().skip(new.len()).rev().for_each(|old| self.delete_light(old.0));
+            new.iter().skip(old.len()).for_each(|new| self.add_light(**new));
+        }
     }
 
     pub fn budget(&self) -> Budget {
@@ -95,6 +177,7 @@ impl SceneDocument {
 
     pub fn has_unsaved_edits(&self) -> bool {
         self.view_list.is_edited()
+            || self.newly_hidden().chain(self.unhidden()).next().is_some()
             || self.new_exposure.is_some()
             || self.light_edits.is_some()
             || self.new_eye_height.is_some()
@@ -144,6 +227,8 @@ impl SceneDocument {
     /// Replaces the document with one that was read more recently, and carries the unsaved edits over.
     pub fn update(&mut self, mut newer: Self) {
         newer.view_list.take_edits(std::mem::take(&mut self.view_list));
+        newer.unhide(&Vec::from_iter(self.unhidden().cloned()));
+        self.newly_hidden().for_each(|name| newer.hide(name.clone()));
         newer.new_eye_height = self.new_eye_height;
         newer.transparency_edits = std::mem::take(&mut self.transparency_edits);
         if let Some(edits) = &self.light_edits {
@@ -156,17 +241,18 @@ impl SceneDocument {
         *self = newer;
     }
 
-    /// The unsaved edits, to be applied to the file. Those to lights are included only if `with_lights`.
-    pub(super) fn edits(&self, up: Up, with_lights: bool) -> SceneEdits {
+    /// The unsaved edits, to be applied to the file. Those to lights and hiding are included only if `is_all`.
+    pub(super) fn edits(&self, up: Up, is_all: bool) -> SceneEdits {
         let edits = SceneEdits {
             up,
             eye_height: self.new_eye_height,
             transparency: self.transparency_edits.clone(),
             exposure: self.new_exposure,
+            hidden: self.newly_hidden().filter(|_| is_all).cloned().collect(),
+            unhidden: self.unhidden().filter(|_| is_all).cloned().collect(),
             ..self.view_list.edits()
         };
-        let Some(LightEdits { file_indices, originals, is_sky_changed }) =
-            self.light_edits.as_ref().filter(|_| with_lights)
+        let Some(LightEdits { file_indices, originals, is_sky_changed }) = self.light_edits.as_ref().filter(|_| is_all)
         else {
             return edits;
         };
@@ -190,6 +276,8 @@ impl SceneDocument {
         self.view_list.mark_saved();
         (self.new_eye_height, self.new_exposure) = (None, None);
         self.transparency_edits.clear();
+        self.hide_in_file.retain(|name| !applied.unhidden.contains(name));
+        self.hide_in_file.extend_from_slice(&applied.hidden);
         self.light_edits.take_if(|_| applied.lights_changed);
     }
 
@@ -216,6 +304,7 @@ impl SceneDocument {
 pub struct ViewList {
     /// With every change applied.
     shown: Vec<Bookmark>,
+    in_file: Vec<Bookmark>,
     /// The level's own cameras, which serve as its views while the scene file has none.
     cameras: Vec<Bookmark>,
     added: Vec<Bookmark>,
@@ -225,7 +314,7 @@ pub struct ViewList {
 impl ViewList {
     fn new(in_file: Vec<Bookmark>, cameras: &[Bookmark]) -> Self {
         let cameras = if in_file.is_empty() { cameras.into() } else { Vec::new() };
-        Self { shown: [in_file, cameras.clone()].concat(), cameras, ..Self::default() }
+        Self { shown: [&in_file[..], &cameras].concat(), in_file, cameras, ..Self::default() }
     }
 
     fn is_edited(&self) -> bool {
@@ -250,6 +339,26 @@ impl ViewList {
         let edit = self.shown.get(index).map(|view| ViewEdit { view: view.clone(), change });
         let done = edit.filter(|edit| edit.apply(&mut self.shown).is_some());
         done.map(|edit| self.edits.push(edit)).is_some()
+    }
+
+    /// Replaces the unsaved changes by those that lead from the file to `wanted`. A view is known by where it is.
+    fn restore(&mut self, wanted: &[Bookmark]) {
+        *self = Self::new(std::mem::take(&mut self.in_file), &self.cameras.clone());
+        let is_it =
+            |a: &Bookmark, b: &Bookmark| (a.eye, a.target, a.fov, a.section) == (b.eye, b.target, b.fov, b.section);
+        let mut missing = wanted.to_vec();
+        for index in (0..self.shown.len()).rev() {
+            let same = missing.iter().position(|view| *view == self.shown[index]);
+            match same.or_else(|| missing.iter().position(|view| is_it(view, &self.shown[index]))) {
+                Some(found) => self.edit(index, ViewChange::Rename(missing.remove(found).name)),
+                None => self.edit(index, ViewChange::Delete),
+            };
+        }
+        self.add(missing);
+        for (place, view) in wanted.iter().enumerate() {
+            let found = self.shown.iter().skip(place).position(|other| other == view).unwrap_or(0);
+            (place + 1..=place + found).rev().for_each(|index| _ = self.edit(index, ViewChange::Raise));
+        }
     }
 
     /// Repeats the unsaved changes of `older` on this list, as far as they still apply.

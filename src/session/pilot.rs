@@ -26,6 +26,9 @@ pub struct Pilot {
     /// The moment at which moving lights are drawn, in seconds.
     pub time: f64,
     pub is_time_paused: bool,
+    has_fallen: bool,
+    /// Where the camera was last put.
+    start: Vec3,
     camera: FlyCamera,
     touring: Option<Touring>,
     /// The time up to which all of this has been advanced; `None` while resting.
@@ -40,6 +43,8 @@ impl Pilot {
             walker: None,
             time,
             is_time_paused: false,
+            has_fallen: false,
+            start: pose.eye,
             camera: FlyCamera::new(pose),
             touring: None,
             clock: None,
@@ -73,8 +78,18 @@ impl Pilot {
 
     pub fn jump_to(&mut self, pose: &Pose) {
         self.touring = None;
-        self.camera = FlyCamera::new(pose);
+        (self.camera, self.start) = (FlyCamera::new(pose), pose.eye);
         self.walker = self.walker.as_ref().map(|walker| Walker::new(walker.eye_height));
+    }
+
+    /// Walks with the eyes at this height, or flies.
+    pub fn walk(&mut self, eye_height: Option<f32>) {
+        (self.walker, self.start) = (eye_height.map(Walker::new), self.pose().eye);
+    }
+
+    /// Whether the walker has been put back after a fall since this was last asked.
+    pub fn take_fall(&mut self) -> bool {
+        std::mem::take(&mut self.has_fallen)
     }
 
     pub fn glide_to(&mut self, pose: &Pose) {
@@ -141,6 +156,14 @@ impl Pilot {
         let mut walk =
             self.walker.as_mut().map(|walker| |eye, step| walker.step(shown, extent.bounds.min.y, eye, step));
         self.camera.advance_with(elapsed, &controls, &settings, walk.as_mut().map(|walk| walk as _));
+        if let Some(walker) = self.walker.as_mut().filter(|walker| walker.has_fallen) {
+            (walker.has_fallen, self.has_fallen) = (false, true);
+            // One that has not stood anywhere yet, as after a jump to a view in the air, flies again from there.
+            if walker.footholds.is_none() {
+                self.walker = None;
+                self.jump_to(&Pose { eye: self.start, ..self.pose() });
+            }
+        }
     }
 }
 
@@ -233,6 +256,9 @@ pub struct Walker {
     fall_speed: f32,
     /// Whether it stands still on the ground.
     is_settled: bool,
+    /// The last two places where it stood, a stride apart. The older is well back from any edge that it then fell off.
+    footholds: Option<[DVec3; 2]>,
+    has_fallen: bool,
     body: Body,
 }
 
@@ -241,7 +267,15 @@ impl Walker {
     pub const PACE: f32 = 1.8;
 
     pub fn new(eye_height: f32) -> Self {
-        Self { eye_height, wants_to_jump: false, fall_speed: 0.0, is_settled: false, body: Body::new(eye_height) }
+        Self {
+            eye_height,
+            wants_to_jump: false,
+            fall_speed: 0.0,
+            is_settled: false,
+            footholds: None,
+            has_fallen: false,
+            body: Body::new(eye_height),
+        }
     }
 
     /// Where the eye ends up after one of the camera's steps. `bottom` is the height of the level's lowest point.
@@ -254,13 +288,20 @@ impl Walker {
         self.body.gather(shown, eye.as_vec3());
         eye += self.body.push_out(eye.as_vec3()).as_dvec3();
 
-        // Off the edge of the level, the fall ends at its lowest point.
-        let bottom = bottom - (eye.y as f32 - height);
-        let ground = self.body.ground(eye.as_vec3()).or((bottom >= -Body::HIGHEST_STEP * height).then_some(bottom));
+        if (eye.y as f32) < bottom {
+            *self =
+                Self { has_fallen: true, footholds: self.footholds.map(|[back, _]| [back; 2]), ..Self::new(height) };
+            return self.footholds.map_or(eye, |[back, _]| back);
+        }
+        let ground = self.body.ground(eye.as_vec3());
         // On foot, ground up to a step below pulls the walker down to it. In the air, it counts only on landing.
         let ground = ground.filter(|&rise| self.fall_speed == 0.0 || (self.fall_speed > 0.0 && rise >= 0.0));
         let lift = match ground {
             Some(rise) if !(self.wants_to_jump && rise < 0.05 * height) => {
+                let [_, last] = *self.footholds.get_or_insert([eye; 2]);
+                self.footholds = self
+                    .footholds
+                    .map(|both| if last.distance(eye) > (0.5 * height).into() { [last, eye] } else { both });
                 self.fall_speed = 0.0;
                 self.is_settled = rise.abs() < height * 1e-3;
                 rise * dt / CLIMB_SECONDS

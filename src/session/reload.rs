@@ -103,12 +103,12 @@ impl Session {
         let needs_level = self.request.load.up.or(file.up).unwrap_or_default() != self.world.coordinates.up
             || self.document.differs_in_transparency(&file);
         if !needs_level {
-            self.document.update(SceneDocument::new(file, &self.survey));
+            self.take_in(SceneDocument::new(file, &self.survey));
         }
         Ok(needs_level)
     }
 
-    /// Switches to the reloaded level in `newer`, but keeps the camera, what is hidden and the unsaved edits.
+    /// Switches to the reloaded level in `newer`, but keeps the camera, the selection, what is hidden and the unsaved edits.
     pub fn adopt(&mut self, newer: Self) {
         let (old, new) = (&self.world, &newer.world);
         let carry = |pose: &Pose| {
@@ -116,10 +116,9 @@ impl Session {
         };
         self.pilot.jump_to(&carry(&self.pilot.pose()));
         (self.home, self.frozen) = (carry(&self.home), self.frozen.as_ref().map(carry));
-        self.hidden = self.hidden.carried(old, new);
-        self.document.update(newer.document);
         (self.request, self.whole, self.survey, self.report) = (newer.request, newer.whole, newer.survey, newer.report);
         self.marks.ruler.iter_mut().for_each(Vec::clear);
-        self.apply_filter();
+        self.filter_again();
+        self.take_in(newer.document);
     }
 }

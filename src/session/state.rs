@@ -1,27 +1,28 @@
 //! A session: an open level, how it starts, and all that the user has done in it.
 
-use super::budget::{BudgetLine, ViewMeasurement, ViewMeter, budget_lines};
+use super::budget::{BudgetLine, ViewMeasurement, ViewMeter, audit_lines, budget_lines};
 use super::document::SceneDocument;
-use super::pilot::{Pilot, Walker};
-use crate::audit::{AuditCamera, AuditOptions, texture_mb};
+use super::ideas::IdeaTour;
+use super::pilot::Pilot;
+use super::undo::History;
+use crate::audit::{AuditCamera, AuditOptions};
 use crate::bounce::BounceRequest;
 use crate::camera::{FlySettings, Pose};
 use crate::frame::{
-    BounceLight, Cull, DEFAULT_FOV, Detail, FrameInput, FrameReport, HeatMap, Marks, Settings, Viewpoint,
+    BounceLight, Cull, DEFAULT_FOV, Detail, FrameInput, FrameReport, HeatMap, Marks, Overlay, Settings, Viewpoint,
 };
 use crate::level::{Bookmark, Budget, printable};
 use crate::save::save;
 use crate::survey::{Survey, SurveyOptions};
 use crate::tree::TreeKind;
-use crate::visibility::Surface;
-use crate::world::{
-    Filter, LoadReport, Name, OpenRequest, Opened, RenderData, ShineOptions, Shown, UnknownName, World,
-};
-use glam::UVec2;
-use std::collections::HashSet;
+use crate::world::{Filter, Lighting, LoadReport, OpenRequest, Opened, RenderData, ShineOptions, UnknownName, World};
+use glam::{UVec2, Vec3};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
+
+/// The way that `--frame` looks, if the thing shows from there: at its front, from above and from the right.
+const FRAMED_FROM: Vec3 = Vec3::new(-0.5, -0.4, -0.8);
 
 /// How a session begins.
 #[derive(Clone, Debug)]
@@ -51,28 +52,32 @@ impl Default for SessionOptions {
 
 pub struct Session {
     pub request: OpenRequest,
-    /// The level without the objects that `filter` hides.
+    /// The level without what is hidden.
     pub world: Arc<World>,
     /// The level with all its objects.
     pub(super) whole: Arc<World>,
-    filter: Filter,
+    /// What the command line hides, and what is shown alone. Unlike the document's hiding, it is never saved.
+    pub(super) filter: Filter,
+    /// That and the document's, as `world` has them.
+    pub(super) applied: Filter,
     pub survey: Survey,
     pub report: LoadReport,
     pub document: SceneDocument,
-    pub hidden: HiddenGroups,
     pub pilot: Pilot,
     /// The pose of the frozen culling camera.
     pub frozen: Option<Pose>,
     /// Where the camera started, and where the Home key takes it.
     pub home: Pose,
-    /// The field of view that goes with that, if it has one.
-    pub home_fov: Option<f32>,
+    /// The view that that came from, for its field of view and its section.
+    pub home_view: Bookmark,
     pub marks: Marks,
     /// The last audit's result, for the `budget` overlay.
     pub heat_map: Option<Arc<HeatMap>>,
     /// The last that was gathered.
     pub bounce: Option<BounceLight>,
-    meter: ViewMeter,
+    pub ideas: Option<IdeaTour>,
+    pub(super) history: History,
+    pub(super) meter: ViewMeter,
     /// The lights' clock when the session began.
     start_time: f64,
     /// What a scene file that does not exist yet starts as.
@@ -86,26 +91,29 @@ impl Session {
         opened: Opened,
         options: &SessionOptions,
     ) -> Result<(Self, RenderData), StartError> {
-        let Opened { world, data, report, scene, scene_template } = opened;
-        options.filter.check(&world)?;
+        let (Opened { world, data, report, scene, scene_template }, start) = (opened, &options.start);
+        let names = options.filter.hide.iter().chain(&options.filter.only).chain(&start.frame).chain(&start.select);
+        names.into_iter().try_for_each(|name| world.check_name(name))?;
         let world = Arc::new(world);
         let eye_height = request.eye_height.or(scene.eye_height);
         let survey = Survey::new(world.clone(), SurveyOptions { eye_height, aspect: options.aspect });
         let document = SceneDocument::new(scene, &survey);
-        let first = options.start.view(document.views())?.or(document.views().first());
+        let first = start.view(document.views())?.or(document.views().first());
         let home = first.map_or_else(|| survey.first_look(options.fov), |view| world.pose_of(view));
         let flight = FlySettings { speed: world.extent.speed(), smoothing: options.smoothing };
         let mut session = Self {
-            frozen: options.start.cull_view(document.views())?.map(|view| world.pose_of(view)),
-            home_fov: first.and_then(|view| view.fov),
+            frozen: start.cull_view(document.views())?.map(|view| world.pose_of(view)),
+            home_view: first.cloned().unwrap_or_default(),
             document,
-            hidden: HiddenGroups::none(&world),
             pilot: Pilot::new(&home, flight, options.time),
             marks: Marks::default(),
             whole: world.clone(),
             filter: options.filter.clone(),
+            applied: Filter::default(),
             heat_map: None,
             bounce: None,
+            ideas: None,
+            history: History::default(),
             meter: ViewMeter::default(),
             start_time: options.time,
             request,
@@ -116,7 +124,22 @@ impl Session {
             scene_template,
         };
         session.apply_filter();
+        session.end_edit();
+        let select = |name: &String| session.world.select(name).ok_or_else(|| StartError::Hidden(printable(name)));
+        session.marks.selection = start.select.as_ref().map(select).transpose()?.map(Arc::new);
+        if let Some(name) = &start.frame {
+            let framed = session.world.select(name).ok_or_else(|| StartError::Hidden(printable(name)))?;
+            let settings = Settings { fov: options.fov, section: start.section, ..Settings::default() };
+            session.home = session.showing(&framed, FRAMED_FROM.normalize(), &settings);
+            session.home_view = session.world.view_of(name.clone(), &session.home);
+            session.pilot.jump_to(&session.home);
+        }
         Ok((session, data))
+    }
+
+    /// The document's, unless the tour of the ideas has its own.
+    pub fn lighting(&self) -> &Lighting {
+        self.ideas.as_ref().and_then(|tour| tour.lighting.as_ref()).unwrap_or(self.document.lighting())
     }
 
     /// The saved views, or automatically chosen ones if there are none.
@@ -135,7 +158,7 @@ impl Session {
     pub fn set_eye_height(&mut self, height: f32) {
         self.request.eye_height = None;
         self.document.set_eye_height(height);
-        self.pilot.walker = self.pilot.walker.as_ref().map(|_| Walker::new(height));
+        self.pilot.walk(self.pilot.walker.as_ref().map(|_| height));
     }
 
     pub fn viewpoint(&self, size: UVec2) -> Viewpoint {
@@ -146,8 +169,7 @@ impl Session {
     pub fn frame_input<'a>(&'a self, settings: &'a Settings, viewpoint: Viewpoint) -> FrameInput<'a> {
         FrameInput {
             world: &self.world,
-            surfaces: self.hidden.surfaces(),
-            lighting: self.document.lighting(),
+            lighting: self.lighting(),
             bounce: self.bounce.as_ref(),
             settings,
             viewpoint,
@@ -155,6 +177,7 @@ impl Session {
             budget: self.budget(settings),
             heat_map: self.heat_map.as_ref(),
             covered_width: 0.0,
+            has_legends: true,
             detail: Detail::EXACT,
             hierarchies: None,
             most_placed_triangles: usize::MAX,
@@ -170,64 +193,33 @@ impl Session {
 
     /// Advances the camera to `now`. Call it before changing the input, or the change would act on the past too.
     pub fn catch_up(&mut self, now: Instant) {
-        let shown = Shown { trees: self.world.trees(TreeKind::Abt), surfaces: self.hidden.surfaces() };
-        self.pilot.catch_up(shown, &self.world.extent, now);
+        self.pilot.catch_up(self.world.shown(TreeKind::Abt), &self.world.extent, now);
     }
 
     /// Whether the camera or a light moves.
     pub fn is_moving(&self) -> bool {
-        self.pilot.is_moving() || (self.document.lighting().is_moving() && !self.pilot.is_time_paused)
-    }
-
-    /// The objects and materials that are left out of [`Self::world`].
-    pub fn filter(&self) -> &Filter {
-        &self.filter
-    }
-
-    /// Hides an object. With `is_alone` it hides all the others instead, and the object stays selected.
-    pub fn hide(&mut self, object: String, is_alone: bool) {
-        let mut kept = self.marks.selection.take().filter(|selection| is_alone && selection.pick.object == object);
-        // The path names nodes of the old tree, which is about to be pruned.
-        kept.iter_mut().for_each(|selection| Arc::make_mut(selection).pick.path.clear());
-        if is_alone {
-            self.filter.only = vec![Name::Object(object)];
-        } else {
-            self.filter.hide.push(Name::Object(object));
-        }
-        self.apply_filter();
-        self.marks.selection = kept;
-    }
-
-    pub fn show_all(&mut self) {
-        (self.filter, self.hidden) = (Filter::default(), HiddenGroups::none(&self.whole));
-        self.apply_filter();
-    }
-
-    /// The triangles that the filter leaves out.
-    pub fn filtered_triangles(&self) -> usize {
-        self.whole.triangle_count() - self.world.triangle_count()
-    }
-
-    /// Filters `world` anew, and drops all that referred to the old one.
-    pub(super) fn apply_filter(&mut self) {
-        self.world =
-            if self.filter.is_empty() { self.whole.clone() } else { Arc::new(self.whole.filtered(&self.filter)) };
-        (self.marks.selection, self.heat_map, self.meter) = (None, None, ViewMeter::default());
+        self.pilot.is_moving() || (self.lighting().is_moving() && !self.pilot.is_time_paused)
     }
 
     /// Keeps the camera's pose as a view, and returns its name.
-    pub fn add_view(&mut self, fov_degrees: f32) -> String {
-        let fov = Some(fov_degrees).filter(|&fov| fov != DEFAULT_FOV);
-        self.document.add_view(Bookmark { fov, ..self.world.view_of(String::new(), &self.pilot.pose()) })
+    pub fn add_view(&mut self, settings: &Settings) -> String {
+        let (fov, section) = (Some(settings.fov).filter(|&fov| fov != DEFAULT_FOV), settings.section);
+        self.document.add_view(Bookmark { fov, section, ..self.world.view_of(String::new(), &self.pilot.pose()) })
     }
 
-    /// Writes the edits to the scene file; those to lights only if `with_lights`. On an error they stay unsaved.
-    pub fn save(&mut self, with_lights: bool) -> Result<PathBuf, String> {
+    /// A section is saved as a part of a view. If no view has the present one, this adds such a view and returns its name.
+    pub fn keep_section(&mut self, settings: &Settings) -> Option<String> {
+        let is_kept = self.document.views().iter().any(|view| view.section == settings.section);
+        (settings.section.is_some() && !is_kept && self.ideas.is_none()).then(|| self.add_view(settings))
+    }
+
+    /// Writes the edits to the scene file; those to lights and hiding only if `is_all`. On an error they stay unsaved.
+    pub fn save(&mut self, is_all: bool) -> Result<PathBuf, String> {
         let path = self.request.scene_path().ok_or("there is no user data folder; name a file with --scene")?;
-        let edits = self.document.edits(self.world.coordinates.up, with_lights);
+        let edits = self.document.edits(self.world.coordinates.up, is_all);
         let file = save(&path, self.scene_template.as_deref(), &edits).map_err(|error| error.to_string())?;
         self.document.mark_saved(&edits);
-        self.document.update(SceneDocument::new(file, &self.survey));
+        self.take_in(SceneDocument::new(file, &self.survey));
         Ok(path)
     }
 
@@ -245,13 +237,14 @@ impl Session {
     pub fn audit_options(&self, settings: &Settings, size: UVec2) -> AuditOptions {
         let lighting = self.document.lighting();
         let shine = ShineOptions { time: self.start_time, falloff: settings.falloff, ..ShineOptions::PLAIN };
-        let volumes =
-            lighting.shining(&self.world, shine).filter(|light| light.brightness > 0.0).map(|light| light.volume);
+        let lights = lighting.shining(&self.world, shine).zip(lighting.names(&self.world));
+        let (volumes, light_names) =
+            lights.filter(|(light, _)| light.brightness > 0.0).map(|(light, name)| (light.volume, name)).unzip();
         let cull = if settings.cull == Cull::Auto { Cull::Occlusion } else { settings.cull };
         AuditOptions {
             camera: AuditCamera { cull, ..AuditCamera::new(settings, size) },
-            surfaces: self.hidden.surfaces().into(),
-            lights: lighting.is_authored(&self.world).then(|| volumes.collect()),
+            lights: lighting.is_authored(&self.world).then_some(volumes),
+            light_names,
             views: self.document.views().iter().map(|view| self.world.pose_of(view)).collect(),
             eye_height: self.eye_height(),
             spacing: None,
@@ -281,47 +274,20 @@ impl Session {
         self.meter.last.as_ref()
     }
 
+    /// The HUD's lines about the last audit, and then the meshes to blame in this view.
+    pub fn audit_lines(&self, settings: &Settings) -> Vec<String> {
+        let Some(map) = self.heat_map.as_ref().filter(|_| settings.shows(Overlay::Budget)) else { return Vec::new() };
+        let blamed = self.measurement().filter(|_| !self.pilot.is_moving()).into_iter().flat_map(|measured| {
+            let meshes = measured.culprits.meshes.iter().take(3);
+            meshes.map(|mesh| format!("{}: {} of this view", mesh.label(), mesh.percent_of(measured.cost.triangles)))
+        });
+        audit_lines(map, &self.pilot.pose(), self.has_budget(settings)).into_iter().chain(blamed).collect()
+    }
+
     /// The HUD's lines that hold `frame` against the budget.
     pub fn budget_lines(&self, settings: &Settings, frame: &FrameReport) -> Vec<BudgetLine> {
         let measured = self.measurement().filter(|_| !self.pilot.is_moving()).map(|measured| &measured.cost);
-        budget_lines(&self.budget(settings), frame, measured, texture_mb(&self.report.images))
-    }
-}
-
-/// Which material groups the user has hidden.
-pub struct HiddenGroups {
-    surfaces: Vec<Surface>,
-}
-
-impl HiddenGroups {
-    pub fn none(world: &World) -> Self {
-        Self { surfaces: world.surfaces.clone() }
-    }
-
-    /// Each group's surface for culling, which is [`Surface::Hidden`] for those that are hidden.
-    pub fn surfaces(&self) -> &[Surface] {
-        &self.surfaces
-    }
-
-    pub fn contains(&self, group: usize) -> bool {
-        self.surfaces[group] == Surface::Hidden
-    }
-
-    pub fn count(&self) -> usize {
-        self.surfaces.iter().filter(|&&surface| surface == Surface::Hidden).count()
-    }
-
-    pub fn set(&mut self, world: &World, group: usize, is_hidden: bool) {
-        self.surfaces[group] = if is_hidden { Surface::Hidden } else { world.surfaces[group] };
-    }
-
-    /// Hides the groups of the same names in a reloaded world.
-    pub(super) fn carried(&self, old: &World, new: &World) -> Self {
-        let names: HashSet<&str> =
-            (0..old.groups.len()).filter(|&group| self.contains(group)).map(|group| old.group_name(group)).collect();
-        let mut carried = Self::none(new);
-        (0..new.groups.len()).for_each(|group| carried.set(new, group, names.contains(new.group_name(group))));
-        carried
+        budget_lines(&self.budget(settings), frame, measured, &self.report.images)
     }
 }
 
@@ -330,6 +296,8 @@ impl HiddenGroups {
 pub enum StartError {
     #[error("there is no saved view named '{name}'; {known}")]
     View { name: String, known: String },
+    #[error("all that is named '{0}' is hidden")]
+    Hidden(String),
     #[error(transparent)]
     Name(#[from] UnknownName),
 }
@@ -340,7 +308,11 @@ pub struct Start {
     pub view: Option<String>,
     /// `--eye` and `--target`, as a view with no name.
     pub place: Option<Bookmark>,
+    /// The names of what is to fill the view, and of what is to be selected.
+    pub frame: Option<String>,
+    pub select: Option<String>,
     pub cull_from: Option<String>,
+    pub section: Option<f64>,
 }
 
 impl Start {

@@ -26,7 +26,7 @@ const COOL: Vec3 = Vec3::new(0.66, 0.8, 1.0);
 const SUNWARD: Vec3 = Vec3::new(-0.35, 0.8, 0.42);
 /// The intensities beside the viewer's own sky, before the gain on all three.
 const ROOM_LIGHT: f32 = 0.5;
-const SUN: f32 = 0.7;
+const SUN: f32 = 0.62;
 /// The triangles that one frame may draw into the room lights' shadow maps, or twice the level's if that is more.
 const MAX_CASTERS: usize = 4_000_000;
 /// No level gets more than this, nor do a glTF's own lights.

@@ -7,8 +7,10 @@ use crate::world::Shown;
 use glam::Vec3;
 
 const RADIUS: f32 = 0.18;
-/// How far below the eye each sphere's middle is.
-const SPHERES: [f32; 3] = [0.06, 0.28, 1.0 - Body::HIGHEST_STEP - RADIUS];
+/// How far below the eye each sphere's middle is, and its radius. The head ends just above the eye, since a person ducks
+/// through any door that is so high.
+const SPHERES: [[f32; 2]; 4] =
+    [[0.04, 0.07], [0.2, RADIUS], [0.35, RADIUS], [1.0 - Body::HIGHEST_STEP - RADIUS, RADIUS]];
 /// The share of its radius that a body needs clear. Pushing it out of a corner leaves it a little inside.
 const SQUEEZE: f32 = 0.75;
 /// Triangles are gathered again after the eye has moved this far.
@@ -52,12 +54,11 @@ impl Body {
 
     /// The horizontal push that takes the body out of whatever it is in.
     pub fn push_out(&self, eye: Vec3) -> Vec3 {
-        let radius = RADIUS * self.eye_height;
         let mut push = Vec3::ZERO;
         for triangle in &self.nearby {
             let bounds = triangle.bounds();
-            for depth in SPHERES {
-                let center = eye + push - Vec3::Y * depth * self.eye_height;
+            for [depth, radius] in SPHERES {
+                let (center, radius) = (eye + push - Vec3::Y * depth * self.eye_height, radius * self.eye_height);
                 if (Sphere { center, radius }).touches_box(&bounds) {
                     let away = center - triangle.closest_point(center);
                     push += away.with_y(0.0).normalize_or_zero() * (radius - away.length()).max(0.0);
@@ -69,9 +70,11 @@ impl Body {
 
     /// Whether there is room for it.
     pub fn fits(&self, eye: Vec3) -> bool {
-        let radius = SQUEEZE * RADIUS * self.eye_height;
-        let spheres = SPHERES.map(|depth| Sphere { center: eye - Vec3::Y * depth * self.eye_height, radius });
-        let around = Aabb { min: spheres[2].center - radius, max: spheres[0].center + radius };
+        let spheres = SPHERES.map(|[depth, radius]| Sphere {
+            center: eye - Vec3::Y * depth * self.eye_height,
+            radius: SQUEEZE * radius * self.eye_height,
+        });
+        let around = Aabb { min: spheres[3].center - spheres[3].radius, max: eye + spheres[3].radius };
         let mut close = self.nearby.iter().filter(|triangle| triangle.bounds().overlaps(&around));
         !close.any(|triangle| spheres.iter().any(|sphere| sphere.touches_triangle(triangle)))
     }

@@ -6,8 +6,9 @@ use super::first_look;
 use super::floors::Floors;
 use super::framing::Framing;
 use crate::camera::Pose;
+use crate::geometry::Aabb;
 use crate::level::{Bookmark, LightBalance, SceneFile};
-use crate::world::{Digest, Lighting, ShineOptions, SmallValue, World};
+use crate::world::{Digest, Lighting, PickOptions, Selection, ShineOptions, SmallValue, World};
 use glam::Vec3;
 use std::sync::{Arc, OnceLock};
 
@@ -51,6 +52,31 @@ impl Survey {
     /// The whole level from outside, looking along `direction`.
     pub fn framed(&self, direction: Vec3, fov_degrees: f32) -> Pose {
         self.framing(fov_degrees).fit(&self.world, self.world.extent.core, direction)
+    }
+
+    pub fn framed_box(&self, bounds: &Aabb, direction: Vec3, fov_degrees: f32) -> Pose {
+        self.framing(fov_degrees).fit_box(bounds, direction)
+    }
+
+    /// A selection from a side where it shows in `world`, which may hide some of the level.
+    pub fn showing(
+        &self,
+        world: &World,
+        selection: &Selection,
+        usual: Vec3,
+        fov_degrees: f32,
+        options: &PickOptions,
+    ) -> Pose {
+        self.framing(fov_degrees).show(world, selection, usual, options)
+    }
+
+    pub fn aspect(&self) -> f32 {
+        self.options.aspect
+    }
+
+    /// Points on the floors, all over the level.
+    pub fn floor_points(&self) -> impl Iterator<Item = Vec3> {
+        self.floors().spots.iter().filter(|spot| !spot.is_in_solid).map(|spot| spot.floor)
     }
 
     /// What stands in for saved views, starting with the first look.

@@ -20,7 +20,7 @@ pub(super) fn views() -> Vec<Bookmark> {
         name: name.into(),
         eye: DVec3::from_array(eye),
         target: DVec3::from_array(target),
-        fov: None,
+        ..Bookmark::default()
     };
     vec![
         view("court", [2.2, 2.1, 26.4], [-0.9, 4.5, 0.0]),

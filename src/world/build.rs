@@ -150,7 +150,6 @@ impl World {
         Shown { trees: &self.whole, surfaces: &self.surfaces }
     }
 
-    /// The level, with no material hidden.
     pub fn shown(&self, kind: TreeKind) -> Shown<'_> {
         Shown { trees: self.trees(kind), surfaces: &self.surfaces }
     }
@@ -208,6 +207,11 @@ impl World {
     /// The index of the file's own material where a ray hit. `hit.material` is only that material's group.
     pub(super) fn material_at(&self, tree: TreeKind, hit: &Hit) -> usize {
         self.outline.run_at(self.trees(tree).placed(hit.placement), hit.triangle).material as usize
+    }
+
+    pub(super) fn node_at(&self, tree: TreeKind, hit: &Hit) -> usize {
+        let in_merged = || self.outline.run_at(self.trees(tree).placed(None), hit.triangle).node as usize;
+        hit.placement.map_or_else(in_merged, |placement| self.outline.node_of(placement))
     }
 
     /// Of one of a mesh's triangles, which is given in the order of its trees.

@@ -22,7 +22,12 @@ impl World {
     /// A pose in the file's coordinates, with its target a tenth of the level away.
     pub fn view_of(&self, name: String, pose: &Pose) -> Bookmark {
         let target = pose.eye + pose.forward() * self.extent.size.max(pose.eye.length() / 100.0) / 10.0;
-        Bookmark { name, eye: self.coordinates.to_file(pose.eye), target: self.coordinates.to_file(target), fov: None }
+        Bookmark {
+            name,
+            eye: self.coordinates.to_file(pose.eye),
+            target: self.coordinates.to_file(target),
+            ..Bookmark::default()
+        }
     }
 
     pub fn camera(&self, pose: &Pose, fov_degrees: f32, size: UVec2) -> View {

@@ -1,86 +1,109 @@
-//! Hiding parts of a level by name. No tree is built again: placements are marked, and a mesh's trees are pruned.
+//! Naming parts of a level, and hiding them. No tree is built again: placements are marked, and a mesh's trees are pruned.
+//!
+//! A name is that of an object, a group, a mesh, a parent node or a material, with `*` for any text. Exporters often
+//! give one name to several of those, so `object:`, `mesh:` or `material:` before it names exactly that one.
 
 use super::World;
 use crate::level::instanced::NamedNode;
 use crate::level::printable;
 use crate::tree::TreeMesh;
 use rayon::prelude::*;
+use std::collections::HashSet;
 use std::sync::Arc;
 use wildmatch::WildMatchPattern;
 
-/// Names some of a level's triangles.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Name {
-    /// An object, a group, a mesh, a parent node or a material, with `*` for any text.
-    Pattern(String),
-    /// Just this object.
-    Object(String),
-}
-
-/// Which objects and materials are shown. The default shows everything.
+/// Which parts are shown. The default shows everything.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Filter {
-    pub hide: Vec<Name>,
+    pub hide: Vec<String>,
     /// Unless it is empty, all else is hidden.
-    pub only: Vec<Name>,
+    pub only: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NameKind {
+    /// A node that has no mesh stands for all below it.
+    Object,
+    Mesh,
+    Material,
+}
+
+impl NameKind {
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::Object => "object:",
+            Self::Mesh => "mesh:",
+            Self::Material => "material:",
+        }
+    }
+
+    /// The name that stands for just this one.
+    pub fn exactly(self, name: &str) -> String {
+        format!("{}{name}", self.prefix())
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("no object or material is named '{0}'; `abtview info --json` lists them")]
+#[error("no object or material is named '{}'; `abtview info --json` lists them", printable(.0))]
 pub struct UnknownName(String);
 
-impl Filter {
-    pub fn is_empty(&self) -> bool {
-        self.hide.is_empty() && self.only.is_empty()
-    }
-
-    /// Fails if one of its names matches nothing.
-    pub fn check(&self, world: &World) -> Result<(), UnknownName> {
-        let is_unknown = |name: &&Name| {
-            let Named { nodes, materials } = Named::by(world, std::slice::from_ref(name));
-            !nodes.contains(&true) && !materials.contains(&true)
-        };
-        match self.hide.iter().chain(&self.only).find(is_unknown) {
-            Some(Name::Pattern(name) | Name::Object(name)) => Err(UnknownName(printable(name))),
-            None => Ok(()),
-        }
-    }
-}
-
 /// For each node with a mesh, and for each material, whether some name is for it.
-pub(super) struct Named {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Named {
     pub nodes: Vec<bool>,
-    materials: Vec<bool>,
+    pub materials: Vec<bool>,
 }
 
 impl Named {
-    pub fn by(world: &World, names: &[Name]) -> Self {
-        let (mut objects, mut patterns) = (Vec::new(), Vec::new());
-        for name in names {
-            match name {
-                Name::Object(object) => objects.push(object),
-                Name::Pattern(pattern) => patterns.push(WildMatchPattern::<'*', '\0'>::new(pattern)),
-            }
-        }
-        let matches = |name: &str| patterns.iter().any(|pattern| pattern.matches(name));
+    pub fn by(world: &World, names: &[String]) -> Self {
+        let (patterns, plain): (Vec<&str>, Vec<&str>) =
+            names.iter().map(|name| &**name).partition(|name| name.contains('*'));
+        let (patterns, plain) = (
+            Vec::from_iter(patterns.into_iter().map(WildMatchPattern::<'*', '\0'>::new)),
+            HashSet::<_>::from_iter(plain),
+        );
+        let matches = |name: &str| plain.contains(name) || patterns.iter().any(|pattern| pattern.matches(name));
+        let exact =
+            |kind: NameKind| HashSet::<_>::from_iter(names.iter().filter_map(|name| name.strip_prefix(kind.prefix())));
+        let [objects, meshes, materials] = [NameKind::Object, NameKind::Mesh, NameKind::Material].map(exact);
+
         let outline = &world.outline;
-        let (mut is_matched, mut nodes) = (Vec::<bool>::new(), Vec::new());
+        let meshes =
+            Vec::from_iter(outline.meshes.iter().map(|mesh| matches(&mesh.name) || meshes.contains(&*mesh.name)));
+        let (mut includes_children, mut nodes) = (Vec::<bool>::new(), Vec::new());
         for (&NamedNode { parent, mesh, .. }, name) in outline.nodes.iter().zip(&outline.names) {
             // An OBJ's group within an object is named "object / group".
             let is_named = name.split(" / ").chain([&**name]).any(matches)
-                || parent.is_some_and(|parent| is_matched[parent as usize]);
-            is_matched.push(is_named);
-            nodes.push(mesh.is_some_and(|mesh| {
-                is_named || objects.contains(&name) || matches(&outline.meshes[mesh as usize].name)
-            }));
+                || parent.is_some_and(|parent| includes_children[parent as usize]);
+            let is_exact = objects.contains(&**name);
+            includes_children.push(is_named || (is_exact && mesh.is_none()));
+            nodes.push(mesh.is_some_and(|mesh| is_named || is_exact || meshes[mesh as usize]));
         }
-        Self { nodes, materials: world.materials.iter().map(|material| matches(&material.name)).collect() }
+        let materials =
+            world.materials.iter().map(|material| matches(&material.name) || materials.contains(&*material.name));
+        Self { nodes, materials: materials.collect() }
     }
 }
 
 impl World {
+    /// Fails if a name matches nothing.
+    pub fn check_name(&self, name: &String) -> Result<(), UnknownName> {
+        let Named { nodes, materials } = Named::by(self, std::slice::from_ref(name));
+        (nodes.contains(&true) || materials.contains(&true)).then_some(()).ok_or_else(|| UnknownName(name.clone()))
+    }
+
+    /// The name that stands for just this thing, without its kind where that makes no difference.
+    pub fn shortest_name(&self, kind: NameKind, name: &str) -> String {
+        let (exact, bare) = ([kind.exactly(name)], [name.into()]);
+        let [name] = if Named::by(self, &exact) == Named::by(self, &bare) { bare } else { exact };
+        name
+    }
+
     /// The same level with only what a filter shows in its trees, so that nothing else is drawn, occludes or is hit.
-    pub fn filtered(&self, filter: &Filter) -> Self {
+    pub fn filtered(self: &Arc<Self>, filter: &Filter) -> Arc<Self> {
+        if *filter == Filter::default() {
+            return self.clone();
+        }
         let (hide, only, outline) = (Named::by(self, &filter.hide), Named::by(self, &filter.only), &self.outline);
         let is_chosen = |node: usize| filter.only.is_empty() || only.nodes[node];
         // A placement that `only` does not name may still show the materials that it does name. So if there are any, each
@@ -104,10 +127,10 @@ impl World {
             mesh
         };
         let meshes = (0..lists * count).into_par_iter().map(mesh).collect();
-        self.with_trees(self.whole.restricted(meshes, |placement, mesh| match outline.node_of(placement) {
+        Arc::new(self.with_trees(self.whole.restricted(meshes, |placement, mesh| match outline.node_of(placement) {
             node if hide.nodes[node] => None,
             node if is_chosen(node) => Some(mesh),
             _ => (lists == 2).then_some(mesh + count as u32),
-        }))
+        })))
     }
 }

@@ -84,6 +84,20 @@ impl Lighting {
         !self.is_automatic || !world.authored.lights.is_empty()
     }
 
+    /// A glTF's light has its node's name. Any other is called after its place in the scene file, as in `sun-1`.
+    pub fn names(&self, world: &World) -> Vec<String> {
+        if self.is_automatic && self.lights.len() == world.authored.lights.len() {
+            return world.authored.light_names.clone();
+        }
+        let (mut lights, mut suns) = (0, 0);
+        let name = |light: &Light<DVec3>| {
+            let (list, count) = if light.is_sun() { ("sun", &mut suns) } else { ("light", &mut lights) };
+            *count += 1;
+            format!("{list}-{count}")
+        };
+        self.lights.iter().map(name).collect()
+    }
+
     pub fn is_moving(&self) -> bool {
         self.lights.iter().any(Light::moves)
     }

@@ -124,7 +124,7 @@ impl OpenRequest {
 impl Opened {
     pub fn new(level: Level, params: BuildParams) -> Result<Self, BuildError> {
         let scene = level.scene.clone();
-        let report = LoadReport {
+        let mut report = LoadReport {
             warnings: level.warnings.clone(),
             damage: level.damage,
             dependencies: level.dependencies.clone(),
@@ -134,6 +134,10 @@ impl Opened {
             ..LoadReport::default()
         };
         let (world, data) = World::new(level, params)?;
+        let unknown = scene.hide.iter().filter(|name| world.check_name(name).is_err());
+        report.warnings.extend(
+            unknown.map(|name| format!("the scene file hides '{}', but nothing has that name", level::printable(name))),
+        );
         Ok(Self { world, data, report, scene, scene_template: None })
     }
 }

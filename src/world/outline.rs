@@ -11,9 +11,10 @@ use std::ops::Range;
 
 pub struct Outline {
     pub meshes: Vec<NamedMesh>,
-    pub(super) nodes: Vec<NamedNode>,
+    /// Depth first, so a subtree is one range.
+    pub nodes: Vec<NamedNode>,
     /// Of each node.
-    pub(super) names: Vec<String>,
+    pub names: Vec<String>,
     /// Of each mesh that is stored, the merged one first.
     runs: Vec<Vec<StoredRun>>,
     /// The node of each placement of an instanced mesh.
@@ -27,6 +28,12 @@ pub(super) struct StoredRun {
     pub material: u32,
     /// Only in the merged mesh, where a run is of one node.
     pub node: u32,
+}
+
+/// One placement's share of a run of the merged mesh.
+pub(super) struct RunCopy {
+    pub placement: u32,
+    triangles: Range<u32>,
 }
 
 /// A run at each placement of one node: a stretch of the file's order.
@@ -79,7 +86,7 @@ impl Outline {
         outline
     }
 
-    fn stored_in(&self, node: &NamedNode) -> usize {
+    pub(super) fn stored_in(&self, node: &NamedNode) -> usize {
         node.mesh.map_or(0, |mesh| self.meshes[mesh as usize].stored_in as usize)
     }
 
@@ -120,13 +127,25 @@ impl Outline {
             if last.contains(&source) {
                 return None;
             }
-            let StoredRun { triangles, node, .. } = &self.runs[0][self.run_index(0, source)];
-            let placements = &self.nodes[*node as usize].placements;
-            let each = (triangles.len() / placements.len()) as u32;
-            let copy = (source - triangles.start) / each;
-            last = triangles.start + copy * each..triangles.start + (copy + 1) * each;
-            Some(placements.start + copy)
+            let copy = self.copy_at(&self.runs[0][self.run_index(0, source)], source);
+            last = copy.triangles;
+            Some(copy.placement)
         })
+    }
+
+    /// The copy that one of the triangles of a run of the merged mesh is in.
+    pub(super) fn copy_at(&self, StoredRun { triangles, node, .. }: &StoredRun, source: u32) -> RunCopy {
+        let placements = &self.nodes[*node as usize].placements;
+        let each = (triangles.len() / placements.len()) as u32;
+        let copy = (source - triangles.start) / each;
+        let start = triangles.start + copy * each;
+        RunCopy { placement: placements.start + copy, triangles: start..start + each }
+    }
+
+    /// A node and all below it.
+    pub fn subtree(&self, node: usize) -> Range<usize> {
+        let is_below = |other: &&NamedNode| other.parent.is_some_and(|parent| parent as usize >= node);
+        node..node + 1 + self.nodes[node + 1..].iter().take_while(is_below).count()
     }
 
     /// The whole file in its order.

@@ -47,19 +47,12 @@ impl<'a> Shown<'a> {
     }
 
     pub fn triangles_in(self, placed: PlacedMesh<'a>, batch: &Batch) -> impl Iterator<Item = Triangle> + use<'a> {
-        let indices =
-            if self.is_shown(batch.material) { placed.mesh.forest.triangles_in(&batch.triangles) } else { &[] };
-        indices.iter().map(move |&indices| placed.triangle(indices))
-    }
-
-    fn is_shown(self, material: u32) -> bool {
-        self.surfaces.get(material as usize) != Some(&Surface::Hidden)
+        placed.mesh.forest.triangles_in(&batch.triangles).iter().map(move |&indices| placed.triangle(indices))
     }
 
     /// The nearest hit that `accept` takes. It settles for the nearest so far after about `most_tests` triangles.
     pub fn cast(self, ray: &Ray, max_distance: f32, most_tests: usize, accept: impl Fn(&Hit) -> bool) -> Option<Hit> {
-        let (Scene { forest, positions, .. }, accept) =
-            (self.merged(), |hit: &Hit| self.is_shown(hit.material) && accept(hit));
+        let (Scene { forest, positions, .. }, accept) = (self.merged(), &accept);
         let merged = forest.cast_ray_limited(positions, ray, max_distance, most_tests, accept);
         self.trees.cast_ray_limited(ray, merged.map_or(max_distance, |hit| hit.distance), most_tests, accept).or(merged)
     }

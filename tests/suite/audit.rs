@@ -6,10 +6,10 @@ use abtview::glam::{DVec3, Vec2, Vec3};
 use serde_json::{Value, json};
 use std::path::Path;
 
-const START: &str = "version = 1\neye_height = 1.7\nview = [{eye = [2, 1.7, 5], target = [9, 1.7, 5]}]\n";
+pub const START: &str = "version = 1\neye_height = 1.7\nview = [{eye = [2, 1.7, 5], target = [9, 1.7, 5]}]\n";
 const STATUE_TRIANGLES: u64 = 2 * 60 * 60;
 
-fn object(name: &str, faces: &str) -> String {
+pub fn object(name: &str, faces: &str) -> String {
     format!("o {name}\n{faces}")
 }
 
@@ -19,13 +19,13 @@ fn partition(x: f32, z: f32, width: f32) -> String {
 }
 
 /// A rippled panel two units a side, in the plane of `x`.
-fn statue(x: f32, side: u32) -> String {
+pub fn statue(x: f32, side: u32) -> String {
     let corner = |at: Vec2| (Vec3::new(x + 0.1 * (20.0 * at.x).sin(), 0.5 + 2.0 * at.y, 4.0 + 2.0 * at.x), at);
     sheet(side, corner, |_, _| 0)
 }
 
 /// Four rooms in a row under one roof, each 10 long. Narrow doors join the first three, and the last is sealed.
-fn house() -> String {
+pub fn house() -> String {
     let shell = block([40.0, 3.0, 10.0], [0.0; 3]) + &block([-0.2; 3], [40.2, 3.2, 10.2]);
     let walls = partition(10.0, 0.3, 0.9) + &partition(20.0, 8.7, 0.9) + &block([30.0, 0.0, 0.0], [30.2, 3.0, 10.0]);
     object("shell", &shell) + &object("walls", &walls) + &object("hoard", &statue(35.0, 8))
@@ -35,37 +35,37 @@ fn house_with_statue() -> String {
     house() + &object("statue", &statue(28.0, 60))
 }
 
-struct Site(tempfile::TempDir);
+pub struct Site(tempfile::TempDir);
 
 impl Site {
-    fn new(obj: &str, scene: &str) -> Self {
+    pub fn new(obj: &str, scene: &str) -> Self {
         let site = Self(tempfile::tempdir().unwrap());
         site.write("level.obj", obj);
         site.write("level.scene.toml", scene);
         site
     }
 
-    fn folder(&self) -> &Path {
+    pub fn folder(&self) -> &Path {
         self.0.path()
     }
 
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         std::fs::write(self.folder().join(name), contents).unwrap();
     }
 
-    fn audit(&self, options: &str) -> Value {
+    pub fn audit(&self, options: &str) -> Value {
         json_of(self.folder(), &format!("audit level.obj --size 320x180 {options}"))
     }
 
     /// The exit status and the standard output, on a machine with no adapter.
-    fn run(&self, options: &str) -> (i32, String) {
+    pub fn run(&self, options: &str) -> (i32, String) {
         let mut command = abtview(self.folder(), &format!("audit level.obj --size 320x180 {options}"));
         let output = command.env("WGPU_BACKEND", "noop").output().unwrap();
         (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap())
     }
 }
 
-fn point(value: &Value) -> DVec3 {
+pub fn point(value: &Value) -> DVec3 {
     DVec3::from_array(serde_json::from_value(value.clone()).unwrap())
 }
 
@@ -73,7 +73,7 @@ fn eyes(audit: &Value) -> Vec<DVec3> {
     audit["map"].as_array().unwrap().iter().map(|spot| point(&spot["eye"])).collect()
 }
 
-fn named<'a>(list: &'a Value, name: &str) -> &'a Value {
+pub fn named<'a>(list: &'a Value, name: &str) -> &'a Value {
     list.as_array().unwrap().iter().find(|entry| entry["name"] == name).unwrap()
 }
 
@@ -96,7 +96,7 @@ fn a_sealed_room_and_a_roof_are_visited_only_with_everywhere() {
     assert!(eyes(&walked).iter().all(|eye| eye.x < 30.0 && (eye.y - 1.7).abs() < 1e-4));
     assert!(eyes(&everywhere).iter().any(|eye| eye.x > 31.0 && eye.y < 2.0));
     assert!(eyes(&everywhere).iter().any(|eye| eye.y > 4.0));
-    assert_eq!(named(&walked["objects"], "hoard")["views"], 0);
+    assert_eq!(named(&walked["objects"], "hoard")["unseen"], "not_reached");
     assert!(named(&everywhere["objects"], "hoard")["views"].as_u64() > Some(0));
 
     let floor = |key: &str| walked["floor"][key].as_f64().unwrap();

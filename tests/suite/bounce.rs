@@ -41,7 +41,7 @@ fn auto_is_on_at_high_unless_the_scene_file_has_set_the_look_without_it() {
 fn grids_are_bounded_fine_at_the_eye_and_stay_while_it_moves_a_little() {
     for side in [5.0, 40.0, 300.0, 8000.0, 1e7] {
         let (level, eye) =
-            (Aabb { min: Vec3::ZERO, max: Vec3::new(side, side.min(30.0), side) }, Vec3::new(side / 3.0, 1.7, 2.0));
+            (Aabb { min: Vec3::ZERO, max: Vec3::new(side, side.min(10.0), side) }, Vec3::new(side / 3.0, 1.7, 2.0));
         let grids = ProbeGrid::all(&level, eye, 1.7);
         let bounds =
             |grid: &ProbeGrid| Aabb { min: grid.origin, max: grid.origin + (grid.counts - 1).as_vec3() * grid.spacing };

@@ -7,8 +7,8 @@ use abtview::camera::Pose;
 use abtview::geometry::Ray;
 use abtview::glam::{DVec3, UVec2, Vec3};
 use abtview::internals::{
-    Body, Cull, Detail, DeviceKind, DeviceProfile, DrawCall, Filter, FrameInput, FramePlan, MeshKind, Name,
-    PickOptions, Planner, Session, Settings, SliceSize, Slicer, Viewpoint, World,
+    Body, Cull, Detail, DeviceKind, DeviceProfile, DrawCall, Filter, FrameInput, FramePlan, MeshKind, PickOptions,
+    Planner, Session, Settings, SliceSize, Slicer, Viewpoint, World,
 };
 use abtview::tree::{BuildParams, TreeKind};
 use fastrand::Rng;
@@ -71,20 +71,19 @@ fn picks_selections_near_planes_and_bodies_are_the_same_even_far_from_the_origin
         let ray = Ray { origin: middle + point(&mut random, 20.0), direction: point(&mut random, 1.0).normalize() };
         let (tree, section) = ([TreeKind::Abt, TreeKind::Octree][index % 2], (index % 3 == 0).then_some(middle.y));
         let [on, off] = worlds.each_ref().map(|world| {
-            let options =
-                PickOptions { tree, surfaces: &world.surfaces, one_sided: index % 5 == 0, near: 0.0, section };
-            world.pick(&ray, &options).map(|pick| world.select(pick))
+            let options = PickOptions { tree, one_sided: index % 5 == 0, near: 0.0, section };
+            world.pick(&ray, &options).map(|pick| (world.select_picked(pick.clone()).unwrap(), pick))
         });
         assert_eq!(on.is_some(), off.is_some());
-        let Some((on, off)) = on.zip(off) else { continue };
+        let Some(((on, on_pick), (off, off_pick))) = on.zip(off) else { continue };
         assert_eq!(
-            (&on.pick.object, &on.pick.material, on.pick.triangle),
-            (&off.pick.object, &off.pick.material, off.pick.triangle)
+            (&on_pick.object, &on_pick.material, on_pick.triangle),
+            (&off_pick.object, &off_pick.material, off_pick.triangle)
         );
         assert!(on.object_triangles == off.object_triangles && on.bounds.max.abs_diff_eq(off.bounds.max, 1e-3));
-        placed += usize::from(on.pick.placement.is_some());
+        placed += usize::from(on_pick.placement.is_some());
 
-        let close = Pose::looking_along(ray.at(on.pick.distance - 0.003), ray.direction);
+        let close = Pose::looking_along(ray.at(on_pick.distance - 0.003), ray.direction);
         let [on, off] = worlds.each_ref().map(|world| {
             let mut body = Body::new(1.7);
             body.gather(world.shown(TreeKind::Abt), ray.origin);
@@ -97,8 +96,8 @@ fn picks_selections_near_planes_and_bodies_are_the_same_even_far_from_the_origin
 
 #[test]
 fn a_filter_hides_the_same_of_both_and_builds_no_tree_for_a_placement() {
-    let worlds = both(&Gltf::village(3, DVec3::ZERO));
-    let names = |names: &str| names.split_whitespace().map(|name| Name::Pattern(name.into())).collect();
+    let worlds = both(&Gltf::village(3, DVec3::ZERO)).map(Arc::new);
+    let names = |names: &str| names.split_whitespace().map(String::from).collect();
     let all = worlds[0].triangle_count();
     for (hide, only, left) in [
         ("prop-1", "", all - 3072),
@@ -130,7 +129,7 @@ fn drafts_stay_simplified_when_an_object_is_hidden() {
         let (mut session, data) = session_of(level, BuildParams::default());
         let (hierarchies, eye) = (simplified(&session.world, &data).hierarchies, Vec3::new(50.0, 500.0, 500.0));
         let before = plan(&session, eye, Vec3::ZERO, |_| {}, None).report;
-        session.hide(hidden.into(), false);
+        session.hide(hidden.into());
         let [exact, draft] = [None, Some(&hierarchies)].map(|lod| plan(&session, eye, Vec3::ZERO, |_| {}, lod).report);
         assert_eq!((exact.triangles, exact.placements), (before.triangles - gone, before.placements - 1));
         assert!(draft.triangles * 3 < exact.triangles && draft.placements == exact.placements, "{draft:?}");

@@ -20,12 +20,16 @@ mod trees;
 // The viewer's.
 #[cfg(feature = "viewer")]
 mod audit;
+#[cfg(all(feature = "viewer", feature = "gltf"))]
+mod blame;
 #[cfg(feature = "viewer")]
 mod bounce;
 #[cfg(feature = "viewer")]
 mod cache;
 #[cfg(feature = "viewer")]
 mod command_line;
+#[cfg(all(feature = "viewer", feature = "gltf"))]
+mod exploring;
 #[cfg(all(feature = "viewer", feature = "gltf"))]
 mod instancing;
 #[cfg(feature = "viewer")]

@@ -9,7 +9,7 @@ use abtview::internals::{
     Settings, Shading, SliceSize, Slicer, SurfaceRetries, Switch, Viewpoint,
 };
 use abtview::tree::BuildParams;
-use abtview::visibility::{AutoCull, CullMode, Surface};
+use abtview::visibility::{AutoCull, CullMode};
 use fastrand::Rng;
 
 const SIZE: UVec2 = UVec2::new(640, 360);
@@ -103,6 +103,9 @@ fn auto_weighs_the_pictures_size_and_samples() {
     );
 }
 
+/// 24 cubes, and four of the sun's cascades.
+const TEMPLE_SHADOW_MAPS: usize = 24 * 6 + 4;
+
 #[test]
 fn shadow_faces_are_spread_over_frames_and_a_drafts_are_simplified_and_then_redrawn() {
     let (session, data) = session_of(TEMPLE.clone(), BuildParams::default());
@@ -117,13 +120,15 @@ fn shadow_faces_are_spread_over_frames_and_a_drafts_are_simplified_and_then_redr
     }
     let faces: Vec<usize> = drafts.iter().map(|plan| plan.report.shadow_faces).collect();
     assert!(
-        faces.iter().sum::<usize>() == 144 && faces[0] < 48 && faces[1..].iter().all(|&faces| faces <= 12),
+        faces.iter().sum::<usize>() == TEMPLE_SHADOW_MAPS
+            && faces[0] < 48
+            && faces[1..].iter().all(|&faces| faces <= 12),
         "{faces:?}"
     );
 
     let exact = planner.plan(&input);
     let in_drafts = |mesh| drafts.iter().map(|plan| shadow_triangles(plan, mesh)).sum::<usize>();
-    assert_eq!((exact.report.shadow_faces, shadow_triangles(&exact, MeshKind::Simplified)), (144, 0));
+    assert_eq!((exact.report.shadow_faces, shadow_triangles(&exact, MeshKind::Simplified)), (TEMPLE_SHADOW_MAPS, 0));
     assert!(
         in_drafts(MeshKind::Exact) + in_drafts(MeshKind::Simplified) < shadow_triangles(&exact, MeshKind::Exact) / 2
     );
@@ -138,7 +143,11 @@ fn the_shadows_of_abandoned_slices_are_planned_again() {
     let (plan, mut slices) = (planner.plan(&input), Slicer::new(SliceSize { samples: 1, triangles: usize::MAX }));
     assert_eq!(std::iter::from_fn(|| slices.next(&plan)).take(15).count(), 15);
     planner.abandon(slices.unfinished(&plan));
-    assert_eq!(planner.plan(&input).report.shadow_faces, 144 - 12);
+    assert_eq!(
+        planner.plan(&input).report.shadow_faces,
+        TEMPLE_SHADOW_MAPS - 4 - 6,
+        "the cascades and one cube are whole"
+    );
 }
 
 #[test]
@@ -193,12 +202,13 @@ fn a_snapshot_tells_what_kind_of_change_a_picture_has_had() {
     let (ruler, other) = (Marks { ruler: Some(Vec::new()), ..Marks::default() }, terrain(2).session());
     let mut budget = input.budget;
     budget.lights = Some(1);
-    let heat_map = HeatMap { spacing: 1.0, title: "", legend: Vec::new(), storeys: Vec::new() }.into();
+    let heat_map =
+        HeatMap { spacing: 1.0, title: "", legend: Vec::new(), storeys: Vec::new(), worst: Vec::new() }.into();
     let changes = [
         FrameInput { viewpoint: Viewpoint { size: SIZE / 2, ..input.viewpoint }, ..input },
         FrameInput { viewpoint: Viewpoint { cull_from: Some(session.home), ..input.viewpoint }, ..input },
         FrameInput { settings: &low, ..input },
-        FrameInput { surfaces: &[Surface::Hidden], ..input },
+        FrameInput { has_legends: false, ..input },
         FrameInput { lighting: &dark, ..input },
         FrameInput { marks: &ruler, ..input },
         FrameInput { world: &other.world, ..input },

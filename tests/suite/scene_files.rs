@@ -8,7 +8,7 @@ use abtview::level::{
 const LIGHT: &str = "[[light]]\nposition = [0, 1, 2]\n";
 
 fn view(name: &str) -> Bookmark {
-    Bookmark { name: name.into(), eye: DVec3::new(4_500_000.125, 2.0, 3.0), target: DVec3::ZERO, fov: None }
+    Bookmark { name: name.into(), eye: DVec3::new(4_500_000.125, 2.0, 3.0), target: DVec3::ZERO, ..Bookmark::default() }
 }
 
 /// Saves `edits` over `bytes`, and returns the file, or the cause of a refusal that left it alone.

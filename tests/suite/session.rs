@@ -82,7 +82,7 @@ fn lights_that_are_changed_added_and_deleted_in_the_viewer_are_saved() {
     session.document.delete_light(1);
     set_range(&mut session, 1, 7.0);
     set_range(&mut session, 2, 8.0);
-    session.add_view(60.0);
+    session.add_view(&Settings::default());
     session.save(false).unwrap();
     assert_eq!((folder.scene().bookmarks.len(), ranges(&folder.scene().lights.unwrap())), (2, vec![20.0, 21.0, 22.0]));
     assert!(session.document.has_unsaved_edits());
@@ -116,7 +116,7 @@ fn a_changed_scene_file_shows_and_unsaved_edits_stay() {
     assert_eq!((session.follow(&changed), session.document.lighting().lights[0].range), (Ok(false), 30.0));
 
     set_range(&mut session, 0, 5.0);
-    session.add_view(60.0);
+    session.add_view(&Settings::default());
     folder.write(
         "level.scene.toml",
         &format!("ambient = [1, 1, 1]\n{SCENE}[[view]]\nname = 'b'\neye = [1, 1, 1]\ntarget = [0, 0, 0]"),
@@ -135,7 +135,7 @@ fn a_reloaded_level_keeps_the_camera_the_hidden_materials_and_the_edits() {
     let (folder, mut settings) = (Folder::new(), Settings::default());
     let mut session = folder.open();
     assert_eq!(session.world.group_name(1), "red");
-    session.hidden.set(&session.world, 1, true);
+    session.hide("red".into());
     set_range(&mut session, 0, 5.0);
     SessionAction::Freeze.apply(&mut session, &mut settings).unwrap();
     let pose = session.pilot.pose();
@@ -143,10 +143,10 @@ fn a_reloaded_level_keeps_the_camera_the_hidden_materials_and_the_edits() {
     folder.write("level.obj", &format!("usemtl red\n{}{}", floor(1.0), obj()));
     folder.write("level.scene.toml", &SCENE.replace("[0, 2, 6]", "[5, 5, 5]"));
     session.adopt(folder.open());
-    assert_eq!((session.world.triangle_count(), session.pilot.pose(), session.frozen), (6, pose, Some(pose)));
+    assert_eq!((session.world.triangle_count(), session.pilot.pose(), session.frozen), (2, pose, Some(pose)));
     assert_eq!(
-        (session.world.group_name(0), session.hidden.contains(0), session.hidden.contains(1)),
-        ("red", true, false)
+        (session.world.group_name(0), session.world.groups[0].triangles, session.hidden_triangles()),
+        ("red", 0, 4)
     );
     assert_eq!(session.document.lighting().lights[0].range, 5.0);
 }
@@ -157,11 +157,13 @@ fn a_hidden_material_is_neither_drawn_nor_picked() {
     let (settings, size) = (Settings::default(), UVec2::splat(100));
     let mut planner = Planner::new(DeviceProfile::typical(DeviceKind::Software));
     for (is_hidden, groups, picked) in [(false, &[0, 1][..], "red"), (true, &[0], "blue")] {
-        session.hidden.set(&session.world, 1, is_hidden);
+        if is_hidden {
+            session.hide("red".into());
+        }
         let plan = planner.plan(&session.frame_input(&settings, session.viewpoint(size)));
         assert!(plan.surfaces().map(|run| &run.group).eq(groups) && plan.report.draws == groups.len());
         session.click(aim(&settings, 50.0, 70.0), false);
-        assert_eq!(session.marks.selection.as_ref().unwrap().pick.material, picked);
+        assert_eq!(session.marks.selection.as_ref().unwrap().pick.as_ref().unwrap().material, picked);
     }
 }
 
@@ -316,7 +318,7 @@ fn z_up_is_guessed_only_where_nothing_says_otherwise_and_is_saved_with_a_view() 
     assert_eq!(given(Up::Y).world.coordinates.up, Up::Y);
     assert_eq!(folder.open_with(OpenRequest::default()).world.coordinates.up, Up::Y);
 
-    session.add_view(60.0);
+    session.add_view(&Settings::default());
     session.save(false).unwrap();
     assert_eq!((folder.scene().up, folder.open().report.up_note), (Some(Up::Z), None));
     folder.write("level.scene.toml", "version = 1");
@@ -372,7 +374,7 @@ fn a_given_near_plane_clips_the_picture_and_the_pick() {
     let input = session.frame_input(&settings, session.viewpoint(size));
     assert_eq!(Planner::new(DeviceProfile::typical(DeviceKind::Software)).plan(&input).views.drawn.near(), 7.0);
     session.click(aim(&settings, 50.0, 70.0), false);
-    assert_eq!(session.marks.selection.unwrap().pick.material, "blue");
+    assert_eq!(session.marks.selection.unwrap().pick.as_ref().unwrap().material, "blue");
 }
 
 #[test]

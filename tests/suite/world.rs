@@ -106,7 +106,7 @@ fn thousands_of_alike_materials_share_a_tree_and_keep_their_names() {
         let pick = world
             .pick(
                 &Ray { origin: Vec3::new(1234.9, 0.2, 2.0), direction: Vec3::NEG_Z },
-                &PickOptions { tree, surfaces: &world.surfaces, one_sided: false, near: 0.0, section: None },
+                &PickOptions { tree, one_sided: false, near: 0.0, section: None },
             )
             .unwrap();
         assert_eq!((&*pick.object, &*pick.material, pick.triangle, pick.distance), ("box1234", "m1234", 2468, 2.0));

@@ -1,4 +1,4 @@
-//! The panel's sections that say what a view costs: by material, by object, and by pass.
+//! The panel's sections that say what a view costs: by material, by mesh, and by pass.
 
 use super::hud::{Hud, KEPT_FRAMES};
 use super::widgets::{FAINT, GOOD, MAX_ROWS, TEXT, cell, figure, name, row};
@@ -9,8 +9,9 @@ use crate::frame::{Cull, FrameReport, GroupCost, PassKind, Settings, grouped, na
 use crate::level::Transparency;
 use crate::level::scene::transparency_name;
 use crate::lod::simplified_triangles;
-use crate::session::{SceneDocument, Session};
+use crate::session::{SceneDocument, Session, SessionAction, ViewMeasurement};
 use crate::world::World;
+use egui::collapsing_header::CollapsingState;
 use egui::{Align2, Color32, FontId, RichText, Ui};
 use glam::UVec2;
 
@@ -25,20 +26,18 @@ pub(super) struct MaterialTable {
 
 impl MaterialTable {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, costs: &[GroupCost], actions: &mut Vec<Action>) {
-        let Session { world, hidden, document, .. } = session;
-        let count = world.groups.len();
+        let world = &session.world.clone();
+        let (count, is_hidden) = (world.groups.len(), |group: usize| world.groups[group].triangles == 0);
         let cost = |group: usize| costs.get(group).copied().unwrap_or_default();
         ui.horizontal(|ui| {
-            if ui.button("show all").clicked() {
-                (0..count).for_each(|group| hidden.set(world, group, false));
-            }
+            actions.extend(ui.button("show all").clicked().then_some(Action::Session(SessionAction::ShowAll)));
             ui.add(egui::TextEdit::singleline(&mut self.filter).hint_text("filter"));
         });
         let is_held = ui.rect_contains_pointer(ui.clip_rect()) || egui::Popup::is_any_open(ui.ctx());
         if self.order.len() != count || !is_held {
             self.order = (0..count).collect();
             // Hidden ones come first, where they are found again.
-            self.order.sort_by_key(|&group| (!hidden.contains(group), std::cmp::Reverse(cost(group).triangles)));
+            self.order.sort_by_key(|&group| (!is_hidden(group), std::cmp::Reverse(cost(group).triangles)));
         }
 
         let (wanted, width) = (self.filter.to_lowercase(), ui.available_width() - 186.0);
@@ -51,9 +50,14 @@ impl MaterialTable {
         heading(ui, width + 24.0, [("triangles", 70.0), ("draws", 38.0)]);
         for &group in rows.iter().take(MAX_ROWS) {
             ui.horizontal(|ui| {
-                let mut is_shown = !hidden.contains(group);
+                let mut is_shown = !is_hidden(group);
                 if cell(ui, 18.0, *ui.layout(), |ui| ui.add(egui::Checkbox::without_text(&mut is_shown)).changed()) {
-                    hidden.set(world, group, !is_shown);
+                    let names = session.names_of_group(group);
+                    if is_shown {
+                        session.unhide(&names)
+                    } else {
+                        names.into_iter().for_each(|name| session.hide(name))
+                    }
                 }
                 let others = Some(world.groups[group].members.len() - 1).filter(|&others| others > 0);
                 let others = others.map(|others| format!(" and {others} alike")).unwrap_or_default();
@@ -62,11 +66,13 @@ impl MaterialTable {
                 figure(ui, 38.0, cost(group).draws.to_string());
                 ui.menu_button("…", |ui| {
                     if ui.button("show it alone").clicked() {
-                        (0..count).for_each(|other| hidden.set(world, other, other != group));
+                        session.show_alone(session.names_of_group(group));
                     }
                     ui.separator();
-                    actions
-                        .extend(choose_transparency(ui, world, document, group).then_some(Action::ApplyTransparency));
+                    actions.extend(
+                        choose_transparency(ui, world, &mut session.document, group)
+                            .then_some(Action::ApplyTransparency),
+                    );
                 });
             });
         }
@@ -104,27 +110,30 @@ fn choose_transparency(ui: &mut Ui, world: &World, document: &mut SceneDocument,
     chosen != before
 }
 
-pub(super) fn objects(ui: &mut Ui, session: &mut Session, settings: &Settings, size: UVec2, filter: &mut String) {
+/// Each mesh unfolds to its objects.
+pub(super) fn meshes(ui: &mut Ui, session: &mut Session, settings: &Settings, size: UVec2) {
     session.measure(settings, size);
-    ui.add(egui::TextEdit::singleline(filter).hint_text("filter"));
-    let Some(measured) = session.measurement() else { return };
-
-    let wanted = filter.to_lowercase();
-    let objects: Vec<&Culprit> =
-        measured.objects.iter().filter(|object| object.name.to_lowercase().contains(&wanted)).collect();
+    let Some(ViewMeasurement { cost, culprits, .. }) = session.measurement() else { return };
+    let figures = |ui: &mut Ui, label: &str, culprit: &Culprit| {
+        name(ui, ui.available_width() - 130.0, label);
+        figure(ui, 76.0, grouped(culprit.triangles));
+        figure(ui, 40.0, culprit.percent_of(cost.triangles));
+    };
     // It is greyed while it is that of the last view at rest.
     ui.add_enabled_ui(!session.pilot.is_moving(), |ui| {
-        let width = ui.available_width() - 130.0;
-        heading(ui, width, [("triangles", 76.0), ("parts", 40.0)]);
-        for object in objects.iter().take(MAX_ROWS) {
-            ui.horizontal(|ui| {
-                name(ui, width, &object.name);
-                figure(ui, 76.0, grouped(object.triangles));
-                figure(ui, 40.0, object.parts.to_string());
+        heading(ui, ui.available_width() - 130.0, [("triangles", 76.0), ("share", 40.0)]);
+        for (index, mesh) in culprits.meshes.iter().take(MAX_ROWS).enumerate() {
+            let folder = CollapsingState::load_with_default_open(
+                ui.ctx(),
+                egui::Id::unique(format!("mesh {index} {}", mesh.name)),
+                false,
+            );
+            folder.show_header(ui, |ui| figures(ui, &mesh.label(), mesh)).body(|ui| {
+                let objects = culprits.objects.iter().filter(|object| object.mesh.as_ref() == Some(&mesh.name));
+                objects.take(MAX_ROWS).for_each(|object| drop(ui.horizontal(|ui| figures(ui, &object.name, object))));
             });
         }
     });
-    count_the_rest(ui, objects.len());
 }
 
 const FIGURE_WIDTH: f32 = 90.0;

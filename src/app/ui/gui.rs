@@ -61,9 +61,9 @@ impl Gui {
         let context = self.input.egui_ctx().clone();
         let mut output = context.run_ui(self.input.take_egui_input(&screen.window), contents);
         for command in &output.platform_output.commands {
-            if let (egui::OutputCommand::CopyText(text), Some(clipboard)) = (command, self.clipboard()) {
-                // A desktop with no clipboard still has egui's own.
-                let _ = clipboard.set_text(text);
+            // A desktop with no clipboard still has egui's own.
+            if let egui::OutputCommand::CopyText(text) = command {
+                self.copy(text);
             }
         }
         self.input.handle_platform_output(&screen.window, output.platform_output);
@@ -81,6 +81,11 @@ impl Gui {
             pixels_per_point: output.pixels_per_point,
             repaint_at: delay.and_then(|delay| Instant::now().checked_add(delay)),
         }
+    }
+
+    /// Returns whether the system's clipboard took it.
+    pub fn copy(&mut self, text: &str) -> bool {
+        self.clipboard().is_some_and(|clipboard| clipboard.set_text(text).is_ok())
     }
 
     fn clipboard(&mut self) -> Option<&mut Clipboard> {

@@ -3,7 +3,8 @@
 use super::widgets::{ALARM, CAUTION, FAINT, GOOD, TEXT, backdrop};
 use crate::frame::{ColorKey, ColorKeyEntry, Cull, DeviceProfile, FrameReport, Quality, Settings, color_keys, grouped};
 use crate::level::printable;
-use crate::session::{BudgetLine, Session};
+use crate::session::{BudgetLine, Caption, Session};
+use crate::tree::TreeKind;
 use egui::{Align2, Color32, FontId, Label, Rect, RichText, Sense, Ui, vec2};
 use glam::Vec3;
 use std::collections::VecDeque;
@@ -11,6 +12,7 @@ use std::time::Duration;
 
 /// In points. It never changes, so that nothing jumps as the figures do.
 const WIDTH: f32 = 256.0;
+const CAPTION_WIDTH: f32 = 520.0;
 pub(in crate::app) const KEPT_FRAMES: usize = 180;
 
 #[derive(Default)]
@@ -64,7 +66,7 @@ impl Hud {
             caveats(ui, session, settings, &self.report);
             budget(ui, session, settings, &self.report);
             marks(ui, session);
-            legends(ui, settings);
+            legends(ui, session, settings);
             let faint = |text: &str| RichText::new(text).size(11.0).color(FAINT);
             if device.is_software {
                 let is_low = settings.quality == Quality::Low;
@@ -74,8 +76,28 @@ impl Hud {
                     "No GPU: the CPU draws this"
                 }));
             }
+            if session.ideas.is_none() {
+                ui.label(
+                    RichText::new(
+                        "Y tours the four ideas: the ABT, the plane test, lights with a range, and smoothing",
+                    )
+                    .size(11.5)
+                    .color(TEXT),
+                );
+            }
             ui.label(faint("W A S D fly, right drag looks, F1 keys, Tab panel"));
         });
+        if let Some(Caption { title, lines }) = session.caption(settings, &self.report) {
+            backdrop(ui, "caption", Align2::CENTER_BOTTOM, true, |ui| {
+                ui.set_width(CAPTION_WIDTH.min(ui.ctx().content_rect().width() - 40.0));
+                ui.horizontal(|ui| {
+                    ui.label(RichText::new(title).size(15.0).color(GOOD));
+                    let keys = RichText::new("Y next, Shift+Y back, Esc leaves").size(11.0).color(FAINT);
+                    ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| ui.label(keys));
+                });
+                lines.into_iter().for_each(|line| drop(ui.label(RichText::new(line).size(14.0).color(TEXT))));
+            });
+        }
     }
 }
 
@@ -126,16 +148,20 @@ fn figures(ui: &mut Ui, frame: &FrameReport) {
 
 /// Whatever makes the picture or its figures other than the level's own.
 fn caveats(ui: &mut Ui, session: &Session, settings: &Settings, frame: &FrameReport) {
-    let (triangles, materials) = (session.filtered_triangles(), session.hidden.count());
+    let triangles = session.hidden_triangles();
     let caveats = [
         frame.is_draft().then(|| format!("DRAFT at {:.0}% size, {} px of error", frame.scale * 100.0, frame.lod)),
         (triangles > 0).then(|| format!("HIDDEN: {} triangles; Shift+H shows all", grouped(triangles))),
-        (materials > 0).then(|| format!("HIDDEN: {materials} of the materials")),
+        (settings.tree == TreeKind::Octree).then(|| "OCTREE; O goes back to the ABT".into()),
         settings.section.map(|height| format!("CUT above {}", length(height as f32))),
         session.frozen.map(|_| "FROZEN culling; F lets go".into()),
         (settings.cull == Cull::None).then(|| "CULLING OFF; C turns it on".into()),
     ];
     caveats.into_iter().flatten().for_each(|caveat| drop(ui.colored_label(CAUTION, caveat)));
+    if settings.cull == Cull::None {
+        let why = "Draws fall, as each material is now one unbroken range. Culling cuts it up, and trades draws for triangles.";
+        ui.label(RichText::new(why).size(11.0).color(FAINT));
+    }
     let pilot = &session.pilot;
     if pilot.is_touring() || pilot.walker.is_some() {
         ui.colored_label(TEXT, if pilot.is_touring() { "Touring; P stops" } else { "Walking; E jumps, G flies" });
@@ -145,15 +171,18 @@ fn caveats(ui: &mut Ui, session: &Session, settings: &Settings, frame: &FrameRep
 fn marks(ui: &mut Ui, session: &Session) {
     let name = |name: &str| if name.is_empty() { "(unnamed)".into() } else { printable(name) };
     if let Some(selection) = &session.marks.selection {
-        let pick = &selection.pick;
         ui.separator();
-        ui.add(Label::new(RichText::new(name(&pick.object)).size(14.0).color(TEXT)).truncate());
+        ui.add(Label::new(RichText::new(name(&selection.object)).size(14.0).color(TEXT)).truncate());
         row(ui, "triangles", grouped(selection.object_triangles));
         row(ui, "size", lengths(selection.object_size.into()).join(" × "));
-        row(ui, "material", name(&pick.material));
-        pick.texture.iter().for_each(|texture| row(ui, "texture", name(texture)));
-        row(ui, "point", pick.position.map(|value| format!("{value:.2}")).join(", "));
-        row(ui, "distance", length(pick.distance));
+        if let Some(pick) = &selection.pick {
+            let point = |point: [f64; 3]| point.map(|value| format!("{value:.2}")).join(", ");
+            row(ui, "material", name(&pick.material));
+            pick.texture.iter().for_each(|texture| row(ui, "texture", name(texture)));
+            row(ui, "point", point(pick.position));
+            pick.blender_position.into_iter().for_each(|position| row(ui, "Blender", point(position)));
+            row(ui, "distance", length(pick.distance));
+        }
         ui.label(RichText::new("Z frames it, H hides it, I shows it alone").size(11.0).color(FAINT));
     }
     if session.marks.ruler.is_some() {
@@ -163,8 +192,8 @@ fn marks(ui: &mut Ui, session: &Session) {
     }
 }
 
-fn legends(ui: &mut Ui, settings: &Settings) {
-    for ColorKey { title, meaning, entries } in color_keys(settings) {
+fn legends(ui: &mut Ui, session: &Session, settings: &Settings) {
+    for ColorKey { title, meaning, entries } in color_keys(settings, &session.world) {
         ui.separator();
         ui.label(RichText::new(format!("{title}: {meaning}")).size(11.5).color(TEXT));
         ui.horizontal_wrapped(|ui| {
@@ -207,4 +236,8 @@ fn budget(ui: &mut Ui, session: &Session, settings: &Settings, frame: &FrameRepo
             Some(true) => ui.colored_label(ALARM, text + ": OVER"),
         };
     }
+    session
+        .audit_lines(settings)
+        .into_iter()
+        .for_each(|line| drop(ui.add(Label::new(RichText::new(line).size(11.5).color(TEXT)).truncate())));
 }

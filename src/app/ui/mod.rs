@@ -4,6 +4,7 @@ mod cost_sections;
 mod gui;
 mod hud;
 mod interface;
+mod level_section;
 mod panel;
 mod popups;
 mod scene_sections;

@@ -2,6 +2,7 @@
 
 use super::cost_sections::{self, MaterialTable};
 use super::hud::Hud;
+use super::level_section;
 use super::scene_sections::{self, Renaming};
 use super::settings_sections;
 use super::widgets::cell;
@@ -9,7 +10,7 @@ use crate::app::keys::Action;
 use crate::app::presenter::OpenLevel;
 use crate::frame::Settings;
 use crate::render::Gpu;
-use crate::session::Session;
+use crate::session::{Outliner, Session};
 use crate::world::OpenRequest;
 use egui::{Button, CollapsingHeader, Label, RichText, Ui};
 use glam::{UVec2, Vec2};
@@ -26,7 +27,7 @@ pub(in crate::app) struct Panel {
     adapter: String,
     renaming: Option<Renaming>,
     materials: MaterialTable,
-    object_filter: String,
+    outliner: Outliner,
     /// Where the section was, while it is off.
     section_height: Option<f64>,
     /// Where the panel starts, in pixels.
@@ -74,8 +75,8 @@ impl Panel {
                 ui.add(Label::new(RichText::new(&self.adapter).size(11.0).weak()).truncate());
                 let mut section = |title: &str, contents: &mut dyn FnMut(&mut Ui)| {
                     ui.separator();
-                    let header =
-                        CollapsingHeader::new(RichText::new(title).size(14.0)).default_open(title == "Materials");
+                    let header = CollapsingHeader::new(RichText::new(title).size(14.0))
+                        .default_open(matches!(title, "Level" | "Materials"));
                     header.show_unindented(ui, contents);
                 };
                 if let warnings @ [_, ..] = &session.report.warnings[..] {
@@ -86,9 +87,10 @@ impl Panel {
                 section("Views", &mut |ui| scene_sections::views(ui, session, &mut self.renaming, actions));
                 section("Lights", &mut |ui| scene_sections::lights(ui, session, settings, actions));
                 section("Culling and overlays", &mut |ui| settings_sections::culling(ui, session, settings));
-                section("Objects", &mut |ui| {
+                section("Level", &mut |ui| level_section::show(ui, &mut self.outliner, session, actions));
+                section("Meshes in this view", &mut |ui| {
                     let size = UVec2::from(<[u32; 2]>::from(window.inner_size())).max(UVec2::ONE);
-                    cost_sections::objects(ui, session, settings, size, &mut self.object_filter)
+                    cost_sections::meshes(ui, session, settings, size)
                 });
                 section("Materials", &mut |ui| self.materials.show(ui, session, &presenter.costs, actions));
                 section("Counters and passes", &mut |ui| {

@@ -124,7 +124,7 @@ pub(super) fn lights(ui: &mut Ui, session: &mut Session, settings: &mut Settings
         ui.button("delete").clicked()
     });
     let mut edited = edit(ui, lights[*selected], world.extent.size / 1000.0, ahead);
-    let pick = marks.selection.as_ref().map(|selection| &selection.pick).filter(|_| !edited.is_sun());
+    let pick = marks.selection.as_ref().and_then(|selection| selection.pick.as_ref()).filter(|_| !edited.is_sun());
     let put = row(ui, "", |ui| ui.add_enabled(pick.is_some(), Button::new("put at the picked point")));
     if let Some(pick) = pick.filter(|_| put.clicked()) {
         let normal = pick.corners.scaled_normal().normalize_or_zero();

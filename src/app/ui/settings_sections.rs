@@ -47,7 +47,9 @@ fn section(ui: &mut Ui, session: &Session, settings: &mut Settings, last_height:
     let slider =
         Slider::new(&mut height, height_of(core.min)..=height_of(core.max)).clamping(egui::SliderClamping::Never);
     is_on |= ui.add(slider).changed();
-    settings.section = is_on.then_some(height);
+    if settings.section != is_on.then_some(height) {
+        (settings.section, settings.chosen_section) = (is_on.then_some(height), None);
+    }
 }
 
 pub(super) fn culling(ui: &mut Ui, session: &mut Session, settings: &mut Settings) {

@@ -132,32 +132,23 @@ pub(super) const PITCH: f32 = 4.0;
 pub const DIGIT_GLYPHS: [u32; 10] =
     [0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717, 0o74757, 0o71122, 0o75757, 0o75717];
 
-/// Only the letters that the legends use.
+#[rustfmt::skip]
+const LETTER_GLYPHS: [u32; 26] = [
+    0o25755, 0o65656, 0o34443, 0o65556, 0o74647, 0o74644, 0o74557, 0o55755, 0o72227, 0o11152, 0o55655, 0o44447, 0o57755,
+    0o75555, 0o25552, 0o65644, 0o25563, 0o65655, 0o34216, 0o72222, 0o55557, 0o55552, 0o55775, 0o55255, 0o55222, 0o71247,
+];
+
+/// Capitals serve for both cases, and what the legends have no use for is blank.
 fn glyph(letter: char) -> u32 {
-    match letter {
+    match letter.to_ascii_uppercase() {
         '0'..='9' => DIGIT_GLYPHS[letter as usize - '0' as usize],
+        capital @ 'A'..='Z' => LETTER_GLYPHS[capital as usize - 'A' as usize],
         '+' => 0o02720,
         '.' => 0o00002,
+        ',' => 0o00024,
         '%' => 0o51245,
         '-' => 0o00700,
         '<' => 0o12421,
-        'A' => 0o25755,
-        'B' => 0o65656,
-        'D' => 0o65556,
-        'E' => 0o74647,
-        'G' => 0o74557,
-        'H' => 0o55755,
-        'I' => 0o72227,
-        'K' => 0o55655,
-        'L' => 0o44447,
-        'M' => 0o57755,
-        'N' => 0o75555,
-        'P' => 0o65644,
-        'R' => 0o65655,
-        'S' => 0o34216,
-        'T' => 0o72222,
-        'U' => 0o55557,
-        'X' => 0o55255,
         _ => 0,
     }
 }

@@ -24,7 +24,7 @@ impl Overlays {
         let FrameInput { world, settings, .. } = *input;
         let mut canvas = Canvas::new(input.viewpoint.size);
         if let Some(selection) = &input.marks.selection {
-            marks::selection(&mut canvas, input, selection);
+            marks::selection(&mut canvas, input, selection, view);
         }
         if settings.shows(Overlay::Frustum) {
             trees::frustum(&mut canvas, cull_view, world.extent.size / 2.0);
@@ -33,7 +33,7 @@ impl Overlays {
             marks::lights(&mut canvas, input, view);
         }
         if settings.shows(Overlay::Tree) {
-            trees::boxes(&mut canvas, culled, view, settings.tree_depth);
+            trees::boxes(&mut canvas, culled, view, settings);
         }
         if settings.shows(Overlay::Splits) {
             self.merged_splits.draw(&mut canvas, input, &input.trees().meshes()[0].forest, Some(input.scene()));
@@ -52,6 +52,9 @@ impl Overlays {
             map::draw(&mut canvas, input, &mut self.floor_plan, culled, view, cull_view);
         }
         legend::shading_scale(&mut canvas, input, free_width);
+        if input.has_legends {
+            legend::overlay_keys(&mut canvas, input);
+        }
         canvas.geometry
     }
 }

@@ -3,11 +3,13 @@
 use super::canvas::{Canvas, Color, PITCH, fate_color, opaque, write};
 use super::trees::{AXIS_COLORS, CELL_COLOR, PLANES};
 use crate::frame::input::{FrameInput, Swatch};
-use crate::frame::settings::{Overlay, Settings, name_of};
+use crate::frame::settings::{Overlay, Settings, name_of, tree_name};
 use crate::frame::style::Shading;
 use crate::frame::triangle_size::SIZE_CLASSES;
+use crate::level::printable;
 use crate::tree::TreeKind;
 use crate::visibility::Fate;
+use crate::world::World;
 use glam::Vec2;
 
 /// The colours of the shadings that have a scale, such as from no light to 16 and then any more. Neighbours
@@ -49,7 +51,7 @@ impl Legend<'_> {
 
     fn swatch_start(&self, index: usize) -> f32 {
         let longest = self.swatches.iter().map(|swatch| swatch.label.len()).max().unwrap_or(0);
-        2.0 * MARGIN + PITCH * self.title.len() as f32 + (PITCH * longest as f32 + LABEL_GAP) * index as f32
+        2.0 * MARGIN + PITCH * self.title.chars().count() as f32 + (PITCH * longest as f32 + LABEL_GAP) * index as f32
     }
 }
 
@@ -79,6 +81,22 @@ pub(super) fn shading_scale(canvas: &mut Canvas, input: &FrameInput, width: f32)
     legend.draw(canvas, Vec2::new(((width - size.x) / 2.0).round(), canvas.size.y - size.y - 4.0 * dot), dot);
 }
 
+/// The keys of the overlays, in the top left corner. The heat map has its own.
+pub(super) fn overlay_keys(canvas: &mut Canvas, input: &FrameInput) {
+    let dot = (canvas.size.y / 360.0).round().max(1.0);
+    let overlays = input.settings.overlays.iter().filter(|&&overlay| overlay != Overlay::Budget);
+    for (row, &overlay) in overlays.enumerate() {
+        let ColorKey { title, entries, .. } = of_overlay(overlay, input.settings, input.world);
+        let swatch = |ColorKeyEntry { color: [red, green, blue, _], label }| Swatch {
+            label: String::from(label),
+            color: [red, green, blue],
+            is_over: false,
+        };
+        let legend = Legend { title: &title, swatches: &Vec::from_iter(entries.into_iter().map(swatch)) };
+        legend.draw(canvas, Vec2::new(4.0, 4.0 + row as f32 * (HEIGHT + 1.0)) * dot, dot);
+    }
+}
+
 pub struct ColorKey {
     pub title: String,
     pub meaning: &'static str,
@@ -91,9 +109,9 @@ pub struct ColorKeyEntry {
 }
 
 /// One for the shading, unless that is `lit`, and one for each overlay.
-pub fn color_keys(settings: &Settings) -> Vec<ColorKey> {
+pub fn color_keys(settings: &Settings, world: &World) -> Vec<ColorKey> {
     let shading = Some(settings.shading).filter(|&shading| shading != Shading::Lit).map(of_shading);
-    shading.into_iter().chain(settings.overlays.iter().map(|&overlay| of_overlay(overlay, settings.tree))).collect()
+    shading.into_iter().chain(settings.overlays.iter().map(|&overlay| of_overlay(overlay, settings, world))).collect()
 }
 
 fn entries<const N: usize>(colors: [Color; N], labels: [&'static str; N]) -> Vec<ColorKeyEntry> {
@@ -125,13 +143,14 @@ fn of_shading(shading: Shading) -> ColorKey {
     ColorKey { title: name_of(&shading), meaning, entries }
 }
 
-fn of_overlay(overlay: Overlay, tree: TreeKind) -> ColorKey {
+fn of_overlay(overlay: Overlay, settings: &Settings, world: &World) -> ColorKey {
+    let Settings { tree, tree_depth, shown_tree, .. } = *settings;
     let fates = [Fate::Kept, Fate::Occluded, Fate::Outside].map(|fate| fate_color(fate, 255));
     let fates = || entries(fates, ["drawn", "occluded", "outside"]);
     let (meaning, entries) = match overlay {
-        Overlay::Tree => ("its boxes; [ and ] set the depth", fates()),
+        Overlay::Tree => ("[ and ] set the depth, Shift+T the material", fates()),
         Overlay::Map => ("the leaves from above", fates()),
-        Overlay::Frustum => ("what the culling camera sees", Vec::new()),
+        Overlay::Frustum => ("what the culling camera sees", entries([[255; 4]], ["its edges"])),
         Overlay::Lights => ("click a dot to see its range", Vec::new()),
         Overlay::Budget => ("each spot's most expensive view; click to go", Vec::new()),
         Overlay::Occluders => {
@@ -145,5 +164,10 @@ fn of_overlay(overlay: Overlay, tree: TreeKind) -> ColorKey {
             entries(PLANES.map(|plane| plane.color), PLANES.map(|plane| plane.name)),
         ),
     };
-    ColorKey { title: name_of(&overlay), meaning, entries }
+    let depth = tree_depth.map_or("leaves".into(), |depth| format!("depth {depth}"));
+    let title = match overlay {
+        Overlay::Tree => format!("{} of {}, {depth}", tree_name(tree), printable(&shown_tree.name(world))),
+        _ => name_of(&overlay),
+    };
+    ColorKey { title, meaning, entries }
 }

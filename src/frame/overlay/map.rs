@@ -7,6 +7,7 @@ use crate::camera::{Pose, View};
 use crate::frame::culling::Culled;
 use crate::frame::input::{FrameInput, HeatCell, HeatMap};
 use crate::frame::settings::Overlay;
+use crate::frame::shown_tree::ShownTree;
 use crate::geometry::{Aabb, Triangle};
 use crate::tree::TreeKind;
 use crate::visibility::Fate;
@@ -105,7 +106,7 @@ pub(super) fn draw(
 fn leaves(canvas: &mut Canvas, layout: &MapLayout, culled: &Culled) {
     // Culled leaves first, so that the kept ones show on top.
     for (fate, opacity) in [(Fate::Outside, 3), (Fate::Occluded, 5), (Fate::Kept, 9)] {
-        visit_shown(culled, |node| {
+        visit_shown(culled, ShownTree::All, |node| {
             let (low, high) = (layout.pixel_of(node.bounds.min), layout.pixel_of(node.bounds.max));
             let is_shown = node.is_leaf || (high - low).max_element() < 4.0;
             if is_shown && node.fate() == fate {

@@ -13,11 +13,11 @@ const RULER: Color = [255, 240, 40, 255];
 /// How near a click must be to a light's dot, in picture heights.
 const DOT_RADIUS: f32 = 0.015;
 
-/// The object's edges and box, and the triangle. With the tree overlay, also the leaf and the boxes above it,
-/// and all of a placement's own trees.
-pub(super) fn selection(canvas: &mut Canvas, input: &FrameInput, Selection { pick, bounds, outline, .. }: &Selection) {
-    outline.iter().for_each(|triangle| canvas.ring(&triangle.0, [255, 150, 40, 90]));
-    canvas.outline(bounds, [255, 150, 40, 255]);
+/// The silhouette, and the triangle that was clicked. With the tree overlay, also its leaf and the boxes above it, and
+/// all of a placement's own trees.
+pub(super) fn selection(canvas: &mut Canvas, input: &FrameInput, selection: &Selection, view: &View) {
+    super::silhouette::draw(canvas, input.world, selection, view, [255, 150, 40, 255]);
+    let Some(pick) = &selection.pick else { return };
     if input.settings.shows(Overlay::Tree) && pick.tree == input.settings.tree {
         let PlacedMesh { index, placement, mesh: TreeMesh { forest, .. } } = input.trees().placed(pick.placement);
         let mut outline =

@@ -5,9 +5,11 @@ use super::canvas::{Canvas, Color, fate_color};
 use crate::camera::View;
 use crate::frame::culling::Culled;
 use crate::frame::input::FrameInput;
+use crate::frame::settings::Settings;
+use crate::frame::shown_tree::ShownTree;
 use crate::geometry::{Aabb, Frustum, Triangle};
 use crate::tree::{Forest, TreeKind};
-use crate::visibility::{Culler, Fate, Scene, Surface};
+use crate::visibility::{Culler, Fate, Scene};
 use glam::{Vec2, Vec3};
 use std::sync::{Arc, Weak};
 
@@ -27,18 +29,16 @@ impl ShownNode<'_> {
     }
 }
 
-/// Visits the merged mesh's nodes and then those over the placements, depth first, but not hidden ones, nor in a draft those outside its cut. `enter` says
-/// whether to go below.
-pub(super) fn visit_shown(culled: &Culled, mut enter: impl FnMut(ShownNode) -> bool) {
-    for mesh in &culled.meshes {
+/// Visits the merged mesh's nodes and then those over the placements, depth first, but not hidden ones, nor in a draft
+/// those outside its cut. `enter` says whether to go below.
+pub(super) fn visit_shown(culled: &Culled, tree: ShownTree, mut enter: impl FnMut(ShownNode) -> bool) {
+    // One material's tree is shown as it was built, even where a draft draws simplified copies.
+    for mesh in culled.meshes.iter().take(if tree == ShownTree::All { usize::MAX } else { 1 }) {
         let forest = mesh.scene.forest;
         forest.visit(|node, depth| {
-            let (bounds, leaves) = (&forest.nodes()[node as usize].bounds, forest.leaves_below(node));
-            // All of an ABT has one material, but an octree's inner node may have any.
-            let is_hidden = (forest.kind() == TreeKind::Abt || forest.is_leaf(node))
-                && forest.leaf_batches(leaves.start).all(|batch| mesh.scene.surface(batch.material) == Surface::Hidden);
-            !is_hidden
-                && mesh.cut.is_none_or(|cut| cut.any_in(leaves))
+            let bounds = &forest.nodes()[node as usize].bounds;
+            tree.has_node(forest, node)
+                && (tree != ShownTree::All || mesh.cut.is_none_or(|cut| cut.any_in(forest.leaves_below(node))))
                 && enter(ShownNode { bounds, depth, is_leaf: forest.is_leaf(node), forest, culler: mesh.culler, node })
         });
     }
@@ -46,25 +46,27 @@ pub(super) fn visit_shown(culled: &Culled, mut enter: impl FnMut(ShownNode) -> b
     forest.visit(|node, depth| {
         let (bounds, is_leaf) = (&forest.nodes()[node as usize].bounds, forest.is_leaf(node));
         let is_hidden = is_leaf && culled.trees.placed_at(forest.leaves_below(node).start).placement.is_hidden();
-        !is_hidden && enter(ShownNode { bounds, depth, is_leaf, forest, culler, node })
+        tree.has_placements() && !is_hidden && enter(ShownNode { bounds, depth, is_leaf, forest, culler, node })
     });
 }
 
 /// The boxes at one depth, or the leaves where a tree ends sooner.
-pub(super) fn boxes(canvas: &mut Canvas, culled: &Culled, view: &View, shown_depth: Option<usize>) {
+pub(super) fn boxes(canvas: &mut Canvas, culled: &Culled, view: &View, settings: &Settings) {
     /// A subtree smaller than this many pixels is drawn as its one box.
     const SMALLEST: f32 = 8.0;
     let frustum = view.frustum();
-    visit_shown(culled, |node| {
+    // The thicket of all the trees has to be fainter than one.
+    let opacity = if settings.shown_tree == ShownTree::All { 150 } else { 255 };
+    visit_shown(culled, settings.shown_tree, |node| {
         let bounds = node.bounds;
         if frustum.excludes(bounds) {
             return false;
         }
         let is_speck = bounds.size().length() * view.focal_length() < SMALLEST * bounds.center().distance(view.eye());
-        let is_shown = node.is_leaf || shown_depth == Some(node.depth) || is_speck;
+        let is_shown = node.is_leaf || settings.tree_depth == Some(node.depth) || is_speck;
         if is_shown {
             let fate = node.fate();
-            canvas.outline(bounds, fate_color(fate, if fate == Fate::Kept { 150 } else { 110 }));
+            canvas.outline(bounds, fate_color(fate, if fate == Fate::Kept { opacity } else { opacity / 4 * 3 }));
         }
         !is_shown
     });
@@ -97,6 +99,10 @@ pub(super) const PLANES: [PlaneLook; 5] = [
     PlaneLook { name: "top", color: [255, 240, 60, 255], edge: [Vec2::ZERO, Vec2::X] },
 ];
 
+pub fn plane_name(plane: usize) -> &'static str {
+    PLANES[plane].name
+}
+
 /// The single-point plane test made visible: the corner that each plane tests, and the plane that rejects a box.
 ///
 /// It is shown for the selection's leaf or placement, or else for the boxes at the tree's depth, which is that of the roots if none is given.
@@ -108,7 +114,10 @@ pub(super) fn corners(canvas: &mut Canvas, input: &FrameInput, culled: &Culled, 
             canvas.line(from.at(along), to.at(along), *color);
         }
     }
-    let pick = input.marks.selection.as_ref().map(|selection| &selection.pick);
+    if let Some(bounds) = &input.marks.tested_box {
+        return tested_corners(canvas, view, &frustum, bounds);
+    }
+    let pick = input.marks.selection.as_ref().and_then(|selection| selection.pick.as_ref());
     if let Some(pick) = pick.filter(|pick| pick.tree == input.settings.tree)
         && let Some(&leaf) = pick.path.last()
     {
@@ -120,7 +129,7 @@ pub(super) fn corners(canvas: &mut Canvas, input: &FrameInput, culled: &Culled, 
             pick.placement.map_or_else(in_merged, |placement| input.trees().bounds(placement)),
         );
     }
-    visit_shown(culled, |node| {
+    visit_shown(culled, input.settings.shown_tree, |node| {
         let is_shown = node.is_leaf || node.depth == input.settings.tree_depth.unwrap_or(1);
         if is_shown {
             tested_corners(canvas, view, &frustum, node.bounds);
@@ -159,7 +168,7 @@ pub(super) struct Splits {
 }
 
 impl Splits {
-    /// `merged` has the merged mesh's vertices and surfaces. Without it, the forest is the one over the placements.
+    /// `merged` has the merged mesh's vertices. Without it, the forest is the one over the placements.
     pub fn draw(&mut self, canvas: &mut Canvas, input: &FrameInput, forest: &Arc<Forest>, merged: Option<Scene>) {
         let deepest = input.settings.tree_depth.unwrap_or(USUAL_DEPTH);
         if self.forest.as_ptr() != Arc::as_ptr(forest) {
@@ -170,10 +179,10 @@ impl Splits {
             return forest.roots().for_each(|root| self.cells(canvas, forest, root, forest.bounds(), deepest));
         }
         forest.visit(|node, depth| {
-            let material = forest.batches()[forest.leaves_below(node).start as usize].material;
+            let tree = input.settings.shown_tree;
             let is_drawn = !forest.is_leaf(node)
                 && depth <= deepest
-                && merged.is_none_or(|scene| scene.surface(material) != Surface::Hidden);
+                && if merged.is_some() { tree.has_node(forest, node) } else { tree.has_placements() };
             if is_drawn {
                 let [low, high] = [node + 1, forest.node_after(node + 1)].map(|child| self.middles[child as usize]);
                 let (axis, mut plane) = ((high.min - low.max).max_position(), forest.nodes()[node as usize].bounds);

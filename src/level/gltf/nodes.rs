@@ -127,7 +127,13 @@ pub(super) fn lights_and_cameras(graph: &SceneGraph, report: &mut GltfWarnings) 
             Err(flaw) => warn("camera", flaw),
         }
         match light(node) {
-            Ok(light) => authored.lights.extend(light),
+            Ok(Some(light)) => {
+                authored.lights.push(light);
+                authored
+                    .light_names
+                    .push(node.json.name().map_or_else(|| format!("node-{}", node.json.index()), String::from));
+            }
+            Ok(None) => {}
             Err(flaw) => warn("light", flaw),
         }
     }
@@ -147,7 +153,7 @@ fn camera(node: &SceneNode) -> Result<Option<Bookmark>, Flaw> {
     let target = eye + forward(node)? * (eye.length() * 1e-9).max(1.0);
     let fov =
         json.child("perspective").optional("yfov").map(f32::to_degrees).filter(|fov| Bookmark::FOVS.contains(fov));
-    Ok(Some(Bookmark { name, eye, target, fov }))
+    Ok(Some(Bookmark { name, eye, target, fov, section: None }))
 }
 
 /// `None` also for a light that is hidden or dark.

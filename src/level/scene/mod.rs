@@ -30,6 +30,8 @@ pub struct SceneFile {
     pub exposure: Option<f32>,
     /// The materials whose transparency is not to be guessed, by name.
     pub transparency: BTreeMap<String, Transparency>,
+    /// What the viewer leaves out, by name and with `*` for any text. Loading keeps it all.
+    pub hide: Vec<String>,
     /// What the level may cost.
     pub budget: Budget,
     /// The saved views.
@@ -59,12 +61,18 @@ impl SceneFile {
 pub struct Budget {
     /// Triangles drawn in one view.
     pub triangles: Option<usize>,
-    /// Pairs of an object and a material drawn in one view.
+    /// Pairs of a placement and a material drawn in one view.
     pub parts: Option<usize>,
     /// Lights that have one visible point within their range.
     pub lights: Option<usize>,
     /// All the images that used materials name, uncompressed and with mipmaps, in megabytes of 2²⁰ bytes.
     pub texture_mb: Option<f64>,
+    /// All the triangles of every placement that shows in one view.
+    pub mesh_triangles: Option<usize>,
+    /// Pairs of a mesh and a material among those placements.
+    pub mesh_draws: Option<usize>,
+    /// The same images as in `texture_mb`, at a byte for each texel.
+    pub texture_mb_compressed: Option<f64>,
 }
 
 impl Budget {
@@ -76,6 +84,9 @@ impl Budget {
             parts: self.parts.or(other.parts),
             lights: self.lights.or(other.lights),
             texture_mb: self.texture_mb.or(other.texture_mb),
+            mesh_triangles: self.mesh_triangles.or(other.mesh_triangles),
+            mesh_draws: self.mesh_draws.or(other.mesh_draws),
+            texture_mb_compressed: self.texture_mb_compressed.or(other.texture_mb_compressed),
         }
     }
 }
@@ -123,6 +134,8 @@ pub struct Bookmark {
     pub target: DVec3,
     /// Vertical, in degrees.
     pub fov: Option<f32>,
+    /// The height above which nothing is drawn.
+    pub section: Option<f64>,
 }
 
 impl Bookmark {

@@ -86,6 +86,7 @@ fn read_batch(batch: &EntryBatch, scene: &mut SceneFile, has_version: &mut bool)
         "balance",
         "eye_height",
         "exposure",
+        "hide",
         "transparency",
         "budget",
         "view",
@@ -103,6 +104,9 @@ fn read_batch(batch: &EntryBatch, scene: &mut SceneFile, has_version: &mut bool)
     scene.eye_height = root.optional("eye_height", POSITIVE, positive)?.or(scene.eye_height);
     scene.exposure =
         root.optional("exposure", "a number of stops, from -30 to 30", within(-30.0..=30.0))?.or(scene.exposure);
+    let names =
+        |item: &Item| item.as_array()?.iter().map(|name| name.as_str().map(String::from)).collect::<Option<Vec<_>>>();
+    scene.hide.extend(root.optional("hide", "a list of names, as in [\"UCX_*\"]", names)?.unwrap_or_default());
     if let Some(table) = root.table("balance", "a table, as in { headlamp = 0.2 }")? {
         scene.balance = Some(balance(&table)?);
     }
@@ -157,24 +161,37 @@ fn balance(table: &TomlTable) -> Checked<LightBalance> {
 }
 
 fn budget(table: &TomlTable) -> Checked<Budget> {
-    table.allow(&["triangles", "parts", "lights", "texture_mb"])?;
+    table.allow(&[
+        "triangles",
+        "parts",
+        "lights",
+        "texture_mb",
+        "mesh_triangles",
+        "mesh_draws",
+        "texture_mb_compressed",
+    ])?;
+    let megabytes = |item: &Item| number(item.as_value()?).filter(|&mb| mb >= 0.0);
     Ok(Budget {
         triangles: table.optional("triangles", COUNT, count)?,
         parts: table.optional("parts", COUNT, count)?,
         lights: table.optional("lights", COUNT, count)?,
-        texture_mb: table.optional("texture_mb", AMOUNT, |item| number(item.as_value()?).filter(|&mb| mb >= 0.0))?,
+        texture_mb: table.optional("texture_mb", AMOUNT, megabytes)?,
+        mesh_triangles: table.optional("mesh_triangles", COUNT, count)?,
+        mesh_draws: table.optional("mesh_draws", COUNT, count)?,
+        texture_mb_compressed: table.optional("texture_mb_compressed", AMOUNT, megabytes)?,
     })
 }
 
 fn view(table: &TomlTable, number: usize) -> Checked<Bookmark> {
-    table.allow(&["name", "eye", "target", "fov"])?;
+    table.allow(&["name", "eye", "target", "fov", "section"])?;
     let name = table.optional("name", "text in quotes", |item| item.as_str().map(String::from))?;
     let (eye, target) = (table.required("eye", POINT, point)?, table.required("target", POINT, point)?);
     if eye == target {
         return Err(table.mistake("target", "the eye equals the target, so the view has no direction".into()));
     }
     let fov = table.optional("fov", "degrees, from 0.1 to 179", within(Bookmark::FOVS))?;
-    Ok(Bookmark { name: name.unwrap_or_else(|| format!("view-{number}")), eye, target, fov })
+    let section = table.optional("section", "a height", |item| self::number(item.as_value()?))?;
+    Ok(Bookmark { name: name.unwrap_or_else(|| format!("view-{number}")), eye, target, fov, section })
 }
 
 fn light(table: &TomlTable) -> Checked<Light<DVec3>> {

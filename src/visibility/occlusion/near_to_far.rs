@@ -4,7 +4,7 @@
 
 use super::buffer::BufferReader;
 use super::rasteriser::Rasteriser;
-use super::scalar::{OccluderFaces, Probes};
+use super::scalar::{OccluderFaces, ProbePoints};
 use super::screen::{Footprint, SampleSpace};
 use super::strip::{Strip, TILE};
 use crate::geometry::{Frustum, Triangle};
@@ -99,7 +99,7 @@ struct OccluderSource {
 struct BackFaces {
     source: OccluderSource,
     triangles: Range<u32>,
-    probes: Probes,
+    probes: ProbePoints,
 }
 
 /// A leaf that nothing hid when its turn came.
@@ -333,7 +333,7 @@ impl<'a> NearToFar<'a> {
         }
     }
 
-    fn draw(&mut self, source: OccluderSource, triangles: &Range<u32>, faces: OccluderFaces) -> Probes {
+    fn draw(&mut self, source: OccluderSource, triangles: &Range<u32>, faces: OccluderFaces) -> ProbePoints {
         let (Scene { forest, positions, .. }, placed) = self.mesh_of(source);
         self.work += triangles.len() * TRIANGLE_WORK;
         self.rasteriser.draw(placed.map(|placed| placed.placement), positions, forest.triangles_in(triangles), faces)

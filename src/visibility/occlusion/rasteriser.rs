@@ -1,7 +1,7 @@
 //! Drawing occluders into a strip.
 
 use super::buffer::BufferReader;
-use super::scalar::{self, OccluderFaces, Probes, Target};
+use super::scalar::{self, OccluderFaces, ProbePoints, Target};
 use super::screen::SampleSpace;
 use super::strip::Strip;
 use super::vector;
@@ -36,7 +36,7 @@ impl<'a> Rasteriser<'a> {
         positions: &[Vec3],
         triangles: &[[u32; 3]],
         faces: OccluderFaces,
-    ) -> Probes {
+    ) -> ProbePoints {
         let placed = placement.map(|placement| self.screen.for_placement(placement));
         let (screen, target) = (placed.as_ref().unwrap_or(&self.screen), &mut self.target);
         match screen.instructions {
@@ -46,7 +46,7 @@ impl<'a> Rasteriser<'a> {
     }
 
     /// Whether back faces seem to be in plain sight.
-    pub fn are_uncovered(&self, probes: &Probes) -> bool {
+    pub fn are_uncovered(&self, probes: &ProbePoints) -> bool {
         let tolerance = 1.0 - COVER_TOLERANCE * (self.screen.slack - 1.0);
         let (mut uncovered, mut all) = (0.0, 0.0);
         for lane in (0..8).filter(|&lane| probes.area[lane] > 0.0) {

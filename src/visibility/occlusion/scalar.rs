@@ -41,7 +41,7 @@ pub(super) enum OccluderFaces {
 
 /// Triangles are dealt to eight lanes in turn. This is the middle of each lane's largest back face, in samples.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Probes {
+pub(super) struct ProbePoints {
     pub x: [f32; 8],
     pub y: [f32; 8],
     pub depth: [f32; 8],
@@ -55,8 +55,8 @@ pub(super) fn draw(
     positions: &[Vec3],
     triangles: &[[u32; 3]],
     faces: OccluderFaces,
-) -> Probes {
-    let mut probes = Probes::default();
+) -> ProbePoints {
+    let mut probes = ProbePoints::default();
     for (lane, triangle) in (0..8).cycle().zip(triangles) {
         let corners = triangle.map(|index| screen.clip_of(positions[index as usize]));
         if is_off_screen(screen, corners) {

@@ -30,7 +30,7 @@ fn cameras_become_views_and_lights_keep_their_ratios_whatever_their_unit() {
     assert!(spot.range.is_infinite() && spot.shape == LightShape::Spot { direction: Vec3::NEG_Z, cone: [0.0, 45.0] });
     assert!(sun.shape == LightShape::Sun { direction: Vec3::NEG_Z } && spot.falloff == LightFalloff::Physical);
     assert!((sun.intensity - 0.03 / std::f32::consts::PI).abs() < 1e-8);
-    assert_eq!(dim.home_fov, Some(0.5_f32.to_degrees()));
+    assert_eq!(dim.home_view.fov, Some(0.5_f32.to_degrees()));
     let audited = dim.audit_options(&Settings::default(), [64, 48].into()).lights;
     assert_eq!(audited.map(|lights| lights.len()), Some(3));
     let stops = lighting.balance.exposure - bright.document.lighting().balance.exposure;
@@ -58,13 +58,13 @@ fn saving_keeps_the_cameras_and_lamps_and_never_touches_the_level() {
     session.document.delete_light(0);
     let before = session.document.lighting().clone();
     for _ in 0..2 {
-        session.add_view(60.0);
+        session.add_view(&Settings::default());
         assert_eq!(session.save(true).unwrap(), folder.path().join("a.scene.toml"));
     }
     let reopened = open();
     assert!(reopened.document.views().len() == 3 && reopened.document.views()[0].name == "side");
     assert_eq!(*reopened.document.lighting(), Lighting { is_automatic: false, ..before });
-    assert_eq!(reopened.home_fov, Some(0.5_f32.to_degrees()));
+    assert_eq!(reopened.home_view.fov, Some(0.5_f32.to_degrees()));
     assert!(std::fs::read(&path).unwrap() == glb);
 }
 

@@ -20,7 +20,7 @@ impl Gltf {
     }
 
     /// Ground, and no placements yet of the meshes 1 to 4: `house`, which has a cut-out, `ball`, `glass` and `crate`.
-    fn props() -> Self {
+    pub fn props() -> Self {
         let holes = png(8, |x, y| [255, 255, 255, if (x / 2 + y / 2) % 2 == 0 { 255 } else { 0 }]);
         let color = |name, color: [f32; 4]| json!({"name": name, "pbrMetallicRoughness": {"baseColorFactor": color, "metallicFactor": 0}});
         let mut gltf = Self::painted(color("ground", [0.3, 0.4, 0.2, 1.0]), &holes);

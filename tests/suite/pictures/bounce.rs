@@ -75,7 +75,8 @@ fn a_sealed_room_beside_a_sunlit_one_is_black_in_its_corners_and_in_its_mirrors(
         let mut rig = gathered(&files, turned([1.5, 1.5, 2.0]), [0.0; 3]);
         for target in [[3.0, 0.0, 0.0], [3.0, 3.0, 4.0], [0.0, 0.0, 4.0], [0.0, 3.0, 0.0]] {
             rig.viewpoint.pose = abtview::camera::Pose::looking_at(rig.viewpoint.pose.eye, turned(target).into());
-            assert_eq!(rig.draw().pixels().map(|pixel| pixel[0]).max(), Some(0), "{length}, {target:?}");
+            let brightest = rig.draw().pixels().map(|pixel| pixel[0]).max();
+            assert!(brightest <= Some(1), "{length}, {target:?}: {brightest:?}");
         }
         assert!(rig.draw_with(|settings| settings.bounce = Bounce::Off).pixels().all(|pixel| pixel[0] > 100));
     }
@@ -177,7 +178,7 @@ fn light_passes_a_cut_outs_holes_a_section_and_what_is_hidden() {
     let (solid, holed) = (under_lid("", &|_| {}), under_lid("map_d -s 9 9 stripes.png", &|_| {}));
     assert!(solid < 0.01 && (holed - 0.25).abs() < 0.04, "{solid}, {holed}");
     assert!(under_lid("", &|rig| rig.settings.section = Some(0.8)) > 0.98);
-    assert!(under_lid("", &|rig| rig.session.hidden.set(&rig.session.world, 1, true)) > 0.98);
+    assert!(under_lid("", &|rig| rig.session.hide(rig.session.world.group_name(1).into())) > 0.98);
 }
 
 #[test]

@@ -65,9 +65,9 @@ fn a_section_or_a_hidden_roof_shows_the_floor_and_lets_the_light_in() {
     assert!(roofed[(80, 80)][0] > 200 && rig.draw_with(|settings| settings.section = Some(0.05))[(80, 80)][1] > 200);
     assert!(rig.draw_with(|settings| settings.section = None) == roofed);
 
-    rig.session.hide("house".into(), false);
+    rig.session.hide("house".into());
     assert!(rig.draw()[(80, 80)][1] > 200 && rig.frame.triangles == 2);
-    rig.session.hide("house".into(), true);
+    rig.session.show_alone(vec!["house".into()]);
     assert!(rig.draw()[(80, 80)][1] < 200 && rig.frame.triangles == 0);
     SessionAction::ShowAll.apply(&mut rig.session, &mut rig.settings).unwrap();
     assert!(rig.draw() == roofed);

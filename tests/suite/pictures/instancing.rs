@@ -6,7 +6,7 @@ use crate::support::point;
 use abtview::camera::Pose;
 use abtview::glam::{DVec3, Vec3};
 use abtview::internals::{
-    Backfaces, Cull, Detail, Filter, Name, Offscreen, Overlay, PickOptions, Progressive, Renderer, Shading, SliceSize,
+    Backfaces, Cull, Detail, Filter, Offscreen, Overlay, PickOptions, Progressive, Renderer, Shading, SliceSize,
     warm_up_passes,
 };
 use abtview::tree::TreeKind;
@@ -65,9 +65,8 @@ fn so_do_they_in_the_debug_shadings_and_with_materials_hidden() {
         assert_same(&|rig| rig.settings.shading = shading, &format!("{shading:?}"));
     }
     assert_same(&|rig| rig.settings.backfaces = Backfaces::Highlight, "back faces");
-    let filter =
-        Filter { hide: Vec::new(), only: ["prop-1*", "lattice"].map(|name| Name::Pattern(name.into())).into() };
-    assert_same(&|rig| rig.session.world = Arc::new(rig.session.world.filtered(&filter)), "filtered");
+    let filter = Filter { hide: Vec::new(), only: ["prop-1*", "lattice"].map(String::from).into() };
+    assert_same(&|rig| rig.session.world = rig.session.world.filtered(&filter), "filtered");
 }
 
 #[test]
@@ -122,11 +121,7 @@ fn the_tree_overlay_has_the_placements_and_a_selected_ones_own_trees() {
     assert_eq!(boxes(&mut rig), 1 + 9);
 
     let world = rig.session.world.clone();
-    let options =
-        PickOptions { tree: TreeKind::Abt, surfaces: &world.surfaces, one_sided: false, near: 0.0, section: None };
-    let pick = world.pick(&rig.view().ray_through([120.0, 80.0].into()), &options).unwrap();
-    let mut selection = world.select(pick);
-    selection.outline.clear();
-    rig.session.marks.selection = Some(Arc::new(selection));
+    let pick = world.pick(&rig.view().ray_through([120.0, 80.0].into()), &PickOptions::default()).unwrap();
+    rig.session.marks.selection = world.select_picked(pick).map(Arc::new);
     assert!(boxes(&mut rig) > 1 + 9 + world.trees(TreeKind::Abt).meshes()[1].forest.leaf_count());
 }

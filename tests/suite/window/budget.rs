@@ -19,6 +19,8 @@ fn j_lays_a_heat_map_on_the_map_where_a_click_goes_to_a_spots_worst_view() {
     let spot = audit["map"].as_array().unwrap().iter().find(|spot| point(spot, "eye").distance(eye) < 1e-4).unwrap();
     assert!(eye.x < 0.0 && eye.z < 0.0 && frame["picked"].is_null(), "{frame}");
     assert!(forward(&frame).distance(forward(spot)) < 1e-4);
+    let next = point(&desktop.after("key shift+j"), "eye");
+    assert!(audit["worst"].as_array().unwrap().iter().any(|place| point(place, "eye").distance(next) < 1e-4));
 }
 
 #[test]

@@ -144,11 +144,14 @@ impl Desktop {
     }
 
     /// Waits for a message that has not been waited for before.
-    pub fn wait_for_message(&self, part: &str) {
+    pub fn wait_for_message(&self, part: &str) -> String {
+        let mut message = None;
         self.wait_for(part, || {
             let mut lines = self.stderr.lock().unwrap();
-            lines.iter().position(|line| line.contains(part)).map(|index| lines.remove(index)).is_some()
+            message = lines.iter().position(|line| line.contains(part)).map(|index| lines.remove(index));
+            message.is_some()
         });
+        message.unwrap()
     }
 
     pub fn frame_count(&self) -> usize {

@@ -52,3 +52,55 @@ fn on_colemak_f_moves_up_and_ctrl_f_freezes() {
     assert!(point(&desktop.after("key f"), "eye").y > 2.0);
     assert_eq!(desktop.after("key ctrl+f keydown Left sleep 1.5 keyup Left")["triangles"], 4);
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn y_steps_through_the_ideas_where_one_can_fly_and_escape_restores_the_picture() {
+    let desktop = open("--no-hud", "vulkan");
+    let plain = desktop.window_pixels();
+    let culls = Vec::from_iter((0..5).map(|_| desktop.after("key y")["cull"].clone()));
+    assert!(culls[3] == "frustum" && culls[4] == "occlusion" && desktop.window_pixels() != plain);
+    let eye = point(&desktop.frame(), "eye");
+    assert!(point(&desktop.after("key w"), "eye") != eye);
+    assert_eq!(desktop.after("key shift+y")["cull"], "frustum");
+    desktop.after("key Escape");
+    assert!(desktop.window_pixels() == plain);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn hiding_is_undone_or_saved_and_the_copied_command_opens_the_same_view() {
+    let mut desktop = open("--no-hud --section 3", "vulkan");
+    assert_eq!(desktop.after("click 1 key h")["triangles"], 2);
+    assert_eq!(desktop.after("key ctrl+z")["triangles"], 4);
+    let before = desktop.after("key Left mousemove 320 450 click 1 key h mousemove 380 240 click 1");
+    let picture = desktop.window_pixels();
+    desktop.input("key ctrl+c");
+    let command = desktop.wait_for_message("copied: abtview ");
+    desktop.input("key ctrl+s");
+    desktop.wait_for_message("the section is kept with view-2");
+    desktop.wait_for_message("saved level.scene.toml");
+    let scene = std::fs::read_to_string(desktop.path("level.scene.toml")).unwrap();
+    assert!(scene.contains("hide = [") && scene.contains("section = 3.0"), "{scene}");
+    desktop.quit_with("key Tab key Escape key Escape key Escape");
+
+    desktop.write("level.scene.toml", super::SCENE);
+    desktop.start(
+        &format!("--no-hud {}", command.split_once("abtview ").unwrap().1.replace(" --size 640x480", "")),
+        "vulkan",
+    );
+    let after = desktop.settle();
+    assert!(after["picked"]["object"] == "gate" && after["triangles"] == before["triangles"], "{command}");
+    // All but the outline of the triangle that was clicked.
+    assert!(crate::pictures::share_differing(&desktop.window_pixels(), &picture, 2) < 0.005);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn a_step_off_the_edge_ends_back_on_the_floor_with_a_word() {
+    let desktop = open("--eye-height 2 --eye 8,2,0 --target 20,2,0", "vulkan");
+    desktop.input("key g sleep 0.5 keydown w");
+    desktop.wait_for_message("so you are back");
+    desktop.input("keyup w");
+    assert!((point(&desktop.settle(), "eye").y - 2.0).abs() < 0.01);
+}

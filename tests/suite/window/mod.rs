@@ -210,12 +210,9 @@ fn a_flight_is_a_draft_and_the_still_picture_after_it_is_the_one_that_render_dra
             &format!("render temple.obj -o a.png --view view-2 --size 640x480 --quality {quality}"),
         );
         assert!(desktop::on_backend(&mut render, backend).output().unwrap().status.success());
-        let share = crate::pictures::share_differing(
-            &desktop.window_pixels(),
-            &image::open(desktop.path("a.png")).unwrap().into_rgb8(),
-            0,
-        );
-        assert_eq!(share, 0.0, "{backend}, {quality}");
+        // At high, bounce light comes in later.
+        let rendered = image::open(desktop.path("a.png")).unwrap().into_rgb8();
+        desktop.wait_for(&format!("render's pixels on {backend} at {quality}"), || desktop.window_pixels() == rendered);
     }
 }
 
