@@ -1,7 +1,7 @@
 //! What an audit has missed: the floor that it did not reach, and why it never drew a thing.
 
 use super::walking::{GroundGrid, WalkRules};
-use crate::geometry::Aabb;
+use crate::geometry::{Aabb, Ray};
 use crate::level::Coordinates;
 use glam::{IVec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
@@ -53,17 +53,19 @@ impl FloorArea {
         missed: &[Vec3],
         grid: &GroundGrid,
     ) -> Self {
-        let has_ceiling = |eye: &Vec3| rules.clearance(*eye, Vec3::Y, f32::INFINITY).is_some();
-        let indoors: Vec<Vec3> = missed.par_iter().copied().filter(has_ceiling).collect();
-        let [unreached, unreached_indoors] = [missed, &indoors].map(|eyes| eyes.len() as f64 * grid.cell_area());
-        let worth_adding = if unreached_indoors > MUCH_INDOORS * (reached + unreached_indoors) {
-            &indoors
-        } else if unreached > MUCH * (reached + unreached) {
-            missed
-        } else {
-            &[]
+        // Whether the ceiling faces down. Under the back of a face is the inside of a wall, more likely than a room.
+        let ceiling = |&eye: &Vec3| {
+            let hit =
+                rules.shown.cast(&Ray { origin: eye, direction: Vec3::Y }, f32::INFINITY, usize::MAX, |_| true)?;
+            Some((eye, rules.shown.triangle_at(&hit).scaled_normal().y < 0.0))
         };
-        let add_view = middle_of_largest_island(worth_adding, grid, rules.eye_height);
+        let indoors: Vec<(Vec3, bool)> = missed.par_iter().filter_map(ceiling).collect();
+        let [unreached, unreached_indoors] = [missed.len(), indoors.len()].map(|count| count as f64 * grid.cell_area());
+        let is_much = unreached_indoors > MUCH_INDOORS * (reached + unreached_indoors)
+            || unreached > MUCH * (reached + unreached);
+        let rooms = Vec::from_iter(indoors.iter().filter(|&&(_, faces_down)| faces_down).map(|&(eye, _)| eye));
+        let worth_adding = if rooms.is_empty() { missed } else { &rooms };
+        let add_view = middle_of_largest_island(worth_adding, grid, rules.eye_height).filter(|_| is_much);
         Self { reached, unreached, unreached_indoors, add_view: add_view.map(|eye| coordinates.to_file(eye).into()) }
     }
 }

@@ -40,7 +40,7 @@ impl Session {
         (self.pilot.walker, self.pilot.settings.smoothing) = (None, before.smoothing);
         self.apply_filter();
 
-        let mut tour = IdeaTour { stop, lighting: None, deepening: None, before };
+        let mut tour = IdeaTour { stop, lighting: None, lit_triangles: 0, deepening: None, before };
         let pose = match stop {
             Stop::Abt | Stop::Octree => self.show_one_tree(settings, &mut tour),
             Stop::PlaneTest | Stop::Frustum | Stop::Occlusion => self.show_culling(settings, stop),
@@ -100,10 +100,13 @@ impl Session {
 
     /// The first view's culling, frozen and seen from above.
     fn show_culling(&mut self, settings: &mut Settings, stop: Stop) -> Pose {
-        let (core, size) = (self.world.extent.core, self.world.extent.size);
         let mut frozen = self.home;
-        let mut around = Aabb::around([frozen.eye, frozen.eye + frozen.forward() * size / 2.0]).union(&core);
-        settings.show(if stop == Stop::PlaneTest { Overlay::Corners } else { Overlay::Frustum }, true);
+        let ahead = |pose: &Pose, distance: f32| Aabb::around([pose.eye, pose.eye + pose.forward() * distance]);
+        let mut around = ahead(&frozen, self.world.extent.size / 2.0);
+        around =
+            Aabb { min: around.min - self.world.extent.size / 20.0, max: around.max + self.world.extent.size / 20.0 };
+        settings.show(Overlay::Frustum, true);
+        settings.show(Overlay::Corners, stop == Stop::PlaneTest);
         if stop == Stop::Occlusion {
             settings.cull = Cull::Occlusion;
         } else if stop == Stop::PlaneTest {
@@ -112,27 +115,26 @@ impl Session {
             if let Some((pose, tested)) =
                 turned.into_iter().find_map(|pose| Some((pose, self.box_outside(&pose, settings)?)))
             {
-                let reach = pose.eye.distance(tested.center()) * 1.2;
-                (frozen, around) = (pose, Aabb::around([pose.eye, pose.eye + pose.forward() * reach]).union(&tested));
+                (frozen, around) = (pose, ahead(&pose, pose.eye.distance(tested.center())).union(&tested));
                 self.marks.tested_box = Some(tested);
             }
         }
-        // A roof would hide it all.
-        let up = Ray { origin: frozen.eye, direction: Vec3::Y };
-        if let Some(roof) = self.world.shown(TreeKind::Abt).cast(&up, f32::INFINITY, usize::MAX, |_| true) {
-            let height = self.world.coordinates.file_height(up.at((0.8 * roof.distance).min(3.0 * self.eye_height())));
-            settings.section = Some(height);
-        }
+        // Roofs would hide it all.
+        let (up, highest) = (Ray { origin: frozen.eye, direction: Vec3::Y }, 1.5 * self.eye_height());
+        let roof = self.world.shown(TreeKind::Abt).cast(&up, highest, usize::MAX, |_| true);
+        settings.section =
+            Some(self.world.coordinates.file_height(up.at(roof.map_or(highest, |roof| 0.8 * roof.distance))));
         self.frozen = Some(frozen);
         let behind = frozen.forward().with_y(0.0).normalize_or(Vec3::NEG_Z);
         self.overlooking(around, Quat::from_rotation_y(0.35) * behind - Vec3::Y * 1.8, settings)
     }
 
-    /// A box of some size that lies well outside one of a view's sides, and not far from its eye.
+    /// A box of some size that lies well outside a view's right side, and not far from its eye.
     fn box_outside(&self, pose: &Pose, settings: &Settings) -> Option<Aabb> {
         let (frustum, size) = (self.view_at(pose, settings).frustum(), self.world.extent.size);
         let unfitness = |bounds: &Aabb| {
-            let (_, plane) = rejecting_plane(frustum.planes(), bounds).filter(|&(side, _)| side < 2)?;
+            let (_, plane) =
+                rejecting_plane(frustum.planes(), bounds).filter(|&(side, _)| plane_name(side) == "right")?;
             let offset = bounds.center() - pose.eye;
             let lengths = [
                 bounds.size().length(),
@@ -166,7 +168,17 @@ impl Session {
         settings.falloff = if tour.stop == Stop::Range { Falloff::Range } else { Falloff::InverseSquare };
         (settings.exposure, self.marks.light) = (None, Some(0));
         settings.show(Overlay::Lights, true);
-        self.home
+        let lighting = tour.lighting.iter();
+        let shining = lighting.flat_map(|one| {
+            one.shining(&self.world, ShineOptions { falloff: settings.falloff, ..ShineOptions::PLAIN })
+        });
+        for sphere in Vec::from_iter(shining.map(|light| light.volume.sphere)) {
+            let is_near = |bounds: &Aabb| sphere.touches_box(bounds);
+            let batches =
+                self.world.shown(TreeKind::Abt).placed_where(is_near).flat_map(|placed| placed.batches_where(is_near));
+            tour.lit_triangles = batches.map(|batch| batch.triangles.len()).sum();
+        }
+        Pose::looking_at(self.home.eye, ray.at(0.9 * distance))
     }
 
     fn overlooking(&self, bounds: Aabb, direction: Vec3, settings: &Settings) -> Pose {
@@ -175,7 +187,7 @@ impl Session {
 
     /// `frame` is the last that was drawn.
     pub fn caption(&self, settings: &Settings, frame: &FrameReport) -> Option<Caption> {
-        let stop = self.ideas.as_ref()?.stop;
+        let &IdeaTour { stop, lit_triangles, .. } = self.ideas.as_ref()?;
         let all = (frame.triangles + frame.triangles_occluded + frame.triangles_outside).max(1);
         let share = |triangles: usize| format!("{} triangles ({}%)", grouped(triangles), 100 * triangles / all);
         let (idea, lines) = match stop {
@@ -223,9 +235,9 @@ impl Session {
                 [
                     "(1 − d²/R²)² comes to zero at R, so a light touches only its sphere.".into(),
                     format!(
-                        "R is {:.1}, and the light is in {} of the picture's clusters.",
+                        "R is {:.1}, and the leaves in that sphere have {} triangles.",
                         self.reach(Falloff::Range),
-                        grouped(frame.light_entries)
+                        grouped(lit_triangles)
                     ),
                 ],
             ),
@@ -234,10 +246,10 @@ impl Session {
                 [
                     "As bright at half the range, it never ends, and must be cut off somewhere.".into(),
                     format!(
-                        "It reaches {:.1}, which is {:.0} times the volume, and is in {} clusters.",
+                        "It reaches {:.1}, which is {:.0} times the volume, with {} triangles.",
                         self.reach(Falloff::InverseSquare),
                         (self.reach(Falloff::InverseSquare) / self.reach(Falloff::Range)).powi(3),
-                        grouped(frame.light_entries),
+                        grouped(lit_triangles),
                     ),
                 ],
             ),

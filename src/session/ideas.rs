@@ -29,6 +29,8 @@ pub struct IdeaTour {
     pub stop: Stop,
     /// The one light of the stops about lights.
     pub(super) lighting: Option<Lighting>,
+    /// Those that it may reach.
+    pub(super) lit_triangles: usize,
     /// When the tree next gets deeper, and its depth until then.
     pub(super) deepening: Option<(Instant, usize)>,
     pub(super) before: BeforeTour,

@@ -18,7 +18,7 @@ pub struct Inventory {
     pub meshes: Vec<ListedMesh>,
     /// The instanced ones, as the trees number them, and then those that were copied.
     pub placements: Vec<ListedPlacement>,
-    pub parts: Vec<Part>,
+    pub parts: Vec<ListedPart>,
     /// For each stored mesh, in the order of its batches.
     shares: Vec<Vec<Share>>,
 }
@@ -52,7 +52,7 @@ pub struct ListedPlacement {
 
 /// One placement's triangles of one material: a draw call of an engine that does not batch.
 #[derive(Clone, Copy, Debug)]
-pub struct Part {
+pub struct ListedPart {
     pub placement: u32,
     pub material: u32,
     pub triangles: u32,
@@ -98,8 +98,11 @@ impl Inventory {
     /// `wholes` has the parts of each stored mesh.
     fn list_placements(&mut self, outline: &Outline, trees: &PlacementTree, wholes: &[Vec<Share>]) {
         let instanced = trees.placements().len() as u32;
-        let part =
-            |placement, whole: &Share| Part { placement, material: whole.owner.material, triangles: whole.triangles };
+        let part = |placement, whole: &Share| ListedPart {
+            placement,
+            material: whole.owner.material,
+            triangles: whole.triangles,
+        };
         self.parts = wholes[0].iter().map(|whole| part(instanced + whole.owner.placement, whole)).collect();
         let (mut by_name, mut copied) = (HashMap::new(), Vec::new());
         for (node, name) in outline.nodes.iter().zip(&outline.names) {

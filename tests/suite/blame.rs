@@ -204,16 +204,15 @@ fn a_baseline_lists_only_the_meshes_that_were_edited_even_one_that_knows_no_mesh
 /// A hall with a gallery over most of it, an idol up there, and a coin in a closed chest below.
 fn two_storeys() -> String {
     let hall = block([20.0, 8.0, 10.0], [0.0; 3]) + &block([4.0, 3.4, 0.0], [20.0, 3.6, 10.0]);
-    let solid = |name: &str, faces: String| object(name, &format!("usemtl {name}\n{faces}"));
-    solid("hall", hall + &block([8.0, 0.0, 4.0], [9.0, 1.0, 5.0]))
-        + &solid("coin", block([8.4, 0.4, 4.4], [8.6, 0.6, 4.6]))
-        + &solid("idol", block([17.0, 3.7, 4.0], [17.5, 4.2, 4.5]))
+    object("hall", &(hall + &block([8.0, 0.0, 4.0], [9.0, 1.0, 5.0])))
+        + &object("coin", &block([8.4, 0.4, 4.4], [8.6, 0.6, 4.6]))
+        + &object("idol", &block([17.0, 3.7, 4.0], [17.5, 4.2, 4.5]))
 }
 
 #[test]
 fn hidden_is_told_from_not_reached_and_the_advised_view_brings_the_floor_in() {
     let site = Site::new(&two_storeys(), START);
-    let audit = site.audit("");
+    let audit = site.audit("--leaf-size 1");
     assert_eq!(["coin", "idol"].map(|name| &named(&audit["meshes"], name)["unseen"]), ["hidden", "not_reached"]);
     let summary = site.run("--budget triangles=999").1;
     assert!(
@@ -227,7 +226,7 @@ fn hidden_is_told_from_not_reached_and_the_advised_view_brings_the_floor_in() {
         "level.scene.toml",
         START.replace("view = [", &format!("view = [{{eye = {eye}, target = [0, 0, 0]}}, ")),
     );
-    let audit = site.audit("");
+    let audit = site.audit("--leaf-size 1");
     assert!(audit["floor"]["add_view"].is_null() && named(&audit["meshes"], "idol")["unseen"].is_null());
 }
 

@@ -306,6 +306,7 @@ fn the_tree_overlays_follow_hidden_materials_and_tell_the_trees_apart() {
     let planes = lines(&session, Overlay::Splits, TreeKind::Abt);
     let boxes = planes.chunks(planes.len() / 3).map(|plane| abtview::geometry::Aabb::around(plane.iter().copied()));
     assert!(boxes.map(|plane| plane.size().min_element()).all(|thickness| thickness == 0.0));
+    session.show_all();
     let cells = lines(&session, Overlay::Splits, TreeKind::Octree);
     assert!(
         cells.len() > 3 * 24 && cells.iter().all(|corner| (corner * Vec3::new(0.5, 0.5, 2.0)).fract() == Vec3::ZERO)

@@ -103,16 +103,18 @@ fn auto_weighs_the_pictures_size_and_samples() {
     );
 }
 
-/// 24 cubes, and four of the sun's cascades.
-const TEMPLE_SHADOW_MAPS: usize = 24 * 6 + 4;
-
 #[test]
 fn shadow_faces_are_spread_over_frames_and_a_drafts_are_simplified_and_then_redrawn() {
     let (session, data) = session_of(TEMPLE.clone(), BuildParams::default());
     let (hierarchies, settings, mut planner) =
         (simplified(&session.world, &data).hierarchies, Settings::default(), planner());
-    let input =
-        FrameInput { hierarchies: Some(&hierarchies), ..session.frame_input(&settings, session.viewpoint(SIZE)) };
+    let mut lamps = session.lighting().clone();
+    lamps.lights.retain(|light| !light.is_sun());
+    let input = FrameInput {
+        hierarchies: Some(&hierarchies),
+        lighting: &lamps,
+        ..session.frame_input(&settings, session.viewpoint(SIZE))
+    };
 
     let mut drafts = vec![planner.plan(&FrameInput { detail: DRAFT, most_new_shadows: 2, ..input })];
     while drafts[drafts.len() - 1].lights.lacks_shadows {
@@ -120,15 +122,13 @@ fn shadow_faces_are_spread_over_frames_and_a_drafts_are_simplified_and_then_redr
     }
     let faces: Vec<usize> = drafts.iter().map(|plan| plan.report.shadow_faces).collect();
     assert!(
-        faces.iter().sum::<usize>() == TEMPLE_SHADOW_MAPS
-            && faces[0] < 48
-            && faces[1..].iter().all(|&faces| faces <= 12),
+        faces.iter().sum::<usize>() == 144 && faces[0] < 48 && faces[1..].iter().all(|&faces| faces <= 12),
         "{faces:?}"
     );
 
     let exact = planner.plan(&input);
     let in_drafts = |mesh| drafts.iter().map(|plan| shadow_triangles(plan, mesh)).sum::<usize>();
-    assert_eq!((exact.report.shadow_faces, shadow_triangles(&exact, MeshKind::Simplified)), (TEMPLE_SHADOW_MAPS, 0));
+    assert_eq!((exact.report.shadow_faces, shadow_triangles(&exact, MeshKind::Simplified)), (144, 0));
     assert!(
         in_drafts(MeshKind::Exact) + in_drafts(MeshKind::Simplified) < shadow_triangles(&exact, MeshKind::Exact) / 2
     );
@@ -143,11 +143,7 @@ fn the_shadows_of_abandoned_slices_are_planned_again() {
     let (plan, mut slices) = (planner.plan(&input), Slicer::new(SliceSize { samples: 1, triangles: usize::MAX }));
     assert_eq!(std::iter::from_fn(|| slices.next(&plan)).take(15).count(), 15);
     planner.abandon(slices.unfinished(&plan));
-    assert_eq!(
-        planner.plan(&input).report.shadow_faces,
-        TEMPLE_SHADOW_MAPS - 4 - 6,
-        "the cascades and one cube are whole"
-    );
+    assert_eq!(planner.plan(&input).report.shadow_faces, 144 - 6, "the sun's four cascades and one cube are whole");
 }
 
 #[test]

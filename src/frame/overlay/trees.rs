@@ -7,7 +7,7 @@ use crate::frame::culling::Culled;
 use crate::frame::input::FrameInput;
 use crate::frame::settings::Settings;
 use crate::frame::shown_tree::ShownTree;
-use crate::geometry::{Aabb, Frustum, Triangle};
+use crate::geometry::{Aabb, Frustum, Plane, Triangle};
 use crate::tree::{Forest, TreeKind};
 use crate::visibility::{Culler, Fate, Scene};
 use glam::{Vec2, Vec3};
@@ -108,7 +108,10 @@ pub fn plane_name(plane: usize) -> &'static str {
 /// It is shown for the selection's leaf or placement, or else for the boxes at the tree's depth, which is that of the roots if none is given.
 pub(super) fn corners(canvas: &mut Canvas, input: &FrameInput, culled: &Culled, view: &View, cull_view: &View) {
     let (frustum, length) = (cull_view.frustum(), input.world.extent.size / 2.0);
-    for PlaneLook { color, edge, .. } in &PLANES {
+    let is_of_interest = |plane: &Plane| input.marks.tested_box.is_none_or(|bounds| plane.excludes(&bounds));
+    for (PlaneLook { color, edge, .. }, _) in
+        PLANES.iter().zip(frustum.planes()).filter(|(_, plane)| is_of_interest(plane))
+    {
         let [from, to] = edge.map(|end| cull_view.ray_through(end * cull_view.size().as_vec2()));
         for along in (1..=8).map(|rung| length * rung as f32 / 8.0) {
             canvas.line(from.at(along), to.at(along), *color);
