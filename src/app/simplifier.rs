@@ -1,7 +1,7 @@
 //! Building a level's hierarchy in the background, once the level has proved to need one.
 
 use super::loader::{Upload, in_background};
-use crate::lod::Hierarchy;
+use crate::lod::Hierarchies;
 use crate::render::{Gpu, GpuError, GpuLevel, SimplifiedMeshes};
 use crate::world::LodJob;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use std::sync::mpsc::{Receiver, channel};
 const FEWEST_TRIANGLES: usize = 10_000;
 
 struct BuiltHierarchy {
-    hierarchies: Arc<[Hierarchy]>,
+    hierarchies: Arc<Hierarchies>,
     meshes: Upload<SimplifiedMeshes>,
 }
 
@@ -20,7 +20,7 @@ pub(super) struct Simplifier {
     /// `None` once the build has started.
     job: Option<LodJob>,
     built: Option<Receiver<BuiltHierarchy>>,
-    pub hierarchies: Option<Arc<[Hierarchy]>>,
+    pub hierarchies: Option<Arc<Hierarchies>>,
     is_cancelled: Arc<AtomicBool>,
 }
 

@@ -7,7 +7,6 @@ use super::output::{Failure, draft_note, note, report, table, warn};
 use crate::camera::View;
 use crate::frame::{Cull, FrameReport, PassTimes, Settings, Viewpoint, milliseconds, name_of};
 use crate::level::{Bookmark, printable};
-use crate::lod::simplified_triangles;
 use crate::session::{Session, SessionOptions};
 use crate::tree::TreeKind;
 use crate::visibility::CullOptions;
@@ -80,9 +79,9 @@ pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
         max: summary(&views, |values| values.iter().copied().fold(f64::MIN, f64::max))?,
         lod: headless.hierarchies.map(|hierarchies| LodReport {
             build_ms: milliseconds(
-                hierarchies.iter().map(|hierarchy| hierarchy.mesh.build_time).max().unwrap_or_default(),
+                hierarchies.all().map(|hierarchy| hierarchy.mesh.build_time).max().unwrap_or_default(),
             ),
-            triangles: simplified_triangles(&hierarchies),
+            triangles: hierarchies.triangles(),
         }),
         bounce: headless.bounce_time.map(|time| BounceReport { build_ms: milliseconds(time) }),
         views,

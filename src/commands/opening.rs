@@ -8,7 +8,7 @@ use crate::frame::{
     Bounce, BounceLight, Cull, Detail, DeviceKind, DeviceProfile, FrameInput, FramePlan, FrameReport, Overlay, Planner,
     Resources, Settings, Viewpoint,
 };
-use crate::lod::Hierarchy;
+use crate::lod::Hierarchies;
 use crate::render::{Gpu, GpuError, GpuLevel, Offscreen, Renderer, Shaders, SimplifiedMeshes};
 use crate::session::{Session, SessionOptions};
 use crate::tree::TreeKind;
@@ -37,7 +37,7 @@ pub(super) struct Headless {
     pub options: SessionOptions,
     pub settings: Settings,
     pub device: Option<OffscreenDevice>,
-    pub hierarchies: Option<Arc<[Hierarchy]>>,
+    pub hierarchies: Option<Arc<Hierarchies>>,
     /// The longest that bounce light has taken to gather, if there is any.
     pub bounce_time: Option<Duration>,
     gathered_for: Option<BounceRequest>,

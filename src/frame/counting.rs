@@ -1,11 +1,12 @@
 //! Counting what a frame draws, for its report.
 
-use super::culling::Culled;
+use super::culling::{Culled, CulledMesh};
 use super::draws::Draws;
 use super::input::FrameInput;
 use super::plan::{DrawCall, LightPlan, TriangleRun};
 use super::report::FrameReport;
 use crate::level::widen;
+use crate::lod::{FarPart, StandIn};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -62,19 +63,30 @@ impl PlacementCounter {
             .draws()
             .iter()
             .map(|draw| batch_at(draw.triangles.start)..batch_at(draw.triangles.end));
-        let replaced = culled
-            .stand_ins
-            .iter()
-            .filter(|stand_in| culled.meshes[1].culler.kept().any_in(stand_in.simplified.clone()));
+        let replaced = culled.cut.iter().flat_map(|cut| drawn(&cut.merged.stand_ins, &culled.meshes[1]));
+        let far = culled.cut.iter().zip(input.hierarchies).flat_map(|(cut, hierarchies)| {
+            drawn(&cut.far.stand_ins, &culled.meshes[2]).flat_map(|stand_in| hierarchies.far.parts_of(stand_in))
+        });
+        let (mut far_batches, mut far_placements) = (Vec::new(), 0);
+        far.for_each(|&part| match part {
+            FarPart::Leaf(leaf) => far_batches.push(leaf..leaf + 1),
+            FarPart::Placement(_) => far_placements += 1,
+        });
         let in_batches = |batches: Range<u32>| {
             let [start, end] =
                 [batches.start, batches.end].map(|first| copied.partition_point(|&[batch, _]| batch < first));
             copied[start..end].iter().map(|&[_, placement]| placement)
         };
-        let copied = exact.chain(replaced.map(|stand_in| stand_in.exact.clone())).flat_map(in_batches);
+        let copied =
+            exact.chain(replaced.map(|stand_in| stand_in.exact.clone())).chain(far_batches).flat_map(in_batches);
         distinct(copied)
+            + far_placements
             + distinct(culled.placed.runs.iter().flat_map(|run| &run.instances).flat_map(|all| all.range.clone()))
     }
+}
+
+fn drawn<'a>(stand_ins: &'a [StandIn], mesh: &'a CulledMesh) -> impl Iterator<Item = &'a StandIn> {
+    stand_ins.iter().filter(|stand_in| mesh.culler.kept().any_in(stand_in.simplified.clone()))
 }
 
 fn distinct(numbers: impl Iterator<Item = u32>) -> usize {

@@ -8,7 +8,7 @@ use super::settings::{Cull, Switch};
 use super::style::{Shading, Style};
 use crate::camera::View;
 use crate::geometry::Aabb;
-use crate::lod::{Cut, Proxy, StandIn};
+use crate::lod::{LevelCut, Proxy};
 use crate::tree::PlacementTree;
 use crate::visibility::occlusion::OcclusionBuffer;
 use crate::visibility::{AutoCull, BitSet, CullLayer, CullMode, CullOptions, Culler, Draw, DrawList, Scene, Surface};
@@ -16,9 +16,10 @@ use crate::visibility::{AutoCull, BitSet, CullLayer, CullMode, CullOptions, Cull
 pub(super) struct Culling {
     exact: Culler,
     simplified: Culler,
+    far: Culler,
     placed: Instancer,
-    cut: Cut,
-    /// The surface of each simplified copy.
+    cut: LevelCut,
+    /// The surface of each simplified copy of the merged mesh.
     proxy_surfaces: Vec<Surface>,
     culls_triangles: bool,
 }
@@ -26,9 +27,10 @@ pub(super) struct Culling {
 /// What culling kept of a frame.
 pub(super) struct Culled<'a> {
     pub mode: CullMode,
-    /// The merged mesh, and then its simplified copies if the frame has them.
+    /// The merged mesh, and then in a draft its simplified copies and the far copies.
     pub meshes: Vec<CulledMesh<'a>>,
-    pub stand_ins: &'a [StandIn],
+    /// A draft's.
+    pub cut: Option<&'a LevelCut>,
     pub trees: &'a PlacementTree,
     pub placed: &'a Instancer,
     /// The triangles that the frame would draw with no culling.
@@ -37,7 +39,7 @@ pub(super) struct Culled<'a> {
     pub triangle_test: Option<&'a OcclusionBuffer>,
 }
 
-/// The merged mesh's exact triangles or its simplified ones, with the culler that has chosen among them.
+/// Triangles that are in the level's own space, with the culler that has chosen among them.
 #[derive(Clone, Copy)]
 pub(super) struct CulledMesh<'a> {
     pub kind: MeshKind,
@@ -45,14 +47,14 @@ pub(super) struct CulledMesh<'a> {
     pub culler: &'a Culler,
     /// The leaves that are in the frame's cut. `None` is all.
     pub cut: Option<&'a BitSet>,
-    /// The simplified mesh has a tree for each copy, so what its trees call a material is an index into these.
+    /// Each copy has a tree, so what the trees call a material is an index into these.
     proxies: Option<&'a [Proxy]>,
 }
 
 impl Culling {
     pub fn new(device: &DeviceProfile) -> Self {
-        let (exact, simplified, placed, cut, proxy_surfaces) = Default::default();
-        Self { exact, simplified, placed, cut, proxy_surfaces, culls_triangles: device.culls_triangles }
+        let (exact, simplified, far, placed, cut, proxy_surfaces) = Default::default();
+        Self { exact, simplified, far, placed, cut, proxy_surfaces, culls_triangles: device.culls_triangles }
     }
 
     pub fn cull<'a>(
@@ -78,12 +80,13 @@ impl Culling {
         self.result(input, mode)
     }
 
-    /// For a draft: which subtrees are replaced by their simplified copies.
+    /// For a draft: what is replaced by copies.
     fn choose_cut(&mut self, input: &FrameInput, view: &View) {
-        let (Some(hierarchy), scene) = (input.hierarchy(), input.scene()) else { return };
-        hierarchy.cut(&scene, input.tolerance(view), &mut self.cut);
-        self.proxy_surfaces.clear();
-        self.proxy_surfaces.extend(hierarchy.proxies.iter().map(|proxy| scene.surface(proxy.group)));
+        input.choose_cut(input.tolerance(view), &mut self.cut);
+        if let Some(hierarchies) = input.hierarchies.filter(|_| self.proxy_surfaces.is_empty()) {
+            let (proxies, scene) = (&hierarchies.meshes[0].proxies, input.scene());
+            self.proxy_surfaces.extend(proxies.iter().map(|proxy| scene.surface(proxy.group)));
+        }
     }
 
     fn cull_trees(&mut self, input: &FrameInput, view: &View, style: &Style, mode: CullMode) {
@@ -97,11 +100,19 @@ impl Culling {
             ..style.cull_options(input.world, mode)
         };
         // All the trees are walked together, so that each hides what is behind it in the others.
-        let exact = CullLayer::new(&mut self.exact, scene, input.hierarchies.map(|_| &self.cut.exact));
-        let simplified = input.hierarchy().map(|hierarchy| {
-            CullLayer::new(&mut self.simplified, hierarchy.mesh.scene(&self.proxy_surfaces), Some(&self.cut.simplified))
+        let (cut, hierarchies) = (&self.cut, input.hierarchies);
+        let exact = CullLayer::new(&mut self.exact, scene, hierarchies.map(|_| &cut.merged.exact));
+        let simplified = hierarchies.map(|all| {
+            CullLayer::new(
+                &mut self.simplified,
+                all.meshes[0].mesh.scene(&self.proxy_surfaces),
+                Some(&cut.merged.simplified),
+            )
         });
-        self.placed.culler.cull_among([Some(exact), simplified], input.trees(), &input.world.surfaces, view, &options);
+        let far = hierarchies
+            .map(|all| CullLayer::new(&mut self.far, all.far.hierarchy.mesh.scene(&[]), Some(&cut.far.leaves)));
+        let (layers, near) = ([Some(exact), simplified, far], hierarchies.and_then(|_| cut.near_placements()));
+        self.placed.culler.cull_among(layers, input.trees(), near, &input.world.surfaces, view, &options);
         self.placed.list_runs(input, input.tolerance(view));
     }
 
@@ -118,29 +129,38 @@ impl Culling {
         let culled = Culled {
             mode,
             meshes: vec![exact],
-            stand_ins: &[],
+            cut: None,
             trees: input.trees(),
             placed: &self.placed,
             all_triangles: all - instanced + all_placed,
             triangle_test: None,
         };
-        let Some(hierarchy) = input.hierarchy() else { return culled };
+        let Some(hierarchies) = input.hierarchies else { return culled };
+        let (hierarchy, far, cut) = (&hierarchies.meshes[0], &hierarchies.far.hierarchy, &self.cut);
         let simplified = CulledMesh {
             kind: MeshKind::Simplified,
             scene: hierarchy.mesh.scene(&self.proxy_surfaces),
             culler: &self.simplified,
-            cut: Some(&self.cut.simplified),
+            cut: Some(&cut.merged.simplified),
             proxies: Some(&hierarchy.proxies),
         };
+        let far = CulledMesh {
+            kind: MeshKind::Far,
+            scene: far.mesh.scene(&[]),
+            culler: &self.far,
+            cut: Some(&cut.far.leaves),
+            proxies: Some(&far.proxies),
+        };
+        let in_cut = hierarchy.triangles_in(&exact.scene, &cut.merged) + cut.far.triangles;
         // Debug shadings show what culling by leaves keeps, and a frozen camera's buffer has another camera's pixels.
         let tests_triangles = self.culls_triangles
             && input.settings.triangle_culling == Switch::On
             && input.settings.shading == Shading::Lit
             && input.viewpoint.cull_from.is_none();
         Culled {
-            stand_ins: &self.cut.stand_ins,
-            meshes: vec![CulledMesh { cut: Some(&self.cut.exact), ..exact }, simplified],
-            all_triangles: self.cut.triangles + all_placed,
+            cut: Some(cut),
+            meshes: vec![CulledMesh { cut: Some(&cut.merged.exact), ..exact }, simplified, far],
+            all_triangles: in_cut + all_placed - cut.far.replaced_placed_triangles,
             triangle_test: self.exact.occlusion_buffer().filter(|_| tests_triangles),
             ..culled
         }

@@ -1,11 +1,11 @@
 //! Everything that a frame is planned from.
 
-use super::settings::Settings;
+use super::settings::{Settings, Switch};
 use crate::bounce::{BounceRequest, LightSources, ProbeGrid, Probes};
 use crate::camera::{Lens, Pose, View};
 use crate::geometry::Aabb;
 use crate::level::Budget;
-use crate::lod::{Hierarchy, Tolerance};
+use crate::lod::{Hierarchies, LevelCut, Tolerance};
 use crate::tree::{PlacementTree, TreeKind};
 use crate::visibility::{Scene, Surface};
 use crate::world::{Lighting, Selection, ShineOptions, World};
@@ -60,8 +60,8 @@ pub struct FrameInput<'a> {
     /// Whether the overlays' legends are drawn into the picture, since no HUD has them.
     pub has_legends: bool,
     pub detail: Detail,
-    /// One for each stored mesh. Without them, or with the octree, geometry is exact whatever the detail.
-    pub hierarchies: Option<&'a Arc<[Hierarchy]>>,
+    /// Without them, or with the octree, geometry is exact whatever the detail.
+    pub hierarchies: Option<&'a Arc<Hierarchies>>,
     /// A draft leaves out the furthest placements until it has no more of their triangles than this.
     pub most_placed_triangles: usize,
     /// Whether the report counts the placements that are drawn, which takes a look at each leaf.
@@ -79,9 +79,11 @@ impl<'a> FrameInput<'a> {
         Self { hierarchies, detail: Detail { lod, ..self.detail }, ..*self }
     }
 
-    /// The merged mesh's.
-    pub(super) fn hierarchy(&self) -> Option<&'a Hierarchy> {
-        self.hierarchies.map(|hierarchies| &hierarchies[0])
+    /// For a draft, chooses which copies stand for the level.
+    pub(super) fn choose_cut(&self, tolerance: Tolerance, cut: &mut LevelCut) {
+        if let Some(hierarchies) = self.hierarchies {
+            cut.choose(hierarchies, self.trees(), &self.scene(), tolerance, self.settings.far_copies == Switch::On);
+        }
     }
 
     pub(super) fn tolerance(&self, view: &View) -> Tolerance {
@@ -144,8 +146,8 @@ impl<'a> FrameInput<'a> {
 
     /// Whether some texels of a group hide what is behind them, and so cast shadows.
     pub(super) fn has_opaque_texels(&self, group: u32) -> bool {
-        self.world.surfaces[group as usize] != Surface::Blended
-            || self.world.groups[group as usize].look.has_opaque_texels
+        let group = self.world.groups.get(group as usize);
+        group.is_none_or(|group| group.surface() != Surface::Blended || group.look.has_opaque_texels)
     }
 
     pub(super) fn section(&self) -> Option<f32> {

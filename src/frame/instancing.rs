@@ -40,7 +40,7 @@ impl Instancer {
         self.runs.clear();
         self.instances.clear();
         match input.hierarchies {
-            Some(hierarchies) => self.simplified(input, culler.list(), hierarchies, tolerance),
+            Some(hierarchies) => self.simplified(input, culler.list(), &hierarchies.meshes, tolerance),
             None => self.exact(culler.list()),
         }
         if input.detail.lod > 0.0 && self.triangles() > input.most_placed_triangles {

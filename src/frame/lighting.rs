@@ -11,7 +11,7 @@ use crate::lights::{
     CASCADES, Cascade, CascadeCache, Clusters, FrameLight, SHADOWED_SUNS, Shadow, ShadowCache, ShadowCube, ShadowLayer,
     ShadowMap, ShadowOptions,
 };
-use crate::lod::{Cut, Tolerance};
+use crate::lod::{LevelCut, Tolerance};
 use crate::visibility::frustum_walk::frustum_walk;
 use crate::visibility::{BitSet, CullMode, CullOptions};
 
@@ -26,7 +26,7 @@ pub(super) struct LightChooser {
     cascades: CascadeCache,
     clusters: Clusters,
     /// For a draft: the level as one light sees it.
-    cut: Cut,
+    cut: LevelCut,
     leaves: BitSet,
     merger: LeafMerger,
     placed: Instancer,
@@ -97,9 +97,7 @@ impl LightChooser {
         for of_one_light in maps.chunk_by(|a, b| (a.range, a.texel_per_distance) == (b.range, b.texel_per_distance)) {
             let per_distance = input.detail.lod.min(MAX_ERROR_TEXELS) * of_one_light[0].texel_per_distance;
             let tolerance = Tolerance { eye: of_one_light[0].range.center, per_distance };
-            if let Some(hierarchy) = input.hierarchy() {
-                hierarchy.cut(&input.scene(), tolerance, &mut self.cut);
-            }
+            input.choose_cut(tolerance, &mut self.cut);
             for map in of_one_light {
                 let casters = self.casters(input, culled, map, tolerance, indices);
                 let casters = casters.into_iter().filter(|run| input.has_opaque_texels(run.group));
@@ -120,8 +118,11 @@ impl LightChooser {
         indices: &mut FrameIndices,
     ) -> Vec<TriangleRun> {
         let Self { cut, leaves, merger, placed, .. } = self;
-        placed.culler.cull(
+        let cut = input.hierarchies.map(|_| &*cut);
+        placed.culler.cull_among(
+            [None, None, None],
             input.trees(),
+            cut.and_then(LevelCut::near_placements),
             &input.world.surfaces,
             &map.culling_view,
             &CullOptions::new(CullMode::Frustum),
@@ -132,11 +133,14 @@ impl LightChooser {
         }
         let (frustum, mut runs) = (map.culling_view.frustum(), Vec::new());
         for mesh @ CulledMesh { kind, scene, .. } in &culled.meshes {
-            let cut = input.hierarchies.map(|_| if *kind == MeshKind::Exact { &cut.exact } else { &cut.simplified });
+            let cut = cut.map(|cut| match kind {
+                MeshKind::Exact => &cut.merged.exact,
+                MeshKind::Simplified => &cut.merged.simplified,
+                MeshKind::Far => &cut.far.leaves,
+            });
             frustum_walk(scene.forest, &frustum, input.settings.simd.instructions(), leaves);
-            let casts = |&leaf: &u32| {
-                cut.is_none_or(|cut| cut.contains(leaf)) && map.range.touches_box(scene.forest.leaf_bounds(leaf))
-            };
+            cut.inspect(|cut| leaves.intersect(cut));
+            let casts = |&leaf: &u32| map.range.touches_box(scene.forest.leaf_bounds(leaf));
             runs.extend(merger.runs(mesh, leaves.iter().filter(casts), |_| true));
         }
         runs.into_iter().chain(placed.drain_into(indices)).collect()

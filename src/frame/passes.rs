@@ -56,7 +56,13 @@ pub fn warm_up_passes(plan: &FramePlan, world: &World) -> Vec<PassPlan> {
             runs.insert((is_mirrored, group), TriangleRun { mesh: MeshId { index, ..run.mesh }, instances, ..run });
         }
     }
-    let runs: Vec<TriangleRun> = runs.into_values().collect();
+    // The far copies may come later, so a triangle of the merged mesh stands in for them.
+    let far = trees.meshes()[0]
+        .forest
+        .batches()
+        .first()
+        .map(|_| TriangleRun::merged(world.far_group(), MeshKind::Exact, 0..1));
+    let runs: Vec<TriangleRun> = runs.into_values().chain(far).collect();
     let (effects, overlays) = (plan.style.effects, DrawCall::Overlays { lines: 2, shapes: 3 });
 
     let mut passes = Vec::new();
@@ -67,7 +73,10 @@ pub fn warm_up_passes(plan: &FramePlan, world: &World) -> Vec<PassPlan> {
         passes.extend(ambient_occlusion(&runs));
     }
     let edges = runs.iter().filter(|_| plan.style.shading == Shading::Wireframe).cloned().map(DrawCall::Edges);
-    let texels = runs.iter().filter(|run| world.groups[run.group as usize].look.has_opaque_texels).cloned();
+    let texels = runs
+        .iter()
+        .filter(|run| world.groups.get(run.group as usize).is_some_and(|group| group.look.has_opaque_texels))
+        .cloned();
     let surfaces = runs.iter().cloned().map(DrawCall::Surface).chain(texels.map(DrawCall::OpaqueTexels));
     let surfaces = surfaces.chain(effects.sky.then_some(DrawCall::Sky));
     passes.extend([

@@ -5,7 +5,7 @@ use super::report::{FrameReport, GroupCost, PassKind};
 use super::style::Style;
 use crate::level::{Look, Texture, VertexData};
 use crate::lights::{Cascade, FrameLight, LightLists, ShadowLayer, ShadowMap};
-use crate::lod::Hierarchy;
+use crate::lod::Hierarchies;
 use crate::tree::{PlacementTree, TreeKind, TreeMesh};
 use crate::world::{RenderData, Surroundings, World};
 use glam::Vec3;
@@ -34,7 +34,7 @@ pub struct Meshes {
     /// The level's triangles, in the order of their trees, and the placements.
     pub trees: Arc<PlacementTree>,
     /// The simplified copies of them, if the frame draws any.
-    pub hierarchies: Option<Arc<[Hierarchy]>>,
+    pub hierarchies: Option<Arc<Hierarchies>>,
 }
 
 impl Meshes {
@@ -43,8 +43,9 @@ impl Meshes {
     }
 
     pub fn get(&self, MeshId { index, kind }: MeshId) -> &TreeMesh {
-        match &self.hierarchies {
-            Some(hierarchies) if kind == MeshKind::Simplified => &hierarchies[index as usize].mesh,
+        match (&self.hierarchies, kind) {
+            (Some(hierarchies), MeshKind::Simplified) => &hierarchies.meshes[index as usize].mesh,
+            (Some(hierarchies), MeshKind::Far) => &hierarchies.far.hierarchy.mesh,
             _ => &self.trees.meshes()[index as usize],
         }
     }
@@ -199,7 +200,7 @@ impl Instance {
 }
 
 impl TriangleRun {
-    /// Triangles of the merged mesh, or of its simplified copies.
+    /// Triangles of the merged mesh, or of its simplified copies, or far copies.
     pub(super) fn merged(group: u32, kind: MeshKind, triangles: Range<u32>) -> Self {
         Self { group, mesh: MeshId::merged(kind), indices: IndexSource::Static, triangles, instances: None, tag: group }
     }
@@ -245,6 +246,7 @@ impl MeshId {
 pub enum MeshKind {
     Exact,
     Simplified,
+    Far,
 }
 
 /// Which index buffer a run is drawn from.
@@ -347,14 +349,15 @@ pub struct Resources {
     /// Each mesh that is stored, and the rest of its vertices.
     pub meshes: Vec<TreeMesh>,
     pub vertices: Vec<Arc<VertexData>>,
-    /// One for each material group.
+    /// One for each material group, and last that of the far copies.
     pub looks: Vec<Look>,
     pub textures: Vec<Texture>,
 }
 
 impl Resources {
     pub fn new(world: &World, RenderData { vertices, textures }: RenderData) -> Self {
-        let looks = world.groups.iter().map(|group| group.look.clone()).collect();
+        let far = Look { diffuse: Vec3::ONE, ..Look::default() };
+        let looks = world.groups.iter().map(|group| group.look.clone()).chain([far]).collect();
         Self { meshes: world.trees(TreeKind::Abt).meshes()[..vertices.len()].into(), vertices, looks, textures }
     }
 }

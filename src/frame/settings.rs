@@ -150,6 +150,9 @@ pub struct Settings {
     /// Per-triangle culling of drafts on a software adapter; off culls them only by leaves
     #[arg(long = "sifting", value_name = "SIFTING", default_value = "on")]
     pub triangle_culling: Switch,
+    /// off keeps every material and placement apart in a draft, however far away it is
+    #[arg(long, default_value = "on")]
+    pub far_copies: Switch,
 
     // The rest are set by options that other parts share, or by the window.
     #[arg(skip = Quality::High)]

@@ -4,12 +4,11 @@
 //! two. It starts at an error that suits its size, and stops where its parent will start. Vertices that it shares with
 //! anything outside it are locked in place, so two neighbours meet with no crack, whichever copy of each is drawn.
 
-use super::hierarchy::{Copies, Proxy, is_bottom, triangles_of};
+use super::hierarchy::{Copies, Proxy, ProxyMesh, is_bottom, triangles_of};
 use super::simplify::{GroupTraits, LeafSpan, Patch, PatchVertex, least_error, positions_of, simplify};
 use crate::level::VertexData;
 use crate::tree::{Forest, TreeMesh};
 use crate::visibility::{BlendOrder, Surface};
-use glam::Vec3;
 use rayon::prelude::*;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -24,7 +23,7 @@ const FREE_STEPS: i32 = 3;
 const MAX_LOCKED_SHARE: f32 = 0.04;
 /// A copy is kept if it has at most this share of the triangles that it replaces.
 const MAX_SHARE_LEFT: f32 = 0.7;
-/// A smaller patch is not simplified further, since its draw call costs more than its triangles.
+/// With fewer over all its placements, a patch is not simplified further: its draw call costs more than they do.
 const MIN_TRIANGLES: usize = 24;
 
 /// What a hierarchy is built from.
@@ -35,14 +34,6 @@ pub struct LodSource {
     pub vertices: Arc<VertexData>,
     pub groups: Arc<[GroupTraits]>,
     pub placements: usize,
-}
-
-/// One simplified copy, with vertices of its own.
-struct ProxyMesh {
-    proxy: Proxy,
-    positions: Vec<Vec3>,
-    vertices: VertexData,
-    triangles: Vec<[u32; 3]>,
 }
 
 /// The coarsest version of a subtree so far, and the copies that were kept on the way.
@@ -64,7 +55,8 @@ impl LodSource {
     /// Once `is_cancelled` is set, it soon returns with what it has.
     pub fn simplify(&self, is_cancelled: &AtomicBool) -> Copies {
         let forest = &*self.mesh.forest;
-        let builder = HierarchyBuilder { source: self, forest, used_by: find_leaf_spans(&self.mesh), is_cancelled };
+        let builder =
+            HierarchyBuilder { source: self, forest, used_by: find_leaf_spans(&self.mesh, |leaf| leaf), is_cancelled };
         let is_blended = |&root: &u32| self.groups[builder.group(root) as usize].surface == Surface::Blended;
         let size = |root: u32| triangles_of(forest, &forest.leaves_below(root)).len();
         // Blended triangles stay exact while they are few enough to be sorted one by one, since a copy's are not sorted.
@@ -79,7 +71,7 @@ impl LodSource {
             .flat_map_iter(|root| builder.subtree(root, top(root)).copies)
             .collect();
         drop(builder);
-        join(copies)
+        Copies::join(copies)
     }
 }
 
@@ -111,8 +103,8 @@ impl HierarchyBuilder<'_> {
             both
         };
         let mut exponent = exponent.max(exponent_of(least_error(&patch))).max(exponent_of(patch.error * 1.5));
-        while patch.triangles.len() >= MIN_TRIANGLES {
-            let locked = patch.vertices.iter().filter(|vertex| vertex.is_shared_beyond(&leaves)).count();
+        while patch.triangles.len() * self.source.placements >= MIN_TRIANGLES {
+            let locked = patch.vertices.iter().filter(|vertex| vertex.used_by.reaches_beyond(&leaves)).count();
             let is_free = (locked as f32) < MAX_LOCKED_SHARE * patch.triangles.len() as f32;
             if exponent >= parent_exponent + if is_free { FREE_STEPS } else { 0 } {
                 break;
@@ -161,44 +153,21 @@ impl HierarchyBuilder<'_> {
 }
 
 /// The exponent of the first power of two that is at least `error`, limited so that its square fits a float.
-fn exponent_of(error: f32) -> i32 {
+pub(super) fn exponent_of(error: f32) -> i32 {
     (error.log2().ceil() as i32).clamp(-50, 50)
 }
 
-/// The leaves that use each vertex. Vertices at one position count as one, even across UV seams and materials.
-fn find_leaf_spans(mesh: &TreeMesh) -> Vec<LeafSpan> {
+/// The leaves that use each vertex, each under the number that `place` gives it. Vertices at one position count as one,
+/// even across UV seams and materials.
+pub(super) fn find_leaf_spans(mesh: &TreeMesh, place: impl Fn(u32) -> u32) -> Vec<LeafSpan> {
     let firsts = meshopt::generate_position_remap(&positions_of(&mesh.positions));
     let mut used_by = vec![LeafSpan { first: u32::MAX, last: 0 }; firsts.len()];
-    for (leaf, batch) in (0..).zip(mesh.forest.batches()) {
+    for (leaf, batch) in (0..).map(place).zip(mesh.forest.batches()) {
         for &corner in mesh.forest.triangles_in(&batch.triangles).as_flattened() {
             let used_by = &mut used_by[firsts[corner as usize] as usize];
-            *used_by = LeafSpan { first: used_by.first.min(leaf), last: leaf };
+            *used_by = LeafSpan { first: used_by.first.min(leaf), last: used_by.last.max(leaf) };
         }
     }
     (0..used_by.len()).for_each(|vertex| used_by[vertex] = used_by[firsts[vertex] as usize]);
     used_by
-}
-
-/// Puts all the copies in one set of arrays, sorted by node.
-fn join(mut copies: Vec<ProxyMesh>) -> Copies {
-    copies.sort_by_key(|copy| copy.proxy.node);
-    let vertex_count = copies.iter().map(|copy| copy.positions.len()).sum();
-    let triangle_count = copies.iter().map(|copy| copy.triangles.len()).sum();
-    let mut all = Copies {
-        positions: Vec::with_capacity(vertex_count),
-        vertices: VertexData { attributes: Vec::with_capacity(vertex_count), extras: Vec::new() },
-        triangles: Vec::with_capacity(triangle_count),
-        owners: Vec::with_capacity(triangle_count),
-        proxies: Vec::new(),
-    };
-    for copy in copies {
-        let first = all.positions.len() as u32;
-        all.positions.extend(copy.positions);
-        all.vertices.attributes.extend(copy.vertices.attributes);
-        all.vertices.extras.extend(copy.vertices.extras);
-        all.triangles.extend(copy.triangles.iter().map(|triangle| triangle.map(|index| first + index)));
-        all.owners.resize(all.triangles.len(), all.proxies.len() as u32);
-        all.proxies.push(copy.proxy);
-    }
-    all
 }

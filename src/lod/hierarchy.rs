@@ -3,17 +3,14 @@
 use crate::geometry::Aabb;
 use crate::level::VertexData;
 use crate::tree::{BuildParams, Forest, Mesh, TreeKind, TreeMesh};
-use crate::visibility::{BitSet, Scene, Surface};
+use crate::visibility::{BitSet, Scene};
 use glam::Vec3;
-use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
 /// A subtree of up to this many triangles is simplified as a whole: the nodes within it get no copies.
 const SMALLEST_SUBTREE: usize = 1024;
-/// The triangles in a leaf of a copy's tree. It is half the usual number, since simplified triangles are larger.
-const LEAF_SIZE: u32 = 32;
 
 /// A simplified copy of all that is below one node of an ABT.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -57,7 +54,6 @@ pub struct Cut {
     pub exact: BitSet,
     /// Leaves of the hierarchy's forest.
     pub simplified: BitSet,
-    pub triangles: usize,
     pub stand_ins: Vec<StandIn>,
 }
 
@@ -68,15 +64,38 @@ pub struct StandIn {
 }
 
 impl Hierarchy {
-    fn proxies_of(&self, node: u32) -> &[Proxy] {
+    pub(super) fn has_proxies_below(&self, forest: &Forest, node: u32) -> bool {
+        let next = self.proxies.get(self.proxies.partition_point(|proxy| proxy.node <= node));
+        next.is_some_and(|proxy| proxy.node < forest.node_after(node))
+    }
+
+    pub(super) fn proxies_of(&self, node: u32) -> &[Proxy] {
         let from = &self.proxies[self.proxies.partition_point(|proxy| proxy.node < node)..];
         &from[..from.iter().take_while(|proxy| proxy.node == node).count()]
     }
 
     /// Takes the coarsest proxies that are within the tolerance. `scene` is the mesh's ABTs, which may have been
-    /// pruned since; hidden groups are left out.
-    pub fn cut(&self, scene: &Scene, tolerance: Tolerance, cut: &mut Cut) {
-        self.cut_by(scene, |node| Some(tolerance.within(&scene.forest.nodes()[node as usize].bounds)), cut);
+    /// pruned since. With `wanted`, only those leaves need be covered.
+    pub fn cut(&self, scene: &Scene, wanted: Option<&BitSet>, tolerance: Tolerance, cut: &mut Cut) {
+        let allowed = |node: u32| {
+            let leaves = scene.forest.leaves_below(node);
+            let count = wanted.map_or(leaves.len(), |wanted| wanted.count_in(leaves.clone()));
+            // A proxy may repeat some leaves that are not wanted, if they are fewer than the rest.
+            let error = if 2 * count > leaves.len() {
+                tolerance.within(&scene.forest.nodes()[node as usize].bounds)
+            } else {
+                -1.0
+            };
+            (count > 0).then_some(error)
+        };
+        self.cut_by(scene, allowed, cut);
+        wanted.inspect(|wanted| cut.exact.intersect(wanted));
+    }
+
+    /// The triangles in a cut through it.
+    pub fn triangles_in(&self, scene: &Scene, cut: &Cut) -> usize {
+        let count = |forest, leaves: &BitSet| leaves.runs().map(|run| triangles_of(forest, &run).len()).sum::<usize>();
+        count(scene.forest, &cut.exact) + count(&self.mesh.forest, &cut.simplified)
     }
 
     /// The same for any rule. `allowed` gives the error that a node may have, or `None` to leave it out.
@@ -84,21 +103,15 @@ impl Hierarchy {
         let (forest, own) = (scene.forest, &self.mesh.forest);
         cut.exact.reset(forest.leaf_count());
         cut.simplified.reset(own.leaf_count());
-        cut.triangles = 0;
         cut.stand_ins.clear();
         forest.visit(|node, _| {
             let leaves = forest.leaves_below(node);
-            if scene.surface(forest.batches()[leaves.start as usize].material) == Surface::Hidden {
-                return false;
-            }
             let Some(allowed) = allowed(node) else { return false };
             let proxies = forest.origin(node).map_or(&[][..], |origin| self.proxies_of(origin));
             if let Some(proxy) = proxies.iter().rfind(|proxy| proxy.error <= allowed) {
                 cut.stand_ins.push(StandIn { simplified: proxy.leaves.clone(), exact: leaves });
                 cut.simplified.insert_range(proxy.leaves.clone());
-                cut.triangles += triangles_of(own, &proxy.leaves).len();
             } else if is_bottom(forest, node) {
-                cut.triangles += triangles_of(forest, &leaves).len();
                 cut.exact.insert_range(leaves);
             } else {
                 return true;
@@ -131,33 +144,46 @@ pub struct Copies {
     pub proxies: Vec<Proxy>,
 }
 
-/// A hierarchy for each mesh that a level stores, and their vertices' attributes, which only the renderer needs.
-pub struct Simplified {
-    pub hierarchies: Arc<[Hierarchy]>,
-    pub vertices: Vec<Arc<VertexData>>,
-}
-
-impl Simplified {
-    /// Gives each copy a tree. The building times count from `started`.
-    pub fn new(copies: Vec<Copies>, started: Instant) -> Self {
-        let (hierarchies, vertices): (Vec<_>, _) =
-            copies.into_par_iter().map(|copies| copies.into_hierarchy(started)).unzip();
-        Self { hierarchies: hierarchies.into(), vertices }
-    }
-}
-
-/// The triangles of all the simplified copies.
-pub fn simplified_triangles(hierarchies: &[Hierarchy]) -> usize {
-    hierarchies.iter().map(|hierarchy| hierarchy.mesh.forest.triangles().len()).sum()
+/// One copy, with vertices of its own.
+pub(super) struct ProxyMesh {
+    pub proxy: Proxy,
+    pub positions: Vec<Vec3>,
+    pub vertices: VertexData,
+    pub triangles: Vec<[u32; 3]>,
 }
 
 impl Copies {
-    fn into_hierarchy(self, started: Instant) -> (Hierarchy, Arc<VertexData>) {
+    /// Puts all the copies in one set of arrays, sorted by node.
+    pub(super) fn join(mut copies: Vec<ProxyMesh>) -> Self {
+        copies.sort_by_key(|copy| copy.proxy.node);
+        let vertex_count = copies.iter().map(|copy| copy.positions.len()).sum();
+        let triangle_count = copies.iter().map(|copy| copy.triangles.len()).sum();
+        let mut all = Self {
+            positions: Vec::with_capacity(vertex_count),
+            vertices: VertexData { attributes: Vec::with_capacity(vertex_count), extras: Vec::new() },
+            triangles: Vec::with_capacity(triangle_count),
+            owners: Vec::with_capacity(triangle_count),
+            proxies: Vec::new(),
+        };
+        for copy in copies {
+            let first = all.positions.len() as u32;
+            all.positions.extend(copy.positions);
+            all.vertices.attributes.extend(copy.vertices.attributes);
+            all.vertices.extras.extend(copy.vertices.extras);
+            all.triangles.extend(copy.triangles.iter().map(|triangle| triangle.map(|index| first + index)));
+            all.owners.resize(all.triangles.len(), all.proxies.len() as u32);
+            all.proxies.push(copy.proxy);
+        }
+        all
+    }
+
+    /// Gives each copy a tree.
+    pub(super) fn into_hierarchy(self, leaf_size: u32, started: Instant) -> (Hierarchy, Arc<VertexData>) {
         let Self { positions, vertices, triangles, owners, mut proxies } = self;
         let mesh = Mesh { positions: &positions, triangles: &triangles, materials: &owners };
-        let forest = Forest::build(TreeKind::Abt, &mesh, &BuildParams::with_leaf_size(LEAF_SIZE));
+        let forest = Forest::build(TreeKind::Abt, &mesh, &BuildParams::with_leaf_size(leaf_size));
         // Only a level near the limits of a forest fails here. It gets no copies, and so is drawn exactly.
-        let Ok(forest) = forest else { return Self::default().into_hierarchy(started) };
+        let Ok(forest) = forest else { return Self::default().into_hierarchy(leaf_size, started) };
         for (index, proxy) in (0..).zip(&mut proxies) {
             let first_leaf = |proxy: u32| forest.batches().partition_point(|batch| batch.material < proxy) as u32;
             proxy.leaves = first_leaf(index)..first_leaf(index + 1);

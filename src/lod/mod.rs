@@ -1,11 +1,16 @@
-//! Level of detail with no authoring: simplified copies of the ABTs' subtrees, and a cut through them.
+//! Level of detail with no authoring, in two tiers. Each material's subtrees have simplified copies, which keep their
+//! textures. Further off, far copies in plain colours stand for many materials or placements at once.
 
+mod boxes;
 mod build;
+mod far;
+mod far_source;
 mod hierarchy;
 mod simplify;
+mod weld;
 
 pub use build::LodSource;
-pub use hierarchy::{
-    Copies, Cut, Hierarchy, Proxy, Simplified, StandIn, Tolerance, simplified_triangles, triangles_of,
-};
+pub use far::{FarCopies, FarCut, Hierarchies, LevelCut, Simplified};
+pub use far_source::{FarPart, FarSource, PaintedLevel};
+pub use hierarchy::{Copies, Cut, Hierarchy, Proxy, StandIn, Tolerance, triangles_of};
 pub use simplify::GroupTraits;

@@ -43,10 +43,10 @@ pub(super) struct PatchVertex {
     pub used_by: LeafSpan,
 }
 
-impl PatchVertex {
-    /// Whether a triangle outside these leaves touches it. Moving it would then open a crack.
-    pub fn is_shared_beyond(&self, leaves: &Range<u32>) -> bool {
-        self.used_by.first < leaves.start || self.used_by.last >= leaves.end
+impl LeafSpan {
+    /// Whether a triangle outside these leaves touches the position. Moving it would then open a crack.
+    pub fn reaches_beyond(&self, leaves: &Range<u32>) -> bool {
+        self.first < leaves.start || self.last >= leaves.end
     }
 }
 
@@ -112,7 +112,7 @@ pub(super) fn least_error(patch: &Patch) -> f32 {
 /// `patch` with fewer triangles and an error of up to `error`. What it shares with anything outside `leaves` stays.
 pub(super) fn simplify(patch: &mut Patch, leaves: &Range<u32>, traits: GroupTraits, error: f32) -> Patch {
     patch.weld();
-    let locks: Vec<bool> = patch.vertices.iter().map(|vertex| vertex.is_shared_beyond(leaves)).collect();
+    let locks: Vec<bool> = patch.vertices.iter().map(|vertex| vertex.used_by.reaches_beyond(leaves)).collect();
     // UVs that are far from zero would lose their precision in the quadrics.
     let uv_origins = uvs_of(&patch.vertices[0]);
     let attributes: Vec<[f32; 11]> = patch.vertices.iter().map(|vertex| attributes_of(vertex, uv_origins)).collect();

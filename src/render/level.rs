@@ -27,7 +27,7 @@ pub struct SimplifiedMeshes(Vec<GpuMesh>);
 
 impl SimplifiedMeshes {
     pub fn upload(gpu: &Gpu, Simplified { hierarchies, vertices }: Simplified) -> Result<Self, GpuError> {
-        let meshes = hierarchies.iter().map(|hierarchy| &hierarchy.mesh);
+        let meshes = hierarchies.all().map(|hierarchy| &hierarchy.mesh);
         let uploaded = upload_meshes(&mut Uploader::new(gpu), meshes, vertices)?;
         gpu.finish().map(|()| Self(uploaded))
     }
@@ -78,7 +78,7 @@ impl GpuLevel {
         while self.exact.len() < exact.len() {
             self.exact.push(self.exact[self.exact.len() - self.stored].clone());
         }
-        let simplified = plan.meshes.hierarchies.iter().flat_map(|all| all.iter()).map(|hierarchy| &hierarchy.mesh);
+        let simplified = plan.meshes.hierarchies.iter().flat_map(|all| all.all()).map(|hierarchy| &hierarchy.mesh);
         for (on_gpu, mesh) in self.exact.iter_mut().zip(exact).chain(self.simplified.iter_mut().zip(simplified)) {
             on_gpu.prepare(uploader, &mesh.forest, &mesh.positions, with_edges)?;
         }
@@ -88,7 +88,11 @@ impl GpuLevel {
 
     /// A hierarchy must have been uploaded before it is planned with.
     pub(super) fn mesh(&self, MeshId { index, kind }: MeshId) -> &GpuMesh {
-        if kind == MeshKind::Exact { &self.exact[index as usize] } else { &self.simplified[index as usize] }
+        match kind {
+            MeshKind::Exact => &self.exact[index as usize],
+            MeshKind::Simplified => &self.simplified[index as usize],
+            MeshKind::Far => &self.simplified[self.stored],
+        }
     }
 
     /// How many parts the device's limit on a buffer made of the merged mesh.

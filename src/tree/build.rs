@@ -1,6 +1,7 @@
 //! Building a forest of either kind, and a mesh that owns one.
 
 use super::{BuildError, BuildParams, Forest, Mesh, TreeKind, abt, octree};
+use crate::geometry::Aabb;
 use crate::level::limits::has_room;
 use glam::Vec3;
 use std::sync::Arc;
@@ -20,6 +21,15 @@ impl Forest {
             return Err(BuildError::OutOfMemory);
         }
         Ok(Self::build_unchecked(kind, mesh, params))
+    }
+
+    /// Trees with a box in each leaf. `materials` is as in a [`Mesh`].
+    pub(crate) fn over_boxes(kind: TreeKind, boxes: impl Iterator<Item = Aabb>, materials: &[u32]) -> Self {
+        // The builders see only a triangle's box, so a triangle along a box's diagonal stands for that box.
+        let corners: Vec<Vec3> = boxes.flat_map(|Aabb { min, max }| [min, max]).collect();
+        let diagonals: Vec<[u32; 3]> = (0..corners.len() as u32).step_by(2).map(|min| [min, min + 1, min]).collect();
+        let mesh = Mesh { positions: &corners, triangles: &diagonals, materials };
+        Self::build_unchecked(kind, &mesh, &BuildParams::with_leaf_size(1))
     }
 
     /// For all or part of a mesh that has been built before.

@@ -1,7 +1,7 @@
 //! Instancing in two levels: each mesh has trees of its own, in its own space, and one more tree is over the boxes of
 //! their placements.
 
-use super::{Batch, BuildError, BuildParams, Forest, Hit, Mesh, Search, TreeKind, TreeMesh};
+use super::{Batch, BuildError, Forest, Hit, Mesh, Search, TreeKind, TreeMesh};
 use crate::geometry::{Aabb, Ray, Triangle};
 use crate::level::limits::has_room;
 use glam::{Affine3, Affine3A, Mat4, Vec3, Vec3A};
@@ -125,11 +125,7 @@ impl PlacementTree {
         meshes: Vec<TreeMesh>,
         placements: Vec<Placement>,
     ) -> Self {
-        // The builders see only a triangle's box, so a triangle along a box's diagonal stands for that box.
-        let corners: Vec<Vec3> = boxes.flat_map(|Aabb { min, max }| [min, max]).collect();
-        let diagonals: Vec<[u32; 3]> = (0..corners.len() as u32).step_by(2).map(|min| [min, min + 1, min]).collect();
-        let mesh = Mesh { positions: &corners, triangles: &diagonals, materials: &[] };
-        let forest = Forest::build_unchecked(kind, &mesh, &BuildParams::with_leaf_size(1));
+        let forest = Forest::over_boxes(kind, boxes, &[]);
         let mut leaves = vec![0; placements.len()];
         (0..).zip(forest.sources()).for_each(|(leaf, &placement)| leaves[placement as usize] = leaf);
         Self { meshes, placements, forest: Arc::new(forest), leaves: leaves.into() }

@@ -64,7 +64,7 @@ impl Culler {
         options: &CullOptions,
         occluders: &[Occluder],
     ) -> &DrawList {
-        Self::cull_layers(&mut [Some(CullLayer::new(self, *scene, None)), None, None], view, options, occluders);
+        Self::cull_layers(&mut [Some(CullLayer::new(self, *scene, None)), None, None, None], view, options, occluders);
         &self.list
     }
 

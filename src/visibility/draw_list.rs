@@ -87,13 +87,32 @@ impl DrawList {
 /// A bit for each leaf. However a walk finds leaves, they come out in index order, so draws merge and the same
 /// coplanar face wins in every cull mode.
 #[doc(hidden)]
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct BitSet {
     /// One word longer than needed, so that a run always ends and `insert_word` needs no edge case.
     words: Vec<u64>,
 }
 
+impl Clone for BitSet {
+    fn clone(&self) -> Self {
+        Self { words: self.words.clone() }
+    }
+
+    /// Keeps its memory, which the derived one would not.
+    fn clone_from(&mut self, source: &Self) {
+        self.words.clone_from(&source.words);
+    }
+}
+
 impl BitSet {
+    /// Has every member below `len`.
+    pub fn full(len: usize) -> Self {
+        let mut all = Self::default();
+        all.reset(len);
+        all.insert_range(0..len as u32);
+        all
+    }
+
     /// Empties the set, and makes room for members below `len`.
     pub fn reset(&mut self, len: usize) {
         self.words.clear();
@@ -107,6 +126,10 @@ impl BitSet {
     #[inline]
     pub fn insert(&mut self, index: u32) {
         self.words[index as usize / 64] |= 1 << (index % 64);
+    }
+
+    pub fn remove(&mut self, index: u32) {
+        self.words[index as usize / 64] &= !(1 << (index % 64));
     }
 
     /// Inserts `start + i` for each bit `i` of `bits`.
@@ -146,6 +169,12 @@ impl BitSet {
 
     pub fn any_in(&self, range: Range<u32>) -> bool {
         self.find(range, 0).is_some()
+    }
+
+    pub fn count_in(&self, Range { start, end }: Range<u32>) -> usize {
+        let below = |index: u32| (self.words[index as usize / 64] & ((1 << (index % 64)) - 1)).count_ones();
+        let whole: u32 = self.words[start as usize / 64..end as usize / 64].iter().map(|word| word.count_ones()).sum();
+        (whole + below(end) - below(start)) as usize
     }
 
     /// The stretches of consecutive members.

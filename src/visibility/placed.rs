@@ -111,23 +111,25 @@ impl PlacementCuller {
         view: &View,
         options: &CullOptions,
     ) -> &PlacedList {
-        self.cull_among([None, None], tree, surfaces, view, options);
+        self.cull_among([None, None, None], tree, None, surfaces, view, options);
         self.list()
     }
 
     /// Culls other scenes too, which hide the placements and are hidden by them. The first has the occlusion buffer.
+    /// With `leaves`, only those of the tree over the placements are culled.
     #[doc(hidden)]
     pub fn cull_among(
         &mut self,
-        [first, second]: [Option<CullLayer>; 2],
+        [first, second, third]: [Option<CullLayer>; 3],
         tree: &PlacementTree,
+        leaves: Option<&BitSet>,
         surfaces: &[Surface],
         view: &View,
         options: &CullOptions,
     ) {
         let scene = Scene { forest: tree.forest(), positions: &[], surfaces };
-        let own = CullLayer { culler: &mut self.upper, scene, leaves: None, placements: Some(tree) };
-        let mut layers = [first, second, Some(own)];
+        let own = CullLayer { culler: &mut self.upper, scene, leaves, placements: Some(tree) };
+        let mut layers = [first, second, third, Some(own)];
         Culler::cull_layers(&mut layers, view, options, &[]);
         let mut cullers = layers.iter().flatten().map(|layer| &*layer.culler);
         let buffer = cullers.clone().next().and_then(Culler::occlusion_buffer);

@@ -9,8 +9,10 @@ use super::paint::{Paint, Tints};
 use super::shown::Shown;
 use crate::geometry::Triangle;
 use crate::level::instanced::Instanced;
-use crate::level::{Coordinates, Format, Geometry, Level, LightsAndCameras, MapSlot, Material, Texture, VertexData};
-use crate::lod::{Copies, GroupTraits, LodSource, Simplified};
+use crate::level::{
+    Coordinates, Format, Geometry, Level, LightsAndCameras, Look, MapSlot, Material, Texture, VertexData,
+};
+use crate::lod::{Copies, FarSource, GroupTraits, LodSource, PaintedLevel, Simplified};
 use crate::tree::{
     BuildError, BuildParams, Forest, Hit, Mesh, PlacedMesh, Placement, PlacementTree, TreeKind, TreeMesh,
 };
@@ -232,7 +234,13 @@ impl World {
             && self.shown(tree).triangle_at(hit).scaled_normal().dot(direction) > 0.0
     }
 
-    /// The copies are of the whole level, and so serve whatever is hidden later.
+    /// The material group of the far copies, which comes after the level's own.
+    pub fn far_group(&self) -> u32 {
+        self.groups.len() as u32
+    }
+
+    /// The materials' copies are of the whole level, and so serve whatever is hidden later. The far ones are of what is
+    /// shown now.
     pub fn lod_job(&self, data: &RenderData) -> LodJob {
         let traits = |group: &MaterialGroup| GroupTraits {
             surface: group.surface(),
@@ -246,7 +254,7 @@ impl World {
             groups: groups.clone(),
             placements,
         });
-        LodJob { sources: sources.collect(), cache: self.cache.clone() }
+        LodJob { sources: sources.collect(), world: self.clone() }
     }
 }
 
@@ -299,7 +307,7 @@ fn rebuilt(TreeMesh { forest: abt, positions, .. }: &TreeMesh, kind: TreeKind, p
 pub struct LodJob {
     /// One for each mesh that is stored.
     sources: Vec<LodSource>,
-    cache: Arc<Cache>,
+    world: World,
 }
 
 impl LodJob {
@@ -310,7 +318,7 @@ impl LodJob {
 
     /// Takes the copies from the cache, or makes them. Once `is_cancelled` is set, it soon returns with what it has.
     pub fn build(self, is_cancelled: &AtomicBool) -> Simplified {
-        let (started, Self { sources, cache }) = (Instant::now(), self);
+        let (started, Self { sources, world }) = (Instant::now(), self);
         let add = |digester: Digester, LodSource { mesh, vertices, groups, placements }: &LodSource| {
             digester
                 .array(&mesh.positions)
@@ -323,6 +331,23 @@ impl LodJob {
         let inputs =
             || (!is_cancelled.load(Ordering::Relaxed)).then(|| sources.iter().fold(Digester::default(), add).digest());
         let simplify = || sources.par_iter().map(|source| source.simplify(is_cancelled)).collect();
-        Simplified::new(cache.remember::<Vec<Copies>>("hierarchy", inputs, simplify), started)
+        let copies = world.cache.remember::<Vec<Copies>>("hierarchy", inputs, simplify);
+        let far =
+            FarSource { trees: &world.abt, vertices: &sources[0].vertices, paint: &world, group: world.far_group() };
+        Simplified::new(copies, &far, is_cancelled, started)
+    }
+}
+
+impl PaintedLevel for World {
+    fn look(&self, group: u32) -> &Look {
+        &self.groups[group as usize].look
+    }
+
+    fn color(&self, placed: PlacedMesh, triangle: u32) -> Vec3 {
+        self.paint(placed, triangle).albedo
+    }
+
+    fn covers(&self, placed: PlacedMesh, triangle: u32, point: Vec3) -> bool {
+        self.paint(placed, triangle).opacity > 0.5 && !self.has_hole(placed, triangle, point)
     }
 }

@@ -118,7 +118,7 @@ impl LevelCuller {
     /// Returns the triangles that are kept.
     pub fn cull(&mut self, shown: Shown, view: &View, options: &CullOptions) -> usize {
         let merged = CullLayer::new(&mut self.merged, shown.merged(), None);
-        self.placed.cull_among([Some(merged), None], shown.trees, shown.surfaces, view, options);
+        self.placed.cull_among([Some(merged), None, None], shown.trees, None, shown.surfaces, view, options);
         self.triangles()
     }
 

@@ -314,7 +314,7 @@ fn the_survey_and_the_hierarchy_come_back_the_same() {
             OpenRequest { params: BuildParams::with_leaf_size(leaf_size), ..site.request(CacheWrites::Always) };
         let opened = request.open(&|_, _| {}).unwrap();
         let (session, data) = Session::new(request, opened, &SessionOptions::default()).unwrap();
-        let mesh = simplified(&session.world, &data).hierarchies[0].mesh.clone();
+        let mesh = simplified(&session.world, &data).hierarchies.meshes[0].mesh.clone();
         let made = (session.home, session.document.lighting().lights.clone(), mesh.forest, mesh.positions);
         (session.world.cache.has_served_all(), made)
     };

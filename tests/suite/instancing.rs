@@ -31,7 +31,7 @@ fn plan(
     eye: Vec3,
     target: Vec3,
     change: impl for<'a> FnOnce(&mut FrameInput<'a>),
-    lod: Option<&Arc<[abtview::internals::Hierarchy]>>,
+    lod: Option<&Arc<abtview::internals::Hierarchies>>,
 ) -> FramePlan {
     let settings = Settings { cull: Cull::Frustum, quality: abtview::internals::Quality::Low, ..Settings::default() };
     let viewpoint = Viewpoint { pose: Pose::looking_at(eye, target), ..session.viewpoint(UVec2::new(1280, 720)) };

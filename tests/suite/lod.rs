@@ -3,7 +3,7 @@
 use crate::support::{Files, TEMPLE, ball, png, point, quad, sheet, simplified, terrain};
 use abtview::geometry::Triangle;
 use abtview::glam::{Vec2, Vec3};
-use abtview::internals::{Cut, Hierarchy, Tolerance, World};
+use abtview::internals::{Cut, Hierarchies, Tolerance, World};
 use abtview::level::Level;
 use abtview::tree::{BuildParams, TreeKind, TreeMesh};
 use abtview::visibility::BitSet;
@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 struct Subject {
     world: World,
-    hierarchies: Arc<[Hierarchy]>,
+    hierarchies: Arc<Hierarchies>,
 }
 
 impl Subject {
@@ -24,7 +24,12 @@ impl Subject {
 
     fn cut(&self, eye: Vec3, per_distance: f32) -> Vec<Triangle> {
         let mut cut = Cut::default();
-        self.hierarchies[0].cut(&self.world.merged(TreeKind::Abt), Tolerance { eye, per_distance }, &mut cut);
+        self.hierarchies.meshes[0].cut(
+            &self.world.merged(TreeKind::Abt),
+            None,
+            Tolerance { eye, per_distance },
+            &mut cut,
+        );
         let of = |mesh: &TreeMesh, leaves: &BitSet| {
             let batches = leaves.iter().flat_map(|leaf| mesh.forest.leaf_batches(leaf));
             let triangles = batches.flat_map(|batch| mesh.forest.triangles_in(&batch.triangles));
@@ -32,10 +37,10 @@ impl Subject {
         };
         let triangles = [
             of(&self.world.trees(TreeKind::Abt).meshes()[0], &cut.exact),
-            of(&self.hierarchies[0].mesh, &cut.simplified),
+            of(&self.hierarchies.meshes[0].mesh, &cut.simplified),
         ]
         .concat();
-        assert_eq!(triangles.len(), cut.triangles);
+        assert_eq!(triangles.len(), self.hierarchies.meshes[0].triangles_in(&self.world.merged(TreeKind::Abt), &cut));
         triangles
     }
 
@@ -67,7 +72,7 @@ fn every_cut_through_a_closed_mesh_is_closed() {
 #[test]
 fn errors_never_shrink_and_triangles_never_grow_toward_the_root() {
     let Subject { world, hierarchies } = Subject::new(TEMPLE.clone());
-    let hierarchy = &hierarchies[0];
+    let hierarchy = &hierarchies.meshes[0];
     let (forest, mut pairs) = (world.merged(TreeKind::Abt).forest, 0);
     let size = |leaves: &std::ops::Range<u32>| -> usize {
         leaves
@@ -147,5 +152,5 @@ fn foliage_gets_fewer_leaves_and_covers_as_much() {
 #[test]
 fn a_cancelled_build_makes_nothing() {
     let (world, data) = World::new(terrain(100).load(), BuildParams::default()).unwrap();
-    assert!(world.lod_job(&data).build(&true.into()).hierarchies[0].proxies.is_empty());
+    assert!(world.lod_job(&data).build(&true.into()).hierarchies.meshes[0].proxies.is_empty());
 }

@@ -8,7 +8,6 @@ use crate::audit::Culprit;
 use crate::frame::{Cull, FrameReport, GroupCost, PassKind, Settings, grouped, name_of};
 use crate::level::Transparency;
 use crate::level::scene::transparency_name;
-use crate::lod::simplified_triangles;
 use crate::session::{SceneDocument, Session, SessionAction, ViewMeasurement};
 use crate::world::World;
 use egui::collapsing_header::CollapsingState;
@@ -198,7 +197,7 @@ pub(super) fn passes(ui: &mut Ui, hud: &Hud, simplifier: &Simplifier) {
     let times = PASSES.map(|(kind, name)| (name, frame.passes.as_ref().and_then(|passes| passes.get(&kind).copied())));
     times.into_iter().chain([("all", frame.gpu_ms)]).for_each(|(name, milliseconds)| time(ui, name, milliseconds));
     let hierarchy = match &simplifier.hierarchies {
-        Some(hierarchies) => format!("{} triangles", grouped(simplified_triangles(hierarchies))),
+        Some(hierarchies) => format!("{} triangles", grouped(hierarchies.triangles())),
         None if simplifier.is_building() => "being built".into(),
         None => "not needed so far".into(),
     };

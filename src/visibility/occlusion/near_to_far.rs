@@ -58,8 +58,8 @@ impl OccludedScene<'_> {
     }
 }
 
-/// Exact triangles, simplified ones, and placements.
-pub(in crate::visibility) const MAX_LAYERS: usize = 3;
+/// Exact triangles, simplified ones, far copies, and placements.
+pub(in crate::visibility) const MAX_LAYERS: usize = 4;
 pub(super) type Layers<'a> = [Option<OccludedScene<'a>>; MAX_LAYERS];
 
 /// What every strip is given.

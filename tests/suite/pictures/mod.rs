@@ -18,7 +18,7 @@ use crate::support::{Files, session_of, simplified};
 use abtview::camera::{Pose, View};
 use abtview::glam::{UVec2, Vec3};
 use abtview::internals::{
-    Bounce, BounceLight, Detail, FrameInput, FramePlan, FrameReport, GatherProgress, Gpu, GpuLevel, Hierarchy,
+    Bounce, BounceLight, Detail, FrameInput, FramePlan, FrameReport, GatherProgress, Gpu, GpuLevel, Hierarchies,
     Lighting, Offscreen, Planner, Quality, RenderData, Renderer, Resources, Session, Settings, SimplifiedMeshes,
     Tonemap, Viewpoint,
 };
@@ -37,7 +37,7 @@ struct Rig {
     renderer: Renderer,
     level: GpuLevel,
     data: Option<RenderData>,
-    hierarchies: Option<Arc<[Hierarchy]>>,
+    hierarchies: Option<Arc<Hierarchies>>,
     detail: Detail,
     lighting: Lighting,
     settings: Settings,

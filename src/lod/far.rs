@@ -1,0 +1,237 @@
+//! Far copies, which games call HLOD, and the cut through a whole level that starts from them.
+//!
+//! A far copy is one mesh in vertex colours that stands for all below a node, across materials and placements. So what
+//! a far view costs follows its pixels, and not the number of things in it.
+
+use super::boxes::{BoxBuilder, MeshBox};
+use super::build::exponent_of;
+use super::far_source::{FarPart, FarSource, PartTree};
+use super::hierarchy::{Copies, Cut, Hierarchy, StandIn, Tolerance, triangles_of};
+use super::weld::WeldBuilder;
+use crate::level::{Transparency, VertexData};
+use crate::tree::{Forest, PlacementTree, TreeKind};
+use crate::visibility::{BitSet, Scene};
+use rayon::prelude::*;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Weak};
+use std::time::Instant;
+
+/// The triangles in a leaf of a simplified copy's tree. It is half the usual number, since they are larger.
+const LEAF_SIZE: u32 = 32;
+/// The same for a far copy, whose triangles are a few pixels each.
+const FAR_LEAF_SIZE: u32 = 256;
+
+/// All of a level's copies.
+pub struct Hierarchies {
+    /// One for each mesh that is stored.
+    pub meshes: Vec<Hierarchy>,
+    pub far: FarCopies,
+}
+
+/// The hierarchies, and the attributes of their vertices, which only the renderer needs.
+pub struct Simplified {
+    pub hierarchies: Arc<Hierarchies>,
+    /// In the order of [`Hierarchies::all`].
+    pub vertices: Vec<Arc<VertexData>>,
+}
+
+pub struct FarCopies {
+    /// Its proxies' nodes are those of `tree`.
+    pub hierarchy: Hierarchy,
+    tree: PartTree,
+    /// For each leaf of `tree`, the exact triangles of the placements before it.
+    placed_before: Vec<usize>,
+    /// The merged mesh's leaves, and the placements, that are in no copy.
+    near_leaves: BitSet,
+    near_placements: BitSet,
+    least_error: f32,
+    /// What was shown when they were made.
+    made_for: Arc<PlacementTree>,
+}
+
+impl Simplified {
+    /// Gives each mesh's copies their trees, and makes the far copies. The building times count from `started`.
+    pub fn new(copies: Vec<Copies>, source: &FarSource, is_cancelled: &AtomicBool, started: Instant) -> Self {
+        let (meshes, mut vertices): (Vec<_>, Vec<_>) =
+            copies.into_par_iter().map(|copies| copies.into_hierarchy(LEAF_SIZE, started)).unzip();
+        let (far, far_vertices) = FarCopies::new(source, &meshes[0], is_cancelled, started);
+        vertices.push(far_vertices);
+        Self { hierarchies: Arc::new(Hierarchies { meshes, far }), vertices }
+    }
+}
+
+impl Hierarchies {
+    /// The far copies come last.
+    pub fn all(&self) -> impl Iterator<Item = &Hierarchy> {
+        self.meshes.iter().chain([&self.far.hierarchy])
+    }
+
+    /// Of all the copies.
+    pub fn triangles(&self) -> usize {
+        self.all().map(|hierarchy| hierarchy.mesh.forest.triangles().len()).sum()
+    }
+}
+
+impl FarCopies {
+    fn new(
+        source: &FarSource,
+        merged: &Hierarchy,
+        is_cancelled: &AtomicBool,
+        started: Instant,
+    ) -> (Self, Arc<VertexData>) {
+        let (trees, forest) = (source.trees, &source.trees.meshes()[0].forest);
+        let meshes = (0..trees.meshes().len() as u32).into_par_iter();
+        let meshes: Vec<_> = meshes.map(|mesh| (mesh > 0).then(|| MeshBox::new(source, mesh))?).collect();
+
+        // Placements of one size get a tree of their own, so that grass need not wait until the houses are boxes too.
+        let leaves = (0..).zip(forest.batches()).filter_map(|(leaf, batch)| {
+            let is_blended = source.paint.look(batch.material).transparency == Transparency::Blended;
+            (source.is_lit(batch.material) && !is_blended).then_some((FarPart::Leaf(leaf), 0))
+        });
+        let placements = (0..trees.placements().len() as u32).filter_map(|leaf| {
+            let placement = trees.placed_at(leaf).placement;
+            let error = meshes[placement.mesh() as usize].as_ref().filter(|_| !placement.is_hidden())?.error(placement);
+            Some((FarPart::Placement(leaf), (exponent_of(error) + 53) as u32 / 3))
+        });
+        let (parts, classes): (Vec<FarPart>, Vec<u32>) = leaves.chain(placements).unzip();
+        let boxes = parts.iter().map(|&part| match part {
+            FarPart::Leaf(leaf) => *forest.leaf_bounds(leaf),
+            FarPart::Placement(leaf) => *trees.forest().leaf_bounds(leaf),
+        });
+        let over_parts = Forest::over_boxes(TreeKind::Abt, boxes, &classes);
+        let parts = over_parts.sources().iter().map(|&source| parts[source as usize]).collect();
+        let tree = PartTree { forest: over_parts, parts };
+
+        let copies =
+            Vec::from_iter(tree.forest.roots()).into_par_iter().flat_map_iter(|root| match tree.parts_below(root)[0] {
+                FarPart::Leaf(_) => WeldBuilder::copies(source, &tree, merged, is_cancelled),
+                FarPart::Placement(_) => BoxBuilder { source, tree: &tree, meshes: &meshes, is_cancelled }.copies(root),
+            });
+        let (hierarchy, vertices) = Copies::join(copies.collect()).into_hierarchy(FAR_LEAF_SIZE, started);
+
+        let (mut near_leaves, mut near_placements) =
+            (BitSet::full(forest.leaf_count()), BitSet::full(trees.placements().len()));
+        let mut placed_before = vec![0];
+        for (index, &part) in tree.parts.iter().enumerate() {
+            let triangles = match part {
+                FarPart::Leaf(leaf) => {
+                    near_leaves.remove(leaf);
+                    0
+                }
+                FarPart::Placement(leaf) => {
+                    near_placements.remove(leaf);
+                    trees.placed_at(leaf).mesh.forest.triangles().len()
+                }
+            };
+            placed_before.push(placed_before[index] + triangles);
+        }
+        let least_error = hierarchy.proxies.iter().map(|proxy| proxy.error).fold(f32::INFINITY, f32::min);
+        let made_for = trees.clone();
+        (Self { hierarchy, tree, placed_before, near_leaves, near_placements, least_error, made_for }, vertices)
+    }
+
+    /// What one of a [`FarCut`]'s stand-ins replaces.
+    pub fn parts_of(&self, StandIn { exact, .. }: &StandIn) -> &[FarPart] {
+        &self.tree.parts[exact.start as usize..exact.end as usize]
+    }
+
+    /// Takes the coarsest copies that are within the tolerance. `trees` may have more hidden than when they were made.
+    fn cut(&self, trees: &Arc<PlacementTree>, tolerance: Tolerance, cut: &mut FarCut) {
+        if cut.stale_for.as_ptr() != Arc::as_ptr(trees) {
+            cut.stale_for = Arc::downgrade(trees);
+            self.find_stale(trees, &mut cut.stale);
+        }
+        let FarCut { leaves, stand_ins, near_leaves, near_placements, stale, .. } = cut;
+        leaves.reset(self.hierarchy.mesh.forest.leaf_count());
+        stand_ins.clear();
+        near_leaves.clone_from(&self.near_leaves);
+        near_placements.clone_from(&self.near_placements);
+        let forest = &self.tree.forest;
+        forest.visit(|node, _| {
+            let (bounds, below) = (&forest.nodes()[node as usize].bounds, forest.leaves_below(node));
+            let allowed = tolerance.within(bounds);
+            let copy = self.hierarchy.proxies_of(node).iter().rfind(|proxy| proxy.error <= allowed);
+            if let Some(copy) = copy.filter(|_| !stale.any_in(below.clone())) {
+                leaves.insert_range(copy.leaves.clone());
+                stand_ins.push(StandIn { simplified: copy.leaves.clone(), exact: below });
+                return false;
+            }
+            let at_far_side = allowed + tolerance.per_distance * bounds.size().length();
+            if at_far_side >= self.least_error && self.hierarchy.has_proxies_below(forest, node) {
+                return true;
+            }
+            self.tree.parts_below(node).iter().for_each(|&part| match part {
+                FarPart::Leaf(leaf) => near_leaves.insert(leaf),
+                FarPart::Placement(leaf) => near_placements.insert(leaf),
+            });
+            false
+        });
+        let own = &self.hierarchy.mesh.forest;
+        cut.triangles = cut.stand_ins.iter().map(|stand_in| triangles_of(own, &stand_in.simplified).len()).sum();
+        let placed = |StandIn { exact, .. }: &StandIn| {
+            self.placed_before[exact.end as usize] - self.placed_before[exact.start as usize]
+        };
+        cut.replaced_placed_triangles = cut.stand_ins.iter().map(placed).sum();
+        cut.replaces_leaves =
+            cut.stand_ins.first().is_some_and(|first| matches!(self.parts_of(first)[0], FarPart::Leaf(_)));
+    }
+
+    /// The parts that no longer are what the copies show.
+    fn find_stale(&self, trees: &PlacementTree, stale: &mut BitSet) {
+        stale.reset(self.tree.parts.len());
+        for (index, &part) in (0..).zip(&self.tree.parts) {
+            let [old, new] = [&*self.made_for, trees].map(|trees| match part {
+                FarPart::Leaf(_) => trees.placed(None),
+                FarPart::Placement(leaf) => trees.placed_at(leaf),
+            });
+            if new.placement.is_hidden() || !Arc::ptr_eq(&old.mesh.forest, &new.mesh.forest) {
+                stale.insert(index);
+            }
+        }
+    }
+}
+
+/// The far copies that a view takes, and what they leave to be drawn in other ways.
+#[derive(Default)]
+pub struct FarCut {
+    /// Leaves of the far copies' own forest.
+    pub leaves: BitSet,
+    pub stand_ins: Vec<StandIn>,
+    pub triangles: usize,
+    /// The exact triangles of the placements that they replace.
+    pub replaced_placed_triangles: usize,
+    replaces_leaves: bool,
+    near_leaves: BitSet,
+    near_placements: BitSet,
+    stale: BitSet,
+    stale_for: Weak<PlacementTree>,
+}
+
+/// What stands for a level, as one eye sees it. Each placement that is left then takes a cut through its own mesh.
+#[derive(Default)]
+pub struct LevelCut {
+    pub far: FarCut,
+    pub merged: Cut,
+}
+
+impl LevelCut {
+    /// `merged` is the first mesh of `trees`. Without `has_far_copies`, it takes none.
+    pub fn choose(
+        &mut self,
+        hierarchies: &Hierarchies,
+        trees: &Arc<PlacementTree>,
+        merged: &Scene,
+        tolerance: Tolerance,
+        has_far_copies: bool,
+    ) {
+        let per_distance = if has_far_copies { tolerance.per_distance } else { 0.0 };
+        hierarchies.far.cut(trees, Tolerance { per_distance, ..tolerance }, &mut self.far);
+        let near = Some(&self.far.near_leaves).filter(|_| self.far.replaces_leaves);
+        hierarchies.meshes[0].cut(merged, near, tolerance, &mut self.merged);
+    }
+
+    /// The leaves of the tree over the placements that no far copy replaces. `None` is all.
+    pub fn near_placements(&self) -> Option<&BitSet> {
+        Some(&self.far.near_placements).filter(|_| self.far.replaced_placed_triangles > 0)
+    }
+}
