@@ -5,10 +5,10 @@ use super::output::{Failure, check_file, file_error, has_contents, report, spare
 use super::{opening, summary};
 use crate::app::TerminalProgress;
 use crate::audit::{Audit, AuditCamera, AuditOptions, AuditPage, Baseline, Changes, CostedView, PICTURED_PLACES};
-use crate::frame::{Backfaces, Cull, Planner, Quality, Resources, Settings, Viewpoint};
+use crate::frame::{Backfaces, Cull, Detail, FrameInput, Planner, Quality, Resources, Settings, Viewpoint};
 use crate::level::widen;
 use crate::lights::Falloff;
-use crate::render::{Gpu, GpuError, GpuLevel, Offscreen, Renderer};
+use crate::render::{Gpu, GpuError, GpuLevel, Offscreen, Renderer, SimplifiedMeshes};
 use crate::session::{Session, SessionOptions};
 use crate::tree::TreeKind;
 use crate::world::{OpenRequest, RenderData};
@@ -197,10 +197,22 @@ fn take_pictures(
 
     let (mut renderer, mut planner) = (Renderer::new(&gpu, Offscreen::FORMAT), Planner::new(gpu.profile));
     let target = Offscreen::new(&renderer, size)?;
+    // A view of a billion triangles would take minutes to draw exactly.
+    let most_placed_triangles = gpu.profile.most_placed_triangles();
+    let is_heavy = audit.worst_place().view.cost.triangles > most_placed_triangles;
+    let simplified = is_heavy.then(|| session.world.lod_job(&data).build(&false.into()));
+    let hierarchies = simplified.as_ref().map(|simplified| simplified.hierarchies.clone());
     let mut level = GpuLevel::upload(&gpu, Resources::new(&session.world, data), &|_, _| {})?;
+    if let Some(simplified) = simplified {
+        level.set_simplified(SimplifiedMeshes::upload(&gpu, simplified)?);
+    }
+    let (hierarchies, detail) =
+        (hierarchies.as_ref(), Detail { lod: if is_heavy { 1.0 } else { 0.0 }, ..Detail::EXACT });
     let pictures = audit.worst.iter().take(PICTURED_PLACES).map(|place| {
         let viewpoint = Viewpoint { pose: session.world.pose_of(&place.view.saved()), ..session.viewpoint(size) };
-        target.draw(&mut renderer, &mut level, &planner.plan(&session.frame_input(&settings, viewpoint)))?;
+        let input =
+            FrameInput { hierarchies, detail, most_placed_triangles, ..session.frame_input(&settings, viewpoint) };
+        target.draw(&mut renderer, &mut level, &planner.plan(&input))?;
         target.read(&gpu)
     });
     pictures.collect()

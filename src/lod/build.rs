@@ -162,7 +162,7 @@ pub(super) fn exponent_of(error: f32) -> i32 {
 pub(super) fn find_leaf_spans(mesh: &TreeMesh, place: impl Fn(u32) -> u32) -> Vec<LeafSpan> {
     let firsts = meshopt::generate_position_remap(&positions_of(&mesh.positions));
     let mut used_by = vec![LeafSpan { first: u32::MAX, last: 0 }; firsts.len()];
-    for (leaf, batch) in (0..).map(place).zip(mesh.forest.batches()) {
+    for (leaf, batch) in (0..mesh.forest.leaf_count() as u32).map(place).zip(mesh.forest.batches()) {
         for &corner in mesh.forest.triangles_in(&batch.triangles).as_flattened() {
             let used_by = &mut used_by[firsts[corner as usize] as usize];
             *used_by = LeafSpan { first: used_by.first.min(leaf), last: used_by.last.max(leaf) };
