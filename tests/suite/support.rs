@@ -145,8 +145,8 @@ pub fn terrain(side: u32) -> Files {
     Files::with_library(&terrain_obj(side), "newmtl m0")
 }
 
-/// A closed, bumpy ball of radius about 10, in patches of three materials, with seams between its six sides.
-pub fn ball() -> Files {
+/// A closed, bumpy ball of radius about 10, with seams between its six sides. `material` takes a side and a square.
+pub fn ball_obj(material: impl Fn(u32, u32, u32) -> u32) -> String {
     let side = |index: usize| {
         let corner = move |at: Vec2| {
             let (axis, sign) = (index / 2, if index.is_multiple_of(2) { 1.0 } else { -1.0 });
@@ -156,10 +156,15 @@ pub fn ball() -> Files {
             let direction = (on_cube + 0.0).normalize();
             (direction * (10.0 + 0.3 * (direction * 9.0).map(f32::sin).element_product()), at)
         };
-        sheet(64, corner, |x, y| (x / 40 + y / 24 + index as u32) % 3)
+        sheet(64, corner, |x, y| material(index as u32, x, y))
     };
+    (0..6).map(side).collect()
+}
+
+/// The ball in patches of three glowing materials.
+pub fn ball() -> Files {
     let library = "newmtl m0\nKe 1 0 0\nnewmtl m1\nKe 1 1 0\nnewmtl m2\nKe 1 0 1\nmap_Kd a.png";
-    Files::with_library(&(0..6).map(side).collect::<String>(), library)
+    Files::with_library(&ball_obj(|side, x, y| (x / 40 + y / 24 + side) % 3), library)
         .with("a.png", png(128, |x, y| [x as u8, y as u8, 0, 255]))
 }
 

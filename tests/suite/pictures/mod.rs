@@ -3,6 +3,7 @@
 mod bounce;
 mod drafts;
 mod equivalence;
+mod far_copies;
 mod first_looks;
 #[cfg(feature = "gltf")]
 mod gltf;

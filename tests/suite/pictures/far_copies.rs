@@ -1,0 +1,72 @@
+//! Far copies, against the exact picture and against drafts without them.
+
+use super::Rig;
+use crate::support::{Files, ball_obj, point};
+use abtview::camera::Pose;
+use abtview::glam::Vec3;
+use abtview::internals::{Detail, Switch};
+use fastrand::Rng;
+use image::RgbImage;
+
+/// Each square of it has another material than its neighbours, so no material alone can be simplified.
+fn patchwork_ball() -> Rig {
+    let library: String = (0..5).map(|index| format!("newmtl m{index}\nKd 1 0.{} 0.{index}\n", 2 * index)).collect();
+    let files = Files::with_library(&ball_obj(|_, x, y| (x + 2 * y) % 5), library);
+    Rig::new(files.scene("ambient = [0.8, 0.8, 0.8]\nlight = []").load(), [200, 150]).simplify(Detail::EXACT)
+}
+
+fn mean_color(picture: &RgbImage) -> Vec3 {
+    picture.pixels().map(|pixel| Vec3::from(pixel.0.map(f32::from))).sum::<Vec3>() / picture.pixels().len() as f32
+}
+
+/// Asserts that far copies leave under a third of the triangles, and keep the picture's mean colour.
+fn assert_cheaper_and_alike(rig: &mut Rig, lod: f32) {
+    rig.detail = Detail::EXACT;
+    let exact = rig.draw();
+    let covered = mean_color(&exact) - Vec3::from(exact[(0, 0)].0.map(f32::from));
+    rig.detail.lod = lod;
+    rig.draw_with(|settings| settings.far_copies = Switch::Off);
+    let without = rig.frame.triangles;
+    let shift = mean_color(&rig.draw_with(|settings| settings.far_copies = Switch::On)) - mean_color(&exact);
+    assert!(3 * rig.frame.triangles < without, "{} of {without}", rig.frame.triangles);
+    assert!(covered.length() > 3.0 && shift.length() < 0.1 * covered.length(), "{shift} of {covered}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn many_materials_weld_into_one_mesh_of_their_colour_and_size() {
+    let mut rig = patchwork_ball();
+    rig.viewpoint.pose = Pose::looking_at(Vec3::new(30.0, 30.0, 40.0), Vec3::ZERO);
+    assert_cheaper_and_alike(&mut rig, 2.0);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn no_crack_opens_between_far_copies_or_beside_them() {
+    let (mut rig, mut random, mut welded) = (patchwork_ball(), Rng::with_seed(1), 0);
+    rig.settings.fov = 120.0;
+    for _ in 0..60 {
+        rig.viewpoint.pose = Pose::looking_along(point(&mut random, 5.0), point(&mut random, 1.0));
+        rig.detail.lod = 0.5 + 3.5 * random.f32();
+        assert!(rig.draw().pixels().all(|pixel| pixel[0] > 128), "{:?}", rig.viewpoint.pose);
+        welded += usize::from(rig.plan().surfaces().any(|run| run.group == rig.session.world.far_group()));
+    }
+    assert!(welded > 30, "{welded}");
+}
+
+#[cfg(feature = "gltf")]
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn far_placements_cover_as_much_as_near_ones_and_go_when_hidden() {
+    let files = crate::gltf::Gltf::field(24).files().scene("ambient = [0.8, 0.8, 0.8]\nlight = []");
+    let mut rig = Rig::new(files.load_with(true), [200, 150]).simplify(Detail::EXACT);
+    let middle = rig.to_level([70.0, -19.0, -70.0]);
+    for (from, lod) in [(Vec3::new(50.0, 250.0, 60.0), 1.0), (Vec3::new(200.0, 150.0, 100.0), 4.0)] {
+        rig.viewpoint.pose = Pose::looking_at(middle + from, middle);
+        assert_cheaper_and_alike(&mut rig, lod);
+    }
+    assert_eq!(rig.frame.placements, 24 * 24 + 1);
+    rig.session.hide("balls".into());
+    rig.draw();
+    assert_eq!((rig.frame.placements, rig.frame.triangles), (1, 2));
+}
