@@ -6,9 +6,10 @@ use super::input::FrameInput;
 use super::plan::{DrawCall, LightPlan, TriangleRun};
 use super::report::FrameReport;
 use crate::level::widen;
-use crate::lod::{FarPart, StandIn};
+use crate::lod::{FarPart, Hierarchies, StandIn};
 use rayon::prelude::*;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// A frame's figures, but for its times.
 pub(super) fn count(input: &FrameInput, culled: &Culled, draws: &Draws, lights: &LightPlan) -> FrameReport {
@@ -64,14 +65,15 @@ impl PlacementCounter {
             .iter()
             .map(|draw| batch_at(draw.triangles.start)..batch_at(draw.triangles.end));
         let replaced = culled.cut.iter().flat_map(|cut| drawn(&cut.merged.stand_ins, &culled.meshes[1]));
-        let far = culled.cut.iter().zip(input.hierarchies).flat_map(|(cut, hierarchies)| {
-            drawn(&cut.far.stand_ins, &culled.meshes[2]).flat_map(|stand_in| hierarchies.far.parts_of(stand_in))
-        });
         let (mut far_batches, mut far_placements) = (Vec::new(), 0);
-        far.for_each(|&part| match part {
-            FarPart::Leaf(leaf) => far_batches.push(leaf..leaf + 1),
-            FarPart::Placement(_) => far_placements += 1,
-        });
+        if let Some((cut, Hierarchies { far, .. })) = culled.cut.zip(input.hierarchies.map(Arc::as_ref)) {
+            for &part in drawn(&cut.far.stand_ins, &culled.meshes[2]).flat_map(|stand_in| far.parts_of(stand_in)) {
+                match part {
+                    FarPart::Zone(zone) => far_batches.extend(far.leaves_in(zone).map(|leaf| leaf..leaf + 1)),
+                    FarPart::Placement(_) => far_placements += 1,
+                }
+            }
+        }
         let in_batches = |batches: Range<u32>| {
             let [start, end] =
                 [batches.start, batches.end].map(|first| copied.partition_point(|&[batch, _]| batch < first));

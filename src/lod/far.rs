@@ -5,10 +5,10 @@
 
 use super::boxes::{BoxBuilder, MeshBox};
 use super::build::exponent_of;
-use super::far_source::{FarPart, FarSource, PartTree};
+use super::far_source::{FarPart, FarSource, LeafInZone, PartTree, Zones};
 use super::hierarchy::{Copies, Cut, Hierarchy, StandIn, Tolerance, triangles_of};
 use super::weld::WeldBuilder;
-use crate::level::{Transparency, VertexData};
+use crate::level::VertexData;
 use crate::tree::{Forest, PlacementTree, TreeKind};
 use crate::visibility::{BitSet, Scene};
 use rayon::prelude::*;
@@ -41,8 +41,9 @@ pub struct FarCopies {
     tree: PartTree,
     /// For each leaf of `tree`, the exact triangles of the placements before it.
     placed_before: Vec<usize>,
-    /// The merged mesh's leaves, and the placements, that are in no copy.
-    near_leaves: BitSet,
+    /// What is in each zone.
+    zones: Vec<Vec<LeafInZone>>,
+    /// The placements that are in no copy.
     near_placements: BitSet,
     least_error: f32,
     /// What was shown when they were made.
@@ -79,23 +80,20 @@ impl FarCopies {
         is_cancelled: &AtomicBool,
         started: Instant,
     ) -> (Self, Arc<VertexData>) {
-        let (trees, forest) = (source.trees, &source.trees.meshes()[0].forest);
+        let (trees, zones) = (source.trees, Zones::new(source));
         let meshes = (0..trees.meshes().len() as u32).into_par_iter();
         let meshes: Vec<_> = meshes.map(|mesh| (mesh > 0).then(|| MeshBox::new(source, mesh))?).collect();
 
         // Placements of one size get a tree of their own, so that grass need not wait until the houses are boxes too.
-        let leaves = (0..).zip(forest.batches()).filter_map(|(leaf, batch)| {
-            let is_blended = source.paint.look(batch.material).transparency == Transparency::Blended;
-            (source.is_lit(batch.material) && !is_blended).then_some((FarPart::Leaf(leaf), 0))
-        });
         let placements = (0..trees.placements().len() as u32).filter_map(|leaf| {
             let placement = trees.placed_at(leaf).placement;
             let error = meshes[placement.mesh() as usize].as_ref().filter(|_| !placement.is_hidden())?.error(placement);
             Some((FarPart::Placement(leaf), (exponent_of(error) + 53) as u32 / 3))
         });
-        let (parts, classes): (Vec<FarPart>, Vec<u32>) = leaves.chain(placements).unzip();
+        let all_zones = (0..zones.contents.len() as u32).map(|zone| (FarPart::Zone(zone), 0));
+        let (parts, classes): (Vec<FarPart>, Vec<u32>) = all_zones.chain(placements).unzip();
         let boxes = parts.iter().map(|&part| match part {
-            FarPart::Leaf(leaf) => *forest.leaf_bounds(leaf),
+            FarPart::Zone(zone) => *zones.mesh.forest.leaf_bounds(zone),
             FarPart::Placement(leaf) => *trees.forest().leaf_bounds(leaf),
         });
         let over_parts = Forest::over_boxes(TreeKind::Abt, boxes, &classes);
@@ -104,35 +102,33 @@ impl FarCopies {
 
         let copies =
             Vec::from_iter(tree.forest.roots()).into_par_iter().flat_map_iter(|root| match tree.parts_below(root)[0] {
-                FarPart::Leaf(_) => WeldBuilder::copies(source, &tree, merged, is_cancelled),
+                FarPart::Zone(_) => WeldBuilder::copies(source, &tree, &zones, merged, is_cancelled),
                 FarPart::Placement(_) => BoxBuilder { source, tree: &tree, meshes: &meshes, is_cancelled }.copies(root),
             });
-        let (hierarchy, vertices) = Copies::join(copies.collect()).into_hierarchy(FAR_LEAF_SIZE, started);
+        let (copies, zones) = (Copies::join(copies.collect()), { zones }.contents);
+        let (hierarchy, vertices) = copies.into_hierarchy(FAR_LEAF_SIZE, started);
 
-        let (mut near_leaves, mut near_placements) =
-            (BitSet::full(forest.leaf_count()), BitSet::full(trees.placements().len()));
-        let mut placed_before = vec![0];
+        let (mut near_placements, mut placed_before) = (BitSet::full(trees.placements().len()), vec![0]);
         for (index, &part) in tree.parts.iter().enumerate() {
-            let triangles = match part {
-                FarPart::Leaf(leaf) => {
-                    near_leaves.remove(leaf);
-                    0
-                }
-                FarPart::Placement(leaf) => {
-                    near_placements.remove(leaf);
-                    trees.placed_at(leaf).mesh.forest.triangles().len()
-                }
-            };
-            placed_before.push(placed_before[index] + triangles);
+            placed_before.push(placed_before[index]);
+            if let FarPart::Placement(leaf) = part {
+                near_placements.remove(leaf);
+                placed_before[index + 1] += trees.placed_at(leaf).mesh.forest.triangles().len();
+            }
         }
         let least_error = hierarchy.proxies.iter().map(|proxy| proxy.error).fold(f32::INFINITY, f32::min);
         let made_for = trees.clone();
-        (Self { hierarchy, tree, placed_before, near_leaves, near_placements, least_error, made_for }, vertices)
+        (Self { hierarchy, tree, placed_before, zones, near_placements, least_error, made_for }, vertices)
     }
 
     /// What one of a [`FarCut`]'s stand-ins replaces.
     pub fn parts_of(&self, StandIn { exact, .. }: &StandIn) -> &[FarPart] {
         &self.tree.parts[exact.start as usize..exact.end as usize]
+    }
+
+    /// The merged mesh's leaves that have triangles in a zone.
+    pub fn leaves_in(&self, zone: u32) -> impl Iterator<Item = u32> {
+        self.zones[zone as usize].iter().map(|part| part.leaf)
     }
 
     /// Takes the coarsest copies that are within the tolerance. `trees` may have more hidden than when they were made.
@@ -141,10 +137,10 @@ impl FarCopies {
             cut.stale_for = Arc::downgrade(trees);
             self.find_stale(trees, &mut cut.stale);
         }
-        let FarCut { leaves, stand_ins, near_leaves, near_placements, stale, .. } = cut;
+        let FarCut { leaves, stand_ins, ends, near_placements, stale, .. } = cut;
         leaves.reset(self.hierarchy.mesh.forest.leaf_count());
         stand_ins.clear();
-        near_leaves.clone_from(&self.near_leaves);
+        ends.clear();
         near_placements.clone_from(&self.near_placements);
         let forest = &self.tree.forest;
         forest.visit(|node, _| {
@@ -154,16 +150,18 @@ impl FarCopies {
             if let Some(copy) = copy.filter(|_| !stale.any_in(below.clone())) {
                 leaves.insert_range(copy.leaves.clone());
                 stand_ins.push(StandIn { simplified: copy.leaves.clone(), exact: below });
+                ends.push(CutEnd { node, error: copy.error });
                 return false;
             }
             let at_far_side = allowed + tolerance.per_distance * bounds.size().length();
             if at_far_side >= self.least_error && self.hierarchy.has_proxies_below(forest, node) {
                 return true;
             }
-            self.tree.parts_below(node).iter().for_each(|&part| match part {
-                FarPart::Leaf(leaf) => near_leaves.insert(leaf),
-                FarPart::Placement(leaf) => near_placements.insert(leaf),
-            });
+            ends.push(CutEnd { node, error: -1.0 });
+            for &part in self.tree.parts_below(node) {
+                let FarPart::Placement(leaf) = part else { break };
+                near_placements.insert(leaf);
+            }
             false
         });
         let own = &self.hierarchy.mesh.forest;
@@ -173,7 +171,15 @@ impl FarCopies {
         };
         cut.replaced_placed_triangles = cut.stand_ins.iter().map(placed).sum();
         cut.replaces_leaves =
-            cut.stand_ins.first().is_some_and(|first| matches!(self.parts_of(first)[0], FarPart::Leaf(_)));
+            cut.stand_ins.first().is_some_and(|first| matches!(self.parts_of(first)[0], FarPart::Zone(_)));
+        if cut.replaces_leaves {
+            // A leaf with any triangle that is in no copy is drawn whole, and the overlap does no harm.
+            cut.near_leaves.reset(trees.meshes()[0].forest.leaf_count());
+            for &CutEnd { node, error } in &cut.ends {
+                let parts = self.tree.zones_below(node).flat_map(|zone| &self.zones[zone]);
+                parts.filter(|part| part.least_error > error).for_each(|part| cut.near_leaves.insert(part.leaf));
+            }
+        }
     }
 
     /// The parts that no longer are what the copies show.
@@ -181,7 +187,7 @@ impl FarCopies {
         stale.reset(self.tree.parts.len());
         for (index, &part) in (0..).zip(&self.tree.parts) {
             let [old, new] = [&*self.made_for, trees].map(|trees| match part {
-                FarPart::Leaf(_) => trees.placed(None),
+                FarPart::Zone(_) => trees.placed(None),
                 FarPart::Placement(leaf) => trees.placed_at(leaf),
             });
             if new.placement.is_hidden() || !Arc::ptr_eq(&old.mesh.forest, &new.mesh.forest) {
@@ -200,11 +206,18 @@ pub struct FarCut {
     pub triangles: usize,
     /// The exact triangles of the placements that they replace.
     pub replaced_placed_triangles: usize,
+    ends: Vec<CutEnd>,
     replaces_leaves: bool,
     near_leaves: BitSet,
     near_placements: BitSet,
     stale: BitSet,
     stale_for: Weak<PlacementTree>,
+}
+
+/// A node at which a cut stops, and the error of its copy. With none, that is below zero.
+struct CutEnd {
+    node: u32,
+    error: f32,
 }
 
 /// What stands for a level, as one eye sees it. Each placement that is left then takes a cut through its own mesh.

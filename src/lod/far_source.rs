@@ -1,10 +1,16 @@
 //! What far copies are made from: the level's parts, one tree over them, and their colours.
 
 use super::hierarchy::{Proxy, ProxyMesh};
-use crate::level::{Attributes, Look, VertexData};
-use crate::tree::{Forest, PlacedMesh, PlacementTree};
+use crate::level::{Attributes, Look, Transparency, VertexData};
+use crate::tree::{BuildParams, Forest, Mesh, PlacedMesh, PlacementTree, TreeKind, TreeMesh};
 use glam::{Vec2, Vec3};
+use rayon::prelude::*;
 use std::sync::Arc;
+
+/// The most triangles in a zone.
+const ZONE_SIZE: u32 = 1024;
+/// A texture may give way to a colour once a triangle of it, or one repeat of it, is this many errors wide.
+const TEXTURE_IN_ERRORS: f32 = 4.0;
 
 /// What a level looks like once its textures are too small to see. Triangles are given in the order of their trees.
 pub trait PaintedLevel: Sync {
@@ -27,8 +33,8 @@ pub struct FarSource<'a> {
 /// The least that a far copy replaces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FarPart {
-    /// A leaf of the merged mesh.
-    Leaf(u32),
+    /// One of the merged mesh's [`Zones`].
+    Zone(u32),
     /// A leaf of the tree over the placements.
     Placement(u32),
 }
@@ -40,14 +46,83 @@ impl FarSource<'_> {
         look.emissive == Vec3::ZERO && !look.is_baked()
     }
 
+    /// The least error at which a leaf of the merged mesh may become plain colours.
+    fn least_error(&self, leaf: usize) -> f32 {
+        let placed = self.trees.placed(None);
+        let batch = &placed.mesh.forest.batches()[leaf];
+        let look = self.paint.look(batch.material);
+        if !self.is_lit(batch.material) || look.transparency == Transparency::Blended {
+            return f32::INFINITY;
+        }
+        let Some(map) = look.color_map.or(look.mask) else { return 0.0 };
+        let squared_width = |&indices: &[u32; 3]| {
+            let [a, b, c] = indices.map(|vertex| self.vertices.attributes[vertex as usize].uv * map.scale);
+            placed.triangle(indices).scaled_normal().length() / (b - a).perp_dot(c - a).abs().max(1.0)
+        };
+        placed.mesh.forest.triangles_in(&batch.triangles).iter().map(squared_width).fold(0.0, f32::max).sqrt()
+            / TEXTURE_IN_ERRORS
+    }
+
     pub(super) fn empty_copy(&self, node: u32, error: f32) -> ProxyMesh {
         let (positions, vertices, triangles) = Default::default();
         ProxyMesh { proxy: Proxy { node, group: self.group, error, leaves: 0..0 }, positions, vertices, triangles }
     }
 }
 
-/// Trees with a part in each leaf: one over the merged mesh's leaves, whatever their materials, and one for each size
-/// of placement.
+/// The merged mesh, cut up by place alone. The materials' own leaves will not do: they overlap so much that any group of
+/// them is mostly border, which cannot be welded.
+pub(super) struct Zones {
+    /// Each leaf is a zone.
+    pub mesh: TreeMesh,
+    /// What each has, in the order of the merged mesh's leaves.
+    pub contents: Vec<Vec<LeafInZone>>,
+    /// For each of those leaves.
+    pub least_errors: Vec<f32>,
+}
+
+pub(super) struct LeafInZone {
+    pub leaf: u32,
+    pub triangles: u32,
+    /// A far copy with less error leaves these triangles out.
+    pub least_error: f32,
+}
+
+impl Zones {
+    pub fn new(source: &FarSource) -> Self {
+        let merged = &source.trees.meshes()[0];
+        let all = Mesh { positions: &merged.positions, triangles: merged.forest.triangles(), materials: &[] };
+        let forest = Arc::new(Forest::build_unchecked(TreeKind::Abt, &all, &BuildParams::with_leaf_size(ZONE_SIZE)));
+        let least_errors =
+            (0..merged.forest.leaf_count()).into_par_iter().map(|leaf| source.least_error(leaf)).collect();
+        let zones = Self { mesh: TreeMesh { forest, ..merged.clone() }, contents: Vec::new(), least_errors };
+        let contents = (0..zones.mesh.forest.leaf_count() as u32).into_par_iter().map(|zone| {
+            let (batches, triangles, mut contents) = (merged.forest.batches(), zones.triangles_of(zone), Vec::new());
+            let mut rest = &triangles[..];
+            while let Some(&first) = rest.first() {
+                let leaf = batches.partition_point(|batch| batch.triangles.end <= first);
+                let count = rest.partition_point(|&triangle| triangle < batches[leaf].triangles.end);
+                contents.push(LeafInZone {
+                    leaf: leaf as u32,
+                    triangles: count as u32,
+                    least_error: zones.least_errors[leaf],
+                });
+                rest = &rest[count..];
+            }
+            contents
+        });
+        Self { contents: contents.collect(), ..zones }
+    }
+
+    /// A zone's triangles, by their rising numbers in the merged mesh's own forest.
+    pub fn triangles_of(&self, zone: u32) -> Vec<u32> {
+        let range = &self.mesh.forest.batches()[zone as usize].triangles;
+        let mut triangles = self.mesh.forest.sources()[range.start as usize..range.end as usize].to_vec();
+        triangles.sort_unstable();
+        triangles
+    }
+}
+
+/// Trees with a part in each leaf: one over the zones, and then one for each size of placement.
 pub(super) struct PartTree {
     pub forest: Forest,
     /// In the order of the leaves.
@@ -58,6 +133,11 @@ impl PartTree {
     pub fn parts_below(&self, node: u32) -> &[FarPart] {
         let leaves = self.forest.leaves_below(node);
         &self.parts[leaves.start as usize..leaves.end as usize]
+    }
+
+    pub fn zones_below(&self, node: u32) -> impl Iterator<Item = usize> {
+        let zone = |&part: &FarPart| if let FarPart::Zone(zone) = part { Some(zone as usize) } else { None };
+        self.parts_below(node).iter().map_while(zone)
     }
 }
 

@@ -80,12 +80,9 @@ impl Hierarchy {
         let allowed = |node: u32| {
             let leaves = scene.forest.leaves_below(node);
             let count = wanted.map_or(leaves.len(), |wanted| wanted.count_in(leaves.clone()));
-            // A proxy may repeat some leaves that are not wanted, if they are fewer than the rest.
-            let error = if 2 * count > leaves.len() {
-                tolerance.within(&scene.forest.nodes()[node as usize].bounds)
-            } else {
-                -1.0
-            };
+            // A proxy may repeat leaves that are not wanted, if they are fewer than the rest or it is a small one.
+            let may_stand_in = 2 * count > leaves.len() || is_bottom(scene.forest, node);
+            let error = if may_stand_in { tolerance.within(&scene.forest.nodes()[node as usize].bounds) } else { -1.0 };
             (count > 0).then_some(error)
         };
         self.cut_by(scene, allowed, cut);

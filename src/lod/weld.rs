@@ -5,27 +5,25 @@
 //! triangles on a smooth surface, so a copy is kept only where it has fewer than the materials' own.
 
 use super::build::{exponent_of, find_leaf_spans};
-use super::far_source::{FarPart, FarSource, PartTree};
+use super::far_source::{FarPart, FarSource, PartTree, Zones};
 use super::hierarchy::{Cut, Hierarchy, ProxyMesh, triangles_of};
 use super::simplify::LeafSpan;
 use crate::geometry::Triangle;
 use glam::{IVec3, UVec3, Vec3};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A node's first error is its diagonal divided by this.
-const DIAGONAL_IN_ERRORS: f32 = 32.0;
+const DIAGONAL_IN_ERRORS: f32 = 64.0;
 /// A cell's side.
 const CELL_IN_ERRORS: f32 = 2.0;
-/// A texture may give way to a colour once a triangle of it, or one repeat of it, is this many errors wide.
-const TEXTURE_IN_ERRORS: f32 = 4.0;
-/// A subtree of up to this many leaves is welded as a whole.
-const SMALLEST_SUBTREE: usize = 16;
-/// A copy is kept if it has at most this share of the triangles that would be drawn without it.
-const MAX_SHARE_LEFT: f32 = 0.75;
+/// A copy is kept if it has less than this share of the triangles that would be drawn without it.
+const MAX_SHARE_LEFT: f32 = 0.7;
+/// Nor is it kept if more than this share of the area is in cells that no triangle is left at, as foliage would be.
+const MAX_AREA_LOST: f32 = 0.1;
 
 /// The vertices in one cell.
 #[derive(Clone, Copy)]
@@ -33,9 +31,18 @@ struct VertexCluster {
     /// Their mean, by the area of their triangles.
     position: Vec3,
     area: f32,
-    used_by: LeafSpan,
+    lock: VertexLock,
     /// Of the triangles that face +X, +Y, +Z, −X, −Y and −Z, so that a roof does not take a wall's colour.
     sides: [Shade; 6],
+}
+
+/// A position stays where it is while it touches any triangle that is not in the weld.
+#[derive(Clone, Copy)]
+struct VertexLock {
+    /// The leaves of the tree over the zones.
+    used_by: LeafSpan,
+    /// The least error at which all of its triangles may be welded.
+    until: f32,
 }
 
 /// Sums over triangles, each weighted by its area.
@@ -61,34 +68,34 @@ struct Weld {
 #[derive(PartialEq, Eq, Hash)]
 enum ClusterKey {
     Cell(IVec3),
-    /// The bits of a position that is shared with something outside the node, and so must stay.
+    /// The bits of a position.
     Locked(UVec3),
 }
 
 /// Makes one weld of a node.
 struct Welder {
-    cell: f32,
+    error: f32,
     leaves: Range<u32>,
     weld: Weld,
-    clusters: HashMap<ClusterKey, u32>,
-    facets: HashMap<[u32; 3], usize>,
+    clusters: FxHashMap<ClusterKey, u32>,
+    facets: FxHashMap<[u32; 3], usize>,
 }
 
 impl Welder {
-    fn new(exponent: i32, leaves: Range<u32>) -> Self {
+    fn new(error: f32, leaves: Range<u32>) -> Self {
         let (weld, clusters, facets) = Default::default();
-        Self { cell: CELL_IN_ERRORS * 2_f32.powi(exponent), leaves, weld, clusters, facets }
+        Self { error, leaves, weld, clusters, facets }
     }
 
     /// Returns the cluster that it joins.
-    fn add_vertex(&mut self, position: Vec3, area: f32, used_by: LeafSpan) -> u32 {
-        let key = if used_by.reaches_beyond(&self.leaves) {
+    fn add_vertex(&mut self, position: Vec3, area: f32, lock: VertexLock) -> u32 {
+        let key = if lock.until > self.error || lock.used_by.reaches_beyond(&self.leaves) {
             ClusterKey::Locked(UVec3::from(position.to_array().map(f32::to_bits)))
         } else {
-            ClusterKey::Cell((position / self.cell).floor().as_ivec3())
+            ClusterKey::Cell((position / (CELL_IN_ERRORS * self.error)).floor().as_ivec3())
         };
         let index = *self.clusters.entry(key).or_insert_with(|| {
-            self.weld.clusters.push(VertexCluster { position, area: 0.0, used_by, sides: Default::default() });
+            self.weld.clusters.push(VertexCluster { position, area: 0.0, lock, sides: Default::default() });
             self.weld.clusters.len() as u32 - 1
         });
         let cluster = &mut self.weld.clusters[index as usize];
@@ -121,7 +128,7 @@ impl Welder {
 
     fn add_weld(&mut self, Weld { clusters, facets }: &Weld) {
         let join = |old: &VertexCluster| {
-            let index = self.add_vertex(old.position, old.area, old.used_by);
+            let index = self.add_vertex(old.position, old.area, old.lock);
             old.sides.iter().enumerate().for_each(|(side, &shade)| self.add_shade(index, side, shade));
             index
         };
@@ -133,6 +140,13 @@ impl Welder {
 }
 
 impl Weld {
+    fn keeps_its_area(&self) -> bool {
+        let mut lost = Vec::from_iter(self.clusters.iter().map(|cluster| cluster.area));
+        let whole: f32 = lost.iter().sum();
+        self.facets.iter().flat_map(|facet| facet.corners).for_each(|corner| lost[corner as usize] = 0.0);
+        lost.iter().sum::<f32>() <= MAX_AREA_LOST * whole
+    }
+
     fn add_to(&self, copy: &mut ProxyMesh) {
         let mut vertices = vec![[None; 6]; self.clusters.len()];
         for &Facet { corners, side } in &self.facets {
@@ -155,131 +169,121 @@ impl Weld {
 #[derive(Default)]
 struct WeldedSubtree {
     welds: Vec<Weld>,
+    /// Its triangles that are in none of the welds yet.
+    waiting: Vec<WaitingTriangle>,
     copies: Vec<ProxyMesh>,
+}
+
+struct WaitingTriangle {
+    index: u32,
+    least_error: f32,
 }
 
 pub(super) struct WeldBuilder<'a> {
     source: &'a FarSource<'a>,
     tree: &'a PartTree,
+    zones: &'a Zones,
     /// The merged mesh's.
     hierarchy: &'a Hierarchy,
     is_cancelled: &'a AtomicBool,
-    /// The merged mesh's leaves, in the order of the tree. They come first in it.
-    leaves: Vec<u32>,
-    /// For each of those, the least error at which its texture may go.
-    least_errors: Vec<f32>,
     /// For each vertex of the mesh.
-    used_by: Vec<LeafSpan>,
-    /// By the exponent of an error, from −50: the triangles that the materials' own copies have for each leaf.
+    locks: Vec<VertexLock>,
+    /// By the exponent of an error, from −50: the share of each leaf's triangles that the materials' own copies keep.
     rivals: Vec<OnceLock<Vec<f32>>>,
 }
 
 impl<'a> WeldBuilder<'a> {
-    /// The copies of the tree over the merged mesh's leaves.
+    /// The copies of the tree over the zones, which comes first in `tree`.
     pub fn copies(
         source: &'a FarSource<'a>,
         tree: &'a PartTree,
+        zones: &'a Zones,
         hierarchy: &'a Hierarchy,
         is_cancelled: &'a AtomicBool,
     ) -> Vec<ProxyMesh> {
-        let leaves =
-            tree.parts.iter().map_while(|&part| if let FarPart::Leaf(leaf) = part { Some(leaf) } else { None });
-        let (leaves, mesh) = (Vec::from_iter(leaves), &source.trees.meshes()[0]);
-        // The leaves that have no far copy are numbered after all the others, which locks what they touch.
-        let mut places = vec![u32::MAX - 1; mesh.forest.leaf_count()];
-        (0..).zip(&leaves).for_each(|(place, &leaf)| places[leaf as usize] = place);
-        let builder = Self {
-            least_errors: leaves.iter().map(|&leaf| least_error(source, leaf)).collect(),
-            used_by: find_leaf_spans(mesh, |leaf| places[leaf as usize]),
-            rivals: vec![OnceLock::new(); 101],
-            source,
-            tree,
-            hierarchy,
-            is_cancelled,
-            leaves,
-        };
+        let mut places = vec![0; zones.contents.len()];
+        (0..).zip(tree.zones_below(0)).for_each(|(place, zone)| places[zone] = place);
+        let mesh = &source.trees.meshes()[0];
+        let (used_by, errors) = rayon::join(
+            || find_leaf_spans(&zones.mesh, |zone| places[zone as usize]),
+            // Positive floats are in the order of their bits.
+            || find_leaf_spans(mesh, |leaf| zones.least_errors[leaf as usize].to_bits()),
+        );
+        let lock = |(used_by, errors): (LeafSpan, LeafSpan)| VertexLock { used_by, until: f32::from_bits(errors.last) };
+        let (locks, rivals) = (used_by.into_iter().zip(errors).map(lock).collect(), vec![OnceLock::new(); 101]);
+        let builder = Self { source, tree, zones, hierarchy, is_cancelled, locks, rivals };
         builder.subtree(0, exponent_of(tree.forest.nodes()[0].bounds.size().length() / 4.0)).copies
     }
 
     /// Makes the copies of a node and of all below it, at each error from the node's first up to its parent's.
     fn subtree(&self, node: u32, parent_exponent: i32) -> WeldedSubtree {
-        let (forest, leaves) = (&self.tree.forest, self.tree.forest.leaves_below(node));
-        let places = leaves.start as usize..leaves.end as usize;
-        let own = forest.nodes()[node as usize].bounds.size().length() / DIAGONAL_IN_ERRORS;
-        let first = exponent_of(self.least_errors[places.clone()].iter().copied().fold(own, f32::max));
-        let WeldedSubtree { mut welds, mut copies } = if self.is_cancelled.load(Ordering::Relaxed) {
+        let (forest, zones) = (&self.tree.forest, self.zones);
+        let first = exponent_of(forest.nodes()[node as usize].bounds.size().length() / DIAGONAL_IN_ERRORS);
+        let WeldedSubtree { mut welds, mut waiting, mut copies } = if self.is_cancelled.load(Ordering::Relaxed) {
             return WeldedSubtree::default();
-        } else if leaves.len() <= SMALLEST_SUBTREE {
-            WeldedSubtree { welds: vec![self.first_weld(&leaves, first)], copies: Vec::new() }
+        } else if let [FarPart::Zone(zone)] = *self.tree.parts_below(node) {
+            let leaves = zones.contents[zone as usize].iter();
+            let errors = leaves.flat_map(|part| std::iter::repeat_n(part.least_error, part.triangles as usize));
+            let waiting = zones.triangles_of(zone).into_iter().zip(errors);
+            let waiting = waiting.map(|(index, least_error)| WaitingTriangle { index, least_error }).collect();
+            WeldedSubtree { waiting, ..WeldedSubtree::default() }
         } else {
             let (mut both, second) =
                 rayon::join(|| self.subtree(node + 1, first), || self.subtree(forest.node_after(node + 1), first));
             both.welds.extend(second.welds);
+            both.waiting.extend(second.waiting);
             both.copies.extend(second.copies);
             both
         };
         for exponent in first..parent_exponent {
-            let mut welder = Welder::new(exponent, leaves.clone());
+            let error = 2_f32.powi(exponent);
+            let mut welder = Welder::new(error, forest.leaves_below(node));
             welds.iter().for_each(|weld| welder.add_weld(weld));
-            let rival = self.rival(exponent);
-            let without: f32 = self.leaves[places.clone()].iter().map(|&leaf| rival[leaf as usize]).sum();
-            if welder.weld.facets.len() as f32 <= MAX_SHARE_LEFT * without {
-                let mut copy = self.source.empty_copy(node, 2_f32.powi(exponent));
+            let ready = waiting.extract_if(.., |triangle| triangle.least_error <= error);
+            ready.for_each(|triangle| self.add_triangle(&mut welder, triangle.index));
+
+            let (rival, leaves) =
+                (self.rival(exponent), self.tree.zones_below(node).flat_map(|zone| &zones.contents[zone]));
+            let welded = leaves.filter(|part| part.least_error <= error);
+            let without: f32 = welded.map(|part| part.triangles as f32 * rival[part.leaf as usize]).sum();
+            if (welder.weld.facets.len() as f32) < MAX_SHARE_LEFT * without && welder.weld.keeps_its_area() {
+                let mut copy = self.source.empty_copy(node, error);
                 welder.weld.add_to(&mut copy);
                 copies.push(copy);
             }
             welds = vec![welder.weld];
         }
-        WeldedSubtree { welds, copies }
+        WeldedSubtree { welds, waiting, copies }
     }
 
-    fn first_weld(&self, places: &Range<u32>, exponent: i32) -> Weld {
-        let (placed, mut welder) = (self.source.trees.placed(None), Welder::new(exponent, places.clone()));
-        let batches = places.clone().map(|place| &placed.mesh.forest.batches()[self.leaves[place as usize] as usize]);
-        for triangle in batches.flat_map(|batch| batch.triangles.clone()) {
-            let indices = placed.mesh.forest.triangles()[triangle as usize];
-            let normal = placed.triangle(indices).scaled_normal();
-            let (area, axis) = (normal.length(), normal.abs().max_position());
-            let shade = Shade { color: self.source.paint.color(placed, triangle) * area, normal, area };
-            let side = if normal[axis] < 0.0 { axis + 3 } else { axis };
-            let corners = indices.map(|vertex| {
-                let cluster =
-                    welder.add_vertex(placed.mesh.positions[vertex as usize], area, self.used_by[vertex as usize]);
-                welder.add_shade(cluster, side, shade);
-                cluster
-            });
-            if area > 0.0 {
-                welder.add_facet(Facet { corners, side });
-            }
+    fn add_triangle(&self, welder: &mut Welder, triangle: u32) {
+        let placed = self.source.trees.placed(None);
+        let indices = placed.mesh.forest.triangles()[triangle as usize];
+        let normal = placed.triangle(indices).scaled_normal();
+        let (area, axis) = (normal.length(), normal.abs().max_position());
+        let shade = Shade { color: self.source.paint.color(placed, triangle) * area, normal, area };
+        let side = if normal[axis] < 0.0 { axis + 3 } else { axis };
+        let corners = indices.map(|vertex| {
+            let cluster = welder.add_vertex(placed.mesh.positions[vertex as usize], area, self.locks[vertex as usize]);
+            welder.add_shade(cluster, side, shade);
+            cluster
+        });
+        if area > 0.0 {
+            welder.add_facet(Facet { corners, side });
         }
-        welder.weld
     }
 
     fn rival(&self, exponent: i32) -> &[f32] {
         self.rivals[(exponent + 50) as usize].get_or_init(|| {
             let (scene, mut cut) = (self.source.trees.meshes()[0].scene(&[]), Cut::default());
             self.hierarchy.cut_by(&scene, |_| Some(2_f32.powi(exponent)), &mut cut);
-            let mut triangles = Vec::from_iter(scene.forest.batches().iter().map(|batch| batch.triangles.len() as f32));
+            let mut shares = vec![1.0; scene.forest.leaf_count()];
             for stand_in in cut.stand_ins {
                 let simplified = triangles_of(&self.hierarchy.mesh.forest, &stand_in.simplified).len() as f32;
                 let share = simplified / triangles_of(scene.forest, &stand_in.exact).len() as f32;
-                stand_in.exact.for_each(|leaf| triangles[leaf as usize] *= share);
+                stand_in.exact.for_each(|leaf| shares[leaf as usize] = share);
             }
-            triangles
+            shares
         })
     }
-}
-
-/// The least error at which a leaf of the merged mesh may lose its texture.
-fn least_error(source: &FarSource, leaf: u32) -> f32 {
-    let placed = source.trees.placed(None);
-    let batch = &placed.mesh.forest.batches()[leaf as usize];
-    let look = source.paint.look(batch.material);
-    let Some(map) = look.color_map.or(look.mask) else { return 0.0 };
-    let squared_width = |&indices: &[u32; 3]| {
-        let [a, b, c] = indices.map(|vertex| source.vertices.attributes[vertex as usize].uv * map.scale);
-        placed.triangle(indices).scaled_normal().length() / (b - a).perp_dot(c - a).abs().max(1.0)
-    };
-    placed.mesh.forest.triangles_in(&batch.triangles).iter().map(squared_width).fold(0.0, f32::max).sqrt()
-        / TEXTURE_IN_ERRORS
 }
