@@ -13,6 +13,10 @@ use crate::tree::PlacementTree;
 use crate::visibility::occlusion::OcclusionBuffer;
 use crate::visibility::{AutoCull, BitSet, CullLayer, CullMode, CullOptions, Culler, Draw, DrawList, Scene, Surface};
 
+/// In a draft, occlusion stops after this much work for each pixel of the window, and keeps all that lies further off.
+/// Far things are cheap there, and there may be any number of them.
+const DRAFT_WORK: f32 = 2.0;
+
 pub(super) struct Culling {
     exact: Culler,
     simplified: Culler,
@@ -97,6 +101,10 @@ impl Culling {
             second_core: settings.second_core == Switch::On,
             simd: settings.simd,
             section: input.section(),
+            work_budget: match input.hierarchies.filter(|_| settings.early_out == Switch::On) {
+                Some(_) => (DRAFT_WORK * input.viewpoint.size.as_vec2().element_product()) as usize,
+                None => usize::MAX,
+            },
             ..style.cull_options(input.world, mode)
         };
         // All the trees are walked together, so that each hides what is behind it in the others.

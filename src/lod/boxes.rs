@@ -10,13 +10,15 @@ use std::f32::consts::PI;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A box's error is at least its diagonal divided by this, since all that is within it has the same colours.
-const PLACEMENT_IN_ERRORS: f32 = 16.0;
+const PLACEMENT_IN_ERRORS: f32 = 24.0;
 /// The same for a box of several placements, which also closes the gaps between them.
-const GROUP_IN_ERRORS: f32 = 7.0;
+const GROUP_IN_ERRORS: f32 = 10.0;
+/// Nor is it less than this share of the way from a face to the surface behind it. Depth shows only at the outline.
+const GAP_SHARE: f32 = 0.4;
 /// A mesh is seen from each side through a grid of so many rays across.
 const RAYS: usize = 16;
 /// A copy has up to this many boxes. More would save draws, and hold more of the picture to one error.
-const MAX_BOXES: usize = 128;
+const MAX_BOXES: usize = 64;
 
 /// A mesh's box, in its own space.
 pub(super) struct MeshBox {
@@ -65,7 +67,7 @@ impl MeshBox {
         // How far the surface that the rays met is from the box's face.
         let gap = |(side, view): (usize, &SideView)| {
             let face = if side < 3 { bounds.max } else { bounds.min };
-            (view.place / view.coverage - face)[side % 3].abs()
+            (view.place / view.coverage - face)[side % 3].abs() * GAP_SHARE
         };
         let error = sides.iter().enumerate().map(gap).fold(whole.size().length() / PLACEMENT_IN_ERRORS, f32::max);
         (across > 0.0).then_some(Self { bounds, sides, error })
@@ -167,10 +169,11 @@ impl FarBox {
         let share = 2.0 * (tops + sides) / (side + (side * side + 4.0 * top * (tops + sides)).sqrt());
         let share = share.max((tops / top).sqrt()).min(1.0);
 
-        // The top's gain is what the sides between them covered, and so has their colour.
+        // The top's gain is what the sides between them covered. So it has their colour, and they see half of the sky.
         let mix = |from: Vec3, to: Vec3, part: f32| from.lerp(to, if part > 0.0 { part } else { 0.0 });
         let side_color = mix(self.side, other.side, b.side / sides);
-        let top_color = mix(mix(self.top, other.top, b.top / tops), side_color, 1.0 - tops / (top * share * share));
+        let top_color =
+            mix(mix(self.top, other.top, b.top / tops), side_color / 2.0, 1.0 - tops / (top * share * share));
         let diagonal = 2.0 * (whole.frame.matrix3 * Vec3::ONE).length();
         Self {
             frame: whole.frame * Affine3::from_mat3(Mat3::from_diagonal(Vec3::new(share, 1.0, share))),

@@ -112,7 +112,7 @@ impl HierarchyBuilder<'_> {
             let simpler = simplify(&mut patch, &leaves, self.source.groups[group as usize], 2_f32.powi(exponent));
             if simpler.triangles.len() as f32 > patch.triangles.len() as f32 * MAX_SHARE_LEFT {
                 // Locked vertices are likely to spoil the next error too, so that one is skipped.
-                exponent += 2;
+                exponent += if is_free { 1 } else { 2 };
                 continue;
             }
             patch = simpler;

@@ -17,9 +17,9 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A node's first error is its diagonal divided by this.
-const DIAGONAL_IN_ERRORS: f32 = 64.0;
-/// A cell's side.
-const CELL_IN_ERRORS: f32 = 2.0;
+const DIAGONAL_IN_ERRORS: f32 = 128.0;
+/// A cell's side. Its vertices move mostly along the surface, and leave it by about a quarter of this.
+const CELL_IN_ERRORS: f32 = 4.0;
 /// A copy is kept if it has less than this share of the triangles that would be drawn without it.
 const MAX_SHARE_LEFT: f32 = 0.7;
 /// Nor is it kept if more than this share of the area is in cells that no triangle is left at, as foliage would be.
@@ -54,7 +54,7 @@ struct Shade {
 }
 
 #[derive(Clone, Copy)]
-struct Facet {
+struct WeldedFacet {
     corners: [u32; 3],
     side: usize,
 }
@@ -62,7 +62,7 @@ struct Facet {
 #[derive(Default)]
 struct Weld {
     clusters: Vec<VertexCluster>,
-    facets: Vec<Facet>,
+    facets: Vec<WeldedFacet>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -109,7 +109,7 @@ impl Welder {
         *sum = Shade { color: sum.color + color, normal: sum.normal + normal, area: sum.area + area };
     }
 
-    fn add_facet(&mut self, facet: Facet) {
+    fn add_facet(&mut self, facet: WeldedFacet) {
         let mut key = facet.corners;
         key.sort_unstable();
         if key[0] == key[1] || key[1] == key[2] {
@@ -133,8 +133,8 @@ impl Welder {
             index
         };
         let indices: Vec<u32> = clusters.iter().map(join).collect();
-        for &Facet { corners, side } in facets {
-            self.add_facet(Facet { corners: corners.map(|corner| indices[corner as usize]), side });
+        for &WeldedFacet { corners, side } in facets {
+            self.add_facet(WeldedFacet { corners: corners.map(|corner| indices[corner as usize]), side });
         }
     }
 }
@@ -149,7 +149,7 @@ impl Weld {
 
     fn add_to(&self, copy: &mut ProxyMesh) {
         let mut vertices = vec![[None; 6]; self.clusters.len()];
-        for &Facet { corners, side } in &self.facets {
+        for &WeldedFacet { corners, side } in &self.facets {
             let clusters = corners.map(|corner| &self.clusters[corner as usize]);
             let [a, b, c] = [0, 1, 2].map(|corner| {
                 let (position, Shade { color, normal, area }) =
@@ -269,7 +269,7 @@ impl<'a> WeldBuilder<'a> {
             cluster
         });
         if area > 0.0 {
-            welder.add_facet(Facet { corners, side });
+            welder.add_facet(WeldedFacet { corners, side });
         }
     }
 

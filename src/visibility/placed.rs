@@ -132,8 +132,10 @@ impl PlacementCuller {
         let mut layers = [first, second, third, Some(own)];
         Culler::cull_layers(&mut layers, view, options, &[]);
         let mut cullers = layers.iter().flatten().map(|layer| &*layer.culler);
-        let buffer = cullers.clone().next().and_then(Culler::occlusion_buffer);
-        let upper = cullers.next_back().expect("its own layer is the last");
+        let [first, upper] =
+            [cullers.clone().next(), cullers.next_back()].map(|culler| culler.expect("it has its own"));
+        let buffer = first.occlusion_buffer();
+        self.lister.stats = CullStats { triangles_in_frustum: 0, work: first.stats().work, ..*upper.stats() };
         self.lister.run(upper, &ListerInput { tree, surfaces, view, frustum: view.frustum(), options, buffer });
     }
 
@@ -214,7 +216,6 @@ struct PlacementLister {
 impl PlacementLister {
     fn run(&mut self, upper: &Culler, input: &ListerInput) {
         let (tree, mut wholes) = (input.tree, std::mem::take(&mut self.wholes));
-        self.stats = CullStats { triangles_in_frustum: 0, ..*upper.stats() };
         (self.list.triangles, self.list.batches) = (0, 0);
         self.list.draws.clear();
         self.list.placements.clear();
@@ -229,7 +230,7 @@ impl PlacementLister {
             let whole = wholes[mesh as usize].get_or_insert_with(|| self.whole(&placed.mesh.scene(input.surfaces)));
             if !upper.kept().contains(leaf) || whole.triangles == 0 {
                 self.stats.triangles_in_frustum += whole.triangles;
-            } else if !(is_worth_opening(input, tree.forest().leaf_bounds(leaf), whole, least_pixels)
+            } else if !(is_worth_opening(input, tree.forest().leaf_bounds(leaf), whole, least_pixels, self.stats.work)
                 && self.open(input, placed, whole))
             {
                 self.stats.triangles_in_frustum += whole.triangles;
@@ -291,6 +292,7 @@ fn is_worth_opening(
     bounds: &Aabb,
     whole: &MeshPart,
     least_pixels: f32,
+    work: usize,
 ) -> bool {
     let distance = view.clip_from_relative().row(3).dot((bounds.center() - view.eye()).extend(1.0));
     let is_cut = || {
@@ -300,5 +302,5 @@ fn is_worth_opening(
     options.mode != CullMode::None
         && whole.triangles > TRIANGLES_PER_DRAW
         && bounds.size().length() * view.focal_length() > least_pixels * distance
-        && (buffer.is_some() || is_cut())
+        && (buffer.is_some() && work < options.work_budget || is_cut())
 }

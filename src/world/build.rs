@@ -344,7 +344,7 @@ impl PaintedLevel for World {
     }
 
     fn color(&self, placed: PlacedMesh, triangle: u32) -> Vec3 {
-        self.paint(placed, triangle).albedo
+        self.paint(placed, triangle).base
     }
 
     fn covers(&self, placed: PlacedMesh, triangle: u32, point: Vec3) -> bool {

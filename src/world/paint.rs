@@ -12,6 +12,8 @@ const MAX_TINTS: usize = 1 << 19;
 /// What a triangle does to light.
 #[derive(Clone, Copy, Debug)]
 pub struct Paint {
+    /// The material's colour, with its map and the vertices'.
+    pub base: Vec3,
     pub albedo: Vec3,
     pub emission: Vec3,
     /// What an unlit or light-mapped surface shows. It has its light already, so its albedo is zero.
@@ -58,6 +60,7 @@ impl Tints {
         let (base, opacity) = (base * look.diffuse, look.opacity * f32::from(alpha) / 255.0);
         if look.is_baked() {
             return Paint {
+                base,
                 albedo: Vec3::ZERO,
                 emission: Vec3::ZERO,
                 baked: base * glow * look.light_map_intensity,
@@ -67,6 +70,7 @@ impl Tints {
         // What is mirrored is scattered too, which takes some colour out of the light that bounces.
         let mirrored = look.reflectance * (1.0 - look.metallic);
         Paint {
+            base,
             albedo: base.min(Vec3::ONE) * (1.0 - mirrored) + mirrored,
             emission: look.emissive * glow,
             baked: Vec3::ZERO,

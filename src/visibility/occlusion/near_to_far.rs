@@ -7,7 +7,7 @@ use super::rasteriser::Rasteriser;
 use super::scalar::{OccluderFaces, ProbePoints};
 use super::screen::{Footprint, SampleSpace};
 use super::strip::{Strip, TILE};
-use crate::geometry::{Frustum, Triangle};
+use crate::geometry::{Aabb, Frustum, Triangle};
 use crate::tree::{Batch, PlacedMesh, PlacementTree, TreeKind};
 use crate::visibility::{BitSet, CullOptions, CullStats, Occluder, Scene, Surface};
 use std::cmp::Reverse;
@@ -206,7 +206,7 @@ impl<'a> NearToFar<'a> {
             }
             let bounds = &forest.nodes()[node as usize].bounds;
             let footprint = self.rasteriser.reader().footprint(bounds);
-            if self.hides(&footprint) || (placements.is_some() && self.rasteriser.reader().hides_samples(bounds)) {
+            if self.hides(&footprint) || (placements.is_some() && self.hides_samples(bounds)) {
                 give_up.hidden_leaves += if self.is_beside(&footprint) { 0 } else { leaves.len() };
             } else if options.gives_up
                 && give_up.skips(&leaves)
@@ -254,6 +254,11 @@ impl<'a> NearToFar<'a> {
         self.tests += 1;
         self.work += BOX_WORK + footprint.area() / (TILE.element_product() as usize * TESTED_TILES);
         self.rasteriser.reader().hides(footprint)
+    }
+
+    fn hides_samples(&mut self, bounds: &Aabb) -> bool {
+        self.work += 4 * BOX_WORK;
+        self.rasteriser.reader().hides_samples(bounds)
     }
 
     fn is_beside(&self, Footprint { samples: [first, last], .. }: &Footprint) -> bool {
