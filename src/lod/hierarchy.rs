@@ -78,12 +78,8 @@ impl Hierarchy {
     /// pruned since. With `wanted`, only those leaves need be covered.
     pub fn cut(&self, scene: &Scene, wanted: Option<&BitSet>, tolerance: Tolerance, cut: &mut Cut) {
         let allowed = |node: u32| {
-            let leaves = scene.forest.leaves_below(node);
-            let count = wanted.map_or(leaves.len(), |wanted| wanted.count_in(leaves.clone()));
-            // A proxy may repeat leaves that are not wanted, if they are fewer than the rest or it is a small one.
-            let may_stand_in = 2 * count > leaves.len() || is_bottom(scene.forest, node);
-            let error = if may_stand_in { tolerance.within(&scene.forest.nodes()[node as usize].bounds) } else { -1.0 };
-            (count > 0).then_some(error)
+            let is_wanted = wanted.is_none_or(|wanted| wanted.any_in(scene.forest.leaves_below(node)));
+            is_wanted.then(|| tolerance.within(&scene.forest.nodes()[node as usize].bounds))
         };
         self.cut_by(scene, allowed, cut);
         wanted.inspect(|wanted| cut.exact.intersect(wanted));

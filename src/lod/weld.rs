@@ -21,7 +21,7 @@ const DIAGONAL_IN_ERRORS: f32 = 128.0;
 /// A cell's side. Its vertices move mostly along the surface, and leave it by about a quarter of this.
 const CELL_IN_ERRORS: f32 = 4.0;
 /// A copy is kept if it has less than this share of the triangles that would be drawn without it.
-const MAX_SHARE_LEFT: f32 = 0.7;
+const MAX_SHARE_LEFT: f32 = 0.6;
 /// Nor is it kept if more than this share of the area is in cells that no triangle is left at, as foliage would be.
 const MAX_AREA_LOST: f32 = 0.1;
 

@@ -204,9 +204,9 @@ fn a_baseline_lists_only_the_meshes_that_were_edited_even_one_that_knows_no_mesh
 /// A hall with a gallery over most of it, an idol up there, and a coin in a closed chest below.
 fn two_storeys() -> String {
     let hall = block([20.0, 8.0, 10.0], [0.0; 3]) + &block([4.0, 3.4, 0.0], [20.0, 3.6, 10.0]);
-    object("hall", &(hall + &block([8.0, 0.0, 4.0], [9.0, 1.0, 5.0])))
-        + &object("coin", &block([8.4, 0.4, 4.4], [8.6, 0.6, 4.6]))
-        + &object("idol", &block([17.0, 3.7, 4.0], [17.5, 4.2, 4.5]))
+    object("hall", &(hall + &block([7.0, 0.0, 3.5], [10.0, 1.4, 6.5])))
+        + &object("coin", &block([8.4, 0.3, 4.9], [8.6, 0.4, 5.1]))
+        + &object("idol", &block([17.0, 5.0, 4.0], [17.5, 5.5, 4.5]))
 }
 
 #[test]
@@ -216,7 +216,7 @@ fn hidden_is_told_from_not_reached_and_the_advised_view_brings_the_floor_in() {
     assert_eq!(["coin", "idol"].map(|name| &named(&audit["meshes"], name)["unseen"]), ["hidden", "not_reached"]);
     let summary = site.run("--budget triangles=999").1;
     assert!(
-        summary.starts_with("level.obj: within budget; 6")
+        summary.starts_with("level.obj: within budget; 4")
             && summary.contains("% of the floor was not reached\nto bring"),
         "{summary}"
     );

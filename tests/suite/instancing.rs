@@ -8,7 +8,7 @@ use abtview::geometry::Ray;
 use abtview::glam::{DVec3, UVec2, Vec3};
 use abtview::internals::{
     Body, Cull, Detail, DeviceKind, DeviceProfile, DrawCall, Filter, FrameInput, FramePlan, MeshKind, PickOptions,
-    Planner, Session, Settings, SliceSize, Slicer, Viewpoint, World,
+    Planner, Quality, Session, Settings, SliceSize, Slicer, Switch, Viewpoint, World,
 };
 use abtview::tree::{BuildParams, TreeKind};
 use fastrand::Rng;
@@ -33,7 +33,9 @@ fn plan(
     change: impl for<'a> FnOnce(&mut FrameInput<'a>),
     lod: Option<&Arc<abtview::internals::Hierarchies>>,
 ) -> FramePlan {
-    let settings = Settings { cull: Cull::Frustum, quality: abtview::internals::Quality::Low, ..Settings::default() };
+    // Far copies have tests of their own, and would take the placements that these are about.
+    let settings =
+        Settings { cull: Cull::Frustum, quality: Quality::Low, far_copies: Switch::Off, ..Settings::default() };
     let viewpoint = Viewpoint { pose: Pose::looking_at(eye, target), ..session.viewpoint(UVec2::new(1280, 720)) };
     let detail = Detail { scale: 1.0, lod: if lod.is_some() { 1.0 } else { 0.0 } };
     let mut input = FrameInput { hierarchies: lod, detail, ..session.frame_input(&settings, viewpoint) };

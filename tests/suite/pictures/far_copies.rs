@@ -4,9 +4,9 @@ use super::Rig;
 use crate::support::{Files, ball_obj, point};
 use abtview::camera::Pose;
 use abtview::glam::Vec3;
-use abtview::internals::{Detail, Switch};
+use abtview::internals::{Detail, FramePlan, Switch, Tonemap};
 use fastrand::Rng;
-use image::RgbImage;
+use image::{Rgb, RgbImage};
 
 /// Each square of it has another material than its neighbours, so no material alone can be simplified.
 fn patchwork_ball() -> Rig {
@@ -15,21 +15,27 @@ fn patchwork_ball() -> Rig {
     Rig::new(files.scene("ambient = [0.8, 0.8, 0.8]\nlight = []").load(), [200, 150]).simplify(Detail::EXACT)
 }
 
-fn mean_color(picture: &RgbImage) -> Vec3 {
-    picture.pixels().map(|pixel| Vec3::from(pixel.0.map(f32::from))).sum::<Vec3>() / picture.pixels().len() as f32
+fn light_of(pixel: &Rgb<u8>) -> Vec3 {
+    (Vec3::from(pixel.0.map(f32::from)) / 255.0).powf(2.2)
 }
 
-/// Asserts that far copies leave under a third of the triangles, and keep the picture's mean colour.
-fn assert_cheaper_and_alike(rig: &mut Rig, lod: f32) {
-    rig.detail = Detail::EXACT;
+fn mean_color(picture: &RgbImage) -> Vec3 {
+    picture.pixels().map(light_of).sum::<Vec3>() / picture.pixels().len() as f32
+}
+
+/// Asserts that far copies keep the picture's mean colour, and leave under a third of what `cost` counts.
+fn assert_cheaper_and_alike(rig: &mut Rig, lod: f32, cost: fn(&FramePlan) -> usize) {
+    (rig.detail, rig.settings.tonemap) = (Detail::EXACT, Tonemap::None);
     let exact = rig.draw();
-    let covered = mean_color(&exact) - Vec3::from(exact[(0, 0)].0.map(f32::from));
+    let covered = mean_color(&exact) - light_of(&exact[(0, 0)]);
     rig.detail.lod = lod;
-    rig.draw_with(|settings| settings.far_copies = Switch::Off);
-    let without = rig.frame.triangles;
-    let shift = mean_color(&rig.draw_with(|settings| settings.far_copies = Switch::On)) - mean_color(&exact);
-    assert!(3 * rig.frame.triangles < without, "{} of {without}", rig.frame.triangles);
-    assert!(covered.length() > 3.0 && shift.length() < 0.1 * covered.length(), "{shift} of {covered}");
+    let [without, with] = [Switch::Off, Switch::On].map(|switch| {
+        rig.settings.far_copies = switch;
+        cost(&rig.plan())
+    });
+    let shift = mean_color(&rig.draw()) - mean_color(&exact);
+    assert!(3 * with < without, "{with} of {without}");
+    assert!(covered.length() > 0.005 && shift.length() < 0.1 * covered.length(), "{shift} of {covered}");
 }
 
 #[test]
@@ -37,7 +43,7 @@ fn assert_cheaper_and_alike(rig: &mut Rig, lod: f32) {
 fn many_materials_weld_into_one_mesh_of_their_colour_and_size() {
     let mut rig = patchwork_ball();
     rig.viewpoint.pose = Pose::looking_at(Vec3::new(30.0, 30.0, 40.0), Vec3::ZERO);
-    assert_cheaper_and_alike(&mut rig, 2.0);
+    assert_cheaper_and_alike(&mut rig, 1.0, |plan| plan.report.triangles);
 }
 
 #[test]
@@ -63,7 +69,7 @@ fn far_placements_cover_as_much_as_near_ones_and_go_when_hidden() {
     let middle = rig.to_level([70.0, -19.0, -70.0]);
     for (from, lod) in [(Vec3::new(50.0, 250.0, 60.0), 1.0), (Vec3::new(200.0, 150.0, 100.0), 4.0)] {
         rig.viewpoint.pose = Pose::looking_at(middle + from, middle);
-        assert_cheaper_and_alike(&mut rig, lod);
+        assert_cheaper_and_alike(&mut rig, lod, |plan| plan.indices.instances.len());
     }
     assert_eq!(rig.frame.placements, 24 * 24 + 1);
     rig.session.hide("balls".into());

@@ -18,7 +18,7 @@ const SCENE: &str = "version = 1 # mine\n[[view]]\nname = 'door'\neye = [0, 2, 6
 
 fn level() -> String {
     format!(
-        "mtllib level.mtl\n{}{}o gate\nusemtl red\n{}",
+        "mtllib level.mtl\no yard\n{}{}o gate\nusemtl red\n{}",
         floor(9.0),
         wall([-1.0, 1.0], [0.0, 1.0], 8.0),
         wall([-2.0, 2.0], [0.0, 4.0], 0.0)
@@ -175,7 +175,7 @@ fn at_rest_nothing_is_drawn_and_typing_in_the_panel_does_not_fly() {
     assert!(desktop.frame_count() == frames && desktop.cpu_ticks() <= ticks + 2);
 
     let eye = point(&desktop.after("key Tab"), "eye");
-    desktop.after("mousemove 480 436 sleep 0.3 click 1");
+    desktop.after("mousemove 480 398 sleep 0.3 click 1");
     let before = desktop.picture();
     assert_eq!(point(&desktop.after("type wwdd"), "eye"), eye);
     assert!(desktop.picture() != before, "the filter took the letters");

@@ -9,9 +9,10 @@ const SAVE: [u32; 2] = [594, 18];
 const VIEWS: [u32; 2] = [355, 265];
 const FIRST_NAME: [u32; 2] = [450, 315];
 const FIRST_LOWER: [u32; 2] = [545, 315];
-const SECOND_MATERIAL: [u32; 2] = [327, 510];
-const SECOND_MENU: [u32; 2] = [600, 510];
-const SHOW_ALONE: [u32; 2] = [540, 352];
+const LEVEL: [u32; 2] = [350, 373];
+const SECOND_MATERIAL: [u32; 2] = [327, 546];
+const SECOND_MENU: [u32; 2] = [600, 546];
+const SHOW_ALONE: [u32; 2] = [540, 388];
 
 fn click(desktop: &Desktop, [x, y]: [u32; 2]) {
     desktop.after(&format!("mousemove {x} {y}"));
@@ -47,6 +48,7 @@ fn a_name_that_is_being_typed_is_saved_and_moves_with_its_view() {
 fn a_materials_menu_stays_with_its_material() {
     let desktop = open("--cull none", "vulkan");
     desktop.after(&format!("windowsize {} 640 600 key Tab", desktop.window));
+    click(&desktop, LEVEL);
     click(&desktop, SECOND_MATERIAL);
     assert_eq!(desktop.frame()["triangles"], 4);
     click(&desktop, SECOND_MENU);
