@@ -101,8 +101,16 @@ fn shade_sun(sum: ptr<function, LightSum>, sun: Light, point: SurfacePoint, brdf
 fn shade_lights(pixel: vec2f, point: SurfacePoint, brdf: Brdf) -> LightSum {
     var sum = LightSum(vec3f(0.0), vec3f(0.0));
     if SUNS {
-        for (var sun = frame.first_sun; sun < frame.light_count; sun++) {
-            shade_sun(&sum, light_at(table_texel(LIGHT_TEXELS * sun), true), point, brdf);
+        // A sun has no position, and holds the number of suns after it there. Given a loop that a uniform ends, Mesa's
+        // software Vulkan compiles the shader again in every frame, and never frees it.
+        var index = frame.first_sun;
+        loop {
+            let sun = light_at(table_texel(LIGHT_TEXELS * index), true);
+            shade_sun(&sum, sun, point, brdf);
+            continuing {
+                index++;
+                break if sun.position.x == 0.0;
+            }
         }
     }
     var list = cluster_lights(pixel, point.position);

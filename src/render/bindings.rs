@@ -250,7 +250,12 @@ impl LightTables {
         };
         gpu.queue.write_buffer(&self.frame, 0, bytemuck::bytes_of(&uniform));
 
-        self.lights.write(gpu, shining.iter().chain(suns).flat_map(|light| light_texels(light, view.eye())));
+        let lamps = shining.iter().map(|light| light_texels(light, view.eye()));
+        let suns = suns.iter().zip((0..suns.len()).rev()).map(|(sun, later_suns)| {
+            let [_, shine, cone, rest] = light_texels(sun, view.eye());
+            [Vec4::X * later_suns as f32, shine, cone, rest]
+        });
+        self.lights.write(gpu, lamps.chain(suns).chain([DARK_SUN]).flatten());
         let (starts, entries) = (&clusters.starts, &clusters.entries);
         if plan.style.has_light_masks {
             let lists = starts.windows(2).map(|ends| &entries[ends[0] as usize..ends[1] as usize]);
@@ -283,6 +288,9 @@ impl LightTables {
         gpu.bind(&layouts.lighting, resources)
     }
 }
+
+/// The shader takes at least one sun in a level that has any. This is the one if none of them shines.
+const DARK_SUN: [Vec4; LIGHT_TEXELS] = [Vec4::ZERO, Vec4::NEG_W, Vec4::NEG_Y, Vec4::ZERO];
 
 /// As `light_at` in clusters.wgsl unpacks them.
 fn light_texels(light: &FrameLight, eye: Vec3) -> [Vec4; LIGHT_TEXELS] {

@@ -190,6 +190,9 @@ impl Session {
         let &IdeaTour { stop, lit_triangles, .. } = self.ideas.as_ref()?;
         let all = (frame.triangles + frame.triangles_occluded + frame.triangles_outside).max(1);
         let share = |triangles: usize| format!("{} triangles ({}%)", grouped(triangles), 100 * triangles / all);
+        // A draft's counts are not the level's.
+        let counted =
+            |line: String| if frame.is_draft() { "Stop, and the exact picture is counted.".into() } else { line };
         let (idea, lines) = match stop {
             Stop::Abt => (
                 "The Adaptive Binary Tree",
@@ -220,14 +223,22 @@ impl Session {
                 "The frustum, frozen",
                 [
                     "This is all that the white camera draws. F freezes any view like this.".into(),
-                    format!("{} plane tests left out {}.", grouped(frame.plane_tests), share(frame.triangles_outside)),
+                    counted(format!(
+                        "{} plane tests left out {}.",
+                        grouped(frame.plane_tests),
+                        share(frame.triangles_outside)
+                    )),
                 ],
             ),
             Stop::Occlusion => (
                 "Occlusion",
                 [
                     "The CPU draws near walls into a small buffer, and tests boxes against it.".into(),
-                    format!("{} occluders hid {} more.", grouped(frame.occluders), share(frame.triangles_occluded)),
+                    counted(format!(
+                        "{} occluders hid {} more.",
+                        grouped(frame.occluders),
+                        share(frame.triangles_occluded)
+                    )),
                 ],
             ),
             Stop::Range => (

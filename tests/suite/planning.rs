@@ -129,9 +129,9 @@ fn shadow_faces_are_spread_over_frames_and_a_drafts_are_simplified_and_then_redr
     let exact = planner.plan(&input);
     let in_drafts = |mesh| drafts.iter().map(|plan| shadow_triangles(plan, mesh)).sum::<usize>();
     assert_eq!((exact.report.shadow_faces, shadow_triangles(&exact, MeshKind::Simplified)), (144, 0));
-    assert!(
-        in_drafts(MeshKind::Exact) + in_drafts(MeshKind::Simplified) < shadow_triangles(&exact, MeshKind::Exact) / 2
-    );
+    let drafted = [MeshKind::Exact, MeshKind::Simplified, MeshKind::Far].map(in_drafts);
+    let whole = shadow_triangles(&exact, MeshKind::Exact);
+    assert!(drafted.iter().sum::<usize>() < whole / 2, "{drafted:?} of {whole}");
     assert_eq!(planner.plan(&FrameInput { detail: DRAFT, ..input }).report.shadow_faces, 0, "exact maps serve a draft");
 }
 

@@ -65,7 +65,9 @@ impl MaterialTable {
                 figure(ui, 38.0, cost(group).draws.to_string());
                 ui.menu_button("…", |ui| {
                     if ui.button("show it alone").clicked() {
-                        session.show_alone(session.names_of_group(group));
+                        let names = session.names_of_group(group);
+                        session.unhide(&names);
+                        session.show_alone(names);
                     }
                     ui.separator();
                     actions.extend(

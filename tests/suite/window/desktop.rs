@@ -204,6 +204,12 @@ impl Desktop {
         status.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
     }
 
+    /// What the viewer has in memory.
+    pub fn megabytes(&self) -> u64 {
+        let pages = std::fs::read_to_string(format!("/proc/{}/statm", self.viewer.as_ref().unwrap().0.id())).unwrap();
+        pages.split(' ').nth(1).unwrap().parse::<u64>().unwrap() / 256
+    }
+
     /// Lets the viewer take only so many more megabytes of address space, which a software adapter's memory is.
     pub fn limit_memory(&self, megabytes: u64) {
         let viewer = self.viewer.as_ref().unwrap().0.id();

@@ -241,3 +241,22 @@ fn a_view_that_would_take_minutes_gets_a_draft_and_the_window_answers_meanwhile(
     assert!(desktop.frames().iter().all(is_draft));
     desktop.quit_with("key Escape");
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn frames_under_a_sun_and_bounce_light_keep_no_memory() {
+    let mut desktop = Desktop::new();
+    desktop.write("level.obj", floor(9.0) + &wall([-2.0, 2.0], [0.0, 4.0], 0.0));
+    desktop.write("level.scene.toml", format!("{SCENE}[[sun]]\ndirection = [1, -2, -1]\n"));
+    desktop.start("level.obj --quality high --bounce on --target-fps off", "vulkan");
+    desktop.input(&format!("windowsize {} 160 120", desktop.window));
+    let [before, after] = [20, 100].map(|frames| {
+        let first = desktop.frame_count();
+        while desktop.frame_count() < first + frames {
+            desktop.input("keydown a sleep 0.1 keyup a keydown d sleep 0.1 keyup d");
+        }
+        desktop.settle();
+        desktop.megabytes()
+    });
+    assert!(after < before + 40, "{before} MB, and then {after}");
+}
