@@ -104,8 +104,9 @@ fn shade_lights(pixel: vec2f, point: SurfacePoint, brdf: Brdf) -> LightSum {
         // A sun has no position, and holds the number of suns after it there. Given a loop that a uniform ends, Mesa's
         // software Vulkan compiles the shader again in every frame, and never frees it.
         var index = frame.first_sun;
+        var sun: Light;
         loop {
-            let sun = light_at(table_texel(LIGHT_TEXELS * index), true);
+            sun = light_at(table_texel(LIGHT_TEXELS * index), true);
             shade_sun(&sum, sun, point, brdf);
             continuing {
                 index++;

@@ -54,7 +54,7 @@ impl MeshBox {
         let mut shares = Vec3::splat(across);
         shares[fullest] = coverage[(fullest + 1) % 3].max(coverage[(fullest + 2) % 3]) / across;
         // What fills no view is round, and a box covers half as much again from a corner as from a side.
-        let half = whole.size() / 2.0 * shares * (across * across).max((2.0_f32 / 3.0).sqrt());
+        let half = whole.size() / 2.0 * shares * across.max((2.0_f32 / 3.0).sqrt());
 
         let middle = Vec3::from([0, 1, 2].map(|axis| {
             let [a, b] = [1, 2].map(|other| &sides[(axis + other) % 3]);

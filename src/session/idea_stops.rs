@@ -119,11 +119,12 @@ impl Session {
                 self.marks.tested_box = Some(tested);
             }
         }
-        // Roofs would hide it all.
+        // Roofs would hide it all. Occlusion takes them off by itself, and a wall that is cut hides nothing.
         let (up, highest) = (Ray { origin: frozen.eye, direction: Vec3::Y }, 1.5 * self.eye_height());
         let roof = self.world.shown(TreeKind::Abt).cast(&up, highest, usize::MAX, |_| true);
         settings.section =
-            Some(self.world.coordinates.file_height(up.at(roof.map_or(highest, |roof| 0.8 * roof.distance))));
+            Some(self.world.coordinates.file_height(up.at(roof.map_or(highest, |roof| 0.8 * roof.distance))))
+                .filter(|_| stop != Stop::Occlusion);
         self.frozen = Some(frozen);
         let behind = frozen.forward().with_y(0.0).normalize_or(Vec3::NEG_Z);
         self.overlooking(around, Quat::from_rotation_y(0.35) * behind - Vec3::Y * 1.8, settings)

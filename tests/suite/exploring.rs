@@ -175,7 +175,7 @@ fn frame_on_the_command_line_takes_an_object_a_mesh_or_a_parent() {
 #[test]
 fn a_dense_selection_gets_only_its_silhouette_and_outlasts_a_reload() {
     let dense = || {
-        Files::obj(sheet(80, |at| ((at * 2.0 - 1.0).extend(0.0), at), |_, _| 0))
+        Files::obj(sheet(80, |at| ((at * 2.0 - Vec2::splat(0.5)).extend(0.0), at), |_, _| 0))
             .scene("view = [{eye = [0, 0, 4], target = [0, 0, 0]}]")
             .session()
     };
@@ -183,8 +183,9 @@ fn a_dense_selection_gets_only_its_silhouette_and_outlasts_a_reload() {
     session.click(aim(&settings, 50.0, 50.0), false);
     session.adopt(dense());
     let overlays = plan(&session, &settings).overlays;
-    let corners = bytemuck::cast_slice::<_, [f32; 4]>(&overlays.shapes).iter().map(|corner| Vec2::from_slice(corner));
-    // The sheet's edge is at 0.433 of the way out.
+    let corners =
+        bytemuck::cast_slice::<_, [f32; 4]>(&overlays.shapes).iter().map(|corner| Vec2::from_slice(corner) - 0.2165);
+    // The sheet's middle is up and to the right, and its edge is 0.433 from there.
     assert!(corners.len() > 100 && corners.clone().all(|corner| (0.41..0.47).contains(&corner.abs().max_element())));
     assert_eq!(overlays.lines.len(), 6, "the triangle that was clicked");
 }

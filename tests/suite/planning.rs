@@ -109,7 +109,9 @@ fn shadow_faces_are_spread_over_frames_and_a_drafts_are_simplified_and_then_redr
     let (hierarchies, settings, mut planner) =
         (simplified(&session.world, &data).hierarchies, Settings::default(), planner());
     let mut lamps = session.lighting().clone();
+    // A lamp over the whole temple takes the sun's place.
     lamps.lights.retain(|light| !light.is_sun());
+    lamps.lights.push(abtview::level::Light::new([-14.0, 38.0, 44.0].into(), 100.0));
     let input = FrameInput {
         hierarchies: Some(&hierarchies),
         lighting: &lamps,

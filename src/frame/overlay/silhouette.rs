@@ -41,7 +41,8 @@ pub(super) fn draw(canvas: &mut Canvas, world: &World, selection: &Selection, vi
     }
     let covers = |at: IVec2| {
         let at = at.clamp(IVec2::ZERO, size.as_ivec2() - 1).as_uvec2();
-        is_covered[(at.y * size.x + at.x) as usize]
+        // The grid's rows go up, and the canvas's down.
+        is_covered[((size.y - 1 - at.y) * size.x + at.x) as usize]
     };
     // The line lies just outside, and so hides nothing of it.
     canvas.grid(Vec2::ZERO, cell, size, |at: UVec2| {

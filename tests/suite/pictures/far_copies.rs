@@ -24,7 +24,7 @@ fn mean_color(picture: &RgbImage) -> Vec3 {
 }
 
 /// Asserts that far copies keep the picture's mean colour, and leave under a third of what `cost` counts.
-fn assert_cheaper_and_alike(rig: &mut Rig, lod: f32, cost: fn(&FramePlan) -> usize) {
+fn assert_cheaper_and_alike(rig: &mut Rig, lod: f32, tolerance: f32, cost: fn(&FramePlan) -> usize) {
     (rig.detail, rig.settings.tonemap) = (Detail::EXACT, Tonemap::None);
     let exact = rig.draw();
     let covered = mean_color(&exact) - light_of(&exact[(0, 0)]);
@@ -35,7 +35,7 @@ fn assert_cheaper_and_alike(rig: &mut Rig, lod: f32, cost: fn(&FramePlan) -> usi
     });
     let shift = mean_color(&rig.draw()) - mean_color(&exact);
     assert!(3 * with < without, "{with} of {without}");
-    assert!(covered.length() > 0.005 && shift.length() < 0.1 * covered.length(), "{shift} of {covered}");
+    assert!(covered.length() > 0.005 && shift.length() < tolerance * covered.length(), "{shift} of {covered}");
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn assert_cheaper_and_alike(rig: &mut Rig, lod: f32, cost: fn(&FramePlan) -> usi
 fn many_materials_weld_into_one_mesh_of_their_colour_and_size() {
     let mut rig = patchwork_ball();
     rig.viewpoint.pose = Pose::looking_at(Vec3::new(30.0, 30.0, 40.0), Vec3::ZERO);
-    assert_cheaper_and_alike(&mut rig, 1.0, |plan| plan.report.triangles);
+    assert_cheaper_and_alike(&mut rig, 1.0, 0.1, |plan| plan.report.triangles);
 }
 
 #[test]
@@ -69,7 +69,8 @@ fn far_placements_cover_as_much_as_near_ones_and_go_when_hidden() {
     let middle = rig.to_level([70.0, -19.0, -70.0]);
     for (from, lod) in [(Vec3::new(50.0, 250.0, 60.0), 1.0), (Vec3::new(200.0, 150.0, 100.0), 4.0)] {
         rig.viewpoint.pose = Pose::looking_at(middle + from, middle);
-        assert_cheaper_and_alike(&mut rig, lod, |plan| plan.indices.instances.len());
+        // How much a box covers depends on the side that it is seen from, as a ball's does not.
+        assert_cheaper_and_alike(&mut rig, lod, 0.15, |plan| plan.indices.instances.len());
     }
     assert_eq!(rig.frame.placements, 24 * 24 + 1);
     rig.session.hide("balls".into());
