@@ -5,6 +5,7 @@ use super::input::FrameInput;
 use super::plan::{DrawCall, FramePlan, Instances, MeshId, MeshKind, OverlayGeometry, Pass, PassPlan, TriangleRun};
 use super::style::{Shading, Style};
 use crate::lights::ShadowLayer;
+use crate::lod::FarGroups;
 use crate::world::World;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -57,11 +58,9 @@ pub fn warm_up_passes(plan: &FramePlan, world: &World) -> Vec<PassPlan> {
         }
     }
     // The far copies may come later, so a triangle of the merged mesh stands in for them.
-    let far = trees.meshes()[0]
-        .forest
-        .batches()
-        .first()
-        .map(|_| TriangleRun::merged(world.far_group(), MeshKind::Exact, 0..1));
+    let FarGroups { two_sided, one_sided } = world.far_groups();
+    let far = [two_sided].into_iter().chain(one_sided).filter(|_| trees.meshes()[0].forest.leaf_count() > 0);
+    let far = far.map(|group| TriangleRun::merged(group, MeshKind::Exact, 0..1));
     let runs: Vec<TriangleRun> = runs.into_values().chain(far).collect();
     let (effects, overlays) = (plan.style.effects, DrawCall::Overlays { lines: 2, shapes: 3 });
 

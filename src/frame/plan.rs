@@ -349,15 +349,15 @@ pub struct Resources {
     /// Each mesh that is stored, and the rest of its vertices.
     pub meshes: Vec<TreeMesh>,
     pub vertices: Vec<Arc<VertexData>>,
-    /// One for each material group, and last that of the far copies.
+    /// One for each material group, and last the two of the far copies.
     pub looks: Vec<Look>,
     pub textures: Vec<Texture>,
 }
 
 impl Resources {
     pub fn new(world: &World, RenderData { vertices, textures }: RenderData) -> Self {
-        let far = Look { diffuse: Vec3::ONE, ..Look::default() };
-        let looks = world.groups.iter().map(|group| group.look.clone()).chain([far]).collect();
+        let far = [false, true].map(|is_one_sided| Look { diffuse: Vec3::ONE, is_one_sided, ..Look::default() });
+        let looks = world.groups.iter().map(|group| group.look.clone()).chain(far).collect();
         Self { meshes: world.trees(TreeKind::Abt).meshes()[..vertices.len()].into(), vertices, looks, textures }
     }
 }

@@ -26,8 +26,15 @@ pub struct FarSource<'a> {
     /// Of the merged mesh.
     pub vertices: &'a VertexData,
     pub paint: &'a dyn PaintedLevel,
-    /// The material group that the copies are drawn with, which is white and matt.
-    pub group: u32,
+    pub groups: FarGroups,
+}
+
+/// The material groups that far copies are drawn with, which are white and matt.
+#[derive(Clone, Copy)]
+pub struct FarGroups {
+    pub two_sided: u32,
+    /// For the welds of a level with one-sided materials, whose backs must stay unseen.
+    pub one_sided: Option<u32>,
 }
 
 /// The least that a far copy replaces.
@@ -65,7 +72,12 @@ impl FarSource<'_> {
 
     pub(super) fn empty_copy(&self, node: u32, error: f32) -> ProxyMesh {
         let (positions, vertices, triangles) = Default::default();
-        ProxyMesh { proxy: Proxy { node, group: self.group, error, leaves: 0..0 }, positions, vertices, triangles }
+        ProxyMesh {
+            proxy: Proxy { node, group: self.groups.two_sided, error, leaves: 0..0 },
+            positions,
+            vertices,
+            triangles,
+        }
     }
 }
 

@@ -11,6 +11,6 @@ mod weld;
 
 pub use build::LodSource;
 pub use far::{FarCopies, FarCut, Hierarchies, LevelCut, Simplified};
-pub use far_source::{FarPart, FarSource, PaintedLevel};
+pub use far_source::{FarGroups, FarPart, FarSource, PaintedLevel};
 pub use hierarchy::{Copies, Cut, Hierarchy, Proxy, StandIn, Tolerance, triangles_of};
 pub use simplify::GroupTraits;

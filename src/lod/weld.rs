@@ -76,15 +76,17 @@ enum ClusterKey {
 struct Welder {
     error: f32,
     leaves: Range<u32>,
+    /// Whether two facets that lie back to back both stay.
+    is_one_sided: bool,
     weld: Weld,
     clusters: FxHashMap<ClusterKey, u32>,
     facets: FxHashMap<[u32; 3], usize>,
 }
 
 impl Welder {
-    fn new(error: f32, leaves: Range<u32>) -> Self {
+    fn new(error: f32, leaves: Range<u32>, is_one_sided: bool) -> Self {
         let (weld, clusters, facets) = Default::default();
-        Self { error, leaves, weld, clusters, facets }
+        Self { error, leaves, is_one_sided, weld, clusters, facets }
     }
 
     /// Returns the cluster that it joins.
@@ -114,6 +116,10 @@ impl Welder {
         key.sort_unstable();
         if key[0] == key[1] || key[1] == key[2] {
             return;
+        }
+        let [a, b, c] = facet.corners;
+        if self.is_one_sided && ((a < b) ^ (b < c) ^ (c < a)) {
+            key.reverse();
         }
         match self.facets.entry(key) {
             Entry::Vacant(entry) => {
@@ -237,7 +243,7 @@ impl<'a> WeldBuilder<'a> {
         };
         for exponent in first..parent_exponent {
             let error = 2_f32.powi(exponent);
-            let mut welder = Welder::new(error, forest.leaves_below(node));
+            let mut welder = Welder::new(error, forest.leaves_below(node), self.source.groups.one_sided.is_some());
             welds.iter().for_each(|weld| welder.add_weld(weld));
             let ready = waiting.extract_if(.., |triangle| triangle.least_error <= error);
             ready.for_each(|triangle| self.add_triangle(&mut welder, triangle.index));
@@ -248,6 +254,7 @@ impl<'a> WeldBuilder<'a> {
             let without: f32 = welded.map(|part| part.triangles as f32 * rival[part.leaf as usize]).sum();
             if (welder.weld.facets.len() as f32) < MAX_SHARE_LEFT * without && welder.weld.keeps_its_area() {
                 let mut copy = self.source.empty_copy(node, error);
+                copy.proxy.group = self.source.groups.one_sided.unwrap_or(copy.proxy.group);
                 welder.weld.add_to(&mut copy);
                 copies.push(copy);
             }
@@ -258,10 +265,20 @@ impl<'a> WeldBuilder<'a> {
 
     fn add_triangle(&self, welder: &mut Welder, triangle: u32) {
         let placed = self.source.trees.placed(None);
-        let indices = placed.mesh.forest.triangles()[triangle as usize];
+        let ([a, b, c], batches) = (placed.mesh.forest.triangles()[triangle as usize], placed.mesh.forest.batches());
+        let color = self.source.paint.color(placed, triangle);
+        self.add_face(welder, [a, b, c], color);
+        let group = || batches[batches.partition_point(|batch| batch.triangles.end <= triangle)].material;
+        if welder.is_one_sided && !self.source.paint.look(group()).is_one_sided {
+            self.add_face(welder, [a, c, b], color);
+        }
+    }
+
+    fn add_face(&self, welder: &mut Welder, indices: [u32; 3], color: Vec3) {
+        let placed = self.source.trees.placed(None);
         let normal = placed.triangle(indices).scaled_normal();
         let (area, axis) = (normal.length(), normal.abs().max_position());
-        let shade = Shade { color: self.source.paint.color(placed, triangle) * area, normal, area };
+        let shade = Shade { color: color * area, normal, area };
         let side = if normal[axis] < 0.0 { axis + 3 } else { axis };
         let corners = indices.map(|vertex| {
             let cluster = welder.add_vertex(placed.mesh.positions[vertex as usize], area, self.locks[vertex as usize]);

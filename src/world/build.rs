@@ -12,7 +12,7 @@ use crate::level::instanced::Instanced;
 use crate::level::{
     Coordinates, Format, Geometry, Level, LightsAndCameras, Look, MapSlot, Material, Texture, VertexData,
 };
-use crate::lod::{Copies, FarSource, GroupTraits, LodSource, PaintedLevel, Simplified};
+use crate::lod::{Copies, FarGroups, FarSource, GroupTraits, LodSource, PaintedLevel, Simplified};
 use crate::tree::{
     BuildError, BuildParams, Forest, Hit, Mesh, PlacedMesh, Placement, PlacementTree, TreeKind, TreeMesh,
 };
@@ -234,9 +234,10 @@ impl World {
             && self.shown(tree).triangle_at(hit).scaled_normal().dot(direction) > 0.0
     }
 
-    /// The material group of the far copies, which comes after the level's own.
-    pub fn far_group(&self) -> u32 {
-        self.groups.len() as u32
+    /// They come after the level's own.
+    pub fn far_groups(&self) -> FarGroups {
+        let first = self.groups.len() as u32;
+        FarGroups { two_sided: first, one_sided: self.has_one_sided_material.then_some(first + 1) }
     }
 
     /// The materials' copies are of the whole level, and so serve whatever is hidden later. The far ones are of what is
@@ -333,7 +334,7 @@ impl LodJob {
         let simplify = || sources.par_iter().map(|source| source.simplify(is_cancelled)).collect();
         let copies = world.cache.remember::<Vec<Copies>>("hierarchy", inputs, simplify);
         let far =
-            FarSource { trees: &world.abt, vertices: &sources[0].vertices, paint: &world, group: world.far_group() };
+            FarSource { trees: &world.abt, vertices: &sources[0].vertices, paint: &world, groups: world.far_groups() };
         Simplified::new(copies, &far, is_cancelled, started)
     }
 }

@@ -4,15 +4,21 @@ use super::Rig;
 use crate::support::{Files, ball_obj, point};
 use abtview::camera::Pose;
 use abtview::glam::Vec3;
-use abtview::internals::{Detail, FramePlan, Switch, Tonemap};
+use abtview::internals::{Detail, FramePlan, MeshKind, Switch, Tonemap};
+use abtview::level::Level;
 use fastrand::Rng;
 use image::{Rgb, RgbImage};
+use std::collections::BTreeSet;
 
 /// Each square of it has another material than its neighbours, so no material alone can be simplified.
-fn patchwork_ball() -> Rig {
+fn patchwork_ball(more: &str) -> Level {
     let library: String = (0..5).map(|index| format!("newmtl m{index}\nKd 1 0.{} 0.{index}\n", 2 * index)).collect();
-    let files = Files::with_library(&ball_obj(|_, x, y| (x + 2 * y) % 5), library);
-    Rig::new(files.scene("ambient = [0.8, 0.8, 0.8]\nlight = []").load(), [200, 150]).simplify(Detail::EXACT)
+    let files = Files::with_library(&(ball_obj(|_, x, y| (x + 2 * y) % 5) + more), library + "newmtl m5\nKd 0 0 0");
+    files.scene("ambient = [0.8, 0.8, 0.8]\nlight = []").load()
+}
+
+fn rig_of(level: Level) -> Rig {
+    Rig::new(level, [200, 150]).simplify(Detail::EXACT)
 }
 
 fn light_of(pixel: &Rgb<u8>) -> Vec3 {
@@ -41,7 +47,7 @@ fn assert_cheaper_and_alike(rig: &mut Rig, lod: f32, tolerance: f32, cost: fn(&F
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn many_materials_weld_into_one_mesh_of_their_colour_and_size() {
-    let mut rig = patchwork_ball();
+    let mut rig = rig_of(patchwork_ball(""));
     rig.viewpoint.pose = Pose::looking_at(Vec3::new(30.0, 30.0, 40.0), Vec3::ZERO);
     assert_cheaper_and_alike(&mut rig, 1.0, 0.1, |plan| plan.report.triangles);
 }
@@ -49,13 +55,13 @@ fn many_materials_weld_into_one_mesh_of_their_colour_and_size() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn no_crack_opens_between_far_copies_or_beside_them() {
-    let (mut rig, mut random, mut welded) = (patchwork_ball(), Rng::with_seed(1), 0);
+    let (mut rig, mut random, mut welded) = (rig_of(patchwork_ball("")), Rng::with_seed(1), 0);
     rig.settings.fov = 120.0;
     for _ in 0..60 {
         rig.viewpoint.pose = Pose::looking_along(point(&mut random, 5.0), point(&mut random, 1.0));
         rig.detail.lod = 0.5 + 3.5 * random.f32();
         assert!(rig.draw().pixels().all(|pixel| pixel[0] > 128), "{:?}", rig.viewpoint.pose);
-        welded += usize::from(rig.plan().surfaces().any(|run| run.group == rig.session.world.far_group()));
+        welded += usize::from(rig.plan().surfaces().any(|run| run.mesh.kind == MeshKind::Far));
     }
     assert!(welded > 30, "{welded}");
 }
@@ -65,7 +71,7 @@ fn no_crack_opens_between_far_copies_or_beside_them() {
 #[ignore = "needs a graphics adapter"]
 fn far_placements_cover_as_much_as_near_ones_and_go_when_hidden() {
     let files = crate::gltf::Gltf::field(24).files().scene("ambient = [0.8, 0.8, 0.8]\nlight = []");
-    let mut rig = Rig::new(files.load_with(true), [200, 150]).simplify(Detail::EXACT);
+    let mut rig = rig_of(files.load_with(true));
     let middle = rig.to_level([70.0, -19.0, -70.0]);
     for (from, lod) in [(Vec3::new(50.0, 250.0, 60.0), 1.0), (Vec3::new(200.0, 150.0, 100.0), 4.0)] {
         rig.viewpoint.pose = Pose::looking_at(middle + from, middle);
@@ -76,4 +82,23 @@ fn far_placements_cover_as_much_as_near_ones_and_go_when_hidden() {
     rig.session.hide("balls".into());
     rig.draw();
     assert_eq!((rig.frame.placements, rig.frame.triangles), (1, 2));
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn the_back_of_a_one_sided_outline_stays_unseen() {
+    // A black shell that faces inwards, as cartoons have for their outlines.
+    let mut level = patchwork_ball(&ball_obj(|_, _, _| 5));
+    let (geometry, mut shell) = (&mut level.geometry, BTreeSet::new());
+    for (corners, &material) in geometry.triangles.iter_mut().zip(&geometry.materials) {
+        if level.materials[material as usize].name == "m5" {
+            corners.reverse();
+            shell.extend(*corners);
+        }
+    }
+    shell.into_iter().for_each(|vertex| geometry.positions[vertex as usize] *= 1.02);
+    level.materials.iter_mut().for_each(|material| material.look.is_one_sided = true);
+    let mut rig = rig_of(level);
+    rig.viewpoint.pose = Pose::looking_at(Vec3::new(30.0, 30.0, 40.0), Vec3::ZERO);
+    assert_cheaper_and_alike(&mut rig, 1.0, 0.15, |plan| plan.report.triangles);
 }
