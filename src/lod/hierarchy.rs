@@ -11,6 +11,8 @@ use std::time::Instant;
 
 /// A subtree of up to this many triangles is simplified as a whole: the nodes within it get no copies.
 const SMALLEST_SUBTREE: usize = 1024;
+/// A proxy repeats the leaves that a far copy has replaced, so it is taken only if this share of its leaves is left.
+const MIN_WANTED_SHARE: f32 = 0.5;
 
 /// A simplified copy of all that is below one node of an ABT.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -78,8 +80,11 @@ impl Hierarchy {
     /// pruned since. With `wanted`, only those leaves need be covered.
     pub fn cut(&self, scene: &Scene, wanted: Option<&BitSet>, tolerance: Tolerance, cut: &mut Cut) {
         let allowed = |node: u32| {
-            let is_wanted = wanted.is_none_or(|wanted| wanted.any_in(scene.forest.leaves_below(node)));
-            is_wanted.then(|| tolerance.within(&scene.forest.nodes()[node as usize].bounds))
+            let leaves = scene.forest.leaves_below(node);
+            let count = wanted.map_or(leaves.len(), |wanted| wanted.count_in(leaves.clone()));
+            let may_stand_in = count as f32 >= MIN_WANTED_SHARE * leaves.len() as f32;
+            let error = if may_stand_in { tolerance.within(&scene.forest.nodes()[node as usize].bounds) } else { -1.0 };
+            (count > 0).then_some(error)
         };
         self.cut_by(scene, allowed, cut);
         wanted.inspect(|wanted| cut.exact.intersect(wanted));

@@ -16,8 +16,8 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// A node's first error is its diagonal divided by this.
-const DIAGONAL_IN_ERRORS: f32 = 128.0;
+/// A node's first error is its diagonal divided by this. With less, most of a copy would be its locked border.
+const DIAGONAL_IN_ERRORS: f32 = 256.0;
 /// A cell's side. Its vertices move mostly along the surface, and leave it by about a quarter of this.
 const CELL_IN_ERRORS: f32 = 4.0;
 /// A copy is kept if it has less than this share of the triangles that would be drawn without it.
@@ -153,22 +153,32 @@ impl Weld {
         lost.iter().sum::<f32>() <= MAX_AREA_LOST * whole
     }
 
-    fn add_to(&self, copy: &mut ProxyMesh) {
+    fn add_to(&self, copy: &mut ProxyMesh, is_one_sided: bool) {
         let mut vertices = vec![[None; 6]; self.clusters.len()];
         for &WeldedFacet { corners, side } in &self.facets {
             let clusters = corners.map(|corner| &self.clusters[corner as usize]);
+            let normal = Triangle(clusters.map(|cluster| cluster.position)).scaled_normal();
+            let shading = |side: usize| clusters.iter().map(|cluster| cluster.sides[side].normal).sum::<Vec3>();
+            // Clustering turns triangles. A wall's that now lies in a roof must look like the roof, or it is a dark patch.
+            let is_up = !is_one_sided && normal.abs().max_position() == 1 && side != 4;
+            let turned = side_of(if is_up { Vec3::Y } else { normal * normal.dot(shading(side)).signum() });
+            let side = if clusters.iter().all(|cluster| cluster.sides[turned].area > 0.0) { turned } else { side };
             let [a, b, c] = [0, 1, 2].map(|corner| {
                 let (position, Shade { color, normal, area }) =
                     (clusters[corner].position, clusters[corner].sides[side]);
                 *vertices[corners[corner] as usize][side]
                     .get_or_insert_with(|| copy.add_vertex(position, normal, color / area))
             });
-            // Clustering can fold a triangle over, and its back would be lit from the other side.
-            let normal: Vec3 = clusters.iter().map(|cluster| cluster.sides[side].normal).sum();
-            let is_folded = Triangle(clusters.map(|cluster| cluster.position)).scaled_normal().dot(normal) < 0.0;
-            copy.triangles.push(if is_folded { [a, c, b] } else { [a, b, c] });
+            // One that was folded over would be lit from the other side.
+            copy.triangles.push(if normal.dot(shading(side)) < 0.0 { [a, c, b] } else { [a, b, c] });
         }
     }
+}
+
+/// The index in [`VertexCluster::sides`].
+fn side_of(normal: Vec3) -> usize {
+    let axis = normal.abs().max_position();
+    if normal[axis] < 0.0 { axis + 3 } else { axis }
 }
 
 /// The welds of a subtree so far, and the copies that were kept on the way.
@@ -255,7 +265,7 @@ impl<'a> WeldBuilder<'a> {
             if (welder.weld.facets.len() as f32) < MAX_SHARE_LEFT * without && welder.weld.keeps_its_area() {
                 let mut copy = self.source.empty_copy(node, error);
                 copy.proxy.group = self.source.groups.one_sided.unwrap_or(copy.proxy.group);
-                welder.weld.add_to(&mut copy);
+                welder.weld.add_to(&mut copy, welder.is_one_sided);
                 copies.push(copy);
             }
             welds = vec![welder.weld];
@@ -277,9 +287,8 @@ impl<'a> WeldBuilder<'a> {
     fn add_face(&self, welder: &mut Welder, indices: [u32; 3], color: Vec3) {
         let placed = self.source.trees.placed(None);
         let normal = placed.triangle(indices).scaled_normal();
-        let (area, axis) = (normal.length(), normal.abs().max_position());
+        let (area, side) = (normal.length(), side_of(normal));
         let shade = Shade { color: color * area, normal, area };
-        let side = if normal[axis] < 0.0 { axis + 3 } else { axis };
         let corners = indices.map(|vertex| {
             let cluster = welder.add_vertex(placed.mesh.positions[vertex as usize], area, self.locks[vertex as usize]);
             welder.add_shade(cluster, side, shade);

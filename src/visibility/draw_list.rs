@@ -171,6 +171,12 @@ impl BitSet {
         self.find(range, 0).is_some()
     }
 
+    pub fn count_in(&self, Range { start, end }: Range<u32>) -> usize {
+        let below = |index: u32| (self.words[index as usize / 64] & ((1 << (index % 64)) - 1)).count_ones();
+        let whole: u32 = self.words[start as usize / 64..end as usize / 64].iter().map(|word| word.count_ones()).sum();
+        (whole + below(end) - below(start)) as usize
+    }
+
     /// The stretches of consecutive members.
     pub fn runs(&self) -> impl Iterator<Item = Range<u32>> {
         let end = self.words.len() as u32 * 64;
