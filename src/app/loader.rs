@@ -55,7 +55,7 @@ impl Loader {
         Self { queue, changes, gpu, events, progress, watcher, shaders, working_folder: std::env::current_dir().ok() }
     }
 
-    /// Starts the queue's running load on a thread of its own. `tree` is built there too, so that no frame waits for it.
+    /// Starts the queue's running load on its own thread. `tree` is built there too, so that no frame waits for it.
     pub fn start(&mut self, options: SessionOptions, tree: TreeKind) {
         let Some(Load { request, .. }) = self.queue.running().cloned() else { return };
         self.changes.begin_load();

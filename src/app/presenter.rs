@@ -127,7 +127,7 @@ impl Presenter {
         Ok(())
     }
 
-    /// Plans a frame and draws it to `output`. A draft at rest is also kept, to stay up while the exact picture is drawn.
+    /// Plans a frame and draws it to `output`. A draft at rest is kept, to stay up while the exact picture is drawn.
     pub fn draw(
         &mut self,
         renderer: &mut Renderer,
@@ -190,7 +190,7 @@ impl Presenter {
         target.read(&renderer.gpu)
     }
 
-    /// Takes the hierarchies, if they are ready. A draft that stands in for a heavy picture is then drawn again with them.
+    /// Takes the hierarchies, if they are ready. A draft that stands in for a heavy picture is then drawn again.
     pub fn fetch_hierarchies(&mut self, renderer: &Renderer) -> Result<(), GpuError> {
         self.simplifier.fetch(&mut self.level)?;
         if self.progressive.as_ref().is_some_and(|progressive| is_heavy(renderer, &progressive.plan)) {

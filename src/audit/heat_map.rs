@@ -15,7 +15,7 @@ const OVER: [[u8; 3]; 3] = [[255, 177, 67], [244, 108, 56], [214, 40, 82]];
 const UNBUDGETED: [[u8; 3]; 7] =
     [[52, 50, 112], [50, 84, 142], [42, 118, 146], [36, 150, 140], [70, 186, 120], [148, 212, 84], [236, 230, 78]];
 const MAX_STOREYS: usize = 8;
-/// A storey with less than one in this many of the spots is taken for the landing of a staircase, and joins its neighbour.
+/// A storey with less than one in this many of the spots is taken for a staircase's landing, and joins its neighbour.
 const LANDING: usize = 40;
 
 /// A range of values that share a colour.

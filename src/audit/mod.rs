@@ -1,6 +1,6 @@
 //! What a level costs from wherever a player can stand, what is to blame, and whether it is within its budget.
 //!
-//! Start at `run`. It takes the views from `spots`, measures each with `cost`, sums them up as `blame`, and finds `fixes`.
+//! Start at `run`. It takes views from `spots`, measures each with `cost`, sums them up as `blame`, and finds `fixes`.
 
 mod baseline;
 mod blame;

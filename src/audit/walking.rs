@@ -101,7 +101,8 @@ impl WalkRules<'_> {
         eye
     }
 
-    /// Pushes the body out of walls and stands it on the ground. `None` if the step is too high, or there is no room or no ground.
+    /// Pushes the body out of walls and stands it on the ground. `None` if the step is too high, or there is no room or
+    /// no ground.
     fn settle(&self, body: &mut Body, mut eye: Vec3) -> Option<Vec3> {
         for _ in 0..MAX_LEDGES {
             body.gather(self.shown, eye);

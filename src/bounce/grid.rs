@@ -1,4 +1,4 @@
-//! Where the probes are: one grid over the whole level and, if that is too coarse for a person, finer ones round the eye.
+//! Where the probes are: one grid over the level and, if that is too coarse for a person, finer ones round the eye.
 
 use crate::geometry::Aabb;
 use glam::{UVec3, Vec3};

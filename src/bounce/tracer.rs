@@ -1,6 +1,6 @@
 //! Millions of rays. A world's own trees answer rays too, but they are many and have large leaves, which suits culling.
-//! So each mesh gets one more ABT, over all its materials and with small leaves, and its nodes are put four side by side
-//! for SIMD (Dammertz, Hanika and Keller, "Shallow Bounding Volume Hierarchies", 2008).
+//! So each mesh gets one more ABT, over all its materials and with small leaves, and its nodes are put four side by
+//! side for SIMD (Dammertz, Hanika and Keller, "Shallow Bounding Volume Hierarchies", 2008).
 
 use super::transport::{RayHit, Rays};
 use crate::geometry::{Aabb, Ray, Triangle};

@@ -111,8 +111,8 @@ impl Instancer {
         }
     }
 
-    /// Adds the runs of one cut, for placements that have one mesh and one winding. Where a run since `first_run` has the
-    /// same triangles for the placements just before, they join that.
+    /// Adds the runs of one cut, for placements that have one mesh and one winding. Where a run since `first_run` has
+    /// the same triangles for the placements just before, they join that.
     fn add_cut(
         &mut self,
         input: &FrameInput,
@@ -151,7 +151,7 @@ impl Instancer {
         }
     }
 
-    /// Leaves out the furthest placements, until the rest are few enough for a frame in motion. The nearest always stays.
+    /// Leaves out the furthest placements, until the rest are few enough for a frame in motion. The nearest stays.
     fn keep_nearest(&mut self, input: &FrameInput, Tolerance { eye, .. }: Tolerance) {
         let mut triangles = vec![0; self.instances.len()];
         for run in &self.runs {

@@ -87,7 +87,7 @@ pub enum Pass {
     AmbientDepth,
     AmbientGather,
     AmbientBlur,
-    /// Depth before colour. It is a pass of its own, since a software adapter pays even for a target that is not written.
+    /// Depth before colour. It is a pass of its own, since a software adapter pays even for an unwritten target.
     Prepass,
     Color,
     /// From a smaller picture to the full size. Overlays then get depth and a pass of their own, and stay sharp.

@@ -93,8 +93,8 @@ impl DeviceProfile {
         Self::new(kind, all)
     }
 
-    /// The most triangles of placements that it is given at once. A small file can ask for billions, which would hold up
-    /// the window for minutes, or make the system reset the device.
+    /// The most triangles of placements that it is given at once. A small file can ask for billions, which would hold
+    /// up the window for minutes, or make the system reset the device.
     pub fn most_placed_triangles(&self) -> usize {
         8 * self.slice_size.triangles
     }

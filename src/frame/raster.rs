@@ -1,7 +1,7 @@
 //! A plain rasteriser for a coarse grid of samples over a view.
 //!
-//! Triangles are not clipped, after Olano and Greer, "Triangle Scan Conversion using 2D Homogeneous Coordinates" (1997).
-//! A point is (x·w, y·w, w), with x and y in samples; depth is 1/w.
+//! Triangles are not clipped, after Olano and Greer, "Triangle Scan Conversion using 2D Homogeneous Coordinates"
+//! (1997). A point is (x·w, y·w, w), with x and y in samples; depth is 1/w.
 
 use crate::camera::View;
 use glam::{Mat3, Mat3A, UVec2, Vec2, Vec3, Vec3A};
@@ -67,7 +67,7 @@ impl SampleGrid {
         {
             return;
         }
-        // Two triangles compute exactly opposite equations for the edge that they share, so no sample falls between them.
+        // Two triangles compute exactly opposite equations for their shared edge, so no sample falls between them.
         let edges = (Mat3A::from_cols(a.cross(b), b.cross(c), c.cross(a)) * volume.signum()).transpose();
         // A horizontal edge needs no case of its own: it is treated as a left edge, which lies infinitely far to the
         // right in the rows that are outside it.

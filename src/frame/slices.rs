@@ -142,8 +142,8 @@ fn cut_by_triangles(calls: Vec<DrawCall>, most: usize) -> Vec<Vec<DrawCall>> {
     slices
 }
 
-/// Two parts of a run that is too large for the `room` in its slice, or `None` if it must start a new one. Instances are
-/// parted before triangles are, which keeps the order of drawing.
+/// Two parts of a run that is too large for the `room` in its slice, or `None` if it must start a new one. Instances
+/// are parted before triangles are, which keeps the order of drawing.
 fn split(run: &TriangleRun, room: usize, most: usize) -> Option<[TriangleRun; 2]> {
     let (each, Range { start, end }) = (run.triangles.len(), run.triangles.clone());
     if run.triangle_count() == each {

@@ -34,8 +34,8 @@ pub struct Level {
     pub warnings: Vec<String>,
     /// How many lines, primitives and images were broken, as against merely missing or not drawn.
     pub damage: usize,
-    /// The libraries, buffers and images that were read, and every path where one was looked for in vain. Those paths may
-    /// lie in folders that do not exist.
+    /// The libraries, buffers and images that were read, and every path where one was looked for in vain. Those paths
+    /// may lie in folders that do not exist.
     pub dependencies: Vec<PathBuf>,
     /// How long loading took.
     pub times: LoadTimes,

@@ -1,4 +1,4 @@
-//! A sun's shadow maps: cascades, of which the first covers the level, and each further one a third as much round the eye.
+//! A sun's shadow maps: cascades. The first covers the level, and each further one a third as much round the eye.
 //!
 //! They depend on where the camera is and not on where it looks, and move in steps of whole texels. So shadows do not
 //! shimmer, and a map is redrawn only after a step.

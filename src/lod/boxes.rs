@@ -242,8 +242,8 @@ impl BoxBuilder<'_> {
         self.subtree(&NodeBoxes { tree: self.tree, root, boxes }, root).copies
     }
 
-    /// A node at the bottom has a copy with a box for each placement. Any with too many boxes for its parent to take has
-    /// copies with half as many.
+    /// A node at the bottom has a copy with a box for each placement. Any with too many boxes for its parent to take
+    /// has copies with half as many.
     fn subtree(&self, all: &NodeBoxes, node: u32) -> BoxedSubtree {
         let forest = &self.tree.forest;
         let mut subtree = if forest.leaves_below(node).len() <= MAX_BOXES {

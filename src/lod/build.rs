@@ -59,7 +59,7 @@ impl LodSource {
             HierarchyBuilder { source: self, forest, used_by: find_leaf_spans(&self.mesh, |leaf| leaf), is_cancelled };
         let is_blended = |&root: &u32| self.groups[builder.group(root) as usize].surface == Surface::Blended;
         let size = |root: u32| triangles_of(forest, &forest.leaves_below(root)).len();
-        // Blended triangles stay exact while they are few enough to be sorted one by one, since a copy's are not sorted.
+        // Blended triangles stay exact while they are few enough to be sorted one by one: a copy's are not sorted.
         let sorts_singly = forest.roots().filter(is_blended).map(size).sum::<usize>() * self.placements
             <= BlendOrder::MOST_SORTED_TRIANGLES;
         let roots: Vec<u32> = forest.roots().filter(|root| !(sorts_singly && is_blended(root))).collect();

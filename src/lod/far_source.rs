@@ -81,8 +81,8 @@ impl FarSource<'_> {
     }
 }
 
-/// The merged mesh, cut up by place alone. The materials' own leaves will not do: they overlap so much that any group of
-/// them is mostly border, which cannot be welded.
+/// The merged mesh, cut up by place alone. The materials' own leaves will not do: they overlap so much that any group
+/// of them is mostly border, which cannot be welded.
 pub(super) struct Zones {
     /// Each leaf is a zone.
     pub mesh: TreeMesh,

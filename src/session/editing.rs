@@ -49,7 +49,7 @@ impl Session {
         self.whole.triangle_count() - self.world.triangle_count()
     }
 
-    /// Makes one step of all that was edited since the last call. The window calls it when no drag or typing is under way.
+    /// Makes one step of all that was edited since the last call. The window calls it between drags and typing.
     pub fn end_edit(&mut self) {
         self.history.note(self.undo_state());
     }

@@ -108,7 +108,7 @@ impl Session {
         Ok(needs_level)
     }
 
-    /// Switches to the reloaded level in `newer`, but keeps the camera, the selection, what is hidden and the unsaved edits.
+    /// Switches to the reloaded level in `newer`, but keeps the camera, the selection, the hiding and unsaved edits.
     pub fn adopt(&mut self, newer: Self) {
         let (old, new) = (&self.world, &newer.world);
         let carry = |pose: &Pose| {

@@ -207,7 +207,7 @@ impl Session {
         self.document.add_view(Bookmark { fov, section, ..self.world.view_of(String::new(), &self.pilot.pose()) })
     }
 
-    /// A section is saved as a part of a view. If no view has the present one, this adds such a view and returns its name.
+    /// A section is saved with a view. If no view has the present one, this adds such a view and returns its name.
     pub fn keep_section(&mut self, settings: &Settings) -> Option<String> {
         let is_kept = self.document.views().iter().any(|view| view.section == settings.section);
         (settings.section.is_some() && !is_kept && self.ideas.is_none()).then(|| self.add_view(settings))

@@ -1,5 +1,5 @@
-//! The lights of a level whose scene file has none: its own file's, exposed, or else a sun and a light in each dark room.
-//! Every length comes from the level, so its unit does not matter.
+//! The lights of a level whose scene file has none: its own file's, exposed, or else a sun and a light in each dark
+//! room. Every length comes from the level, so its unit does not matter.
 
 use super::exposure::{LightMeter, SourceGains, tidy};
 use super::floors::{BEARINGS, Floors, Spot};

@@ -7,8 +7,8 @@ use crate::world::Shown;
 use glam::Vec3;
 
 const RADIUS: f32 = 0.18;
-/// How far below the eye each sphere's middle is, and its radius. The head ends just above the eye, since a person ducks
-/// through any door that is so high.
+/// How far below the eye each sphere's middle is, and its radius. The head ends just above the eye, since a person
+/// ducks through any door that is so high.
 const SPHERES: [[f32; 2]; 4] =
     [[0.04, 0.07], [0.2, RADIUS], [0.35, RADIUS], [1.0 - Body::HIGHEST_STEP - RADIUS, RADIUS]];
 /// The share of its radius that a body needs clear. Pushing it out of a corner leaves it a little inside.

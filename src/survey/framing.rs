@@ -54,7 +54,8 @@ impl Framing {
         Pose::looking_along(bounds.center() - direction * backs.into_iter().fold(1e-12, f32::max), direction)
     }
 
-    /// A pose from which a selection fills the view, and is neither hidden nor edge on. It looks along `usual` if that will do.
+    /// A pose from which a selection fills the view, and is neither hidden nor edge on. It looks along `usual` if that
+    /// will do.
     pub fn show(&self, world: &World, selection: &Selection, usual: Vec3, options: &PickOptions) -> Pose {
         let (triangles, center) = (probed_triangles(world, selection), selection.bounds.center());
         let facing =

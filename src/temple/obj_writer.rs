@@ -122,7 +122,7 @@ impl ObjWriter {
         );
     }
 
-    /// A surface of revolution about the vertical. The profile is `[radius, height]` pairs, and faces out where it rises.
+    /// A surface of revolution about the vertical. The profile is `[radius, height]` pairs, and faces out as it rises.
     pub fn lathe(&mut self, material: TempleMaterial, sides: usize, profile: &[[f32; 2]]) {
         let last = profile.len() - 1;
         let point = |index: isize| Vec2::from_array(profile[index.clamp(0, last as isize) as usize]);
@@ -163,7 +163,7 @@ impl ObjWriter {
                 face.reverse();
             }
             if self.writes {
-                // Negative indices count back from the last vertex, so each building's text is independent of the others.
+                // Negative indices count back from the last vertex, so each building's text stands on its own.
                 let corners: String =
                     face.iter().map(|corner| format!(" -{0}/-{0}/-{0}", vertices.len() - corner)).collect();
                 self.line(format_args!("f{corners}"));

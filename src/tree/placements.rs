@@ -131,8 +131,8 @@ impl PlacementTree {
         Self { meshes, placements, forest: Arc::new(forest), leaves: leaves.into() }
     }
 
-    /// Moves or hides a placement, or gives it another mesh. Only the boxes above it are fitted again, so once many have
-    /// moved far, culling is quicker with a tree that is [built](Self::build) anew.
+    /// Moves or hides a placement, or gives it another mesh. Only the boxes above it are fitted again, so once many
+    /// have moved far, culling is quicker with a tree that is [built](Self::build) anew.
     ///
     /// # Errors
     /// If the placement has no mesh or is not finite. Nothing changes then.

@@ -1,7 +1,8 @@
 //! Culling placements, from a view to instanced draws.
 //!
-//! The tree over the placements is culled as any other, by the plane test and by occlusion. A placement that is left and
-//! is large on the screen is then culled again by its mesh's own trees. All others are drawn whole, a mesh at a time.
+//! The tree over the placements is culled as any other, by the plane test and by occlusion. A placement that is left
+//! and is large on the screen is then culled again by its mesh's own trees. All others are drawn whole, a mesh at a
+//! time.
 
 use super::frustum_walk::frustum_walk;
 use super::occlusion::{BOX_WORK, OcclusionBuffer};

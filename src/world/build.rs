@@ -174,7 +174,8 @@ impl World {
         Self { abt: Arc::new(abt), groups, octree: OnceLock::new(), ..self.clone() }
     }
 
-    /// A digest of everything that the guesses and the bounce light depend on. Cached ones are used only while it is the same.
+    /// A digest of everything that the guesses and the bounce light depend on. Cached ones are used only while it is
+    /// the same.
     pub fn digest(&self) -> Digest {
         let Self { groups, coordinates, authored, tints, cut_outs, outline, abt, .. } = self;
         let looks: Vec<_> = groups.iter().map(|group| group.look.key()).collect();
@@ -282,7 +283,7 @@ fn counted(mut groups: Vec<MaterialGroup>, trees: &PlacementTree) -> Vec<Materia
     groups
 }
 
-/// Other trees for a mesh, from its triangles in the file's order. Only its ABTs hold them, so they are taken from there.
+/// Other trees for a mesh, from its triangles in the file's order. Only its ABTs hold those, so they come from there.
 fn rebuilt(TreeMesh { forest: abt, positions, .. }: &TreeMesh, kind: TreeKind, params: &BuildParams) -> TreeMesh {
     let mut by_source = vec![None; abt.sources().iter().max().map_or(0, |&last| last as usize + 1)];
     for batch in abt.batches() {

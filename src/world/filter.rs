@@ -1,4 +1,4 @@
-//! Naming parts of a level, and hiding them. No tree is built again: placements are marked, and a mesh's trees are pruned.
+//! Naming parts of a level, and hiding them. No tree is built again: placements are marked, and trees are pruned.
 //!
 //! A name is that of an object, a group, a mesh, a parent node or a material, with `*` for any text. Exporters often
 //! give one name to several of those, so `object:`, `mesh:` or `material:` before it names exactly that one.
@@ -106,8 +106,8 @@ impl World {
         }
         let (hide, only, outline) = (Named::by(self, &filter.hide), Named::by(self, &filter.only), &self.outline);
         let is_chosen = |node: usize| filter.only.is_empty() || only.nodes[node];
-        // A placement that `only` does not name may still show the materials that it does name. So if there are any, each
-        // instanced mesh is listed a second time, with just those.
+        // A placement that `only` does not name may still show the materials that it does name. So if there are any,
+        // each instanced mesh is listed a second time, with just those.
         let count = outline.stored_meshes();
         let lists = if count > 1 && only.materials.contains(&true) { 2 } else { 1 };
         let mesh = |index: usize| {

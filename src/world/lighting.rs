@@ -8,9 +8,10 @@ use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 /// The ambient light of a level that states neither that nor a sky.
 const OWN_AMBIENT: Vec3 = Vec3::new(0.1, 0.1, 0.12);
 
-/// With bounce light, the share of that which stays where the viewer's meter has balanced its own light, so that no corner is black.
+/// With bounce light, the share of that which stays where the viewer's meter has balanced its own light, so that no
+/// corner is black.
 const AMBIENT_LEFT: f32 = 0.2;
-/// Nor does more than this bounce there. Between white walls the light would be alike from all sides, and hide their shape.
+/// Nor does more than this bounce there. Between white walls, light alike from all sides would hide their shape.
 const OWN_MAX_ALBEDO: f32 = 0.55;
 
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -157,7 +158,8 @@ impl Lighting {
         })
     }
 
-    /// The light at the eye that a scene file may ask for. From outside the level its range grows, so that it still lights it.
+    /// The light at the eye that a scene file may ask for. From outside the level its range grows, so that it still
+    /// lights it.
     pub fn headlamp(&self, world: &World, eye: Vec3, falloff: Falloff) -> Option<FrameLight> {
         let range = world.extent.size * 0.7 + 2.0 * world.extent.core.distance_squared(eye).sqrt();
         let light = Light { intensity: self.balance.headlamp, shadow: false, ..Light::new(eye, range) };

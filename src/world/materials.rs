@@ -16,7 +16,7 @@ pub const COLOR_GAMMA: u8 = 2;
 /// In a level of up to this many materials, each has its own tree, since so few draw calls cost next to nothing. In a
 /// level of more, materials that look alike share one.
 const MAX_SEPARATE_MATERIALS: usize = 256;
-/// The share of a pixel-art tile that is trimmed from each edge. It is enough for a tile that is two pixels wide or more.
+/// The share of a pixel-art tile that is trimmed from each edge. It is enough for a tile of two pixels or more.
 const INSET: f32 = 1.0 / 512.0;
 const MAX_INSET_TEXELS: f32 = 1.0 / 16.0;
 

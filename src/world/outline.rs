@@ -52,7 +52,7 @@ impl Span<'_> {
 }
 
 impl Outline {
-    /// Takes the names out of the merged mesh. Where the format has no nodes, each object is a mesh that is placed once.
+    /// Takes the names out of the merged mesh. Where the format has no nodes, each object is a mesh placed once.
     pub(super) fn new(stored: &mut [Geometry], NodeTree { mut meshes, mut nodes }: NodeTree) -> Self {
         let runs_of = |mesh: &Geometry| {
             let runs = mesh.part_ranges().filter(|(_, triangles)| !triangles.is_empty());

@@ -51,7 +51,7 @@ impl Interface {
         Self { gui, has_hud, hud, panel, help, notices, question: None, is_choosing_file: false }
     }
 
-    /// Gives an event to the panel, the help or the question, if one is open, and returns whether it was meant for them.
+    /// Gives an event to the panel, the help or the question, if one is open. Returns whether it was meant for them.
     pub fn offer(&mut self, window: &Window, pointer: &Pointer, event: &WindowEvent) -> bool {
         let is_open = self.panel.is_open || self.help.is_open || self.question.is_some();
         let is_typing = self.panel.is_open && self.gui.is_typing();

@@ -105,7 +105,8 @@ pub fn plane_name(plane: usize) -> &'static str {
 
 /// The single-point plane test made visible: the corner that each plane tests, and the plane that rejects a box.
 ///
-/// It is shown for the selection's leaf or placement, or else for the boxes at the tree's depth, which is that of the roots if none is given.
+/// It is shown for the selection's leaf or placement, or else for the boxes at the tree's depth, which is that of the
+/// roots if none is given.
 pub(super) fn corners(canvas: &mut Canvas, input: &FrameInput, culled: &Culled, view: &View, cull_view: &View) {
     let (frustum, length) = (cull_view.frustum(), input.world.extent.size / 2.0);
     let is_of_interest = |plane: &Plane| input.marks.tested_box.is_none_or(|bounds| plane.excludes(&bounds));

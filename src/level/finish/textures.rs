@@ -271,7 +271,7 @@ struct UsedImage {
 }
 
 impl UsedImages {
-    /// What each image costs, the largest first. `undrawn` is what each named image would cost if nothing was made of it.
+    /// What each image costs, the largest first. `undrawn` is what each named image would cost if it was not used.
     pub fn costs(self, textures: &[Texture], mut undrawn: BTreeMap<ImageId, ImageCost>) -> Vec<ImageCost> {
         undrawn.retain(|image, _| !self.0.contains_key(image));
         let cost = |source: UsedImage| {

@@ -1,4 +1,4 @@
-//! Reading each model once. It is then kept as it is, to be instanced, or copied into the merged mesh at each placement.
+//! Reading each model once. It is then kept to be instanced, or copied into the merged mesh at each placement.
 
 use super::buffers::Buffers;
 use super::json::{Flaw, GltfWarnings};

@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 #[error("{0}")]
 pub(super) struct Flaw(pub String);
 
-/// The parsed JSON, and the slips that have been met in it: optional values that could not be used, and were passed over.
+/// The parsed JSON, and the slips that were met in it: optional values that could not be used, and were passed over.
 pub(super) struct Document {
     root: Value,
     /// For each, whether it has been warned of.

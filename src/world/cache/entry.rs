@@ -1,7 +1,7 @@
 //! The format of a cache entry, and how each thing that is cached is written in it.
 //!
-//! An entry is its key and then flat arrays. Each array has its length before it, and after it a checksum of the file so
-//! far. Keys and checksums are XXH3 digests.
+//! An entry is its key and then flat arrays. Each array has its length before it, and after it a checksum of the file
+//! so far. Keys and checksums are XXH3 digests.
 
 use crate::level::import::{FileMesh, ImportedMesh};
 use crate::level::instanced::Instanced;

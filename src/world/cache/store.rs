@@ -109,7 +109,7 @@ impl Cache {
         })
     }
 
-    /// Reads an entry if it was made from the same inputs. `inputs` may be slow, and is called only if there is an entry.
+    /// Reads an entry if it was made from the same inputs. `inputs` may be slow, and is called only if there is one.
     pub fn recall<T: Stored + ?Sized>(
         &self,
         name: Digest,

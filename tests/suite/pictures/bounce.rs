@@ -84,7 +84,7 @@ fn a_sealed_room_beside_a_sunlit_one_is_black_in_its_corners_and_in_its_mirrors(
     }
 }
 
-/// The light on a point from all round, by plain path tracing. Each triangle has a colour, and there is a sun and a sky.
+/// The light on a point from all round, by plain path tracing. Each triangle has a colour; there are a sun and a sky.
 fn path_traced(triangles: &[(Triangle, Vec3)], to_sun: Vec3, sky: Vec3, point: Vec3, normal: Vec3) -> Vec3 {
     const PATHS: usize = 20_000;
     let first_hit = |origin, direction| {
