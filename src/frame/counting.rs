@@ -7,6 +7,7 @@ use super::plan::{DrawCall, LightPlan, TriangleRun};
 use super::report::FrameReport;
 use crate::level::widen;
 use crate::lod::{FarPart, Hierarchies, StandIn};
+use crate::visibility::{BitSet, Draw};
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Arc;
@@ -43,6 +44,8 @@ pub(super) fn count(input: &FrameInput, culled: &Culled, draws: &Draws, lights: 
 pub(super) struct PlacementCounter {
     /// The copied placements in each of the merged mesh's batches, as pairs of the two. They are listed on first use.
     copied: Option<Vec<[u32; 2]>>,
+    /// The batches that are drawn, or that a copy stands for.
+    batches: BitSet,
 }
 
 impl PlacementCounter {
@@ -57,19 +60,18 @@ impl PlacementCounter {
         });
         let batch_at =
             |triangle: u32| forest.batches().partition_point(|batch| batch.triangles.start < triangle) as u32;
-        let exact = culled
-            .exact()
-            .culler
-            .list()
-            .draws()
-            .iter()
-            .map(|draw| batch_at(draw.triangles.start)..batch_at(draw.triangles.end));
-        let replaced = culled.cut.iter().flat_map(|cut| drawn(&cut.merged.stand_ins, &culled.meshes[1]));
-        let (mut far_batches, mut far_placements) = (Vec::new(), 0);
+        let (batches, mut far_placements) = (&mut self.batches, 0);
+        batches.reset(forest.batches().len());
+        for Draw { triangles, .. } in culled.exact().culler.list().draws() {
+            batches.insert_range(batch_at(triangles.start)..batch_at(triangles.end));
+        }
         if let Some((cut, Hierarchies { far, .. })) = culled.cut.zip(input.hierarchies.map(Arc::as_ref)) {
+            for stand_in in drawn(&cut.merged.stand_ins, &culled.meshes[1]) {
+                batches.insert_range(stand_in.exact.clone());
+            }
             for &part in drawn(&cut.far.stand_ins, &culled.meshes[2]).flat_map(|stand_in| far.parts_of(stand_in)) {
                 match part {
-                    FarPart::Zone(zone) => far_batches.extend(far.leaves_in(zone).map(|leaf| leaf..leaf + 1)),
+                    FarPart::Zone(zone) => far.leaves_in(zone).for_each(|leaf| batches.insert(leaf)),
                     FarPart::Placement(_) => far_placements += 1,
                 }
             }
@@ -79,9 +81,7 @@ impl PlacementCounter {
                 [batches.start, batches.end].map(|first| copied.partition_point(|&[batch, _]| batch < first));
             copied[start..end].iter().map(|&[_, placement]| placement)
         };
-        let copied =
-            exact.chain(replaced.map(|stand_in| stand_in.exact.clone())).chain(far_batches).flat_map(in_batches);
-        distinct(copied)
+        distinct(batches.runs().flat_map(in_batches))
             + far_placements
             + distinct(culled.placed.runs.iter().flat_map(|run| &run.instances).flat_map(|all| all.range.clone()))
     }

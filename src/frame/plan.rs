@@ -55,7 +55,7 @@ pub struct LightPlan {
     /// The point lights and spots that reach the view.
     pub shining: Vec<FrameLight>,
     /// Which of them reach each cluster.
-    pub clusters: LightLists,
+    pub clusters: Arc<LightLists>,
     pub suns: Vec<FrameLight>,
     /// What each layer of the suns' shadow maps holds.
     pub cascades: Vec<Option<Cascade>>,

@@ -9,6 +9,7 @@ use crate::camera::View;
 use crate::geometry::{Aabb, Sphere};
 use glam::{UVec3, Vec2, Vec3};
 use std::ops::Range;
+use std::sync::Arc;
 
 /// The finest grid has about this many tiles down the picture, and this many slices.
 const FINEST_ROWS: u32 = 24;
@@ -46,7 +47,8 @@ pub struct LightLists {
 /// Fills light lists, and keeps its buffers from frame to frame.
 #[derive(Debug, Default)]
 pub struct Clusters {
-    pub lists: LightLists,
+    /// Shared with the frame's plan. They are copied only if the last plan is still in use.
+    pub lists: Arc<LightLists>,
     spans: Vec<ClusterSpan>,
     /// The depth at which each slice starts, and then the end of the last.
     slice_depths: Vec<f32>,
@@ -55,11 +57,12 @@ pub struct Clusters {
 impl Clusters {
     /// One cluster that lists every light: the plain loop.
     pub fn assign_all(&mut self, lights: &[FrameLight]) {
-        self.lists.grid = ClusterGrid { counts: UVec3::ONE, tile_pixels: f32::MAX, slice_scale: 0.0, slice_bias: 0.0 };
-        self.lists.starts.clear();
-        self.lists.starts.extend([0, lights.len() as u32]);
-        self.lists.entries.clear();
-        self.lists.entries.extend(0..lights.len() as u32);
+        let lists = Arc::make_mut(&mut self.lists);
+        lists.grid = ClusterGrid { counts: UVec3::ONE, tile_pixels: f32::MAX, slice_scale: 0.0, slice_bias: 0.0 };
+        lists.starts.clear();
+        lists.starts.extend([0, lights.len() as u32]);
+        lists.entries.clear();
+        lists.entries.extend(0..lights.len() as u32);
     }
 
     pub fn assign(&mut self, lights: &[FrameLight], view: &View) {
@@ -89,7 +92,7 @@ impl Clusters {
         let slice_scale = (slices - 1) as f32 / (last_start - first_end);
         let slice_bias = 1.0 - first_end * slice_scale;
         let counts = view.size().map(|pixels| pixels.div_ceil(tile)).extend(slices + 1);
-        self.lists.grid = ClusterGrid { counts, tile_pixels: tile as f32, slice_scale, slice_bias };
+        Arc::make_mut(&mut self.lists).grid = ClusterGrid { counts, tile_pixels: tile as f32, slice_scale, slice_bias };
 
         self.slice_depths.clear();
         self.slice_depths.push(0.0);
@@ -162,22 +165,23 @@ impl Clusters {
 
     /// A counting sort of the spans by cluster.
     fn fill_lists(&mut self) {
+        let lists = Arc::make_mut(&mut self.lists);
         let clusters = |span: &ClusterSpan| span.clusters.start as usize..span.clusters.end as usize;
-        self.lists.starts.clear();
-        self.lists.starts.resize(self.lists.grid.counts.element_product() as usize + 1, 0);
+        lists.starts.clear();
+        lists.starts.resize(lists.grid.counts.element_product() as usize + 1, 0);
         for span in &self.spans {
-            self.lists.starts[clusters(span)].iter_mut().for_each(|count| *count += 1);
+            lists.starts[clusters(span)].iter_mut().for_each(|count| *count += 1);
         }
         let mut total = 0;
-        for end in &mut self.lists.starts {
+        for end in &mut lists.starts {
             total += *end;
             *end = total;
         }
-        self.lists.entries.resize(total as usize, 0);
+        lists.entries.resize(total as usize, 0);
         for span in self.spans.iter().rev() {
-            for start in &mut self.lists.starts[clusters(span)] {
+            for start in &mut lists.starts[clusters(span)] {
                 *start -= 1;
-                self.lists.entries[*start as usize] = span.light;
+                lists.entries[*start as usize] = span.light;
             }
         }
     }

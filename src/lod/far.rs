@@ -41,7 +41,7 @@ pub struct FarCopies {
     tree: PartTree,
     /// For each leaf of `tree`, the exact triangles of the placements before it.
     placed_before: Vec<usize>,
-    /// What is in each zone.
+    /// What is in each zone, by falling `least_error`.
     zones: Vec<Vec<LeafInZone>>,
     /// The placements that are in no copy.
     near_placements: BitSet,
@@ -105,7 +105,8 @@ impl FarCopies {
                 FarPart::Zone(_) => WeldBuilder::copies(source, &tree, &zones, merged, is_cancelled),
                 FarPart::Placement(_) => BoxBuilder { source, tree: &tree, meshes: &meshes, is_cancelled }.copies(root),
             });
-        let (copies, zones) = (Copies::join(copies.collect()), { zones }.contents);
+        let (copies, mut zones) = (Copies::join(copies.collect()), { zones }.contents);
+        zones.iter_mut().for_each(|parts| parts.sort_by(|a, b| b.least_error.total_cmp(&a.least_error)));
         let (hierarchy, vertices) = copies.into_hierarchy(FAR_LEAF_SIZE, started);
 
         let (mut near_placements, mut placed_before) = (BitSet::full(trees.placements().len()), vec![0]);
@@ -176,8 +177,8 @@ impl FarCopies {
             // A leaf with any triangle that is in no copy is drawn whole, and the overlap does no harm.
             cut.near_leaves.reset(trees.meshes()[0].forest.leaf_count());
             for &CutEnd { node, error } in &cut.ends {
-                let parts = self.tree.zones_below(node).flat_map(|zone| &self.zones[zone]);
-                parts.filter(|part| part.least_error > error).for_each(|part| cut.near_leaves.insert(part.leaf));
+                let left_out = |zone: usize| self.zones[zone].iter().take_while(|part| part.least_error > error);
+                self.tree.zones_below(node).flat_map(left_out).for_each(|part| cut.near_leaves.insert(part.leaf));
             }
         }
     }

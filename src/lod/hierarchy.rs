@@ -32,6 +32,8 @@ pub struct Hierarchy {
     pub mesh: TreeMesh,
     /// Sorted by node, and then by rising error.
     pub proxies: Vec<Proxy>,
+    /// For each node up to the last that has a proxy, how many proxies lie before it.
+    proxies_before: Vec<u32>,
 }
 
 /// How much error is too small to see.
@@ -67,13 +69,16 @@ pub struct StandIn {
 
 impl Hierarchy {
     pub(super) fn has_proxies_below(&self, forest: &Forest, node: u32) -> bool {
-        let next = self.proxies.get(self.proxies.partition_point(|proxy| proxy.node <= node));
-        next.is_some_and(|proxy| proxy.node < forest.node_after(node))
+        !self.proxies_in(node + 1..forest.node_after(node)).is_empty()
     }
 
     pub(super) fn proxies_of(&self, node: u32) -> &[Proxy] {
-        let from = &self.proxies[self.proxies.partition_point(|proxy| proxy.node < node)..];
-        &from[..from.iter().take_while(|proxy| proxy.node == node).count()]
+        self.proxies_in(node..node + 1)
+    }
+
+    fn proxies_in(&self, nodes: Range<u32>) -> &[Proxy] {
+        let before = |node: u32| self.proxies_before.get(node as usize).map_or(self.proxies.len(), |&n| n as usize);
+        &self.proxies[before(nodes.start)..before(nodes.end)]
     }
 
     /// Takes the coarsest proxies that are within the tolerance. `scene` is the mesh's ABTs, which may have been
@@ -182,11 +187,13 @@ impl Copies {
         let forest = Forest::build(TreeKind::Abt, &mesh, &BuildParams::with_leaf_size(leaf_size));
         // Only a level near the limits of a forest fails here. It gets no copies, and so is drawn exactly.
         let Ok(forest) = forest else { return Self::default().into_hierarchy(leaf_size, started) };
+        let mut proxies_before = Vec::new();
         for (index, proxy) in (0..).zip(&mut proxies) {
+            proxies_before.resize(proxy.node as usize + 1, index);
             let first_leaf = |proxy: u32| forest.batches().partition_point(|batch| batch.material < proxy) as u32;
             proxy.leaves = first_leaf(index)..first_leaf(index + 1);
         }
         let mesh = TreeMesh { forest: Arc::new(forest), positions: Arc::new(positions), build_time: started.elapsed() };
-        (Hierarchy { mesh, proxies }, Arc::new(vertices))
+        (Hierarchy { mesh, proxies, proxies_before }, Arc::new(vertices))
     }
 }
