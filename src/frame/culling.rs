@@ -15,7 +15,7 @@ use crate::visibility::{AutoCull, BitSet, CullLayer, CullMode, CullOptions, Cull
 
 /// In a draft, occlusion stops after this much work for each pixel of the window, and keeps all that lies further off.
 /// Far things are cheap there, and there may be any number of them.
-const DRAFT_WORK: f32 = 2.0;
+const DRAFT_WORK: f32 = 1.5;
 
 pub(super) struct Culling {
     exact: Culler,

@@ -5,7 +5,7 @@
 //! time.
 
 use super::frustum_walk::frustum_walk;
-use super::occlusion::{BOX_WORK, OcclusionBuffer};
+use super::occlusion::{OcclusionBuffer, SAMPLE_TEST_WORK};
 use super::{BitSet, CullLayer, CullMode, CullOptions, CullStats, Culler, Draw, DrawList, Scene, Surface};
 use crate::camera::View;
 use crate::geometry::{Aabb, Frustum};
@@ -274,7 +274,8 @@ impl PlacementLister {
         let triangles_in_frustum = part.triangles;
         if let Some(buffer) = input.buffer.filter(|_| stats.work < options.work_budget) {
             let tests = buffer.cull_leaves(placed, in_frustum, unoccluded);
-            (stats.occlusion_tests, stats.work) = (stats.occlusion_tests + tests, stats.work + tests * BOX_WORK);
+            (stats.occlusion_tests, stats.work) =
+                (stats.occlusion_tests + tests, stats.work + tests * SAMPLE_TEST_WORK);
             batches.fill(&scene, unoccluded);
             part.fill(batches);
         }

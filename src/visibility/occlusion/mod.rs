@@ -15,4 +15,4 @@ mod vector;
 
 pub use buffer::OcclusionBuffer;
 pub(super) use frame::Occlusion;
-pub(super) use near_to_far::{BOX_WORK, MAX_LAYERS, OccludedScene};
+pub(super) use near_to_far::{MAX_LAYERS, OccludedScene, SAMPLE_TEST_WORK};

@@ -38,9 +38,11 @@ const PLAIN_LEAF: usize = 16;
 const OCCLUDER_CHUNK: usize = 64;
 
 /// The unit of work is filling one tile. Testing a box costs this, and a unit for every `TESTED_TILES` under it.
-pub(in crate::visibility) const BOX_WORK: usize = 10;
+const BOX_WORK: usize = 10;
 const TESTED_TILES: usize = 8;
 const TRIANGLE_WORK: usize = 2;
+/// Testing a box sample by sample, as is done for placements.
+pub(in crate::visibility) const SAMPLE_TEST_WORK: usize = 4 * BOX_WORK;
 
 /// A scene, and its leaves that the frustum kept.
 #[derive(Clone, Copy)]
@@ -257,7 +259,7 @@ impl<'a> NearToFar<'a> {
     }
 
     fn hides_samples(&mut self, bounds: &Aabb) -> bool {
-        self.work += 4 * BOX_WORK;
+        self.work += SAMPLE_TEST_WORK;
         self.rasteriser.reader().hides_samples(bounds)
     }
 
