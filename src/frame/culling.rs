@@ -8,7 +8,7 @@ use super::settings::{Cull, Switch};
 use super::style::{Shading, Style};
 use crate::camera::View;
 use crate::geometry::Aabb;
-use crate::lod::{LevelCut, Proxy};
+use crate::lod::{LevelCut, Proxy, Tolerance};
 use crate::tree::PlacementTree;
 use crate::visibility::occlusion::OcclusionBuffer;
 use crate::visibility::{AutoCull, BitSet, CullLayer, CullMode, CullOptions, Culler, Draw, DrawList, Scene, Surface};
@@ -86,7 +86,9 @@ impl Culling {
 
     /// For a draft: what is replaced by copies.
     fn choose_cut(&mut self, input: &FrameInput, view: &View) {
-        input.choose_cut(input.tolerance(view), &mut self.cut);
+        // While culling is frozen, the other camera sees what lies outside.
+        let frustum = input.viewpoint.cull_from.is_none().then(|| view.frustum());
+        input.choose_cut(Tolerance { frustum, ..input.tolerance(view) }, &mut self.cut);
         if let Some(hierarchies) = input.hierarchies.filter(|_| self.proxy_surfaces.is_empty()) {
             let (proxies, scene) = (&hierarchies.meshes[0].proxies, input.scene());
             self.proxy_surfaces.extend(proxies.iter().map(|proxy| scene.surface(proxy.group)));

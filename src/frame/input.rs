@@ -87,7 +87,7 @@ impl<'a> FrameInput<'a> {
     }
 
     pub(super) fn tolerance(&self, view: &View) -> Tolerance {
-        Tolerance { eye: view.eye(), per_distance: self.detail.lod / view.focal_length() }
+        Tolerance { eye: view.eye(), per_distance: self.detail.lod / view.focal_length(), frustum: None }
     }
 
     pub(super) fn views(&self, pose: &Pose) -> Views {

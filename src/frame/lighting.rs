@@ -96,7 +96,7 @@ impl LightChooser {
         let mut passes = Vec::new();
         for of_one_light in maps.chunk_by(|a, b| (a.range, a.texel_per_distance) == (b.range, b.texel_per_distance)) {
             let per_distance = input.detail.lod.min(MAX_ERROR_TEXELS) * of_one_light[0].texel_per_distance;
-            let tolerance = Tolerance { eye: of_one_light[0].range.center, per_distance };
+            let tolerance = Tolerance { eye: of_one_light[0].range.center, per_distance, frustum: None };
             input.choose_cut(tolerance, &mut self.cut);
             for map in of_one_light {
                 let casters = self.casters(input, culled, map, tolerance, indices);

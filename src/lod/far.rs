@@ -238,8 +238,8 @@ impl LevelCut {
         tolerance: Tolerance,
         has_far_copies: bool,
     ) {
-        let per_distance = if has_far_copies { tolerance.per_distance } else { 0.0 };
-        hierarchies.far.cut(trees, Tolerance { per_distance, ..tolerance }, &mut self.far);
+        let none = Tolerance { per_distance: 0.0, frustum: None, ..tolerance };
+        hierarchies.far.cut(trees, if has_far_copies { tolerance } else { none }, &mut self.far);
         let near = Some(&self.far.near_leaves).filter(|_| self.far.replaces_leaves);
         hierarchies.meshes[0].cut(merged, near, tolerance, &mut self.merged);
     }

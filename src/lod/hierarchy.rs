@@ -1,6 +1,6 @@
 //! The simplified copies of a mesh's subtrees, and the choice among them for a view.
 
-use crate::geometry::Aabb;
+use crate::geometry::{Aabb, Frustum};
 use crate::level::VertexData;
 use crate::tree::{BuildParams, Forest, Mesh, TreeKind, TreeMesh};
 use crate::visibility::{BitSet, Scene};
@@ -42,12 +42,15 @@ pub struct Tolerance {
     pub eye: Vec3,
     /// The error that is allowed one unit from the eye. It grows in proportion to the distance.
     pub per_distance: f32,
+    /// Outside of this any error is allowed, so that a cut spends no time on what cannot be seen.
+    pub frustum: Option<Frustum>,
 }
 
 impl Tolerance {
     /// The error that is allowed anywhere in a box.
     pub fn within(&self, bounds: &Aabb) -> f32 {
-        self.per_distance * bounds.distance_squared(self.eye).sqrt()
+        let is_unseen = self.frustum.as_ref().is_some_and(|frustum| frustum.excludes(bounds));
+        if is_unseen { f32::MAX } else { self.per_distance * bounds.distance_squared(self.eye).sqrt() }
     }
 }
 

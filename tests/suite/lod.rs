@@ -1,8 +1,8 @@
 //! The simplified hierarchy, and cuts through it.
 
 use crate::support::{Files, TEMPLE, ball, png, point, quad, sheet, simplified, terrain};
-use abtview::geometry::Triangle;
-use abtview::glam::{Vec2, Vec3};
+use abtview::geometry::{Frustum, Triangle};
+use abtview::glam::{Mat4, Vec2, Vec3};
 use abtview::internals::{Cut, Hierarchies, Tolerance, World};
 use abtview::level::Level;
 use abtview::tree::{BuildParams, TreeKind, TreeMesh};
@@ -23,13 +23,12 @@ impl Subject {
     }
 
     fn cut(&self, eye: Vec3, per_distance: f32) -> Vec<Triangle> {
+        self.cut_within(Tolerance { eye, per_distance, frustum: None })
+    }
+
+    fn cut_within(&self, tolerance: Tolerance) -> Vec<Triangle> {
         let mut cut = Cut::default();
-        self.hierarchies.meshes[0].cut(
-            &self.world.merged(TreeKind::Abt),
-            None,
-            Tolerance { eye, per_distance },
-            &mut cut,
-        );
+        self.hierarchies.meshes[0].cut(&self.world.merged(TreeKind::Abt), None, tolerance, &mut cut);
         let of = |mesh: &TreeMesh, leaves: &BitSet| {
             let batches = leaves.iter().flat_map(|leaf| mesh.forest.leaf_batches(leaf));
             let triangles = batches.flat_map(|batch| mesh.forest.triangles_in(&batch.triangles));
@@ -115,6 +114,19 @@ fn a_cut_stays_near_the_surface_and_is_finer_near_the_eye() {
         "{}",
         triangles.len()
     );
+}
+
+#[test]
+fn a_cut_is_coarse_outside_the_frustum_and_unchanged_inside() {
+    let (hills, eye) = (Subject::new(terrain(200).load()), Vec3::new(0.0, 2.0, 0.0));
+    let frustum = Frustum::from_matrix(Mat4::from_scale(Vec3::splat(1.0 / 20.0)));
+    let [whole, framed] =
+        [None, Some(frustum)].map(|frustum| hills.cut_within(Tolerance { eye, per_distance: 0.0002, frustum }));
+    let seen = |triangles: &[Triangle]| -> Vec<Triangle> {
+        triangles.iter().copied().filter(|triangle| frustum.distance_outside(triangle.center()) <= 0.0).collect()
+    };
+    assert!(seen(&whole).len() > 1000 && seen(&framed) == seen(&whole));
+    assert!(framed.len() < whole.len() / 2, "{} of {}", framed.len(), whole.len());
 }
 
 #[test]
