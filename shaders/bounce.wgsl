@@ -6,11 +6,15 @@
 
 override BOUNCE: bool = false;
 
+// The probes behind a surface count so little that they are looked up only if those before it weigh less than this.
+const ENOUGH_WEIGHT = 0.01;
+
 // What falls on a point, and what it mirrors along `reflected`. Beyond the probes that is `ambient`.
 fn bounce_light(point: SurfacePoint, reflected: vec3f, ambient: LightSum) -> LightSum {
     var light = LightSum(vec3f(0.0), vec3f(0.0));
     var left = 1.0;
-    for (var index = 0u; index < MAX_GRIDS && left > 0.0 && frame.grids[index].first_probe >= f32(index); index++) {
+    var index = 0u;
+    loop {
         let grid = frame.grids[index];
         // The way to the eye is always free, so a step along it never ends in a wall. With MSAA, the middle of a pixel
         // may lie beyond the corner at which its triangle ends, so the step is a pixel longer.
@@ -18,37 +22,64 @@ fn bounce_light(point: SurfacePoint, reflected: vec3f, ambient: LightSum) -> Lig
         let to_eye = -point.position * min(0.5 * grid.cells_per_unit, step / length(point.position));
         let bias = point.face_normal * NORMAL_BIAS + to_eye;
         let place = (point.position - grid.origin) * grid.cells_per_unit + bias;
-        if any(place < vec3f(0.0)) || any(place >= grid.counts - 1.0) {
-            continue;
+        if all(place >= vec3f(0.0)) && all(place < grid.counts - 1.0) {
+            let sum = sum_cell(grid, place, dot(point.face_normal, fract(place) - bias), point, reflected);
+            let inside = min(place - grid.fade_min, grid.fade_max - place);
+            let share = left * saturate(min(inside.x, min(inside.y, inside.z)) / FADE_CELLS) * sign(sum.weight);
+            let scale = frame.brightest_probe / max(sum.weight, 1e-30);
+            light.diffuse += share * (sum.diffuse * scale + frame.beside_bounce);
+            light.specular += share * (sum.specular * scale + frame.beside_bounce);
+            left -= share;
         }
-
-        var sum = LightSum(vec3f(0.0), vec3f(0.0));
-        var total = 0.0;
-        for (var corner = 0u; corner < 8u; corner++) {
-            let cell = floor(place) + vec3f(vec3u(corner, corner >> 1u, corner >> 2u) & vec3u(1u));
-            let texel = 2u * u32(grid.first_probe + (cell.z * grid.counts.y + cell.y) * grid.counts.x + cell.x);
-            let at = vec2u(texel % PROBE_TABLE_WIDTH, texel / PROBE_TABLE_WIDTH);
-            let front = textureLoad(probe_table, at, 0);
-            let back = textureLoad(probe_table, at + vec2u(1u, 0u), 0);
-            let weight = probe_weight(front.w, back.w > 0u, place - cell, dot(point.face_normal, cell - place + bias));
-            sum.diffuse += weight * cube_light(front.xyz, back.xyz, point.normal);
-            if SPECULAR {
-                sum.specular += weight * cube_light(front.xyz, back.xyz, reflected);
-            }
-            total += weight;
+        continuing {
+            index++;
+            break if left <= 0.0 || index == MAX_GRIDS || frame.grids[index].first_probe == 0.0;
         }
-
-        let inside = min(place - grid.fade_min, grid.fade_max - place);
-        let share = left * saturate(min(inside.x, min(inside.y, inside.z)) / FADE_CELLS) * sign(total);
-        let scale = frame.brightest_probe / max(total, 1e-30);
-        light.diffuse += share * (sum.diffuse * scale + frame.beside_bounce);
-        light.specular += share * (sum.specular * scale + frame.beside_bounce);
-        left -= share;
     }
     return LightSum(
         mix(ambient.diffuse, light.diffuse + left * ambient.diffuse, frame.bounce_share),
         mix(ambient.specular, light.specular + left * ambient.specular, frame.bounce_share),
     );
+}
+
+struct ProbeSum {
+    diffuse: vec3f,
+    specular: vec3f,
+    weight: f32,
+}
+
+// The probes at the corners of the cell round `place`. The surface lies `level` above the first, along its normal.
+fn sum_cell(grid: ProbeGrid, place: vec3f, level: f32, point: SurfacePoint, reflected: vec3f) -> ProbeSum {
+    // A bit for each corner that is before the surface, and above those eight, one for each that is behind.
+    var corners = 0u;
+    for (var corner = 0u; corner < 8u; corner++) {
+        corners |= select(256u, 1u, dot(point.face_normal, corner_of(corner)) > level) << corner;
+    }
+    let strides = vec3f(1.0, grid.counts.x, grid.counts.x * grid.counts.y);
+    let first = grid.first_probe + dot(floor(place), strides);
+    var sum = ProbeSum(vec3f(0.0), vec3f(0.0), 0.0);
+    loop {
+        let corner = corner_of(lowest_bit(corners));
+        let texel = 2u * u32(first + dot(corner, strides));
+        let at = vec2u(texel % PROBE_TABLE_WIDTH, texel / PROBE_TABLE_WIDTH);
+        let front = textureLoad(probe_table, at, 0);
+        let back = textureLoad(probe_table, at + vec2u(1u, 0u), 0);
+        let weight = probe_weight(front.w, back.w > 0u, fract(place) - corner, dot(point.face_normal, corner) - level);
+        sum.diffuse += weight * cube_light(front.xyz, back.xyz, point.normal);
+        if SPECULAR {
+            sum.specular += weight * cube_light(front.xyz, back.xyz, reflected);
+        }
+        sum.weight += weight;
+        continuing {
+            corners &= corners - 1u;
+            break if corners == 0u || ((corners & 255u) == 0u && sum.weight > ENOUGH_WEIGHT);
+        }
+    }
+    return sum;
+}
+
+fn corner_of(index: u32) -> vec3f {
+    return vec3f(vec3u(index, index >> 1u, index >> 2u) & vec3u(1u));
 }
 
 // The trilinear weight of a probe, unless it is behind the surface or cannot see the point. `offset` leads from it to

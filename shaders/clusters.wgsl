@@ -53,11 +53,15 @@ fn light_at(texel: vec2u, is_whole: bool) -> Light {
 
 fn first_texel(list: LightList) -> vec2u {
     if LIGHT_MASKS {
-        // countTrailingZeros, by the float exponent of the lowest set bit, which is one step on any device.
-        let lowest = bitcast<i32>(list.next & (0u - list.next));
-        return vec2u(LIGHT_TEXELS * (((bitcast<u32>(f32(lowest)) >> 23u) + 1u) & 31u), 0u);
+        return vec2u(LIGHT_TEXELS * lowest_bit(list.next), 0u);
     }
     return table_texel(LIGHT_TEXELS * cluster_entry(list.next));
+}
+
+// countTrailingZeros, by the float exponent of the lowest set bit, which is one step on any device.
+fn lowest_bit(bits: u32) -> u32 {
+    let lowest = bitcast<i32>(bits & (0u - bits));
+    return ((bitcast<u32>(f32(lowest)) >> 23u) + 1u) & 31u;
 }
 
 fn cluster_entry(index: u32) -> u32 {

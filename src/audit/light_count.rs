@@ -2,10 +2,11 @@
 //! search by branch and bound finds the one that is in range of the most lights.
 
 use crate::camera::View;
-use crate::frame::SampleGrid;
-use crate::geometry::Aabb;
+use crate::frame::{RowSpan, SampleGrid};
+use crate::geometry::{Aabb, Triangle};
 use crate::lights::LightVolume;
-use crate::visibility::Surface;
+use crate::tree::PlacedMesh;
+use crate::visibility::{Draw, Surface};
 use crate::world::{LevelCuller, Shown};
 use glam::{UVec2, Vec3, Vec3A};
 use std::ops::Range;
@@ -36,28 +37,21 @@ impl VisiblePoints {
         let least_size = SMALLEST_PLACEMENT * view.size().y as f32 / size.y as f32 / view.focal_length();
         let is_large =
             |bounds: &Aabb| bounds.size().length_squared() >= least_size.powi(2) * bounds.distance_squared(view.eye());
-        let triangles = |is_solid: bool| {
-            let draws = culler.drawn(shown.trees).filter(move |(placed, draw)| {
+        let draws = |is_solid: bool| {
+            culler.drawn(shown.trees).filter(move |(placed, draw)| {
                 (shown.surfaces[draw.material as usize] == Surface::Solid) == is_solid
                     && placed.index.is_none_or(|index| is_large(shown.trees.bounds(index)))
-            });
-            let triangles = draws.flat_map(|(placed, draw)| {
-                placed.mesh.forest.triangles_in(&draw.triangles).iter().map(move |&indices| placed.triangle(indices))
-            });
-            triangles.map(|triangle| triangle.0.map(|corner| screen.project(corner)))
+            })
         };
 
         depths.clear();
         depths.resize(size.element_product() as usize, 0.0);
-        triangles(true).for_each(|corners| {
-            screen.scan(corners, |span| {
-                let row =
-                    &mut depths[index(UVec2::new(0, span.y))..][span.columns.start as usize..span.columns.end as usize];
-                for (x, held) in (span.columns.start as i32..).zip(row) {
-                    let depth = span.depth(x);
-                    *held = if depth > *held { depth } else { *held };
-                }
-            })
+        scan_draws(&screen, draws(true), |span| {
+            let row = &mut depths[index(UVec2::new(span.columns.start, span.y))..][..span.columns.len()];
+            for (x, held) in (span.columns.start as i32..span.columns.end as i32).zip(row) {
+                let depth = span.depth(x);
+                *held = if depth > *held { depth } else { *held };
+            }
         });
         points.clear();
         for corner in cells(0..size.x.div_ceil(TILE), 0..size.y.div_ceil(TILE)).map(|tile| tile * TILE) {
@@ -67,17 +61,28 @@ impl VisiblePoints {
         }
         // Many layers of foliage must not take all the memory.
         let most_points = 16 * depths.len();
-        triangles(false).for_each(|corners| {
-            screen.scan(corners, |span| {
-                for x in span.columns.clone() {
-                    let (at, depth) = (UVec2::new(x, span.y), span.depth(x as i32));
-                    if depth > depths[index(at)] && points.len() < most_points {
-                        points.push(point(at, depth));
-                    }
+        scan_draws(&screen, draws(false), |span| {
+            for x in span.columns.clone() {
+                let (at, depth) = (UVec2::new(x, span.y), span.depth(x as i32));
+                if depth > depths[index(at)] && points.len() < most_points {
+                    points.push(point(at, depth));
                 }
-            })
+            }
         });
         points
+    }
+}
+
+fn scan_draws<'a>(
+    screen: &SampleGrid,
+    draws: impl Iterator<Item = (PlacedMesh<'a>, Draw)>,
+    mut plot: impl FnMut(RowSpan),
+) {
+    for (placed, draw) in draws {
+        for &indices in placed.mesh.forest.triangles_in(&draw.triangles) {
+            let Triangle([a, b, c]) = placed.triangle(indices);
+            screen.scan([screen.project(a), screen.project(b), screen.project(c)], &mut plot);
+        }
     }
 }
 

@@ -192,7 +192,7 @@ fn texture_card(audit: &Audit, metric: TextureMetric, changes: Option<&Changes>)
     let (value, budget) = (metric.of(&audit.images), metric.limit(&audit.budget));
     let against =
         budget.map(|budget| format!("<em>{}</em> {budget} MB", if value > budget { "Over" } else { "Within" }));
-    let count = format!("{} images, with their mipmaps", grouped(audit.images.len()));
+    let count = format!("Images: {}, with their mipmaps", grouped(audit.images.len()));
     let trend = changes.map(|changes| since(changes.texture_trend(metric)));
     let notes = [against, Some(count), trend].into_iter().flatten().collect();
     MetricCard {

@@ -22,6 +22,8 @@ use std::process::ExitCode;
 const OVER_BUDGET: u8 = 3;
 /// The longer side of a picture on the page, in pixels. The browser shows it at half that, which smooths the edges.
 const PICTURE_SIDE: f32 = 768.0;
+/// The error in a picture of a view that is too heavy to draw exactly: one pixel as it is shown.
+const PICTURE_LOD: f32 = 2.0;
 
 #[derive(Args)]
 pub(super) struct AuditArgs {
@@ -207,7 +209,7 @@ fn take_pictures(
         level.set_simplified(SimplifiedMeshes::upload(&gpu, simplified)?);
     }
     let (hierarchies, detail) =
-        (hierarchies.as_ref(), Detail { lod: if is_heavy { 1.0 } else { 0.0 }, ..Detail::EXACT });
+        (hierarchies.as_ref(), Detail { lod: if is_heavy { PICTURE_LOD } else { 0.0 }, ..Detail::EXACT });
     let pictures = audit.worst.iter().take(PICTURED_PLACES).map(|place| {
         let viewpoint = Viewpoint { pose: session.world.pose_of(&place.view.saved()), ..session.viewpoint(size) };
         let input =

@@ -45,7 +45,7 @@ pub use plan::{
 };
 pub use planner::Planner;
 pub use profile::{Capabilities, DeviceKind, DeviceProfile, SliceSize};
-pub use raster::SampleGrid;
+pub use raster::{RowSpan, SampleGrid};
 pub use report::{FrameReport, GroupCost, PassKind, PassTimes, grouped, milliseconds};
 pub use schedule::{Difference, InputSnapshot, NextFrame, Schedule};
 pub use settings::{Bounce, Cull, DEFAULT_FOV, Overlay, Settings, Switch, TargetFps, name_of, tree_name};

@@ -336,7 +336,9 @@ impl LodJob {
         let copies = world.cache.remember::<Vec<Copies>>("hierarchy", inputs, simplify);
         let far =
             FarSource { trees: &world.abt, vertices: &sources[0].vertices, paint: &world, groups: world.far_groups() };
-        Simplified::new(copies, &far, is_cancelled, started)
+        let simplified = Simplified::new(copies, &far, is_cancelled, started);
+        super::memory::release_freed();
+        simplified
     }
 }
 

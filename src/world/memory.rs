@@ -1,4 +1,4 @@
-//! Ending with a clear error when memory runs out.
+//! Ending with a clear error when memory runs out, and giving back what is no longer used.
 //!
 //! The largest allocations are asked about beforehand, and give an ordinary error. Any other may be the one that fails,
 //! in any library, and Rust would then abort with no word of the level.
@@ -34,6 +34,18 @@ pub(super) fn name_level(name: &str) {
     // Nothing is allocated under the lock, which a failure takes too.
     if let Ok(mut level) = LEVEL.lock() {
         *level = prefix;
+    }
+}
+
+/// glibc keeps small freed blocks, which after reading and simplifying a large level are hundreds of megabytes.
+pub(super) fn release_freed() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        // SAFETY: this is glibc's signature, and the function takes no pointers.
+        unsafe extern "C" {
+            safe fn malloc_trim(padding: usize) -> c_int;
+        }
+        malloc_trim(0);
     }
 }
 
