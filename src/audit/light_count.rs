@@ -56,8 +56,12 @@ impl VisiblePoints {
         points.clear();
         for corner in cells(0..size.x.div_ceil(TILE), 0..size.y.div_ceil(TILE)).map(|tile| tile * TILE) {
             let end = (corner + TILE).min(size);
-            let covered = cells(corner.x..end.x, corner.y..end.y).filter(|&at| depths[index(at)] > 0.0);
-            covered.for_each(|at| points.push(point(at, depths[index(at)])));
+            for y in corner.y..end.y {
+                let row = (corner.x..end.x).zip(&depths[index(corner.with_y(y))..]);
+                for (x, &depth) in row.filter(|&(_, &depth)| depth > 0.0) {
+                    points.push(point(UVec2::new(x, y), depth));
+                }
+            }
         }
         // Many layers of foliage must not take all the memory.
         let most_points = 16 * depths.len();
