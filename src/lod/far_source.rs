@@ -40,7 +40,7 @@ pub struct FarGroups {
 /// The least that a far copy replaces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FarPart {
-    /// One of the merged mesh's [`Zones`].
+    /// One of the merged mesh's `Zones`.
     Zone(u32),
     /// A leaf of the tree over the placements.
     Placement(u32),
