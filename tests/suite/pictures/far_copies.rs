@@ -57,9 +57,9 @@ fn many_materials_weld_into_one_mesh_of_their_colour_and_size() {
 fn no_crack_opens_between_far_copies_or_beside_them() {
     let (mut rig, mut random, mut welded) = (rig_of(patchwork_ball("")), Rng::with_seed(1), 0);
     rig.settings.fov = 120.0;
-    for _ in 0..60 {
+    for _ in 0..100 {
         rig.viewpoint.pose = Pose::looking_along(point(&mut random, 5.0), point(&mut random, 1.0));
-        rig.detail.lod = 0.5 + 3.5 * random.f32();
+        rig.detail.lod = 1.0 + 7.0 * random.f32();
         assert!(rig.draw().pixels().all(|pixel| pixel[0] > 128), "{:?}", rig.viewpoint.pose);
         welded += usize::from(rig.plan().surfaces().any(|run| run.mesh.kind == MeshKind::Far));
     }
@@ -100,5 +100,5 @@ fn the_back_of_a_one_sided_outline_stays_unseen() {
     level.materials.iter_mut().for_each(|material| material.look.is_one_sided = true);
     let mut rig = rig_of(level);
     rig.viewpoint.pose = Pose::looking_at(Vec3::new(30.0, 30.0, 40.0), Vec3::ZERO);
-    assert_cheaper_and_alike(&mut rig, 1.0, 0.15, |plan| plan.report.triangles);
+    assert_cheaper_and_alike(&mut rig, 2.0, 0.15, |plan| plan.report.triangles);
 }
