@@ -33,6 +33,8 @@
 //! ```
 
 // Data flows down this list, and a module imports only from those above it.
+mod platform;
+
 pub mod geometry;
 
 pub mod level;
@@ -94,12 +96,17 @@ mod app;
 #[doc(hidden)]
 mod commands;
 
+#[cfg(all(feature = "viewer", target_family = "wasm"))]
+mod web;
+
 /// The maths crate whose types this one takes and gives.
 pub use glam;
 
 /// What the binary, the tests, the benchmarks and the fuzzers need. It promises nothing.
 #[doc(hidden)]
 pub mod internals {
+    #[cfg(feature = "viewer")]
+    pub use crate::platform::{flush_to_disk, retry_while_busy};
     pub use crate::visibility::{frustum_walk::*, occlusion::*};
     #[cfg(feature = "viewer")]
     pub use crate::{

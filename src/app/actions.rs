@@ -7,11 +7,11 @@ use super::presenter::OpenLevel;
 use super::ui::Answer;
 use super::viewer::Viewer;
 use crate::frame::{FrameInput, Marks, Quality};
+use crate::platform::{self, IS_BROWSER};
 use crate::render::{GpuError, encode_picture};
 use crate::session::LoadReason;
 use crate::world::OpenRequest;
 use std::error::Error;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use winit::window::UserAttentionType;
 
@@ -22,6 +22,7 @@ impl Viewer {
             return self.screen.window.request_user_attention(Some(UserAttentionType::Critical));
         }
         self.screen.window.request_redraw();
+        self.shows_exact = false;
         self.catch_up();
         let session = self.level.as_mut().map(|level| &mut level.session);
         match action {
@@ -47,8 +48,9 @@ impl Viewer {
                 let Some(session) = session else { return };
                 let view = session.world.view_of(String::new(), &session.pilot.pose());
                 let place = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.into());
-                let command = session.command(place, &self.settings, self.screen.size(), &view);
-                let outcome = if self.ui.gui.copy(&command) { "copied" } else { "there is no clipboard for" };
+                let command = platform::page_address()
+                    .unwrap_or_else(|| session.command(place, &self.settings, self.screen.size(), &view));
+                let outcome = if self.ui.gui.clipboard.copy(&command) { "copied" } else { "there is no clipboard for" };
                 self.ui.notices.tell(format!("{outcome}: {command}"));
             }
             Action::Reload => self.reload(),
@@ -57,7 +59,11 @@ impl Viewer {
                     self.load(request, LoadReason::Reload);
                 }
             }
-            Action::ChooseLevel => self.choose_level(),
+            Action::ChooseLevel => {
+                let (level, window) =
+                    (session.and_then(|open| open.request.level.as_deref()), self.loader.events.clone());
+                platform::choose_level(level, move |path| drop(window.send_event(Message::Chosen(path))));
+            }
             Action::Hud => self.ui.has_hud ^= true,
             Action::Help => self.ui.help.is_open ^= true,
             Action::Panel => {
@@ -75,7 +81,7 @@ impl Viewer {
             Action::Escape if self.ui.help.is_open => self.ui.help.is_open = false,
             Action::Escape => {
                 let has_dropped = session.is_some_and(|session| session.escape(&mut self.settings));
-                if !has_dropped && !std::mem::take(&mut self.ui.panel.is_open) {
+                if !has_dropped && !std::mem::take(&mut self.ui.panel.is_open) && !IS_BROWSER {
                     self.act(Action::Leave(Exit::Quit));
                 }
             }
@@ -84,8 +90,8 @@ impl Viewer {
                 self.ui.question = Some(exit);
             }
             Action::Leave(exit) => self.leave(exit),
-            Action::Screenshot => match self.screenshot() {
-                Ok(name) => self.ui.notices.tell(format!("saved {name}")),
+            Action::Screenshot => match self.take_screenshot() {
+                Ok(()) => self.save_screenshot(),
                 Err(error) => self.ui.notices.warn(format!("no screenshot was saved: {error}")),
             },
         }
@@ -102,25 +108,7 @@ impl Viewer {
         }
     }
 
-    /// The dialog waits on a thread of its own, so that the window goes on answering.
-    fn choose_level(&mut self) {
-        if std::mem::replace(&mut self.ui.is_choosing_file, true) {
-            return;
-        }
-        let level = self.session().and_then(|session| session.request.level.as_deref()?.canonicalize().ok());
-        let folder = level.as_deref().and_then(|level| level.parent()).unwrap_or(".".as_ref());
-        let dialog = rfd::AsyncFileDialog::new().set_title("Open a level").set_directory(folder);
-        let (chosen, window) =
-            (dialog.add_filter("Levels", &["obj", "gltf", "glb"]).pick_file(), self.loader.events.clone());
-        std::thread::spawn(move || {
-            let path = pollster::block_on(chosen).map(|file| file.path().into());
-            // Sending fails only if the window has closed.
-            drop(window.send_event(Message::Chosen(path)));
-        });
-    }
-
     pub fn open_chosen(&mut self, path: Option<PathBuf>) {
-        self.ui.is_choosing_file = false;
         match path {
             Some(path) => self.act(Action::Leave(Exit::Open(path))),
             None => self.ui.notices.tell("no level was chosen; one can also be dropped here, or typed in the panel"),
@@ -144,6 +132,10 @@ impl Viewer {
         let Some(OpenLevel { session, .. }) = &mut self.level else { return false };
         let saved = session.save(is_all);
         match &saved {
+            Ok(path) if IS_BROWSER => {
+                let name = path.file_name().unwrap_or_default().display();
+                self.ui.notices.tell(format!("downloaded {name}; it belongs beside the level"));
+            }
             Ok(path) => self.ui.notices.tell(format!("saved {}", path.display())),
             Err(error) => self.ui.notices.warn(format!(
                 "not saved: {error}; the file is as it was and the changes are still here, so Ctrl+S can try again"
@@ -166,21 +158,28 @@ impl Viewer {
         }
     }
 
-    fn screenshot(&mut self) -> Result<String, Box<dyn Error>> {
+    fn take_screenshot(&mut self) -> Result<(), Box<dyn Error>> {
         let OpenLevel { session, presenter } = self.level.as_mut().ok_or("no level is open yet")?;
         self.gathering.finish(session, &self.settings, &mut self.ui.notices);
         let viewpoint = session.viewpoint(self.screen.size().max(glam::UVec2::ONE));
         let marks = &Marks { selection: None, ..session.marks.clone() };
         let input = FrameInput { marks, ..session.frame_input(&self.settings, viewpoint) };
-        let picture = presenter.capture(&mut self.renderer, &input)?;
-        let (png, mut number) = (encode_picture(&picture, image::ImageFormat::Png)?, 1);
-        loop {
-            let name = format!("abtview-{number:04}.png");
-            match std::fs::File::create_new(&name) {
-                Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => number += 1,
-                file => return Ok(file.and_then(|mut file| file.write_all(&png)).map(|()| name)?),
-            }
+        self.screenshot = Some(presenter.capture(&mut self.renderer, &input)?);
+        Ok(())
+    }
+
+    /// Does nothing until the device has handed the picture over.
+    pub fn save_screenshot(&mut self) {
+        let Some(picture) = self.screenshot.as_ref().and_then(|taken| taken.picture(&self.screen.gpu)) else { return };
+        self.screenshot = None;
+        let save = || -> Result<String, Box<dyn Error>> {
+            Ok(platform::save_screenshot(&encode_picture(&picture?, image::ImageFormat::Png)?)?)
+        };
+        match save() {
+            Ok(name) => self.ui.notices.tell(format!("saved {name}")),
+            Err(error) => self.ui.notices.warn(format!("no screenshot was saved: {error}")),
         }
+        self.screen.window.request_redraw();
     }
 }
 

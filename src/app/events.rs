@@ -4,17 +4,19 @@ use super::keys::{Action, Exit};
 use super::launch::{AppError, cause_of};
 use super::loader::Message;
 use super::pointer::{Drag, RADIANS_PER_POINT};
+use super::screen::Screen;
+use super::touch::Gesture;
 use super::ui::Answer;
 use super::viewer::Viewer;
 use crate::app::{Launch, keys};
 use crate::level::{Disk, FileSource, LoadError};
+use crate::platform::Instant;
 use crate::render::Shaders;
 use crate::session::{Aim, HeldKeys, Session};
 use glam::Vec2;
-use std::time::Instant;
 use winit::application::ApplicationHandler;
 use winit::error::EventLoopError;
-use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseButton, MouseScrollDelta, Touch, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, DeviceEvents, EventLoop, EventLoopProxy};
 use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey};
 use winit::window::WindowId;
@@ -26,6 +28,7 @@ const POINTS_PER_NOTCH: f32 = 160.0;
 /// An orbit turns further than a look, since it is made to go all the way round.
 const ORBIT_GAIN: f32 = 2.0;
 
+/// Runs a desktop's window until it closes. A browser starts at `web::start`.
 pub fn run(launch: Launch) -> Result<(), AppError> {
     // Mistakes that show at once are reported before a window flashes up.
     if let Some(path) = &launch.request.level {
@@ -41,10 +44,10 @@ pub fn run(launch: Launch) -> Result<(), AppError> {
             AppError::NoDisplay
         }
     })?;
-    let (launch, proxy) = (Some(launch), event_loop.create_proxy());
-    let mut handler = Handler { launch, proxy, viewer: None, modifiers: ModifiersState::empty(), failure: None };
-    let ran = event_loop.run_app(&mut handler);
-    handler.failure.map_or(ran.map_err(|error| AppError::Window(cause_of(&error))), Err)
+    let (mut failure, proxy) = (None, event_loop.create_proxy());
+    let ran =
+        event_loop.run_app(&mut Handler::new(launch, proxy, Screen::open, |error| _ = failure.get_or_insert(error)));
+    failure.map_or(ran.map_err(|error| AppError::Window(cause_of(&error))), Err)
 }
 
 fn new_event_loop() -> Result<EventLoop<Message>, EventLoopError> {
@@ -66,32 +69,46 @@ fn without_panic<T>(start: impl FnOnce() -> T + std::panic::UnwindSafe) -> Resul
     })
 }
 
-struct Handler {
-    launch: Option<Launch>,
-    proxy: EventLoopProxy<Message>,
+type OpenViewer = Box<dyn FnOnce(&ActiveEventLoop) -> Result<Viewer, AppError>>;
+
+pub(crate) struct Handler<'a> {
+    /// A window can be made only once the loop runs.
+    open: Option<OpenViewer>,
     viewer: Option<Viewer>,
     modifiers: ModifiersState,
-    failure: Option<AppError>,
+    /// Told of the error that ends the loop.
+    report_failure: Box<dyn FnMut(AppError) + 'a>,
 }
 
-impl Handler {
+impl<'a> Handler<'a> {
+    pub fn new(
+        launch: Launch,
+        proxy: EventLoopProxy<Message>,
+        open_screen: impl FnOnce(&ActiveEventLoop, &Launch) -> Result<Screen, AppError> + 'static,
+        report_failure: impl FnMut(AppError) + 'a,
+    ) -> Self {
+        let open: OpenViewer =
+            Box::new(|event_loop| Viewer::open(launch, proxy, |launch| open_screen(event_loop, launch)));
+        Self { open: Some(open), viewer: None, modifiers: Default::default(), report_failure: Box::new(report_failure) }
+    }
+
     fn stop_on(&mut self, event_loop: &ActiveEventLoop, result: Result<(), AppError>) {
         let result = match (result, &mut self.viewer) {
             (Err(error), Some(viewer)) => viewer.survive(error),
             (result, _) => result,
         };
         if let Err(error) = result {
-            self.failure.get_or_insert(error);
+            (self.report_failure)(error);
             event_loop.exit();
         }
     }
 }
 
-impl ApplicationHandler<Message> for Handler {
+impl ApplicationHandler<Message> for Handler<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if let Some(launch) = self.launch.take() {
+        if let Some(open) = self.open.take() {
             event_loop.listen_device_events(DeviceEvents::WhenFocused);
-            let opened = Viewer::open(event_loop, launch, self.proxy.clone()).map(|viewer| self.viewer = Some(viewer));
+            let opened = open(event_loop).map(|viewer| self.viewer = Some(viewer));
             self.stop_on(event_loop, opened);
         }
     }
@@ -102,8 +119,8 @@ impl ApplicationHandler<Message> for Handler {
             Message::Changed(change) => viewer.loader.changes.note(change, Instant::now()),
             Message::Chosen(path) => viewer.open_chosen(path),
             Message::Simplified => viewer.fetch_hierarchy(),
-            Message::Loaded(loaded) => {
-                let result = viewer.finish_loading(*loaded);
+            Message::Loaded => {
+                let result = viewer.finish_loading();
                 self.stop_on(event_loop, result);
             }
         }
@@ -114,6 +131,9 @@ impl ApplicationHandler<Message> for Handler {
         if event == WindowEvent::RedrawRequested {
             let result = if viewer.failure.is_none() { viewer.redraw() } else { Ok(()) };
             return self.stop_on(event_loop, result);
+        }
+        if let WindowEvent::Touch(Touch { location, .. }) = event {
+            viewer.pointer.touch_at(Vec2::new(location.x as f32, location.y as f32));
         }
         let is_taken = viewer.ui.offer(&viewer.screen.window, &viewer.pointer, &event);
         match event {
@@ -155,6 +175,7 @@ impl ApplicationHandler<Message> for Handler {
             WindowEvent::MouseInput { state, button, .. } if !state.is_pressed() => release_button(viewer, button),
             WindowEvent::MouseInput { button, .. } if !is_taken => press_button(viewer, button, self.modifiers),
             WindowEvent::MouseWheel { delta, .. } if !is_taken => scroll(viewer, delta, self.modifiers),
+            WindowEvent::Touch(finger) => touch(viewer, &finger, is_taken),
             _ => {}
         }
     }
@@ -168,16 +189,18 @@ impl ApplicationHandler<Message> for Handler {
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(viewer) = &mut self.viewer else { return };
         if viewer.wants_to_quit {
-            self.failure = viewer.failure.take().or(self.failure.take());
+            viewer.failure.take().into_iter().for_each(&mut self.report_failure);
             return event_loop.exit();
         }
         if viewer.failure.is_some() {
+            viewer.tell_page();
             return event_loop.set_control_flow(ControlFlow::Wait);
         }
         viewer.reload_what_changed();
-        let refined = viewer.refine();
-        let waiting = viewer.next_deadline().map_or(ControlFlow::Wait, ControlFlow::WaitUntil);
-        event_loop.set_control_flow(if viewer.is_refining() { ControlFlow::Poll } else { waiting });
+        viewer.follow_device();
+        viewer.tell_page();
+        let refined = viewer.refine().and_then(|()| Ok(viewer.screen.gpu.check()?));
+        event_loop.set_control_flow(viewer.next_deadline().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
         self.stop_on(event_loop, refined);
     }
 
@@ -238,9 +261,13 @@ fn release_button(viewer: &mut Viewer, button: MouseButton) {
     let is_look = button == MouseButton::Right;
     viewer.pointer.drag.take_if(|drag| (*drag == Drag::Look) == is_look);
     if let Some(pixel) = viewer.pointer.pressed_at.take_if(|_| button == MouseButton::Left) {
-        let is_double = viewer.pointer.click(pixel, viewer.ui.hud.frame_time());
-        aimed(viewer, |session, aim| session.click(Aim { pixel, ..aim }, is_double));
+        click(viewer, pixel);
     }
+}
+
+fn click(viewer: &mut Viewer, pixel: Vec2) {
+    let is_double = viewer.pointer.click(pixel, viewer.ui.hud.frame_time());
+    aimed(viewer, |session, aim| session.click(Aim { pixel, ..aim }, is_double));
 }
 
 fn move_mouse_to(viewer: &mut Viewer, position: Vec2) {
@@ -277,11 +304,36 @@ fn scroll(viewer: &mut Viewer, delta: MouseScrollDelta, modifiers: ModifiersStat
     });
 }
 
+/// One finger looks round and a tap clicks. Two hold on to a point of the level, to pan and to move towards it.
+fn touch(viewer: &mut Viewer, finger: &Touch, is_taken: bool) {
+    let Some(gesture) = viewer.fingers.follow(finger, is_taken, viewer.screen.window.scale_factor() as f32) else {
+        return;
+    };
+    match gesture {
+        Gesture::Tap(pixel) => click(viewer, pixel),
+        Gesture::Drag(pixels) => drop(aimed(viewer, |session, aim| {
+            // The picture stays under the finger.
+            session.pilot.turn(pixels * aim.settings.fov.to_radians() / aim.size.y as f32)
+        })),
+        Gesture::Hold(pixel) => {
+            viewer.fingers.pivot = aimed(viewer, |session, aim| session.pivot(Aim { pixel, ..aim }))
+        }
+        Gesture::Pinch { pixels, spread } => {
+            let Some(pivot) = viewer.fingers.pivot else { return };
+            aimed(viewer, |session, aim| {
+                session.pan(aim, pivot, pixels);
+                session.pilot.approach(pivot, 1.0 - spread.recip());
+            });
+        }
+    }
+}
+
 /// Does something at the pointer, with the camera brought up to now, and asks for a frame.
 fn aimed<T>(viewer: &mut Viewer, act: impl FnOnce(&mut Session, Aim) -> T) -> Option<T> {
     let (session, size) = (&mut viewer.level.as_mut()?.session, viewer.screen.size());
     let (pixel, covered_width) = (viewer.pointer.aim(&viewer.screen.window), viewer.ui.panel.covered_width(size.x));
     session.catch_up(Instant::now());
     viewer.screen.window.request_redraw();
+    viewer.shows_exact = false;
     Some(act(session, Aim { pixel, size, settings: &viewer.settings, covered_width }))
 }

@@ -1,6 +1,7 @@
 //! What a key or the panel can ask for, and the table of keys. The help is made from it, so the two cannot drift.
 
 use crate::frame::Overlay;
+use crate::platform::IS_BROWSER;
 use crate::session::{Movement, SessionAction, SettingsAction};
 use glam::{Vec2, Vec3};
 use std::path::PathBuf;
@@ -15,7 +16,7 @@ pub(super) enum Action {
     Tell(&'static str),
     SaveView,
     SaveScene,
-    /// Copies the command that opens this view.
+    /// Copies the command or the address that opens this view.
     CopyCommand,
     Reload,
     /// Load the level again, so that a chosen transparency shows.
@@ -72,6 +73,12 @@ const fn note(label: &'static str, help: &'static str) -> KeyBinding {
     KeyBinding { label, help, key: None, has_shift: false }
 }
 
+const ESCAPE_HELP: &str = if IS_BROWSER {
+    "free the mouse, or close or drop whatever is open"
+} else {
+    "free the mouse, close or drop whatever is open, or quit"
+};
+
 #[rustfmt::skip]
 pub(super) static GROUPS: [KeyGroup; 7] = {
     use {Action::*, KeyCode as K, Movement::*, SessionAction::*, SettingsAction::*};
@@ -109,6 +116,8 @@ pub(super) static GROUPS: [KeyGroup; 7] = {
             note("Alt+drag", "orbit, as does a middle drag"),
             note("Alt+Shift+drag", "pan, as does Shift and a middle drag"),
             note("Alt+wheel", "zoom"),
+            note("one finger", "look round; a tap is a click"),
+            note("two fingers", "pan, and pinch to move"),
             once("Z", K::KeyZ, Session(Frame), "frame the selection, or the level"),
         ] },
         KeyGroup { title: "Inspect", bindings: &[
@@ -135,7 +144,7 @@ pub(super) static GROUPS: [KeyGroup; 7] = {
             note("1-9", "go to a saved view"),
             once("B", K::KeyB, SaveView, "save this view"),
             once("P", K::KeyP, Session(Tour), "fly through them all"),
-            note("Ctrl+C", "copy a command that opens this view"),
+            note("Ctrl+C", if IS_BROWSER { "copy a link to this view" } else { "copy a command that opens this view" }),
             once("Home", K::Home, Session(Restart), "back to the start"),
         ] },
         KeyGroup { title: "Window", bindings: &[
@@ -147,7 +156,7 @@ pub(super) static GROUPS: [KeyGroup; 7] = {
             note("Ctrl+S", "save the scene"),
             note("Ctrl+Z", "undo an edit to views, lights or hiding"),
             note("Ctrl+letter", "where your layout has that letter on a key that moves; for Z, with Shift"),
-            once("Esc", K::Escape, Escape, "free the mouse, close or drop whatever is open, or quit"),
+            once("Esc", K::Escape, Escape, ESCAPE_HELP),
         ] },
     ]
 };
@@ -196,7 +205,7 @@ pub(super) fn action(event: &KeyEvent, modifiers: ModifiersState) -> Option<Acti
         KeyCode::KeyS if is_shortcut(modifiers) => return (!modifiers.alt_key()).then_some(Action::SaveScene),
         KeyCode::KeyZ if is_command => return Some(Action::Session(SessionAction::Undo)),
         KeyCode::KeyC if is_command => return Some(Action::CopyCommand),
-        KeyCode::KeyQ if modifiers.super_key() => return Some(Action::Leave(Exit::Quit)),
+        KeyCode::KeyQ if modifiers.super_key() && !IS_BROWSER => return Some(Action::Leave(Exit::Quit)),
         // On Colemak, F is where E is. Such a letter does its job with Ctrl, and any other without.
         _ if modifiers.alt_key() || is_shortcut(modifiers) != movement(event).is_some() => return None,
         _ => {}

@@ -36,6 +36,9 @@ pub enum AppError {
     Gpu(#[from] GpuError),
     #[error(transparent)]
     Load(#[from] LoadError),
+    /// What a job in the background has said.
+    #[error("{0}")]
+    Job(String),
     #[error(transparent)]
     Shader(#[from] ShaderError),
     #[error(transparent)]

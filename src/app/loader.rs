@@ -1,26 +1,29 @@
 //! Loading levels on other threads, so that the window stays responsive, and following their files.
 
+use super::jobs::{Errand, Job, JobProgress, JobStatus, Task};
 use super::launch::AppError;
+use super::simplifier::Simplifier;
 use crate::audit::{Audit, AuditError, AuditOptions, AuditProgress, audit};
 use crate::frame::Resources;
-use crate::level::{Progress, Stage};
+use crate::level::Progress;
+use crate::platform::IS_BROWSER;
 use crate::render::{Gpu, GpuError, GpuLevel, Shaders};
 use crate::session::{
     Change, FileChanges, FileRole, FolderWatcher, Load, LoadQueue, Session, SessionOptions, WatchMode, files_of,
 };
 use crate::tree::TreeKind;
-use crate::world::{LodJob, OpenRequest};
+use crate::world::{Filter, OpenRequest};
 use indicatif::{ProgressBar, ProgressStyle};
-use parking_lot::Mutex;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use winit::event_loop::EventLoopProxy;
 
 /// What other threads tell the event loop.
-pub(super) enum Message {
-    Loaded(Box<Result<Loaded, AppError>>),
+pub(crate) enum Message {
+    /// A load has ended, well or badly.
+    Loaded,
     Changed(Change),
-    /// The file dialog has closed.
+    /// The file dialog has closed, or a page has been given files.
     Chosen(Option<PathBuf>),
     /// A hierarchy is ready to be fetched.
     Simplified,
@@ -34,66 +37,60 @@ pub(super) struct Loader {
     pub gpu: Arc<OnceLock<Gpu>>,
     /// Sending fails only if the window has closed, so no sender checks.
     pub events: EventLoopProxy<Message>,
-    progress: Arc<Mutex<LoadProgress>>,
-    watcher: FolderWatcher,
+    job: Option<Job<Loaded>>,
+    /// A browser has no files to watch.
+    watcher: Option<FolderWatcher>,
     shaders: Option<PathBuf>,
     working_folder: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct LoadProgress {
-    pub stage: Stage,
-    pub share: f32,
 }
 
 impl Loader {
     pub fn new(events: EventLoopProxy<Message>, shaders: Option<PathBuf>) -> Self {
         let window = events.clone();
-        let watcher =
-            FolderWatcher::new(WatchMode::NATIVE, move |change| drop(window.send_event(Message::Changed(change))));
-        let (queue, changes, gpu, progress) = Default::default();
-        Self { queue, changes, gpu, events, progress, watcher, shaders, working_folder: std::env::current_dir().ok() }
+        let report = move |change| drop(window.send_event(Message::Changed(change)));
+        let watcher = (!IS_BROWSER).then(|| FolderWatcher::new(WatchMode::NATIVE, report));
+        let (queue, changes, gpu, job) = Default::default();
+        Self { queue, changes, gpu, events, job, watcher, shaders, working_folder: std::env::current_dir().ok() }
     }
 
-    /// Starts the queue's running load on its own thread. `tree` is built there too, so that no frame waits for it.
+    /// Starts the queue's running load. `tree` is built there too, so that no frame waits for it.
     pub fn start(&mut self, options: SessionOptions, tree: TreeKind) {
         let Some(Load { request, .. }) = self.queue.running().cloned() else { return };
-        self.changes.begin_load();
-        self.progress = Arc::default();
-        let (shared, gpu, window) = (self.progress.clone(), self.gpu.clone(), self.events.clone());
-        std::thread::spawn(move || {
+        if self.watcher.is_some() {
+            self.changes.begin_load();
+        }
+        let errand = Errand { request: request.clone(), filter: Filter::default(), task: Task::Open };
+        let (gpu, window) = (self.gpu.clone(), self.events.clone());
+        let work = move |status: &JobStatus| {
             let terminal = TerminalProgress::default();
-            let loaded = load(request, &options, tree, &gpu, &|stage, share| {
+            let progress = |stage, share| {
                 terminal.show(stage, share);
-                *shared.lock() = LoadProgress { stage, share };
-            });
-            drop(terminal);
-            drop(window.send_event(Message::Loaded(Box::new(loaded))));
-        });
+                status.show(stage, share);
+            };
+            load(request, &options, tree, &gpu, &progress).map_err(|error| error.to_string())
+        };
+        self.job = Some(Job::start(&errand, work, move || drop(window.send_event(Message::Loaded))));
     }
 
-    pub fn progress(&self) -> LoadProgress {
-        *self.progress.lock()
+    pub fn progress(&self) -> JobProgress {
+        self.job.as_ref().map(Job::progress).unwrap_or_default()
+    }
+
+    /// What the running load has come to, once it has ended.
+    pub fn take(&mut self) -> Option<Result<Loaded, String>> {
+        self.job.as_mut()?.take()
     }
 
     /// Watches the files of the level that is up and of the one that is loading, and the shaders.
     pub fn follow(&mut self, session: Option<&Session>) -> Result<(), String> {
+        let Some(watcher) = &mut self.watcher else { return Ok(()) };
         // A build may have replaced the working folder, and relative paths must lead into the new one.
         let _ = self.working_folder.as_ref().map(std::env::set_current_dir);
         let loading = self.queue.running().into_iter().flat_map(|load| files_of(&load.request));
         let shaders = self.shaders.iter().flat_map(|folder| Shaders::file_names().map(|name| folder.join(name)));
         let files = session.into_iter().flat_map(Session::files).chain(loading);
         let folders = self.changes.follow(files.chain(shaders.map(|path| (path, FileRole::Shader))));
-        self.watcher.watch(folders).map_err(|error| format!("files cannot be watched ({error}); F5 reloads the level"))
-    }
-}
-
-/// Runs work on a pool of its own, so that the window never waits behind it for a tree. It leaves some cores free.
-pub(super) fn in_background(free_cores: usize, work: impl FnOnce() + Send + 'static) {
-    let threads = rayon::current_num_threads().saturating_sub(free_cores).max(1);
-    match rayon::ThreadPoolBuilder::new().num_threads(threads).build() {
-        Ok(pool) => pool.spawn(work),
-        Err(_) => rayon::spawn(work),
+        watcher.watch(folders).map_err(|error| format!("files cannot be watched ({error}); F5 reloads the level"))
     }
 }
 
@@ -109,16 +106,16 @@ fn load(
     let (session, data) = Session::new(request, opened, options)?;
     // This builds the octree, if that was chosen.
     session.world.trees(tree);
-    let lod_job = session.world.lod_job(&data);
+    let simplifier = Simplifier::new(&session, &data);
     let resources = Resources::new(&session.world, data);
     let level = Upload::begin(gpu.wait(), progress, |gpu, progress| GpuLevel::upload(gpu, resources, progress));
-    Ok(Loaded { session, level, lod_job })
+    Ok(Loaded { session, level, simplifier })
 }
 
 pub(super) struct Loaded {
     pub session: Session,
     pub level: Upload<GpuLevel>,
-    pub lod_job: LodJob,
+    pub simplifier: Simplifier,
 }
 
 /// A finished upload, or a deferred one where only the window's thread may upload, as on OpenGL.

@@ -1,27 +1,30 @@
 //! The window: input, HUD and panel, wired to a session, the planner and the renderer.
 
 // The path of a frame: an event reaches the viewer, whose presenter plans and draws onto the screen.
-mod events;
+pub(crate) mod events;
 
 mod viewer;
 
 mod presenter;
 
-mod screen;
+pub(crate) mod screen;
 
 // Input.
 mod actions;
-mod gathering;
 mod keys;
 mod pointer;
+mod touch;
 
 // Work in the background.
 mod auditor;
-mod loader;
+mod gathering;
+pub(crate) mod jobs;
+pub(crate) mod loader;
 mod reloading;
 mod simplifier;
 
-mod launch;
+pub(crate) mod launch;
+mod page;
 mod ui;
 
 pub use events::run;

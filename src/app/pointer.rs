@@ -1,13 +1,14 @@
 //! The mouse: what its motion asks for, capture, and clicks.
 
+use crate::platform::Instant;
 use glam::{Vec2, Vec3};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use winit::dpi::PhysicalPosition;
 use winit::window::{CursorGrabMode, Window};
 
 pub(super) const RADIANS_PER_POINT: f32 = 0.003;
 /// A press that moves further than this many points is a drag, and no click.
-const CLICK_SLACK: f32 = 4.0;
+pub(super) const CLICK_SLACK: f32 = 4.0;
 const DOUBLE_CLICK: Duration = Duration::from_millis(450);
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -63,6 +64,11 @@ impl Pointer {
         let _ = window.set_cursor_grab(CursorGrabMode::None);
         window.set_cursor_visible(true);
         (self.capture, self.drag, self.pressed_at) = (Capture::Free, None, None);
+    }
+
+    /// A finger stands for the pointer, so that the panel knows whether it is touched.
+    pub fn touch_at(&mut self, position: Vec2) {
+        self.position = Some(position);
     }
 
     pub fn left_window(&mut self) {

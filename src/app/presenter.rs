@@ -5,10 +5,11 @@ use crate::frame::{
     Detail, Difference, FrameClock, FrameInput, FramePlan, FrameReport, GroupCost, InputSnapshot, NextFrame, PassKind,
     Planner, Schedule, SliceSize, Style, milliseconds, warm_up_passes,
 };
-use crate::render::{GpuError, GpuLevel, Offscreen, Output, Progressive, Renderer};
+use crate::platform::{IS_BROWSER, Instant};
+use crate::render::{Fence, Gpu, GpuError, GpuLevel, Offscreen, Output, Progressive, ReadBack, Renderer};
 use crate::session::Session;
-use crate::world::LodJob;
-use std::time::{Duration, Instant};
+use std::collections::VecDeque;
+use std::time::Duration;
 
 /// The shadow cubes that one frame may draw for lights that stand still: in a draft, and otherwise.
 const DRAFT_SHADOWS: usize = 1;
@@ -38,6 +39,16 @@ pub(super) struct Submitted {
     started: Instant,
 }
 
+/// A frame that has been presented, and that the device may still be drawing.
+struct FrameInFlight {
+    /// `None` if it only showed the kept picture.
+    picture: Option<Submitted>,
+    /// Since the frame before.
+    gap_ms: f64,
+    /// `None` if its timestamps will do.
+    fence: Option<Fence>,
+}
+
 pub(super) struct Presenter {
     pub schedule: Schedule,
     pub simplifier: Simplifier,
@@ -47,6 +58,11 @@ pub(super) struct Presenter {
     pub kept: Option<FrameReport>,
     /// Whether the kept picture has been finished since this was last cleared.
     pub has_finished: bool,
+    /// Whether the latest picture is the exact one of the view as it is, but for lights that have moved since.
+    pub is_exact: bool,
+    /// Whether the device has finished any frame of this level.
+    pub has_drawn: bool,
+    in_flight: VecDeque<FrameInFlight>,
     planner: Planner,
     clock: FrameClock,
     pub level: GpuLevel,
@@ -58,13 +74,16 @@ pub(super) struct Presenter {
 }
 
 impl Presenter {
-    pub fn new(renderer: &Renderer, level: GpuLevel, lod_job: LodJob, schedule: Schedule) -> Self {
+    pub fn new(renderer: &Renderer, level: GpuLevel, simplifier: Simplifier, schedule: Schedule) -> Self {
         Self {
             schedule,
-            simplifier: Simplifier::new(lod_job),
+            simplifier,
             costs: Vec::new(),
             kept: None,
             has_finished: false,
+            is_exact: false,
+            has_drawn: false,
+            in_flight: VecDeque::new(),
             planner: Planner::new(renderer.gpu.profile),
             clock: FrameClock::new(renderer.gpu.profile.waits_for_frames),
             level,
@@ -93,7 +112,9 @@ impl Presenter {
     ) -> Result<Option<Showing>, GpuError> {
         let is_first = self.snapshot.is_none();
         let difference = self.snapshot.as_ref().map_or(Difference::Contents, |snapshot| snapshot.difference(input));
-        let next = self.schedule.next(if is_flying { Difference::Camera } else { difference }, self.kept.is_some());
+        let difference = if is_flying { Difference::Camera } else { difference };
+        self.is_exact &= matches!(difference, Difference::None | Difference::Lights);
+        let next = self.schedule.next(difference, self.kept.is_some());
         if next != NextFrame::Unchanged {
             self.abandon_slices();
             self.snapshot = Some(InputSnapshot::of(input));
@@ -122,6 +143,7 @@ impl Presenter {
         if let Some(report) = progressive.advance(renderer, &self.level, self.schedule.turn_ms())? {
             self.schedule.observe_still(progressive.spent_ms, progressive.shadow_ms);
             self.schedule.finish_still(progressive.plan.lights.lacks_shadows);
+            self.is_exact = !progressive.plan.lights.lacks_shadows;
             (self.kept, self.progressive, self.has_finished) = (Some(report), None, true);
         }
         Ok(())
@@ -153,15 +175,34 @@ impl Presenter {
         self.kept = is_kept.then(|| report.clone());
         if is_still {
             self.schedule.finish_still(plan.lights.lacks_shadows);
+            self.is_exact = !plan.lights.lacks_shadows;
         }
         Ok(Submitted { report, detail: input.detail, is_still, started })
     }
 
-    /// Tells the schedule what a presented frame cost. A GPU's times come a few frames late, so that nothing stalls.
-    pub fn measure(&mut self, renderer: &mut Renderer, drawn: Submitted, gap_ms: f64) -> Result<FrameReport, GpuError> {
-        let Submitted { report, detail, is_still, started } = drawn;
-        let waited = self.clock.must_wait().then(|| renderer.gpu.finish()).transpose()?;
-        let waited_ms = waited.map(|()| milliseconds(started.elapsed()));
+    /// Notes that a frame has been presented. A desktop waits for it here, if that is the way to time it.
+    pub fn follow(&mut self, gpu: &Gpu, picture: Option<Submitted>, gap_ms: f64) -> Result<(), GpuError> {
+        // Nothing else keeps a browser from queueing frames without end.
+        let needs_fence = IS_BROWSER || (picture.is_some() && self.clock.must_wait());
+        let fence = needs_fence.then(|| gpu.finish()).transpose()?;
+        self.in_flight.push_back(FrameInFlight { picture, gap_ms, fence });
+        Ok(())
+    }
+
+    /// How many frames the device has yet to finish, as far as [`Self::measure`] has seen. On a desktop, none.
+    pub fn frames_in_flight(&self) -> usize {
+        self.in_flight.len()
+    }
+
+    /// Tells the schedule what the oldest new picture cost, if the device has finished it, and returns its figures.
+    /// A GPU's times come a few frames late, so that nothing stalls.
+    pub fn measure(&mut self, renderer: &mut Renderer) -> Option<FrameReport> {
+        let is_done = |frame: &mut FrameInFlight| frame.fence.iter().all(|fence| fence.is_passed(&renderer.gpu));
+        let FrameInFlight { picture, gap_ms, fence } = self.in_flight.pop_front_if(is_done)?;
+        self.has_drawn = true;
+        let Some(Submitted { report, detail, is_still, started }) = picture else { return self.measure(renderer) };
+        let fence = fence.filter(|_| self.clock.must_wait());
+        let waited_ms = fence.map(|fence| milliseconds(fence.time_since(started)).max(report.cpu_ms));
         let planned = Detail { lod: report.lod as f32, ..detail };
         let timed = renderer.take_times().pop().filter(|timed| timed.detail == planned);
         let has_timestamps = timed.is_some();
@@ -177,21 +218,21 @@ impl Presenter {
         if let Some(kept) = &mut self.kept {
             kept.clone_from(&report);
         }
-        Ok(report)
+        Some(report)
     }
 
     /// The exact picture, whatever is on the screen.
-    pub fn capture(&mut self, renderer: &mut Renderer, input: &FrameInput) -> Result<image::RgbImage, GpuError> {
+    pub fn capture(&mut self, renderer: &mut Renderer, input: &FrameInput) -> Result<ReadBack, GpuError> {
         self.abandon_slices();
         self.schedule.abandon_slices();
         let target = Offscreen::new(renderer, input.viewpoint.size)?;
         let plan = self.plan(renderer, input, true)?;
         target.draw(renderer, &mut self.level, &plan)?;
-        target.read(&renderer.gpu)
+        target.begin_read(&renderer.gpu)
     }
 
     /// Takes the hierarchies, if they are ready. A draft that stands in for a heavy picture is then drawn again.
-    pub fn fetch_hierarchies(&mut self, renderer: &Renderer) -> Result<(), GpuError> {
+    pub fn fetch_hierarchies(&mut self, renderer: &Renderer) -> Result<(), String> {
         self.simplifier.fetch(&mut self.level)?;
         if self.progressive.as_ref().is_some_and(|progressive| is_heavy(renderer, &progressive.plan)) {
             self.abandon_slices();

@@ -3,12 +3,14 @@
 use super::launch::AppError;
 use super::loader::Loaded;
 use super::presenter::{OpenLevel, Presenter};
-use super::viewer::{Viewer, title};
+use super::screen::title;
+use super::viewer::Viewer;
 use crate::frame::{Schedule, ShownTree};
+use crate::level::{Disk, FileSource};
+use crate::platform::Instant;
 use crate::render::Shaders;
 use crate::session::{FileRole, Load, LoadReason, SessionOptions, Start, regression};
 use crate::world::{Filter, OpenRequest};
-use std::time::Instant;
 
 impl Viewer {
     pub(super) fn load(&mut self, request: OpenRequest, reason: LoadReason) {
@@ -36,12 +38,13 @@ impl Viewer {
     }
 
     /// Fails only for the first level, without which there is nothing to show.
-    pub fn finish_loading(&mut self, loaded: Result<Loaded, AppError>) -> Result<(), AppError> {
+    pub fn finish_loading(&mut self) -> Result<(), AppError> {
+        let Some(loaded) = self.loader.take() else { return Ok(()) };
         self.screen.window.request_redraw();
         let is_same_level = self.loader.queue.running().is_some_and(|load| load.reason != LoadReason::Open);
         let files = loaded.iter().flat_map(|loaded| loaded.session.files()).collect();
         let reason = self.loader.queue.finish(self.loader.changes.is_changing(FileRole::Level));
-        let shown = reason.map_or(Ok(false), |reason| self.show_level(loaded?, reason));
+        let shown = reason.map_or(Ok(false), |reason| self.show_level(loaded.map_err(AppError::Job)?, reason));
         self.loader.changes.end_load((is_same_level && !matches!(shown, Ok(true))).then_some(files));
         self.follow_files();
         self.loader.changes.catch_up(Instant::now());
@@ -60,7 +63,7 @@ impl Viewer {
     /// Returns whether the level is up now.
     fn show_level(
         &mut self,
-        Loaded { session: mut newer, level, lod_job }: Loaded,
+        Loaded { session: mut newer, level, simplifier }: Loaded,
         reason: LoadReason,
     ) -> Result<bool, AppError> {
         let on_gpu = level.finish()?;
@@ -95,13 +98,18 @@ impl Viewer {
         if let Some(note) = session.report.up_note.as_ref().filter(|_| reason == LoadReason::Open) {
             self.ui.notices.tell(note);
         }
-        if let Some(new) =
-            session.request.load.scene.as_ref().filter(|scene| reason == LoadReason::Open && !scene.exists())
+        if let Some(new) = session
+            .request
+            .load
+            .scene
+            .as_ref()
+            .filter(|scene| reason == LoadReason::Open && Disk.identify(scene).is_none())
         {
             self.ui.notices.tell(format!("{} does not exist yet; the first save makes it", new.display()));
         }
         self.ui.notices.report_warnings(&session.report.warnings);
-        self.level = Some(OpenLevel { session, presenter: Presenter::new(&self.renderer, on_gpu, lod_job, schedule) });
+        self.level =
+            Some(OpenLevel { session, presenter: Presenter::new(&self.renderer, on_gpu, simplifier, schedule) });
         self.ui.panel.request = None;
         if reason == LoadReason::Open {
             self.ui.panel.forget_level();

@@ -4,6 +4,7 @@ use super::Launch;
 use super::launch::{AppError, cause_of};
 use crate::frame::Switch;
 use crate::render::{Backends, Gpu, GpuError, Output, SurfaceRetries};
+use crate::world::OpenRequest;
 use glam::UVec2;
 use std::sync::Arc;
 use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat};
@@ -11,7 +12,7 @@ use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-pub(super) struct Screen {
+pub(crate) struct Screen {
     surface: wgpu::Surface<'static>,
     instance: wgpu::Instance,
     pub gpu: Gpu,
@@ -44,8 +45,11 @@ pub(super) enum Skip {
 }
 
 impl Screen {
-    pub fn open(event_loop: &ActiveEventLoop, title: &str, launch: &Launch) -> Result<Self, AppError> {
-        let attributes = Window::default_attributes().with_title(title).with_inner_size(first_size(event_loop, launch));
+    /// Opens a window on a desktop, and the best device that can draw in it.
+    pub fn open(event_loop: &ActiveEventLoop, launch: &Launch) -> Result<Self, AppError> {
+        let attributes = Window::default_attributes()
+            .with_title(title(&launch.request))
+            .with_inner_size(first_size(event_loop, launch));
         #[cfg(all(unix, not(target_os = "macos")))]
         let attributes =
             winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "abtview", "abtview");
@@ -57,26 +61,34 @@ impl Screen {
             let instance = Gpu::instance(descriptor, backends);
             let surface = instance.create_surface(window.clone()).map_err(|_| GpuError::NoAdapter)?;
             let gpu = Gpu::new(&instance, Some(&surface))?;
-            let mut formats = surface.get_capabilities(&gpu.adapter).formats;
-            formats.retain(|format| {
-                matches!(format.add_srgb_suffix(), TextureFormat::Rgba8UnormSrgb | TextureFormat::Bgra8UnormSrgb)
-            });
-            let surface_format = formats.into_iter().min_by_key(|format| !format.is_srgb());
-            let surface_format =
-                surface_format.ok_or(AppError::Window("the display has no 8-bit colour format".into()))?;
-            Ok(Self {
-                surface,
-                instance,
-                gpu,
-                window: window.clone(),
-                surface_format,
-                configured: None,
-                retries: SurfaceRetries::default(),
-                size_limit: None,
-            })
+            Self::new(window.clone(), instance, surface, gpu)
         };
         let is_no_adapter = |error: &AppError| matches!(error, AppError::Gpu(GpuError::NoAdapter));
         Backends::of_this_machine().open(open, |screen| screen.gpu.profile.is_software, is_no_adapter)
+    }
+
+    pub fn new(
+        window: Arc<Window>,
+        instance: wgpu::Instance,
+        surface: wgpu::Surface<'static>,
+        gpu: Gpu,
+    ) -> Result<Self, AppError> {
+        let mut formats = surface.get_capabilities(&gpu.adapter).formats;
+        formats.retain(|format| {
+            matches!(format.add_srgb_suffix(), TextureFormat::Rgba8UnormSrgb | TextureFormat::Bgra8UnormSrgb)
+        });
+        let surface_format = formats.into_iter().min_by_key(|format| !format.is_srgb());
+        let surface_format = surface_format.ok_or(AppError::Window("the display has no 8-bit colour format".into()))?;
+        Ok(Self {
+            surface,
+            instance,
+            gpu,
+            window,
+            surface_format,
+            configured: None,
+            retries: SurfaceRetries::default(),
+            size_limit: None,
+        })
     }
 
     /// The format to draw in.
@@ -109,7 +121,7 @@ impl Screen {
             .map(|rate| f64::from(rate) / 1e3)
     }
 
-    pub fn acquire(&mut self, size: UVec2, vsync: Switch) -> Result<Result<SurfaceFrame, Skip>, AppError> {
+    pub(super) fn acquire(&mut self, size: UVec2, vsync: Switch) -> Result<Result<SurfaceFrame, Skip>, AppError> {
         if self.configured != Some(SurfaceState { size, vsync }) {
             if self.configured.is_some_and(|old| old.size.element_product() < size.element_product()) {
                 self.gpu.check_room_for_surface(size)?;
@@ -152,10 +164,14 @@ impl Screen {
         Ok(Ok(SurfaceFrame { output: Output::of(&self.gpu, &texture.texture, self.format()), texture, size }))
     }
 
-    pub fn present(&self, frame: SurfaceFrame) {
+    pub(super) fn present(&self, frame: SurfaceFrame) {
         self.window.pre_present_notify();
         self.gpu.queue.present(frame.texture);
     }
+}
+
+pub(super) fn title(request: &OpenRequest) -> String {
+    format!("abtview - {}", request.name())
 }
 
 fn first_size(event_loop: &ActiveEventLoop, launch: &Launch) -> Size {

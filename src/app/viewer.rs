@@ -7,21 +7,25 @@ use super::loader::{Loader, Message};
 use super::pointer::Pointer;
 use super::presenter::{OpenLevel, Showing};
 use super::screen::{Screen, Skip};
+use super::touch::Fingers;
 use super::ui::{Interface, InterfaceInput, InterfaceOutput, Tessellated};
 use crate::frame::{FrameInput, FrameReport, Overlay, Quality, Settings, milliseconds};
 use crate::level::printable_json;
-use crate::render::{Renderer, Shaders};
+use crate::platform::{self, IS_BROWSER, Instant};
+use crate::render::{ReadBack, Renderer, Shaders};
 use crate::session::{Load, LoadReason, Session};
-use crate::world::{Lighting, OpenRequest, Selection};
+use crate::world::{Lighting, Selection};
 use glam::UVec2;
 use std::io::Write;
-use std::time::{Duration, Instant};
-use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
+use std::time::Duration;
+use winit::event_loop::EventLoopProxy;
 
 /// How often a progress bar is drawn again.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(150);
 /// How soon a surface that gave no frame is asked again.
 const RETRY_INTERVAL: Duration = Duration::from_millis(20);
+/// How soon a browser's device is asked again whether it has finished.
+const DEVICE_INTERVAL: Duration = Duration::from_millis(1);
 
 pub(super) struct Viewer {
     pub launch: Launch,
@@ -30,13 +34,18 @@ pub(super) struct Viewer {
     pub level: Option<OpenLevel>,
     pub loader: Loader,
     pub pointer: Pointer,
+    pub fingers: Fingers,
     pub ui: Interface,
     pub renderer: Renderer,
     pub wants_to_quit: bool,
     /// A fatal error, held while the user is asked about unsaved edits. Nothing is drawn meanwhile.
     pub failure: Option<AppError>,
     pub gathering: Gathering,
-    auditor: Auditor,
+    pub auditor: Auditor,
+    /// One that has been drawn, and is yet to be saved.
+    pub screenshot: Option<ReadBack>,
+    /// Whether the last frame showed the exact picture, and nothing has been asked for since.
+    pub shows_exact: bool,
     timing: FrameTiming,
     /// It comes last, so that it is dropped after all that lives on its device.
     pub screen: Screen,
@@ -48,6 +57,8 @@ struct FrameTiming {
     last_frame: Option<Instant>,
     /// When to draw again although nothing moves.
     wake_at: Option<Instant>,
+    /// Whether a frame is due as soon as the device has caught up.
+    is_held_back: bool,
     /// When the tour of the ideas next changes by itself.
     next_depth: Option<Instant>,
     /// The refresh rate of the monitor that the window was on when it last rested.
@@ -61,6 +72,11 @@ impl Viewer {
         self.timing.wake_at = None;
         if self.screen.is_hidden(size) {
             self.rest();
+            return Ok(());
+        }
+        self.measure_frames();
+        self.timing.is_held_back = self.is_device_behind();
+        if self.timing.is_held_back {
             return Ok(());
         }
         self.catch_up();
@@ -119,7 +135,7 @@ impl Viewer {
 
     /// Puts the level on the screen, with the interface over it.
     fn draw(&mut self, size: UVec2, interface: &Tessellated, started: Instant) -> Result<Result<(), Skip>, AppError> {
-        let Self { level, renderer, screen, ui, timing, .. } = self;
+        let Self { level, renderer, screen, ui, timing, shows_exact, .. } = self;
         let Some(OpenLevel { session, presenter }) = level else {
             return Ok(screen.acquire(size, self.settings.vsync)?.map(|frame| {
                 ui.gui.paint(&screen.gpu, &frame, interface, true);
@@ -139,7 +155,9 @@ impl Viewer {
         );
 
         presenter.schedule.pacer.budget = settings.target_fps.frame_budget(&screen.gpu.profile, timing.monitor_rate);
-        let Some(showing) = presenter.choose(renderer, &input, is_flying)? else { return Ok(Ok(())) };
+        let showing = presenter.choose(renderer, &input, is_flying)?;
+        *shows_exact &= presenter.is_exact;
+        let Some(showing) = showing else { return Ok(Ok(())) };
         let frame = match screen.acquire(size, settings.vsync)? {
             Ok(frame) => frame,
             Err(skip) => return Ok(Err(skip)),
@@ -155,11 +173,48 @@ impl Viewer {
         };
         ui.gui.paint(&screen.gpu, &frame, interface, false);
         screen.present(frame);
+        *shows_exact = presenter.is_exact;
 
         let gap_ms = milliseconds(timing.last_frame.replace(Instant::now()).unwrap_or(started).elapsed());
-        let report = submitted.map(|submitted| presenter.measure(renderer, submitted, gap_ms)).transpose()?;
-        self.finish_frame(report);
+        presenter.follow(&screen.gpu, submitted, gap_ms)?;
+        if showing == Showing::Kept {
+            self.finish_frame(None);
+        }
+        self.measure_frames();
         Ok(Ok(()))
+    }
+
+    /// Takes the figures of each frame that the device has finished. Returns whether there were any.
+    fn measure_frames(&mut self) -> bool {
+        let mut has_any = false;
+        while let Some(report) = self.level.as_mut().and_then(|level| level.presenter.measure(&mut self.renderer)) {
+            self.finish_frame(Some(report));
+            has_any = true;
+        }
+        has_any
+    }
+
+    pub fn frames_in_flight(&self) -> usize {
+        self.level.as_ref().map_or(0, |level| level.presenter.frames_in_flight())
+    }
+
+    /// A GPU may draw one frame while the next is planned. A software adapter would only share its cores with that.
+    fn is_device_behind(&self) -> bool {
+        self.frames_in_flight() > usize::from(!self.screen.gpu.profile.is_software)
+    }
+
+    /// Takes what a browser's device has finished since the last turn of the loop.
+    pub fn follow_device(&mut self) {
+        let is_hud_stale = self.measure_frames() && self.take_is_hud_stale();
+        if is_hud_stale || (self.timing.is_held_back && !self.is_device_behind()) {
+            self.timing.is_held_back = false;
+            self.screen.window.request_redraw();
+        }
+        self.save_screenshot();
+    }
+
+    fn take_is_hud_stale(&mut self) -> bool {
+        self.ui.hud.take_is_stale() && (self.ui.has_hud || self.ui.panel.is_open)
     }
 
     /// Passes on a frame's figures, and starts simplifying the level once it has proved too slow.
@@ -181,7 +236,7 @@ impl Viewer {
             let frame = start.label(&session.world, views, &session.pilot.pose(), frame);
             let line = serde_json::json!(JsonLine { frame, picked: session.marks.selection.as_deref() });
             // A reader that has gone away is no reason to close the window.
-            let _ = writeln!(std::io::stdout(), "{}", printable_json(&line.to_string()));
+            let _ = writeln!(platform::stdout(), "{}", printable_json(&line.to_string()));
         }
         report.into_iter().for_each(|report| self.ui.hud.record(report));
     }
@@ -193,7 +248,7 @@ impl Viewer {
         let expiry = self.ui.notices.next_expiry().filter(|_| self.ui.has_hud);
         self.timing.wake_at =
             [interface.repaint_at, progress, expiry, self.timing.next_depth].into_iter().flatten().min();
-        let is_hud_stale = self.ui.hud.take_is_stale() && (self.ui.has_hud || self.ui.panel.is_open);
+        let is_hud_stale = self.take_is_hud_stale();
         let is_moving = self.session().is_some_and(|session| session.is_moving());
         let is_rough = self.level.as_ref().is_some_and(|level| level.presenter.schedule.wants_frame());
         if !self.is_refining() && (is_moving || is_rough || is_hud_stale) {
@@ -213,11 +268,15 @@ impl Viewer {
         if self.timing.wake_at.take_if(|due| *due <= Instant::now()).is_some() {
             self.screen.window.request_redraw();
         }
-        self.timing.wake_at.into_iter().chain(self.loader.changes.deadline().filter(|_| self.level.is_some())).min()
+        let is_device_busy = self.frames_in_flight() > 0 || self.is_refining() || self.screenshot.is_some();
+        // A desktop has waited for its last slice, and goes straight on.
+        let device = is_device_busy.then(|| Instant::now() + if IS_BROWSER { DEVICE_INTERVAL } else { Duration::ZERO });
+        let files = self.loader.changes.deadline().filter(|_| self.level.is_some());
+        [self.timing.wake_at, device, files].into_iter().flatten().min()
     }
 
     /// Whether the exact picture is being drawn in slices.
-    pub fn is_refining(&self) -> bool {
+    fn is_refining(&self) -> bool {
         self.level.as_ref().is_some_and(|level| level.presenter.is_refining() && !level.session.pilot.is_moving())
     }
 
@@ -244,9 +303,9 @@ impl Viewer {
         }
     }
 
-    /// The load whose progress is on the screen.
+    /// The load whose progress is in the window. A page shows that itself.
     fn shown_load(&self) -> Option<&Load> {
-        self.loader.queue.running().filter(|_| self.ui.has_hud || self.level.is_none())
+        self.loader.queue.running().filter(|_| !IS_BROWSER && (self.ui.has_hud || self.level.is_none()))
     }
 
     pub fn session(&self) -> Option<&Session> {
@@ -255,16 +314,16 @@ impl Viewer {
 
     /// Starts to load the first level, and opens the window and the device meanwhile.
     pub fn open(
-        event_loop: &ActiveEventLoop,
         launch: Launch,
         events: EventLoopProxy<Message>,
+        open_screen: impl FnOnce(&Launch) -> Result<Screen, AppError>,
     ) -> Result<Self, AppError> {
         let mut loader = Loader::new(events, launch.shaders.clone());
         loader.queue.push(Load { request: launch.request.clone(), reason: LoadReason::Open });
         let watching = loader.follow(None);
         loader.start(launch.session.clone(), launch.settings.tree);
 
-        let screen = Screen::open(event_loop, &title(&launch.request), &launch)?;
+        let screen = open_screen(&launch)?;
         loader.gpu.get_or_init(|| screen.gpu.clone());
         let mut renderer = Renderer::for_window(&screen.gpu, screen.format());
         if let Some(folder) = &launch.shaders {
@@ -280,25 +339,25 @@ impl Viewer {
         screen.window.request_redraw();
 
         let timing = FrameTiming { monitor_rate: screen.monitor_rate(), ..FrameTiming::default() };
-        let (level, pointer, wants_to_quit, failure, gathering, auditor) = Default::default();
+        let (level, pointer, fingers, wants_to_quit, failure, gathering, auditor, screenshot, shows_exact) =
+            Default::default();
         Ok(Self {
             launch,
             settings,
             level,
             loader,
             pointer,
+            fingers,
             ui,
             renderer,
             wants_to_quit,
             failure,
             gathering,
             auditor,
+            screenshot,
+            shows_exact,
             timing,
             screen,
         })
     }
-}
-
-pub(super) fn title(request: &OpenRequest) -> String {
-    format!("abtview - {}", request.name())
 }

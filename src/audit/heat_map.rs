@@ -89,7 +89,7 @@ impl Audit {
         HeatMap {
             worst: worst.iter().map(|view| world.pose_of(&view.saved())).collect(),
             spacing: self.spacing as f32,
-            title: if has_limit { "BUDGET %" } else { "TRIANGLES" },
+            title: if has_limit { "BUDGET %" } else { "TRIANGLES" }.into(),
             legend: scale.0.iter().map(swatch).collect(),
             storeys: storeys(&poses, self.eye_height as f32).into_iter().map(storey).collect(),
         }

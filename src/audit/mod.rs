@@ -26,6 +26,6 @@ pub use coverage::Unseen;
 pub use findings::{Audit, CostedView, MetricStats, PICTURED_PLACES, point_text};
 pub use options::{AuditCamera, AuditError, AuditOptions, AuditProgress, Phase};
 pub use page::AuditPage;
-pub use run::audit;
+pub use run::{BudgetMap, audit};
 pub use spots::SpotPlacement;
 pub(crate) use walking::WalkRules;

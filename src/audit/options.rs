@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// All that an audit depends on, beside the level.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct AuditOptions {
     pub camera: AuditCamera,
     /// What each light can reach. `None` if the viewer placed the lights, which then are not counted.

@@ -38,11 +38,13 @@ pub struct AuditPage<'a> {
     pub pictures: &'a [RgbImage],
     /// The command that opens a view in the window.
     pub command: &'a dyn Fn(&CostedView) -> String,
+    /// The address that opens it in a browser, if there is a viewer for that.
+    pub link: &'a dyn Fn(&CostedView) -> Option<String>,
 }
 
 impl AuditPage<'_> {
     pub fn html(&self) -> String {
-        let Self { name, world, audit, changes, hides, pictures, command } = *self;
+        let Self { name, world, audit, changes, hides, .. } = *self;
         let (name, verdict) = (text(name), capitalized(&audit.verdict()));
         let class = match audit.ok {
             false => "over",
@@ -61,7 +63,7 @@ impl AuditPage<'_> {
             advice(audit, hides),
             metric_cards(audit, changes),
             section("plans", "Plans", plans_lead, &floor_plans(audit, world)),
-            place_cards(audit, pictures, command),
+            place_cards(self),
             changes.map(change_table).unwrap_or_default(),
             blame_table("meshes", &audit.meshes, &audit.objects),
             blame_table("materials", &audit.materials, &[]),
@@ -208,7 +210,7 @@ fn since(trend: String) -> String {
     format!("Since the baseline: <b>{trend}</b>")
 }
 
-fn place_cards(audit: &Audit, pictures: &[RgbImage], command: &dyn Fn(&CostedView) -> String) -> String {
+fn place_cards(&AuditPage { audit, pictures, command, link, .. }: &AuditPage) -> String {
     let card = |(index, place): (usize, &WorstPlace)| {
         let (number, view) = (index + 1, &place.view);
         let picture = pictures.get(index).and_then(data_url);
@@ -222,9 +224,11 @@ fn place_cards(audit: &Audit, pictures: &[RgbImage], command: &dyn Fn(&CostedVie
             .exceeds(Metric::Lights, &audit.budget)
             .then(|| format!("<h4>Lights</h4><p>{}</p>", text(&place.light_names.join(", "))));
         let lights = lights.unwrap_or_default();
+        let link = link(view).map(|url| html_escape::encode_double_quoted_attribute(&url).into_owned());
+        let link = link.map(|url| format!(r#"<a class="fly" href="{url}">Fly here</a>"#)).unwrap_or_default();
         format!(
             "<article class=\"place\" id=\"place-{number}\">{}<div>\n<h3><span class=\"pin\">{number}</span> {}</h3>\n\
-             <dl>{}</dl>\n{}{}{lights}<code>{}</code>\n</div></article>\n",
+             <dl>{}</dl>\n{}{}{lights}{link}<code>{}</code>\n</div></article>\n",
             picture.unwrap_or_default(),
             point_text(view.eye),
             costs.collect::<String>(),

@@ -7,8 +7,9 @@ use super::findings::{Audit, CostedView, MetricStats, WorstPlace};
 use super::fixes::{self, Excess};
 use super::options::{AuditError, AuditOptions, AuditProgress, Phase};
 use super::spots::{self, Spots};
+use crate::frame::HeatMap;
 use crate::level::{Bookmark, Budget, ImageCost, widen};
-use crate::world::{Inventory, World};
+use crate::world::{Digest, Inventory, SmallValue, World};
 use glam::DVec2;
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -44,6 +45,35 @@ struct MeasuredView {
     height: f32,
     cost: ViewCost,
     excesses: Vec<Excess>,
+}
+
+/// What the window keeps of an audit.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct BudgetMap {
+    pub heat_map: HeatMap,
+    pub verdict: String,
+}
+
+impl SmallValue for BudgetMap {}
+
+impl BudgetMap {
+    /// Takes it from the cache, or audits the level.
+    pub fn new(
+        world: &Arc<World>,
+        images: &[ImageCost],
+        options: &AuditOptions,
+        progress: AuditProgress,
+    ) -> Result<Self, AuditError> {
+        let name = world.cache.name("budget map");
+        let inputs = || Some(Digest::of((world.digest(), format!("{images:?} {options:?}"))));
+        if let Some(map) = world.cache.recall::<Self>(name, inputs) {
+            return Ok(map);
+        }
+        let audit = audit(world, images, options, progress)?;
+        let map = Self { heat_map: audit.heat_map(world), verdict: audit.verdict() };
+        world.cache.keep(name, inputs, &map);
+        Ok(map)
+    }
 }
 
 pub fn audit(

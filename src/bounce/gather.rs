@@ -34,7 +34,7 @@ const SMOOTHING_STEPS: [usize; 2] = [2, 4];
 const NOISE_ALLOWANCE: f32 = 2.0;
 
 /// All that gathered light depends on, beside the world.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct BounceRequest {
     pub sources: LightSources,
     pub section: Option<f32>,

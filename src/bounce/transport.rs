@@ -60,7 +60,7 @@ impl Rays for World {
 }
 
 /// All that gives light, in the viewer's unit.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct LightSources {
     pub lights: Vec<FrameLight>,
     pub surroundings: Surroundings,

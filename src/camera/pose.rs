@@ -1,7 +1,7 @@
 use glam::{Quat, Vec3};
 
 /// A position and a direction of view, with +Y up and no roll.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Pose {
     /// Where the camera is.
     pub eye: Vec3,

@@ -203,11 +203,14 @@ impl CameraArgs {
         OpenRequest { may_guess_up: self.eye.is_none(), ..level.request(detail_maps) }
     }
 
+    pub fn check(&self) -> Result<(), clap::Error> {
+        let refusal =
+            || clap::Error::raw(ErrorKind::ValueValidation, "--eye equals --target, so the view has no direction\n");
+        if self.eye.is_some() && self.eye == self.target { Err(refusal()) } else { Ok(()) }
+    }
+
     pub fn session(&self, time: f64) -> SessionOptions {
-        if self.eye.is_some() && self.eye == self.target {
-            clap::Error::raw(ErrorKind::ValueValidation, "--eye equals --target, so the view has no direction\n")
-                .exit();
-        }
+        self.check().unwrap_or_else(|error| error.exit());
         let place = self.eye.zip(self.target).map(|(eye, target)| Bookmark {
             name: "eye".into(),
             eye,

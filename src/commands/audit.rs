@@ -6,7 +6,7 @@ use super::{opening, summary};
 use crate::app::TerminalProgress;
 use crate::audit::{Audit, AuditCamera, AuditOptions, AuditPage, Baseline, Changes, CostedView, PICTURED_PLACES};
 use crate::frame::{Backfaces, Cull, Detail, FrameInput, Planner, Quality, Resources, Settings, Viewpoint};
-use crate::level::widen;
+use crate::level::{printable, widen};
 use crate::lights::Falloff;
 use crate::render::{Gpu, GpuError, GpuLevel, Offscreen, Renderer, SimplifiedMeshes};
 use crate::session::{Session, SessionOptions};
@@ -41,6 +41,9 @@ pub(super) struct AuditArgs {
     /// Write a report: one page that needs no other file
     #[arg(short, long, value_name = "REPORT.html")]
     output: Option<PathBuf>,
+    /// Link each worst place to this page of the browser's viewer, such as https://host/index.html?level=town.glb
+    #[arg(long, value_name = "URL", value_parser = page_address)]
+    viewer: Option<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -154,20 +157,39 @@ pub(super) fn run(args: &AuditArgs) -> Result<ExitCode, Failure> {
     let hides = session.document.hidden();
     let command =
         |view: &CostedView| session.command(Path::to_path_buf, &camera.settings(), camera.size.into(), &view.saved());
+    let link = |view: &CostedView| Some(session.link(args.viewer.as_ref()?, &camera.settings(), &view.saved()));
     if let Some((path, data)) = page {
         let pictures = take_pictures(&session, data, &settings, &audit)
             .inspect_err(|error| warn(&format!("the report has no pictures: {error}")))
             .unwrap_or_default();
         let (world, changes) = (&session.world, changes.as_ref());
-        let html =
-            AuditPage { name: &name, world, audit: &audit, changes, hides, pictures: &pictures, command: &command }
-                .html();
+        let html = AuditPage {
+            name: &name,
+            world,
+            audit: &audit,
+            changes,
+            hides,
+            pictures: &pictures,
+            command: &command,
+            link: &link,
+        }
+        .html();
         write_file(path, html.as_bytes())?;
     }
     report(&AuditJson { audit: &audit, baseline: changes.as_ref() }, args.json, |_| {
-        summary::text(&name, &audit, changes.as_ref(), hides, &command(&audit.worst_place().view))
+        let worst = &audit.worst_place().view;
+        summary::text(&name, &audit, changes.as_ref(), hides, &link(worst).unwrap_or_else(|| command(worst)))
     })?;
     Ok(if audit.ok { ExitCode::SUCCESS } else { OVER_BUDGET.into() })
+}
+
+/// A link with another scheme, such as `javascript:`, could run whatever follows when it is clicked.
+fn page_address(text: &str) -> Result<String, &'static str> {
+    let scheme = text.split(['/', '?', '#']).next().and_then(|start| Some(start.split_once(':')?.0.to_lowercase()));
+    let is_page = !text.is_empty() && matches!(scheme.as_deref(), None | Some("http" | "https"));
+    is_page
+        .then(|| printable(text))
+        .ok_or("expected an address that starts with http:// or https://, or a relative one")
 }
 
 /// The page may replace only an earlier page, so that a mistyped name destroys nothing else.

@@ -78,9 +78,7 @@ pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
         mean: summary(&views, |values| values.iter().sum::<f64>() / values.len() as f64)?,
         max: summary(&views, |values| values.iter().copied().fold(f64::MIN, f64::max))?,
         lod: headless.hierarchies.map(|hierarchies| LodReport {
-            build_ms: milliseconds(
-                hierarchies.all().map(|hierarchy| hierarchy.mesh.build_time).max().unwrap_or_default(),
-            ),
+            build_ms: milliseconds(hierarchies.build_time),
             triangles: hierarchies.triangles(),
         }),
         bounce: headless.bounce_time.map(|time| BounceReport { build_ms: milliseconds(time) }),

@@ -59,7 +59,7 @@ enum CliCommand {
 }
 
 #[derive(Args)]
-struct WindowArgs {
+pub(crate) struct WindowArgs {
     /// Hide the HUD
     #[arg(long)]
     no_hud: bool,
@@ -88,13 +88,14 @@ struct WindowArgs {
 }
 
 impl WindowArgs {
-    fn launch(self) -> Launch {
+    pub fn launch(self) -> Result<Launch, clap::Error> {
+        self.camera.check()?;
         let mut request = self.camera.request(&self.level, true);
         request.load.scene_may_be_missing = true;
         request.cache = self.level.cache(CacheWrites::IfSlow);
         let mut session = SessionOptions { smoothing: self.smoothing as f32, ..self.camera.session(self.picture.time) };
         session.start.select = self.select.or(session.start.frame.clone());
-        Launch {
+        Ok(Launch {
             request,
             settings: Settings {
                 target_fps: self.target_fps.unwrap_or(TargetFps::Automatic),
@@ -108,7 +109,7 @@ impl WindowArgs {
             shaders: self.picture.shaders,
             hud: !self.no_hud,
             json: self.json,
-        }
+        })
     }
 }
 
@@ -117,7 +118,7 @@ pub fn run() -> ExitCode {
     let cli = Cli::parse();
     let mut status = ExitCode::SUCCESS;
     let result = match cli.command {
-        None => crate::app::run(cli.window.launch()).map_err(Failure::from),
+        None => crate::app::run(cli.window.launch().unwrap_or_else(|error| error.exit())).map_err(Failure::from),
         Some(CliCommand::Render(args)) => render::run(&args),
         Some(CliCommand::Info(args)) => info::run(&args),
         Some(CliCommand::Bench(args)) => bench::run(&args),

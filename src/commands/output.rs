@@ -2,7 +2,7 @@
 
 use crate::frame::FrameReport;
 use crate::level::{printable, printable_json};
-use crate::save::{real_path, replace_file};
+use crate::platform::{real_path, replace_file};
 use crate::session::Session;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};

@@ -200,10 +200,10 @@ pub struct Views {
 }
 
 /// An audit's spots, as the `budget` overlay draws them.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct HeatMap {
     pub spacing: f32,
-    pub title: &'static str,
+    pub title: String,
     pub legend: Vec<Swatch>,
     /// From the lowest up.
     pub storeys: Vec<HeatStorey>,
@@ -211,7 +211,7 @@ pub struct HeatMap {
     pub worst: Vec<Pose>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct HeatStorey {
     /// The height that its eyes are below.
     pub top: f32,
@@ -221,7 +221,7 @@ pub struct HeatStorey {
     pub cells: Vec<HeatCell>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct HeatCell {
     /// At the spot, facing its worst direction.
     pub pose: Pose,
@@ -229,7 +229,7 @@ pub struct HeatCell {
 }
 
 /// One colour of a legend.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Swatch {
     pub label: String,
     pub color: [u8; 3],

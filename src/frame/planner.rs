@@ -10,10 +10,10 @@ use super::passes::camera_passes;
 use super::plan::{FramePlan, Meshes, Pass, PassPlan};
 use super::profile::DeviceProfile;
 use super::report::{FrameReport, milliseconds};
+use crate::platform::Instant;
 use crate::tree::PlacementTree;
 use crate::visibility::{AutoCull, CullMode};
 use std::sync::{Arc, Weak};
-use std::time::Instant;
 
 /// Plans the frames of one world. Each step keeps its buffers from frame to frame.
 pub struct Planner {

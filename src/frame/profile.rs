@@ -1,5 +1,6 @@
 //! Everything that depends on the kind of adapter is decided here.
 
+use crate::platform::IS_BROWSER;
 use crate::visibility::AutoCull;
 
 /// What draws the triangles.
@@ -72,7 +73,8 @@ impl DeviceProfile {
             },
             culls_triangles: is_software,
             waits_for_frames: is_software || !capabilities.timestamps,
-            highest_target_fps: if is_software { 30.0 } else { 60.0 },
+            // A browser may say a whole frame late that its device has finished, which would pass for a miss at 60.
+            highest_target_fps: if is_software || (IS_BROWSER && !capabilities.timestamps) { 30.0 } else { 60.0 },
             slice_size: if is_software {
                 SliceSize { samples: 250_000, triangles: 150_000 }
             } else {

@@ -46,6 +46,24 @@ impl Slicer {
         self.ready.pop_front()
     }
 
+    /// The next slice, and with `joins` those after it until there is a whole slice of work. Shadow maps stay apart.
+    pub fn next_few(&mut self, plan: &FramePlan, joins: bool) -> Vec<PassPlan> {
+        let (mut slices, mut triangles) = (Vec::new(), 0);
+        let is_shadow = |pass: &PassPlan| matches!(pass.pass, Pass::Shadow { .. });
+        while let Some(slice) = self.next(plan) {
+            triangles += slice.calls.iter().filter_map(DrawCall::run).map(TriangleRun::triangle_count).sum::<usize>();
+            let goes_on = joins
+                && slice.rows.is_none()
+                && triangles < self.size.triangles
+                && self.unfinished(plan).first().is_some_and(|next| is_shadow(next) == is_shadow(&slice));
+            slices.push(slice);
+            if !goes_on {
+                break;
+            }
+        }
+        slices
+    }
+
     fn cut_band(&mut self, plan: &FramePlan, whole: &PassPlan) {
         let size = plan.views.drawn.size();
         let per_row = u64::from(size.x * plan.style.effects.samples());

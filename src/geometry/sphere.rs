@@ -2,7 +2,7 @@ use super::{Aabb, Triangle};
 use glam::Vec3;
 
 /// A ball, surface included.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Sphere {
     /// Its middle.
     pub center: Vec3,

@@ -111,7 +111,7 @@ impl Parts {
 }
 
 /// The axis that points up in a file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "viewer", derive(clap::ValueEnum))]
 pub enum Up {
     /// +Y, as in most OBJ files.

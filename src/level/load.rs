@@ -3,10 +3,10 @@
 use super::finish::finish;
 use super::import::Import;
 use super::{Disk, FileSource, Format, Level, LoadError, LoadOptions, Progress, SceneFile, format, obj};
+use crate::platform::Instant;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Instant;
 
 /// Loads an OBJ, glTF or GLB file from disk, with the files that it names and its scene file. The content tells the
 /// format. glTF needs the default feature `gltf`.

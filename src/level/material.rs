@@ -19,7 +19,7 @@ pub struct Material {
 
 /// How much of what is behind a material shows, as the scene file says, or else as told by `d` and by the mask
 /// texels that its UVs cover.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, serde::Deserialize)]
 pub enum Transparency {
     /// None.
     #[default]

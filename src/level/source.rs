@@ -1,6 +1,7 @@
 //! Where a level's files come from.
 
 use super::import::{Memo, NoMemo};
+use crate::platform;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Cursor, Seek};
@@ -39,21 +40,15 @@ pub struct Disk;
 
 impl FileSource for Disk {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Stream>> {
-        // Asked first, because opening a pipe blocks and reading a device may never end.
-        match std::fs::metadata(path)? {
-            kind if kind.is_file() => Ok(Box::new(BufReader::new(std::fs::File::open(path)?))),
-            kind if kind.is_dir() => Err(io::Error::other("this is a folder; name a file in it")),
-            _ => Err(io::Error::other("this is not a regular file")),
-        }
+        Ok(Box::new(BufReader::new(platform::open_file(path)?)))
     }
 
     fn identify(&self, path: &Path) -> Option<PathBuf> {
-        path.is_file().then(|| path.canonicalize().unwrap_or_else(|_| path.into()))
+        platform::identify_file(path)
     }
 
     fn list(&self, folder: &Path) -> Vec<OsString> {
-        let entries = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten();
-        entries.flatten().map(|entry| entry.file_name()).collect()
+        platform::list_folder(folder)
     }
 }
 

@@ -23,7 +23,7 @@ pub enum Falloff {
 }
 
 /// How one light fades in one frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Attenuation {
     Range,
     InverseSquare,
@@ -33,7 +33,7 @@ pub enum Attenuation {
 }
 
 /// A light as one frame sees it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct FrameLight {
     /// Nothing outside this is lit.
     pub volume: LightVolume,
@@ -53,7 +53,7 @@ pub struct FrameLight {
 }
 
 /// A light's share of the shadow maps.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Shadow {
     pub slot: u32,
     /// From 0 to 1.

@@ -6,7 +6,7 @@ use glam::Vec3;
 /// Less than any cosine, so that the tests of a cone pass in every direction.
 const ALL_ROUND: f32 = -2.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct LightVolume {
     /// Round the light. A sun's has no end.
     pub sphere: Sphere,

@@ -4,7 +4,7 @@
 //! two. It starts at an error that suits its size, and stops where its parent will start. Vertices that it shares with
 //! anything outside it are locked in place, so two neighbours meet with no crack, whichever copy of each is drawn.
 
-use super::hierarchy::{Copies, Proxy, ProxyMesh, is_bottom, triangles_of};
+use super::hierarchy::{Copies, MeshCopies, Proxy, ProxyMesh, is_bottom, triangles_of};
 use super::simplify::{GroupTraits, LeafSpan, Patch, PatchVertex, least_error, positions_of, simplify};
 use crate::level::VertexData;
 use crate::tree::{Forest, TreeMesh};
@@ -25,6 +25,8 @@ const MAX_LOCKED_SHARE: f32 = 0.04;
 const MAX_SHARE_LEFT: f32 = 0.7;
 /// With fewer over all its placements, a patch is not simplified further: its draw call costs more than they do.
 const MIN_TRIANGLES: usize = 24;
+/// The triangles in a leaf of a copy's tree. It is half the usual number, since they are larger.
+const LEAF_SIZE: u32 = 32;
 
 /// What a hierarchy is built from.
 #[derive(Clone)]
@@ -53,7 +55,7 @@ struct HierarchyBuilder<'a> {
 
 impl LodSource {
     /// Once `is_cancelled` is set, it soon returns with what it has.
-    pub fn simplify(&self, is_cancelled: &AtomicBool) -> Copies {
+    pub fn simplify(&self, is_cancelled: &AtomicBool) -> MeshCopies {
         let forest = &*self.mesh.forest;
         let builder =
             HierarchyBuilder { source: self, forest, used_by: find_leaf_spans(&self.mesh, |leaf| leaf), is_cancelled };
@@ -71,7 +73,7 @@ impl LodSource {
             .flat_map_iter(|root| builder.subtree(root, top(root)).copies)
             .collect();
         drop(builder);
-        Copies::join(copies)
+        Copies::join(copies).with_trees(LEAF_SIZE)
     }
 }
 

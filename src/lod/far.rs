@@ -6,7 +6,7 @@
 use super::boxes::{BoxBuilder, MeshBox};
 use super::build::exponent_of;
 use super::far_source::{FarPart, FarSource, LeafInZone, PartTree, Zones};
-use super::hierarchy::{Copies, Cut, Hierarchy, StandIn, Tolerance, triangles_of};
+use super::hierarchy::{Copies, Cut, Hierarchy, MeshCopies, StandIn, Tolerance, triangles_of};
 use super::weld::WeldBuilder;
 use crate::level::VertexData;
 use crate::tree::{Forest, PlacementTree, TreeKind};
@@ -14,18 +14,17 @@ use crate::visibility::{BitSet, Scene};
 use rayon::prelude::*;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Weak};
-use std::time::Instant;
+use std::time::Duration;
 
-/// The triangles in a leaf of a simplified copy's tree. It is half the usual number, since they are larger.
-const LEAF_SIZE: u32 = 32;
-/// The same for a far copy, whose triangles are a few pixels each.
-const FAR_LEAF_SIZE: u32 = 256;
+/// The triangles in a leaf of a far copy's tree. They are a few pixels each.
+const LEAF_SIZE: u32 = 256;
 
 /// All of a level's copies.
 pub struct Hierarchies {
     /// One for each mesh that is stored.
     pub meshes: Vec<Hierarchy>,
     pub far: FarCopies,
+    pub build_time: Duration,
 }
 
 /// The hierarchies, and the attributes of their vertices, which only the renderer needs.
@@ -33,6 +32,13 @@ pub struct Simplified {
     pub hierarchies: Arc<Hierarchies>,
     /// In the order of [`Hierarchies::all`].
     pub vertices: Vec<Arc<VertexData>>,
+}
+
+/// The part of [`FarCopies`] that is slow to make, and so is cached.
+pub struct FarMeshes {
+    pub copies: MeshCopies,
+    pub tree: PartTree,
+    pub zones: Vec<Vec<LeafInZone>>,
 }
 
 pub struct FarCopies {
@@ -51,13 +57,11 @@ pub struct FarCopies {
 }
 
 impl Simplified {
-    /// Gives each mesh's copies their trees, and makes the far copies. The building times count from `started`.
-    pub fn new(copies: Vec<Copies>, source: &FarSource, is_cancelled: &AtomicBool, started: Instant) -> Self {
-        let (meshes, mut vertices): (Vec<_>, Vec<_>) =
-            copies.into_par_iter().map(|copies| copies.into_hierarchy(LEAF_SIZE, started)).unzip();
-        let (far, far_vertices) = FarCopies::new(source, &meshes[0], is_cancelled, started);
-        vertices.push(far_vertices);
-        Self { hierarchies: Arc::new(Hierarchies { meshes, far }), vertices }
+    /// `trees` are those that the far copies were made from.
+    pub fn new(meshes: Vec<MeshCopies>, far: FarMeshes, trees: &Arc<PlacementTree>, build_time: Duration) -> Self {
+        let vertices = meshes.iter().chain([&far.copies]).map(|copies| copies.vertices.clone()).collect();
+        let meshes = meshes.into_iter().map(|copies| copies.hierarchy).collect();
+        Self { hierarchies: Arc::new(Hierarchies { meshes, far: FarCopies::new(far, trees), build_time }), vertices }
     }
 }
 
@@ -73,13 +77,9 @@ impl Hierarchies {
     }
 }
 
-impl FarCopies {
-    fn new(
-        source: &FarSource,
-        merged: &Hierarchy,
-        is_cancelled: &AtomicBool,
-        started: Instant,
-    ) -> (Self, Arc<VertexData>) {
+impl FarMeshes {
+    /// `merged` has the merged mesh's simplified copies, which a far copy must beat.
+    pub fn new(source: &FarSource, merged: &Hierarchy, is_cancelled: &AtomicBool) -> Self {
         let (trees, zones) = (source.trees, Zones::new(source));
         let meshes = (0..trees.meshes().len() as u32).into_par_iter();
         let meshes: Vec<_> = meshes.map(|mesh| (mesh > 0).then(|| MeshBox::new(source, mesh))?).collect();
@@ -107,8 +107,13 @@ impl FarCopies {
             });
         let (copies, mut zones) = (Copies::join(copies.collect()), { zones }.contents);
         zones.iter_mut().for_each(|parts| parts.sort_by(|a, b| b.least_error.total_cmp(&a.least_error)));
-        let (hierarchy, vertices) = copies.into_hierarchy(FAR_LEAF_SIZE, started);
+        Self { copies: copies.with_trees(LEAF_SIZE), tree, zones }
+    }
+}
 
+impl FarCopies {
+    fn new(FarMeshes { copies, tree, zones }: FarMeshes, trees: &Arc<PlacementTree>) -> Self {
+        let hierarchy = copies.hierarchy;
         let (mut near_placements, mut placed_before) = (BitSet::full(trees.placements().len()), vec![0]);
         for (index, &part) in tree.parts.iter().enumerate() {
             placed_before.push(placed_before[index]);
@@ -119,7 +124,7 @@ impl FarCopies {
         }
         let least_error = hierarchy.proxies.iter().map(|proxy| proxy.error).fold(f32::INFINITY, f32::min);
         let made_for = trees.clone();
-        (Self { hierarchy, tree, placed_before, zones, near_placements, least_error, made_for }, vertices)
+        Self { hierarchy, tree, placed_before, zones, near_placements, least_error, made_for }
     }
 
     /// What one of a [`FarCut`]'s stand-ins replaces.

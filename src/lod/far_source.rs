@@ -38,7 +38,7 @@ pub struct FarGroups {
 }
 
 /// The least that a far copy replaces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum FarPart {
     /// One of the merged mesh's `Zones`.
     Zone(u32),
@@ -92,7 +92,8 @@ pub(super) struct Zones {
     pub least_errors: Vec<f32>,
 }
 
-pub(super) struct LeafInZone {
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct LeafInZone {
     pub leaf: u32,
     pub triangles: u32,
     /// A far copy with less error leaves these triangles out.
@@ -135,7 +136,7 @@ impl Zones {
 }
 
 /// Trees with a part in each leaf: one over the zones, and then one for each size of placement.
-pub(super) struct PartTree {
+pub struct PartTree {
     pub forest: Forest,
     /// In the order of the leaves.
     pub parts: Vec<FarPart>,

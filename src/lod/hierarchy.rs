@@ -7,7 +7,7 @@ use crate::visibility::{BitSet, Scene};
 use glam::Vec3;
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::Duration;
 
 /// A subtree of up to this many triangles is simplified as a whole: the nodes within it get no copies.
 const SMALLEST_SUBTREE: usize = 1024;
@@ -34,6 +34,12 @@ pub struct Hierarchy {
     pub proxies: Vec<Proxy>,
     /// For each node up to the last that has a proxy, how many proxies lie before it.
     proxies_before: Vec<u32>,
+}
+
+/// A hierarchy, and the attributes of its vertices, which only the renderer needs.
+pub struct MeshCopies {
+    pub hierarchy: Hierarchy,
+    pub vertices: Arc<VertexData>,
 }
 
 /// How much error is too small to see.
@@ -71,6 +77,18 @@ pub struct StandIn {
 }
 
 impl Hierarchy {
+    /// Finds each proxy's leaves in `forest`.
+    pub fn new(forest: Forest, positions: Vec<Vec3>, mut proxies: Vec<Proxy>) -> Self {
+        let mut proxies_before = Vec::new();
+        for (index, proxy) in (0..).zip(&mut proxies) {
+            proxies_before.resize(proxy.node as usize + 1, index);
+            let first_leaf = |proxy: u32| forest.batches().partition_point(|batch| batch.material < proxy) as u32;
+            proxy.leaves = first_leaf(index)..first_leaf(index + 1);
+        }
+        let mesh = TreeMesh { forest: Arc::new(forest), positions: Arc::new(positions), build_time: Duration::ZERO };
+        Self { mesh, proxies, proxies_before }
+    }
+
     pub(super) fn has_proxies_below(&self, forest: &Forest, node: u32) -> bool {
         !self.proxies_in(node + 1..forest.node_after(node)).is_empty()
     }
@@ -138,9 +156,9 @@ pub(super) fn is_bottom(forest: &Forest, node: u32) -> bool {
     forest.is_leaf(node) || triangles_of(forest, &forest.leaves_below(node)).len() <= SMALLEST_SUBTREE
 }
 
-/// The simplified copies as flat arrays with no trees yet, which is how they are cached.
+/// The simplified copies as flat arrays with no trees yet.
 #[derive(Default)]
-pub struct Copies {
+pub(super) struct Copies {
     pub positions: Vec<Vec3>,
     pub vertices: VertexData,
     pub triangles: Vec<[u32; 3]>,
@@ -184,19 +202,12 @@ impl Copies {
     }
 
     /// Gives each copy a tree.
-    pub(super) fn into_hierarchy(self, leaf_size: u32, started: Instant) -> (Hierarchy, Arc<VertexData>) {
-        let Self { positions, vertices, triangles, owners, mut proxies } = self;
+    pub(super) fn with_trees(self, leaf_size: u32) -> MeshCopies {
+        let Self { positions, vertices, triangles, owners, proxies } = self;
         let mesh = Mesh { positions: &positions, triangles: &triangles, materials: &owners };
         let forest = Forest::build(TreeKind::Abt, &mesh, &BuildParams::with_leaf_size(leaf_size));
         // Only a level near the limits of a forest fails here. It gets no copies, and so is drawn exactly.
-        let Ok(forest) = forest else { return Self::default().into_hierarchy(leaf_size, started) };
-        let mut proxies_before = Vec::new();
-        for (index, proxy) in (0..).zip(&mut proxies) {
-            proxies_before.resize(proxy.node as usize + 1, index);
-            let first_leaf = |proxy: u32| forest.batches().partition_point(|batch| batch.material < proxy) as u32;
-            proxy.leaves = first_leaf(index)..first_leaf(index + 1);
-        }
-        let mesh = TreeMesh { forest: Arc::new(forest), positions: Arc::new(positions), build_time: started.elapsed() };
-        (Hierarchy { mesh, proxies, proxies_before }, Arc::new(vertices))
+        let Ok(forest) = forest else { return Self::default().with_trees(leaf_size) };
+        MeshCopies { hierarchy: Hierarchy::new(forest, positions, proxies), vertices: Arc::new(vertices) }
     }
 }

@@ -10,7 +10,7 @@ mod simplify;
 mod weld;
 
 pub use build::LodSource;
-pub use far::{FarCopies, FarCut, Hierarchies, LevelCut, Simplified};
-pub use far_source::{FarGroups, FarPart, FarSource, PaintedLevel};
-pub use hierarchy::{Copies, Cut, Hierarchy, Proxy, StandIn, Tolerance, triangles_of};
+pub use far::{FarCopies, FarCut, FarMeshes, Hierarchies, LevelCut, Simplified};
+pub use far_source::{FarGroups, FarPart, FarSource, PaintedLevel, PartTree};
+pub use hierarchy::{Cut, Hierarchy, MeshCopies, Proxy, StandIn, Tolerance, triangles_of};
 pub use simplify::GroupTraits;

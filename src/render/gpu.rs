@@ -1,10 +1,12 @@
 //! Choosing a graphics API and an adapter, the device, its errors as values, and pacing uploads to it.
 
 use crate::frame::{Capabilities, DeviceKind, DeviceProfile};
+use crate::platform::{IS_BROWSER, Instant};
 use glam::UVec2;
 use parking_lot::{Mutex, MutexGuard};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 use wgpu::{TextureFormat, TextureUsages};
 
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
@@ -53,6 +55,30 @@ pub struct Gpu {
     /// The first thing that went wrong, since later errors follow from it. Only the device's loss replaces it.
     first_error: Arc<Mutex<Option<GpuError>>>,
     submitting: Arc<Mutex<()>>,
+    /// When the device passed the last [`Fence`].
+    idle_since: Arc<Mutex<Option<Instant>>>,
+}
+
+/// Tells when the device has finished all that was submitted before it.
+#[derive(Clone, Default)]
+pub struct Fence(Arc<OnceLock<FenceTimes>>);
+
+struct FenceTimes {
+    /// When the fence before it was passed.
+    earlier: Option<Instant>,
+    passed: Instant,
+}
+
+impl Fence {
+    pub fn is_passed(&self, gpu: &Gpu) -> bool {
+        // WebGL finds out only when it is asked. A lost device is reported by its own callback.
+        self.0.get().is_some() || gpu.device.poll(wgpu::PollType::Poll).is_err() || self.0.get().is_some()
+    }
+
+    /// How long the work took that was begun at `started`, less any time that it queued behind an earlier fence.
+    pub fn time_since(&self, started: Instant) -> Duration {
+        self.0.get().map_or(Duration::ZERO, |times| times.passed - times.earlier.unwrap_or(started).max(started))
+    }
 }
 
 impl Gpu {
@@ -79,22 +105,22 @@ impl Gpu {
     }
 
     pub fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, GpuError> {
-        Self::open(instance, surface)?.tried_with(TRIAL_SHADER)
+        pollster::block_on(Self::open(instance, surface))?.tried_with(TRIAL_SHADER)
     }
 
-    fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, GpuError> {
+    pub async fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self, GpuError> {
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let options =
             wgpu::RequestAdapterOptions { power_preference, compatible_surface: surface, ..Default::default() };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| GpuError::NoAdapter)?;
+        let adapter = instance.request_adapter(&options).await.map_err(|_| GpuError::NoAdapter)?;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(|error| GpuError::NoDevice(error.to_string()))?;
+        let (device, queue) =
+            adapter.request_device(&descriptor).await.map_err(|error| GpuError::NoDevice(error.to_string()))?;
 
         // Without these handlers, wgpu panics.
         let first_error = Arc::new(Mutex::new(None));
@@ -111,6 +137,7 @@ impl Gpu {
             queue,
             first_error,
             submitting: Arc::default(),
+            idle_since: Arc::default(),
         })
     }
 
@@ -157,7 +184,11 @@ impl Gpu {
     }
 
     /// Runs `work`, and keeps its errors from counting against the device, so that what was up before can stay up.
+    /// A browser reports them too late for that.
     pub fn attempt<T>(&self, work: impl FnOnce() -> T) -> Result<T, GpuError> {
+        if IS_BROWSER {
+            return self.check().map(|()| work());
+        }
         let filters = [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let result = work();
@@ -166,14 +197,26 @@ impl Gpu {
         errors.into_iter().next().map_or_else(|| self.check().map(|()| result), |error| Err(error.into()))
     }
 
-    /// Waits for all the work so far, which also frees the copies that uploads made.
-    pub fn finish(&self) -> Result<(), GpuError> {
+    /// Waits for all the work so far, which also frees the copies that uploads made. A browser cannot wait, so there
+    /// the fence is passed later.
+    pub fn finish(&self) -> Result<Fence, GpuError> {
         let exclusive = self.exclude_uploads();
         self.queue.submit([]);
         drop(exclusive);
+        let fence = Fence::default();
+        let (times, idle_since) = (fence.0.clone(), self.idle_since.clone());
+        let pass = move || {
+            let passed = Instant::now();
+            times.get_or_init(|| FenceTimes { earlier: idle_since.lock().replace(passed), passed });
+        };
+        if IS_BROWSER {
+            self.queue.on_submitted_work_done(pass);
+            return self.check().map(|()| fence);
+        }
         let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
+        pass();
         self.check()?;
-        waited.map(drop).map_err(|error| GpuError::Lost(error.to_string()))
+        waited.map(|_| fence).map_err(|error| GpuError::Lost(error.to_string()))
     }
 
     /// Keeps other threads from submitting, as configuring a surface demands. They submit only through `finish`.
@@ -193,7 +236,7 @@ impl Gpu {
 
     pub fn name(&self) -> String {
         let info = self.adapter.get_info();
-        format!("{} ({})", info.name, info.backend)
+        format!("{} ({})", info.name, info.backend).trim_start().into()
     }
 
     pub(super) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
@@ -228,16 +271,6 @@ impl Gpu {
         let entries: Vec<_> =
             (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
-    }
-
-    /// Copies a finished buffer to the CPU.
-    pub(super) fn read(&self, buffer: &wgpu::Buffer) -> Result<Vec<u8>, GpuError> {
-        self.check()?;
-        buffer.map_async(wgpu::MapMode::Read, .., |_| {});
-        self.finish()?;
-        let bytes = buffer.get_mapped_range(..).map_err(|error| GpuError::Lost(error.to_string()))?.to_vec();
-        buffer.unmap();
-        Ok(bytes)
     }
 }
 
@@ -336,7 +369,9 @@ fn profile_of(adapter: &wgpu::Adapter) -> DeviceProfile {
     let flags = adapter.get_downlevel_capabilities().flags;
     let capabilities = Capabilities {
         multisampling: [wgpu::TextureFormat::Rgba8UnormSrgb, DEPTH_FORMAT].into_iter().all(has_four_samples),
-        sample_shading: flags.contains(wgpu::DownlevelFlags::MULTISAMPLED_SHADING),
+        // WebGL may claim it, but its shaders have no `sample` qualifier.
+        sample_shading: flags.contains(wgpu::DownlevelFlags::MULTISAMPLED_SHADING)
+            && !(IS_BROWSER && info.backend == wgpu::Backend::Gl),
         anisotropy: flags.contains(wgpu::DownlevelFlags::ANISOTROPIC_FILTERING),
         timestamps: adapter.features().contains(wgpu::Features::TIMESTAMP_QUERY),
         // OpenGL's one context cannot be shared with a thread that is drawing.

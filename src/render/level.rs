@@ -29,7 +29,7 @@ impl SimplifiedMeshes {
     pub fn upload(gpu: &Gpu, Simplified { hierarchies, vertices }: Simplified) -> Result<Self, GpuError> {
         let meshes = hierarchies.all().map(|hierarchy| &hierarchy.mesh);
         let uploaded = upload_meshes(&mut Uploader::new(gpu), meshes, vertices)?;
-        gpu.finish().map(|()| Self(uploaded))
+        gpu.finish().map(|_| Self(uploaded))
     }
 }
 

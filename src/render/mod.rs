@@ -24,9 +24,9 @@ mod timer;
 mod offscreen;
 
 pub use bindings::{UniformLayout, uniform_layouts};
-pub use gpu::{Backends, Gpu, GpuError, SurfaceRetries};
+pub use gpu::{Backends, Fence, Gpu, GpuError, SurfaceRetries};
 pub use level::{GpuLevel, SimplifiedMeshes};
-pub use offscreen::{Offscreen, Progressive, encode_picture};
+pub use offscreen::{Offscreen, Progressive, ReadBack, encode_picture};
 pub use passes::{begin_pass, color_target};
 pub use renderer::Renderer;
 pub use shaders::{PixelArtUv, Program, ShaderError, Shaders};

@@ -1,14 +1,15 @@
 //! Drawing a plan into a texture: at once and from there into an image file, or a slice at a time.
 
-use super::gpu::{Gpu, GpuError};
+use super::gpu::{Fence, Gpu, GpuError};
 use super::level::GpuLevel;
 use super::renderer::Renderer;
 use super::targets::Output;
 use crate::frame::{FramePlan, FrameReport, PassKind, PassPlan, PassTimes, SliceSize, Slicer, milliseconds};
+use crate::platform::{IS_BROWSER, Instant};
 use glam::UVec2;
 use image::codecs::jpeg::JpegEncoder;
 use image::{ImageFormat, ImageResult, RgbImage};
-use std::time::Instant;
+use std::sync::{Arc, OnceLock};
 use wgpu::{TextureFormat, TextureUsages};
 
 pub struct Offscreen {
@@ -45,6 +46,10 @@ impl Offscreen {
     }
 
     pub fn read(&self, gpu: &Gpu) -> Result<RgbImage, GpuError> {
+        self.begin_read(gpu)?.picture(gpu).unwrap_or_else(|| Err(GpuError::Lost("a picture never arrived".into())))
+    }
+
+    pub fn begin_read(&self, gpu: &Gpu) -> Result<ReadBack, GpuError> {
         let texture = self.output.view.texture();
         let (width, height) = (texture.width(), texture.height());
         let row_bytes = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
@@ -57,12 +62,34 @@ impl Offscreen {
             texture.size(),
         );
         gpu.queue.submit([encoder.finish()]);
+        gpu.check()?;
+        let mapped = Arc::new(OnceLock::new());
+        let outcome = mapped.clone();
+        buffer.map_async(wgpu::MapMode::Read, .., move |_| _ = outcome.set(()));
+        gpu.finish()?;
+        Ok(ReadBack { buffer, texture: texture.clone(), mapped })
+    }
+}
 
-        let bytes = gpu.read(&buffer)?;
+/// A picture on its way to the CPU. On a desktop it is there at once.
+pub struct ReadBack {
+    buffer: wgpu::Buffer,
+    texture: wgpu::Texture,
+    mapped: Arc<OnceLock<()>>,
+}
+
+impl ReadBack {
+    pub fn picture(&self, gpu: &Gpu) -> Option<Result<RgbImage, GpuError>> {
+        let _ = gpu.device.poll(wgpu::PollType::Poll);
+        self.mapped.get()?;
+        let (texture, bytes) = (&self.texture, self.buffer.get_mapped_range(..));
         let channels = if texture.format() == TextureFormat::Bgra8UnormSrgb { [2, 1, 0] } else { [0, 1, 2] };
-        Ok(RgbImage::from_fn(width, height, |x, y| {
-            let start = y as usize * row_bytes as usize + x as usize * 4;
-            image::Rgb(channels.map(|channel| bytes[start + channel]))
+        Some(bytes.map_err(|error| GpuError::Lost(error.to_string())).map(|bytes| {
+            let (bytes, row_bytes) = (&bytes[..], bytes.len() / texture.height() as usize);
+            RgbImage::from_fn(texture.width(), texture.height(), |x, y| {
+                let start = y as usize * row_bytes + x as usize * 4;
+                image::Rgb(channels.map(|channel| bytes[start + channel]))
+            })
         }))
     }
 }
@@ -85,6 +112,13 @@ pub struct Progressive {
     pub spent_ms: f64,
     pub shadow_ms: f64,
     passes: Option<PassTimes>,
+    in_flight: Option<SlicesInFlight>,
+}
+
+struct SlicesInFlight {
+    started: Instant,
+    are_shadows: bool,
+    fence: Fence,
 }
 
 impl Progressive {
@@ -93,11 +127,11 @@ impl Progressive {
         renderer.upload(level, &plan);
         let cpu_ms = plan.report.cpu_ms;
         let (slices, passes) = (Slicer::new(size), Some(PassTimes::new()));
-        Self { plan, slices, cpu_ms, spent_ms: cpu_ms, shadow_ms: 0.0, passes }
+        Self { plan, slices, cpu_ms, spent_ms: cpu_ms, shadow_ms: 0.0, passes, in_flight: None }
     }
 
-    /// Draws at least one slice, and goes on for about this long. Once all are drawn, the picture becomes
-    /// the kept one, and its figures are returned.
+    /// Draws at least one slice, and goes on for about this long, or until a browser's device has work left. Once all
+    /// are drawn, the picture becomes the kept one, and its figures are returned.
     pub fn advance(
         &mut self,
         renderer: &mut Renderer,
@@ -105,11 +139,17 @@ impl Progressive {
         turn_ms: f64,
     ) -> Result<Option<FrameReport>, GpuError> {
         let until = self.spent_ms + turn_ms;
-        while let Some(slice) = self.slices.next(&self.plan) {
-            self.draw(renderer, level, slice)?;
-            if self.spent_ms >= until && !self.unfinished().is_empty() {
+        loop {
+            if let Some(done) = self.in_flight.take_if(|slices| slices.fence.is_passed(&renderer.gpu)) {
+                self.add_times(renderer, &done);
+                if self.unfinished().is_empty() {
+                    break;
+                }
+            }
+            if self.in_flight.is_some() || self.spent_ms > until {
                 return Ok(None);
             }
+            self.submit(renderer, level)?;
         }
         renderer.keep_scratch_picture();
         let report = FrameReport { cpu_ms: self.cpu_ms, frame_ms: Some(self.spent_ms), ..self.plan.report.clone() };
@@ -120,18 +160,23 @@ impl Progressive {
         self.slices.unfinished(&self.plan)
     }
 
-    fn draw(&mut self, renderer: &mut Renderer, level: &GpuLevel, slice: PassPlan) -> Result<(), GpuError> {
-        let (started, kind) = (Instant::now(), slice.pass.kind());
-        self.cpu_ms += renderer.draw_passes(level, &self.plan, &[slice], &renderer.scratch_picture())?;
-        renderer.gpu.finish()?;
-        let spent = milliseconds(started.elapsed());
+    fn submit(&mut self, renderer: &mut Renderer, level: &GpuLevel) -> Result<(), GpuError> {
+        // A browser takes milliseconds to say that its device is done, so there small passes go together.
+        let (started, slices) = (Instant::now(), self.slices.next_few(&self.plan, IS_BROWSER));
+        self.cpu_ms += renderer.draw_passes(level, &self.plan, &slices, &renderer.scratch_picture())?;
+        let are_shadows = slices.first().is_some_and(|slice| slice.pass.kind() == PassKind::Shadows);
+        self.in_flight = Some(SlicesInFlight { started, are_shadows, fence: renderer.gpu.finish()? });
+        Ok(())
+    }
+
+    fn add_times(&mut self, renderer: &mut Renderer, done: &SlicesInFlight) {
+        let spent = milliseconds(done.fence.time_since(done.started));
         self.spent_ms += spent;
-        self.shadow_ms += if kind == PassKind::Shadows { spent } else { 0.0 };
-        let time = renderer.take_times().pop().and_then(|timed| timed.passes?.remove(&kind));
-        self.passes = self.passes.take().zip(time).map(|(mut passes, time)| {
-            *passes.entry(kind).or_default() += time;
+        self.shadow_ms += if done.are_shadows { spent } else { 0.0 };
+        let times = renderer.take_times().pop().and_then(|timed| timed.passes);
+        self.passes = self.passes.take().zip(times).map(|(mut passes, times)| {
+            times.into_iter().for_each(|(kind, time)| *passes.entry(kind).or_default() += time);
             passes
         });
-        Ok(())
     }
 }

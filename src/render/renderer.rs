@@ -11,7 +11,7 @@ use super::targets::{Output, Targets};
 use super::timer::{SubmissionTimes, Timer};
 use crate::frame::{FramePlan, FrameReport, PassPlan, PassTimes, SliceSize, Slicer, Style, milliseconds};
 use crate::level::limits::has_room;
-use std::time::Instant;
+use crate::platform::Instant;
 
 pub struct Renderer {
     pub gpu: Gpu,

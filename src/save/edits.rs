@@ -2,7 +2,6 @@
 //! whatever someone else changed meanwhile all stay.
 
 use super::document::{self, append};
-use super::replace::{SaveLock, real_path, replace_file};
 use crate::level::limits::has_room;
 use crate::level::scene::entries::memory_to_parse;
 use crate::level::scene::read::{check_size, decode, encoding_of, parse, read_bytes};
@@ -10,10 +9,10 @@ use crate::level::scene::{
     Bookmark, Light, LightBalance, LightFalloff, LightShape, Orbit, SceneFile, VERSION, transparency_name,
 };
 use crate::level::{Disk, LoadError, Transparency, Up, widen};
+use crate::platform::save_file;
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use glam::{DVec3, Vec3};
 use std::collections::{BTreeMap, HashSet};
-use std::io;
 use std::path::Path;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, TableLike, Value};
 use toml_parser::Source;
@@ -94,20 +93,16 @@ impl ViewEdit {
 /// Applies `edits` to the file at `path`, which starts as `template` if it does not exist, and returns
 /// what the file now says. On an error the file is as it was. Viewers that save at once take turns.
 pub fn save(path: &Path, template: Option<&str>, edits: &SceneEdits) -> Result<SceneFile, LoadError> {
-    let failed = |error: io::Error| LoadError::new(path, None, error);
-    let real_path = real_path(path).map_err(failed)?;
-    real_path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(failed)?;
-    let _lock = SaveLock::take(&real_path).map_err(failed)?;
-
-    let old = match path.try_exists() {
-        Ok(false) => template.map_or_else(|| format!("version = {VERSION}\n"), String::from).into_bytes(),
-        _ => read_bytes(&Disk, path)?,
+    let mut scene = SceneFile::default();
+    let edit = |exists: bool| {
+        let new = || template.map_or_else(|| format!("version = {VERSION}\n"), String::from).into_bytes();
+        let old = if exists { read_bytes(&Disk, path)? } else { new() };
+        let edited = apply(path, &decode(&old), edits)?;
+        scene = parse(path, &edited)?;
+        let bytes = encode_like(&old, &edited).map_err(|cause| LoadError::new(path, None, cause))?;
+        check_size(path, bytes.len()).map(|()| bytes)
     };
-    let edited = apply(path, &decode(&old), edits)?;
-    let scene = parse(path, &edited)?;
-    let bytes = encode_like(&old, &edited).map_err(|cause| LoadError::new(path, None, cause))?;
-    check_size(path, bytes.len())?;
-    replace_file(path, &bytes).map_err(failed)?;
+    save_file(path, edit).map_err(|error| LoadError::new(path, None, error))??;
     Ok(scene)
 }
 

@@ -7,10 +7,11 @@ use crate::frame::{Cull, FrameReport, Marks, Overlay, Settings, Shading, ShownTr
 use crate::geometry::{Aabb, Plane, Ray};
 use crate::level::{Light, printable};
 use crate::lights::Falloff;
+use crate::platform::Instant;
 use crate::tree::TreeKind;
 use crate::world::{Lighting, ShineOptions};
 use glam::{Quat, Vec3};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// The first stop shows one more depth after this long, up to the deepest.
 const DEPTH_INTERVAL: Duration = Duration::from_millis(900);

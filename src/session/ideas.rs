@@ -2,8 +2,8 @@
 
 use crate::camera::Pose;
 use crate::frame::{Marks, Settings};
+use crate::platform::Instant;
 use crate::world::{Filter, Lighting};
-use std::time::Instant;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {

@@ -17,6 +17,7 @@ mod watch;
 
 pub use actions::{Aim, SessionAction, SettingsAction};
 pub use budget::{BudgetLine, ViewMeasurement};
+pub use command::ViewOption;
 pub use document::SceneDocument;
 pub use ideas::{Caption, IdeaTour, Stop};
 pub use outliner::{Outliner, OutlinerRow};

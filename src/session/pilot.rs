@@ -2,10 +2,11 @@
 
 use super::tour::{Tour, routed_tour};
 use crate::camera::{Controls, FlyCamera, FlySettings, Pose};
+use crate::platform::Instant;
 use crate::survey::Body;
 use crate::world::{Extent, Shown, World};
 use glam::{DVec3, Vec2, Vec3};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// A gap this long between frames means that the computer slept, and moves nothing.
 const SUSPENDED: Duration = Duration::from_secs(10);

@@ -12,6 +12,7 @@ use crate::frame::{
     BounceLight, Cull, DEFAULT_FOV, Detail, FrameInput, FrameReport, HeatMap, Marks, Overlay, Settings, Viewpoint,
 };
 use crate::level::{Bookmark, Budget, printable};
+use crate::platform::Instant;
 use crate::save::save;
 use crate::survey::{Survey, SurveyOptions};
 use crate::tree::TreeKind;
@@ -19,7 +20,6 @@ use crate::world::{Filter, Lighting, LoadReport, OpenRequest, Opened, RenderData
 use glam::{UVec2, Vec3};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
 
 /// The way that `--frame` looks, if the thing shows from there: at its front, from above and from the right.
 const FRAMED_FROM: Vec3 = Vec3::new(-0.5, -0.4, -0.8);
@@ -55,11 +55,11 @@ pub struct Session {
     /// The level without what is hidden.
     pub world: Arc<World>,
     /// The level with all its objects.
-    pub(super) whole: Arc<World>,
+    pub whole: Arc<World>,
     /// What the command line hides, and what is shown alone. Unlike the document's hiding, it is never saved.
     pub(super) filter: Filter,
     /// That and the document's, as `world` has them.
-    pub(super) applied: Filter,
+    pub applied: Filter,
     pub survey: Survey,
     pub report: LoadReport,
     pub document: SceneDocument,

@@ -1,13 +1,14 @@
 //! Watching a level's files: asking the system for events, and telling from them when a change is complete.
 
 use crate::level::may_stand_for;
+use crate::platform::Instant;
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{EventKind, RecursiveMode, Watcher};
 use parking_lot::Mutex;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 /// Changes count once there has been none for this long, since an exporter writes several files in turn.
 const QUIET: Duration = Duration::from_millis(300);

@@ -3,9 +3,10 @@
 use super::{BuildError, BuildParams, Forest, Mesh, TreeKind, abt, octree};
 use crate::geometry::Aabb;
 use crate::level::limits::has_room;
+use crate::platform::Instant;
 use glam::Vec3;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// A build's peak for each triangle: 32 bytes of box, 16 of output, and a share of the nodes.
 const BYTES_PER_TRIANGLE: u64 = 56;

@@ -1,6 +1,7 @@
 //! The flat form that both kinds of tree share.
 
 use crate::geometry::{Aabb, Plane};
+use glam::Vec3;
 use std::ops::Range;
 
 /// No node is deeper than this, which sizes the stacks of the walks.
@@ -122,6 +123,38 @@ impl Layout {
     pub fn push_batch(&mut self, material: u32, count: u32) {
         let start = self.batches.last().map_or(0, |batch| batch.triangles.end);
         self.batches.push(Batch { material, triangles: start..start + count, material_end: 0 });
+    }
+}
+
+/// ABTs that were never pruned, as plain arrays and less their triangles, for the viewer's cache.
+#[doc(hidden)]
+pub struct ForestShape {
+    pub leaf_size: u32,
+    /// For each node, its lowest and highest corner, and the nodes in its subtree.
+    pub boxes: Vec<[Vec3; 2]>,
+    pub subtree_nodes: Vec<u32>,
+    /// For each leaf, its material and how many triangles it has.
+    pub batches: Vec<[u32; 2]>,
+}
+
+#[doc(hidden)]
+impl Forest {
+    pub fn shape(&self) -> ForestShape {
+        ForestShape {
+            leaf_size: self.leaf_size,
+            boxes: self.nodes().iter().map(|node| [node.bounds.min, node.bounds.max]).collect(),
+            subtree_nodes: (0..).zip(self.nodes()).map(|(index, node)| node.skip - index).collect(),
+            batches: self.batches().iter().map(|batch| [batch.material, batch.triangles.len() as u32]).collect(),
+        }
+    }
+
+    pub fn from_shape(shape: &ForestShape, triangles: Vec<[u32; 3]>, sources: Vec<u32>) -> Self {
+        let node =
+            |(&[min, max], &nodes): (&[Vec3; 2], _)| BuildNode { bounds: Aabb { min, max }, nodes, triangles: 0 };
+        let built = Vec::from_iter(shape.boxes.iter().zip(&shape.subtree_nodes).map(node));
+        let mut layout = Layout { triangles, sources, ..Layout::default() };
+        shape.batches.iter().for_each(|&[material, count]| layout.push_batch(material, count));
+        Self::link(TreeKind::Abt, shape.leaf_size, &built, layout.with_a_leaf_for_each_batch())
     }
 }
 

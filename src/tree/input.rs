@@ -22,7 +22,7 @@ impl<'a> Mesh<'a> {
 }
 
 /// How trees are built. The defaults were chosen by measurement.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct BuildParams {
     /// The most triangles in a leaf. Smaller leaves cull more closely, and cost more tests and draws.
@@ -41,7 +41,7 @@ pub struct BuildParams {
 
 /// How an ABT splits a node. All but the default are there to test and measure it against.
 #[doc(hidden)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum SplitRule {
     #[default]
     VectorScore,
@@ -72,7 +72,7 @@ impl BuildParams {
 }
 
 /// The weights of a plane's costs, each of which runs from 0 to 1. The lowest sum wins.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct SplitWeights {
     /// Cutting across an axis shorter than the longest.
     pub axis: f32,

@@ -14,6 +14,8 @@ mod triangle_box;
 mod validate;
 
 pub use build::TreeMesh;
+#[doc(hidden)]
+pub use forest::ForestShape;
 pub use forest::{Batch, Forest, Node, TreeKind};
 pub(crate) use forest::{LeafBoxes, MAX_DEPTH};
 #[doc(hidden)]

@@ -16,7 +16,7 @@ pub enum CullMode {
 }
 
 /// Which instructions culling uses. All give the same draws.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "viewer", derive(clap::ValueEnum))]
 pub enum Simd {
     /// The best that this processor has, such as AVX2.

@@ -12,7 +12,8 @@ use crate::level::instanced::Instanced;
 use crate::level::{
     Coordinates, Format, Geometry, Level, LightsAndCameras, Look, MapSlot, Material, Texture, VertexData,
 };
-use crate::lod::{Copies, FarGroups, FarSource, GroupTraits, LodSource, PaintedLevel, Simplified};
+use crate::lod::{FarGroups, FarMeshes, FarSource, GroupTraits, LodSource, MeshCopies, PaintedLevel, Simplified};
+use crate::platform::Instant;
 use crate::tree::{
     BuildError, BuildParams, Forest, Hit, Mesh, PlacedMesh, Placement, PlacementTree, TreeKind, TreeMesh,
 };
@@ -21,7 +22,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// The part of a level that stays on the CPU, for culling, picking and walking. Threads share it, and none changes it.
 ///
@@ -43,7 +44,7 @@ pub struct World {
     pub format: Format,
     /// The cameras and lights of the level's own file.
     pub authored: LightsAndCameras,
-    /// Where slow results that come later are kept: the survey and the simplified copies.
+    /// Where slow results that come later are kept: the survey, the copies and the bounce light.
     pub cache: Arc<Cache>,
     pub outline: Arc<Outline>,
     /// Of the ABTs.
@@ -174,8 +175,8 @@ impl World {
         Self { abt: Arc::new(abt), groups, octree: OnceLock::new(), ..self.clone() }
     }
 
-    /// A digest of everything that the guesses and the bounce light depend on. Cached ones are used only while it is
-    /// the same.
+    /// A digest of everything that the guesses, the far copies and the bounce light depend on. Cached ones are used
+    /// only while it is the same.
     pub fn digest(&self) -> Digest {
         let Self { groups, coordinates, authored, tints, cut_outs, outline, abt, .. } = self;
         let looks: Vec<_> = groups.iter().map(|group| group.look.key()).collect();
@@ -329,14 +330,19 @@ impl LodJob {
                 .array(&vertices.extras)
                 .value((groups, placements))
         };
+        let of_meshes = std::cell::LazyCell::new(|| sources.iter().fold(Digester::default(), add).digest());
         // What a cancelled build leaves must not be kept.
-        let inputs =
-            || (!is_cancelled.load(Ordering::Relaxed)).then(|| sources.iter().fold(Digester::default(), add).digest());
+        let inputs = || (!is_cancelled.load(Ordering::Relaxed)).then(|| *of_meshes);
         let simplify = || sources.par_iter().map(|source| source.simplify(is_cancelled)).collect();
-        let copies = world.cache.remember::<Vec<Copies>>("hierarchy", inputs, simplify);
-        let far =
+        let meshes = world.cache.remember::<Vec<MeshCopies>>("hierarchy", inputs, simplify);
+        let source =
             FarSource { trees: &world.abt, vertices: &sources[0].vertices, paint: &world, groups: world.far_groups() };
-        let simplified = Simplified::new(copies, &far, is_cancelled, started);
+        let far = world.cache.remember(
+            "far copies",
+            || Some(Digest::of((inputs()?, world.digest()))),
+            || FarMeshes::new(&source, &meshes[0].hierarchy, is_cancelled),
+        );
+        let simplified = Simplified::new(meshes, far, &world.abt, started.elapsed());
         super::memory::release_freed();
         simplified
     }

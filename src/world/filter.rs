@@ -13,7 +13,7 @@ use std::sync::Arc;
 use wildmatch::WildMatchPattern;
 
 /// Which parts are shown. The default shows everything.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Filter {
     pub hide: Vec<String>,
     /// Unless it is empty, all else is hidden.

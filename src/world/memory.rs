@@ -4,19 +4,12 @@
 //! in any library, and Rust would then abort with no word of the level.
 
 use crate::level::limits::has_room;
+use crate::platform;
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::ffi::c_int;
-use std::io::Write;
 use std::sync::Mutex;
 
 /// The level that was last opened, as a prefix for the message.
 static LEVEL: Mutex<String> = Mutex::new(String::new());
-
-// SAFETY: this is the C library's signature on every system, and the function takes no pointers.
-unsafe extern "C" {
-    /// Unlike `exit`, it runs no library's clean-up, which would allocate, and race with the other threads.
-    safe fn _exit(status: c_int) -> !;
-}
 
 /// The system's allocator, except that a failure prints an error and exits with 1.
 pub struct ExitWhenFull;
@@ -43,7 +36,7 @@ pub(super) fn release_freed() {
     {
         // SAFETY: this is glibc's signature, and the function takes no pointers.
         unsafe extern "C" {
-            safe fn malloc_trim(padding: usize) -> c_int;
+            safe fn malloc_trim(padding: usize) -> std::ffi::c_int;
         }
         malloc_trim(0);
     }
@@ -59,8 +52,9 @@ fn or_exit(block: *mut u8) -> *mut u8 {
 fn exit() -> ! {
     let level = LEVEL.lock();
     let level = level.as_deref().map_or("", |level| level);
-    let _ = writeln!(std::io::stderr(), "abtview: {level}there is not enough memory; free some, or raise the limit");
-    _exit(1)
+    let advice =
+        if platform::IS_BROWSER { "the desktop's viewer may use more" } else { "free some, or raise the limit" };
+    platform::exit_with(format_args!("{level}there is not enough memory; {advice}"))
 }
 
 // SAFETY: every call goes to the system's allocator unchanged, and none unwinds.

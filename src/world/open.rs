@@ -7,15 +7,15 @@ use crate::level::scene::read::{decode, read_bytes};
 use crate::level::{
     self, Disk, FileSource, Format, ImageCost, Level, LoadError, LoadOptions, LoadTimes, Progress, SceneFile, Stage, Up,
 };
+use crate::platform::Instant;
 use crate::temple::{TEMPLE_OBJ, TEMPLE_SCENE, Temple};
 use crate::tree::{BuildError, BuildParams};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
 
 /// Which level to open, and how.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct OpenRequest {
     /// `None` is the built-in temple.
     pub level: Option<PathBuf>,
@@ -75,7 +75,7 @@ impl OpenRequest {
 
     /// Whether the up axis is left to be guessed. glTF always has Y up.
     fn is_up_unknown(&self, format: Format) -> bool {
-        let has_scene_file = self.scene_path().is_some_and(|path| path.exists());
+        let has_scene_file = self.scene_path().is_some_and(|path| Disk.identify(&path).is_some());
         let is_stated = format == Format::Gltf || self.load.up.is_some() || has_scene_file;
         self.may_guess_up && self.level.is_some() && !is_stated
     }
@@ -144,7 +144,7 @@ impl Opened {
 
 fn ends_mid_line(path: &Path) -> bool {
     let mut end = [0; 2];
-    let read = std::fs::File::open(path)
-        .and_then(|mut file| file.seek(SeekFrom::End(-2)).and_then(|_| file.read_exact(&mut end)));
+    let read =
+        Disk.open(path).and_then(|mut file| file.seek(SeekFrom::End(-2)).and_then(|_| file.read_exact(&mut end)));
     read.is_ok() && !end.iter().any(|byte| matches!(byte, b'\n' | b'\r'))
 }

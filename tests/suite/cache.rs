@@ -298,7 +298,7 @@ fn the_window_keeps_only_a_level_that_was_slow() {
     let kept_after = |milliseconds| {
         let options = site.request(CacheWrites::IfSlow).cache;
         let cache = abtview::internals::Cache::new(&options, &site.folder().join("level.obj"));
-        cache.keep(cache.name("part"), || Some(cache.name("inputs")), &abtview::internals::Copies::default());
+        cache.keep(cache.name("part"), || Some(cache.name("inputs")), &abtview::internals::Lighting::default());
         cache.end_opening(Duration::from_millis(milliseconds));
         site.entries().len()
     };
@@ -314,8 +314,10 @@ fn the_survey_and_the_hierarchy_come_back_the_same() {
             OpenRequest { params: BuildParams::with_leaf_size(leaf_size), ..site.request(CacheWrites::Always) };
         let opened = request.open(&|_, _| {}).unwrap();
         let (session, data) = Session::new(request, opened, &SessionOptions::default()).unwrap();
-        let mesh = simplified(&session.world, &data).hierarchies.meshes[0].mesh.clone();
-        let made = (session.home, session.document.lighting().lights.clone(), mesh.forest, mesh.positions);
+        let hierarchies = simplified(&session.world, &data).hierarchies;
+        let [mesh, far] = [&hierarchies.meshes[0], &hierarchies.far.hierarchy].map(|copies| copies.mesh.clone());
+        let lights = session.document.lighting().lights.clone();
+        let made = (session.home, lights, mesh.forest, mesh.positions, far.forest, far.positions);
         (session.world.cache.has_served_all(), made)
     };
     let [first, second, other] = [64, 64, 16].map(open);

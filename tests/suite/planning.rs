@@ -201,7 +201,8 @@ fn a_snapshot_tells_what_kind_of_change_a_picture_has_had() {
     let mut budget = input.budget;
     budget.lights = Some(1);
     let heat_map =
-        HeatMap { spacing: 1.0, title: "", legend: Vec::new(), storeys: Vec::new(), worst: Vec::new() }.into();
+        HeatMap { spacing: 1.0, title: String::new(), legend: Vec::new(), storeys: Vec::new(), worst: Vec::new() }
+            .into();
     let changes = [
         FrameInput { viewpoint: Viewpoint { size: SIZE / 2, ..input.viewpoint }, ..input },
         FrameInput { viewpoint: Viewpoint { cull_from: Some(session.home), ..input.viewpoint }, ..input },

@@ -2,9 +2,8 @@
 
 use super::widgets::apply_theme;
 use crate::app::screen::{Screen, SurfaceFrame};
+use crate::platform::{Clipboard, Instant};
 use crate::render::{Gpu, begin_pass, color_target};
-use arboard::Clipboard;
-use std::time::Instant;
 use winit::event::WindowEvent;
 use winit::window::Window;
 
@@ -13,8 +12,7 @@ pub(in crate::app) struct Gui {
     painter: egui_wgpu::Renderer,
     /// Textures that the last frame was the last to use.
     spent: Vec<egui::TextureId>,
-    /// The system's, once it has been needed. On X11, what is copied lasts only as long as this does.
-    clipboard: Option<Clipboard>,
+    pub clipboard: Clipboard,
 }
 
 /// The interface of one frame, ready to paint.
@@ -33,13 +31,13 @@ impl Gui {
         let scale = Some(window.scale_factor() as f32);
         let input = egui_winit::State::new(context, egui::ViewportId::ROOT, window, scale, None, Some(largest));
         let painter = egui_wgpu::Renderer::new(&screen.gpu.device, screen.format(), Default::default());
-        Self { input, painter, spent: Vec::new(), clipboard: None }
+        Self { input, painter, spent: Vec::new(), clipboard: Clipboard::default() }
     }
 
     pub fn offer(&mut self, window: &Window, event: &WindowEvent, may_repaint: bool) {
         // egui pastes from a clipboard of its own.
         if matches!(event, WindowEvent::ModifiersChanged(held) if held.state().control_key() || held.state().super_key())
-            && let Some(Ok(text)) = self.clipboard().map(Clipboard::get_text)
+            && let Some(text) = self.clipboard.paste()
         {
             self.input.set_clipboard_text(text);
         }
@@ -63,7 +61,7 @@ impl Gui {
         for command in &output.platform_output.commands {
             // A desktop with no clipboard still has egui's own.
             if let egui::OutputCommand::CopyText(text) = command {
-                self.copy(text);
+                self.clipboard.copy(text);
             }
         }
         self.input.handle_platform_output(&screen.window, output.platform_output);
@@ -81,16 +79,6 @@ impl Gui {
             pixels_per_point: output.pixels_per_point,
             repaint_at: delay.and_then(|delay| Instant::now().checked_add(delay)),
         }
-    }
-
-    /// Returns whether the system's clipboard took it.
-    pub fn copy(&mut self, text: &str) -> bool {
-        self.clipboard().is_some_and(|clipboard| clipboard.set_text(text).is_ok())
-    }
-
-    fn clipboard(&mut self) -> Option<&mut Clipboard> {
-        self.clipboard = self.clipboard.take().or_else(|| Clipboard::new().ok());
-        self.clipboard.as_mut()
     }
 
     /// `clears` is for a frame in which no level was drawn.

@@ -5,8 +5,8 @@ use super::hud::Hud;
 use super::panel::Panel;
 use super::popups::{self, Answer, Help, Notices};
 use super::widgets;
+use crate::app::jobs::JobProgress;
 use crate::app::keys::{Action, Exit};
-use crate::app::loader::LoadProgress;
 use crate::app::pointer::Pointer;
 use crate::app::presenter::OpenLevel;
 use crate::app::screen::Screen;
@@ -24,8 +24,6 @@ pub(in crate::app) struct Interface {
     pub notices: Notices,
     /// What the user is being asked about, because edits are unsaved.
     pub question: Option<Exit>,
-    /// Whether the system's file dialog is open.
-    pub is_choosing_file: bool,
 }
 
 /// What one frame of the interface shows, and may change.
@@ -33,7 +31,7 @@ pub(in crate::app) struct InterfaceInput<'a> {
     pub level: Option<&'a mut OpenLevel>,
     pub settings: &'a mut Settings,
     /// The name of a level that is being loaded, and how far that has come.
-    pub loading: Option<(String, LoadProgress)>,
+    pub loading: Option<(String, JobProgress)>,
     pub show_jobs: &'a dyn Fn(&egui::Ui),
 }
 
@@ -48,7 +46,7 @@ impl Interface {
     pub fn new(screen: &Screen, has_hud: bool) -> Self {
         let (hud, help, notices) = Default::default();
         let (gui, panel) = (Gui::new(screen), Panel::new(&screen.gpu));
-        Self { gui, has_hud, hud, panel, help, notices, question: None, is_choosing_file: false }
+        Self { gui, has_hud, hud, panel, help, notices, question: None }
     }
 
     /// Gives an event to the panel, the help or the question, if one is open. Returns whether it was meant for them.
@@ -58,7 +56,10 @@ impl Interface {
         let is_key = matches!(event, WindowEvent::KeyboardInput { .. });
         let is_mouse = matches!(
             event,
-            WindowEvent::CursorMoved { .. } | WindowEvent::MouseInput { .. } | WindowEvent::MouseWheel { .. }
+            WindowEvent::CursorMoved { .. }
+                | WindowEvent::MouseInput { .. }
+                | WindowEvent::MouseWheel { .. }
+                | WindowEvent::Touch(_)
         );
         // egui would take Tab and the arrows to move its focus, and keep clicks for a panel that opens later.
         if (is_key && !is_typing) || (is_mouse && (!is_open || pointer.is_captured())) {
@@ -87,7 +88,7 @@ impl Interface {
                 widgets::progress(
                     ui,
                     egui::Align2::CENTER_CENTER,
-                    format!("{name}: {}", progress.stage),
+                    format!("{name}: {}", progress.step),
                     progress.share,
                     320.0,
                 );

@@ -3,12 +3,13 @@
 use super::widgets::{CAUTION, FAINT, TEXT, backdrop};
 use crate::app::keys::GROUPS;
 use crate::level::printable;
+use crate::platform::{Instant, stderr};
 use crate::session::FileRole;
 use egui::{Align2, Color32, Rect, RichText, Ui};
 use glam::Vec2;
 use std::collections::VecDeque;
 use std::io::Write;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 struct Notice {
     text: String,
@@ -24,12 +25,12 @@ pub(in crate::app) struct Notices(VecDeque<Notice>);
 
 impl Notices {
     pub fn tell(&mut self, text: impl AsRef<str>) {
-        let _ = writeln!(std::io::stderr(), "{}", printable(text.as_ref()));
+        let _ = writeln!(stderr(), "{}", printable(text.as_ref()));
         self.add(text.as_ref(), Color32::WHITE, 3);
     }
 
     pub fn warn(&mut self, text: impl AsRef<str>) {
-        let _ = writeln!(std::io::stderr(), "warning: {}", printable(text.as_ref()));
+        let _ = writeln!(stderr(), "warning: {}", printable(text.as_ref()));
         self.add(text.as_ref(), CAUTION, 12);
     }
 
@@ -44,7 +45,7 @@ impl Notices {
 
     pub fn report_warnings(&mut self, warnings: &[String]) {
         for warning in warnings {
-            let _ = writeln!(std::io::stderr(), "warning: {warning}");
+            let _ = writeln!(stderr(), "warning: {warning}");
         }
         if !warnings.is_empty() {
             self.add(&format!("load warnings: {}; Tab lists them", warnings.len()), Color32::WHITE, 5);

@@ -4,6 +4,7 @@ use super::widgets::{CAUTION, choice, number, option, point, row, switch, toggle
 use crate::app::keys::Action;
 use crate::frame::{Overlay, Settings, TargetFps, name_of};
 use crate::level::printable;
+use crate::platform::IS_BROWSER;
 use crate::session::{Session, SessionAction};
 use crate::world::OpenRequest;
 use clap::ValueEnum;
@@ -97,7 +98,9 @@ pub(super) fn advanced(ui: &mut Ui, session: &mut Session, settings: &mut Settin
     });
     number(ui, "lights' clock", &mut session.pilot.time, -1e12..=1e12, 0.05);
     ui.checkbox(&mut session.pilot.is_time_paused, "moving lights are paused");
-    switch(ui, "wait for the monitor (vsync)", &mut settings.vsync);
+    if !IS_BROWSER {
+        switch(ui, "wait for the monitor (vsync)", &mut settings.vsync);
+    }
     ui.weak("Fast paths, to turn off for comparison:");
     switch(ui, "light culling", &mut settings.light_culling);
     switch(ui, "depth pre-pass", &mut settings.prepass);
@@ -107,7 +110,9 @@ pub(super) fn advanced(ui: &mut Ui, session: &mut Session, settings: &mut Settin
     switch(ui, "per-triangle culling of drafts", &mut settings.triangle_culling);
     switch(ui, "far copies in drafts", &mut settings.far_copies);
     switch(ui, "occlusion's early out", &mut settings.early_out);
-    switch(ui, "occlusion on a second core", &mut settings.second_core);
+    if !IS_BROWSER {
+        switch(ui, "occlusion on a second core", &mut settings.second_core);
+    }
     choice(ui, "SIMD", &mut settings.simd);
 }
 
@@ -139,7 +144,7 @@ pub(super) fn camera(ui: &mut Ui, session: &mut Session, settings: &mut Settings
         ui.add(DragValue::new(pixels).range(400..=16384).clamp_existing_to_range(false).update_while_editing(false))
             .changed()
     };
-    if row(ui, "size", |ui| side(ui, &mut size.width) | side(ui, &mut size.height)) {
+    if !IS_BROWSER && row(ui, "size", |ui| side(ui, &mut size.width) | side(ui, &mut size.height)) {
         let _ = window.request_inner_size(size);
     }
 
@@ -159,8 +164,10 @@ pub(super) fn warnings(ui: &mut Ui, warnings: &[String]) {
 pub(super) fn loading(ui: &mut Ui, session: &Session, pending: &mut Option<OpenRequest>, actions: &mut Vec<Action>) {
     let request = pending.get_or_insert_with(|| session.request.clone());
     request.eye_height = session.request.eye_height;
-    path(ui, "level", "an OBJ, glTF or GLB file to open", &mut request.level);
-    path(ui, "scene file", "beside the level", &mut request.load.scene);
+    if !IS_BROWSER {
+        path(ui, "level", "an OBJ, glTF or GLB file to open", &mut request.level);
+        path(ui, "scene file", "beside the level", &mut request.load.scene);
+    }
     let before = request.load.up.unwrap_or(session.world.coordinates.up);
     let mut up = before;
     choice(ui, "up", &mut up);

@@ -126,7 +126,7 @@ fn heat(canvas: &mut Canvas, layout: &MapLayout, heat_map: &HeatMap, eye_height:
         let center = layout.pixel_of(cell.pose.eye);
         canvas.rectangle(center - half, center + half, opaque(cell.color));
     }
-    let legend = Legend { title: heat_map.title, swatches: &heat_map.legend };
+    let legend = Legend { title: &heat_map.title, swatches: &heat_map.legend };
     let dot = (canvas.size.y / 360.0).round().max(1.0);
     let corner = Vec2::new(layout.max.x + 2.0, layout.min.y - 2.0);
     legend.draw(canvas, (corner - legend.size() * dot).round(), dot);

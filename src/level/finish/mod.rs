@@ -15,8 +15,8 @@ use super::instanced::Instanced;
 use super::model::{Level, LoadTimes};
 use super::options::{LoadOptions, Progress};
 use super::scene::SceneFile;
+use crate::platform::Instant;
 use glam::{Affine3, Mat3, Vec3};
-use std::time::Instant;
 
 /// Turns the mesh upright, makes textures of the images, and decides how transparent each material is.
 pub fn finish(import: Import, scene: SceneFile, options: &LoadOptions, progress: Progress) -> Level {

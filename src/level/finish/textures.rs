@@ -118,15 +118,15 @@ impl TexturePlan {
             self.jobs.keys().map(|&image| (image, Ok(ImageTextures::default()))).collect();
         let queue = Mutex::new(self.jobs.iter().zip(results.values_mut()).enumerate());
         let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-        std::thread::scope(|scope| {
-            for _ in 0..workers.min(self.jobs.len()) {
-                scope.spawn(|| {
-                    while let Some((index, ((&image, job), result))) = next() {
-                        progress(Stage::Textures, index as f32 / self.jobs.len() as f32);
-                        *result = job.run(&self.images, image);
-                    }
-                });
+        let work = || {
+            while let Some((index, ((&image, job), result))) = next() {
+                progress(Stage::Textures, index as f32 / self.jobs.len() as f32);
+                *result = job.run(&self.images, image);
             }
+        };
+        std::thread::scope(|scope| {
+            (1..workers.min(self.jobs.len())).for_each(|_| drop(scope.spawn(work)));
+            work();
         });
         results
     }

@@ -6,10 +6,10 @@
 use super::faces::CornerIndices;
 use super::shared::{Pool, SharedFaces};
 use super::vertices::VertexCounts;
+use crate::platform::Thread;
 use std::collections::VecDeque;
 use std::io::{self, BufRead, Cursor, Read};
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::thread::JoinHandle;
+use std::sync::mpsc::{Receiver, Sender, channel};
 
 const BLOCK_BYTES: usize = 1 << 17;
 
@@ -142,15 +142,12 @@ impl Chunks {
     }
 }
 
-/// The blocks that may wait for one parser: more than a chunk, so that the repair can move on to the next.
-const BLOCKS_IN_FLIGHT: usize = 32;
-
 pub(super) type Models = Result<Vec<tobj::Mesh>, tobj::LoadError>;
 
 #[derive(Default)]
 pub(super) struct Parsers {
-    open_chunk: Option<SyncSender<Vec<u8>>>,
-    running: Vec<JoinHandle<Models>>,
+    open_chunk: Option<Sender<Vec<u8>>>,
+    running: Vec<Thread<Models>>,
     done: Vec<Models>,
 }
 
@@ -161,8 +158,8 @@ impl Parsers {
             self.wait_until_running(rayon::current_num_threads());
         }
         let chunk = self.open_chunk.get_or_insert_with(|| {
-            let (sender, blocks) = sync_channel(BLOCKS_IN_FLIGHT);
-            self.running.push(std::thread::spawn(|| parse(BlockReader { blocks, current: Cursor::default() })));
+            let (sender, blocks) = channel();
+            self.running.push(Thread::spawn(|| parse(BlockReader { blocks, current: Cursor::default() })));
             sender
         });
         // If the parser has stopped, it has its own error to give.
@@ -180,7 +177,7 @@ impl Parsers {
 
     pub fn wait_until_running(&mut self, most: usize) {
         let oldest = self.running.drain(..self.running.len().saturating_sub(most));
-        self.done.extend(oldest.map(|parser| parser.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))));
+        self.done.extend(oldest.map(Thread::join));
     }
 }
 

@@ -56,7 +56,7 @@ impl SceneFile {
 }
 
 /// The most that a level may cost. `None` sets no limit.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Budget {
     /// Triangles drawn in one view.

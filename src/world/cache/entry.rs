@@ -1,19 +1,17 @@
-//! The format of a cache entry, and how each thing that is cached is written in it.
+//! The format of a cache entry, and how meshes and textures are written in it.
 //!
 //! An entry is its key and then flat arrays. Each array has its length before it, and after it a checksum of the file
 //! so far. Keys and checksums are XXH3 digests.
 
 use crate::level::import::{FileMesh, ImportedMesh};
 use crate::level::instanced::Instanced;
-use crate::level::{Texture, TextureKind, VertexData};
-use crate::lod::Copies;
+use crate::level::{Disk, FileSource, Stream, Texture, TextureKind};
 use crate::tree::Forest;
 use bytemuck::Pod;
 use glam::UVec2;
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use std::fs::File;
 use std::hash::{Hash, Hasher};
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -39,9 +37,9 @@ impl Digest {
 
     /// `None` for anything but a regular file that can be read.
     pub(super) fn of_file(path: &Path) -> Option<Self> {
-        let length = path.metadata().ok().filter(|file| file.is_file())?.len();
+        let length = Disk.open(path).and_then(|mut file| file.seek(SeekFrom::End(0))).ok()?;
         let chunk = |index: u64| {
-            let mut file = File::open(path)?;
+            let mut file = Disk.open(path)?;
             file.seek(SeekFrom::Start(index * CHUNK_BYTES))?;
             Self::of_stream(file.take(CHUNK_BYTES))
         };
@@ -92,14 +90,14 @@ impl Hasher for Digester {
 }
 
 pub struct EntryWriter<'a> {
-    file: BufWriter<&'a File>,
+    file: BufWriter<&'a mut dyn Write>,
     checksum: Digester,
     /// How many more bytes may be written before the cache is full.
     room: u64,
 }
 
 impl<'a> EntryWriter<'a> {
-    pub(super) fn new(file: &'a File, key: Digest, room: u64) -> io::Result<Self> {
+    pub(super) fn new(file: &'a mut dyn Write, key: Digest, room: u64) -> io::Result<Self> {
         let mut writer = Self { file: BufWriter::new(file), checksum: Digester::default(), room };
         writer.bytes(&key.0.to_ne_bytes()).map(|()| writer)
     }
@@ -128,15 +126,16 @@ impl<'a> EntryWriter<'a> {
 
 /// Each method gives `None` if the entry is damaged, is cut off or has another key, or if memory is short.
 pub struct EntryReader {
-    file: BufReader<File>,
-    file_bytes: u64,
+    file: Box<dyn Stream>,
+    pub(super) file_bytes: u64,
     checksum: Digester,
 }
 
 impl EntryReader {
-    pub(super) fn new(file: File, key: Digest) -> Option<Self> {
-        let file_bytes = file.metadata().ok()?.len();
-        let mut reader = Self { file: BufReader::new(file), file_bytes, checksum: Digester::default() };
+    pub(super) fn new(mut file: Box<dyn Stream>, key: Digest) -> Option<Self> {
+        let file_bytes = file.seek(SeekFrom::End(0)).ok()?;
+        file.rewind().ok()?;
+        let mut reader = Self { file, file_bytes, checksum: Digester::default() };
         (reader.fixed()? == key.0.to_ne_bytes()).then_some(reader)
     }
 
@@ -269,29 +268,5 @@ impl Stored for [Option<Texture>] {
             Some(Some(Texture { kind, size, mips, crisp_mips }))
         };
         headers.into_iter().map(texture).collect()
-    }
-}
-
-impl Stored for Copies {
-    type Owned = Self;
-
-    fn write(&self, entry: &mut EntryWriter) -> io::Result<()> {
-        let Self { positions, vertices, triangles, owners, proxies } = self;
-        entry.value(proxies)?;
-        entry.array(positions)?;
-        entry.array(&vertices.attributes)?;
-        entry.array(&vertices.extras)?;
-        entry.array(triangles)?;
-        entry.array(owners)
-    }
-
-    fn read(entry: &mut EntryReader) -> Option<Self> {
-        Some(Self {
-            proxies: entry.value()?,
-            positions: entry.array()?,
-            vertices: VertexData { attributes: entry.array()?, extras: entry.array()? },
-            triangles: entry.array()?,
-            owners: entry.array()?,
-        })
     }
 }

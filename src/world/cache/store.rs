@@ -1,15 +1,16 @@
 //! Finding and keeping a level's entries in the cache's folder. A failure here costs only time, so none is reported.
 
 use super::entry::{Digest, EntryReader, EntryWriter, Stored};
+use crate::level::{Disk, FileSource};
+use crate::platform::{self, NewFile};
 use parking_lot::Mutex;
 use std::collections::HashSet;
 use std::fs::File;
 use std::hash::Hash;
-use std::io;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
-use tempfile::TempPath;
 
 /// A level that opens faster than this is not worth the disk space.
 const SLOW: Duration = Duration::from_millis(300);
@@ -21,10 +22,9 @@ const PARTIAL: &str = "partial";
 const ABANDONED: Duration = Duration::from_secs(3600);
 
 /// The digest of the running program. It is in every key, since any change to the program may change any result.
-static BUILD: LazyLock<Option<Digest>> =
-    LazyLock::new(|| std::env::current_exe().and_then(File::open).and_then(Digest::of_stream).ok());
+static BUILD: LazyLock<Option<Digest>> = LazyLock::new(|| platform::program().and_then(Digest::of_stream).ok());
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct CacheOptions {
     /// `None` turns the cache off.
     pub folder: Option<CacheFolder>,
@@ -32,7 +32,7 @@ pub struct CacheOptions {
 }
 
 /// When new entries are kept.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum CacheWrites {
     #[default]
     Never,
@@ -54,7 +54,7 @@ pub struct Cache {
 struct CacheState {
     writes: CacheWrites,
     /// The entries written while the level opens, which wait to see whether it was slow. `None` once it is open.
-    pending: Option<Vec<PendingEntry>>,
+    pending: Option<Vec<NewFile>>,
     /// The size of this level's entries. Writing stops at the folder's limit, so that they do not evict each other.
     bytes: u64,
     recalled: HashSet<Digest>,
@@ -67,7 +67,7 @@ struct CacheState {
 impl Cache {
     pub fn new(options: &CacheOptions, level: &Path) -> Self {
         let state = CacheState { writes: options.writes, pending: Some(Vec::new()), ..CacheState::default() };
-        let Ok(level) = level.canonicalize() else { return Self::default() };
+        let Some(level) = Disk.identify(level) else { return Self::default() };
         // Earlier openings may have been cut short before they trimmed the folder.
         options.folder.iter().filter(|_| options.writes != CacheWrites::Never).for_each(CacheFolder::trim);
         Self { folder: options.folder.clone(), level, state: Mutex::new(state) }
@@ -116,13 +116,12 @@ impl Cache {
         inputs: impl FnOnce() -> Option<Digest>,
     ) -> Option<T::Owned> {
         let folder = self.folder.as_ref()?;
-        let file = folder.open(name)?;
-        let bytes = file.metadata().ok()?.len();
-        let value = T::read(&mut EntryReader::new(file, key(name, inputs()?)?)?)?;
+        let mut entry = EntryReader::new(Disk.open(&folder.path_of(name)).ok()?, key(name, inputs()?)?)?;
+        let value = T::read(&mut entry)?;
         folder.touch(name);
         let mut state = self.state.lock();
         state.recalled.insert(name);
-        state.bytes += bytes;
+        state.bytes += entry.file_bytes;
         Some(value)
     }
 
@@ -132,7 +131,7 @@ impl Cache {
         let Some(folder) = self.folder.as_ref().filter(|_| self.may_write()) else { return };
         let Some(key) = inputs().and_then(|inputs| key(name, inputs)) else { return };
         let room = folder.most_bytes.saturating_sub(self.state.lock().bytes);
-        let pending = folder.write_pending(name, |file| {
+        let pending = NewFile::write(folder.path_of(name), &format!(".{PARTIAL}"), &|file: &mut dyn Write| {
             let mut writer = EntryWriter::new(file, key, room)?;
             value.write(&mut writer)?;
             writer.finish()
@@ -160,7 +159,7 @@ impl Cache {
     }
 
     pub(super) fn has(&self, name: Digest) -> bool {
-        self.folder.as_ref().is_some_and(|folder| folder.path_of(name).is_file())
+        self.folder.as_ref().is_some_and(|folder| Disk.identify(&folder.path_of(name)).is_some())
     }
 
     pub(super) fn may_write(&self) -> bool {
@@ -174,17 +173,10 @@ fn key(name: Digest, inputs: Digest) -> Option<Digest> {
 }
 
 /// Where the entries of all levels are, and how large they may be together.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct CacheFolder {
     pub path: PathBuf,
     pub most_bytes: u64,
-}
-
-/// An entry that is written, and is deleted unless it is committed.
-struct PendingEntry {
-    file: TempPath,
-    name: Digest,
-    bytes: u64,
 }
 
 struct FolderFile {
@@ -194,25 +186,14 @@ struct FolderFile {
 }
 
 impl CacheFolder {
-    fn open(&self, name: Digest) -> Option<File> {
-        File::open(Some(self.path_of(name)).filter(|path| path.is_file())?).ok()
-    }
-
     /// Marks an entry as just used, in its file's modification time.
     fn touch(&self, name: Digest) {
         let _ =
             File::options().write(true).open(self.path_of(name)).and_then(|file| file.set_modified(SystemTime::now()));
     }
 
-    fn write_pending(&self, name: Digest, write: impl FnOnce(&File) -> io::Result<()>) -> io::Result<PendingEntry> {
-        std::fs::create_dir_all(&self.path)?;
-        let file = tempfile::Builder::new().prefix("new-").suffix(&format!(".{PARTIAL}")).tempfile_in(&self.path)?;
-        write(file.as_file())?;
-        Ok(PendingEntry { bytes: file.as_file().metadata()?.len(), file: file.into_temp_path(), name })
-    }
-
-    fn commit(&self, entries: Vec<PendingEntry>) {
-        entries.into_iter().for_each(|entry| drop(entry.file.persist(self.path_of(entry.name))));
+    fn commit(&self, entries: Vec<NewFile>) {
+        entries.into_iter().for_each(NewFile::keep);
         self.trim();
     }
 

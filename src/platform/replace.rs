@@ -1,7 +1,6 @@
 //! Replacing a file so that a crash, a full disk or a second writer never leaves it half written.
 
-use same_file::Handle;
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -10,13 +9,11 @@ use std::time::{Duration, Instant};
 const MAX_LINKS: usize = 40;
 /// Virus scanners, indexers and previews keep a file open for well under this.
 const LONGEST_BUSY_WAIT: Duration = Duration::from_secs(1);
-/// A save takes milliseconds, so whoever holds the lock for this long is stuck.
-const LONGEST_LOCK_WAIT: Duration = Duration::from_secs(10);
-const RETRY_AFTER: Duration = Duration::from_millis(2);
+pub(super) const RETRY_AFTER: Duration = Duration::from_millis(2);
 
 /// Writes a temporary file beside `path` and renames it, so that on any failure the old file is still whole. The folder
 /// must exist. A link is followed, and a read-only file is refused.
-pub(crate) fn replace_file(path: &Path, contents: &[u8]) -> io::Result<()> {
+pub fn replace_file(path: &Path, contents: &[u8]) -> io::Result<()> {
     let path = real_path(path)?;
     let old = path.metadata().ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
@@ -80,7 +77,7 @@ pub fn flush_to_disk(file: &File) -> io::Result<()> {
 }
 
 /// The absolute path at which a file is stored, past any links. Neither the file nor a link's target need exist yet.
-pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
     for _ in 0..=MAX_LINKS {
         let Ok(target) = path.read_link() else { return Ok(path) };
@@ -89,39 +86,4 @@ pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
         path.push(target);
     }
     Err(io::Error::other("this link leads round in a circle"))
-}
-
-/// Lets one viewer at a time save a file. It locks `NAME.lock`, since saving replaces the file itself. The system lifts
-/// the lock if its holder dies.
-pub(super) struct SaveLock {
-    path: PathBuf,
-    _locked: Handle,
-}
-
-impl SaveLock {
-    pub fn take(file: &Path) -> io::Result<Self> {
-        let path = file.with_added_extension("lock");
-        let deadline = Instant::now() + LONGEST_LOCK_WAIT;
-        while Instant::now() < deadline {
-            // On Windows, a lock file that its last holder is still deleting cannot be opened.
-            let lock = retry_while_busy(|| File::options().write(true).create(true).truncate(false).open(&path))?;
-            // Any other error is from a file system that has no locks, where saving must still work.
-            if !matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) {
-                // The last holder may have removed the file since it was opened, and then it locks nothing.
-                let locked = Handle::from_file(lock)?;
-                if Handle::from_path(&path).is_ok_and(|current| current == locked) {
-                    return Ok(Self { path, _locked: locked });
-                }
-            }
-            std::thread::sleep(RETRY_AFTER);
-        }
-        Err(io::Error::other("another program is saving this file; try again"))
-    }
-}
-
-impl Drop for SaveLock {
-    fn drop(&mut self) {
-        // A lock file that cannot be removed does no harm: the next save uses it again.
-        let _ = std::fs::remove_file(&self.path);
-    }
 }

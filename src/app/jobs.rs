@@ -1,0 +1,105 @@
+//! Slow work in the background: opening a level, simplifying it, gathering its light and auditing it.
+
+use crate::audit::AuditOptions;
+use crate::bounce::BounceRequest;
+use crate::platform::Worker;
+use crate::session::Session;
+use crate::world::{Filter, OpenRequest};
+use parking_lot::Mutex;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// Work that is running or has run. Dropping it cancels it.
+pub(super) struct Job<T> {
+    status: Arc<JobStatus>,
+    outcome: Arc<Mutex<Option<Result<T, String>>>>,
+    /// Until the outcome has been taken.
+    worker: Option<Worker>,
+}
+
+/// What a job shares with the window while it runs.
+#[derive(Default)]
+pub(super) struct JobStatus {
+    progress: Mutex<JobProgress>,
+    pub is_cancelled: AtomicBool,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct JobProgress {
+    pub step: String,
+    pub share: f32,
+}
+
+/// A job, as a browser's worker is told of it: with all that it takes to open the same level and do the same work.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Errand {
+    pub request: OpenRequest,
+    /// What is hidden.
+    pub filter: Filter,
+    pub task: Task,
+}
+
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub(crate) enum Task {
+    Open,
+    Simplify,
+    Gather(BounceRequest),
+    Audit(AuditOptions),
+}
+
+impl Errand {
+    pub(super) fn new(session: &Session, task: Task) -> Self {
+        Self { request: session.request.clone(), filter: session.applied.clone(), task }
+    }
+}
+
+impl<T: Send + 'static> Job<T> {
+    /// `done` is called from any thread, once there is an outcome to take.
+    pub fn start(
+        errand: &Errand,
+        work: impl FnOnce(&JobStatus) -> Result<T, String> + Send + 'static,
+        done: impl FnOnce() + Send + 'static,
+    ) -> Self {
+        let (status, outcome) = (Arc::<JobStatus>::default(), Arc::new(Mutex::new(None)));
+        let (of_worker, of_work, result) = (status.clone(), status.clone(), outcome.clone());
+        let free_cores = match errand.task {
+            Task::Open => None,
+            Task::Simplify | Task::Audit(_) => Some(0),
+            // Light takes long, and the flight goes on meanwhile.
+            Task::Gather(_) => Some(1),
+        };
+        let opens = errand.request.level.as_deref().filter(|_| matches!(errand.task, Task::Open));
+        let run = move |prepared: Result<(), String>| {
+            let finished = prepared.and_then(|()| work(&of_work));
+            *result.lock() = Some(finished);
+            done();
+        };
+        let worker = Worker::start(errand, opens, move |step, share| of_worker.show(step, share), free_cores, run);
+        Self { status, outcome, worker: Some(worker) }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.worker.is_some()
+    }
+
+    pub fn progress(&self) -> JobProgress {
+        self.status.progress.lock().clone()
+    }
+
+    /// The outcome, once.
+    pub fn take(&mut self) -> Option<Result<T, String>> {
+        self.outcome.lock().take().inspect(|_| self.worker = None)
+    }
+}
+
+impl<T> Drop for Job<T> {
+    fn drop(&mut self) {
+        self.status.is_cancelled.store(true, Ordering::Relaxed);
+    }
+}
+
+impl JobStatus {
+    pub fn show(&self, step: impl ToString, share: f32) {
+        *self.progress.lock() = JobProgress { step: step.to_string(), share };
+    }
+}
