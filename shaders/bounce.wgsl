@@ -5,6 +5,7 @@
 @group(2) @binding(9) var probe_sampler: sampler;
 
 override BOUNCE: bool = false;
+override PROBE_CULLING: bool = true;
 
 // The probes behind a surface count so little that they are looked up only if those before it weigh less than this.
 const ENOUGH_WEIGHT = 0.01;
@@ -72,7 +73,7 @@ fn sum_cell(grid: ProbeGrid, place: vec3f, level: f32, point: SurfacePoint, refl
         sum.weight += weight;
         continuing {
             corners &= corners - 1u;
-            break if corners == 0u || ((corners & 255u) == 0u && sum.weight > ENOUGH_WEIGHT);
+            break if corners == 0u || (PROBE_CULLING && (corners & 255u) == 0u && sum.weight > ENOUGH_WEIGHT);
         }
     }
     return sum;
@@ -107,7 +108,8 @@ fn probe_weight(number: u32, is_buried: bool, offset: vec3f, height: f32) -> f32
 
 // An ambient cube's light on a surface that faces `normal`.
 fn cube_light(front: vec3u, back: vec3u, normal: vec3f) -> vec3f {
-    let faces = select(front, back, normal < vec3f(0.0));
+    // This is `select`, which WebGL lacks for vectors of integers.
+    let faces = front + (back - front) * vec3u(normal < vec3f(0.0));
     // Each face is three numbers of 9 bits, and how often they are to be halved.
     let shares = normal * normal * bitcast<vec3f>((127u - (faces >> vec3u(27u))) << vec3u(23u)) / 511.0;
     let bits = vec3u(511u);

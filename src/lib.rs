@@ -35,6 +35,8 @@
 // Data flows down this list, and a module imports only from those above it.
 mod platform;
 
+mod slim;
+
 pub mod geometry;
 
 pub mod level;

@@ -70,6 +70,7 @@ export class Level {
       const bytes = new Map([...this.files.bytes].filter(([path]) => !isCacheEntry(path)));
       Object.assign(message, { module, files: { bytes, chosen } });
     }
+    signal.throwIfAborted();
     worker ??= new Worker(new URL('worker.js', import.meta.url), { type: 'module' });
     const made = await new Promise((resolve, reject) => {
       const stop = (cause) => (worker.terminate(), reject(new Error(cause)));

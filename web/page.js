@@ -24,7 +24,9 @@ function showProgress(step, share) {
 function showState() {
   document.body.dataset.state = $('#message').hidden ? picture : 'error';
   $('nav').hidden = isRunning && status.has_hud === false;
-  $('nav').style.setProperty('--panel', `${(status.panel_width ?? 0) / devicePixelRatio}px`);
+  const panel = (status.panel_width ?? 0) / devicePixelRatio;
+  $('nav').style.setProperty('--panel', `${panel}px`);
+  $('nav').classList.toggle('low', innerWidth - panel < 680);
 }
 
 // `answers` has what each button does, by its label.
@@ -185,6 +187,7 @@ addEventListener('keydown', (event) => {
 document.addEventListener('pointerlockchange', () => {
   if (!document.pointerLockElement) ['blur', 'focus'].forEach((act) => $('canvas')[act]());
 });
+addEventListener('resize', showState);
 addEventListener('hashchange', () => location.reload());
 addEventListener('beforeunload', (event) => status.has_unsaved_edits && event.preventDefault());
 

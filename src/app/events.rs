@@ -10,7 +10,7 @@ use super::ui::Answer;
 use super::viewer::Viewer;
 use crate::app::{Launch, keys};
 use crate::level::{Disk, FileSource, LoadError};
-use crate::platform::Instant;
+use crate::platform::{IS_BROWSER, Instant};
 use crate::render::Shaders;
 use crate::session::{Aim, HeldKeys, Session};
 use glam::Vec2;
@@ -196,7 +196,9 @@ impl ApplicationHandler<Message> for Handler<'_> {
             viewer.tell_page();
             return event_loop.set_control_flow(ControlFlow::Wait);
         }
-        viewer.reload_what_changed();
+        if !IS_BROWSER {
+            viewer.reload_what_changed();
+        }
         viewer.follow_device();
         viewer.tell_page();
         let refined = viewer.refine().and_then(|()| Ok(viewer.screen.gpu.check()?));

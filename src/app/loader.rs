@@ -56,15 +56,15 @@ impl Loader {
     /// Starts the queue's running load. `tree` is built there too, so that no frame waits for it.
     pub fn start(&mut self, options: SessionOptions, tree: TreeKind) {
         let Some(Load { request, .. }) = self.queue.running().cloned() else { return };
-        if self.watcher.is_some() {
+        if !IS_BROWSER {
             self.changes.begin_load();
         }
         let errand = Errand { request: request.clone(), filter: Filter::default(), task: Task::Open };
         let (gpu, window) = (self.gpu.clone(), self.events.clone());
         let work = move |status: &JobStatus| {
-            let terminal = TerminalProgress::default();
+            let terminal = (!IS_BROWSER).then(TerminalProgress::default);
             let progress = |stage, share| {
-                terminal.show(stage, share);
+                terminal.iter().for_each(|bar| bar.show(stage, share));
                 status.show(stage, share);
             };
             load(request, &options, tree, &gpu, &progress).map_err(|error| error.to_string())
@@ -83,7 +83,7 @@ impl Loader {
 
     /// Watches the files of the level that is up and of the one that is loading, and the shaders.
     pub fn follow(&mut self, session: Option<&Session>) -> Result<(), String> {
-        let Some(watcher) = &mut self.watcher else { return Ok(()) };
+        let Some(watcher) = self.watcher.as_mut().filter(|_| !IS_BROWSER) else { return Ok(()) };
         // A build may have replaced the working folder, and relative paths must lead into the new one.
         let _ = self.working_folder.as_ref().map(std::env::set_current_dir);
         let loading = self.queue.running().into_iter().flat_map(|load| files_of(&load.request));

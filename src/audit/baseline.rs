@@ -7,6 +7,7 @@ use super::options::{AuditCamera, AuditOptions};
 use super::spots::SpotPlacement;
 use crate::frame::grouped;
 use crate::level::ImageCost;
+use crate::slim::SlimSort;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use std::cmp::{Ordering, Reverse};
@@ -165,7 +166,7 @@ fn edited(before: &[Blame], after: &[Blame], least_move: f64) -> Vec<CostChange>
         }
     });
     let mut changes: Vec<CostChange> = changes.collect();
-    changes.sort_by_key(|change| Reverse([change.most_drawn, change.all_triangles()].map(BeforeAfter::distance)));
+    changes.slim_sort_by_key(|change| Reverse([change.most_drawn, change.all_triangles()].map(BeforeAfter::distance)));
     changes
 }
 

@@ -4,6 +4,7 @@ use super::coverage::Unseen;
 use super::tally::{DrawnCounts, Tally, ViewTally};
 use crate::frame::grouped;
 use crate::level::printable;
+use crate::slim::SlimSort;
 use crate::world::{Inventory, ListedPlacement, World};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -212,6 +213,6 @@ impl BlameTotals {
 /// Without what is hidden by name, and the most drawn first.
 pub(super) fn ranked(mut blames: Vec<Blame>) -> Vec<Blame> {
     blames.retain(|blame| blame.triangles > 0);
-    blames.sort_by_key(|blame| Reverse((blame.most_drawn, blame.mean_drawn.to_bits(), blame.triangles)));
+    blames.slim_sort_by_key(|blame| Reverse((blame.most_drawn, blame.mean_drawn.to_bits(), blame.triangles)));
     blames
 }

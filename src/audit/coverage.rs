@@ -3,8 +3,8 @@
 use super::walking::{GroundGrid, WalkRules};
 use crate::geometry::{Aabb, Ray};
 use crate::level::Coordinates;
+use crate::slim::par_map;
 use glam::{IVec2, Vec3, Vec3Swizzles};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
@@ -59,7 +59,7 @@ impl FloorArea {
                 rules.shown.cast(&Ray { origin: eye, direction: Vec3::Y }, f32::INFINITY, usize::MAX, |_| true)?;
             Some((eye, rules.shown.triangle_at(&hit).scaled_normal().y < 0.0))
         };
-        let indoors: Vec<(Vec3, bool)> = missed.par_iter().filter_map(ceiling).collect();
+        let indoors: Vec<(Vec3, bool)> = par_map(missed, ceiling).into_iter().flatten().collect();
         let [unreached, unreached_indoors] = [missed.len(), indoors.len()].map(|count| count as f64 * grid.cell_area());
         let is_much = unreached_indoors > MUCH_INDOORS * (reached + unreached_indoors)
             || unreached > MUCH * (reached + unreached);

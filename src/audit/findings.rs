@@ -9,6 +9,7 @@ use super::options::AuditCamera;
 use super::spots::SpotPlacement;
 use crate::frame::grouped;
 use crate::level::{Bookmark, Budget, ImageCost};
+use crate::slim::SlimSort;
 use serde::{Deserialize, Serialize};
 
 /// How many of the worst places the page shows with a picture and a pin on the plan.
@@ -86,7 +87,7 @@ impl CostedView {
 impl MetricStats {
     /// `None` if there are no values. The percentiles are by nearest rank.
     pub(super) fn of(mut values: Vec<usize>, budget: Option<usize>) -> Option<Self> {
-        values.sort_unstable();
+        values.slim_sort_by(Ord::cmp);
         let at = |percent: usize| values.get((values.len() * percent).div_ceil(100).checked_sub(1)?).copied();
         let over = budget.map_or(0, |budget| values.iter().filter(|&&value| value > budget).count());
         Some(Self { max: at(100)?, p95: at(95)?, median: at(50)?, budget, over })

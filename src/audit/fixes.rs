@@ -5,6 +5,7 @@
 use super::cost::{Metric, ViewCost};
 use super::tally::{DrawnCounts, Tally};
 use crate::level::Budget;
+use crate::slim::SlimSort;
 use std::collections::HashMap;
 
 /// In percent. Below that a mesh is another mesh.
@@ -54,7 +55,7 @@ impl Excess {
                 MeshLoad { mesh: mesh as u32, counted, culled, placements }
             };
             let mut meshes: Vec<MeshLoad> = meshes.drawn.iter().map(load).collect();
-            meshes.sort_by(|a, b| b.saving(LEAST_KEPT).total_cmp(&a.saving(LEAST_KEPT)).then(a.mesh.cmp(&b.mesh)));
+            meshes.slim_sort_by(|a, b| b.saving(LEAST_KEPT).total_cmp(&a.saving(LEAST_KEPT)).then(a.mesh.cmp(&b.mesh)));
             let meshes = meshes[..meshes.len().min(MAX_MESHES)].into();
             Some(Self { metric, value: *cost.get(metric)? as f64, limit: metric.limit(budget)? as f64, meshes })
         };
@@ -106,7 +107,7 @@ pub(super) fn find(excesses: &[Excess], describe: impl Fn(usize) -> (String, boo
         Fix { mesh, keep, saves, is_too_fine }
     };
     let mut fixes: Vec<Fix> = chosen.iter().zip(percents_kept(excesses, &loads, &chosen)).map(fix).collect();
-    fixes.sort_by_key(|fix| std::cmp::Reverse(fix.saves));
+    fixes.slim_sort_by_key(|fix| std::cmp::Reverse(fix.saves));
     (fixes, excesses.iter().all(can_pass))
 }
 

@@ -7,6 +7,7 @@ use super::spots::SpotPlacement;
 use crate::camera::Pose;
 use crate::frame::grouped;
 use crate::geometry::Aabb;
+use crate::slim::SlimSort;
 use crate::tree::TreeKind;
 use crate::world::World;
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -87,7 +88,7 @@ impl FloorPlans<'_> {
 
     fn figure(&self, storey: &Storey, number: Option<usize>) -> String {
         let mut heights: Vec<f32> = storey.spots.iter().map(|&spot| self.poses[spot].eye.y).collect();
-        heights.sort_by(f32::total_cmp);
+        heights.slim_sort_by(f32::total_cmp);
         let usual = heights[heights.len() / 2];
         let Vec2 { x: width, y: height } = self.place(self.bounds.max);
         let heat: String =
@@ -125,7 +126,7 @@ impl FloorPlans<'_> {
         let value = |spot: usize| self.audit.map[spot].cost.get(metric).copied().unwrap_or_default();
         // Where two spots overlap, as on a staircase, the more expensive is drawn on top.
         let mut spots = storey.spots.clone();
-        spots.sort_by_key(|&spot| value(spot));
+        spots.slim_sort_by_key(|&spot| value(spot));
         let squares = spots.into_iter().map(|spot| {
             let Vec2 { x, y } = self.place(self.poses[spot].eye) - side / 2.0;
             let tip = format!("{} {} at {}", grouped(value(spot)), metric.name(), point_text(self.audit.map[spot].eye));

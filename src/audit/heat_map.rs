@@ -4,6 +4,7 @@
 use super::findings::Audit;
 use crate::camera::Pose;
 use crate::frame::{HeatCell, HeatMap, HeatStorey, Swatch};
+use crate::slim::SlimSort;
 use crate::world::World;
 use glam::Vec3;
 
@@ -79,13 +80,13 @@ impl Audit {
         let poses = self.poses(world);
         let heat = |spot: usize| self.map[spot].cost.load(&self.budget).unwrap_or(self.map[spot].cost.triangles);
         let storey = |Storey { top, mut spots }| {
-            spots.sort_by_key(|&spot| heat(spot));
+            spots.slim_sort_by_key(|&spot| heat(spot));
             let over = spots.iter().filter(|&&spot| self.map[spot].cost.is_over(&self.budget)).count();
             let cells = spots.into_iter().map(|spot| HeatCell { pose: poses[spot], color: scale.color(heat(spot)) });
             HeatStorey { top, over, cells: cells.collect() }
         };
         let mut worst: Vec<_> = self.worst.iter().map(|place| &place.view).collect();
-        worst.sort_by_key(|view| std::cmp::Reverse(view.cost.load(&self.budget)));
+        worst.slim_sort_by_key(|view| std::cmp::Reverse(view.cost.load(&self.budget)));
         HeatMap {
             worst: worst.iter().map(|view| world.pose_of(&view.saved())).collect(),
             spacing: self.spacing as f32,
@@ -107,12 +108,12 @@ pub(super) struct Storey {
 /// nothing under them therefore need no storey of their own.
 pub(super) fn storeys(poses: &[Pose], eye_height: f32) -> Vec<Storey> {
     let mut columns: Vec<Vec3> = poses.iter().map(|pose| pose.eye).collect();
-    columns.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.z.total_cmp(&b.z)).then(a.y.total_cmp(&b.y)));
+    columns.slim_sort_by(|a, b| a.x.total_cmp(&b.x).then(a.z.total_cmp(&b.z)).then(a.y.total_cmp(&b.y)));
     let mut stacked: Vec<&[Vec3]> =
         columns.windows(2).filter(|pair| pair[0].with_y(0.0) == pair[1].with_y(0.0)).collect();
     // Each pair of spots, one above the other, needs a boundary between them. Putting each boundary as high as it can
     // go gives the fewest.
-    stacked.sort_by(|a, b| a[1].y.total_cmp(&b[1].y));
+    stacked.slim_sort_by(|a, b| a[1].y.total_cmp(&b[1].y));
     let mut tops: Vec<f32> = Vec::new();
     for pair in stacked {
         if tops.last().is_none_or(|&top| top <= pair[0].y) {

@@ -9,6 +9,7 @@ use super::options::{AuditError, AuditOptions, AuditProgress, Phase};
 use super::spots::{self, Spots};
 use crate::frame::HeatMap;
 use crate::level::{Bookmark, Budget, ImageCost, widen};
+use crate::slim::SlimSort;
 use crate::world::{Digest, Inventory, SmallValue, World};
 use glam::DVec2;
 use parking_lot::Mutex;
@@ -198,7 +199,7 @@ fn worst_places<'a>(
         a.view.eye.distance(b.view.eye) < PLACE_RADIUS * spacing && (a.height - b.height).abs() < 1.5 * eye_height
     };
     let mut ranked: Vec<&MeasuredView> = measured.iter().collect();
-    ranked.sort_by_key(|sample| Reverse(sample.cost.triangles));
+    ranked.slim_sort_by_key(|sample| Reverse(sample.cost.triangles));
     let mut worst: Vec<&MeasuredView> = Vec::new();
     for &sample in &ranked {
         if worst.len() < ALWAYS_LISTED && !worst.iter().any(|listed| is_same_place(listed, sample)) {
@@ -208,13 +209,13 @@ fn worst_places<'a>(
 
     let always_listed = worst.len();
     for metric in Metric::ALL {
-        ranked.sort_by_key(|sample| Reverse(sample.cost.get(metric)));
+        ranked.slim_sort_by_key(|sample| Reverse(sample.cost.get(metric)));
         for &sample in ranked.iter().take_while(|sample| sample.cost.exceeds(metric, budget)) {
             if !worst.iter().any(|listed| listed.cost.exceeds(metric, budget) && is_same_place(listed, sample)) {
                 worst.push(sample);
             }
         }
     }
-    worst[always_listed..].sort_by_key(|sample| Reverse(sample.cost.triangles));
+    worst[always_listed..].slim_sort_by_key(|sample| Reverse(sample.cost.triangles));
     worst
 }

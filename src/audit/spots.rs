@@ -6,11 +6,11 @@ use super::walking::{GroundGrid, Reachable, WalkRules};
 use crate::camera::Pose;
 use crate::geometry::{Aabb, Triangle};
 use crate::level::{Bookmark, widen};
+use crate::slim::{SlimSort, par_map};
 use crate::survey::{Survey, SurveyOptions};
 use crate::tree::TreeKind;
 use crate::world::{Shown, World};
 use glam::{IVec2, Quat, Vec3, Vec3Swizzles};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -70,8 +70,8 @@ pub(super) fn find(world: &Arc<World>, options: &AuditOptions, progress: AuditPr
     let floors = standing(rules, &coarse, &whole, &|point| point.faces_up);
     let starts = starts(rules, &world.extent.core, &options.views, || survey.first_look(camera.fov), &floors);
     let reachable = Reachable::flood_fill(rules, world.coordinates, starts, flat, progress)?;
-    let missed: Vec<Vec3> =
-        floors.par_iter().map(|floor| floor.eye).filter(|&eye| !reachable.includes(rules, eye)).collect();
+    let missed = par_map(&floors, |floor| Some(floor.eye).filter(|&eye| !reachable.includes(rules, eye)));
+    let missed: Vec<Vec3> = missed.into_iter().flatten().collect();
     let mut floor = FloorArea::new(rules, world.coordinates, reachable.area(), &missed, &coarse);
 
     let (area, region) = if everywhere {
@@ -109,8 +109,8 @@ fn standing(
     region: &Aabb,
     is_wanted: &(dyn Fn(&FloorPoint) -> bool + Sync),
 ) -> Vec<FloorPoint> {
-    let all = floor_points(rules, grid, region).into_par_iter();
-    all.filter(|point| is_wanted(point) && rules.has_room(point.eye)).collect()
+    let keep = |point| Some(point).filter(|point| is_wanted(point) && rules.has_room(point.eye));
+    par_map(floor_points(rules, grid, region), keep).into_iter().flatten().collect()
 }
 
 /// In the file's coordinates, so that `render` gets exactly the same view from the same numbers.
@@ -170,7 +170,7 @@ fn grounded(rules: &WalkRules, eye: Vec3) -> Option<Vec3> {
 
 /// Places spread over the lower half of a town or a landscape.
 fn ground(mut eyes: Vec<Vec3>) -> Vec<Vec3> {
-    eyes.sort_by(|a, b| a.y.total_cmp(&b.y));
+    eyes.slim_sort_by(|a, b| a.y.total_cmp(&b.y));
     eyes.truncate(eyes.len().div_ceil(2));
     let gap = eyes.len().div_ceil(STARTS_ON_THE_GROUND).max(1);
     eyes.into_iter().skip(gap / 2).step_by(gap).collect()
@@ -209,8 +209,9 @@ fn floor_points(rules: &WalkRules, grid: &GroundGrid, region: &Aabb) -> Vec<Floo
         flat.for_each(|triangle| scan(&triangle, grid, region, eye_height, &mut found));
         found
     };
-    let mut found: Vec<FloorPoint> = Vec::from_iter(batches).into_par_iter().flat_map_iter(in_batch).collect();
-    found.sort_by(|a, b| (a.cell.y, a.cell.x).cmp(&(b.cell.y, b.cell.x)).then(a.eye.y.total_cmp(&b.eye.y)));
+    let mut found: Vec<FloorPoint> =
+        par_map(batches, |batch| Vec::from_iter(in_batch(batch))).into_iter().flatten().collect();
+    found.slim_sort_by(|a, b| (a.cell.y, a.cell.x).cmp(&(b.cell.y, b.cell.x)).then(a.eye.y.total_cmp(&b.eye.y)));
     // Surfaces close above one another, such as a ceiling, a floor and its carpet, count once, as the uppermost.
     found.dedup_by(|upper, lower| {
         let is_same = upper.cell == lower.cell && upper.eye.y - lower.eye.y < 0.5 * eye_height;

@@ -6,10 +6,10 @@
 use super::options::{AuditError, AuditProgress, Phase};
 use crate::geometry::{Aabb, Ray};
 use crate::level::{Coordinates, Up};
+use crate::slim::par_map;
 use crate::survey::Body;
 use crate::world::Shown;
 use glam::{DVec2, IVec2, Vec2, Vec3, Vec3Swizzles};
-use rayon::prelude::*;
 use std::collections::HashMap;
 
 /// A walk that would need more strides than this takes longer ones, which bounds the cost on a vast level.
@@ -223,7 +223,7 @@ impl FillGrid {
             let goals = SIDES.map(|side| self.grid.cell(eye.xz()).saturating_add(side));
             goals.map(|goal| (!self.has(goal, eye.y)).then(|| rules.walk(eye, self.grid.point(goal))))
         };
-        let ends: Vec<[Option<Vec3>; 4]> = frontier.par_iter().map(set_out).collect();
+        let ends: Vec<[Option<Vec3>; 4]> = par_map(frontier.iter(), set_out);
         ends.into_iter().flatten().flatten().filter(|&eye| self.insert(eye)).collect()
     }
 }

@@ -7,6 +7,7 @@ use super::probes::{AmbientCube, DEPTH_SIDE, DepthMap, MAX_INVERSE_DEPTH, ProbeF
 use super::tracer::Tracer;
 use super::transport::{LightSources, Rays, Strike, Transport, on_sphere, spread_directions};
 use crate::geometry::{Aabb, Ray, Triangle};
+use crate::slim::par_map;
 use crate::tree::{BuildError, TreeKind};
 use crate::world::{Digest, LUMINANCE, Shown, World};
 use fastrand::Rng;
@@ -97,10 +98,10 @@ impl Gatherer<'_> {
         let sites = self.sites(grids);
         let mut numbers: Vec<Vec<u32>> = grids.iter().map(|grid| vec![0; grid.probe_count()]).collect();
         (1..).zip(&sites).for_each(|(number, site)| numbers[site.grid][site.index] = number);
-        let depths = sites.par_iter().map(|site| self.depth_map(site.position, grids[site.grid].spacing)).collect();
+        let depths = par_map(&sites, |site| self.depth_map(site.position, grids[site.grid].spacing));
         let mut field = ProbeField { grids, numbers, depths, cubes: vec![AmbientCube::default(); sites.len()] };
 
-        let neighbours: Vec<_> = sites.par_iter().map(|site| self.neighbours(&field, site)).collect();
+        let neighbours = par_map(&sites, |site| self.neighbours(&field, site));
 
         let last = (LAST_ROUND_RAYS / sites.len().max(1)).clamp(LAST_ROUND_LIMITS[0], LAST_ROUND_LIMITS[1]);
         let (done, all) = (AtomicUsize::new(0), sites.len() * (EARLY_ROUNDS.iter().sum::<usize>() + last));
@@ -130,7 +131,7 @@ impl Gatherer<'_> {
             field.cubes = sightings.iter().map(|seen| seen.cube).collect();
         }
         let is_buried = |(site, seen): (&ProbeSite, &Sighting)| seen.sky_share == 0.0 && self.sees_mostly_backs(site);
-        field.packed(&sites.par_iter().zip(&sightings).map(is_buried).collect::<Vec<bool>>())
+        field.packed(&par_map(sites.iter().zip(&sightings), is_buried))
     }
 
     /// The probes whose cells a surface may be looked up in.
@@ -142,7 +143,7 @@ impl Gatherer<'_> {
                 let is_near = self.transport.rays.touches(&Aabb { min: position - reach, max: position + reach });
                 is_near.then_some(ProbeSite { grid: number, index, position })
             };
-            (0..grid.probe_count()).into_par_iter().filter_map(site).collect::<Vec<_>>()
+            par_map(0..grid.probe_count(), site).into_iter().flatten()
         };
         grids.iter().enumerate().flat_map(of_grid).collect()
     }

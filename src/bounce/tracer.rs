@@ -4,11 +4,11 @@
 
 use super::transport::{RayHit, Rays};
 use crate::geometry::{Aabb, Ray, Triangle};
+use crate::slim::par_map;
 use crate::tree::{BuildError, BuildParams, Forest, Mesh, TreeKind, TreeMesh};
 use crate::visibility::Surface;
 use crate::world::{Shown, World};
 use glam::{Affine3A, Vec3, Vec3A, Vec4};
-use rayon::prelude::*;
 use std::ops::{ControlFlow, Range};
 
 const LEAF_SIZE: u32 = 3;
@@ -233,7 +233,8 @@ pub(super) struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     pub fn new(world: &'a World, Shown { trees, surfaces }: Shown<'a>, section: f32) -> Result<Self, BuildError> {
-        let meshes = trees.meshes().par_iter().map(|mesh| TracedMesh::new(mesh, surfaces)).collect::<Result<_, _>>()?;
+        let meshes =
+            par_map(trees.meshes(), |mesh| TracedMesh::new(mesh, surfaces)).into_iter().collect::<Result<_, _>>()?;
         let traced = |index: u32| {
             let placement = &trees.placements()[index as usize];
             let mesh_from_level = glam::Mat4::from(*placement.transform()).as_dmat4().inverse().as_mat4();

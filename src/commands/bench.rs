@@ -8,6 +8,7 @@ use crate::camera::View;
 use crate::frame::{Cull, FrameReport, PassTimes, Settings, Viewpoint, milliseconds, name_of};
 use crate::level::{Bookmark, printable};
 use crate::session::{Session, SessionOptions};
+use crate::slim::SlimSort;
 use crate::tree::TreeKind;
 use crate::visibility::CullOptions;
 use crate::world::{LevelCuller, Shown, World};
@@ -136,7 +137,7 @@ fn measure(headless: &mut Headless, args: &BenchArgs) -> Result<Vec<ViewReport>,
 }
 
 fn median(mut values: Vec<f64>) -> Option<f64> {
-    values.sort_by(f64::total_cmp);
+    values.slim_sort_by(f64::total_cmp);
     Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
 }
 

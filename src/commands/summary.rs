@@ -4,6 +4,7 @@ use super::output::table;
 use crate::audit::{Audit, Blame, Changes, CostChange, Metric, MetricStats, TextureMetric, Unseen, point_text};
 use crate::frame::grouped;
 use crate::level::printable;
+use crate::slim::SlimSort;
 
 const ROWS: usize = 24;
 const COLUMNS: usize = 80;
@@ -112,7 +113,7 @@ fn places(audit: &Audit) -> String {
 fn wasted(audit: &Audit) -> [Option<String>; 3] {
     let those = |blames: &[Blame], is_so: fn(&Blame) -> bool| {
         let mut blames: Vec<&Blame> = blames.iter().filter(|blame| is_so(blame)).collect();
-        blames.sort_by_key(|blame| std::cmp::Reverse(blame.all_triangles()));
+        blames.slim_sort_by_key(|blame| std::cmp::Reverse(blame.all_triangles()));
         blames.iter().map(|blame| entry(&blame.label(), &grouped(blame.all_triangles()))).collect()
     };
     [

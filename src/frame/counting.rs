@@ -46,6 +46,7 @@ pub(super) struct PlacementCounter {
     copied: Option<Vec<[u32; 2]>>,
     /// The batches that are drawn, or that a copy stands for.
     batches: BitSet,
+    seen: BitSet,
 }
 
 impl PlacementCounter {
@@ -81,9 +82,10 @@ impl PlacementCounter {
                 [batches.start, batches.end].map(|first| copied.partition_point(|&[batch, _]| batch < first));
             copied[start..end].iter().map(|&[_, placement]| placement)
         };
-        distinct(batches.runs().flat_map(in_batches))
+        let instances = culled.placed.runs.iter().flat_map(|run| &run.instances).flat_map(|all| all.range.clone());
+        distinct(batches.runs().flat_map(in_batches), &mut self.seen)
             + far_placements
-            + distinct(culled.placed.runs.iter().flat_map(|run| &run.instances).flat_map(|all| all.range.clone()))
+            + distinct(instances, &mut self.seen)
     }
 }
 
@@ -91,11 +93,8 @@ fn drawn<'a>(stand_ins: &'a [StandIn], mesh: &'a CulledMesh) -> impl Iterator<It
     stand_ins.iter().filter(|stand_in| mesh.culler.kept().any_in(stand_in.simplified.clone()))
 }
 
-fn distinct(numbers: impl Iterator<Item = u32>) -> usize {
-    let mut is_seen = Vec::new();
-    let is_new = |&number: &u32| {
-        is_seen.resize(is_seen.len().max(number as usize + 1), false);
-        !std::mem::replace(&mut is_seen[number as usize], true)
-    };
-    numbers.filter(is_new).count()
+fn distinct(numbers: impl Iterator<Item = u32> + Clone, seen: &mut BitSet) -> usize {
+    seen.reset(numbers.clone().max().map_or(0, |last| last as usize + 1));
+    numbers.for_each(|number| seen.insert(number));
+    seen.runs().map(|run| run.len()).sum()
 }

@@ -12,6 +12,7 @@ use crate::lights::{
     ShadowMap, ShadowOptions,
 };
 use crate::lod::{LevelCut, Tolerance};
+use crate::slim::SlimSort;
 use crate::visibility::frustum_walk::frustum_walk;
 use crate::visibility::{BitSet, CullMode, CullOptions};
 
@@ -163,7 +164,7 @@ impl LightChooser {
 
 /// Gives the brightest suns a shadow, and returns what each layer of their maps is to hold.
 fn cascades_for(input: &FrameInput, suns: &mut [FrameLight], view: &View) -> Vec<Option<Cascade>> {
-    suns.sort_by(|a, b| b.brightness.total_cmp(&a.brightness));
+    suns.slim_sort_by(|a, b| b.brightness.total_cmp(&a.brightness));
     let (level, mut layers) = (input.world.extent.lit(), Vec::new());
     for (slot, sun) in (0..).zip(suns.iter_mut().filter(|sun| sun.casts_shadow).take(SHADOWED_SUNS)) {
         let clearance = input.world.clearance(view.eye(), 0.0, level.size().length());

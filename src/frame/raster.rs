@@ -4,6 +4,7 @@
 //! (1997). A point is (x·w, y·w, w), with x and y in samples; depth is 1/w.
 
 use crate::camera::View;
+use crate::geometry::ceiling;
 use glam::{Mat3, Mat3A, UVec2, Vec2, Vec3, Vec3A};
 use std::ops::Range;
 
@@ -85,10 +86,4 @@ impl SampleGrid {
             }
         }
     }
-}
-
-/// Rounds up, and clamps negative values to zero. It avoids `ceil`, which is a function call without SSE4.1.
-fn ceiling(value: Vec2) -> UVec2 {
-    let whole = value.min(Vec2::splat(65536.0)).as_uvec2();
-    whole + UVec2::from(whole.as_vec2().cmplt(value))
 }

@@ -126,6 +126,9 @@ pub struct Settings {
     /// off loops over every light in every pixel
     #[arg(long, default_value = "on")]
     pub light_culling: Switch,
+    /// off also looks bounce light up in the probes behind a surface, which add next to nothing
+    #[arg(long, default_value = "on")]
+    pub probe_culling: Switch,
     /// neutral is Khronos PBR Neutral
     #[arg(long, default_value = "neutral")]
     pub tonemap: Tonemap,
@@ -138,7 +141,8 @@ pub struct Settings {
     /// off makes a software adapter blend two mipmaps at low, as other adapters do
     #[arg(long, default_value = "on")]
     pub nearest_mipmap: Switch,
-    /// off makes occlusion test every leaf, even in a frame where it hides nothing, and draw every back face
+    /// off makes occlusion test every leaf and draw every back face, even where that hides nothing, and gives a draft
+    /// its full detail outside the view too
     #[arg(long, default_value = "on")]
     pub early_out: Switch,
     /// off keeps occlusion on one thread
@@ -245,6 +249,7 @@ impl Settings {
             tonemap,
             has_light_masks,
             has_bounce: self.has_bounce(lighting),
+            culls_probes: self.probe_culling == Switch::On,
             has_suns: lighting.lights.iter().any(Light::is_sun),
             has_spots_or_physical: lighting.has_spots_or_physical(),
             has_section: self.section.is_some(),

@@ -110,6 +110,7 @@ pub struct Style {
     /// Whether a cluster's list is one word with a bit for each light, which saves the shader a load for every light.
     pub has_light_masks: bool,
     pub has_bounce: bool,
+    pub culls_probes: bool,
     /// Whether the level has such lights.
     pub has_suns: bool,
     pub has_spots_or_physical: bool,

@@ -5,6 +5,7 @@ use super::input::FrameInput;
 use super::plan::{FrameIndices, Instance, Meshes, TriangleRun};
 use crate::camera::View;
 use crate::geometry::Triangle;
+use crate::slim::SlimSort;
 use glam::{Vec3, Vec3Swizzles};
 use std::collections::BTreeMap;
 
@@ -65,7 +66,7 @@ pub(super) fn runs(input: &FrameInput, culled: &Culled, view: &View, indices: &m
         culled.placed.instances_of(run).iter().map(move |instance| (distance(instance), run.triangles.len()))
     });
     let (mut all, mut listed) = (Vec::from_iter(all), 0);
-    all.sort_by(|a, b| a.0.total_cmp(&b.0));
+    all.slim_sort_by(|a, b| a.0.total_cmp(&b.0));
     let first_whole = all.iter().find(|(_, triangles)| {
         listed += triangles;
         listed > MAX_LISTED

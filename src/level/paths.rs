@@ -2,6 +2,7 @@
 
 use super::FileSource;
 use super::text::{before_comment, readings, unquote};
+use crate::slim::SlimSort;
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
@@ -93,7 +94,7 @@ impl Finder {
     fn listing(&mut self, folder: &Path) -> &HashMap<String, OsString> {
         self.listings.entry(folder.into()).or_insert_with(|| {
             let mut names = self.source.list(folder);
-            names.sort();
+            names.slim_sort_by(Ord::cmp);
             names.into_iter().map(|name| (loose_entry(&name), name)).collect()
         })
     }

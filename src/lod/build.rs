@@ -7,9 +7,9 @@
 use super::hierarchy::{Copies, MeshCopies, Proxy, ProxyMesh, is_bottom, triangles_of};
 use super::simplify::{GroupTraits, LeafSpan, Patch, PatchVertex, least_error, positions_of, simplify};
 use crate::level::VertexData;
+use crate::slim::par_map;
 use crate::tree::{Forest, TreeMesh};
 use crate::visibility::{BlendOrder, Surface};
-use rayon::prelude::*;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -67,11 +67,7 @@ impl LodSource {
         let roots: Vec<u32> = forest.roots().filter(|root| !(sorts_singly && is_blended(root))).collect();
         // A root has no parent to stop it, so it goes on until the error is about as large as the root itself.
         let top = |root| builder.exponent(root) + DIAGONAL_IN_ERRORS.log2() as i32 + 1 - FREE_STEPS;
-        let copies = roots
-            .into_par_iter()
-            .with_max_len(1)
-            .flat_map_iter(|root| builder.subtree(root, top(root)).copies)
-            .collect();
+        let copies = par_map(roots, |root| builder.subtree(root, top(root)).copies);
         drop(builder);
         Copies::join(copies).with_trees(LEAF_SIZE)
     }

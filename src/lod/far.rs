@@ -9,9 +9,9 @@ use super::far_source::{FarPart, FarSource, LeafInZone, PartTree, Zones};
 use super::hierarchy::{Copies, Cut, Hierarchy, MeshCopies, StandIn, Tolerance, triangles_of};
 use super::weld::WeldBuilder;
 use crate::level::VertexData;
+use crate::slim::{SlimSort, par_map};
 use crate::tree::{Forest, PlacementTree, TreeKind};
 use crate::visibility::{BitSet, Scene};
-use rayon::prelude::*;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -81,8 +81,7 @@ impl FarMeshes {
     /// `merged` has the merged mesh's simplified copies, which a far copy must beat.
     pub fn new(source: &FarSource, merged: &Hierarchy, is_cancelled: &AtomicBool) -> Self {
         let (trees, zones) = (source.trees, Zones::new(source));
-        let meshes = (0..trees.meshes().len() as u32).into_par_iter();
-        let meshes: Vec<_> = meshes.map(|mesh| (mesh > 0).then(|| MeshBox::new(source, mesh))?).collect();
+        let meshes = par_map(0..trees.meshes().len() as u32, |mesh| (mesh > 0).then(|| MeshBox::new(source, mesh))?);
 
         // Placements of one size get a tree of their own, so that grass need not wait until the houses are boxes too.
         let placements = (0..trees.placements().len() as u32).filter_map(|leaf| {
@@ -100,13 +99,12 @@ impl FarMeshes {
         let parts = over_parts.sources().iter().map(|&source| parts[source as usize]).collect();
         let tree = PartTree { forest: over_parts, parts };
 
-        let copies =
-            Vec::from_iter(tree.forest.roots()).into_par_iter().flat_map_iter(|root| match tree.parts_below(root)[0] {
-                FarPart::Zone(_) => WeldBuilder::copies(source, &tree, &zones, merged, is_cancelled),
-                FarPart::Placement(_) => BoxBuilder { source, tree: &tree, meshes: &meshes, is_cancelled }.copies(root),
-            });
-        let (copies, mut zones) = (Copies::join(copies.collect()), { zones }.contents);
-        zones.iter_mut().for_each(|parts| parts.sort_by(|a, b| b.least_error.total_cmp(&a.least_error)));
+        let copies = par_map(tree.forest.roots(), |root| match tree.parts_below(root)[0] {
+            FarPart::Zone(_) => WeldBuilder::copies(source, &tree, &zones, merged, is_cancelled),
+            FarPart::Placement(_) => BoxBuilder { source, tree: &tree, meshes: &meshes, is_cancelled }.copies(root),
+        });
+        let (copies, mut zones) = (Copies::join(copies), { zones }.contents);
+        zones.iter_mut().for_each(|parts| parts.slim_sort_by(|a, b| b.least_error.total_cmp(&a.least_error)));
         Self { copies: copies.with_trees(LEAF_SIZE), tree, zones }
     }
 }

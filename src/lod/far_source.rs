@@ -2,9 +2,9 @@
 
 use super::hierarchy::{Proxy, ProxyMesh};
 use crate::level::{Attributes, Look, Transparency, VertexData};
+use crate::slim::par_map;
 use crate::tree::{BuildParams, Forest, Mesh, PlacedMesh, PlacementTree, TreeKind, TreeMesh};
 use glam::{Vec2, Vec3};
-use rayon::prelude::*;
 use std::sync::Arc;
 
 /// The most triangles in a zone.
@@ -105,10 +105,9 @@ impl Zones {
         let merged = &source.trees.meshes()[0];
         let all = Mesh { positions: &merged.positions, triangles: merged.forest.triangles(), materials: &[] };
         let forest = Arc::new(Forest::build_unchecked(TreeKind::Abt, &all, &BuildParams::with_leaf_size(ZONE_SIZE)));
-        let least_errors =
-            (0..merged.forest.leaf_count()).into_par_iter().map(|leaf| source.least_error(leaf)).collect();
+        let least_errors = par_map(0..merged.forest.leaf_count(), |leaf| source.least_error(leaf));
         let zones = Self { mesh: TreeMesh { forest, ..merged.clone() }, contents: Vec::new(), least_errors };
-        let contents = (0..zones.mesh.forest.leaf_count() as u32).into_par_iter().map(|zone| {
+        let contents = par_map(0..zones.mesh.forest.leaf_count() as u32, |zone| {
             let (batches, triangles, mut contents) = (merged.forest.batches(), zones.triangles_of(zone), Vec::new());
             let mut rest = &triangles[..];
             while let Some(&first) = rest.first() {
@@ -123,7 +122,7 @@ impl Zones {
             }
             contents
         });
-        Self { contents: contents.collect(), ..zones }
+        Self { contents, ..zones }
     }
 
     /// A zone's triangles, by their rising numbers in the merged mesh's own forest.

@@ -2,6 +2,7 @@
 
 use crate::geometry::{Aabb, Frustum};
 use crate::level::VertexData;
+use crate::slim::SlimSort;
 use crate::tree::{BuildParams, Forest, Mesh, TreeKind, TreeMesh};
 use crate::visibility::{BitSet, Scene};
 use glam::Vec3;
@@ -178,8 +179,9 @@ pub(super) struct ProxyMesh {
 
 impl Copies {
     /// Puts all the copies in one set of arrays, sorted by node.
-    pub(super) fn join(mut copies: Vec<ProxyMesh>) -> Self {
-        copies.sort_by_key(|copy| copy.proxy.node);
+    pub(super) fn join(of_trees: Vec<Vec<ProxyMesh>>) -> Self {
+        let mut copies = Vec::from_iter(of_trees.into_iter().flatten());
+        copies.slim_sort_by_key(|copy| copy.proxy.node);
         let vertex_count = copies.iter().map(|copy| copy.positions.len()).sum();
         let triangle_count = copies.iter().map(|copy| copy.triangles.len()).sum();
         let mut all = Self {

@@ -160,7 +160,7 @@ impl Weld {
             let normal = Triangle(clusters.map(|cluster| cluster.position)).scaled_normal();
             let shading = |side: usize| clusters.iter().map(|cluster| cluster.sides[side].normal).sum::<Vec3>();
             // Clustering turns triangles. A wall's that now lies in a roof would be a dark patch there.
-            let is_up = !is_one_sided && normal.abs().max_position() == 1 && side != 4;
+            let is_up = !is_one_sided && normal.abs().max_position() == 1 && side != side_of(Vec3::NEG_Y);
             let turned = side_of(if is_up { Vec3::Y } else { normal * normal.dot(shading(side)).signum() });
             let side = if clusters.iter().all(|cluster| cluster.sides[turned].area > 0.0) { turned } else { side };
             let [a, b, c] = [0, 1, 2].map(|corner| {

@@ -10,6 +10,7 @@ use crate::level::scene::{
 };
 use crate::level::{Disk, LoadError, Transparency, Up, widen};
 use crate::platform::save_file;
+use crate::slim::SlimSort;
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use glam::{DVec3, Vec3};
 use std::collections::{BTreeMap, HashSet};
@@ -253,7 +254,7 @@ fn write_lights(document: &mut DocumentMut, lights: &[Light<DVec3>], edits: &Sce
             (None, after) => added.extend(after),
         }
     }
-    deleted.sort_unstable();
+    deleted.slim_sort_by(Ord::cmp);
     deleted
         .into_iter()
         .rev()

@@ -4,6 +4,7 @@ use super::state::Session;
 use crate::audit::WalkRules;
 use crate::camera::{Pose, View};
 use crate::frame::{Backfaces, Cull, FrameInput, Overlay, Quality, Settings, ShownTree};
+use crate::slim::SlimSort;
 use crate::tree::TreeKind;
 use crate::visibility::{CullMode, CullOptions};
 use crate::world::{LevelCuller, Pick, PickOptions, Selection, ShineOptions};
@@ -239,7 +240,7 @@ impl Session {
         if rules.clearance(pose.eye, Vec3::NEG_Y, f32::INFINITY).is_none() {
             let middles = self.world.sample.iter().map(|triangle| triangle.center());
             let mut floors = Vec::from_iter(self.survey.floor_points());
-            floors.sort_by(|a, b| a.distance(pose.eye).total_cmp(&b.distance(pose.eye)));
+            floors.slim_sort_by(|a, b| a.distance(pose.eye).total_cmp(&b.distance(pose.eye)));
             let eye = floors.into_iter().chain(middles).find_map(|floor| rules.landing(floor + Vec3::Y * eye_height));
             let eye = eye.ok_or("this level has no floor to walk on")?;
             let inward = (self.world.extent.core.center() - eye).with_y(0.0).normalize_or(Vec3::NEG_Z);
@@ -282,7 +283,7 @@ impl Session {
             ShownTree::Placements,
         );
         let mut trees = Vec::from_iter(materials.chain([placed]).filter(|&(_, all, _)| all > 0));
-        trees.sort_by_key(|&(drawn, all, _)| std::cmp::Reverse((drawn, all)));
+        trees.slim_sort_by_key(|&(drawn, all, _)| std::cmp::Reverse((drawn, all)));
         trees.into_iter().map(|(.., tree)| tree).chain([ShownTree::All]).collect()
     }
 

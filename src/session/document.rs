@@ -4,6 +4,7 @@
 
 use crate::level::{Bookmark, Budget, Light, SceneFile, Transparency, Up};
 use crate::save::{LightChange, SceneEdits, ViewChange, ViewEdit};
+use crate::slim::SlimSort;
 use crate::survey::Survey;
 use crate::world::Lighting;
 use glam::{DVec3, Vec3};
@@ -54,8 +55,8 @@ impl EditedState {
     pub fn is_like(&self, other: &Self) -> bool {
         let in_file_order = |state: &Self| {
             let mut state = state.clone();
-            state.lights.sort_by_key(Light::is_sun);
-            state.hide.sort();
+            state.lights.slim_sort_by_key(Light::is_sun);
+            state.hide.slim_sort_by(Ord::cmp);
             state
         };
         in_file_order(self) == in_file_order(other)

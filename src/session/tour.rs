@@ -5,10 +5,10 @@
 
 use crate::camera::Pose;
 use crate::geometry::Aabb;
+use crate::slim::par_map;
 use crate::survey::first_hit_within;
 use crate::world::World;
 use glam::Vec3;
-use rayon::prelude::*;
 use std::f32::consts::{PI, TAU};
 
 /// A leg's spline is checked for obstacles as this many straight segments.
@@ -105,7 +105,7 @@ pub fn routed_tour(world: &World, stops: &[Pose]) -> Option<Tour> {
         }
         detour(world, stops[leg].eye, stops[leg + 1].eye).map_or(Leg::Cut, |points| Leg::Detour(rounded(world, points)))
     };
-    tour.legs = (0..tour.legs()).into_par_iter().map(route).collect();
+    tour.legs = par_map(0..tour.legs(), route);
     Some(tour)
 }
 

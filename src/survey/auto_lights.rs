@@ -10,10 +10,10 @@ use crate::camera::Pose;
 use crate::geometry::Aabb;
 use crate::level::{Light, LightBalance};
 use crate::lights::{LightVolume, SHADOW_BUDGET};
+use crate::slim::{SlimSort, par_map};
 use crate::tree::TreeKind;
 use crate::world::{Lighting, ShineOptions, World};
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 const MAX_LIGHTS: usize = 160;
 /// A place is open if at least this many of so many rays upwards reach the sky.
@@ -79,10 +79,10 @@ fn room_lights(world: &World, floors: &Floors) -> Vec<Light> {
     let is_room = |spot: &&Spot| {
         !(has_solids && spot.is_in_solid) && spot.least_clearance() > floors.eye_height * 0.3 && !is_open(spot)
     };
-    let rooms = floors.spots.par_iter().filter(is_room);
-    let mut rooms: Vec<Light> = rooms.map(|spot| light_for(spot, floors.eye_height, world.extent.size)).collect();
+    let light = |spot| is_room(&spot).then(|| light_for(spot, floors.eye_height, world.extent.size));
+    let mut rooms: Vec<Light> = par_map(&floors.spots, light).into_iter().flatten().collect();
     // Large rooms get their lights first, and small ones only where they are still dark.
-    rooms.sort_by(|a, b| b.range.total_cmp(&a.range));
+    rooms.slim_sort_by(|a, b| b.range.total_cmp(&a.range));
     let (mut random, mut lights) = (fastrand::Rng::with_seed(2), Vec::new());
     for light in rooms {
         if lights.len() < MAX_LIGHTS && is_dark(world, &lights, light.position) {
@@ -138,7 +138,7 @@ fn casters(world: &World, light: &LightVolume) -> usize {
 
 fn light_for(spot: &Spot, eye_height: f32, size: f32) -> Light {
     let mut clearance = spot.clearance;
-    clearance.sort_by(f32::total_cmp);
+    clearance.slim_sort_by(f32::total_cmp);
     let width = clearance[BEARINGS / 2].min(eye_height * 7.0);
     let height = (spot.headroom * 0.6).min(eye_height.max(width * 0.6));
     Light::new(spot.floor + Vec3::Y * height, (2.0 * width.hypot(height)).max(eye_height * 4.0).min(size * 0.75))

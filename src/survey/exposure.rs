@@ -6,11 +6,11 @@ use crate::bounce::{LightSources, RayHit, Rays, Strike, Transport, on_sphere};
 use crate::camera::Pose;
 use crate::geometry::Ray;
 use crate::level::LightBalance;
+use crate::slim::par_map;
 use crate::tree::{Hit, TreeKind};
 use crate::world::{LUMINANCE, Lighting, ShineOptions, Surroundings, World};
 use fastrand::Rng;
 use glam::{Vec2, Vec3};
-use rayon::prelude::*;
 
 const COLUMNS: usize = 16;
 const ROWS: usize = 9;
@@ -55,7 +55,7 @@ impl LightMeter {
             let direction = pose.rotation() * (across * framing.slopes()).extend(-1.0).normalize();
             read(&transport, &Ray { origin: pose.eye, direction }, &mut Rng::with_seed(cell as u64))
         };
-        let mut points: Vec<MeteredPoint> = (0..COLUMNS * ROWS).into_par_iter().filter_map(reading).collect();
+        let mut points: Vec<MeteredPoint> = par_map(0..COLUMNS * ROWS, reading).into_iter().flatten().collect();
         // So few paths tell only how much bounce light the whole view has.
         let bounced = points.iter().map(|point| point.bounced).sum::<Vec3>() / points.len() as f32;
         points.iter_mut().for_each(|point| point.bounced = bounced);

@@ -1,6 +1,7 @@
 //! How tall a person is in a level whose unit nobody has stated.
 
 use crate::level::Format;
+use crate::slim::SlimSort;
 use crate::world::World;
 use std::ops::Range;
 
@@ -25,7 +26,7 @@ pub(super) fn guess(world: &World, headrooms: &[Vec<f32>]) -> f32 {
         line.iter().copied().filter(|&room| room.is_finite() && room > least_room).max_by(f32::total_cmp)
     };
     let mut ceilings: Vec<f32> = headrooms.iter().filter_map(tallest).collect();
-    ceilings.sort_by(f32::total_cmp);
+    ceilings.slim_sort_by(f32::total_cmp);
     let floored = headrooms.iter().filter(|line| !line.is_empty()).count();
     let has_ceilings = ceilings.len() * 20 > floored;
     let ceiling = if has_ceilings { ceilings[ceilings.len() * 2 / 5] } else { size / 12.0 };

@@ -4,6 +4,7 @@ use super::floors::{BEARINGS, Floors, Spot, bearing};
 use super::framing::Framing;
 use super::probe::{first_hit, normal_at};
 use crate::camera::Pose;
+use crate::slim::SlimSort;
 use crate::world::World;
 use glam::{Quat, Vec3};
 
@@ -23,7 +24,7 @@ pub(super) fn first_look(world: &World, floors: &Floors, framing: Framing) -> Po
         return framing.fit(world, world.extent.core, -opening);
     }
     let mut lines = sight_lines(world, floors);
-    lines.sort_by(|a, b| b.length.total_cmp(&a.length));
+    lines.slim_sort_by(|a, b| b.length.total_cmp(&a.length));
     let rated = lines.iter().take(CANDIDATES).map(|line| (openness(world, floors, &line.pose), line.pose));
     let best = rated.max_by(|a, b| a.0.total_cmp(&b.0));
     best.map_or_else(|| seen_from_outside(world, 0.0, framing), |(_, pose)| pose)

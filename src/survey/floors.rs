@@ -3,11 +3,11 @@
 use super::eye_height;
 use super::probe::{cast, first_hit, first_hit_within, normal_at, thinning};
 use crate::geometry::Ray;
+use crate::slim::{SlimSort, par_map};
 use crate::tree::Hit;
 use crate::visibility::Surface;
 use crate::world::World;
 use glam::{Quat, Vec3};
-use rayon::prelude::*;
 use std::cell::RefCell;
 use std::f32::consts::TAU;
 
@@ -60,7 +60,7 @@ impl Floors {
         let places: Vec<Vec3> = (0..VERTICAL_RAYS / thinning.min(4))
             .map(|_| core.min + core.size() * Vec3::new(random.f32(), 0.0, random.f32()))
             .collect();
-        let lines: Vec<Vec<Spot>> = places.par_iter().map(|&place| floors_above(world, place)).collect();
+        let lines: Vec<Vec<Spot>> = par_map(&places, |&place| floors_above(world, place));
 
         let headrooms: Vec<Vec<f32>> =
             lines.iter().map(|line| line.iter().map(|spot| spot.headroom).collect()).collect();
@@ -69,8 +69,10 @@ impl Floors {
             lines.into_iter().flatten().filter(|spot| spot.headroom > eye_height * 1.1).collect();
         random.shuffle(&mut spots);
         spots.truncate(MAX_SPOTS / thinning);
-        let mut spots: Vec<Spot> = spots.into_par_iter().filter(|spot| is_wide(world, spot, eye_height)).collect();
-        spots.par_iter_mut().for_each(|spot| look_around(world, spot, eye_height));
+        let survey = |mut spot| {
+            is_wide(world, &spot, eye_height).then(|| look_around(world, &mut spot, eye_height)).map(|()| spot)
+        };
+        let spots: Vec<Spot> = par_map(spots, survey).into_iter().flatten().collect();
         Self { eye_height, spots }
     }
 }
@@ -86,7 +88,7 @@ fn floors_above(world: &World, place: Vec3) -> Vec<Spot> {
     });
     let mut hits = hits.into_inner();
     // Where a floor is doubled, its upper side comes last.
-    hits.sort_by(|a, b| {
+    hits.slim_sort_by(|a, b| {
         a.distance.total_cmp(&b.distance).then(normal_at(world, a).y.total_cmp(&normal_at(world, b).y))
     });
     let floors = hits.iter().enumerate().filter(|(_, hit)| normal_at(world, hit).y > 0.7);

@@ -4,6 +4,7 @@ use crate::bounce::spread_directions;
 use crate::camera::Pose;
 use crate::geometry::{Aabb, Ray, Triangle};
 use crate::level::instanced::strided_indices;
+use crate::slim::SlimSort;
 use crate::world::{PickOptions, Selection, World};
 use glam::{Vec2, Vec3};
 
@@ -73,7 +74,7 @@ impl Framing {
                     .map(|share| (fitness * share.powf(0.3), Pose { eye: center.lerp(whole.eye, share), ..whole })),
             );
         }
-        candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+        candidates.slim_sort_by(|a, b| b.0.total_cmp(&a.0));
         let seen_share = |pose: &Pose| {
             let is_seen = |triangle: &&Triangle| {
                 let ray = Ray { origin: pose.eye, direction: (triangle.center() - pose.eye).normalize_or(Vec3::X) };

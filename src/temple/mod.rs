@@ -7,10 +7,10 @@ mod parts;
 
 use crate::level::MemoryFiles;
 use crate::save::{SceneEdits, apply};
+use crate::slim::{SlimSort, par_map};
 use glam::{Affine3A, IVec2, Vec3};
 use materials::TempleMaterial;
 use obj_writer::ObjWriter;
-use rayon::prelude::*;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -73,18 +73,13 @@ impl Temple {
         let mut scene =
             SceneEdits { new_views: building::views(), balance: Some(building::BALANCE), ..SceneEdits::default() };
         let texture_scale = if self.detail < 0.3 && self.buildings == 1 { 4 } else { 1 };
-        let paint = || {
-            TempleMaterial::ALL
-                .par_iter()
-                .flat_map_iter(|material| material.images(self.seed, texture_scale))
-                .collect::<Vec<_>>()
-        };
+        let paint = || par_map(TempleMaterial::ALL, |material| material.images(self.seed, texture_scale));
 
         // One building a thread at a time bounds the memory. The textures are painted alongside the first batch.
         let indices: Vec<usize> = (0..self.buildings).collect();
         let mut images = None;
         for batch in indices.chunks(rayon::current_num_threads()) {
-            let build = || batch.par_iter().map(|&index| self.build(index, true)).collect::<Vec<_>>();
+            let build = || par_map(batch, |&index| self.build(index, true));
             for building in rayon::join(build, || images.get_or_insert_with(paint)).0 {
                 obj.write_all(&building.text)?;
                 scene.new_lights.extend(building.lights);
@@ -96,11 +91,13 @@ impl Temple {
         let library: String = TempleMaterial::ALL.iter().map(|material| material.definition()).collect();
         let scene = apply(Path::new(TEMPLE_SCENE), "version = 1\n", &scene).map_err(io::Error::other)?;
         let texts = [(TEMPLE_MTL.into(), library.into_bytes()), (TEMPLE_SCENE.into(), scene.into_bytes())];
-        texts.into_iter().chain(images.into_iter().flatten()).try_for_each(|(name, bytes): (String, Vec<u8>)| {
-            let mut file = create(&name)?;
-            file.write_all(&bytes)?;
-            close(&name, file)
-        })
+        texts.into_iter().chain(images.into_iter().flatten().flatten()).try_for_each(
+            |(name, bytes): (String, Vec<u8>)| {
+                let mut file = create(&name)?;
+                file.write_all(&bytes)?;
+                close(&name, file)
+            },
+        )
     }
 
     pub fn in_memory(&self) -> MemoryFiles {
@@ -118,7 +115,7 @@ impl Temple {
         let radius = self.buildings.isqrt() as i32;
         let mut cells: Vec<IVec2> =
             (-radius..=radius).flat_map(|x| (-radius..=radius).map(move |y| IVec2::new(x, y))).collect();
-        cells.sort_by_key(|cell| cell.length_squared());
+        cells.slim_sort_by_key(|cell| cell.length_squared());
         let cell = cells[index].as_vec2() * building::FOOTPRINT;
         let place = Affine3A::from_translation(Vec3::new(cell.x, 0.0, cell.y));
         let mut obj =

@@ -8,6 +8,7 @@ use super::partition::{LAST_FREE_DEPTH, SplitPlane, TriangleSet};
 use super::triangle_box::{PARALLEL_TRIANGLES, SimdLevel, TriangleBox, simd_level};
 use super::{BuildParams, Mesh};
 use crate::geometry::Aabb;
+use crate::slim::SlimSort;
 use rayon::prelude::*;
 
 pub(super) fn build(mesh: &Mesh, params: &BuildParams) -> (Vec<BuildNode>, Layout) {
@@ -89,7 +90,7 @@ fn lay_out(mesh: &Mesh, nodes: &[BuildNode], mut order: Vec<u32>) -> Layout {
         }
         layout.leaf_starts.push(batches.len() as u32);
     }
-    batches.sort_by_key(|batch| batch.material);
+    batches.slim_sort_by_key(|batch| batch.material);
     layout.leaf_batches = vec![0; batches.len()];
     for (index, batch) in (0..).zip(&batches) {
         layout.leaf_batches[batch.slot] = index;

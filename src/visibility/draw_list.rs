@@ -178,7 +178,7 @@ impl BitSet {
     }
 
     /// The stretches of consecutive members.
-    pub fn runs(&self) -> impl Iterator<Item = Range<u32>> {
+    pub fn runs(&self) -> impl Iterator<Item = Range<u32>> + Clone {
         let end = self.words.len() as u32 * 64;
         let mut from = 0;
         std::iter::from_fn(move || {

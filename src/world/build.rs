@@ -14,12 +14,12 @@ use crate::level::{
 };
 use crate::lod::{FarGroups, FarMeshes, FarSource, GroupTraits, LodSource, MeshCopies, PaintedLevel, Simplified};
 use crate::platform::Instant;
+use crate::slim::par_map;
 use crate::tree::{
     BuildError, BuildParams, Forest, Hit, Mesh, PlacedMesh, Placement, PlacementTree, TreeKind, TreeMesh,
 };
 use crate::visibility::{Scene, Surface};
 use glam::Vec3;
-use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -89,7 +89,7 @@ impl World {
                 build_time: Duration::ZERO,
             })
         };
-        let meshes = stored.par_iter_mut().map(build).collect::<Result<_, _>>()?;
+        let meshes = par_map(&mut stored, build).into_iter().collect::<Result<_, _>>()?;
         let abt = Arc::new(PlacementTree::build(TreeKind::Abt, meshes, placements)?);
         let build_time = started.elapsed();
 
@@ -333,7 +333,7 @@ impl LodJob {
         let of_meshes = std::cell::LazyCell::new(|| sources.iter().fold(Digester::default(), add).digest());
         // What a cancelled build leaves must not be kept.
         let inputs = || (!is_cancelled.load(Ordering::Relaxed)).then(|| *of_meshes);
-        let simplify = || sources.par_iter().map(|source| source.simplify(is_cancelled)).collect();
+        let simplify = || par_map(&sources, |source| source.simplify(is_cancelled));
         let meshes = world.cache.remember::<Vec<MeshCopies>>("hierarchy", inputs, simplify);
         let source =
             FarSource { trees: &world.abt, vertices: &sources[0].vertices, paint: &world, groups: world.far_groups() };

@@ -4,6 +4,7 @@
 use super::outline::{FileOrder, Span};
 use super::shown::Shown;
 use crate::geometry::{Aabb, Ray, Triangle};
+use crate::slim::SlimSort;
 use crate::tree::Hit;
 use glam::{Quat, Vec3};
 
@@ -161,7 +162,7 @@ fn with_slender_parts(core: Aabb, sticking_out: impl Iterator<Item = Triangle>) 
     }
     let grown = core.union(&outside);
     let mut sides = grown.size().to_array();
-    sides.sort_by(f32::total_cmp);
+    sides.slim_sort_by(f32::total_cmp);
     let is_slender = sides[1] < 2.0 * core.size().max_element() && sides[2] < 50.0 * core.size().max_element();
     let has_width = outside.size().cmpgt(Vec3::ZERO).bitmask().count_ones() >= 2;
     let is_close = sides[2] < 3.0 * core.size().max_element();

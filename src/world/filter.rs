@@ -6,8 +6,8 @@
 use super::World;
 use crate::level::instanced::NamedNode;
 use crate::level::printable;
+use crate::slim::par_map;
 use crate::tree::TreeMesh;
-use rayon::prelude::*;
 use std::collections::HashSet;
 use std::sync::Arc;
 use wildmatch::WildMatchPattern;
@@ -126,7 +126,7 @@ impl World {
             }
             mesh
         };
-        let meshes = (0..lists * count).into_par_iter().map(mesh).collect();
+        let meshes = par_map(0..lists * count, mesh);
         Arc::new(self.with_trees(self.whole.restricted(meshes, |placement, mesh| match outline.node_of(placement) {
             node if hide.nodes[node] => None,
             node if is_chosen(node) => Some(mesh),

@@ -4,8 +4,8 @@
 use super::World;
 use super::outline::Outline;
 use crate::geometry::{Aabb, Triangle};
+use crate::slim::{SlimSort, par_map};
 use crate::tree::{Batch, PlacedMesh, PlacementTree, TreeKind, TreeMesh};
-use rayon::prelude::*;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
@@ -82,13 +82,13 @@ impl Inventory {
     pub fn new(world: &World, tree: TreeKind) -> Self {
         let (trees, outline) = (world.trees(tree), &*world.outline);
         let of_mesh = |(index, mesh): (usize, &TreeMesh)| {
-            let batches = mesh.forest.batches().par_iter();
-            let mut shares: Vec<Share> =
-                batches.flat_map_iter(|batch| shares_of(outline, index, mesh, batch)).collect();
+            let of_batches = par_map(mesh.forest.batches(), |batch| shares_of(outline, index, mesh, batch));
+            let mut shares: Vec<Share> = of_batches.into_iter().flatten().collect();
             let wholes = number_parts(&mut shares);
             (shares, wholes)
         };
-        let (shares, wholes): (Vec<_>, Vec<_>) = trees.meshes().par_iter().enumerate().map(of_mesh).unzip();
+        let (shares, wholes): (Vec<_>, Vec<_>) =
+            par_map(trees.meshes().iter().enumerate(), of_mesh).into_iter().unzip();
         let meshes = vec![ListedMesh::default(); outline.meshes.len()];
         let mut inventory = Self { meshes, shares, ..Self::default() };
         inventory.list_placements(outline, trees, &wholes);
@@ -135,7 +135,7 @@ impl Inventory {
                 self.placements.push(ListedPlacement { area, bounds: *trees.bounds(index), ..unplaced });
             }
         }
-        copied.sort_by_key(|&(index, _)| index);
+        copied.slim_sort_by_key(|&(index, _)| index);
         self.placements.extend(copied.into_iter().map(|(_, placement)| placement));
         for placement in self.placements.iter().filter(|placement| placement.triangles > 0) {
             self.objects[placement.object as usize].triangles += placement.triangles as usize;
@@ -170,13 +170,13 @@ impl Inventory {
         let object_of = |index: u32| instanced[index as usize].object;
         let shown: Vec<u32> =
             (0..).zip(instanced).filter(|(_, one)| one.triangles > 0).map(|(index, _)| index).collect();
-        let placed = shown.par_chunk_by(|&a, &b| object_of(a) == object_of(b)).map(|alike| {
+        let placed = par_map(shown.chunk_by(|&a, &b| object_of(a) == object_of(b)), |alike| {
             let mut bounds = Aabb::EMPTY;
             alike.iter().for_each(|&index| PlacedMesh::enclose(&trees.placed(Some(index)), &mut bounds));
             (object_of(alike[0]), bounds)
         });
         let mut all = vec![Aabb::EMPTY; self.objects.len()];
-        for (object, bounds) in copied.iter().map(|one| (one.object, one.bounds)).chain(placed.collect::<Vec<_>>()) {
+        for (object, bounds) in copied.iter().map(|one| (one.object, one.bounds)).chain(placed) {
             all[object as usize] = all[object as usize].union(&bounds);
         }
         all

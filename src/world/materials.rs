@@ -3,10 +3,10 @@
 
 use super::cache::Digester;
 use crate::level::{Geometry, Look, Map, Material, Texture, Transparency, Wrap};
+use crate::slim::{SlimSort, par_map};
 use crate::tree::PlacedMesh;
 use crate::visibility::Surface;
 use glam::{UVec2, Vec2, Vec3};
-use rayon::prelude::*;
 use std::collections::{BTreeMap, HashMap};
 
 /// The weights of linear red, green and blue in luminance.
@@ -44,7 +44,7 @@ impl MaterialGroup {
 /// Makes the groups, solid ones first, and turns each triangle's material into its group.
 pub(super) fn assign_groups(materials: &[Material], meshes: &mut [Geometry]) -> Vec<MaterialGroup> {
     let mut order: Vec<usize> = (0..materials.len()).collect();
-    order.sort_by_key(|&material| materials[material].look.transparency);
+    order.slim_sort_by_key(|&material| materials[material].look.transparency);
 
     let (mut groups, mut group_of) = (Vec::new(), vec![0; materials.len()]);
     let mut by_look = HashMap::new();
@@ -64,8 +64,8 @@ pub(super) fn assign_groups(materials: &[Material], meshes: &mut [Geometry]) -> 
         groups[group].members.push(material);
         group_of[material] = group as u32;
     }
-    let chunks = meshes.par_iter_mut().flat_map(|mesh| mesh.materials.par_chunks_mut(1 << 16));
-    chunks.for_each(|chunk| chunk.iter_mut().for_each(|id| *id = group_of[*id as usize]));
+    let chunks = meshes.iter_mut().flat_map(|mesh| mesh.materials.chunks_mut(1 << 16));
+    par_map(chunks, |chunk| chunk.iter_mut().for_each(|id| *id = group_of[*id as usize]));
     groups
 }
 

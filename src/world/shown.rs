@@ -2,10 +2,10 @@
 
 use crate::camera::View;
 use crate::geometry::{Aabb, Ray, Triangle};
+use crate::slim::{SlimSort, par_map};
 use crate::tree::{Batch, Hit, PlacedMesh, PlacementTree, Search};
 use crate::visibility::{CullLayer, CullOptions, Culler, Draw, PlacementCuller, Scene, Surface};
 use glam::Vec3;
-use rayon::prelude::*;
 
 /// A sum is exact up to this many placed triangles. Beyond, an even sample of each mesh's placements stands for all.
 const MAX_SUMMED: usize = 32 << 20;
@@ -92,15 +92,14 @@ impl<'a> Shown<'a> {
         let is_near = |bounds: &Aabb| region.overlaps(bounds);
         let of_mesh = |&placed: &PlacedMesh<'a>| {
             let batches: Vec<&Batch> = placed.batches_where(is_near).collect();
-            let sums =
-                batches.par_iter().with_min_len(256).map(|batch| self.triangles_in(placed, batch).map(&value).sum());
-            sums.collect::<Vec<f64>>().iter().sum::<f64>()
+            let of_batch = |batch: &&Batch| self.triangles_in(placed, batch).map(&value).sum::<f64>();
+            par_map(batches.chunks(256), |some| some.iter().map(of_batch).sum::<f64>()).iter().sum::<f64>()
         };
         let mut all: Vec<PlacedMesh> = self.placed_where(is_near).collect();
-        all.sort_by_key(|placed| placed.placement.mesh());
+        all.slim_sort_by_key(|placed| placed.placement.mesh());
         let stride = all.iter().map(|placed| placed.mesh.forest.triangles().len()).sum::<usize>() / MAX_SUMMED + 1;
         let of_placements = |alike: &[PlacedMesh<'a>]| {
-            let sample: Vec<f64> = alike.par_iter().step_by(stride).map(of_mesh).collect();
+            let sample: Vec<f64> = par_map(alike.iter().step_by(stride), of_mesh);
             sample.iter().sum::<f64>() * (alike.len() as f64 / sample.len() as f64)
         };
         all.chunk_by(|a, b| a.placement.mesh() == b.placement.mesh()).map(of_placements).sum()

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-const MODULES: [&str; 17] = [
+const MODULES: [&str; 20] = [
+    "platform",
     "geometry",
     "level",
     "tree",
@@ -14,6 +15,7 @@ const MODULES: [&str; 17] = [
     "lod",
     "temple",
     "world",
+    "bounce",
     "survey",
     "frame",
     "audit",
@@ -21,6 +23,7 @@ const MODULES: [&str; 17] = [
     "render",
     "app",
     "commands",
+    "web",
 ];
 
 /// The text of each file below a folder of the source.
@@ -69,8 +72,18 @@ fn the_renderer_knows_only_the_plan_and_the_session_knows_no_window() {
 }
 
 #[test]
+fn only_the_platform_module_asks_which_target_it_is_built_for() {
+    let is_asking = |source: &String| ["target_family", "wasm32"].iter().any(|word| source.contains(word));
+    let asking: Vec<_> =
+        sources("").into_iter().filter(|(_, source)| is_asking(source)).map(|(path, _)| path).collect();
+    assert!(matches!(&asking[..], [a, b] if a.ends_with("lib.rs") && b.ends_with("platform/mod.rs")), "{asking:?}");
+}
+
+#[test]
 fn a_types_name_is_declared_once() {
-    let (files, mut seen) = (sources(""), BTreeSet::new());
+    let (mut files, mut seen) = (sources(""), BTreeSet::new());
+    // It is compiled in place of desktop.rs, under the same names.
+    files.retain(|path, _| !path.ends_with("platform/browser.rs"));
     let names = files.values().flat_map(|source| declared(source, &["struct", "enum", "trait", "type"]));
     assert_eq!(names.filter(|name| !seen.insert(*name)).collect::<Vec<_>>(), [""; 0]);
     assert!(seen.len() > 300);

@@ -9,6 +9,7 @@ use crate::frame::{Cull, FrameReport, GroupCost, PassKind, Settings, grouped, na
 use crate::level::Transparency;
 use crate::level::scene::transparency_name;
 use crate::session::{SceneDocument, Session, SessionAction, ViewMeasurement};
+use crate::slim::SlimSort;
 use crate::world::World;
 use egui::collapsing_header::CollapsingState;
 use egui::{Align2, Color32, FontId, RichText, Ui};
@@ -36,7 +37,7 @@ impl MaterialTable {
         if self.order.len() != count || !is_held {
             self.order = (0..count).collect();
             // Hidden ones come first, where they are found again.
-            self.order.sort_by_key(|&group| (!is_hidden(group), std::cmp::Reverse(cost(group).triangles)));
+            self.order.slim_sort_by_key(|&group| (!is_hidden(group), std::cmp::Reverse(cost(group).triangles)));
         }
 
         let (wanted, width) = (self.filter.to_lowercase(), ui.available_width() - 186.0);

@@ -103,6 +103,7 @@ pub(super) fn advanced(ui: &mut Ui, session: &mut Session, settings: &mut Settin
     }
     ui.weak("Fast paths, to turn off for comparison:");
     switch(ui, "light culling", &mut settings.light_culling);
+    switch(ui, "probe culling", &mut settings.probe_culling);
     switch(ui, "depth pre-pass", &mut settings.prepass);
     switch(ui, "shadow cache", &mut settings.shadow_cache);
     switch(ui, "nearest mipmap, with no GPU", &mut settings.nearest_mipmap);

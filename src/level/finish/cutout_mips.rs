@@ -5,9 +5,9 @@
 //! found block by block, because one atlas may hold both grass and dense leaves.
 
 use crate::level::{Material, Texture, TextureKind, Transparency};
+use crate::slim::par_map;
 use fastrand::Rng;
 use glam::{IVec2, UVec2, Vec2};
-use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
 
 /// The side of a block, in texels of the mipmap.
@@ -40,7 +40,7 @@ pub(super) fn correct(textures: &mut Vec<Texture>, materials: &mut [Material], s
         }
         is_shrunk.insert(mask.texture, shrunk.contains(&original));
     }
-    textures.par_iter_mut().enumerate().for_each(|(index, mask)| {
+    par_map(textures.iter_mut().enumerate(), |(index, mask)| {
         if let Some(&is_shrunk) = is_shrunk.get(&index) {
             keep_coverage(mask, is_shrunk);
         }

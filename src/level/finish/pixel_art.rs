@@ -3,6 +3,7 @@
 use super::coverage::MaterialFaces;
 use crate::level::import::MagFilter;
 use crate::level::{Map, Material, Texture};
+use crate::slim::SlimSort;
 use glam::{IVec2, Vec2};
 use std::collections::{HashMap, HashSet};
 
@@ -68,7 +69,7 @@ impl TileEvidence {
         // Tiles off the even grid have a border of one texel, which lasts for one halving.
         let mut halvings: Vec<u32> =
             self.tiles.iter().map(|&[min, max]| (min.x | min.y | max.x | max.y).trailing_zeros().max(1)).collect();
-        halvings.sort_unstable();
+        halvings.slim_sort_by(Ord::cmp);
         Some((halvings[halvings.len() / 2] as usize + 1).min(texture.mips.len()))
     }
 }

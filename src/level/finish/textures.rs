@@ -9,6 +9,7 @@ use crate::level::import::{
 use crate::level::limits::has_room;
 use crate::level::texture::{ColorSpace, into_rgba8, quantize, shrink};
 use crate::level::{ImageCost, Map, Progress, Stage, Texture, TextureKind, Wrap};
+use crate::slim::SlimSort;
 use glam::UVec2;
 use std::collections::{BTreeMap, BinaryHeap, HashMap, HashSet};
 use std::path::Path;
@@ -280,7 +281,7 @@ impl UsedImages {
             ImageCost { file: source.name, width, height, bytes }
         };
         let mut costs: Vec<ImageCost> = self.0.into_values().map(cost).chain(undrawn.into_values()).collect();
-        costs.sort_by(|a, b| b.bytes.cmp(&a.bytes).then_with(|| a.file.cmp(&b.file)));
+        costs.slim_sort_by(|a, b| b.bytes.cmp(&a.bytes).then_with(|| a.file.cmp(&b.file)));
         costs
     }
 }

@@ -12,8 +12,8 @@ use crate::level::error::Fault;
 use crate::level::import::{FaceRange, FileMesh, ImportedMesh, OriginSamples, Smoothing, origin_near, pack_normal};
 use crate::level::instanced::{Instanced, NamedMesh, NamedNode};
 use crate::level::{Attributes, ExtraAttributes, Progress, Stage};
+use crate::slim::par_map;
 use glam::{DAffine3, DMat3, DVec3, Mat3, Vec3};
-use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// A primitive of a model, ready to be placed.
@@ -64,7 +64,7 @@ pub(super) fn read_models<'a>(
         }
         Ok(shape)
     };
-    let shapes: Vec<Result<Shape, Flaw>> = jobs.par_iter().map(read).collect();
+    let shapes: Vec<Result<Shape, Flaw>> = par_map(&jobs, read);
 
     let mut read_primitives: Vec<Vec<ReadPrimitive>> = models.iter().map(|_| Vec::new()).collect();
     for (PrimitiveJob { model, primitive, material }, shape) in jobs.into_iter().zip(shapes) {

@@ -1,6 +1,7 @@
 //! Triangles as a file has them, and the origin that keeps them precise.
 
 use crate::level::{Attributes, ExtraAttributes};
+use crate::slim::SlimSort;
 use glam::{DVec3, Vec3};
 
 /// Stands for a normal that the file lacks, and that is to be generated.
@@ -97,7 +98,7 @@ impl OriginSamples {
     pub fn better_than(&self, used: DVec3) -> Option<DVec3> {
         let median = |value: &dyn Fn(DVec3) -> f64| {
             let mut values: Vec<f64> = self.samples.iter().map(|&sample| value(sample)).collect();
-            values.sort_by(f64::total_cmp);
+            values.slim_sort_by(f64::total_cmp);
             values.get(values.len() / 2).copied().unwrap_or_default()
         };
         let middle = DVec3::from_array(std::array::from_fn(|axis| median(&|sample| sample[axis])));

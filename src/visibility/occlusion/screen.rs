@@ -2,7 +2,7 @@
 
 use super::strip::{CELL, Strip, TILE};
 use crate::camera::{Projection, View};
-use crate::geometry::Aabb;
+use crate::geometry::{Aabb, ceiling};
 use crate::tree::Placement;
 use crate::visibility::CullOptions;
 use fearless_simd::Level;
@@ -175,9 +175,7 @@ impl SampleSpace {
         let (loose, [lowest, highest]) = (self.footprint(projected), self.sample_x_range());
         let Some(Aabb { min, max }) = projected.filter(|_| !self.has_lines) else { return Some(loose) };
         let first = Vec2::new(min.x - highest, (min.y - SNAP_MARGIN) * self.rows_per_pixel - 0.5);
-        // This is `ceil`, which is a call on the oldest processors that we are built for.
-        let below = first.max(Vec2::ZERO).as_ivec2().as_vec2();
-        let first = Vec2::select(below.cmplt(first), below + 1.0, below);
+        let first = ceiling(first).as_vec2();
         let last =
             Vec2::new(max.x - lowest, (max.y + SNAP_MARGIN) * self.rows_per_pixel - 0.5).min(self.samples() - 1.0);
         (!first.cmpgt(last).any()).then(|| Footprint { samples: [first.as_ivec2(), last.as_ivec2()], ..loose })

@@ -6,10 +6,10 @@
 use crate::level::import::{FileMesh, ImportedMesh};
 use crate::level::instanced::Instanced;
 use crate::level::{Disk, FileSource, Stream, Texture, TextureKind};
+use crate::slim::par_map;
 use crate::tree::Forest;
 use bytemuck::Pod;
 use glam::UVec2;
-use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::hash::{Hash, Hasher};
@@ -43,7 +43,7 @@ impl Digest {
             file.seek(SeekFrom::Start(index * CHUNK_BYTES))?;
             Self::of_stream(file.take(CHUNK_BYTES))
         };
-        (0..=length / CHUNK_BYTES).into_par_iter().map(chunk).collect::<io::Result<Vec<_>>>().ok().map(Self::of)
+        par_map(0..=length / CHUNK_BYTES, chunk).into_iter().collect::<io::Result<Vec<_>>>().ok().map(Self::of)
     }
 
     pub(super) fn of_stream(stream: impl Read) -> io::Result<Self> {

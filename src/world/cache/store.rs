@@ -3,6 +3,7 @@
 use super::entry::{Digest, EntryReader, EntryWriter, Stored};
 use crate::level::{Disk, FileSource};
 use crate::platform::{self, NewFile};
+use crate::slim::SlimSort;
 use parking_lot::Mutex;
 use std::collections::HashSet;
 use std::fs::File;
@@ -200,7 +201,7 @@ impl CacheFolder {
     /// Deletes the least recently used entries until the rest fit.
     fn trim(&self) {
         let (mut files, mut total) = (self.list(), 0);
-        files.sort_by_key(|file| std::cmp::Reverse(file.used));
+        files.slim_sort_by_key(|file| std::cmp::Reverse(file.used));
         for FolderFile { path, bytes, used } in files {
             let is_partial = path.extension().is_some_and(|extension| extension == PARTIAL);
             let is_abandoned = is_partial && used.elapsed().is_ok_and(|age| age > ABANDONED);

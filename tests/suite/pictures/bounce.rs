@@ -1,10 +1,10 @@
 //! Light from the sky and between surfaces.
 
-use super::{Rig, is_near, srgb};
+use super::{Rig, is_near, share_differing, srgb};
 use crate::support::{Files, block, floor, png, quad};
 use abtview::geometry::{Ray, Triangle};
 use abtview::glam::{Vec2, Vec3};
-use abtview::internals::{Bounce, Quality, Shading};
+use abtview::internals::{Bounce, Quality, Shading, Switch};
 use fastrand::Rng;
 use image::RgbImage;
 
@@ -47,6 +47,17 @@ fn a_glowing_furnace_sums_its_bounces() {
     let off_by = |most| picture.pixels().filter(|pixel| !is_near(pixel.0, srgb(Vec3::splat(0.4)), most)).count();
     // A few pixels in the very corners take a little from the black probes behind the walls.
     assert!(off_by(2) < picture.pixels().len() / 200 && off_by(25) == 0, "{}", off_by(2));
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn skipping_the_probes_behind_a_surface_changes_next_to_nothing() {
+    let obj = floor(9.0) + &block([-1.0, 0.0, -1.0], [1.0, 2.0, 1.0]) + &block([-3.0, 2.0, -3.0], [3.0, 2.1, 1.0]);
+    let mut rig = gathered(&painted(&obj, "Kd 0.8 0.5 0.3", "sky = [1, 1, 1]"), [3.0, 1.5, 6.0], [0.0, 1.0, 0.0]);
+    let skipped = bounce_alone(&mut rig);
+    rig.settings.probe_culling = Switch::Off;
+    let all = bounce_alone(&mut rig);
+    assert!(skipped != all && share_differing(&skipped, &all, 2) == 0.0, "{}", share_differing(&skipped, &all, 2));
 }
 
 #[test]
