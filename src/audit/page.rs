@@ -381,6 +381,6 @@ fn section(id: &str, title: &str, lead: &str, body: &str) -> String {
 /// `None` for a picture that JPEG cannot hold.
 fn data_url(picture: &RgbImage) -> Option<String> {
     let mut jpeg = Vec::new();
-    JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY).encode_image(picture).ok()?;
+    picture.write_with_encoder(JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY)).ok()?;
     Some(format!("data:image/jpeg;base64,{}", base64::engine::general_purpose::STANDARD.encode(jpeg)))
 }

@@ -149,6 +149,11 @@ pub(super) fn into_rgba8(image: DynamicImage) -> RgbaImage {
     match image {
         DynamicImage::ImageRgb8(image) => image.convert(),
         DynamicImage::ImageLuma8(image) => image.convert(),
+        DynamicImage::ImageLumaA8(image) => image.convert(),
+        DynamicImage::ImageLuma16(image) => image.convert(),
+        DynamicImage::ImageLumaA16(image) => image.convert(),
+        DynamicImage::ImageRgb16(image) => image.convert(),
+        DynamicImage::ImageRgba16(image) => image.convert(),
         _ => image.into_rgba8(),
     }
 }

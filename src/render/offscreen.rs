@@ -7,7 +7,7 @@ use super::targets::Output;
 use crate::frame::{FramePlan, FrameReport, PassKind, PassPlan, PassTimes, SliceSize, Slicer, milliseconds};
 use crate::platform::{IS_BROWSER, Instant};
 use glam::UVec2;
-use image::codecs::jpeg::JpegEncoder;
+use image::codecs::{bmp::BmpEncoder, jpeg::JpegEncoder, png::PngEncoder, tga::TgaEncoder};
 use image::{ImageFormat, ImageResult, RgbImage};
 use std::sync::{Arc, OnceLock};
 use wgpu::{TextureFormat, TextureUsages};
@@ -94,13 +94,16 @@ impl ReadBack {
     }
 }
 
+/// As JPEG, BMP or TGA, or else as PNG. `write_to` would compile every other encoder too.
 pub fn encode_picture(picture: &RgbImage, format: ImageFormat) -> ImageResult<Vec<u8>> {
-    let mut file = std::io::Cursor::new(Vec::new());
+    let mut file = Vec::new();
     match format {
         ImageFormat::Jpeg => picture.write_with_encoder(JpegEncoder::new_with_quality(&mut file, 92))?,
-        _ => picture.write_to(&mut file, format)?,
+        ImageFormat::Bmp => picture.write_with_encoder(BmpEncoder::new(&mut file))?,
+        ImageFormat::Tga => picture.write_with_encoder(TgaEncoder::new(&mut file))?,
+        _ => picture.write_with_encoder(PngEncoder::new(&mut file))?,
     }
-    Ok(file.into_inner())
+    Ok(file)
 }
 
 /// An exact picture that is drawn a slice at a time, into the renderer's scratch picture.
