@@ -62,9 +62,13 @@ impl Loader {
         let errand = Errand { request: request.clone(), filter: Filter::default(), task: Task::Open };
         let (gpu, window) = (self.gpu.clone(), self.events.clone());
         let work = move |status: &JobStatus| {
-            let terminal = (!IS_BROWSER).then(TerminalProgress::default);
+            // In a browser the worker has shown the progress, and nothing can be shown while this runs.
+            if IS_BROWSER {
+                return load(request, &options, tree, &gpu, &|_, _| {}).map_err(|error| error.to_string());
+            }
+            let terminal = TerminalProgress::default();
             let progress = |stage, share| {
-                terminal.iter().for_each(|bar| bar.show(stage, share));
+                terminal.show(stage, share);
                 status.show(stage, share);
             };
             load(request, &options, tree, &gpu, &progress).map_err(|error| error.to_string())

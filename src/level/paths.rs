@@ -2,12 +2,12 @@
 
 use super::FileSource;
 use super::text::{before_comment, readings, unquote};
+use crate::platform::join_accents;
 use crate::slim::SlimSort;
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
-use unicode_normalization::UnicodeNormalization;
 
 /// Where images are usually moved to when a level is shared.
 const IMAGE_FOLDERS: [&str; 5] = ["textures", "texture", "maps", "images", "materials"];
@@ -102,7 +102,7 @@ impl Finder {
 
 /// One spelling for any letter case, for macOS's separate accents, and for a URL's spaces.
 fn loose(name: &str) -> String {
-    name.to_lowercase().replace("%20", " ").nfc().collect()
+    join_accents(&name.to_lowercase().replace("%20", " "))
 }
 
 /// The folder that holds a file.

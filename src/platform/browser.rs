@@ -88,6 +88,11 @@ pub fn list_folder(folder: &Path) -> Vec<OsString> {
     list(&folder.to_string_lossy()).into_iter().map(OsString::from).collect()
 }
 
+/// The browser has the tables for this, so they need not be downloaded.
+pub fn join_accents(name: &str) -> String {
+    web_sys::js_sys::JsString::from(name).normalize("NFC").into()
+}
+
 /// A web worker on an errand, which is stopped when this is dropped.
 ///
 /// Workers share no memory with a page, unless its host sends special headers. So a worker is a second run of the
@@ -174,6 +179,15 @@ impl Clipboard {
     pub fn paste(&mut self) -> Option<String> {
         None
     }
+}
+
+/// One of egui's two fonts serves for both, since the other would add a twentieth to the download.
+pub fn add_fonts(context: &egui::Context) {
+    use egui::epaint::text::{FontInsert, FontPriority, InsertFontFamily};
+    let families = [egui::FontFamily::Proportional, egui::FontFamily::Monospace];
+    let families = families.map(|family| InsertFontFamily { family, priority: FontPriority::Highest });
+    let font = egui::FontData::from_static(epaint_default_fonts::UBUNTU_LIGHT);
+    context.add_font(FontInsert::new("Ubuntu Light", font, families.into()));
 }
 
 pub fn page_address() -> Option<String> {

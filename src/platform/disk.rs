@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use unicode_normalization::UnicodeNormalization;
 
 pub fn open_file(path: &Path) -> io::Result<File> {
     // Asked first, because opening a pipe blocks and reading a device may never end.
@@ -21,4 +22,9 @@ pub fn identify_file(path: &Path) -> Option<PathBuf> {
 pub fn list_folder(folder: &Path) -> Vec<OsString> {
     let entries = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten();
     entries.flatten().map(|entry| entry.file_name()).collect()
+}
+
+/// macOS keeps the accents in a file's name apart from their letters.
+pub fn join_accents(name: &str) -> String {
+    name.nfc().collect()
 }

@@ -7,7 +7,7 @@ use crate::level::scene::read::{decode, read_bytes};
 use crate::level::{
     self, Disk, FileSource, Format, ImageCost, Level, LoadError, LoadOptions, LoadTimes, Progress, SceneFile, Stage, Up,
 };
-use crate::platform::Instant;
+use crate::platform::{IS_BROWSER, Instant};
 use crate::temple::{TEMPLE_OBJ, TEMPLE_SCENE, Temple};
 use crate::tree::{BuildError, BuildParams};
 use std::io::{Read, Seek, SeekFrom};
@@ -114,6 +114,11 @@ impl OpenRequest {
             UpGuess::Z => Some(format!("{}: its floors face +Z, so Z is taken as up; --up y undoes that", self.name())),
         };
         let mut opened = Opened::new(level, self.params).map_err(|error| LoadError::new(path, None, error))?;
+        let placed = || opened.world.unfiltered().placed_where(|_| true).map(|one| one.mesh.forest.triangles().len());
+        // A browser counts in 32 bits, and a frame's sums have each triangle up to twice.
+        if IS_BROWSER && placed().map(|triangles| triangles as u64).sum::<u64>() > usize::MAX as u64 / 2 {
+            return Err(LoadError::new(path, None, "it places over 2 billion triangles, which is a browser's limit"));
+        }
         cache.end_opening(started.elapsed());
         opened.world.cache = cache;
         let ends_mid_line = opened.world.format == Format::Obj && self.level.as_deref().is_some_and(ends_mid_line);

@@ -65,6 +65,17 @@ impl Site {
     }
 }
 
+#[test]
+fn each_worst_place_links_to_a_viewer_and_only_by_a_plain_address() {
+    let site = Site::new(&house(), START);
+    let (status, text) = site.run("-o report.html --viewer https://host/a?level=\"<b>&c");
+    let page = std::fs::read_to_string(site.folder().join("report.html")).unwrap();
+    assert!(status == 0 && text.contains("https://host/a?level=\"<b>&c#eye="), "{text}");
+    let links = page.matches(r#"href="https://host/a?level=&quot;&lt;b&gt;&amp;c#eye="#).count();
+    assert!(links > 0 && links == page.matches("<article").count(), "{links}");
+    assert_eq!(site.run("--viewer JavaScript:alert(1)").0, 2);
+}
+
 pub fn point(value: &Value) -> DVec3 {
     DVec3::from_array(serde_json::from_value(value.clone()).unwrap())
 }

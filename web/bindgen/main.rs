@@ -31,10 +31,10 @@ struct ByName {
 
 impl ByName {
     fn new(bytes: &[u8]) -> Result<Self, Box<dyn Error>> {
-        let (mut own, mut names) = (0, Vec::new());
+        let (mut bodies, mut names) = (Vec::new(), Vec::new());
         for payload in Parser::new(0).parse_all(bytes) {
             match payload? {
-                Payload::FunctionSection(functions) => own = functions.count() as usize,
+                Payload::CodeSectionEntry(body) => bodies.push(body.as_bytes()),
                 Payload::CustomSection(section) => {
                     let KnownCustom::Name(parts) = section.as_known() else { continue };
                     for part in parts {
@@ -42,16 +42,18 @@ impl ByName {
                         for function in functions {
                             let function = function?;
                             names.resize(function.index as usize, "");
-                            names.push(function.name);
+                            // The copies of one generic function differ only in the hash that ends their names.
+                            names.push(function.name.rsplit_once("::h").map_or(function.name, |(name, _)| name));
                         }
                     }
                 }
                 _ => {}
             }
         }
+        let own = bodies.len();
         let imported = wasmparser::validate(bytes)?.as_ref().function_count() as usize - own;
         let (mut order, mut indices) = (Vec::from_iter(0..own), Vec::from_iter(0..(imported + own) as u32));
-        order.sort_by_key(|&old| names.get(imported + old));
+        order.sort_by_key(|&old| (names.get(imported + old), bodies[old]));
         (imported as u32..).zip(&order).for_each(|(new, &old)| indices[imported + old] = new);
         Ok(Self { order, indices })
     }

@@ -98,3 +98,13 @@ export function shareDiffering(a, b, tolerance) {
   }
   return count / (a.width * a.height);
 }
+
+// The mean colour of each block of 4 × 4 pixels.
+export function blocksOf({ width, height, data }) {
+  const means = new Float32Array(data.length / 16);
+  data.forEach((value, at) => {
+    const [x, y] = [(at >> 2) % width, Math.floor((at >> 2) / width)];
+    means[4 * ((y >> 2) * (width / 4) + (x >> 2)) + (at & 3)] += value / 16;
+  });
+  return { width: width / 4, height: height / 4, data: means };
+}

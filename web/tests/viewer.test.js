@@ -9,7 +9,7 @@ import path from 'node:path';
 import { after, afterEach, before, describe, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { PNG } from 'pngjs';
-import { FLAGS, Tab, launch, serve, shareDiffering } from './support.js';
+import { FLAGS, Tab, blocksOf, launch, serve, shareDiffering } from './support.js';
 import { SCENE, yard } from './yard.js';
 
 const levels = fs.mkdtempSync(path.join(os.tmpdir(), 'abtview-'));
@@ -32,10 +32,10 @@ function render(line) {
   return rendered.get(line);
 }
 
-// Chromium's rasteriser is not Mesa's, so edges and filtering differ a little.
+// Chromium's rasteriser is not Mesa's, so edges and filtering differ a little. Blocks of pixels do not.
 function assertClose(picture, expected) {
-  const share = shareDiffering(picture, expected, 24);
-  assert.ok(share < 0.02, `${share} of the pixels differ`);
+  const share = shareDiffering(blocksOf(picture), blocksOf(expected), 20);
+  assert.ok(share < 0.01, `${share} of the blocks differ`);
 }
 
 desktop('generate hall --triangles 30000');

@@ -2,7 +2,7 @@
 
 use super::widgets::apply_theme;
 use crate::app::screen::{Screen, SurfaceFrame};
-use crate::platform::{Clipboard, Instant};
+use crate::platform::{Clipboard, Instant, add_fonts};
 use crate::render::{Gpu, begin_pass, color_target};
 use winit::event::WindowEvent;
 use winit::window::Window;
@@ -25,6 +25,7 @@ pub(in crate::app) struct Tessellated {
 impl Gui {
     pub fn new(screen: &Screen) -> Self {
         let context = egui::Context::default();
+        add_fonts(&context);
         context.set_theme(egui::Theme::Dark);
         context.all_styles_mut(apply_theme);
         let (window, largest) = (&*screen.window, screen.gpu.limits.max_texture_dimension_2d as usize);

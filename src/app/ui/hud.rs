@@ -1,6 +1,6 @@
 //! What is written over the picture: a few figures, what is amiss with them, the budget, the selection and the legends.
 
-use super::widgets::{ALARM, CAUTION, FAINT, GOOD, TEXT, backdrop};
+use super::widgets::{ALARM, CAUTION, FAINT, GOOD, TEXT, backdrop, column};
 use crate::frame::{ColorKey, ColorKeyEntry, Cull, DeviceProfile, FrameReport, Quality, Settings, color_keys, grouped};
 use crate::level::printable;
 use crate::session::{BudgetLine, Caption, Session};
@@ -208,7 +208,7 @@ fn legends(ui: &mut Ui, session: &Session, settings: &Settings) {
 
 fn row(ui: &mut Ui, label: &str, value: String) {
     ui.horizontal(|ui| {
-        ui.label(RichText::new(format!("{label:<9}")).monospace().size(11.0).color(FAINT));
+        column(ui, 60.0, RichText::new(label).monospace().size(11.0).color(FAINT));
         ui.add(Label::new(RichText::new(value).color(TEXT)).truncate());
     });
 }

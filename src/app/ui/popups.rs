@@ -1,6 +1,6 @@
 //! What appears over the picture for a while: messages, progress, the list of keys, and the one question.
 
-use super::widgets::{CAUTION, FAINT, TEXT, backdrop};
+use super::widgets::{CAUTION, FAINT, TEXT, backdrop, column};
 use crate::app::keys::GROUPS;
 use crate::level::printable;
 use crate::platform::{Instant, stderr};
@@ -132,7 +132,7 @@ fn key_rows(ui: &mut Ui) {
         ui.label(RichText::new(group.title).size(15.0).color(TEXT));
         for binding in group.bindings {
             ui.horizontal_top(|ui| {
-                ui.label(RichText::new(format!("{:<15}", binding.label)).monospace().color(TEXT));
+                column(ui, 110.0, RichText::new(binding.label).monospace().color(TEXT));
                 ui.add(egui::Label::new(RichText::new(binding.help).color(FAINT)).wrap());
             });
         }

@@ -4,6 +4,7 @@ use super::widgets::{CAUTION, MAX_ROWS, number, point, row, toggle};
 use crate::app::keys::Action;
 use crate::frame::{Overlay, Settings};
 use crate::level::{Bookmark, Light, LightFalloff, LightShape, Orbit};
+use crate::platform::IS_BROWSER;
 use crate::save::ViewChange;
 use crate::session::{Session, SessionAction};
 use egui::{Button, RichText, TextEdit, Ui};
@@ -51,7 +52,9 @@ pub(super) fn views(ui: &mut Ui, session: &mut Session, renaming: &mut Option<Re
                 edits.extend((name != view.name).then(|| (index, ViewChange::Rename(name.into()))));
             }
             renaming.take_if(|renaming| renaming.index == index && !field.has_focus());
-            for (text, lower) in [("↑", index), ("↓", index + 1)] {
+            // The browser's one font has no arrows.
+            let [up, down] = if IS_BROWSER { ["‹", "›"] } else { ["↑", "↓"] };
+            for (text, lower) in [(up, index), (down, index + 1)] {
                 if ui
                     .add_enabled((1..views.len()).contains(&lower), Button::new(RichText::new(text).monospace()))
                     .clicked()

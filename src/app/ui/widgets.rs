@@ -83,6 +83,12 @@ pub(super) fn cell<R>(ui: &mut Ui, width: f32, layout: egui::Layout, contents: i
     cell.inner
 }
 
+/// A label that takes at least this width, so that what follows it lines up.
+pub(super) fn column(ui: &mut Ui, width: f32, text: egui::RichText) {
+    let taken = ui.label(text).rect.width();
+    ui.add_space((width - taken).max(0.0));
+}
+
 /// A name from the level, which ends in an ellipsis if it is too long.
 pub(super) fn name(ui: &mut Ui, width: f32, name: &str) -> Response {
     cell(ui, width, egui::Layout::left_to_right(egui::Align::Center), |ui| {
