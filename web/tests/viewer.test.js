@@ -56,7 +56,7 @@ const spyOnCache = () => addEventListener('DOMContentLoaded', async () => {
 
 test('the site is at most 3.5 MB gzipped', () => {
   const sizes = fs.readdirSync(process.env.SITE).map((name) => gzipSync(fs.readFileSync(path.join(process.env.SITE, name))).length);
-  assert.ok(sizes.reduce((sum, size) => sum + size) <= 3.5e6, `${sizes}`);
+  assert.ok(sizes.reduce((sum, size) => sum + size) <= 3.5 * 2 ** 20, `${sizes}`);
 });
 
 for (const [api, flags] of Object.entries(FLAGS)) describe(api, () => {
