@@ -6,20 +6,27 @@ want gcc gcc gcc has_program cc
 want clang clang clang has_program clang
 want llvm llvm llvm has_program llvm-ar
 install_missing
+if [[ $(uname) == Darwin ]] && ! has_program llvm-ar; then
+    # Apple's own clang will not do.
+    brew list llvm >/dev/null || brew install llvm >&2
+    PATH=$(brew --prefix llvm)/bin:$PATH
+fi
 
 wasm=wasm32-unknown-unknown
 target_folder=${CARGO_TARGET_DIR:-$PWD/target}
 
 # Where rustup cannot add the target, conda-forge has a compiler with it.
 conda_rust=$target_folder/wasm-rust
-if [[ ! -d $(rustc --print target-libdir --target $wasm) && ! -d $conda_rust ]] && ! rustup target add $wasm; then
+has_target() { [[ -d $(rustc --print target-libdir --target $wasm) ]]; }
+has_conda_target() { [[ -d $conda_rust/lib/rustlib/$wasm ]]; }
+if ! has_target && ! has_conda_target && ! rustup target add $wasm; then
     if ! has_program micromamba; then
         echo "Rust's target $wasm is missing; install rustup or micromamba, and run this again" >&2
         exit 1
     fi
     micromamba create -y -q -p "$conda_rust" -c conda-forge rust=1.96.0 rust-std-$wasm=1.96.0 >&2
 fi
-[[ ! -d $conda_rust ]] || PATH=$conda_rust/bin:$PATH
+has_target || PATH=$conda_rust/bin:$PATH
 
 # A folder of its own, since two compilers would each build the other's macros again.
 export CARGO_TARGET_DIR=$target_folder/wasm

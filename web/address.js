@@ -34,11 +34,13 @@ export function current() {
   return `${location.origin}${location.pathname}${query}${pairs.length ? '#' : ''}${pairs.join('&')}`;
 }
 
-// Browsers refuse to change the address many times a second, as a slider would have them do.
+// Browsers refuse to change the address many times a second, as a slider would have them do. The timer has the last word.
 let timer;
 export function write(isUrgent) {
-  const replace = () => location.href === current() || history.replaceState(null, '', current());
+  const replace = () => {
+    try { location.href === current() || history.replaceState(null, '', current()); } catch { timer = setTimeout(replace, 2000); }
+  };
   clearTimeout(timer);
+  timer = setTimeout(replace, 300);
   if (isUrgent) replace();
-  else timer = setTimeout(replace, 300);
 }

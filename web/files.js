@@ -54,12 +54,6 @@ export class Files {
     this.bytes.set(normalize(spelling), bytes.slice());
   }
 
-  // The program reads an entry once, and they are larger than the level.
-  forgetUsedEntries() {
-    [...this.used].filter(isCacheEntry).forEach((path) => this.bytes.delete(path));
-    this.used.clear();
-  }
-
   load(path) {
     if (!this.bytes.has(path) && !this.tried.has(path) && !isCacheEntry(path) && globalThis.FileReaderSync) {
       this.tried.add(path);
@@ -83,6 +77,8 @@ export class Files {
     const request = new XMLHttpRequest();
     request.open('GET', `${this.origin}/${path.split('/').map(encodeURIComponent).join('/')}`, false);
     request.responseType = 'arraybuffer';
+    // A reload must see a changed file. Another origin would first have to be asked about this header.
+    if (this.origin === location.origin) request.setRequestHeader('Cache-Control', 'no-cache');
     // Many servers let no other origin read their 404, which then looks like a failure.
     try { request.send(); } catch { return null; }
     if (request.status >= 500 || request.status === 429) {

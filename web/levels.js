@@ -2,6 +2,8 @@
 
 import { Files, isCacheEntry, pathOf } from './files.js';
 
+const SETTLING_MS = 300;
+
 // The bytes at an address, with progress.
 export async function fetchBytes(url, showShare) {
   const name = pathOf(url).split('/').pop() || url.href;
@@ -9,7 +11,7 @@ export async function fetchBytes(url, showShare) {
     const refusal = url.origin === location.origin ? '' : ', or does not let other sites read it (CORS)';
     throw new Error(`${name} could not be fetched: ${url.host} cannot be reached${refusal}`);
   };
-  const response = await fetch(url).catch(unreachable);
+  const response = await fetch(url, { cache: 'no-cache' }).catch(unreachable);
   if (!response.ok) {
     const cause = response.status === 404 ? 'was not found' : 'could not be fetched';
     throw new Error(`${name} ${cause}: ${url.host} answered ${response.status}`);
@@ -56,21 +58,24 @@ export class Level {
     return this.fetching;
   }
 
-  // Runs an errand in a worker, and adds what that makes to `files`. `signal` cancels it.
+  // Runs an errand in a worker, and gives the files that it has made. `signal` cancels it.
   async run(module, errand, isOpening, showProgress, signal) {
     const { chosen, isTemple } = this, message = { errand, isOpening, isTemple }, transferred = [];
+    // A slider starts and cancels an errand in every frame, and a new worker is costly.
+    if (!isOpening) await new Promise((resolve) => setTimeout(resolve, SETTLING_MS));
+    signal.throwIfAborted();
     let worker = isOpening ? null : this.idleWorkers.pop();
     if (isOpening) {
       const own = await Promise.resolve(this.fetch(showProgress)).finally(() => (this.fetching = null));
       const bytes = new Map([...(own ? [[this.path, own]] : []), ...this.saved]);
       Object.assign(message, { module, files: { bytes, chosen, origin: this.url?.origin } });
       if (own) transferred.push(own.buffer);
+      signal.throwIfAborted();
     } else if (!worker) {
       // It must open the very same level, so it fetches nothing.
       const bytes = new Map([...this.files.bytes].filter(([path]) => !isCacheEntry(path)));
       Object.assign(message, { module, files: { bytes, chosen } });
     }
-    signal.throwIfAborted();
     worker ??= new Worker(new URL('worker.js', import.meta.url), { type: 'module' });
     const made = await new Promise((resolve, reject) => {
       const stop = (cause) => (worker.terminate(), reject(new Error(cause)));
@@ -84,12 +89,19 @@ export class Level {
       worker.postMessage(message, transferred);
     });
     signal.onabort = null;
-    if (isOpening) {
-      this.close();
-      this.files = new Files({ chosen });
-    }
-    made.forEach((bytes, path) => this.files.bytes.set(path, bytes));
+    if (isOpening) this.close();
     this.idleWorkers.push(worker);
+    return made;
+  }
+
+  // Lets `work` find what a worker has made. Cache entries are larger than the level, and are read only once. Those of
+  // an opening that have not been read yet stay, since the floors are read when they are first needed.
+  lend(made, isOpening, work) {
+    if (isOpening) this.files = new Files({ chosen: this.chosen });
+    const { bytes, used } = this.files, added = [...made.keys()].filter((path) => !bytes.has(path));
+    added.forEach((path) => bytes.set(path, made.get(path)));
+    work();
+    added.filter((path) => isCacheEntry(path) && (!isOpening || used.has(path))).forEach((path) => bytes.delete(path));
   }
 
   close() {

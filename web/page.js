@@ -8,13 +8,17 @@ const query = new URLSearchParams(location.search);
 
 // The program's exports and its compiled module, once they are there.
 let program, module;
-// The level that is up, and one that the viewer has been asked to open.
-let level, offered;
+// The level that is up, and by their paths those that the viewer has been asked to open.
+let level;
+const offers = new Map();
+// Each opening waits for the one before.
+let opening = Promise.resolve();
 let isRunning = false, hasCrashed = false;
 // What the viewer last said, as `PageStatus` in src/app/page.rs has it.
 let status = {}, picture = 'loading';
 const errands = new Map();
 let errandCount = 0;
+const TEMPLE = { 'Show the temple': () => location.assign(location.pathname) };
 
 function showProgress(step, share) {
   $('#step').textContent = step;
@@ -48,8 +52,7 @@ function hideMessage() {
 
 function showError(text) {
   const reload = { 'Reload': () => location.reload() };
-  const temple = { 'Show the temple': () => location.assign(location.pathname) };
-  showMessage(text, hasCrashed ? reload : isRunning ? { 'Close': () => {} } : { ...reload, ...temple });
+  showMessage(text, hasCrashed ? reload : isRunning ? { 'Close': () => {} } : { ...reload, ...TEMPLE });
 }
 
 function crash(text) {
@@ -68,21 +71,22 @@ globalThis.host = {
 
   startErrand(errand, opens, progress, done) {
     const [number, cancel, isOpening] = [++errandCount, new AbortController(), opens !== undefined];
-    const served = isOpening && opens === offered?.path ? offered : level;
-    const finish = async (failure) => {
+    const served = offers.get(opens) ?? level;
+    offers.delete(opens);
+    const finish = async (made, failure) => {
       if (isOpening && !failure) {
         showProgress('Building trees', 1);
         await afterPaint();
         enter(served);
       }
       if (cancel.signal.aborted || hasCrashed) return;
-      done(failure);
-      level?.files.forgetUsedEntries();
+      if (failure) done(failure);
+      else served.lend(made, isOpening, done);
       if (isOpening) failure ? showError(failure) : showProgress('Drawing', 1);
     };
     errands.set(number, cancel);
     served.run(module, errand.slice(), isOpening, isOpening ? showProgress : progress, cancel.signal)
-      .then(() => finish(), (error) => finish(error.message));
+      .then(finish, (error) => finish(null, error.message));
     return number;
   },
 
@@ -93,13 +97,16 @@ globalThis.host = {
 
   showStatus(json) {
     if (json === status.json) return;
+    const wasAsking = status.is_asking;
     status = { ...JSON.parse(json), json };
-    picture = status.picture ?? picture;
+    picture = status.picture;
+    // The user has chosen to stay.
+    if (wasAsking && !status.is_asking && picture !== 'loading') offers.clear();
     if (status.options && picture !== 'loading') {
       address.follow(status.options);
       address.write(picture === 'exact');
     }
-    if (status.failure) loseDevice();
+    if (status.failure) stopDrawing(status.failure);
     showState();
   },
 
@@ -127,26 +134,28 @@ function enter(next) {
   if (next === level) return;
   if (next.chosen.size && level) address.leaveFor(next, false);
   level?.close();
-  [level, offered] = [next, null];
+  level = next;
   document.title = `abtview - ${next.name}`;
 }
 
-function loseDevice() {
+function stopDrawing(cause) {
   const saving = status.has_unsaved_edits ? '. Click the picture and press Ctrl+S first, to save your changes' : '';
-  crash(`the graphics device was lost; reload the page${saving}`);
+  crash(cause + saving);
 }
 
-async function open(next) {
-  if (hasCrashed) return;
-  offered = next;
+function open(next) {
+  opening = opening.then(() => ready).then(() => hasCrashed || start(next)).catch((error) => hasCrashed || showError(error.message));
+}
+
+async function start(next) {
   hideMessage();
-  await ready;
+  offers.set(next.path, next);
   if (isRunning) return program.open(next.path);
   if (next.chosen.size) address.leaveFor(next, next.name === query.get('file'));
   // A canvas cannot serve a second device.
   const canvas = $('canvas').cloneNode();
   $('canvas').replaceWith(canvas);
-  canvas.addEventListener('webglcontextlost', loseDevice);
+  canvas.addEventListener('webglcontextlost', () => stopDrawing('the graphics device was lost; reload the page'));
   const words = address.commandLine(next);
   [isRunning, picture] = [true, 'loading'];
   showState();
@@ -155,10 +164,10 @@ async function open(next) {
 }
 
 function openAmong(files) {
-  const levels = levelsAmong(files), tryOpen = (level) => open(level).catch((error) => showError(error.message));
-  if (levels.length === 1) tryOpen(levels[0]);
+  const levels = levelsAmong(files), choices = Object.fromEntries(levels.map((level) => [level.path, () => open(level)]));
+  if (levels.length === 1) open(levels[0]);
   else if (!levels.length) showError('none of those files is an OBJ, glTF or GLB level');
-  else showMessage('Which level?', Object.fromEntries(levels.map((level) => [level.path, () => tryOpen(level)])));
+  else showMessage('Which level?', { ...choices, ...(isRunning ? { 'None': () => {} } : TEMPLE) });
 }
 
 for (const input of document.querySelectorAll('input')) {
@@ -187,6 +196,11 @@ addEventListener('keydown', (event) => {
 document.addEventListener('pointerlockchange', () => {
   if (!document.pointerLockElement) ['blur', 'focus'].forEach((act) => $('canvas')[act]());
 });
+// An iPhone cannot lock the pointer, and winit does not check.
+Element.prototype.requestPointerLock ??= () => {};
+Document.prototype.exitPointerLock ??= () => {};
+// Whatever is thrown through the program leaves it unable to go on.
+addEventListener('error', ({ error }) => error && stopDrawing(`abtview has a fault: ${error.message}`));
 addEventListener('resize', showState);
 addEventListener('hashchange', () => location.reload());
 addEventListener('beforeunload', (event) => status.has_unsaved_edits && event.preventDefault());
@@ -203,13 +217,13 @@ ready.catch((error) => crash(`the viewer could not start in this browser: ${erro
 try {
   if (query.has('file') && !query.has('level')) {
     const text = `This is a view of ${query.get('file')}, which is on no server. Choose it or drop it here to see it.`;
-    showMessage(text, { 'Show the temple': () => location.assign(location.pathname) });
+    showMessage(text, TEMPLE);
   } else {
     const first = query.has('level') ? Level.at(query.get('level')) : new Level();
     // A failure shows when the viewer asks for the file.
     first.fetch((step, share) => module && showProgress(step, share))?.catch(() => {});
-    await open(first);
+    open(first);
   }
 } catch (error) {
-  if (!hasCrashed) showError(error.message);
+  showError(error.message);
 }

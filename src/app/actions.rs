@@ -7,6 +7,7 @@ use super::presenter::OpenLevel;
 use super::ui::Answer;
 use super::viewer::Viewer;
 use crate::frame::{FrameInput, Marks, Quality};
+use crate::level::{Disk, FileSource};
 use crate::platform::{self, IS_BROWSER};
 use crate::render::{GpuError, encode_picture};
 use crate::session::LoadReason;
@@ -22,7 +23,7 @@ impl Viewer {
             return self.screen.window.request_user_attention(Some(UserAttentionType::Critical));
         }
         self.screen.window.request_redraw();
-        self.shows_exact = false;
+        self.level.iter_mut().for_each(|level| level.presenter.expect_change());
         self.catch_up();
         let session = self.level.as_mut().map(|level| &mut level.session);
         match action {
@@ -130,11 +131,16 @@ impl Viewer {
     /// Returns whether it worked, and says so either way.
     fn save(&mut self, is_all: bool) -> bool {
         let Some(OpenLevel { session, .. }) = &mut self.level else { return false };
+        let was_there = session.request.scene_path().is_some_and(|path| Disk.identify(&path).is_some());
         let saved = session.save(is_all);
         match &saved {
             Ok(path) if IS_BROWSER => {
                 let name = path.file_name().unwrap_or_default().display();
-                self.ui.notices.tell(format!("downloaded {name}; it belongs beside the level"));
+                if was_there {
+                    self.ui.notices.tell(format!("downloaded {name}; it belongs beside the level"));
+                } else {
+                    self.ui.notices.warn(format!("downloaded a new {name}; none was read, so it must not replace one"));
+                }
             }
             Ok(path) => self.ui.notices.tell(format!("saved {}", path.display())),
             Err(error) => self.ui.notices.warn(format!(
@@ -211,7 +217,7 @@ impl Viewer {
         if self.settings.quality == Quality::High {
             self.settings.quality = Quality::Low;
             self.ui.notices.warn("the graphics device is out of memory, so the quality is low now");
-        } else if size.max_element() > SMALLEST_SIDE {
+        } else if size.max_element() > SMALLEST_SIDE && !IS_BROWSER {
             let smaller = (size * 2 / 3).max(glam::UVec2::ONE);
             self.screen.shrink_to(smaller);
             let (width, height) = (smaller.x, smaller.y);

@@ -4,6 +4,7 @@ use super::keys::{Action, Exit};
 use super::launch::{AppError, cause_of};
 use super::loader::Message;
 use super::pointer::{Drag, RADIANS_PER_POINT};
+use super::presenter::OpenLevel;
 use super::screen::Screen;
 use super::touch::Gesture;
 use super::ui::Answer;
@@ -28,7 +29,7 @@ const POINTS_PER_NOTCH: f32 = 160.0;
 /// An orbit turns further than a look, since it is made to go all the way round.
 const ORBIT_GAIN: f32 = 2.0;
 
-/// Runs a desktop's window until it closes. A browser starts at `web::start`.
+/// Runs a desktop's window until it closes. A browser starts at `web::page::start`.
 pub fn run(launch: Launch) -> Result<(), AppError> {
     // Mistakes that show at once are reported before a window flashes up.
     if let Some(path) = &launch.request.level {
@@ -332,10 +333,10 @@ fn touch(viewer: &mut Viewer, finger: &Touch, is_taken: bool) {
 
 /// Does something at the pointer, with the camera brought up to now, and asks for a frame.
 fn aimed<T>(viewer: &mut Viewer, act: impl FnOnce(&mut Session, Aim) -> T) -> Option<T> {
-    let (session, size) = (&mut viewer.level.as_mut()?.session, viewer.screen.size());
+    let (OpenLevel { session, presenter }, size) = (viewer.level.as_mut()?, viewer.screen.size());
     let (pixel, covered_width) = (viewer.pointer.aim(&viewer.screen.window), viewer.ui.panel.covered_width(size.x));
     session.catch_up(Instant::now());
     viewer.screen.window.request_redraw();
-    viewer.shows_exact = false;
+    presenter.expect_change();
     Some(act(session, Aim { pixel, size, settings: &viewer.settings, covered_width }))
 }

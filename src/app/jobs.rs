@@ -2,7 +2,9 @@
 
 use crate::audit::AuditOptions;
 use crate::bounce::BounceRequest;
+use crate::level::Progress;
 use crate::platform::Worker;
+use crate::render::{Gpu, GpuError};
 use crate::session::Session;
 use crate::world::{Filter, OpenRequest};
 use parking_lot::Mutex;
@@ -39,6 +41,7 @@ pub(crate) struct Errand {
     pub task: Task,
 }
 
+/// `web::worker` must do each just as its job does. Otherwise the page misses the cache, and stalls on the work itself.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Task {
     Open,
@@ -62,6 +65,7 @@ impl<T: Send + 'static> Job<T> {
     ) -> Self {
         let (status, outcome) = (Arc::<JobStatus>::default(), Arc::new(Mutex::new(None)));
         let (of_worker, of_work, result) = (status.clone(), status.clone(), outcome.clone());
+        // `None` shares rayon's own pool, and `Some` gets a new one that leaves so many cores idle.
         let free_cores = match errand.task {
             Task::Open => None,
             Task::Simplify | Task::Audit(_) => Some(0),
@@ -101,5 +105,27 @@ impl<T> Drop for Job<T> {
 impl JobStatus {
     pub fn show(&self, step: impl ToString, share: f32) {
         *self.progress.lock() = JobProgress { step: step.to_string(), share };
+    }
+}
+
+/// A finished upload, or a deferred one where only the window's thread may upload, as on OpenGL.
+pub(super) struct Upload<T>(Box<dyn FnOnce() -> Result<T, GpuError> + Send>);
+
+impl<T: Send + 'static> Upload<T> {
+    pub fn begin(
+        gpu: &Gpu,
+        progress: Progress,
+        work: impl FnOnce(&Gpu, Progress) -> Result<T, GpuError> + Send + 'static,
+    ) -> Self {
+        if gpu.profile.uploads_in_background {
+            let done = work(gpu, progress);
+            return Self(Box::new(move || done));
+        }
+        let gpu = gpu.clone();
+        Self(Box::new(move || work(&gpu, &|_, _| {})))
+    }
+
+    pub fn finish(self) -> Result<T, GpuError> {
+        self.0()
     }
 }

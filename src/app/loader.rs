@@ -1,13 +1,13 @@
 //! Loading levels on other threads, so that the window stays responsive, and following their files.
 
-use super::jobs::{Errand, Job, JobProgress, JobStatus, Task};
+use super::jobs::{Errand, Job, JobProgress, JobStatus, Task, Upload};
 use super::launch::AppError;
 use super::simplifier::Simplifier;
 use crate::audit::{Audit, AuditError, AuditOptions, AuditProgress, audit};
 use crate::frame::Resources;
 use crate::level::Progress;
 use crate::platform::IS_BROWSER;
-use crate::render::{Gpu, GpuError, GpuLevel, Shaders};
+use crate::render::{Gpu, GpuLevel, Shaders};
 use crate::session::{
     Change, FileChanges, FileRole, FolderWatcher, Load, LoadQueue, Session, SessionOptions, WatchMode, files_of,
 };
@@ -87,6 +87,7 @@ impl Loader {
 
     /// Watches the files of the level that is up and of the one that is loading, and the shaders.
     pub fn follow(&mut self, session: Option<&Session>) -> Result<(), String> {
+        // The constant also keeps the watcher out of a browser's download.
         let Some(watcher) = self.watcher.as_mut().filter(|_| !IS_BROWSER) else { return Ok(()) };
         // A build may have replaced the working folder, and relative paths must lead into the new one.
         let _ = self.working_folder.as_ref().map(std::env::set_current_dir);
@@ -120,28 +121,6 @@ pub(super) struct Loaded {
     pub session: Session,
     pub level: Upload<GpuLevel>,
     pub simplifier: Simplifier,
-}
-
-/// A finished upload, or a deferred one where only the window's thread may upload, as on OpenGL.
-pub(super) struct Upload<T>(Box<dyn FnOnce() -> Result<T, GpuError> + Send>);
-
-impl<T: Send + 'static> Upload<T> {
-    pub fn begin(
-        gpu: &Gpu,
-        progress: Progress,
-        work: impl FnOnce(&Gpu, Progress) -> Result<T, GpuError> + Send + 'static,
-    ) -> Self {
-        if gpu.profile.uploads_in_background {
-            let done = work(gpu, progress);
-            return Self(Box::new(move || done));
-        }
-        let gpu = gpu.clone();
-        Self(Box::new(move || work(&gpu, &|_, _| {})))
-    }
-
-    pub fn finish(self) -> Result<T, GpuError> {
-        self.0()
-    }
 }
 
 const STEPS: f32 = 1000.0;

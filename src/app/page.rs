@@ -1,17 +1,22 @@
 //! What the viewer tells the web page that it is on.
 
+use super::launch::AppError;
+use super::presenter::OpenLevel;
 use super::viewer::Viewer;
 use crate::frame::{Quality, name_of};
+use crate::level::printable;
 use crate::platform;
+use crate::render::GpuError;
 use crate::session::{Session, ViewOption};
 
 #[derive(serde::Serialize)]
 struct PageStatus {
-    /// `None` while the device is still drawing a frame that would be exact.
-    picture: Option<PictureState>,
+    picture: PictureState,
     /// The view for the address, once the camera rests.
     options: Option<Vec<ViewOption>>,
     has_unsaved_edits: bool,
+    /// Whether the user is being asked about those.
+    is_asking: bool,
     /// The page's own buttons go with the HUD, and make way for the panel, whose width is in pixels.
     has_hud: bool,
     panel_width: f32,
@@ -33,21 +38,22 @@ impl Viewer {
             picture: self.picture_state(),
             options: self.session().filter(|session| !session.pilot.is_moving()).map(|session| self.options(session)),
             has_unsaved_edits: self.session().is_some_and(|session| session.document.has_unsaved_edits()),
+            is_asking: self.ui.question.is_some(),
             has_hud: self.ui.has_hud,
             panel_width: self.ui.panel.covered_width(self.screen.size().x),
-            failure: self.failure.as_ref().map(ToString::to_string),
+            failure: self.failure.as_ref().map(AppError::for_page),
         });
     }
 
-    fn picture_state(&self) -> Option<PictureState> {
+    fn picture_state(&self) -> PictureState {
         let level =
             self.level.as_ref().filter(|level| level.presenter.has_drawn && self.loader.queue.running().is_none());
-        let Some(session) = level.map(|level| &level.session) else { return Some(PictureState::Loading) };
-        let is_final = self.shows_exact
+        let Some(OpenLevel { session, presenter }) = level else { return PictureState::Loading };
+        let is_final = presenter.shows_exact
             && !session.pilot.is_moving()
             && self.gathering.is_settled(session, &self.settings)
             && !self.auditor.is_running();
-        if is_final { (self.frames_in_flight() == 0).then_some(PictureState::Exact) } else { Some(PictureState::Draft) }
+        if is_final { PictureState::Exact } else { PictureState::Draft }
     }
 
     fn options(&self, session: &Session) -> Vec<ViewOption> {
@@ -59,5 +65,25 @@ impl Viewer {
         let named = options.iter_mut().filter(|option| option.name == "quality");
         named.for_each(|option| option.value = quality.as_ref().map(name_of));
         options
+    }
+}
+
+impl AppError {
+    /// The desktop's messages advise on drivers and options, which a page has no say in.
+    pub(crate) fn for_page(&self) -> String {
+        match self {
+            Self::Gpu(GpuError::NoAdapter) => {
+                "this browser offers neither WebGPU nor WebGL2; try another, or turn on its hardware acceleration"
+                    .into()
+            }
+            Self::Gpu(GpuError::Lost(_)) => "the graphics device was lost; reload the page".into(),
+            Self::Gpu(GpuError::OutOfMemory) => {
+                "the graphics device is out of memory; add #texture-memory=256&quality=low to the address".into()
+            }
+            Self::Gpu(GpuError::NoDevice(cause) | GpuError::Refused(cause)) | Self::Window(cause) => {
+                format!("this browser cannot draw the level ({cause}); try another")
+            }
+            other => printable(&other.to_string()),
+        }
     }
 }

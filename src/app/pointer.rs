@@ -61,7 +61,9 @@ impl Pointer {
     }
 
     pub fn release(&mut self, window: &Window) {
-        let _ = window.set_cursor_grab(CursorGrabMode::None);
+        if self.is_captured() {
+            let _ = window.set_cursor_grab(CursorGrabMode::None);
+        }
         window.set_cursor_visible(true);
         (self.capture, self.drag, self.pressed_at) = (Capture::Free, None, None);
     }

@@ -47,6 +47,7 @@ struct FrameInFlight {
     gap_ms: f64,
     /// `None` if its timestamps will do.
     fence: Option<Fence>,
+    is_exact: bool,
 }
 
 pub(super) struct Presenter {
@@ -59,7 +60,9 @@ pub(super) struct Presenter {
     /// Whether the kept picture has been finished since this was last cleared.
     pub has_finished: bool,
     /// Whether the latest picture is the exact one of the view as it is, but for lights that have moved since.
-    pub is_exact: bool,
+    is_exact: bool,
+    /// Whether the device has put that on the screen, and nothing has been asked for since.
+    pub shows_exact: bool,
     /// Whether the device has finished any frame of this level.
     pub has_drawn: bool,
     in_flight: VecDeque<FrameInFlight>,
@@ -82,6 +85,7 @@ impl Presenter {
             kept: None,
             has_finished: false,
             is_exact: false,
+            shows_exact: false,
             has_drawn: false,
             in_flight: VecDeque::new(),
             planner: Planner::new(renderer.gpu.profile),
@@ -99,6 +103,12 @@ impl Presenter {
         (self.snapshot, self.progressive, self.kept) = (None, None, None);
     }
 
+    /// Notes that what is on the screen, or on its way there, is not the last word.
+    pub fn expect_change(&mut self) {
+        self.shows_exact = false;
+        self.in_flight.iter_mut().for_each(|frame| frame.is_exact = false);
+    }
+
     pub fn is_refining(&self) -> bool {
         self.progressive.is_some()
     }
@@ -113,7 +123,10 @@ impl Presenter {
         let is_first = self.snapshot.is_none();
         let difference = self.snapshot.as_ref().map_or(Difference::Contents, |snapshot| snapshot.difference(input));
         let difference = if is_flying { Difference::Camera } else { difference };
-        self.is_exact &= matches!(difference, Difference::None | Difference::Lights);
+        if matches!(difference, Difference::Camera | Difference::Contents) {
+            self.is_exact = false;
+            self.expect_change();
+        }
         let next = self.schedule.next(difference, self.kept.is_some());
         if next != NextFrame::Unchanged {
             self.abandon_slices();
@@ -180,12 +193,12 @@ impl Presenter {
         Ok(Submitted { report, detail: input.detail, is_still, started })
     }
 
-    /// Notes that a frame has been presented. A desktop waits for it here, if that is the way to time it.
-    pub fn follow(&mut self, gpu: &Gpu, picture: Option<Submitted>, gap_ms: f64) -> Result<(), GpuError> {
+    /// A desktop waits for the frame here, if that is the way to time it.
+    pub fn note_presented(&mut self, gpu: &Gpu, picture: Option<Submitted>, gap_ms: f64) -> Result<(), GpuError> {
         // Nothing else keeps a browser from queueing frames without end.
         let needs_fence = IS_BROWSER || (picture.is_some() && self.clock.must_wait());
         let fence = needs_fence.then(|| gpu.finish()).transpose()?;
-        self.in_flight.push_back(FrameInFlight { picture, gap_ms, fence });
+        self.in_flight.push_back(FrameInFlight { picture, gap_ms, fence, is_exact: self.is_exact });
         Ok(())
     }
 
@@ -198,8 +211,8 @@ impl Presenter {
     /// A GPU's times come a few frames late, so that nothing stalls.
     pub fn measure(&mut self, renderer: &mut Renderer) -> Option<FrameReport> {
         let is_done = |frame: &mut FrameInFlight| frame.fence.iter().all(|fence| fence.is_passed(&renderer.gpu));
-        let FrameInFlight { picture, gap_ms, fence } = self.in_flight.pop_front_if(is_done)?;
-        self.has_drawn = true;
+        let FrameInFlight { picture, gap_ms, fence, is_exact } = self.in_flight.pop_front_if(is_done)?;
+        (self.has_drawn, self.shows_exact) = (true, is_exact);
         let Some(Submitted { report, detail, is_still, started }) = picture else { return self.measure(renderer) };
         let fence = fence.filter(|_| self.clock.must_wait());
         let waited_ms = fence.map(|fence| milliseconds(fence.time_since(started)).max(report.cpu_ms));

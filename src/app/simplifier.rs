@@ -1,7 +1,6 @@
 //! Building a level's hierarchy in the background, once the level has proved to need one.
 
-use super::jobs::{Errand, Job, JobStatus, Task};
-use super::loader::Upload;
+use super::jobs::{Errand, Job, JobStatus, Task, Upload};
 use crate::lod::Hierarchies;
 use crate::render::{Gpu, GpuLevel, SimplifiedMeshes};
 use crate::session::Session;

@@ -44,8 +44,6 @@ pub(super) struct Viewer {
     pub auditor: Auditor,
     /// One that has been drawn, and is yet to be saved.
     pub screenshot: Option<ReadBack>,
-    /// Whether the last frame showed the exact picture, and nothing has been asked for since.
-    pub shows_exact: bool,
     timing: FrameTiming,
     /// It comes last, so that it is dropped after all that lives on its device.
     pub screen: Screen,
@@ -135,7 +133,7 @@ impl Viewer {
 
     /// Puts the level on the screen, with the interface over it.
     fn draw(&mut self, size: UVec2, interface: &Tessellated, started: Instant) -> Result<Result<(), Skip>, AppError> {
-        let Self { level, renderer, screen, ui, timing, shows_exact, .. } = self;
+        let Self { level, renderer, screen, ui, timing, .. } = self;
         let Some(OpenLevel { session, presenter }) = level else {
             return Ok(screen.acquire(size, self.settings.vsync)?.map(|frame| {
                 ui.gui.paint(&screen.gpu, &frame, interface, true);
@@ -155,9 +153,7 @@ impl Viewer {
         );
 
         presenter.schedule.pacer.budget = settings.target_fps.frame_budget(&screen.gpu.profile, timing.monitor_rate);
-        let showing = presenter.choose(renderer, &input, is_flying)?;
-        *shows_exact &= presenter.is_exact;
-        let Some(showing) = showing else { return Ok(Ok(())) };
+        let Some(showing) = presenter.choose(renderer, &input, is_flying)? else { return Ok(Ok(())) };
         let frame = match screen.acquire(size, settings.vsync)? {
             Ok(frame) => frame,
             Err(skip) => return Ok(Err(skip)),
@@ -173,10 +169,9 @@ impl Viewer {
         };
         ui.gui.paint(&screen.gpu, &frame, interface, false);
         screen.present(frame);
-        *shows_exact = presenter.is_exact;
 
         let gap_ms = milliseconds(timing.last_frame.replace(Instant::now()).unwrap_or(started).elapsed());
-        presenter.follow(&screen.gpu, submitted, gap_ms)?;
+        presenter.note_presented(&screen.gpu, submitted, gap_ms)?;
         if showing == Showing::Kept {
             self.finish_frame(None);
         }
@@ -194,7 +189,7 @@ impl Viewer {
         has_any
     }
 
-    pub fn frames_in_flight(&self) -> usize {
+    fn frames_in_flight(&self) -> usize {
         self.level.as_ref().map_or(0, |level| level.presenter.frames_in_flight())
     }
 
@@ -339,8 +334,7 @@ impl Viewer {
         screen.window.request_redraw();
 
         let timing = FrameTiming { monitor_rate: screen.monitor_rate(), ..FrameTiming::default() };
-        let (level, pointer, fingers, wants_to_quit, failure, gathering, auditor, screenshot, shows_exact) =
-            Default::default();
+        let (level, pointer, fingers, wants_to_quit, failure, gathering, auditor, screenshot) = Default::default();
         Ok(Self {
             launch,
             settings,
@@ -355,7 +349,6 @@ impl Viewer {
             gathering,
             auditor,
             screenshot,
-            shows_exact,
             timing,
             screen,
         })

@@ -1,7 +1,7 @@
 //! What an audit is given, how it reports its progress, and how it can fail.
 
 use crate::camera::Pose;
-use crate::frame::{Backfaces, Cull, Quality, Settings};
+use crate::frame::{Backfaces, Cull, DEFAULT_SIZE, Quality, Settings};
 use crate::level::Budget;
 use crate::lights::LightVolume;
 use crate::tree::TreeKind;
@@ -44,7 +44,7 @@ pub struct AuditCamera {
 
 impl Default for AuditCamera {
     fn default() -> Self {
-        Self::new(&Settings { cull: Cull::Occlusion, ..Settings::default() }, UVec2::new(1280, 720))
+        Self::new(&Settings { cull: Cull::Occlusion, ..Settings::default() }, DEFAULT_SIZE)
     }
 }
 

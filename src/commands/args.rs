@@ -1,7 +1,7 @@
 //! The options that several commands share, and the parsers of their values. The doc comments on fields are the text
 //! of `--help`.
 
-use crate::frame::{Cull, DEFAULT_FOV, Quality, Settings, Switch, TargetFps};
+use crate::frame::{Cull, DEFAULT_FOV, DEFAULT_SIZE, Quality, Settings, Switch, TargetFps};
 use crate::level::{Bookmark, Budget, LoadOptions, Up};
 use crate::session::{SessionOptions, Start};
 use crate::tree::BuildParams;
@@ -190,7 +190,7 @@ impl LevelArgs {
 
 impl CameraArgs {
     pub fn size(&self) -> UVec2 {
-        self.size.unwrap_or(UVec2::new(1280, 720))
+        self.size.unwrap_or(DEFAULT_SIZE)
     }
 
     /// At a view that has this field of view.

@@ -48,7 +48,7 @@ pub use profile::{Capabilities, DeviceKind, DeviceProfile, SliceSize};
 pub use raster::{RowSpan, SampleGrid};
 pub use report::{FrameReport, GroupCost, PassKind, PassTimes, grouped, milliseconds};
 pub use schedule::{Difference, InputSnapshot, NextFrame, Schedule};
-pub use settings::{Bounce, Cull, DEFAULT_FOV, Overlay, Settings, Switch, TargetFps, name_of, tree_name};
+pub use settings::{Bounce, Cull, DEFAULT_FOV, DEFAULT_SIZE, Overlay, Settings, Switch, TargetFps, name_of, tree_name};
 pub use shown_tree::ShownTree;
 pub use slices::Slicer;
 pub use style::{Backfaces, Effects, Filtering, Quality, Shading, Style, Tonemap};

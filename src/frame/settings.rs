@@ -10,7 +10,7 @@ use crate::visibility::{CullMode, Simd};
 use crate::world::Lighting;
 use clap::builder::RangedU64ValueParser;
 use clap::{Parser, ValueEnum};
-use glam::Vec3;
+use glam::{UVec2, Vec3};
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, serde::Serialize, serde::Deserialize)]
@@ -95,6 +95,7 @@ pub fn tree_name(kind: TreeKind) -> &'static str {
 }
 
 pub const DEFAULT_FOV: f32 = 60.0;
+pub const DEFAULT_SIZE: UVec2 = UVec2::new(1280, 720);
 
 // Each option is declared here once, with its default. Its doc comment is the text of `--help`.
 #[derive(Clone, Debug, PartialEq, Parser)]

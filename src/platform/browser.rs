@@ -95,7 +95,7 @@ pub fn join_accents(name: &str) -> String {
 
 /// A web worker on an errand, which is stopped when this is dropped.
 ///
-/// Workers share no memory with a page, unless its host sends special headers. So a worker is a second run of the
+/// Workers share no memory with a page, unless its server sends special headers. So a worker is a second run of the
 /// program. It does the slow work first, and hands over its cache; `work` then runs on the page, and finds it all there.
 pub struct Worker(u32);
 
@@ -175,7 +175,7 @@ impl Clipboard {
         copy(text)
     }
 
-    /// A page would have to ask for leave.
+    /// A page would have to ask for permission.
     pub fn paste(&mut self) -> Option<String> {
         None
     }

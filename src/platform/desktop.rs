@@ -13,7 +13,7 @@ pub use std::io::{stderr, stdout};
 /// A save takes milliseconds, so whoever holds the lock for this long is stuck.
 const LONGEST_LOCK_WAIT: Duration = Duration::from_secs(10);
 
-/// What does slow work first in a browser. A desktop has threads, and so has no use for one.
+/// A job's thread. Dropping it stops nothing: the job watches a flag of its own.
 pub struct Worker;
 
 impl Worker {

@@ -1,4 +1,4 @@
-//! All that differs between a desktop and a browser: the clock, threads, files, and what the window asks of the system.
+//! What differs between a desktop and a browser: the clock, threads, files, and what the window asks of the system.
 //!
 //! `disk` and `desktop` together offer the same names as `browser`, so the rest of the crate needs no `cfg`. Where it
 //! leaves out what a browser cannot do, it asks [`IS_BROWSER`].
@@ -26,7 +26,7 @@ pub use std::time::Instant;
 #[cfg(target_family = "wasm")]
 pub use web_time::Instant;
 
-/// A browser has one thread, which can wait for nothing: not for other work, for a file or for the graphics device.
+/// A page or a worker has one thread, and a page can wait for nothing: not for other work, a file or its device.
 pub const IS_BROWSER: bool = cfg!(target_family = "wasm");
 
 /// Work on a thread of its own. Where there are no threads, it is done when its result is asked for.

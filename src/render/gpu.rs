@@ -207,7 +207,9 @@ impl Gpu {
         let (times, idle_since) = (fence.0.clone(), self.idle_since.clone());
         let pass = move || {
             let passed = Instant::now();
-            times.get_or_init(|| FenceTimes { earlier: idle_since.lock().replace(passed), passed });
+            // On a desktop the fence before may be that of another thread's upload, which says nothing of this work.
+            let earlier = idle_since.lock().replace(passed).filter(|_| IS_BROWSER);
+            times.get_or_init(|| FenceTimes { earlier, passed });
         };
         if IS_BROWSER {
             self.queue.on_submitted_work_done(pass);

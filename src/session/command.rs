@@ -1,14 +1,12 @@
 //! The options that open a view again: as a command line, or as the address of the browser's viewer.
 
 use super::state::Session;
-use crate::frame::{Settings, name_of};
+use crate::frame::{DEFAULT_SIZE, Settings, name_of};
 use crate::level::{Bookmark, Up, printable};
 use crate::tree::BuildParams;
 use glam::{DVec3, UVec2};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use std::path::{Path, PathBuf};
-
-const USUAL_SIZE: UVec2 = UVec2::new(1280, 720);
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b',').remove(b'.').remove(b'-').remove(b'_');
 
@@ -24,7 +22,7 @@ impl Session {
     pub fn command(&self, place: fn(&Path) -> PathBuf, settings: &Settings, size: UVec2, view: &Bookmark) -> String {
         let path = |path: &Path| place(path).to_string_lossy().into_owned();
         let scene = ViewOption { name: "scene", value: self.request.load.scene.as_deref().map(path) };
-        let size = ViewOption { name: "size", value: (size != USUAL_SIZE).then(|| format!("{}x{}", size.x, size.y)) };
+        let size = ViewOption { name: "size", value: (size != DEFAULT_SIZE).then(|| format!("{}x{}", size.x, size.y)) };
         // A name that starts with a hyphen would be read as an option. `--eye` and `--target` expect minus signs.
         let option = |ViewOption { name, value }| {
             let (value, is_point) = (value?, matches!(name, "eye" | "target"));

@@ -29,7 +29,7 @@ thread_local! {
 #[wasm_bindgen]
 pub async fn start(canvas: HtmlCanvasElement, arguments: Vec<String>) {
     let started = match launch(arguments) {
-        Ok(launch) => run(canvas, launch).await.map_err(|error| explain(&error)),
+        Ok(launch) => run(canvas, launch).await.map_err(|error| error.for_page()),
         Err(error) => Err(first_paragraph(&error)),
     };
     started.unwrap_or_else(|message| platform::report_end(&message));
@@ -74,23 +74,6 @@ async fn run(canvas: HtmlCanvasElement, launch: Launch) -> Result<(), AppError> 
     let event_loop = EventLoop::with_user_event().build().map_err(|error| failed(&error))?;
     let proxy = event_loop.create_proxy();
     EVENTS.set(Some(proxy.clone()));
-    event_loop.spawn_app(Handler::new(launch, proxy, open_screen, |error| platform::report_end(&explain(&error))));
+    event_loop.spawn_app(Handler::new(launch, proxy, open_screen, |error| platform::report_end(&error.for_page())));
     Ok(())
-}
-
-/// The desktop's messages advise on drivers and options, which a page has no say in.
-fn explain(error: &AppError) -> String {
-    match error {
-        AppError::Gpu(GpuError::NoAdapter) => {
-            "this browser offers neither WebGPU nor WebGL2; try another, or turn on its hardware acceleration".into()
-        }
-        AppError::Gpu(GpuError::Lost(_)) => "the graphics device was lost; reload the page".into(),
-        AppError::Gpu(GpuError::OutOfMemory) => {
-            "the graphics device is out of memory; add #texture-memory=256&quality=low to the address".into()
-        }
-        AppError::Gpu(GpuError::NoDevice(cause) | GpuError::Refused(cause)) | AppError::Window(cause) => {
-            format!("this browser cannot draw the level ({cause}); try another")
-        }
-        other => printable(&other.to_string()),
-    }
 }

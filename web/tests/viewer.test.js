@@ -200,6 +200,13 @@ describe('on either API', () => {
     assert.deepEqual(await tab.page.evaluate(() => madeByPage), []);
   });
 
+  test('a file that is chosen while another level loads opens after it', async () => {
+    const tab = await open('#no-hud');
+    await tab.page.setInputFiles('#files', at('yard.glb'));
+    await tab.page.waitForFunction(() => document.title.endsWith('yard.glb'));
+    await tab.reaches('exact');
+  });
+
   test('an audit links to its worst view', async () => {
     const worst = JSON.parse(desktop(`audit yard.glb --json --size 160x90 -o report.html --viewer ${viewer}${YARD}`)).worst[0];
     const tab = await Tab.open(browser, `${server.origin}/levels/report.html`);
