@@ -200,9 +200,7 @@ impl Gpu {
     /// Waits for all the work so far, which also frees the copies that uploads made. A browser cannot wait, so there
     /// the fence is passed later.
     pub fn finish(&self) -> Result<Fence, GpuError> {
-        let exclusive = self.exclude_uploads();
-        self.queue.submit([]);
-        drop(exclusive);
+        self.submit_uploads();
         let fence = Fence::default();
         let (times, idle_since) = (fence.0.clone(), self.idle_since.clone());
         let pass = move || {
@@ -221,7 +219,12 @@ impl Gpu {
         waited.map(|_| fence).map_err(|error| GpuError::Lost(error.to_string()))
     }
 
-    /// Keeps other threads from submitting, as configuring a surface demands. They submit only through `finish`.
+    fn submit_uploads(&self) -> wgpu::SubmissionIndex {
+        let _exclusive = self.exclude_uploads();
+        self.queue.submit([])
+    }
+
+    /// Keeps other threads from submitting, as configuring a surface demands. They do only through `submit_uploads`.
     pub fn exclude_uploads(&self) -> MutexGuard<'_, ()> {
         self.submitting.lock()
     }
@@ -300,16 +303,18 @@ pub(super) fn texture_2d(
     }
 }
 
-/// Counts the bytes that an upload has written, and waits for the device whenever they reach the profile's limit.
+/// Counts the bytes that an upload has written, and submits them whenever they reach the profile's limit. It then waits
+/// for those before them, so that the device copies one lot while the next is written.
 pub(super) struct Uploader<'a> {
     pub gpu: &'a Gpu,
     unwaited: usize,
+    submitted: Option<wgpu::SubmissionIndex>,
     pub waits: usize,
 }
 
 impl<'a> Uploader<'a> {
     pub fn new(gpu: &'a Gpu) -> Self {
-        Self { gpu, unwaited: 0, waits: 0 }
+        Self { gpu, unwaited: 0, submitted: None, waits: 0 }
     }
 
     /// The most to write in one go.
@@ -321,9 +326,13 @@ impl<'a> Uploader<'a> {
         self.unwaited += bytes;
         if self.unwaited >= self.chunk_bytes() {
             (self.unwaited, self.waits) = (0, self.waits + 1);
-            self.gpu.finish()?;
+            let submission_index = self.submitted.replace(self.gpu.submit_uploads());
+            if submission_index.is_some() && !IS_BROWSER {
+                // A lost device is reported by its own callback.
+                let _ = self.gpu.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+            }
         }
-        Ok(())
+        self.gpu.check()
     }
 
     pub fn buffer<T: bytemuck::Pod>(

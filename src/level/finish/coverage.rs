@@ -120,23 +120,24 @@ impl Coverage {
 
     fn plus(mut self, mask: &Texture, start: IVec2, extent: IVec2) -> Self {
         let size = mask.size.as_ivec2();
-        let at = |x: i32, y: i32| mask.mips[0][((y % size.y) * size.x + x % size.x) as usize];
+        let row_at = |y: i32| &mask.mips[0][(y % size.y * size.x) as usize..][..size.x as usize];
         for y in start.y..start.y + extent.y {
-            for x in start.x..start.x + extent.x {
-                let value = at(x, y);
+            let (above, row, below) = (row_at(y + size.y - 1), row_at(y), row_at(y + 1));
+            for x in start.x as usize..(start.x + extent.x) as usize {
+                // A division for each texel would be most of the time.
+                let x = if x < row.len() { x } else { x - row.len() };
+                let (value, left) = (row[x], || row[x.checked_sub(1).unwrap_or(row.len() - 1)]);
+                let right = || *row.get(x + 1).unwrap_or(&row[0]);
                 self.highest = self.highest.max(value);
                 if (CLEAR + 1..OPAQUE).contains(&value) {
                     let bend = |a: u8, b: u8| (2 * i32::from(value) - i32::from(a) - i32::from(b)).abs();
-                    let (across, down) =
-                        (bend(at(x + size.x - 1, y), at(x + 1, y)), bend(at(x, y + size.y - 1), at(x, y + 1)));
+                    let (across, down) = (bend(left(), right()), bend(above[x], below[x]));
                     self.noisy += u64::from(across.max(down) > 8);
                 }
                 match value {
                     ..=CLEAR => self.clear += 1,
                     OPAQUE.. => self.opaque += 1,
-                    value if value.abs_diff(at(x + 1, y)) <= 8 && value.abs_diff(at(x, y + 1)) <= 8 => {
-                        self.translucent += 1
-                    }
+                    value if value.abs_diff(right()) <= 8 && value.abs_diff(below[x]) <= 8 => self.translucent += 1,
                     _ => self.edge += 1,
                 }
             }

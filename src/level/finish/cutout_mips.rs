@@ -133,7 +133,9 @@ struct Mip<'a> {
 impl Mip<'_> {
     fn sample(&self, point: Vec2) -> f32 {
         let at = |texel: IVec2| {
-            let texel = texel.rem_euclid(self.size.as_ivec2()).as_uvec2();
+            // Few texels lie past an edge, and a division is slow.
+            let is_inside = texel.as_uvec2().cmplt(self.size).all();
+            let texel = if is_inside { texel } else { texel.rem_euclid(self.size.as_ivec2()) }.as_uvec2();
             f32::from(self.texels[(texel.y * self.size.x + texel.x) as usize])
         };
         if !self.is_filtered {
