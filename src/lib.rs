@@ -109,6 +109,7 @@ pub use glam;
 pub mod internals {
     #[cfg(feature = "viewer")]
     pub use crate::platform::{flush_to_disk, retry_while_busy};
+    pub use crate::slim::{SlimSort, par_map};
     pub use crate::visibility::{frustum_walk::*, occlusion::*};
     #[cfg(feature = "viewer")]
     pub use crate::{

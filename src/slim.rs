@@ -8,7 +8,8 @@ use std::cmp::Ordering;
 use std::sync::Mutex;
 
 /// Stable sorts, as the standard ones of the same names.
-pub(crate) trait SlimSort<T> {
+#[doc(hidden)]
+pub trait SlimSort<T> {
     fn slim_sort_by(&mut self, compare: impl Fn(&T, &T) -> Ordering);
 
     fn slim_sort_by_key<K: Ord>(&mut self, key: impl Fn(&T) -> K) {
@@ -38,7 +39,7 @@ fn swaps_to_sort(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Ve
 }
 
 /// Maps on all cores, and keeps the order. Each item should be a microsecond's work or more.
-pub(crate) fn par_map<A: Send, B: Send>(items: impl IntoIterator<Item = A>, map: impl Fn(A) -> B + Sync) -> Vec<B> {
+pub fn par_map<A: Send, B: Send>(items: impl IntoIterator<Item = A>, map: impl Fn(A) -> B + Sync) -> Vec<B> {
     struct Slot<A, B> {
         item: Option<A>,
         result: Option<B>,

@@ -233,3 +233,17 @@ fn a_build_that_does_not_fit_the_memory_is_an_error() {
         }
     }
 }
+
+#[test]
+fn the_sort_and_the_map_that_are_compiled_once_agree_with_the_standard_ones() {
+    use abtview::internals::{SlimSort, par_map};
+    let mut random = fastrand::Rng::with_seed(1);
+    for count in [0, 1, 2, 7, 5000] {
+        let mut standard = Vec::from_iter((0..count).map(|index| [random.u32(..50), index]));
+        let mut slim = par_map(&standard, |&pair| pair);
+        assert_eq!(slim, standard);
+        standard.sort_by_key(|pair| pair[0]);
+        slim.slim_sort_by_key(|pair| pair[0]);
+        assert_eq!(slim, standard);
+    }
+}
