@@ -72,7 +72,7 @@ fn each_worst_place_links_to_a_viewer_and_only_by_a_plain_address() {
     let page = std::fs::read_to_string(site.folder().join("report.html")).unwrap();
     assert!(status == 0 && text.contains("https://host/a?level=\"<b>&c#eye="), "{text}");
     let links = page.matches(r#"href="https://host/a?level=&quot;&lt;b&gt;&amp;c#eye="#).count();
-    assert!(links > 0 && links == page.matches("<article").count(), "{links}");
+    assert!(links > 0 && links == page.matches(r#"<article class="place""#).count(), "{links}");
     assert_eq!(site.run("--viewer JavaScript:alert(1)").0, 2);
 }
 
