@@ -20,14 +20,17 @@ async function abtview(browser) {
   });
   const tab = await Tab.open(browser, `${origin}/site/index.html${address}&quality=low&json&no-hud`, { ...options, prepare });
   await tab.reaches('exact');
+  await tab.page.keyboard.down('ArrowLeft');
+  await tab.until(() => tab.frames.filter((frame) => frame.lod > 0).length > 40);
+  const draft = median(tab.frames.slice(-20).map((frame) => frame.frame_ms));
+  await tab.page.keyboard.up('ArrowLeft');
+  // By now no worker is simplifying, and taking one of the cores. Every second O goes back to the ABT.
+  await tab.changes((page) => page.keyboard.press('Home'));
   const exact = [];
   for (let turn = 0; turn < 6; turn++) {
     await tab.changes((page) => page.keyboard.press('KeyO'));
     if (turn % 2) exact.push(tab.frames.at(-1).frame_ms);
   }
-  await tab.page.keyboard.down('ArrowLeft');
-  await tab.until(() => tab.frames.filter((frame) => frame.lod > 0).length > 40);
-  const draft = median(tab.frames.slice(-20).map((frame) => frame.frame_ms));
   return { first: await tab.page.evaluate(() => first), exact: median(exact), draft };
 }
 

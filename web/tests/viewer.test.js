@@ -21,15 +21,13 @@ const YARD = '?level=../levels/yard.glb', MARKUP = '<img src=x onerror=alert(1)>
 
 // The user's own saved temple must not be read.
 const env = { ...process.env, HOME: levels, XDG_DATA_HOME: levels };
-const desktop = (line) => execFileSync(process.env.ABTVIEW, line.split(' '), { cwd: levels, env, stdio: 'pipe' });
+function desktop(line, more) {
+  return execFileSync(process.env.ABTVIEW, line.split(' '), { cwd: levels, env: { ...env, ...more }, stdio: 'pipe' });
+}
 
-const rendered = new Map();
-function render(line) {
-  if (!rendered.has(line)) {
-    desktop(`render ${line} --size 400x240 -o out.png`);
-    rendered.set(line, PNG.sync.read(fs.readFileSync(at('out.png'))));
-  }
-  return rendered.get(line);
+function render(line, more) {
+  desktop(`render ${line} --size 400x240 -o out.png`, more);
+  return PNG.sync.read(fs.readFileSync(at('out.png')));
 }
 
 // Chromium's rasteriser is not Mesa's, so edges and filtering differ a little. Blocks of pixels do not.
@@ -77,8 +75,10 @@ for (const [api, flags] of Object.entries(FLAGS)) describe(api, () => {
   test('a GLB by its URL has its scene file, and at high the bounce light of a worker', async () => {
     const tab = await open(`${YARD}#no-hud&quality=high`, { prepare: spyOnCache });
     const picture = await tab.picture();
-    assertClose(picture, render('yard.glb --quality high'));
-    assert.ok(shareDiffering(picture, render('yard.glb --quality high --bounce off'), 24) > 0.04);
+    // WebGL2 shades pixel art at the centroid, as a GPU does, and Mesa does that only when it passes for one.
+    const alike = api === 'WebGL2' ? { WGPU_BACKEND: 'gl', force_gl_renderer: 'Test' } : {};
+    assertClose(picture, render('yard.glb --quality high', alike));
+    assert.ok(shareDiffering(picture, render('yard.glb --quality high --bounce off', alike), 24) > 0.04);
     assert.deepEqual(await tab.page.evaluate(() => madeByPage), []);
   });
 
