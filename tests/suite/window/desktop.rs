@@ -8,7 +8,8 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-const PATIENCE: Duration = Duration::from_secs(90);
+/// It only ends a test that hangs. Gathering light takes 20 s of one core, which other tests share.
+const PATIENCE: Duration = Duration::from_secs(240);
 
 /// A process that is killed when the test ends, however it ends.
 struct Running(Child);
