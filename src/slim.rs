@@ -19,6 +19,9 @@ pub trait SlimSort<T> {
 
 impl<T> SlimSort<T> for [T] {
     fn slim_sort_by(&mut self, compare: impl Fn(&T, &T) -> Ordering) {
+        if self.len() < 2 {
+            return;
+        }
         let swaps = swaps_to_sort(self.len(), &|a, b| compare(&self[a], &self[b]));
         swaps.into_iter().enumerate().for_each(|(place, other)| self.swap(place, other));
     }

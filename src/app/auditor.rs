@@ -1,14 +1,13 @@
 //! Auditing in the background while the heat map is shown, and again whenever what it depends on changes.
 
-use super::jobs::{Errand, Job, JobProgress, JobStatus, Task};
+use super::jobs::{Inquiry, JobProgress, Task};
 use super::ui::{Notices, progress};
 use crate::audit::{AuditOptions, AuditProgress, BudgetMap};
 use crate::frame::{Overlay, Settings};
 use crate::session::Session;
-use crate::world::World;
 use egui::{Align2, Ui};
 use glam::UVec2;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
@@ -16,13 +15,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 #[derive(Default)]
 pub(super) struct Auditor {
     /// The one that is running, or else the last.
-    audit: Option<AuditJob>,
-}
-
-struct AuditJob {
-    world: Weak<World>,
-    options: AuditOptions,
-    job: Job<BudgetMap>,
+    audit: Option<Inquiry<AuditOptions, BudgetMap>>,
 }
 
 impl Auditor {
@@ -33,8 +26,8 @@ impl Auditor {
             return;
         }
         let options = session.audit_options(settings, size);
-        self.audit.take_if(|audit| audit.world.as_ptr() != Arc::as_ptr(&session.world) || audit.options != options);
-        let Some(outcome) = self.audit.get_or_insert_with(|| AuditJob::start(session, options)).job.take() else {
+        self.audit.take_if(|audit| !audit.is_for(session, &options));
+        let Some(outcome) = self.audit.get_or_insert_with(|| start_audit(session, options)).job.take() else {
             return;
         };
         match &outcome {
@@ -59,15 +52,11 @@ impl Auditor {
     }
 }
 
-impl AuditJob {
-    fn start(session: &Session, options: AuditOptions) -> Self {
-        let (world, images, asked) = (session.world.clone(), session.report.images.clone(), options.clone());
-        let work = move |status: &JobStatus| {
-            let show = |phase, share| status.show(phase, share);
-            let progress = AuditProgress { show: &show, is_cancelled: &status.is_cancelled };
-            BudgetMap::new(&world, &images, &asked, progress).map_err(|error| error.to_string())
-        };
-        let job = Job::start(&Errand::new(session, Task::Audit(options.clone())), work, || {});
-        Self { world: Arc::downgrade(&session.world), options, job }
-    }
+fn start_audit(session: &Session, options: AuditOptions) -> Inquiry<AuditOptions, BudgetMap> {
+    let images = session.report.images.clone();
+    Inquiry::start(session, options, Task::Audit, move |world, options, status| {
+        let show = |phase, share| status.show(phase, share);
+        let progress = AuditProgress { show: &show, is_cancelled: &status.is_cancelled };
+        BudgetMap::new(world, &images, options, progress).map_err(|error| error.to_string())
+    })
 }

@@ -1,6 +1,6 @@
 //! Gathering bounce light in the background, and fading it in.
 
-use super::jobs::{Errand, Job, JobStatus, Task};
+use super::jobs::{Inquiry, JobStatus, Task};
 use super::ui::{Notices, progress};
 use crate::bounce::{BounceRequest, GatherProgress, Probes};
 use crate::frame::{BounceLight, Settings};
@@ -9,7 +9,7 @@ use crate::session::Session;
 use crate::world::World;
 use egui::{Align2, Ui};
 use glam::UVec2;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
@@ -18,15 +18,9 @@ const FADE: Duration = Duration::from_millis(600);
 #[derive(Default)]
 pub(super) struct Gathering {
     /// The one that is running, or else the last.
-    gather: Option<GatherJob>,
+    gather: Option<Inquiry<BounceRequest, Probes>>,
     /// When the light began to fade in, until it has.
     fading_since: Option<Instant>,
-}
-
-struct GatherJob {
-    world: Weak<World>,
-    request: BounceRequest,
-    job: Job<Probes>,
 }
 
 impl Gathering {
@@ -37,10 +31,11 @@ impl Gathering {
         if self.gather.is_none() || !session.pilot.is_moving() {
             let request = session.bounce_request(settings, session.viewpoint(UVec2::ONE));
             self.gather.take_if(|gather| match &request {
-                Some(request) => gather.world.as_ptr() != Arc::as_ptr(&session.world) || gather.request != *request,
+                Some(request) => !gather.is_for(session, request),
                 None => gather.job.is_running(),
             });
-            self.gather = self.gather.take().or_else(|| Some(GatherJob::start(session, request?)));
+            self.gather =
+                self.gather.take().or_else(|| Some(Inquiry::start(session, request?, Task::Gather, gather_probes)));
         }
         match self.gather.as_mut().and_then(|gather| gather.job.take()) {
             Some(Ok(probes)) => {
@@ -77,7 +72,7 @@ impl Gathering {
         if self.fading_since.is_some() {
             ui.ctx().request_repaint();
         }
-        let Some(GatherJob { job, .. }) = self.gather.as_ref().filter(|gather| gather.job.is_running()) else { return };
+        let Some(Inquiry { job, .. }) = self.gather.as_ref().filter(|gather| gather.job.is_running()) else { return };
         ui.ctx().request_repaint_after(PROGRESS_INTERVAL);
         if has_hud {
             progress(ui, Align2::CENTER_TOP, "Gathering light".into(), job.progress().share, 160.0);
@@ -85,14 +80,7 @@ impl Gathering {
     }
 }
 
-impl GatherJob {
-    fn start(session: &Session, request: BounceRequest) -> Self {
-        let (world, asked) = (session.world.clone(), request.clone());
-        let work = move |status: &JobStatus| {
-            let progress = GatherProgress { show: &|share| status.show("", share), is_cancelled: &status.is_cancelled };
-            asked.gather(&world, progress).map_err(|error| error.to_string())
-        };
-        let job = Job::start(&Errand::new(session, Task::Gather(request.clone())), work, || {});
-        Self { world: Arc::downgrade(&session.world), request, job }
-    }
+fn gather_probes(world: &Arc<World>, request: &BounceRequest, status: &JobStatus) -> Result<Probes, String> {
+    let progress = GatherProgress { show: &|share| status.show("", share), is_cancelled: &status.is_cancelled };
+    request.gather(world, progress).map_err(|error| error.to_string())
 }

@@ -6,17 +6,46 @@ use crate::level::Progress;
 use crate::platform::Worker;
 use crate::render::{Gpu, GpuError};
 use crate::session::Session;
-use crate::world::{Filter, OpenRequest};
+use crate::world::{Filter, OpenRequest, World};
 use parking_lot::Mutex;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
 
 /// Work that is running or has run. Dropping it cancels it.
 pub(super) struct Job<T> {
-    status: Arc<JobStatus>,
-    outcome: Arc<Mutex<Option<Result<T, String>>>>,
+    shared: Arc<SharedWithWorker<T>>,
     /// Until the outcome has been taken.
     worker: Option<Worker>,
+}
+
+struct SharedWithWorker<T> {
+    status: JobStatus,
+    outcome: Mutex<Option<Result<T, String>>>,
+}
+
+/// A job that answers a request about a world, and is out of date once either changes.
+pub(super) struct Inquiry<R, T> {
+    world: Weak<World>,
+    request: R,
+    pub job: Job<T>,
+}
+
+impl<R: Clone + PartialEq + Send + 'static, T: Send + 'static> Inquiry<R, T> {
+    pub fn start(
+        session: &Session,
+        request: R,
+        task: fn(R) -> Task,
+        answer: impl FnOnce(&Arc<World>, &R, &JobStatus) -> Result<T, String> + Send + 'static,
+    ) -> Self {
+        let (errand, world, asked) =
+            (Errand::new(session, task(request.clone())), session.world.clone(), request.clone());
+        let job = Job::start(&errand, move |status| answer(&world, &asked, status), || {});
+        Self { world: Arc::downgrade(&session.world), request, job }
+    }
+
+    pub fn is_for(&self, session: &Session, request: &R) -> bool {
+        self.world.as_ptr() == Arc::as_ptr(&session.world) && self.request == *request
+    }
 }
 
 /// What a job shares with the window while it runs.
@@ -63,8 +92,8 @@ impl<T: Send + 'static> Job<T> {
         work: impl FnOnce(&JobStatus) -> Result<T, String> + Send + 'static,
         done: impl FnOnce() + Send + 'static,
     ) -> Self {
-        let (status, outcome) = (Arc::<JobStatus>::default(), Arc::new(Mutex::new(None)));
-        let (of_worker, of_work, result) = (status.clone(), status.clone(), outcome.clone());
+        let shared = Arc::new(SharedWithWorker { status: JobStatus::default(), outcome: Mutex::new(None) });
+        let (of_worker, of_work) = (shared.clone(), shared.clone());
         // `None` shares rayon's own pool, and `Some` gets a new one that leaves so many cores idle.
         let free_cores = match errand.task {
             Task::Open => None,
@@ -74,12 +103,12 @@ impl<T: Send + 'static> Job<T> {
         };
         let opens = errand.request.level.as_deref().filter(|_| matches!(errand.task, Task::Open));
         let run = move |prepared: Result<(), String>| {
-            let finished = prepared.and_then(|()| work(&of_work));
-            *result.lock() = Some(finished);
+            let finished = prepared.and_then(|()| work(&of_work.status));
+            *of_work.outcome.lock() = Some(finished);
             done();
         };
-        let worker = Worker::start(errand, opens, move |step, share| of_worker.show(step, share), free_cores, run);
-        Self { status, outcome, worker: Some(worker) }
+        let show = move |step, share| of_worker.status.show(step, share);
+        Self { shared, worker: Some(Worker::start(errand, opens, show, free_cores, run)) }
     }
 
     pub fn is_running(&self) -> bool {
@@ -87,18 +116,18 @@ impl<T: Send + 'static> Job<T> {
     }
 
     pub fn progress(&self) -> JobProgress {
-        self.status.progress.lock().clone()
+        self.shared.status.progress.lock().clone()
     }
 
     /// The outcome, once.
     pub fn take(&mut self) -> Option<Result<T, String>> {
-        self.outcome.lock().take().inspect(|_| self.worker = None)
+        self.shared.outcome.lock().take().inspect(|_| self.worker = None)
     }
 }
 
 impl<T> Drop for Job<T> {
     fn drop(&mut self) {
-        self.status.is_cancelled.store(true, Ordering::Relaxed);
+        self.shared.status.is_cancelled.store(true, Ordering::Relaxed);
     }
 }
 

@@ -130,7 +130,7 @@ impl Presenter {
         let next = self.schedule.next(difference, self.kept.is_some());
         if next != NextFrame::Unchanged {
             self.abandon_slices();
-            self.snapshot = Some(InputSnapshot::of(input));
+            self.snapshot.get_or_insert_with(|| InputSnapshot::of(input)).update(input);
         }
         match next {
             NextFrame::Paced(detail) => return Ok(Some(Showing::New { detail, is_still: false })),
@@ -190,6 +190,7 @@ impl Presenter {
             self.schedule.finish_still(plan.lights.lacks_shadows);
             self.is_exact = !plan.lights.lacks_shadows;
         }
+        self.planner.recycle(plan);
         Ok(Submitted { report, detail: input.detail, is_still, started })
     }
 

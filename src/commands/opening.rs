@@ -158,9 +158,11 @@ impl Headless {
             self.gather(viewpoint)?;
         }
         let plan = self.plan(viewpoint);
-        Ok(match &mut self.device {
+        let report = match &mut self.device {
             Some(OffscreenDevice { renderer, target, level }) => target.draw(renderer, level, &plan)?,
-            None => plan.report,
-        })
+            None => plan.report.clone(),
+        };
+        self.planner.recycle(plan);
+        Ok(report)
     }
 }

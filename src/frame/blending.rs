@@ -44,28 +44,31 @@ pub(super) struct Blender {
     merged: BlendOrder,
     /// Of the instanced meshes that have been needed, to tell which triangles lie back to back.
     instanced: HashMap<u32, BlendOrder>,
+    triangles: Vec<BlendedTriangle>,
 }
 
 impl Blender {
     pub fn new(merged: &Scene) -> Self {
-        Self { merged: BlendOrder::new(merged), instanced: HashMap::new() }
+        Self { merged: BlendOrder::new(merged), ..Self::default() }
     }
 
-    /// The blended runs of a frame.
+    /// Adds the blended runs of a frame to `runs`.
     pub fn back_to_front(
         &mut self,
         input: &FrameInput,
         culled: &Culled,
         view: &View,
         indices: &mut FrameIndices,
-    ) -> Vec<TriangleRun> {
-        let (meshes, exact, groups) = (Meshes::of(input), culled.exact(), input.world.groups.len() as u32);
+        runs: &mut Vec<TriangleRun>,
+    ) {
+        let (meshes, exact, groups) = (Meshes::of(input), &culled.exact, input.world.groups.len() as u32);
         let (mut far, near) = blended_instances(culled, view);
         // What is simplified is mostly behind what is not.
-        let mut runs = culled.meshes.get(1).map(|mesh| simplified_runs(mesh, view)).unwrap_or_default();
+        runs.extend(culled.copies.map(|copies| simplified_runs(&copies.simplified, view)).unwrap_or_default());
         runs.extend(whole_instances(&mut far, indices));
 
-        let mut triangles: Vec<BlendedTriangle> = Vec::new();
+        let triangles = &mut self.triangles;
+        triangles.clear();
         self.merged.sort(exact.culler.list(), view.eye());
         for draw in self.merged.draws() {
             if self.merged.is_by_triangle() {
@@ -100,27 +103,26 @@ impl Blender {
         }
         let batches = input.settings.blend_batching == Switch::On
             && (triangles.len() <= BlendOrder::MOST_SORTED_TRIANGLES || !near.is_empty());
-        if batches && runs_of(&triangles).count() > FEW_DRAWS {
-            let batched = batch_where_apart(&triangles, corners, view);
+        if batches && runs_of(triangles).count() > FEW_DRAWS {
+            let batched = batch_where_apart(triangles, corners, view);
             if runs_of(&batched).count() <= MAX_BLENDED_DRAWS {
-                triangles = batched;
+                *triangles = batched;
             } else {
-                batch_in_slabs(&mut triangles, |blended| blended.source as usize);
+                batch_in_slabs(triangles, |blended| blended.source as usize);
             }
         }
-        for alike in runs_of(&triangles) {
+        for alike in runs_of(triangles) {
             let placed =
                 placed_source(alike[0].source).and_then(|placed| indices.with_instances(placed.run, [placed.instance]));
             let run = placed.unwrap_or_else(|| TriangleRun::merged(alike[0].source, MeshKind::Exact, 0..0));
             runs.push(indices.with_triangles(&run, alike.iter().map(|blended| blended.triangle)));
         }
-        runs
     }
 }
 
 /// From back to front: those that are sorted whole, and the nearest, which are few enough to be sorted by triangle.
 fn blended_instances<'a>(culled: &Culled<'a>, view: &View) -> (Vec<BlendedInstance<'a>>, Vec<BlendedInstance<'a>>) {
-    let runs = culled.placed_runs(|surface| surface == Surface::Blended).enumerate();
+    let runs = culled.runs_of(|surface| surface == Surface::Blended).enumerate();
     let mut all = Vec::from_iter(runs.flat_map(|(number, run)| {
         culled.placed.instances_of(run).iter().map(move |&instance| BlendedInstance { run, number, instance })
     }));

@@ -3,7 +3,7 @@
 use super::culling::{Culled, CulledMesh};
 use super::draws::Draws;
 use super::input::FrameInput;
-use super::plan::{DrawCall, LightPlan, TriangleRun};
+use super::plan::{LightPlan, TriangleRun};
 use super::report::FrameReport;
 use crate::level::widen;
 use crate::lod::{FarPart, Hierarchies, StandIn};
@@ -15,7 +15,7 @@ use std::sync::Arc;
 /// A frame's figures, but for its times.
 pub(super) fn count(input: &FrameInput, culled: &Culled, draws: &Draws, lights: &LightPlan) -> FrameReport {
     let place = input.world.view_of(String::new(), &input.viewpoint.pose);
-    let cullers = || culled.meshes.iter().map(|mesh| mesh.culler);
+    let cullers = || culled.meshes().map(|mesh| mesh.culler);
     let placed = &culled.placed.culler;
     let triangles = culled.kept_triangles() - draws.dropped_triangles;
     FrameReport {
@@ -29,8 +29,8 @@ pub(super) fn count(input: &FrameInput, culled: &Culled, draws: &Draws, lights: 
         triangles_occluded: culled.triangles_in_frustum() - triangles,
         batches: cullers().map(|culler| culler.list().batches()).sum::<usize>() + placed.list().batches(),
         plane_tests: cullers().map(|culler| culler.stats().plane_tests).sum::<usize>() + placed.stats().plane_tests,
-        occluders: culled.exact().culler.stats().occluders,
-        draws: draws.color.iter().filter(|call| matches!(call, DrawCall::Surface(_))).count(),
+        occluders: culled.exact.culler.stats().occluders,
+        draws: draws.opaque.len() + draws.blended.len(),
         prepass_triangles: draws.prepass.iter().map(TriangleRun::triangle_count).sum(),
         lights: lights.shining.len() + lights.suns.len(),
         shadow_faces: lights.shadow_maps.len(),
@@ -63,14 +63,14 @@ impl PlacementCounter {
             |triangle: u32| forest.batches().partition_point(|batch| batch.triangles.start < triangle) as u32;
         let (batches, mut far_placements) = (&mut self.batches, 0);
         batches.reset(forest.batches().len());
-        for Draw { triangles, .. } in culled.exact().culler.list().draws() {
+        for Draw { triangles, .. } in culled.exact.culler.list().draws() {
             batches.insert_range(batch_at(triangles.start)..batch_at(triangles.end));
         }
-        if let Some((cut, Hierarchies { far, .. })) = culled.cut.zip(input.hierarchies.map(Arc::as_ref)) {
-            for stand_in in drawn(&cut.merged.stand_ins, &culled.meshes[1]) {
+        if let Some((copies, Hierarchies { far, .. })) = culled.copies.zip(input.hierarchies.map(Arc::as_ref)) {
+            for stand_in in drawn(&copies.cut.merged.stand_ins, &copies.simplified) {
                 batches.insert_range(stand_in.exact.clone());
             }
-            for &part in drawn(&cut.far.stand_ins, &culled.meshes[2]).flat_map(|stand_in| far.parts_of(stand_in)) {
+            for &part in drawn(&copies.cut.far.stand_ins, &copies.far).flat_map(|stand_in| far.parts_of(stand_in)) {
                 match part {
                     FarPart::Zone(zone) => far.leaves_in(zone).for_each(|leaf| batches.insert(leaf)),
                     FarPart::Placement(_) => far_placements += 1,
@@ -96,5 +96,5 @@ fn drawn<'a>(stand_ins: &'a [StandIn], mesh: &'a CulledMesh) -> impl Iterator<It
 fn distinct(numbers: impl Iterator<Item = u32> + Clone, seen: &mut BitSet) -> usize {
     seen.reset(numbers.clone().max().map_or(0, |last| last as usize + 1));
     numbers.for_each(|number| seen.insert(number));
-    seen.runs().map(|run| run.len()).sum()
+    seen.len()
 }

@@ -25,22 +25,33 @@ pub(super) struct Culling {
     cut: LevelCut,
     /// The surface of each simplified copy of the merged mesh.
     proxy_surfaces: Vec<Surface>,
+    runs: Vec<TriangleRun>,
     culls_triangles: bool,
 }
 
 /// What culling kept of a frame.
 pub(super) struct Culled<'a> {
     pub mode: CullMode,
-    /// The merged mesh, and then in a draft its simplified copies and the far copies.
-    pub meshes: Vec<CulledMesh<'a>>,
+    /// The merged mesh.
+    pub exact: CulledMesh<'a>,
     /// A draft's.
-    pub cut: Option<&'a LevelCut>,
+    pub copies: Option<CulledCopies<'a>>,
     pub trees: &'a PlacementTree,
     pub placed: &'a Instancer,
+    /// All that is kept, sorted by material group so that each is bound once.
+    pub runs: &'a [TriangleRun],
     /// The triangles that the frame would draw with no culling.
     pub all_triangles: usize,
     /// The buffer to test single triangles against, if this frame does that.
     pub triangle_test: Option<&'a OcclusionBuffer>,
+}
+
+/// The merged mesh's simplified copies and the far copies, and the cut that chose among them.
+#[derive(Clone, Copy)]
+pub(super) struct CulledCopies<'a> {
+    pub cut: &'a LevelCut,
+    pub simplified: CulledMesh<'a>,
+    pub far: CulledMesh<'a>,
 }
 
 /// Triangles that are in the level's own space, with the culler that has chosen among them.
@@ -57,8 +68,8 @@ pub(super) struct CulledMesh<'a> {
 
 impl Culling {
     pub fn new(device: &DeviceProfile) -> Self {
-        let (exact, simplified, far, placed, cut, proxy_surfaces) = Default::default();
-        Self { exact, simplified, far, placed, cut, proxy_surfaces, culls_triangles: device.culls_triangles }
+        let (exact, simplified, far, placed, cut, proxy_surfaces, runs) = Default::default();
+        Self { exact, simplified, far, placed, cut, proxy_surfaces, runs, culls_triangles: device.culls_triangles }
     }
 
     pub fn cull<'a>(
@@ -77,11 +88,12 @@ impl Culling {
             })
         });
         self.cull_trees(input, view, style, mode);
+        self.list_runs(input, mode);
+        let culled = self.result(input, mode);
         if input.settings.cull == Cull::Auto {
-            let culled = self.result(input, mode);
             auto.observe(culled.triangles_in_frustum(), culled.kept_triangles());
         }
-        self.result(input, mode)
+        culled
     }
 
     /// For a draft: what is replaced by copies.
@@ -127,6 +139,19 @@ impl Culling {
         self.placed.list_runs(input, input.tolerance(view));
     }
 
+    fn list_runs(&mut self, input: &FrameInput, mode: CullMode) {
+        let mut runs = std::mem::take(&mut self.runs);
+        runs.clear();
+        for mesh in self.result(input, mode).meshes() {
+            runs.extend(mesh.culler.list().draws().iter().map(|draw| mesh.run(draw)));
+        }
+        runs.extend_from_slice(&self.placed.runs);
+        runs.sort_unstable_by_key(|run| {
+            (run.group, run.instances.as_ref().map(|all| all.range.start), run.mesh.kind, run.triangles.start)
+        });
+        self.runs = runs;
+    }
+
     fn result<'a>(&'a self, input: &FrameInput<'a>, mode: CullMode) -> Culled<'a> {
         let exact =
             CulledMesh { kind: MeshKind::Exact, scene: input.scene(), culler: &self.exact, cut: None, proxies: None };
@@ -139,10 +164,11 @@ impl Culling {
         let all_placed = instanced - self.placed.culler.list().triangles() + self.placed.triangles();
         let culled = Culled {
             mode,
-            meshes: vec![exact],
-            cut: None,
+            exact,
+            copies: None,
             trees: input.trees(),
             placed: &self.placed,
+            runs: &self.runs,
             all_triangles: all - instanced + all_placed,
             triangle_test: None,
         };
@@ -169,8 +195,8 @@ impl Culling {
             && input.settings.shading == Shading::Lit
             && input.viewpoint.cull_from.is_none();
         Culled {
-            cut: Some(cut),
-            meshes: vec![CulledMesh { cut: Some(&cut.merged.exact), ..exact }, simplified, far],
+            exact: CulledMesh { cut: Some(&cut.merged.exact), ..exact },
+            copies: Some(CulledCopies { cut, simplified, far }),
             all_triangles: in_cut + all_placed - cut.far.replaced_placed_triangles,
             triangle_test: self.exact.occlusion_buffer().filter(|_| tests_triangles),
             ..culled
@@ -179,41 +205,32 @@ impl Culling {
 }
 
 impl<'a> Culled<'a> {
-    pub fn exact(&self) -> &CulledMesh<'a> {
-        &self.meshes[0]
+    /// The merged mesh, and then any copies.
+    pub fn meshes(&self) -> impl Iterator<Item = &CulledMesh<'a>> {
+        let copies = self.copies.as_ref();
+        [Some(&self.exact), copies.map(|all| &all.simplified), copies.map(|all| &all.far)].into_iter().flatten()
     }
 
     pub fn triangles_in_frustum(&self) -> usize {
-        self.meshes.iter().map(|mesh| mesh.culler.stats().triangles_in_frustum).sum::<usize>()
+        self.meshes().map(|mesh| mesh.culler.stats().triangles_in_frustum).sum::<usize>()
             + self.placed.culler.stats().triangles_in_frustum
             - self.placed.culler.list().triangles()
             + self.placed.triangles()
     }
 
     pub fn kept_triangles(&self) -> usize {
-        self.meshes.iter().map(|mesh| mesh.culler.list().triangles()).sum::<usize>() + self.placed.triangles()
+        self.meshes().map(|mesh| mesh.culler.list().triangles()).sum::<usize>() + self.placed.triangles()
     }
 
-    /// The kept triangles of the wanted surfaces, sorted by material group so that each is bound once.
-    pub fn by_group(&self, is_wanted: fn(Surface) -> bool) -> Vec<TriangleRun> {
-        let mut runs: Vec<TriangleRun> = self.meshes.iter().flat_map(|mesh| mesh.runs(is_wanted)).collect();
-        runs.extend(self.placed_runs(is_wanted).cloned());
-        runs.sort_by_key(|run| run.group);
-        runs
-    }
-
-    pub fn placed_runs(&self, is_wanted: fn(Surface) -> bool) -> impl Iterator<Item = &'a TriangleRun> {
-        self.placed.runs.iter().filter(move |run| is_wanted(self.exact().scene.surface(run.group)))
-    }
-
-    /// The kept triangles that lay down depth.
-    pub fn with_opaque_texels(&self, input: &FrameInput) -> Vec<TriangleRun> {
-        self.by_group(|_| true).into_iter().filter(|run| input.has_opaque_texels(run.group)).collect()
+    /// The runs of the wanted surfaces.
+    pub fn runs_of(&self, is_wanted: fn(Surface) -> bool) -> impl Iterator<Item = &'a TriangleRun> + use<'a> {
+        let scene = self.exact.scene;
+        self.runs.iter().filter(move |run| is_wanted(scene.surface(run.group)))
     }
 
     /// Whether occluders hide all of a box.
     pub fn hides(&self, bounds: &Aabb) -> bool {
-        let culler = self.exact().culler;
+        let culler = self.exact.culler;
         culler.occlusion_buffer().is_some() && !culler.is_visible(bounds)
     }
 }
@@ -222,12 +239,6 @@ impl CulledMesh<'_> {
     pub fn run(&self, Draw { material, triangles }: &Draw) -> TriangleRun {
         let group = self.proxies.map_or(*material, |proxies| proxies[*material as usize].group);
         TriangleRun::merged(group, self.kind, triangles.clone())
-    }
-
-    /// The kept triangles of the wanted surfaces.
-    pub fn runs(&self, is_wanted: fn(Surface) -> bool) -> impl Iterator<Item = TriangleRun> {
-        let draws = self.culler.list().draws().iter();
-        draws.filter(move |draw| is_wanted(self.scene.surface(draw.material))).map(|draw| self.run(draw))
     }
 
     /// Each kept batch as a run of its own, tagged with its leaf.
@@ -253,15 +264,17 @@ pub(super) struct LeafMerger {
 }
 
 impl LeafMerger {
-    pub fn runs(
+    /// Adds them to `runs`.
+    pub fn merge(
         &mut self,
         mesh: &CulledMesh,
         leaves: impl Iterator<Item = u32>,
         is_wanted: fn(Surface) -> bool,
-    ) -> Vec<TriangleRun> {
+        runs: &mut Vec<TriangleRun>,
+    ) {
         self.leaves.reset(mesh.scene.forest.leaf_count());
         leaves.for_each(|leaf| self.leaves.insert(leaf));
         self.list.fill_where(&mesh.scene, &self.leaves, is_wanted);
-        self.list.draws().iter().map(|draw| mesh.run(draw)).collect()
+        runs.extend(self.list.draws().iter().map(|draw| mesh.run(draw)));
     }
 }

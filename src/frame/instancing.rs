@@ -8,6 +8,7 @@ use super::plan::{FrameIndices, IndexSource, Instance, Instances, MeshId, MeshKi
 use crate::lod::{Cut, Hierarchy, Tolerance, triangles_of};
 use crate::tree::PlacedMesh;
 use crate::visibility::{Draw, DrawList, PlacedDraw, PlacedList, PlacementCuller};
+use std::mem::take;
 use std::ops::Range;
 
 /// A placement that is left with more triangles than this, and is nearer than its own size, gets a cut of its own.
@@ -21,22 +22,31 @@ pub(super) struct Instancer {
     pub instances: Vec<Instance>,
     cut: Cut,
     list: DrawList,
+    choices: Vec<LodChoice>,
+    costs: Vec<InstanceCost>,
 }
 
-/// A placement in a draft, and all that decides its draws.
-#[derive(Clone, Copy)]
+/// All that decides a placement's draws in a draft, and the placement.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct LodChoice {
-    placement: u32,
     mesh: u32,
     is_mirrored: bool,
     /// Two to this power is the error that it may have, in its mesh's unit.
     exponent: i16,
+    placement: u32,
+}
+
+struct InstanceCost {
+    /// Distances go in steps of a few percent, by the top bits of their squares, which saves a sort.
+    step: usize,
+    triangles: usize,
+    kept_before: u32,
 }
 
 impl Instancer {
     /// Lists the draws for what `culler` has kept.
     pub fn list_runs(&mut self, input: &FrameInput, tolerance: Tolerance) {
-        let culler = std::mem::take(&mut self.culler);
+        let culler = take(&mut self.culler);
         self.runs.clear();
         self.instances.clear();
         match input.hierarchies {
@@ -76,7 +86,8 @@ impl Instancer {
     }
 
     fn simplified(&mut self, input: &FrameInput, kept: &PlacedList, hierarchies: &[Hierarchy], tolerance: Tolerance) {
-        let (trees, mut choices) = (input.trees(), Vec::new());
+        let (trees, mut choices) = (input.trees(), take(&mut self.choices));
+        choices.clear();
         for draws in kept.draws().chunk_by(|a, b| a.instances == b.instances) {
             let is_large = draws.iter().map(|draw| draw.triangles.len()).sum::<usize>() > MAX_SHARED_CUT;
             let PlacedDraw { mesh, is_mirrored, .. } = draws[0];
@@ -95,7 +106,7 @@ impl Instancer {
                 }
             }
         }
-        choices.sort_by_key(|choice| (choice.mesh, choice.is_mirrored, choice.exponent));
+        choices.sort_unstable();
         for alike in choices.chunk_by(|a, b| (a.mesh, a.is_mirrored) == (b.mesh, b.is_mirrored)) {
             let first_run = self.runs.len();
             for choices in alike.chunk_by(|a, b| a.exponent == b.exponent) {
@@ -109,6 +120,7 @@ impl Instancer {
                 );
             }
         }
+        self.choices = choices;
     }
 
     /// Adds the runs of one cut, for placements that have one mesh and one winding. Where a run since `first_run` has
@@ -153,33 +165,38 @@ impl Instancer {
 
     /// Leaves out the furthest placements, until the rest are few enough for a frame in motion. The nearest stays.
     fn keep_nearest(&mut self, input: &FrameInput, Tolerance { eye, .. }: Tolerance) {
-        let mut triangles = vec![0; self.instances.len()];
-        for run in &self.runs {
-            let instances = run.instances.iter().flat_map(|all| all.range.clone());
-            instances.for_each(|index| triangles[index as usize] += run.triangles.len());
+        let Self { runs, instances, costs, .. } = self;
+        costs.clear();
+        costs.extend(instances.iter().map(|instance| {
+            let step = input.trees().bounds(instance.placement).distance_squared(eye).to_bits() as usize >> 19;
+            InstanceCost { step, triangles: 0, kept_before: 0 }
+        }));
+        let mut by_step = [0; 1 << 12];
+        for run in runs.iter() {
+            for index in run.instances.iter().flat_map(|all| all.range.clone()) {
+                costs[index as usize].triangles += run.triangles.len();
+                by_step[costs[index as usize].step] += run.triangles.len();
+            }
         }
-        // Distances go in steps of a few percent, by the top bits of their squares, which saves a sort.
-        let step_of = |instance: &Instance| {
-            input.trees().bounds(instance.placement).distance_squared(eye).to_bits() as usize >> 19
-        };
-        let (steps, mut by_step) = (Vec::from_iter(self.instances.iter().map(step_of)), vec![0; 1 << 12]);
-        steps.iter().zip(&triangles).for_each(|(&step, triangles)| by_step[step] += triangles);
-        let (mut last_step, mut kept) = (0, 0);
-        while kept + by_step[last_step] <= input.most_placed_triangles {
-            (kept, last_step) = (kept + by_step[last_step], last_step + 1);
+        let (mut last_step, mut triangles) = (0, 0);
+        while triangles + by_step[last_step] <= input.most_placed_triangles {
+            (triangles, last_step) = (triangles + by_step[last_step], last_step + 1);
         }
 
-        let mut kept_before = vec![0];
-        for (index, (&step, &triangles)) in steps.iter().zip(&triangles).enumerate() {
-            let fills_up = step == last_step && (kept == 0 || kept + triangles <= input.most_placed_triangles);
-            kept += if fills_up { triangles } else { 0 };
-            self.instances[kept_before[index] as usize] = self.instances[index];
-            kept_before.push(kept_before[index] + u32::from(step < last_step || fills_up));
+        let mut kept = 0;
+        for (index, cost) in costs.iter_mut().enumerate() {
+            let has_room = triangles == 0 || triangles + cost.triangles <= input.most_placed_triangles;
+            let fills_up = cost.step == last_step && has_room;
+            triangles += if fills_up { cost.triangles } else { 0 };
+            (instances[kept as usize], cost.kept_before) = (instances[index], kept);
+            kept += u32::from(cost.step < last_step || fills_up);
         }
-        self.instances.truncate(kept_before[steps.len()] as usize);
-        let left =
-            |run: TriangleRun| run.with_instances(|old| kept_before[old.start as usize]..kept_before[old.end as usize]);
-        self.runs = std::mem::take(&mut self.runs).into_iter().filter_map(left).collect();
+        instances.truncate(kept as usize);
+        let kept_before = |index: u32| costs.get(index as usize).map_or(kept, |cost| cost.kept_before);
+        for Instances { range, .. } in runs.iter_mut().flat_map(|run| &mut run.instances) {
+            *range = kept_before(range.start)..kept_before(range.end);
+        }
+        runs.retain(|run| run.triangle_count() > 0);
     }
 }
 

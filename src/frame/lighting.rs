@@ -3,7 +3,8 @@
 use super::culling::{Culled, CulledMesh, LeafMerger};
 use super::input::FrameInput;
 use super::instancing::Instancer;
-use super::plan::{DrawCall, FrameIndices, LightPlan, MeshKind, Pass, PassPlan, TriangleRun};
+use super::passes::{PassList, calls};
+use super::plan::{DrawCall, FrameIndices, LightPlan, MeshKind, Pass, TriangleRun};
 use super::settings::Switch;
 use super::style::Style;
 use crate::camera::View;
@@ -15,6 +16,7 @@ use crate::lod::{LevelCut, Tolerance};
 use crate::slim::SlimSort;
 use crate::visibility::frustum_walk::frustum_walk;
 use crate::visibility::{BitSet, CullMode, CullOptions};
+use std::mem::take;
 
 /// The most error of a simplified shadow caster, in texels of the map: less than the lookup's bias.
 const MAX_ERROR_TEXELS: f32 = 2.0;
@@ -31,6 +33,9 @@ pub(super) struct LightChooser {
     leaves: BitSet,
     merger: LeafMerger,
     placed: Instancer,
+    casters: Vec<TriangleRun>,
+    /// An earlier frame's, for its lists.
+    spent: LightPlan,
 }
 
 impl LightChooser {
@@ -39,16 +44,17 @@ impl LightChooser {
         let FrameInput { world, lighting, settings, .. } = *input;
         let culls_lights = settings.light_culling == Switch::On;
         let shine = input.shine(style.effects.shadows);
-        let all = lighting.shining(world, shine);
-        let all = all.chain(lighting.headlamp(world, view.eye(), settings.falloff));
-        let (mut suns, mut shining): (Vec<_>, Vec<_>) =
-            all.filter(|light| light.brightness > 0.0).partition(FrameLight::is_sun);
+        let LightPlan { mut shining, mut clusters, mut suns, mut cascades, mut shadow_maps, .. } =
+            take(&mut self.spent);
+        let all = lighting.shining(world, shine).chain(lighting.headlamp(world, view.eye(), settings.falloff));
+        for light in all.filter(|light| light.brightness > 0.0) {
+            if light.is_sun() { &mut suns } else { &mut shining }.push(light);
+        }
         // A frozen culling camera says nothing of what this one sees.
         if culls_lights && input.viewpoint.cull_from.is_none() {
             shining.iter_mut().for_each(|light| light.is_hidden = culled.hides(&light.volume.bounds()));
         }
 
-        let (mut cascades, mut shadow_maps) = (Vec::new(), Vec::new());
         if style.effects.shadows {
             let mut options =
                 ShadowOptions { is_draft: input.detail.lod > 0.0, most_new_cubes: input.most_new_shadows };
@@ -56,8 +62,8 @@ impl LightChooser {
                 self.invalidate();
                 options.most_new_cubes = usize::MAX;
             }
-            cascades = cascades_for(input, &mut suns, view);
-            shadow_maps = self.cascades.update(&cascades, options.is_draft);
+            list_cascades(input, &mut suns, view, &mut cascades);
+            self.cascades.update(&cascades, options.is_draft, &mut shadow_maps);
             self.cubes.update(&mut shining, view, options);
             shadow_maps.extend(self.cubes.cubes.iter().flat_map(ShadowCube::maps));
         }
@@ -65,13 +71,13 @@ impl LightChooser {
         if culls_lights {
             let frustum = view.frustum();
             shining.retain(|light| !light.is_hidden && !light.volume.is_outside(&frustum));
-            self.clusters.assign(&shining, view);
+            self.clusters.assign(&shining, view, &mut clusters);
         } else {
-            self.clusters.assign_all(&shining);
+            clusters.assign_all(&shining);
         }
         LightPlan {
             shining,
-            clusters: self.clusters.lists.clone(),
+            clusters,
             suns,
             cascades,
             surroundings: lighting.surroundings(world, shine.bounce),
@@ -87,38 +93,38 @@ impl LightChooser {
     }
 
     /// A pass for each map that is out of date.
-    pub fn shadow_passes(
+    pub fn add_shadow_passes(
         &mut self,
         input: &FrameInput,
         culled: &Culled,
         maps: &[ShadowMap],
         indices: &mut FrameIndices,
-    ) -> Vec<PassPlan> {
-        let mut passes = Vec::new();
+        list: &mut PassList,
+    ) {
         for of_one_light in maps.chunk_by(|a, b| (a.range, a.texel_per_distance) == (b.range, b.texel_per_distance)) {
             let per_distance = input.detail.lod.min(MAX_ERROR_TEXELS) * of_one_light[0].texel_per_distance;
             let tolerance = Tolerance { eye: of_one_light[0].range.center, per_distance, frustum: None };
             input.choose_cut(tolerance, &mut self.cut);
             for map in of_one_light {
-                let casters = self.casters(input, culled, map, tolerance, indices);
-                let casters = casters.into_iter().filter(|run| input.has_opaque_texels(run.group));
-                let pass = Pass::Shadow { view: passes.len(), layer: map.layer };
-                passes.push(PassPlan::whole(pass, casters.map(DrawCall::Depth)));
+                self.find_casters(input, culled, map, tolerance, indices);
+                let casters = self.casters.iter().filter(|run| input.has_opaque_texels(run.group));
+                let pass = Pass::Shadow { view: list.passes.len(), layer: map.layer };
+                list.add(pass).extend(calls(casters, DrawCall::Depth));
             }
         }
-        passes
     }
 
     /// What a map sees within its light's range, by the same trees and plane test as the camera's.
-    fn casters(
+    fn find_casters(
         &mut self,
         input: &FrameInput,
         culled: &Culled,
         map: &ShadowMap,
         tolerance: Tolerance,
         indices: &mut FrameIndices,
-    ) -> Vec<TriangleRun> {
-        let Self { cut, leaves, merger, placed, .. } = self;
+    ) {
+        let Self { cut, leaves, merger, placed, casters, .. } = self;
+        casters.clear();
         let cut = input.hierarchies.map(|_| &*cut);
         placed.culler.cull_among(
             [None, None, None],
@@ -130,10 +136,10 @@ impl LightChooser {
         );
         placed.list_runs(input, tolerance);
         if placed.triangles() > MAX_PLACED_CASTERS {
-            return Vec::new();
+            return;
         }
-        let (frustum, mut runs) = (map.culling_view.frustum(), Vec::new());
-        for mesh @ CulledMesh { kind, scene, .. } in &culled.meshes {
+        let frustum = map.culling_view.frustum();
+        for mesh @ CulledMesh { kind, scene, .. } in culled.meshes() {
             let cut = cut.map(|cut| match kind {
                 MeshKind::Exact => &cut.merged.exact,
                 MeshKind::Simplified => &cut.merged.simplified,
@@ -142,9 +148,17 @@ impl LightChooser {
             frustum_walk(scene.forest, &frustum, input.settings.simd.instructions(), leaves);
             cut.inspect(|cut| leaves.intersect(cut));
             let casts = |&leaf: &u32| map.range.touches_box(scene.forest.leaf_bounds(leaf));
-            runs.extend(merger.runs(mesh, leaves.iter().filter(casts), |_| true));
+            merger.merge(mesh, leaves.iter().filter(casts), |_| true, casters);
         }
-        runs.into_iter().chain(placed.drain_into(indices)).collect()
+        casters.extend(placed.drain_into(indices));
+    }
+
+    pub fn recycle(&mut self, mut spent: LightPlan) {
+        spent.shining.clear();
+        spent.suns.clear();
+        spent.cascades.clear();
+        spent.shadow_maps.clear();
+        self.spent = spent;
     }
 
     /// Forgets every shadow map, as when the casters change.
@@ -162,15 +176,14 @@ impl LightChooser {
     }
 }
 
-/// Gives the brightest suns a shadow, and returns what each layer of their maps is to hold.
-fn cascades_for(input: &FrameInput, suns: &mut [FrameLight], view: &View) -> Vec<Option<Cascade>> {
+/// Gives the brightest suns a shadow, and lists what each layer of their maps is to hold.
+fn list_cascades(input: &FrameInput, suns: &mut [FrameLight], view: &View, layers: &mut Vec<Option<Cascade>>) {
     suns.slim_sort_by(|a, b| b.brightness.total_cmp(&a.brightness));
-    let (level, mut layers) = (input.world.extent.lit(), Vec::new());
+    let level = input.world.extent.lit();
     for (slot, sun) in (0..).zip(suns.iter_mut().filter(|sun| sun.casts_shadow).take(SHADOWED_SUNS)) {
         let clearance = input.world.clearance(view.eye(), 0.0, level.size().length());
-        let own: Vec<Cascade> = Cascade::all(sun.volume.axis, &level, view.eye(), clearance).collect();
-        sun.shadow = Some(Shadow { slot, strength: 1.0, near: own[0].half_depth });
-        layers.extend((0..CASCADES).map(|index| own.get(index).copied()));
+        let mut own = Cascade::all(sun.volume.axis, &level, view.eye(), clearance).peekable();
+        sun.shadow = own.peek().map(|whole| Shadow { slot, strength: 1.0, near: whole.half_depth });
+        layers.extend((0..CASCADES).map(|_| own.next()));
     }
-    layers
 }

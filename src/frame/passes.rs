@@ -1,6 +1,7 @@
 //! The step that lists the camera's passes, and the passes that warm up their pipelines.
 
 use super::culling::{Culled, is_opaque};
+use super::draws::Draws;
 use super::input::FrameInput;
 use super::plan::{DrawCall, FramePlan, Instances, MeshId, MeshKind, OverlayGeometry, Pass, PassPlan, TriangleRun};
 use super::style::{Shading, Style};
@@ -9,35 +10,80 @@ use crate::lod::FarGroups;
 use crate::world::World;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The passes that follow the shadow maps.
-pub(super) fn camera_passes(
-    input: &FrameInput,
-    culled: &Culled,
-    style: &Style,
-    prepass: Vec<TriangleRun>,
-    mut color: Vec<DrawCall>,
-    overlays: &OverlayGeometry,
-) -> Vec<PassPlan> {
-    let (lines, shapes) = (overlays.lines.len() as u32, overlays.shapes.len() as u32);
-    let overlays = (lines + shapes > 0).then_some(DrawCall::Overlays { lines, shapes });
+/// A frame's passes, as they are listed. Their calls go into the lists of an earlier frame's.
+#[derive(Default)]
+pub(super) struct PassList {
+    pub passes: Vec<PassPlan>,
+    spare: Vec<Vec<DrawCall>>,
+}
 
-    let mut passes = Vec::new();
-    if style.effects.ambient_occlusion {
-        passes.extend(ambient_occlusion(&culled.with_opaque_texels(input)));
+impl PassList {
+    /// The passes that follow the shadow maps.
+    pub fn add_camera_passes(
+        &mut self,
+        input: &FrameInput,
+        culled: &Culled,
+        style: &Style,
+        draws: &Draws,
+        overlays: &OverlayGeometry,
+    ) {
+        if style.effects.ambient_occlusion {
+            self.add_ambient_occlusion(culled.runs.iter().filter(|run| input.has_opaque_texels(run.group)));
+        }
+        self.add(Pass::Prepass).extend(calls(&draws.prepass, DrawCall::Depth));
+        let color = self.add_color(draws, style);
+
+        let (lines, shapes) = (overlays.lines.len() as u32, overlays.shapes.len() as u32);
+        let overlays = (lines + shapes > 0).then_some(DrawCall::Overlays { lines, shapes });
+        if input.detail.scale == 1.0 {
+            return color.extend(overlays);
+        }
+        // A small draft is enlarged before the overlays are drawn, so that they stay sharp.
+        self.add(Pass::Enlarge).push(DrawCall::Filter);
+        if let Some(overlays) = overlays {
+            self.add(Pass::OverlayDepth)
+                .extend(calls(culled.runs_of(is_opaque).filter(|_| lines > 0), DrawCall::Depth));
+            self.add(Pass::Overlays).push(overlays);
+        }
     }
-    passes.push(depth(Pass::Prepass, &prepass));
-    if input.detail.scale == 1.0 {
-        color.extend(overlays);
-        passes.push(PassPlan::whole(Pass::Color, color));
-        return passes;
+
+    /// Adds a pass, and returns its list of calls.
+    pub fn add(&mut self, pass: Pass) -> &mut Vec<DrawCall> {
+        let mut calls = self.spare.pop().unwrap_or_default();
+        calls.clear();
+        &mut self.passes.push_mut(PassPlan::whole(pass, calls)).calls
     }
-    // A small draft is enlarged before the overlays are drawn, so that they stay sharp.
-    passes.extend([PassPlan::whole(Pass::Color, color), filter(Pass::Enlarge)]);
-    if overlays.is_some() {
-        passes.push(depth(Pass::OverlayDepth, &if lines > 0 { culled.by_group(is_opaque) } else { Vec::new() }));
-        passes.push(PassPlan::whole(Pass::Overlays, overlays));
+
+    pub fn recycle(&mut self, mut passes: Vec<PassPlan>) {
+        self.spare.extend(passes.drain(..).rev().map(|pass| pass.calls));
+        self.passes = passes;
     }
-    passes
+
+    fn add_ambient_occlusion<'a>(&mut self, opaque: impl IntoIterator<Item = &'a TriangleRun>) {
+        self.add(Pass::AmbientDepth).extend(calls(opaque, DrawCall::Depth));
+        self.add(Pass::AmbientGather).push(DrawCall::Filter);
+        self.add(Pass::AmbientBlur).push(DrawCall::Filter);
+    }
+
+    fn add_color(&mut self, draws: &Draws, style: &Style) -> &mut Vec<DrawCall> {
+        let color = self.add(Pass::Color);
+        color.extend(calls(&draws.opaque, DrawCall::Surface));
+        color.extend(calls(&draws.opaque_texels, DrawCall::OpaqueTexels));
+        // The sky fills what the opaque triangles have left, and shows through the blended ones.
+        color.extend(style.effects.sky.then_some(DrawCall::Sky));
+        color.extend(calls(&draws.blended, DrawCall::Surface));
+        if style.shading == Shading::Wireframe {
+            color.extend(calls(&draws.opaque, DrawCall::Edges));
+        }
+        color
+    }
+}
+
+pub(super) fn calls<'a>(
+    runs: impl IntoIterator<Item = &'a TriangleRun>,
+    call: fn(TriangleRun) -> DrawCall,
+) -> impl Iterator<Item = DrawCall> {
+    runs.into_iter().cloned().map(call)
 }
 
 /// Passes that use every pipeline that a flight can need, so that none is compiled in the middle of one.
@@ -61,41 +107,26 @@ pub fn warm_up_passes(plan: &FramePlan, world: &World) -> Vec<PassPlan> {
     let FarGroups { two_sided, one_sided } = world.far_groups();
     let far = [two_sided].into_iter().chain(one_sided).filter(|_| trees.meshes()[0].forest.leaf_count() > 0);
     let far = far.map(|group| TriangleRun::merged(group, MeshKind::Exact, 0..1));
-    let runs: Vec<TriangleRun> = runs.into_values().chain(far).collect();
-    let (effects, overlays) = (plan.style.effects, DrawCall::Overlays { lines: 2, shapes: 3 });
+    let opaque: Vec<TriangleRun> = runs.into_values().chain(far).collect();
+    let has_texels = |group: u32| world.groups.get(group as usize).is_some_and(|group| group.look.has_opaque_texels);
+    let opaque_texels = opaque.iter().filter(|run| has_texels(run.group)).cloned().collect();
+    let draws = Draws { opaque, opaque_texels, ..Draws::default() };
 
-    let mut passes = Vec::new();
-    // The shadow maps have one layer that no light uses.
-    let spare_layer = Pass::Shadow { view: 0, layer: ShadowLayer::Face(plan.lights.shadow_slots as u32 * 6) };
-    passes.extend(effects.shadows.then(|| depth(spare_layer, &runs)));
-    if effects.ambient_occlusion {
-        passes.extend(ambient_occlusion(&runs));
+    let (mut list, effects) = (PassList::default(), plan.style.effects);
+    let (depth, overlays) = (|| calls(&draws.opaque, DrawCall::Depth), DrawCall::Overlays { lines: 2, shapes: 3 });
+    if effects.shadows {
+        // The shadow maps have one layer that no light uses.
+        let layer = ShadowLayer::Face(plan.lights.shadow_slots as u32 * 6);
+        list.add(Pass::Shadow { view: 0, layer }).extend(depth());
     }
-    let edges = runs.iter().filter(|_| plan.style.shading == Shading::Wireframe).cloned().map(DrawCall::Edges);
-    let texels = runs
-        .iter()
-        .filter(|run| world.groups.get(run.group as usize).is_some_and(|group| group.look.has_opaque_texels))
-        .cloned();
-    let surfaces = runs.iter().cloned().map(DrawCall::Surface).chain(texels.map(DrawCall::OpaqueTexels));
-    let surfaces = surfaces.chain(effects.sky.then_some(DrawCall::Sky));
-    passes.extend([
-        depth(Pass::Prepass, &runs),
-        PassPlan::whole(Pass::Color, surfaces.chain(edges).chain([overlays.clone()])),
-        filter(Pass::Enlarge),
-        depth(Pass::OverlayDepth, &runs),
-        PassPlan::whole(Pass::Overlays, [overlays]),
-    ]);
-    passes.into_iter().map(|pass| PassPlan { rows: Some(0..1), ..pass }).collect()
-}
-
-fn ambient_occlusion(opaque: &[TriangleRun]) -> [PassPlan; 3] {
-    [depth(Pass::AmbientDepth, opaque), filter(Pass::AmbientGather), filter(Pass::AmbientBlur)]
-}
-
-fn depth(pass: Pass, runs: &[TriangleRun]) -> PassPlan {
-    PassPlan::whole(pass, runs.iter().cloned().map(DrawCall::Depth))
-}
-
-fn filter(pass: Pass) -> PassPlan {
-    PassPlan::whole(pass, [DrawCall::Filter])
+    if effects.ambient_occlusion {
+        list.add_ambient_occlusion(&draws.opaque);
+    }
+    list.add(Pass::Prepass).extend(depth());
+    list.add_color(&draws, &plan.style).push(overlays.clone());
+    list.add(Pass::Enlarge).push(DrawCall::Filter);
+    list.add(Pass::OverlayDepth).extend(depth());
+    list.add(Pass::Overlays).push(overlays);
+    list.passes.iter_mut().for_each(|pass| pass.rows = Some(0..1));
+    list.passes
 }

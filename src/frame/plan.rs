@@ -51,11 +51,12 @@ impl Meshes {
     }
 }
 
+#[derive(Default)]
 pub struct LightPlan {
     /// The point lights and spots that reach the view.
     pub shining: Vec<FrameLight>,
     /// Which of them reach each cluster.
-    pub clusters: Arc<LightLists>,
+    pub clusters: LightLists,
     pub suns: Vec<FrameLight>,
     /// What each layer of the suns' shadow maps holds.
     pub cascades: Vec<Option<Cascade>>,
@@ -122,8 +123,8 @@ pub struct PassPlan {
 }
 
 impl PassPlan {
-    pub fn whole(pass: Pass, calls: impl IntoIterator<Item = DrawCall>) -> Self {
-        Self { pass, calls: calls.into_iter().collect(), rows: None, is_first: true, is_last: true }
+    pub fn whole(pass: Pass, calls: Vec<DrawCall>) -> Self {
+        Self { pass, calls, rows: None, is_first: true, is_last: true }
     }
 }
 
@@ -216,17 +217,18 @@ impl TriangleRun {
         instances.range = range(instances.range.clone());
         (!instances.range.is_empty()).then_some(self)
     }
+}
 
-    /// Adds it to a list. If it continues the last run there, the two become one.
-    pub(super) fn append_to(self, runs: &mut Vec<Self>) {
-        let state = |run: &Self| (run.group, run.mesh, run.indices, run.instances.clone(), run.tag);
-        match runs.last_mut() {
-            Some(last) if state(last) == state(&self) && last.triangles.end == self.triangles.start => {
-                last.triangles.end = self.triangles.end;
-            }
-            _ => runs.push(self),
+/// Makes one run of each that continues the one before.
+pub(super) fn merge_neighbours(runs: &mut Vec<TriangleRun>) {
+    let state = |run: &TriangleRun| (run.group, run.mesh, run.indices, run.instances.clone(), run.tag);
+    runs.dedup_by(|next, last| {
+        let continues = state(last) == state(next) && last.triangles.end == next.triangles.start;
+        if continues {
+            last.triangles.end = next.triangles.end;
         }
-    }
+        continues
+    });
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -268,6 +270,12 @@ pub struct FrameIndices {
 }
 
 impl FrameIndices {
+    /// Empties the lists for a new frame, whose first instances are these.
+    pub(super) fn start_with(&mut self, instances: &[Instance]) {
+        self.triangles.values_mut().for_each(Vec::clear);
+        instances.clone_into(&mut self.instances);
+    }
+
     pub fn of(&self, mesh: MeshId) -> &[u32] {
         self.triangles.get(&mesh).map_or(&[], Vec::as_slice)
     }

@@ -6,16 +6,17 @@ use super::draws::DrawOrder;
 use super::input::FrameInput;
 use super::lighting::LightChooser;
 use super::overlay::Overlays;
-use super::passes::camera_passes;
-use super::plan::{FramePlan, Meshes, Pass, PassPlan};
+use super::passes::PassList;
+use super::plan::{FrameIndices, FramePlan, Meshes, Pass, PassPlan};
 use super::profile::DeviceProfile;
 use super::report::{FrameReport, milliseconds};
 use crate::platform::Instant;
 use crate::tree::PlacementTree;
 use crate::visibility::{AutoCull, CullMode};
+use std::mem::take;
 use std::sync::{Arc, Weak};
 
-/// Plans the frames of one world. Each step keeps its buffers from frame to frame.
+/// Plans the frames of one world. Each step keeps its buffers from frame to frame, and gets a plan's lists back.
 pub struct Planner {
     device: DeviceProfile,
     culling: Culling,
@@ -23,6 +24,8 @@ pub struct Planner {
     order: DrawOrder,
     lights: LightChooser,
     overlays: Overlays,
+    passes: PassList,
+    indices: FrameIndices,
     placements: PlacementCounter,
     /// What the blend order and the shadow maps were made for.
     shown: ShownGeometry,
@@ -49,7 +52,7 @@ impl Planner {
         let culled = self.culling.cull(input, &cull_views.drawn, &style, &mut self.auto_cull);
 
         // Order: opaque triangles by material, and then blended ones from back to front.
-        let mut draws = self.order.draws(input, &culled, &views.drawn, &style);
+        let draws = self.order.draws(input, &culled, &views.drawn, &style, &mut self.indices);
         let cull_ms = milliseconds(started.elapsed());
 
         // Lights: those that reach the view, sorted into clusters, and the shadow maps that are out of date.
@@ -57,9 +60,9 @@ impl Planner {
 
         // Passes: the shadow maps, and then the camera's, with the overlays on top.
         let overlays = self.overlays.draw(input, &culled, &views.full, &cull_views.full);
-        let report = FrameReport { cull_ms, ..count(input, &culled, &draws, &lights) };
-        let mut passes = self.lights.shadow_passes(input, &culled, &lights.shadow_maps, &mut draws.indices);
-        passes.extend(camera_passes(input, &culled, &style, draws.prepass, draws.color, &overlays));
+        let report = FrameReport { cull_ms, ..count(input, &culled, draws, &lights) };
+        self.lights.add_shadow_passes(input, &culled, &lights.shadow_maps, &mut self.indices, &mut self.passes);
+        self.passes.add_camera_passes(input, &culled, &style, draws, &overlays);
         let cpu_ms = milliseconds(started.elapsed());
         let placements = if input.counts_placements { self.placements.count(input, &culled) } else { 0 };
 
@@ -68,19 +71,27 @@ impl Planner {
             detail: input.detail,
             style,
             meshes: Meshes::of(input),
-            indices: draws.indices,
+            indices: take(&mut self.indices),
             section: input.section(),
             lights,
             overlays,
-            passes,
+            passes: take(&mut self.passes.passes),
             report: FrameReport { cpu_ms, placements, ..report },
         }
     }
 
+    /// Takes back the lists of a plan that has been drawn, so that a steady frame allocates nothing.
+    pub fn recycle(&mut self, plan: FramePlan) {
+        self.indices = plan.indices;
+        self.lights.recycle(plan.lights);
+        self.passes.recycle(plan.passes);
+    }
+
     pub fn new(device: DeviceProfile) -> Self {
-        let (order, lights, overlays, placements, shown) = Default::default();
+        let (order, lights, overlays, passes, indices, placements, shown) = Default::default();
         let auto_cull = AutoCull::new(device.break_even_triangles);
-        Self { device, culling: Culling::new(&device), auto_cull, order, lights, overlays, placements, shown }
+        let culling = Culling::new(&device);
+        Self { device, culling, auto_cull, order, lights, overlays, passes, indices, placements, shown }
     }
 
     /// Makes `--cull auto` decide the next frame alone, so that it does not depend on those before.

@@ -158,8 +158,28 @@ impl InputSnapshot {
 
     pub fn difference(&self, input: &FrameInput) -> Difference {
         let (old, new) = (self.viewpoint, input.viewpoint);
-        let has_same_contents = (old.size, old.cull_from, self.covered_width)
-            == (new.size, new.cull_from, input.covered_width)
+        if old.pose != new.pose {
+            Difference::Camera
+        } else if !self.has_contents_of(input) {
+            Difference::Contents
+        } else if old.time != new.time && self.lighting.is_moving() {
+            Difference::Lights
+        } else {
+            Difference::None
+        }
+    }
+
+    /// In a flight, this copies only the viewpoint.
+    pub fn update(&mut self, input: &FrameInput) {
+        if !self.has_contents_of(input) {
+            *self = Self::of(input);
+        }
+        self.viewpoint = input.viewpoint;
+    }
+
+    fn has_contents_of(&self, input: &FrameInput) -> bool {
+        let (old, new) = (self.viewpoint, input.viewpoint);
+        (old.size, old.cull_from, self.covered_width) == (new.size, new.cull_from, input.covered_width)
             && self.settings == *input.settings
             && self.has_legends == input.has_legends
             && self.lighting == *input.lighting
@@ -167,15 +187,6 @@ impl InputSnapshot {
             && self.light_budget == input.light_budget()
             && self.heat_map.as_ref().map(Arc::as_ptr) == input.heat_map.map(Arc::as_ptr)
             && Arc::ptr_eq(&self.trees, input.trees())
-            && self.marks == *input.marks;
-        if old.pose != new.pose {
-            Difference::Camera
-        } else if !has_same_contents {
-            Difference::Contents
-        } else if old.time != new.time && self.lighting.is_moving() {
-            Difference::Lights
-        } else {
-            Difference::None
-        }
+            && self.marks == *input.marks
     }
 }

@@ -87,7 +87,7 @@ impl Slicer {
         if self.bands == 0 {
             let overlays = whole.calls.last().filter(|call| is_banded && matches!(call, DrawCall::Overlays { .. }));
             let whole_slice =
-                |call: &DrawCall| PassPlan { is_first: false, ..PassPlan::whole(whole.pass, [call.clone()]) };
+                |call: &DrawCall| PassPlan { is_first: false, ..PassPlan::whole(whole.pass, vec![call.clone()]) };
             self.ready.extend(overlays.map(whole_slice));
             let last = self.ready.len() - 1;
             self.ready[last].is_last = true;

@@ -2,7 +2,7 @@
 
 use super::culling::Culled;
 use super::input::FrameInput;
-use super::plan::{FrameIndices, Instance, Meshes, TriangleRun};
+use super::plan::{FrameIndices, Instance, Meshes, TriangleRun, merge_neighbours};
 use crate::camera::View;
 use crate::geometry::Triangle;
 use crate::slim::SlimSort;
@@ -40,12 +40,12 @@ pub(super) fn runs(input: &FrameInput, culled: &Culled, view: &View, indices: &m
         let mesh = meshes.get(run.mesh);
         mesh.forest.triangles_in(&run.triangles).iter().map(|&indices| Triangle::indexed(&mesh.positions, indices))
     };
-    for mesh in &culled.meshes {
+    for mesh in culled.meshes() {
         let mut mixed: BTreeMap<[u32; 2], Vec<u32>> = BTreeMap::new();
         for leaf in mesh.leaf_runs() {
             let colors: Vec<u32> = triangles_of(&leaf).map(|triangle| color_for(pixels(triangle, view))).collect();
             if colors.iter().all(|&color| color == colors[0]) {
-                TriangleRun { tag: colors[0], ..leaf }.append_to(&mut runs);
+                runs.push(TriangleRun { tag: colors[0], ..leaf });
                 continue;
             }
             for (triangle, color) in leaf.triangles.zip(colors) {
@@ -59,6 +59,7 @@ pub(super) fn runs(input: &FrameInput, culled: &Culled, view: &View, indices: &m
             });
         }
     }
+    merge_neighbours(&mut runs);
 
     // The nearest placements are coloured triangle by triangle, and each of the rest by its mean triangle.
     let distance = |instance: &Instance| culled.trees.bounds(instance.placement).distance_squared(view.eye());

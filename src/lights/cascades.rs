@@ -87,13 +87,12 @@ impl CascadeCache {
         self.layers[layer as usize] = None;
     }
 
-    /// The maps that must be redrawn for each layer to hold what is `wanted` in it.
-    pub fn update(&mut self, wanted: &[Option<Cascade>], is_draft: bool) -> Vec<ShadowMap> {
+    /// Lists the maps that must be redrawn for each layer to hold what is `wanted` in it.
+    pub fn update(&mut self, wanted: &[Option<Cascade>], is_draft: bool, maps: &mut Vec<ShadowMap>) {
         let needed = wanted.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
         if needed > self.layers.len() {
             self.layers = vec![None; needed];
         }
-        let mut maps = Vec::new();
         for ((layer, held), &wanted) in (0..).zip(&mut self.layers).zip(wanted) {
             let Some(cascade) = wanted else { continue };
             if !held.is_some_and(|held| held.cascade == cascade && (is_draft || !held.is_draft)) {
@@ -101,6 +100,5 @@ impl CascadeCache {
                 maps.push(cascade.map(layer));
             }
         }
-        maps
     }
 }

@@ -9,7 +9,6 @@ use crate::camera::View;
 use crate::geometry::{Aabb, Sphere};
 use glam::{UVec3, Vec2, Vec3};
 use std::ops::Range;
-use std::sync::Arc;
 
 /// The finest grid has about this many tiles down the picture, and this many slices.
 const FINEST_ROWS: u32 = 24;
@@ -47,37 +46,36 @@ pub struct LightLists {
 /// Fills light lists, and keeps its buffers from frame to frame.
 #[derive(Debug, Default)]
 pub struct Clusters {
-    /// Shared with the frame's plan. They are copied only if the last plan is still in use.
-    pub lists: Arc<LightLists>,
     spans: Vec<ClusterSpan>,
     /// The depth at which each slice starts, and then the end of the last.
     slice_depths: Vec<f32>,
 }
 
-impl Clusters {
+impl LightLists {
     /// One cluster that lists every light: the plain loop.
     pub fn assign_all(&mut self, lights: &[FrameLight]) {
-        let lists = Arc::make_mut(&mut self.lists);
-        lists.grid = ClusterGrid { counts: UVec3::ONE, tile_pixels: f32::MAX, slice_scale: 0.0, slice_bias: 0.0 };
-        lists.starts.clear();
-        lists.starts.extend([0, lights.len() as u32]);
-        lists.entries.clear();
-        lists.entries.extend(0..lights.len() as u32);
+        self.grid = ClusterGrid { counts: UVec3::ONE, tile_pixels: f32::MAX, slice_scale: 0.0, slice_bias: 0.0 };
+        self.starts.clear();
+        self.starts.extend([0, lights.len() as u32]);
+        self.entries.clear();
+        self.entries.extend(0..lights.len() as u32);
     }
+}
 
-    pub fn assign(&mut self, lights: &[FrameLight], view: &View) {
+impl Clusters {
+    pub fn assign(&mut self, lights: &[FrameLight], view: &View, lists: &mut LightLists) {
         if lights.len() > 1 {
             for coarseness in 0..=FINEST_ROWS.ilog2() {
-                self.lay_grid(lights, view, coarseness);
-                if self.find_spans(lights, view) {
-                    return self.fill_lists();
+                lists.grid = self.lay_grid(lights, view, coarseness);
+                if self.find_spans(lights, view, &lists.grid) {
+                    return self.fill_lists(lists);
                 }
             }
         }
-        self.assign_all(lights);
+        lists.assign_all(lights);
     }
 
-    fn lay_grid(&mut self, lights: &[FrameLight], view: &View, coarseness: u32) {
+    fn lay_grid(&mut self, lights: &[FrameLight], view: &View, coarseness: u32) -> ClusterGrid {
         // Whole blocks of 4 × 4 pixels, so that pixels which are shaded together share a tile.
         let tile = (view.size().y.div_ceil(FINEST_ROWS) << coarseness).next_multiple_of(4);
         let slices = (FINEST_SLICES >> coarseness).max(2);
@@ -92,23 +90,23 @@ impl Clusters {
         let slice_scale = (slices - 1) as f32 / (last_start - first_end);
         let slice_bias = 1.0 - first_end * slice_scale;
         let counts = view.size().map(|pixels| pixels.div_ceil(tile)).extend(slices + 1);
-        Arc::make_mut(&mut self.lists).grid = ClusterGrid { counts, tile_pixels: tile as f32, slice_scale, slice_bias };
 
         self.slice_depths.clear();
         self.slice_depths.push(0.0);
         self.slice_depths.extend((1..=slices).map(|slice| ((slice as f32 - slice_bias) / slice_scale).exp2()));
         self.slice_depths.push(f32::INFINITY);
+        ClusterGrid { counts, tile_pixels: tile as f32, slice_scale, slice_bias }
     }
 
     /// Returns whether the lists will fit.
-    fn find_spans(&mut self, lights: &[FrameLight], view: &View) -> bool {
+    fn find_spans(&mut self, lights: &[FrameLight], view: &View, grid: &ClusterGrid) -> bool {
         /// Covers the shader's rounding of `log2`.
         const MARGIN: f32 = 1.002;
-        let counts = self.lists.grid.counts;
+        let ClusterGrid { counts, tile_pixels, .. } = *grid;
         let [right, up] = [0, 1].map(|row| view.clip_from_relative().row(row).truncate().normalize());
         // A point (x, y, depth), with y down, lies at tile `middle + (x, y) / depth · tiles_per_slope`.
-        let middle = view.size().as_vec2() / 2.0 / self.lists.grid.tile_pixels;
-        let tiles_per_slope = view.focal_length() / self.lists.grid.tile_pixels;
+        let middle = view.size().as_vec2() / 2.0 / tile_pixels;
+        let tiles_per_slope = view.focal_length() / tile_pixels;
         let tiles = |axis: usize, center: f32, radius: f32, depths: Vec2| {
             let first = ((center - radius) / depths).min_element() * tiles_per_slope + middle[axis];
             let last = ((center + radius) / depths).max_element() * tiles_per_slope + middle[axis];
@@ -164,8 +162,7 @@ impl Clusters {
     }
 
     /// A counting sort of the spans by cluster.
-    fn fill_lists(&mut self) {
-        let lists = Arc::make_mut(&mut self.lists);
+    fn fill_lists(&self, lists: &mut LightLists) {
         let clusters = |span: &ClusterSpan| span.clusters.start as usize..span.clusters.end as usize;
         lists.starts.clear();
         lists.starts.resize(lists.grid.counts.element_product() as usize + 1, 0);

@@ -77,8 +77,10 @@ pub struct ShadowCache {
     pub cubes: Vec<ShadowCube>,
     /// Whether some light's map has been left for a later frame.
     pub is_behind: bool,
+    ranking: Vec<RankedLight>,
 }
 
+#[derive(Debug)]
 struct RankedLight {
     light: usize,
     score: f32,
@@ -108,23 +110,24 @@ impl ShadowCache {
             self.slots = vec![None; slots_needed];
         }
 
-        let frustum = view.frustum();
-        let mut ranking: Vec<_> =
-            shadowed.map(|light| RankedLight { light, score: score(&lights[light], view.eye(), &frustum) }).collect();
+        let (frustum, ranking) = (view.frustum(), &mut self.ranking);
+        ranking.clear();
+        ranking.extend(shadowed.map(|light| RankedLight { light, score: score(&lights[light], view.eye(), &frustum) }));
         ranking.retain(|ranked| ranked.score > 0.0);
-        ranking.sort_by(|a, b| b.score.total_cmp(&a.score));
+        ranking.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.light.cmp(&b.light)));
         let cut_off = ranking.get(SHADOW_BUDGET).map_or(0.0, |ranked| ranked.score);
         let full = ranking.get(UNFADED - 1).map_or(0.0, |ranked| ranked.score).min(cut_off * FADE_RATIO);
         ranking.truncate(SHADOW_BUDGET);
-        // Hidden lights keep their rank and their old maps, so that occlusion changes no other light's shadow.
-        let wanted: Vec<LightVolume> = ranking.iter().map(|ranked| lights[ranked.light].volume).collect();
-        ranking.retain(|ranked| !lights[ranked.light].is_hidden);
 
         self.cubes.clear();
         self.is_behind = false;
         let mut new_cubes = 0;
-        for ranked in &ranking {
-            let FrameLight { volume, attenuation, .. } = lights[ranked.light];
+        for ranked in &self.ranking {
+            let FrameLight { volume, attenuation, is_hidden, .. } = lights[ranked.light];
+            // Hidden lights keep their rank and their old maps, so that occlusion changes no other light's shadow.
+            if is_hidden {
+                continue;
+            }
             let shrink = if attenuation == Attenuation::Physical { PHYSICAL_REACH } else { 1.0 };
             let near = volume.sphere.radius * FACE_NEAR / shrink;
             let find = |is_it: &dyn Fn(Option<CachedCube>) -> bool| self.slots.iter().position(|&held| is_it(held));
@@ -133,7 +136,9 @@ impl ShadowCache {
                 slot.and_then(|slot| self.slots[slot]).is_some_and(|held| options.is_draft || !held.is_draft);
             if !is_current && (lights[ranked.light].moves || new_cubes < options.most_new_cubes) {
                 new_cubes += usize::from(!lights[ranked.light].moves);
-                let unwanted = || find(&|held| held.is_some_and(|held| !wanted.contains(&held.volume)));
+                let is_wanted =
+                    |held: CachedCube| self.ranking.iter().any(|other| lights[other.light].volume == held.volume);
+                let unwanted = || find(&|held| !held.is_some_and(is_wanted));
                 let free = slot.or_else(|| find(&|held| held.is_none())).or_else(unwanted);
                 let free = *slot.insert(free.expect("there are as many slots as chosen lights"));
                 self.slots[free] = Some(CachedCube { volume, is_draft: options.is_draft });
@@ -172,10 +177,10 @@ impl LightVolume {
 
 impl ShadowCube {
     /// A narrow spot's one map, or else the faces +X, −X, +Y, −Y, +Z and −Z.
-    pub fn maps(&self) -> Vec<ShadowMap> {
+    pub fn maps(&self) -> impl Iterator<Item = ShadowMap> {
         let (range, narrow) = (self.volume.sphere, self.volume.map_spread());
         let spread = narrow.unwrap_or(FACE_SPREAD);
-        let map = |face: u32| {
+        let map = move |face: u32| {
             let side = Vec3::AXES[face as usize / 2] * if face.is_multiple_of(2) { 1.0 } else { -1.0 };
             let axes = map_axes(if narrow.is_some() { self.volume.axis } else { side });
             let turn = look_to_mat4(range.center, axes.z_axis, axes.y_axis);
@@ -187,6 +192,6 @@ impl ShadowCube {
             let layer = ShadowLayer::Face(self.slot * 6 + face);
             ShadowMap { layer, view, culling_view, range, texel_per_distance: view.focal_length().recip() }
         };
-        (0..if narrow.is_some() { 1 } else { 6 }).map(map).collect()
+        (0..if narrow.is_some() { 1 } else { 6 }).map(map)
     }
 }

@@ -181,15 +181,6 @@ impl Clipboard {
     }
 }
 
-/// One of egui's two fonts serves for both, since the other would add a twentieth to the download.
-pub fn add_fonts(context: &egui::Context) {
-    use egui::epaint::text::{FontInsert, FontPriority, InsertFontFamily};
-    let families = [egui::FontFamily::Proportional, egui::FontFamily::Monospace];
-    let families = families.map(|family| InsertFontFamily { family, priority: FontPriority::Highest });
-    let font = egui::FontData::from_static(epaint_default_fonts::UBUNTU_LIGHT);
-    context.add_font(FontInsert::new("Ubuntu Light", font, families.into()));
-}
-
 pub fn page_address() -> Option<String> {
     Some(address())
 }

@@ -171,9 +171,6 @@ impl Clipboard {
     }
 }
 
-/// Here egui brings its own.
-pub fn add_fonts(_: &egui::Context) {}
-
 /// The address of the page that the viewer is on.
 pub fn page_address() -> Option<String> {
     None

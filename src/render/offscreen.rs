@@ -176,10 +176,6 @@ impl Progressive {
         let spent = milliseconds(done.fence.time_since(done.started));
         self.spent_ms += spent;
         self.shadow_ms += if done.are_shadows { spent } else { 0.0 };
-        let times = renderer.take_times().pop().and_then(|timed| timed.passes);
-        self.passes = self.passes.take().zip(times).map(|(mut passes, times)| {
-            times.into_iter().for_each(|(kind, time)| *passes.entry(kind).or_default() += time);
-            passes
-        });
+        renderer.add_times_to(&mut self.passes);
     }
 }

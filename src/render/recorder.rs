@@ -187,22 +187,26 @@ pub(super) struct StreamBuffers {
     instances: Vec<wgpu::Buffer>,
     lines: wgpu::Buffer,
     shapes: wgpu::Buffer,
+    /// What is on its way to those.
+    corners: Vec<[u32; 3]>,
+    placed: Vec<InstanceData>,
 }
 
 impl StreamBuffers {
     pub fn new(gpu: &Gpu) -> Self {
         let [instances, lines, shapes] = [BufferUsages::VERTEX; 3].map(|usage| gpu.buffer("stream", 1024, usage));
         let indices = gpu.buffer("stream", 1024, BufferUsages::INDEX);
-        Self { indices, first_triangles: BTreeMap::new(), instances: vec![instances], lines, shapes }
+        let (first_triangles, corners, placed) = Default::default();
+        Self { indices, first_triangles, instances: vec![instances], lines, shapes, corners, placed }
     }
 
     pub fn write(&mut self, gpu: &Gpu, level: &GpuLevel, plan: &FramePlan) {
-        let mut corners = Vec::new();
-        for (&mesh, triangles) in &plan.indices.triangles {
-            self.first_triangles.insert(mesh, corners.len() as u32);
-            corners.extend(level.mesh(mesh).corners(&plan.meshes.get(mesh).forest, triangles));
+        self.corners.clear();
+        for (&mesh, triangles) in plan.indices.triangles.iter().filter(|(_, triangles)| !triangles.is_empty()) {
+            self.first_triangles.insert(mesh, self.corners.len() as u32);
+            self.corners.extend(level.mesh(mesh).corners(&plan.meshes.get(mesh).forest, triangles));
         }
-        refill(gpu, &mut self.indices, &corners);
+        refill(gpu, &mut self.indices, &self.corners);
 
         let placements = plan.meshes.trees.placements();
         let data = |&Instance { placement, tag }: &Instance| InstanceData {
@@ -213,7 +217,9 @@ impl StreamBuffers {
             if index == self.instances.len() {
                 self.instances.push(gpu.buffer("stream", 1024, BufferUsages::VERTEX));
             }
-            refill(gpu, &mut self.instances[index], &instances.iter().map(data).collect::<Vec<_>>());
+            self.placed.clear();
+            self.placed.extend(instances.iter().map(data));
+            refill(gpu, &mut self.instances[index], &self.placed);
         }
         refill(gpu, &mut self.lines, &plan.overlays.lines);
         refill(gpu, &mut self.shapes, &plan.overlays.shapes);

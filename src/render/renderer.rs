@@ -61,14 +61,13 @@ impl Renderer {
     ) -> Result<FrameReport, GpuError> {
         let mut slices =
             Slicer::new(SliceSize { samples: u64::MAX, triangles: self.gpu.profile.most_placed_triangles() });
-        let mut passes = PassTimes::new();
+        let mut passes = Some(PassTimes::new());
         while let Some(slice) = slices.next(plan) {
             report.cpu_ms += self.draw_passes(level, plan, &[slice], output)?;
             self.gpu.finish()?;
-            let times = self.take_times().pop().and_then(|timed| timed.passes);
-            times.into_iter().flatten().for_each(|(kind, time)| *passes.entry(kind).or_default() += time);
+            self.add_times_to(&mut passes);
         }
-        Ok(report.with_passes(Some(passes).filter(|passes| !passes.is_empty())))
+        Ok(report.with_passes(passes))
     }
 
     /// Writes what all the passes of a prepared plan read: its cameras, its lights, and its own geometry.
@@ -162,6 +161,15 @@ impl Renderer {
     /// The device's times for what it has finished since the last call. It does not wait.
     pub fn take_times(&mut self) -> Vec<SubmissionTimes> {
         self.timer.take(&self.gpu)
+    }
+
+    /// Adds those of a finished slice. Once one slice has none, the sum is unknown.
+    pub(super) fn add_times_to(&mut self, sum: &mut Option<PassTimes>) {
+        let times = self.take_times().pop().and_then(|timed| timed.passes);
+        *sum = sum.take().zip(times).map(|(mut sum, times)| {
+            times.into_iter().for_each(|(kind, time)| *sum.entry(kind).or_default() += time);
+            sum
+        });
     }
 
     pub fn picture_size(&self) -> Option<glam::UVec2> {

@@ -203,8 +203,9 @@ struct ListerInput<'a> {
 struct PlacementLister {
     list: PlacedList,
     stats: CullStats,
-    /// All that is shown of each mesh. It is found when the frame first needs it.
-    wholes: Vec<Option<MeshPart>>,
+    /// All that is shown of each mesh, and the meshes for which this frame has needed and found that.
+    wholes: Vec<MeshPart>,
+    has_whole: BitSet,
     /// The placements to draw whole. From the top, a key's bits are the mesh, the winding and the leaf.
     keys: Vec<u64>,
     /// For one mesh at a time.
@@ -221,14 +222,18 @@ impl PlacementLister {
         self.list.draws.clear();
         self.list.placements.clear();
         self.keys.clear();
-        wholes.clear();
-        wholes.resize_with(tree.meshes().len(), || None);
+        self.has_whole.reset(tree.meshes().len());
+        wholes.resize_with(tree.meshes().len(), MeshPart::default);
 
         let least_pixels = if upper.kept().len() <= FEW_PLACEMENTS { 0.0 } else { SMALLEST_OPENED };
         for leaf in upper.in_frustum().iter() {
             let placed = tree.placed_at(leaf);
             let mesh = placed.placement.mesh();
-            let whole = wholes[mesh as usize].get_or_insert_with(|| self.whole(&placed.mesh.scene(input.surfaces)));
+            let whole = &mut wholes[mesh as usize];
+            if !self.has_whole.contains(mesh) {
+                self.has_whole.insert(mesh);
+                self.find_whole(&placed.mesh.scene(input.surfaces), whole);
+            }
             if !upper.kept().contains(leaf) || whole.triangles == 0 {
                 self.stats.triangles_in_frustum += whole.triangles;
             } else if !(is_worth_opening(input, tree.forest().leaf_bounds(leaf), whole, least_pixels, self.stats.work)
@@ -244,19 +249,16 @@ impl PlacementLister {
         for alike in self.keys.chunk_by(|a, b| a >> 32 == b >> 32) {
             let placed = tree.placed_at(alike[0] as u32);
             let placements = alike.iter().map(|&key| tree.forest().sources()[key as u32 as usize]);
-            let whole = wholes[placed.placement.mesh() as usize].as_ref().expect("it was found above");
-            self.list.push(placed, whole, placements);
+            self.list.push(placed, &wholes[placed.placement.mesh() as usize], placements);
         }
         self.wholes = wholes;
     }
 
-    fn whole(&mut self, scene: &Scene) -> MeshPart {
+    fn find_whole(&mut self, scene: &Scene, whole: &mut MeshPart) {
         self.in_frustum.reset(scene.forest.leaf_count());
         self.in_frustum.insert_range(0..scene.forest.leaf_count() as u32);
         self.batches.fill(scene, &self.in_frustum);
-        let mut whole = MeshPart::default();
         whole.fill(&self.batches);
-        whole
     }
 
     /// Culls a placement by its mesh's own trees, and lists what is left. If that would not pay for draw calls of its

@@ -48,7 +48,7 @@ impl ShineOptions {
 }
 
 /// The light that comes from all round, with [`LightBalance::exposure`] in it.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Surroundings {
     /// What reaches a surface where no bounce light has been gathered, and what is added where it has.
     pub ambient: Vec3,

@@ -1,4 +1,4 @@
-use crate::support::{Soup, point, view_in};
+use crate::support::{Soup, allocations_in, point, view_in};
 use crate::trees::{KINDS, TEMPLE_GROUNDS, TempleTrees};
 use abtview::camera::{Lens, Pose, View};
 use abtview::geometry::{Aabb, Plane, Side};
@@ -6,8 +6,6 @@ use abtview::glam::{UVec2, Vec2, Vec3, camera::rh};
 use abtview::tree::{BuildParams, Forest, TreeKind};
 use abtview::visibility::{AutoCull, BlendOrder, CullMode, CullOptions, Culler, Fate, Scene, Simd, Surface};
 use fastrand::Rng;
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 
 const ALL_PATHS: [Simd; 3] = [Simd::Off, Simd::Portable, Simd::Native];
 
@@ -241,27 +239,6 @@ fn auto_occludes_only_where_it_pays_and_does_not_flip() {
     );
 }
 
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
-
-struct Counting;
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-// SAFETY: every call goes to `System` unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
 #[test]
 fn culling_allocates_nothing_after_the_first_frame() {
     let mut random = Rng::with_seed(5);
@@ -269,13 +246,13 @@ fn culling_allocates_nothing_after_the_first_frame() {
         let scene = temple.scene();
         let (mut culler, mut order) = (Culler::default(), BlendOrder::new(&scene));
         for frame in 0..50 {
-            let before = ALLOCATIONS.get();
             let view = View::new(
                 &crate::support::pose_in(&mut random, &TEMPLE_GROUNDS),
                 &Lens { fov: 1.0, near: 0.02, size: UVec2::new(320, 180) },
             );
-            order.sort(culler.cull(&scene, &view, &CullOptions::new(CullMode::Occlusion)), view.eye());
-            assert_eq!(ALLOCATIONS.get() == before, frame > 0);
+            let options = CullOptions::new(CullMode::Occlusion);
+            let allocations = allocations_in(|| _ = order.sort(culler.cull(&scene, &view, &options), view.eye()));
+            assert_eq!(allocations == 0, frame > 0);
         }
     }
 }

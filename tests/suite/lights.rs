@@ -2,7 +2,7 @@ use crate::support::{point, view_in};
 use abtview::camera::{Lens, Pose, View};
 use abtview::geometry::Aabb;
 use abtview::glam::{UVec2, Vec2, Vec3};
-use abtview::internals::{Clusters, Falloff, FrameLight, SHADOW_BUDGET, ShadowCache, ShadowOptions};
+use abtview::internals::{Clusters, Falloff, FrameLight, LightLists, SHADOW_BUDGET, ShadowCache, ShadowOptions};
 use abtview::level::{Light, LightFalloff, LightShape, Orbit};
 use fastrand::Rng;
 
@@ -41,9 +41,9 @@ fn a_narrow_spot_is_in_far_fewer_clusters_than_its_sphere() {
         &Lens { fov: 1.0, near: 0.1, size: [1280, 720].into() },
     );
     let entries = |light: FrameLight| {
-        let mut clusters = Clusters::default();
-        clusters.assign(&[light; 2], &view);
-        clusters.lists.entries.len()
+        let mut lists = LightLists::default();
+        Clusters::default().assign(&[light; 2], &view, &mut lists);
+        lists.entries.len()
     };
     let place = Vec3::new(0.0, 4.0, -10.0);
     assert!(entries(spot(place, 8.0, Vec3::NEG_Y, 10.0)) * 10 < entries(light(place, 8.0)));
@@ -64,6 +64,7 @@ fn a_physical_light_with_no_range_ends_where_the_exposure_hides_it() {
 #[test]
 fn a_cluster_lists_every_light_that_reaches_into_it_however_they_crowd() {
     let (mut random, mut clusters, mut reached) = (Rng::with_seed(1), Clusters::default(), 0);
+    let mut lists = LightLists::default();
     for (count, spread, range) in [(2, 5.0, 9.0), (300, 30.0, 8.0), (5000, 30.0, 2.0), (5000, 0.1, 30.0)].repeat(5) {
         let lights: Vec<FrameLight> = (0..count)
             .map(|index| {
@@ -76,16 +77,15 @@ fn a_cluster_lists_every_light_that_reaches_into_it_however_they_crowd() {
             })
             .collect();
         let view = view_in(&mut random, &Aabb { min: Vec3::splat(-6.0), max: Vec3::splat(6.0) });
-        clusters.assign(&lights, &view);
-        let grid = clusters.lists.grid;
+        clusters.assign(&lights, &view, &mut lists);
+        let grid = lists.grid;
         for _ in 0..200 {
             let pixel = Vec2::new(random.f32(), random.f32()) * view.size().as_vec2();
             let position = view.ray_through(pixel).at(0.2 + 40.0 * random.f32().powi(2));
             let slice = view.forward().dot(position - view.eye()).log2() * grid.slice_scale + grid.slice_bias;
             let cell = (pixel / grid.tile_pixels).extend(slice).as_uvec3().min(grid.counts - 1);
             let cluster = ((cell.z * grid.counts.y + cell.y) * grid.counts.x + cell.x) as usize;
-            let list = &clusters.lists.entries
-                [clusters.lists.starts[cluster] as usize..clusters.lists.starts[cluster + 1] as usize];
+            let list = &lists.entries[lists.starts[cluster] as usize..lists.starts[cluster + 1] as usize];
             for (index, _) in (0..).zip(&lights).filter(|(_, light)| light.volume.contains(position)) {
                 assert!(list.binary_search(&index).is_ok());
                 reached += 1;
@@ -97,11 +97,12 @@ fn a_cluster_lists_every_light_that_reaches_into_it_however_they_crowd() {
 
 #[test]
 fn clustering_makes_the_lists_far_shorter_than_the_lights_in_view() {
-    let (mut random, mut clusters) = (Rng::with_seed(3), Clusters::default());
+    let (mut random, mut lists) = (Rng::with_seed(3), LightLists::default());
     let lights: Vec<FrameLight> =
         (0..1000).map(|_| light(point(&mut random, 20.0) + Vec3::NEG_Z * 50.0, 2.0)).collect();
-    clusters.assign(&lights, &View::new(&Pose::default(), &Lens { fov: 1.0, near: 0.1, size: UVec2::new(640, 360) }));
-    let longest = clusters.lists.starts.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap();
+    let view = View::new(&Pose::default(), &Lens { fov: 1.0, near: 0.1, size: UVec2::new(640, 360) });
+    Clusters::default().assign(&lights, &view, &mut lists);
+    let longest = lists.starts.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap();
     assert!((1..30).contains(&longest), "{longest}");
 }
 

@@ -1,8 +1,9 @@
 //! What the planner puts in a plan, with no device.
 
-use crate::support::{Files, TEMPLE, point, quad, session_of, simplified, terrain, wall};
+use crate::gltf::Gltf;
+use crate::support::{Files, TEMPLE, allocations_in, load_temple, point, quad, session_of, simplified, terrain, wall};
 use abtview::camera::{Lens, Pose, View};
-use abtview::glam::{UVec2, Vec3};
+use abtview::glam::{Quat, UVec2, Vec3};
 use abtview::internals::{
     Capabilities, Cull, Detail, DeviceKind, DeviceProfile, Difference, DrawCall, FrameInput, FramePlan, GpuError,
     HeatMap, InputSnapshot, Lighting, MAX_BLENDED_DRAWS, Marks, MeshKind, Overlay, Pass, Planner, Quality, Session,
@@ -243,4 +244,32 @@ fn a_surface_that_refuses_for_a_while_is_tried_again_and_one_that_keeps_refusing
     }
     assert!(retries.has_succeeded(Err(GpuError::OutOfMemory)).is_err());
     assert!((0..SurfaceRetries::MAX_FAILURES).any(|_| retries.has_succeeded(refused()).is_err()));
+}
+
+#[test]
+fn a_steady_frame_allocates_nothing() {
+    let field = Gltf::field(60).files().load_with(true);
+    for (session, data) in [load_temple(&Default::default()), field].map(|level| session_of(level, Default::default()))
+    {
+        let hierarchies = simplified(&session.world, &data).hierarchies;
+        for (quality, detail) in [(Quality::Low, DRAFT), (Quality::Low, Detail::EXACT), (Quality::High, Detail::EXACT)]
+        {
+            let (mut planner, settings) =
+                (planner(), Settings { quality, cull: Cull::Occlusion, ..Settings::default() });
+            let mut turn_round = || {
+                for step in 0..6 {
+                    let (home, turn) = (session.viewpoint(SIZE), Quat::from_rotation_y(step as f32));
+                    let pose = Pose::looking_along(home.pose.eye, turn * home.pose.forward());
+                    let input = session.frame_input(&settings, Viewpoint { pose, time: step.into(), ..home });
+                    let input =
+                        FrameInput { detail, hierarchies: Some(&hierarchies), most_placed_triangles: 9000, ..input };
+                    let plan = planner.plan(&input);
+                    planner.recycle(plan);
+                }
+            };
+            // The lists grow to fit these views.
+            assert!(allocations_in(|| (0..3).for_each(|_| turn_round())) > 0);
+            assert_eq!(allocations_in(turn_round), 0, "{quality:?}, {detail:?}");
+        }
+    }
 }

@@ -2,8 +2,9 @@
 
 use super::widgets::apply_theme;
 use crate::app::screen::{Screen, SurfaceFrame};
-use crate::platform::{Clipboard, Instant, add_fonts};
+use crate::platform::{Clipboard, IS_BROWSER, Instant};
 use crate::render::{Gpu, begin_pass, color_target};
+use egui::epaint::text::{FontInsert, FontPriority, InsertFontFamily};
 use winit::event::WindowEvent;
 use winit::window::Window;
 
@@ -25,7 +26,9 @@ pub(in crate::app) struct Tessellated {
 impl Gui {
     pub fn new(screen: &Screen) -> Self {
         let context = egui::Context::default();
-        add_fonts(&context);
+        if IS_BROWSER {
+            add_one_font(&context);
+        }
         context.set_theme(egui::Theme::Dark);
         context.all_styles_mut(apply_theme);
         let (window, largest) = (&*screen.window, screen.gpu.limits.max_texture_dimension_2d as usize);
@@ -98,4 +101,12 @@ impl Gui {
         self.painter.render(&mut pass.forget_lifetime(), &tessellated.shapes, &screen);
         gpu.queue.submit(uploads.into_iter().chain([encoder.finish()]));
     }
+}
+
+/// One of egui's two fonts serves for both, since the other would add a twentieth to a browser's download.
+fn add_one_font(context: &egui::Context) {
+    let families = [egui::FontFamily::Proportional, egui::FontFamily::Monospace];
+    let families = families.map(|family| InsertFontFamily { family, priority: FontPriority::Highest });
+    let font = egui::FontData::from_static(epaint_default_fonts::UBUNTU_LIGHT);
+    context.add_font(FontInsert::new("Ubuntu Light", font, families.into()));
 }

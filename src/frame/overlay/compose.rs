@@ -43,7 +43,7 @@ impl Overlays {
             trees::corners(&mut canvas, input, culled, view, cull_view);
         }
         marks::ruler(&mut canvas, view, input.marks.ruler.as_deref().unwrap_or_default());
-        if let Some(buffer) = culled.exact().culler.occlusion_buffer().filter(|_| settings.shows(Overlay::Occluders)) {
+        if let Some(buffer) = culled.exact.culler.occlusion_buffer().filter(|_| settings.shows(Overlay::Occluders)) {
             occluders(&mut canvas, buffer, world.extent.size);
         }
         let mut free_width = canvas.size.x - input.covered_width;

@@ -33,7 +33,7 @@ impl ShownNode<'_> {
 /// those outside its cut. `enter` says whether to go below.
 pub(super) fn visit_shown(culled: &Culled, tree: ShownTree, mut enter: impl FnMut(ShownNode) -> bool) {
     // One material's tree is shown as it was built, even where a draft draws simplified copies.
-    for mesh in culled.meshes.iter().take(if tree == ShownTree::All { usize::MAX } else { 1 }) {
+    for mesh in culled.meshes().take(if tree == ShownTree::All { usize::MAX } else { 1 }) {
         let forest = mesh.scene.forest;
         forest.visit(|node, depth| {
             let bounds = &forest.nodes()[node as usize].bounds;
