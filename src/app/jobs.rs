@@ -146,7 +146,7 @@ impl<T: Send + 'static> Upload<T> {
         progress: Progress,
         work: impl FnOnce(&Gpu, Progress) -> Result<T, GpuError> + Send + 'static,
     ) -> Self {
-        if gpu.profile.uploads_in_background {
+        if gpu.profile.has_threads {
             let done = work(gpu, progress);
             return Self(Box::new(move || done));
         }

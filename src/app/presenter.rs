@@ -301,7 +301,9 @@ impl Presenter {
         if self.warmed.replace(plan.style) != Some(plan.style) {
             renderer.upload(&self.level, &plan);
             let unseen = Offscreen::new(renderer, input.viewpoint.size)?;
-            renderer.draw_passes(&self.level, &plan, &warm_up_passes(&plan, input.world), &unseen.output)?;
+            let passes = warm_up_passes(&plan, input.world);
+            renderer.make_pipelines(&self.level, &plan.style, &passes);
+            renderer.draw_passes(&self.level, &plan, &passes, &unseen.output)?;
             renderer.gpu.finish()?;
             renderer.take_times();
         }

@@ -1,7 +1,8 @@
 //! The names by which game engines know what is not to be drawn: collision shapes and lower levels of detail.
 
+use crate::slim::SlimSort;
 use crate::world::{Inventory, World};
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 /// Unreal's collision shapes: convex, box, capsule and sphere.
 const PREFIXES: [&str; 4] = ["UCX_", "UBX_", "UCP_", "USP_"];
@@ -15,7 +16,10 @@ pub(super) fn hide_patterns(world: &World, inventory: &Inventory) -> Vec<String>
     // An OBJ's group within an object is named "object / group".
     let names = objects.chain(meshes.map(|(mesh, _)| &*mesh.name)).flat_map(|name| name.split(" / "));
     let stems: HashSet<&str> = names.clone().map(stem).collect();
-    BTreeSet::from_iter(names.filter_map(|name| pattern(name, &stems))).into_iter().collect()
+    let mut patterns = Vec::from_iter(names.filter_map(|name| pattern(name, &stems)));
+    patterns.slim_sort_by(String::cmp);
+    patterns.dedup();
+    patterns
 }
 
 /// Without the `.001` that Blender gives a copy.

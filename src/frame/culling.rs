@@ -99,8 +99,7 @@ impl Culling {
     /// For a draft: what is replaced by copies.
     fn choose_cut(&mut self, input: &FrameInput, view: &View) {
         // While culling is frozen, the other camera sees what lies outside.
-        let stops_outside = input.viewpoint.cull_from.is_none() && input.settings.early_out == Switch::On;
-        let frustum = stops_outside.then(|| view.frustum());
+        let frustum = input.viewpoint.cull_from.is_none().then(|| view.frustum());
         input.choose_cut(Tolerance { frustum, ..input.tolerance(view) }, &mut self.cut);
         if let Some(hierarchies) = input.hierarchies.filter(|_| self.proxy_surfaces.is_empty()) {
             let (proxies, scene) = (&hierarchies.meshes[0].proxies, input.scene());

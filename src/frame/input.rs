@@ -81,7 +81,9 @@ impl<'a> FrameInput<'a> {
 
     /// For a draft, chooses which copies stand for the level.
     pub(super) fn choose_cut(&self, tolerance: Tolerance, cut: &mut LevelCut) {
+        let frustum = tolerance.frustum.filter(|_| self.settings.early_out == Switch::On);
         if let Some(hierarchies) = self.hierarchies {
+            let tolerance = Tolerance { frustum, ..tolerance };
             cut.choose(hierarchies, self.trees(), &self.scene(), tolerance, self.settings.far_copies == Switch::On);
         }
     }

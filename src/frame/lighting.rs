@@ -14,7 +14,7 @@ use crate::lights::{
 };
 use crate::lod::{LevelCut, Tolerance};
 use crate::slim::SlimSort;
-use crate::visibility::frustum_walk::frustum_walk;
+use crate::visibility::frustum_walk::find_in_cut;
 use crate::visibility::{BitSet, CullMode, CullOptions};
 use std::mem::take;
 
@@ -28,7 +28,7 @@ pub(super) struct LightChooser {
     cubes: ShadowCache,
     cascades: CascadeCache,
     clusters: Clusters,
-    /// For a draft: the level as one light sees it.
+    /// For a draft: the level as one map sees it.
     cut: LevelCut,
     leaves: BitSet,
     merger: LeafMerger,
@@ -101,30 +101,21 @@ impl LightChooser {
         indices: &mut FrameIndices,
         list: &mut PassList,
     ) {
-        for of_one_light in maps.chunk_by(|a, b| (a.range, a.texel_per_distance) == (b.range, b.texel_per_distance)) {
-            let per_distance = input.detail.lod.min(MAX_ERROR_TEXELS) * of_one_light[0].texel_per_distance;
-            let tolerance = Tolerance { eye: of_one_light[0].range.center, per_distance, frustum: None };
-            input.choose_cut(tolerance, &mut self.cut);
-            for map in of_one_light {
-                self.find_casters(input, culled, map, tolerance, indices);
-                let casters = self.casters.iter().filter(|run| input.has_opaque_texels(run.group));
-                let pass = Pass::Shadow { view: list.passes.len(), layer: map.layer };
-                list.add(pass).extend(calls(casters, DrawCall::Depth));
-            }
+        for (view, map) in maps.iter().enumerate() {
+            self.find_casters(input, culled, map, indices);
+            let casters = self.casters.iter().filter(|run| input.has_opaque_texels(run.group));
+            list.add(Pass::Shadow { view, layer: map.layer }).extend(calls(casters, DrawCall::Depth));
         }
     }
 
     /// What a map sees within its light's range, by the same trees and plane test as the camera's.
-    fn find_casters(
-        &mut self,
-        input: &FrameInput,
-        culled: &Culled,
-        map: &ShadowMap,
-        tolerance: Tolerance,
-        indices: &mut FrameIndices,
-    ) {
+    fn find_casters(&mut self, input: &FrameInput, culled: &Culled, map: &ShadowMap, indices: &mut FrameIndices) {
         let Self { cut, leaves, merger, placed, casters, .. } = self;
         casters.clear();
+        let per_distance = input.detail.lod.min(MAX_ERROR_TEXELS) * map.texel_per_distance;
+        let (tolerance, frustum) =
+            (Tolerance { eye: map.range.center, per_distance, frustum: None }, map.culling_view.frustum());
+        input.choose_cut(Tolerance { frustum: Some(frustum), ..tolerance }, cut);
         let cut = input.hierarchies.map(|_| &*cut);
         placed.culler.cull_among(
             [None, None, None],
@@ -138,15 +129,13 @@ impl LightChooser {
         if placed.triangles() > MAX_PLACED_CASTERS {
             return;
         }
-        let frustum = map.culling_view.frustum();
         for mesh @ CulledMesh { kind, scene, .. } in culled.meshes() {
             let cut = cut.map(|cut| match kind {
                 MeshKind::Exact => &cut.merged.exact,
                 MeshKind::Simplified => &cut.merged.simplified,
                 MeshKind::Far => &cut.far.leaves,
             });
-            frustum_walk(scene.forest, &frustum, input.settings.simd.instructions(), leaves);
-            cut.inspect(|cut| leaves.intersect(cut));
+            find_in_cut(scene.forest, cut, &frustum, input.settings.simd.instructions(), leaves);
             let casts = |&leaf: &u32| map.range.touches_box(scene.forest.leaf_bounds(leaf));
             merger.merge(mesh, leaves.iter().filter(casts), |_| true, casters);
         }

@@ -7,8 +7,8 @@ use super::plan::{DrawCall, FramePlan, Instances, MeshId, MeshKind, OverlayGeome
 use super::style::{Shading, Style};
 use crate::lights::ShadowLayer;
 use crate::lod::FarGroups;
+use crate::tree::Batch;
 use crate::world::World;
-use std::collections::{BTreeMap, BTreeSet};
 
 /// A frame's passes, as they are listed. Their calls go into the lists of an earlier frame's.
 #[derive(Default)]
@@ -34,16 +34,15 @@ impl PassList {
         let color = self.add_color(draws, style);
 
         let (lines, shapes) = (overlays.lines.len() as u32, overlays.shapes.len() as u32);
-        let overlays = (lines + shapes > 0).then_some(DrawCall::Overlays { lines, shapes });
         if input.detail.scale == 1.0 {
-            return color.extend(overlays);
+            return color.extend(overlay_calls(lines, shapes));
         }
         // A small draft is enlarged before the overlays are drawn, so that they stay sharp.
         self.add(Pass::Enlarge).push(DrawCall::Filter);
-        if let Some(overlays) = overlays {
+        if lines + shapes > 0 {
             self.add(Pass::OverlayDepth)
                 .extend(calls(culled.runs_of(is_opaque).filter(|_| lines > 0), DrawCall::Depth));
-            self.add(Pass::Overlays).push(overlays);
+            self.add(Pass::Overlays).extend(overlay_calls(lines, shapes));
         }
     }
 
@@ -86,34 +85,46 @@ pub(super) fn calls<'a>(
     runs.into_iter().cloned().map(call)
 }
 
+fn overlay_calls(lines: u32, shapes: u32) -> impl Iterator<Item = DrawCall> {
+    let of_lines = [true, false].map(|hidden| DrawCall::Lines { vertices: lines, hidden });
+    of_lines.into_iter().filter(move |_| lines > 0).chain((shapes > 0).then_some(DrawCall::Shapes { vertices: shapes }))
+}
+
 /// Passes that use every pipeline that a flight can need, so that none is compiled in the middle of one.
 ///
 /// They really draw, since some drivers compile only then: one triangle of each material group, in one row of pixels,
 /// as it is placed and mirrored.
 pub fn warm_up_passes(plan: &FramePlan, world: &World) -> Vec<PassPlan> {
     let trees = &plan.meshes.trees;
-    let placed = trees.placements().iter().map(|placement| (placement.mesh(), Some(placement.is_mirrored())));
-    let mut runs = BTreeMap::new();
-    for (index, is_mirrored) in placed.chain([(0, None)]).collect::<BTreeSet<_>>() {
-        for batches in trees.meshes()[index as usize].forest.batches().chunk_by(|a, b| a.material == b.material) {
-            let (group, first) = (batches[0].material, batches[0].triangles.start);
-            // Any instance will do, and the renderer always has a first one.
-            let instances = is_mirrored.map(|is_mirrored| Instances { range: 0..1, is_mirrored });
-            let run = TriangleRun::merged(group, MeshKind::Exact, first..first + 1);
-            runs.insert((is_mirrored, group), TriangleRun { mesh: MeshId { index, ..run.mesh }, instances, ..run });
+    let mut opaque = Vec::new();
+    for is_mirrored in [None, Some(false), Some(true)] {
+        let mut is_placed = vec![false; trees.meshes().len()];
+        is_placed[0] = is_mirrored.is_none();
+        for placement in trees.placements().iter().filter(|placement| Some(placement.is_mirrored()) == is_mirrored) {
+            is_placed[placement.mesh() as usize] = true;
         }
+        let mut of_groups = vec![None; world.groups.len()];
+        for (index, mesh) in (0..).zip(trees.meshes()).filter(|&(index, _)| is_placed[index as usize]) {
+            for Batch { material, triangles, .. } in mesh.forest.batches() {
+                let run = TriangleRun::merged(*material, MeshKind::Exact, triangles.start..triangles.start + 1);
+                // Any instance will do, and the renderer always has a first one.
+                let instances = is_mirrored.map(|is_mirrored| Instances { range: 0..1, is_mirrored });
+                of_groups[*material as usize] =
+                    Some(TriangleRun { mesh: MeshId { index, ..run.mesh }, instances, ..run });
+            }
+        }
+        opaque.extend(of_groups.into_iter().flatten());
     }
     // The far copies may come later, so a triangle of the merged mesh stands in for them.
     let FarGroups { two_sided, one_sided } = world.far_groups();
     let far = [two_sided].into_iter().chain(one_sided).filter(|_| trees.meshes()[0].forest.leaf_count() > 0);
-    let far = far.map(|group| TriangleRun::merged(group, MeshKind::Exact, 0..1));
-    let opaque: Vec<TriangleRun> = runs.into_values().chain(far).collect();
+    opaque.extend(far.map(|group| TriangleRun::merged(group, MeshKind::Exact, 0..1)));
     let has_texels = |group: u32| world.groups.get(group as usize).is_some_and(|group| group.look.has_opaque_texels);
     let opaque_texels = opaque.iter().filter(|run| has_texels(run.group)).cloned().collect();
     let draws = Draws { opaque, opaque_texels, ..Draws::default() };
 
     let (mut list, effects) = (PassList::default(), plan.style.effects);
-    let (depth, overlays) = (|| calls(&draws.opaque, DrawCall::Depth), DrawCall::Overlays { lines: 2, shapes: 3 });
+    let depth = || calls(&draws.opaque, DrawCall::Depth);
     if effects.shadows {
         // The shadow maps have one layer that no light uses.
         let layer = ShadowLayer::Face(plan.lights.shadow_slots as u32 * 6);
@@ -123,10 +134,10 @@ pub fn warm_up_passes(plan: &FramePlan, world: &World) -> Vec<PassPlan> {
         list.add_ambient_occlusion(&draws.opaque);
     }
     list.add(Pass::Prepass).extend(depth());
-    list.add_color(&draws, &plan.style).push(overlays.clone());
+    list.add_color(&draws, &plan.style).extend(overlay_calls(2, 3));
     list.add(Pass::Enlarge).push(DrawCall::Filter);
     list.add(Pass::OverlayDepth).extend(depth());
-    list.add(Pass::Overlays).push(overlays);
+    list.add(Pass::Overlays).extend(overlay_calls(2, 3));
     list.passes.iter_mut().for_each(|pass| pass.rows = Some(0..1));
     list.passes
 }

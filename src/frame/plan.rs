@@ -139,19 +139,27 @@ pub enum DrawCall {
     Sky,
     /// The pass's own shader, on every pixel.
     Filter,
-    /// So many vertices from the start of each list of the [`OverlayGeometry`].
-    Overlays {
-        lines: u32,
-        shapes: u32,
+    /// So many vertices from the start of a list of the [`OverlayGeometry`]. Lines are drawn twice: faintly where they
+    /// are hidden, and then where they are not.
+    Lines {
+        vertices: u32,
+        hidden: bool,
+    },
+    Shapes {
+        vertices: u32,
     },
 }
 
 impl DrawCall {
-    pub(super) fn run(&self) -> Option<&TriangleRun> {
+    pub fn run(&self) -> Option<&TriangleRun> {
         match self {
             Self::Depth(run) | Self::Surface(run) | Self::OpaqueTexels(run) | Self::Edges(run) => Some(run),
-            Self::Sky | Self::Filter | Self::Overlays { .. } => None,
+            Self::Sky | Self::Filter | Self::Lines { .. } | Self::Shapes { .. } => None,
         }
+    }
+
+    pub(super) fn is_overlay(&self) -> bool {
+        matches!(self, Self::Lines { .. } | Self::Shapes { .. })
     }
 
     /// The same call for another run, if it has one.

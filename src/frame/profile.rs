@@ -35,7 +35,8 @@ pub struct DeviceProfile {
     pub prefers_nearest_mipmap: bool,
     /// Whether a window starts at `--quality low`.
     pub prefers_low_quality: bool,
-    pub uploads_in_background: bool,
+    /// Whether other threads may upload and make pipelines.
+    pub has_threads: bool,
     /// An upload waits for the device after this many bytes, which frees wgpu's staging copies of them.
     pub upload_bytes: usize,
     /// About how many triangles it draws in the few milliseconds that occlusion culling costs.
@@ -62,7 +63,7 @@ impl DeviceProfile {
             // A second mipmap costs a GPU next to nothing, and a software adapter a tenth of its frame.
             prefers_nearest_mipmap: is_software,
             prefers_low_quality: is_software,
-            uploads_in_background: capabilities.threads,
+            has_threads: capabilities.threads,
             // A software adapter waits for nothing else, and is quickest if the copies fit in the one block that wgpu
             // keeps. A GPU also waits for the frame that it is drawing, so it must wait seldom.
             upload_bytes: if is_software { 3 << 19 } else { 64 << 20 },

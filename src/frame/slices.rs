@@ -85,10 +85,10 @@ impl Slicer {
         self.ready[0].is_first = self.bands == 0;
         self.bands = if rows.is_some_and(|rows| rows.start > 0) { self.bands + 1 } else { 0 };
         if self.bands == 0 {
-            let overlays = whole.calls.last().filter(|call| is_banded && matches!(call, DrawCall::Overlays { .. }));
-            let whole_slice =
-                |call: &DrawCall| PassPlan { is_first: false, ..PassPlan::whole(whole.pass, vec![call.clone()]) };
-            self.ready.extend(overlays.map(whole_slice));
+            let overlays = Vec::from_iter(whole.calls.iter().filter(|call| is_banded && call.is_overlay()).cloned());
+            if !overlays.is_empty() {
+                self.ready.push_back(PassPlan { is_first: false, ..PassPlan::whole(whole.pass, overlays) });
+            }
             let last = self.ready.len() - 1;
             self.ready[last].is_last = true;
             self.pass += 1;
@@ -109,7 +109,7 @@ fn calls_in(plan: &FramePlan, calls: &[DrawCall], rows: &Range<u32>) -> Vec<Draw
     list.fill(&plan.meshes.get(merged).scene(&[]), &leaves);
 
     let mut kept = Vec::new();
-    for call in calls.iter().filter(|call| !matches!(call, DrawCall::Overlays { .. })) {
+    for call in calls.iter().filter(|call| !call.is_overlay()) {
         match call.run() {
             Some(run @ TriangleRun { instances: Some(Instances { range, .. }), .. }) => {
                 let is_seen = |instance: &Instance| !frustum.excludes(plan.meshes.trees.bounds(instance.placement));

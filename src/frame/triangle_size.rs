@@ -12,6 +12,8 @@ use std::collections::BTreeMap;
 /// About the most triangles of placements that are listed one by one.
 const MAX_LISTED: usize = 4_000_000;
 
+type ByGroupAndColor = BTreeMap<[u32; 2], Vec<u32>>;
+
 /// Triangles of fewer pixels than this, and their colour's place in the palette.
 pub(super) struct SizeClass {
     pub label: &'static str,
@@ -41,7 +43,7 @@ pub(super) fn runs(input: &FrameInput, culled: &Culled, view: &View, indices: &m
         mesh.forest.triangles_in(&run.triangles).iter().map(|&indices| Triangle::indexed(&mesh.positions, indices))
     };
     for mesh in culled.meshes() {
-        let mut mixed: BTreeMap<[u32; 2], Vec<u32>> = BTreeMap::new();
+        let mut mixed = ByGroupAndColor::new();
         for leaf in mesh.leaf_runs() {
             let colors: Vec<u32> = triangles_of(&leaf).map(|triangle| color_for(pixels(triangle, view))).collect();
             if colors.iter().all(|&color| color == colors[0]) {
@@ -86,11 +88,14 @@ pub(super) fn runs(input: &FrameInput, culled: &Culled, view: &View, indices: &m
                 whole.push(Instance { tag: color_for(pixels), ..instance });
                 continue;
             }
-            let mut by_color: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
+            let mut by_color = ByGroupAndColor::new();
             for (index, triangle) in run.triangles.clone().zip(triangles_of(run)) {
-                by_color.entry(color_for(pixels(placement.place(triangle), view))).or_default().push(index);
+                by_color
+                    .entry([run.group, color_for(pixels(placement.place(triangle), view))])
+                    .or_default()
+                    .push(index);
             }
-            for (tag, triangles) in by_color {
+            for ([_, tag], triangles) in by_color {
                 let listed = indices.with_triangles(run, triangles);
                 runs.extend(indices.with_instances(&listed, [Instance { tag, ..instance }]));
             }

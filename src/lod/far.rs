@@ -49,6 +49,8 @@ pub struct FarCopies {
     placed_before: Vec<usize>,
     /// What is in each zone, by falling `least_error`.
     zones: Vec<Vec<LeafInZone>>,
+    /// For each node of `tree`, the greatest of those below it.
+    greatest_errors: Vec<f32>,
     /// The placements that are in no copy.
     near_placements: BitSet,
     least_error: f32,
@@ -121,8 +123,15 @@ impl FarCopies {
             }
         }
         let least_error = hierarchy.proxies.iter().map(|proxy| proxy.error).fold(f32::INFINITY, f32::min);
+        let mut greatest_errors = vec![-1.0; tree.forest.nodes().len()];
+        for node in (0..greatest_errors.len() as u32).rev() {
+            greatest_errors[node as usize] = match *tree.parts_below(node) {
+                [FarPart::Zone(zone)] => zones[zone as usize][0].least_error,
+                _ => tree.forest.children(node).map(|child| greatest_errors[child as usize]).fold(-1.0, f32::max),
+            };
+        }
         let made_for = trees.clone();
-        Self { hierarchy, tree, placed_before, zones, near_placements, least_error, made_for }
+        Self { hierarchy, tree, placed_before, zones, greatest_errors, near_placements, least_error, made_for }
     }
 
     /// What one of a [`FarCut`]'s stand-ins replaces.
@@ -179,11 +188,20 @@ impl FarCopies {
         if cut.replaces_leaves {
             // A leaf with any triangle that is in no copy is drawn whole, and the overlap does no harm.
             cut.near_leaves.reset(trees.meshes()[0].forest.leaf_count());
-            for &CutEnd { node, error } in &cut.ends {
-                let left_out = |zone: usize| self.zones[zone].iter().take_while(|part| part.least_error > error);
-                self.tree.zones_below(node).flat_map(left_out).for_each(|part| cut.near_leaves.insert(part.leaf));
-            }
+            cut.ends.iter().for_each(|end| self.add_left_out(end.node, end.error, &mut cut.near_leaves));
         }
+    }
+
+    /// The merged mesh's leaves with triangles below a node that a copy of this error leaves out.
+    fn add_left_out(&self, node: u32, error: f32, leaves: &mut BitSet) {
+        if self.greatest_errors[node as usize] <= error {
+            return;
+        }
+        if let [FarPart::Zone(zone)] = *self.tree.parts_below(node) {
+            let left_out = self.zones[zone as usize].iter().take_while(|part| part.least_error > error);
+            left_out.for_each(|part| leaves.insert(part.leaf));
+        }
+        self.tree.forest.children(node).for_each(|child| self.add_left_out(child, error, leaves));
     }
 
     /// The parts that no longer are what the copies show.

@@ -107,12 +107,11 @@ impl GpuMesh {
     }
 
     /// The corners of some triangles, each numbered as in its own page.
-    pub fn corners(&self, forest: &Forest, triangles: &[u32]) -> Vec<[u32; 3]> {
-        let corners = |&triangle: &u32| {
+    pub fn corners(&self, forest: &Forest, triangles: &[u32]) -> impl Iterator<Item = [u32; 3]> {
+        triangles.iter().map(|&triangle| {
             let page = &self.pages[self.page_of(triangle)];
             page.triangle_indices(forest)[(triangle - page.triangles.start) as usize]
-        };
-        triangles.iter().map(corners).collect()
+        })
     }
 
     /// The parts of a range of triangles, each as a page and a range within it.

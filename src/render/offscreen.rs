@@ -38,6 +38,7 @@ impl Offscreen {
         plan: &FramePlan,
     ) -> Result<FrameReport, GpuError> {
         renderer.prepare(level, plan)?;
+        renderer.make_pipelines(level, &plan.style, &plan.passes);
         let started = Instant::now();
         let report = renderer.draw(level, plan, &self.output)?;
         renderer.gpu.finish()?;

@@ -1,11 +1,12 @@
-//! Render pipelines, each made when it is first used. A window uses them all while it loads.
+//! Render pipelines. Each is made when it is first used, unless it was asked for ahead with others.
 
 use super::bindings::Layouts;
 use super::gpu::{Gpu, depth_state};
 use super::shaders::{PixelArtUv, Program, Shaders};
-use crate::frame::{Backfaces, Effects, Filtering, OverlayVertex, Quality, Shading, Style, Tonemap};
+use crate::frame::{Backfaces, DeviceProfile, Effects, Filtering, OverlayVertex, Quality, Shading, Style, Tonemap};
 use crate::level::{Attributes, ExtraAttributes, Look, MapSlot, MinFilter, Transparency};
 use crate::lights::Falloff;
+use crate::slim::par_map;
 use std::collections::HashMap;
 use wgpu::{BlendState, ColorWrites, CompareFunction, PrimitiveTopology, VertexBufferLayout, VertexStepMode};
 
@@ -66,10 +67,11 @@ impl MaterialFeatures {
         }
     }
 
-    /// Those of a solid material with a colour map.
-    pub fn commonest(style: &Style) -> Self {
-        let maps = u16::from(style.shows(MapSlot::Color)) << MapSlot::Color as u16;
-        Self { maps, ..Self::new(&Look::default(), false, false, style) }
+    /// Those of a solid material with a colour map, and of such a cut-out.
+    pub fn commonest(style: &Style) -> [Self; 2] {
+        let bit = |slot: MapSlot| u16::from(style.shows(slot)) << slot as u16;
+        let solid = Self { maps: bit(MapSlot::Color), ..Self::new(&Look::default(), false, false, style) };
+        [solid, Self { maps: solid.maps | bit(MapSlot::Mask), is_cut: style.shows(MapSlot::Mask), ..solid }]
     }
 }
 
@@ -103,6 +105,18 @@ pub(super) enum Placing {
     Instanced,
     /// By matrices that turn the winding round.
     Mirrored,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct PipelineKey {
+    pub pipeline: Pipeline,
+    pub placing: Placing,
+}
+
+impl From<Pipeline> for PipelineKey {
+    fn from(pipeline: Pipeline) -> Self {
+        Self { pipeline, placing: Placing::None }
+    }
 }
 
 /// `Placement` in placement.wgsl.
@@ -152,10 +166,10 @@ pub(super) struct Pipelines {
     device: wgpu::Device,
     format: wgpu::TextureFormat,
     copy_format: wgpu::TextureFormat,
-    shades_pixel_art_per_sample: bool,
+    profile: DeviceProfile,
     shaders: Shaders,
     modules: HashMap<Program, wgpu::ShaderModule>,
-    pub made: HashMap<(Pipeline, Placing), wgpu::RenderPipeline>,
+    pub made: HashMap<PipelineKey, wgpu::RenderPipeline>,
 }
 
 impl Pipelines {
@@ -163,7 +177,7 @@ impl Pipelines {
         Self {
             device: gpu.device.clone(),
             copy_format: gpu.copy_format(format),
-            shades_pixel_art_per_sample: gpu.profile.shades_pixel_art_per_sample,
+            profile: gpu.profile,
             format,
             shaders,
             modules: HashMap::new(),
@@ -171,12 +185,31 @@ impl Pipelines {
         }
     }
 
-    pub fn get(&mut self, layouts: &Layouts, pipeline: Pipeline, placing: Placing) -> &wgpu::RenderPipeline {
-        if !self.made.contains_key(&(pipeline, placing)) {
-            let made = self.make(self.spec(layouts, pipeline), placing);
-            self.made.insert((pipeline, placing), made);
+    pub fn get(&mut self, layouts: &Layouts, key: PipelineKey) -> &wgpu::RenderPipeline {
+        if !self.made.contains_key(&key) {
+            let spec = self.spec_with_module(layouts, key);
+            self.made.insert(key, self.make(spec, key.placing));
         }
-        &self.made[&(pipeline, placing)]
+        &self.made[&key]
+    }
+
+    /// Makes those that are missing on all cores, since a driver takes long over each.
+    pub fn make_ahead(&mut self, layouts: &Layouts, keys: impl Iterator<Item = PipelineKey>) {
+        let mut missing = Vec::new();
+        for key in keys.filter(|_| self.profile.has_threads) {
+            if !self.made.contains_key(&key) && !missing.contains(&key) {
+                missing.push(key);
+            }
+        }
+        let specs = Vec::from_iter(missing.iter().map(|&key| self.spec_with_module(layouts, key)));
+        let made = par_map(specs.into_iter().zip(&missing), |(spec, key)| self.make(spec, key.placing));
+        self.made.extend(missing.into_iter().zip(made));
+    }
+
+    fn spec_with_module<'a>(&mut self, layouts: &'a Layouts, key: PipelineKey) -> PipelineSpec<'a> {
+        let spec = self.spec(layouts, key.pipeline);
+        self.modules.entry(spec.program).or_insert_with(|| self.shaders.compile(&self.device, spec.program));
+        spec
     }
 
     /// The same pipelines from other shaders. One of every kind is made too, so that a mistake in any shader shows now.
@@ -195,7 +228,7 @@ impl Pipelines {
             has_spots_or_physical: true,
             has_section: false,
         };
-        let all_maps = MaterialFeatures { maps: u16::MAX, specular: true, ..MaterialFeatures::commonest(&style) };
+        let all_maps = MaterialFeatures { maps: u16::MAX, specular: true, ..MaterialFeatures::commonest(&style)[0] };
         let kinds = [
             Pipeline::Surface(style, all_maps),
             Pipeline::Surface(style, MaterialFeatures { is_cut: true, extras: true, glass: true, ..all_maps }),
@@ -211,8 +244,9 @@ impl Pipelines {
             Pipeline::Lines { samples: 1, hidden: false },
             Pipeline::Flat { samples: 1 },
         ];
-        for (pipeline, placing) in self.made.keys().copied().chain(kinds.map(|kind| (kind, Placing::None))) {
-            remade.get(layouts, pipeline, placing);
+        // On this thread, whose errors the caller is catching.
+        for key in self.made.keys().copied().chain(kinds.map(PipelineKey::from)) {
+            remade.get(layouts, key);
         }
         remade
     }
@@ -252,7 +286,8 @@ impl Pipelines {
                     Shading::Overdraw => Some(BlendState { color: sum, alpha: sum }),
                     _ => features.is_blended.then_some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
                 };
-                let covered = if self.shades_pixel_art_per_sample { PixelArtUv::Sample } else { PixelArtUv::Centroid };
+                let covered =
+                    if self.profile.shades_pixel_art_per_sample { PixelArtUv::Sample } else { PixelArtUv::Centroid };
                 let pixel_art = (features.pixel_art && style.effects.multisampling).then_some(covered);
                 PipelineSpec {
                     program: Program::Surface { extras: features.extras, pixel_art },
@@ -334,15 +369,15 @@ impl Pipelines {
         }
     }
 
-    fn make(&mut self, spec: PipelineSpec, placing: Placing) -> wgpu::RenderPipeline {
+    /// Its module must have been compiled.
+    fn make(&self, spec: PipelineSpec, placing: Placing) -> wgpu::RenderPipeline {
         let (mut vertex, mut buffers) = (spec.vertex.to_owned(), spec.buffers.to_vec());
         if placing != Placing::None {
             vertex.insert_str(0, "placed_");
             buffers.resize(LEVEL_BUFFERS.len(), None);
             buffers.push(INSTANCE_BUFFER);
         }
-        let module =
-            &*self.modules.entry(spec.program).or_insert_with(|| self.shaders.compile(&self.device, spec.program));
+        let module = &self.modules[&spec.program];
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: None,
             bind_group_layouts: &spec.groups,

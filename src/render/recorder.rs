@@ -4,8 +4,8 @@ use super::bindings::Layouts;
 use super::gpu::Gpu;
 use super::level::GpuLevel;
 use super::mesh::MeshPage;
-use super::pipelines::{DepthHoles, InstanceData, MaterialFeatures, Pipeline, Pipelines, Placing};
-use crate::frame::{DrawCall, FramePlan, IndexSource, Instance, MeshId, Pass, PassPlan, TriangleRun};
+use super::pipelines::{DepthHoles, InstanceData, MaterialFeatures, Pipeline, PipelineKey, Pipelines, Placing};
+use crate::frame::{DrawCall, FramePlan, IndexSource, Instance, MeshId, Pass, PassPlan, Style, TriangleRun};
 use crate::level::Transparency;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -32,7 +32,7 @@ struct BoundPage {
 /// What is bound in a pass.
 #[derive(Default)]
 pub(super) struct BoundState {
-    pipeline: Option<(Pipeline, Placing)>,
+    pipeline: Option<PipelineKey>,
     group: Option<u32>,
     page: Option<BoundPage>,
     instance_buffer: Option<u32>,
@@ -50,46 +50,27 @@ pub(super) struct Recorder<'a> {
 
 impl Recorder<'_> {
     pub fn record(mut self, PassPlan { pass, calls, rows, .. }: &PassPlan) {
-        let (style, materials) = (self.plan.style, &self.level.materials);
-        let samples = if matches!(pass, Pass::Prepass | Pass::Color) { style.effects.samples() } else { 1 };
         for call in calls {
+            let key = pipeline_for(call, *pass, &self.plan.style, self.level);
             match call {
                 DrawCall::Depth(run) => {
-                    let look = &materials.looks[run.group as usize];
-                    let masked = look.transparency != Transparency::Solid;
-                    let one_sided = style.culls_backs_of(look) && !matches!(pass, Pass::Shadow { .. });
-                    let unmasked = if style.has_section { DepthHoles::Section } else { DepthHoles::None };
-                    let is_glass = look.transmission > 0.0;
-                    let holes = if masked { DepthHoles::MaskAndSection { is_glass } } else { unmasked };
-                    if masked {
+                    if matches!(key.pipeline, Pipeline::Depth { holes: DepthHoles::MaskAndSection { .. }, .. }) {
                         self.use_group(run.group);
                     }
-                    self.draw(Pipeline::Depth { samples, holes, one_sided }, run, Topology::Triangles);
+                    self.draw(key, run, Topology::Triangles);
                 }
                 DrawCall::Surface(run) | DrawCall::OpaqueTexels(run) => {
-                    let look = &materials.looks[run.group as usize];
-                    let has_extras = self.level.mesh(run.mesh).has_extras();
-                    let mut features = MaterialFeatures::new(look, materials.is_pixel_art(look), has_extras, &style);
-                    features.is_blended &= matches!(call, DrawCall::Surface(_));
                     self.use_group(run.group);
-                    self.draw(Pipeline::Surface(style, features), run, Topology::Triangles);
+                    self.draw(key, run, Topology::Triangles);
                 }
-                DrawCall::Edges(run) => self.draw(Pipeline::Edges(style), run, Topology::Edges),
+                DrawCall::Edges(run) => self.draw(key, run, Topology::Edges),
                 DrawCall::Sky => {
                     self.use_group(0);
-                    self.draw_vertices(Pipeline::Sky(style), 3);
+                    self.draw_vertices(key, 3);
                 }
-                DrawCall::Filter => match pass {
-                    Pass::AmbientGather => self.draw_vertices(Pipeline::AmbientGather, 3),
-                    Pass::AmbientBlur => self.draw_vertices(Pipeline::AmbientBlur, 3),
-                    _ => self.draw_vertices(Pipeline::Enlarge, 6),
-                },
-                &DrawCall::Overlays { lines, shapes } => {
-                    let streams = self.streams;
-                    self.draw_stream(Pipeline::Lines { samples, hidden: true }, &streams.lines, lines);
-                    self.draw_stream(Pipeline::Lines { samples, hidden: false }, &streams.lines, lines);
-                    self.draw_stream(Pipeline::Flat { samples }, &streams.shapes, shapes);
-                }
+                DrawCall::Filter => self.draw_vertices(key, if *pass == Pass::Enlarge { 6 } else { 3 }),
+                &DrawCall::Lines { vertices, .. } => self.draw_stream(key, &self.streams.lines, vertices),
+                &DrawCall::Shapes { vertices } => self.draw_stream(key, &self.streams.shapes, vertices),
             }
         }
         // On OpenGL, wgpu resolves MSAA with the last scissor still on, which would resolve only this band.
@@ -99,23 +80,19 @@ impl Recorder<'_> {
         }
     }
 
-    fn draw_vertices(&mut self, pipeline: Pipeline, count: u32) {
-        self.use_pipeline(pipeline, Placing::None);
+    fn draw_vertices(&mut self, key: PipelineKey, count: u32) {
+        self.use_pipeline(key);
         self.pass.draw(0..count, 0..1);
     }
 
-    fn draw_stream(&mut self, pipeline: Pipeline, stream: &wgpu::Buffer, vertices: u32) {
-        if vertices > 0 {
-            self.bound.page = None;
-            self.pass.set_vertex_buffer(0, stream.slice(..));
-            self.draw_vertices(pipeline, vertices);
-        }
+    fn draw_stream(&mut self, key: PipelineKey, stream: &wgpu::Buffer, vertices: u32) {
+        self.bound.page = None;
+        self.pass.set_vertex_buffer(0, stream.slice(..));
+        self.draw_vertices(key, vertices);
     }
 
-    fn draw(&mut self, pipeline: Pipeline, run: &TriangleRun, topology: Topology) {
-        let placing =
-            run.instances.as_ref().map(|all| if all.is_mirrored { Placing::Mirrored } else { Placing::Instanced });
-        self.use_pipeline(pipeline, placing.unwrap_or(Placing::None));
+    fn draw(&mut self, key: PipelineKey, run: &TriangleRun, topology: Topology) {
+        self.use_pipeline(key);
         let Some(Range { mut start, end }) = run.instances.as_ref().map(|all| all.range.clone()) else {
             // The merged mesh's tag reaches the shader as the instance index.
             return self.draw_instances(run, topology, run.tag..run.tag + 1);
@@ -166,9 +143,9 @@ impl Recorder<'_> {
         }
     }
 
-    fn use_pipeline(&mut self, pipeline: Pipeline, placing: Placing) {
-        if self.bound.pipeline.replace((pipeline, placing)) != Some((pipeline, placing)) {
-            self.pass.set_pipeline(self.pipelines.get(self.layouts, pipeline, placing));
+    fn use_pipeline(&mut self, key: PipelineKey) {
+        if self.bound.pipeline.replace(key) != Some(key) {
+            self.pass.set_pipeline(self.pipelines.get(self.layouts, key));
         }
     }
 
@@ -177,6 +154,41 @@ impl Recorder<'_> {
             self.pass.set_bind_group(1, &self.level.materials.bind_groups[group as usize], &[]);
         }
     }
+}
+
+pub(super) fn pipeline_for(call: &DrawCall, pass: Pass, style: &Style, level: &GpuLevel) -> PipelineKey {
+    let samples = if matches!(pass, Pass::Prepass | Pass::Color) { style.effects.samples() } else { 1 };
+    let pipeline = match *call {
+        DrawCall::Depth(ref run) => {
+            let look = &level.materials.looks[run.group as usize];
+            let holes = match look.transparency {
+                Transparency::Solid if style.has_section => DepthHoles::Section,
+                Transparency::Solid => DepthHoles::None,
+                _ => DepthHoles::MaskAndSection { is_glass: look.transmission > 0.0 },
+            };
+            let one_sided = style.culls_backs_of(look) && !matches!(pass, Pass::Shadow { .. });
+            Pipeline::Depth { samples, holes, one_sided }
+        }
+        DrawCall::Surface(ref run) | DrawCall::OpaqueTexels(ref run) => {
+            let (look, has_extras) = (&level.materials.looks[run.group as usize], level.mesh(run.mesh).has_extras());
+            let mut features = MaterialFeatures::new(look, level.materials.is_pixel_art(look), has_extras, style);
+            features.is_blended &= matches!(call, DrawCall::Surface(_));
+            Pipeline::Surface(*style, features)
+        }
+        DrawCall::Edges(_) => Pipeline::Edges(*style),
+        DrawCall::Sky => Pipeline::Sky(*style),
+        DrawCall::Filter if pass == Pass::AmbientGather => Pipeline::AmbientGather,
+        DrawCall::Filter if pass == Pass::AmbientBlur => Pipeline::AmbientBlur,
+        DrawCall::Filter => Pipeline::Enlarge,
+        DrawCall::Lines { hidden, .. } => Pipeline::Lines { samples, hidden },
+        DrawCall::Shapes { .. } => Pipeline::Flat { samples },
+    };
+    let placing = match call.run().and_then(|run| run.instances.as_ref()) {
+        Some(instances) if instances.is_mirrored => Placing::Mirrored,
+        Some(_) => Placing::Instanced,
+        None => Placing::None,
+    };
+    PipelineKey { pipeline, placing }
 }
 
 /// The geometry that is written anew for each frame.

@@ -4,8 +4,8 @@ use super::bindings::{Cameras, Layouts, LightTables, PassCamera};
 use super::gpu::{Gpu, GpuError};
 use super::level::GpuLevel;
 use super::passes::{self, PassSetup};
-use super::pipelines::{DepthHoles, MaterialFeatures, Pipeline, Pipelines, Placing};
-use super::recorder::{BoundState, Recorder, StreamBuffers};
+use super::pipelines::{DepthHoles, MaterialFeatures, Pipeline, Pipelines};
+use super::recorder::{BoundState, Recorder, StreamBuffers, pipeline_for};
 use super::shaders::Shaders;
 use super::targets::{Output, Targets};
 use super::timer::{SubmissionTimes, Timer};
@@ -141,9 +141,17 @@ impl Renderer {
             holes: DepthHoles::None,
             one_sided: style.is_one_sided(),
         };
-        for pipeline in [depth, Pipeline::Surface(*style, MaterialFeatures::commonest(style))] {
-            self.pipelines.get(&self.layouts, pipeline, Placing::None);
+        let surfaces = MaterialFeatures::commonest(style).map(|features| Pipeline::Surface(*style, features));
+        for pipeline in [depth].into_iter().chain(surfaces) {
+            self.pipelines.get(&self.layouts, pipeline.into());
         }
+    }
+
+    /// Makes the pipelines of some passes all at once, where drawing would make them one after another.
+    pub fn make_pipelines(&mut self, level: &GpuLevel, style: &Style, passes: &[PassPlan]) {
+        let keys =
+            passes.iter().flat_map(|all| all.calls.iter().map(|call| pipeline_for(call, all.pass, style, level)));
+        self.pipelines.make_ahead(&self.layouts, keys);
     }
 
     /// Frees every target, after the device has run out of memory.
@@ -196,7 +204,7 @@ impl Renderer {
     pub fn show_kept_picture(&mut self, output: &Output) {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let mut pass = passes::begin_pass(&mut encoder, Some(passes::covered(output)), None, None);
-        pass.set_pipeline(self.pipelines.get(&self.layouts, Pipeline::Copy, Placing::None));
+        pass.set_pipeline(self.pipelines.get(&self.layouts, Pipeline::Copy.into()));
         self.cameras.bind(&mut pass, PassCamera::Full);
         pass.set_bind_group(1, &self.targets.pictures().kept.unfiltered, &[]);
         pass.draw(0..6, 0..1);

@@ -6,8 +6,9 @@ use crate::bounce::{DEPTH_SIDE, FADE_CELLS, MAX_GRIDS, MAX_INVERSE_DEPTH, NORMAL
 use crate::frame::{DIGIT_GLYPHS, PALETTE, Shading, name_of};
 use crate::level::MapSlot;
 use crate::lights::{CASCADE_RATIO, CASCADE_REACH, CASCADE_TEXELS, CASCADES, FACE_NEAR, FACE_SPREAD, FACE_TEXELS};
+use crate::slim::SlimSort;
 use clap::ValueEnum;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::path::Path;
 
 macro_rules! wgsl {
@@ -164,7 +165,10 @@ impl Shaders {
     }
 
     pub fn file_names() -> impl ExactSizeIterator<Item = &'static str> {
-        BTreeSet::from_iter(Program::ALL.into_iter().flat_map(Program::files).map(|file| file.name)).into_iter()
+        let mut names = Vec::from_iter(Program::ALL.into_iter().flat_map(Program::files).map(|file| file.name));
+        names.slim_sort_by_key(|&name| name);
+        names.dedup();
+        names.into_iter()
     }
 
     /// Parses and validates a program. An error names the file and the line in it.

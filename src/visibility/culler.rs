@@ -1,6 +1,6 @@
 //! One call a frame, from a view to a draw list.
 
-use super::frustum_walk::frustum_walk;
+use super::frustum_walk::find_in_cut;
 use super::occlusion::{MAX_LAYERS, OccludedScene, Occlusion};
 use super::{BitSet, CullMode, CullOptions, CullStats, DrawList, Occluder, Scene};
 use crate::camera::View;
@@ -132,18 +132,9 @@ impl Culler {
         match (options.mode, leaves) {
             (CullMode::None, None) => self.in_frustum.insert_range(0..forest.leaf_count() as u32),
             (CullMode::None, Some(leaves)) => self.in_frustum.clone_from(leaves),
-            (_, None) => {
-                self.stats.plane_tests =
-                    frustum_walk(forest, frustum, options.simd.instructions(), &mut self.in_frustum);
-            }
-            // A cut is a small part of its forest, so its leaves are tested one by one.
-            (_, Some(leaves)) => {
-                for leaf in leaves.iter() {
-                    let mut planes = frustum.planes().iter().inspect(|_| self.stats.plane_tests += 1);
-                    if !planes.any(|plane| plane.excludes(forest.leaf_bounds(leaf))) {
-                        self.in_frustum.insert(leaf);
-                    }
-                }
+            _ => {
+                let instructions = options.simd.instructions();
+                self.stats.plane_tests = find_in_cut(forest, leaves, frustum, instructions, &mut self.in_frustum);
             }
         }
         if let Some(height) = options.section.filter(|_| options.mode != CullMode::None) {

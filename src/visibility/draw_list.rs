@@ -171,6 +171,10 @@ impl BitSet {
         self.find(range, 0).is_some()
     }
 
+    pub fn first_from(&self, start: u32) -> Option<u32> {
+        self.find(start..u32::MAX, 0)
+    }
+
     pub fn count_in(&self, Range { start, end }: Range<u32>) -> usize {
         let below = |index: u32| (self.words[index as usize / 64] & ((1 << (index % 64)) - 1)).count_ones();
         let whole: u32 = self.words[start as usize / 64..end as usize / 64].iter().map(|word| word.count_ones()).sum();

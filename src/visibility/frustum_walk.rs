@@ -29,6 +29,27 @@ pub fn frustum_walk(forest: &Forest, frustum: &Frustum, instructions: Option<Lev
     })
 }
 
+/// The same among the leaves of a draft's cut, if there is one. That is a small part of its forest, so they are tested
+/// one by one.
+pub(crate) fn find_in_cut(
+    forest: &Forest,
+    cut: Option<&BitSet>,
+    frustum: &Frustum,
+    instructions: Option<Level>,
+    visible: &mut BitSet,
+) -> usize {
+    let Some(cut) = cut else { return frustum_walk(forest, frustum, instructions, visible) };
+    visible.reset(forest.leaf_count());
+    let mut tests = 0;
+    for leaf in cut.iter() {
+        let bounds = forest.leaf_bounds(leaf);
+        if !frustum.planes().iter().inspect(|_| tests += 1).any(|plane| plane.excludes(bounds)) {
+            visible.insert(leaf);
+        }
+    }
+    tests
+}
+
 /// The same answer from sweeping every leaf against every plane, with no tree: a benchmark's peer.
 #[doc(hidden)]
 pub fn flat_sweep(forest: &Forest, frustum: &Frustum, visible: &mut BitSet) -> usize {

@@ -72,7 +72,7 @@ impl Extent {
         }
         let core = with_slender_parts(core, sticking_out(order, shown, core, &bounds));
         fine.retain(|corners| corners.iter().all(|&corner| is_part_of(&core, corner)));
-        fine.sort_by(|a, b| Triangle(*a).area().total_cmp(&Triangle(*b).area()));
+        sort_by_measure(&mut fine, &|corners| Triangle(*corners).area());
         fine.truncate(fine.len() - share_of(fine.len(), COARSE));
         let (detail, size) = (main_cluster(&core, &fine, step).unwrap_or(core), core.size().length());
         (Self { bounds, core, detail, size: if size > 0.0 { size.clamp(1e-12, 1e15) } else { 1.0 } }, sample)
@@ -117,6 +117,11 @@ fn sticking_out(order: FileOrder, shown: Shown, core: Aabb, bounds: &Aabb) -> im
         .filter(move |triangle| triangle.0.iter().any(is_outside))
 }
 
+/// A length or an area is never negative, and such floats are in the order of their bits.
+fn sort_by_measure(triangles: &mut [[Vec3; 3]], measure: &dyn Fn(&[Vec3; 3]) -> f64) {
+    triangles.sort_by_cached_key(|corners| measure(corners).to_bits());
+}
+
 fn share_of(count: usize, share: f32) -> usize {
     (count as f32 * share).round() as usize
 }
@@ -125,9 +130,8 @@ fn share_of(count: usize, share: f32) -> usize {
 pub(super) fn percentiles(points: &[Vec3], outliers: f32) -> Aabb {
     let ends = [0, 1, 2].map(|axis| {
         let mut values: Vec<f32> = points.iter().map(|point| point[axis]).collect();
-        values.sort_unstable_by(f32::total_cmp);
         let skipped = share_of(values.len(), outliers);
-        [values[skipped], values[values.len() - 1 - skipped]]
+        [skipped, values.len() - 1 - skipped].map(|place| *values.select_nth_unstable_by(place, f32::total_cmp).1)
     });
     let [min, max] = [0, 1].map(|end| Vec3::from_array(ends.map(|ends| ends[end])));
     Aabb { min, max }
@@ -193,7 +197,7 @@ fn main_cluster(part: &Aabb, triangles: &[[Vec3; 3]], step: usize) -> Option<Aab
     let middle = seeds.min_by_key(spread)?;
     let farthest = |corners: &[Vec3; 3]| corners.iter().map(|corner| corner.distance(middle)).fold(0.0, f32::max);
     let mut outward = triangles.to_vec();
-    outward.sort_by(|a, b| farthest(a).total_cmp(&farthest(b)));
+    sort_by_measure(&mut outward, &|corners| farthest(corners).into());
     let growing = outward.iter().scan(Cluster { bounds: Aabb::EMPTY, area: 0.0 }, |cluster, corners| {
         *cluster =
             Cluster { bounds: cluster.bounds.union(&Aabb::around(*corners)), area: cluster.area + area(corners) };
@@ -211,12 +215,12 @@ fn main_cluster(part: &Aabb, triangles: &[[Vec3; 3]], step: usize) -> Option<Aab
 fn inside_last_gap(triangles: &[[Vec3; 3]]) -> Option<Aabb> {
     let perimeter = |[a, b, c]: &[Vec3; 3]| a.distance(*b) + b.distance(*c) + c.distance(*a);
     let mut triangles = triangles.to_vec();
-    triangles.sort_by(|a, b| perimeter(a).total_cmp(&perimeter(b)));
+    sort_by_measure(&mut triangles, &|corners| perimeter(corners).into());
     triangles.truncate(triangles.len() - share_of(triangles.len(), OUTLIERS));
     let start = triangles.iter().find(|corners| perimeter(corners) > 0.0)?[0];
 
     let distances = |corners: &[Vec3; 3]| Vec3::from_array(corners.map(|corner| corner.distance(start)));
-    triangles.sort_by(|a, b| distances(a).min_element().total_cmp(&distances(b).min_element()));
+    sort_by_measure(&mut triangles, &|corners| distances(corners).min_element().into());
     let (mut radius, mut gap) = (0.0, None);
     for (index, distances) in triangles.iter().map(distances).enumerate() {
         if radius > 0.0 && distances.min_element() > SKY_GAP * radius {

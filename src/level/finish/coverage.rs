@@ -5,6 +5,7 @@ use crate::level::{Geometry, Map, Texture, Transparency, Wrap};
 use glam::{IVec2, Vec2};
 use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 /// One material's triangles.
 #[derive(Clone, Default)]
@@ -94,7 +95,7 @@ pub(super) struct Coverage {
 impl Coverage {
     /// Counts the texels under the faces. `whole` caches the count of the whole mask, which stands in
     /// once the faces have covered it several times over.
-    pub fn under(faces: &MaterialFaces, map: &Map, mask: &Texture, whole: &mut Option<Self>) -> Self {
+    pub fn under(faces: &MaterialFaces, map: &Map, mask: &Texture, whole: &OnceLock<Self>) -> Self {
         let size = mask.size.as_ivec2();
         let (mut coverage, mut seen) = (Self::default(), HashSet::new());
         let mut texels_left = 2 * i64::from(size.x) * i64::from(size.y);
@@ -111,7 +112,7 @@ impl Coverage {
             }
             texels_left -= i64::from(extent.x) * i64::from(extent.y);
             if texels_left < 0 || extent == size {
-                return *whole.get_or_insert_with(|| Self::default().plus(mask, IVec2::ZERO, size));
+                return *whole.get_or_init(|| Self::default().plus(mask, IVec2::ZERO, size));
             }
             coverage = coverage.plus(mask, start, extent);
         }
@@ -123,22 +124,22 @@ impl Coverage {
         let row_at = |y: i32| &mask.mips[0][(y % size.y * size.x) as usize..][..size.x as usize];
         for y in start.y..start.y + extent.y {
             let (above, row, below) = (row_at(y + size.y - 1), row_at(y), row_at(y + 1));
-            for x in start.x as usize..(start.x + extent.x) as usize {
-                // A division for each texel would be most of the time.
-                let x = if x < row.len() { x } else { x - row.len() };
-                let (value, left) = (row[x], || row[x.checked_sub(1).unwrap_or(row.len() - 1)]);
-                let right = || *row.get(x + 1).unwrap_or(&row[0]);
-                self.highest = self.highest.max(value);
-                if (CLEAR + 1..OPAQUE).contains(&value) {
+            // The columns up to the right edge, and those that run on round it.
+            let end = (start.x + extent.x) as usize;
+            for columns in [start.x as usize..end.min(row.len()), 0..end.saturating_sub(row.len())] {
+                let texels = &row[columns.clone()];
+                let count = |is_it: fn(u8) -> bool| texels.iter().map(|&value| u32::from(is_it(value))).sum::<u32>();
+                self.clear += u64::from(count(|value| value <= CLEAR));
+                self.opaque += u64::from(count(|value| value >= OPAQUE));
+                self.highest = texels.iter().copied().fold(self.highest, u8::max);
+                for (x, &value) in columns.zip(texels).filter(|(_, value)| (CLEAR + 1..OPAQUE).contains(value)) {
+                    let (left, right) =
+                        (row[x.checked_sub(1).unwrap_or(row.len() - 1)], *row.get(x + 1).unwrap_or(&row[0]));
                     let bend = |a: u8, b: u8| (2 * i32::from(value) - i32::from(a) - i32::from(b)).abs();
-                    let (across, down) = (bend(left(), right()), bend(above[x], below[x]));
-                    self.noisy += u64::from(across.max(down) > 8);
-                }
-                match value {
-                    ..=CLEAR => self.clear += 1,
-                    OPAQUE.. => self.opaque += 1,
-                    value if value.abs_diff(right()) <= 8 && value.abs_diff(below[x]) <= 8 => self.translucent += 1,
-                    _ => self.edge += 1,
+                    self.noisy += u64::from(bend(left, right).max(bend(above[x], below[x])) > 8);
+                    let is_even = value.abs_diff(right) <= 8 && value.abs_diff(below[x]) <= 8;
+                    self.translucent += u64::from(is_even);
+                    self.edge += u64::from(!is_even);
                 }
             }
         }

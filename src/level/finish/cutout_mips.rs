@@ -64,11 +64,12 @@ fn keep_coverage(mask: &mut Texture, is_shrunk: bool) {
         };
         let dithered: Vec<u8> = mask.mips[mip].iter().map(dither).collect();
         let [values, shares] = [&dithered, &coverage.mips[mip]].map(|texels| Mip { texels, size, is_filtered });
-        for block in TexelBlock::all(size) {
-            if block.indices().all(|index| matches!(dithered[index], 0 | u8::MAX)) {
-                continue;
-            }
-            let Some(threshold) = threshold(&block, &values, &shares, &mut random) else { continue };
+        let is_soft = |block: &TexelBlock| !block.indices().all(|index| matches!(dithered[index], 0 | u8::MAX));
+        let blocks = Vec::from_iter(TexelBlock::all(size).filter(is_soft));
+        let seeded = blocks.iter().map(|block| (block, random.fork()));
+        let thresholds = par_map(seeded, |(block, mut random)| threshold(block, &values, &shares, &mut random));
+        for (block, threshold) in blocks.iter().zip(thresholds) {
+            let Some(threshold) = threshold else { continue };
             block.indices().for_each(|index| mask.mips[mip][index] = move_to_cutoff(dithered[index], threshold));
         }
     }
@@ -141,7 +142,8 @@ impl Mip<'_> {
         if !self.is_filtered {
             return at(point.as_ivec2());
         }
-        let (corner, weight) = ((point - 0.5).floor().as_ivec2(), (point - 0.5).fract_gl());
+        let corner = (point + 0.5).as_ivec2() - 1;
+        let weight = point - 0.5 - corner.as_vec2();
         let row = |left: IVec2| at(left) * (1.0 - weight.x) + at(left + IVec2::X) * weight.x;
         row(corner) * (1.0 - weight.y) + row(corner + IVec2::Y) * weight.y
     }

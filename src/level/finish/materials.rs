@@ -7,9 +7,11 @@ use crate::level::error::{Fault, Warnings};
 use crate::level::import::{AlphaMode, Cutoff, MapDescription, MaterialDescription, TextureRole};
 use crate::level::text::excerpt;
 use crate::level::{Look, Map, MapSlot, Material, SceneFile, Transparency};
+use crate::slim::par_map;
 use glam::Vec3;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
+use std::sync::OnceLock;
 
 /// A texture that a material wants, and how it lies.
 #[derive(Clone, Copy)]
@@ -48,19 +50,23 @@ pub(super) fn finish(
     textures: &mut TextureTable,
     warnings: &mut Warnings,
 ) -> Vec<Material> {
-    let mut whole_masks = HashMap::new();
-    let material = |((description, requests), faces): ((&MaterialDescription, &MapRequests), &MaterialFaces)| {
+    let look_of = |(description, requests): (&MaterialDescription, &MapRequests)| {
         let maps = requests.map(|request| textures.map(request?.description, request?.texture, warnings));
-        let mut look = look(description, maps);
-        look.color_map = look.color_map.or_else(|| Some(textures.checker(description.maps.get(&MapSlot::Color)?)));
-        let coverage = look.mask.map(|map| {
-            Coverage::under(faces, &map, &textures.textures[map.texture], whole_masks.entry(map.texture).or_default())
-        });
-        decide_transparency(&mut look, description, faces, coverage, warnings);
-        let MaterialDescription { name, color_file, .. } = description;
-        Material { name: name.clone(), triangles: faces.count(), color_file: color_file.clone(), look }
+        let look = look(description, maps);
+        let color_map = look.color_map.or_else(|| Some(textures.checker(description.maps.get(&MapSlot::Color)?)));
+        Look { color_map, ..look }
     };
-    descriptions.iter().zip(requests).zip(faces).map(material).collect()
+    let looks = Vec::from_iter(descriptions.iter().zip(requests).map(look_of));
+    let (textures, whole_masks) = (&textures.textures, vec![OnceLock::new(); textures.textures.len()]);
+    let coverages = par_map(looks.iter().zip(faces), |(look, faces)| {
+        look.mask.map(|map| Coverage::under(faces, &map, &textures[map.texture], &whole_masks[map.texture]))
+    });
+    let material = |(index, mut look): (usize, Look)| {
+        let description @ MaterialDescription { name, color_file, .. } = &descriptions[index];
+        decide_transparency(&mut look, description, &faces[index], coverages[index], warnings);
+        Material { name: name.clone(), triangles: faces[index].count(), color_file: color_file.clone(), look }
+    };
+    looks.into_iter().enumerate().map(material).collect()
 }
 
 fn look(description: &MaterialDescription, maps: [Option<Map>; MapSlot::COUNT]) -> Look {

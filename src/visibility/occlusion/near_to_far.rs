@@ -195,7 +195,13 @@ impl<'a> NearToFar<'a> {
     fn visit_nodes(&mut self, candidates: &mut Vec<Candidate>) {
         let StripInput { layers, options, .. } = self.input;
         for (index, layer) in layers.iter().enumerate() {
-            layer.iter().flat_map(|layer| layer.scene.forest.roots()).for_each(|root| self.enqueue(index, root));
+            let Some(OccludedScene { scene, in_frustum, .. }) = layer else { continue };
+            // Each simplified copy has a tree, and a cut takes few of them, so only those are looked up.
+            let mut trees = &scene.forest.trees[..];
+            while let Some(leaf) = trees.first().and_then(|next| in_frustum.first_from(next.leaves.start)) {
+                trees = &trees[trees.partition_point(|tree| tree.leaves.end <= leaf)..];
+                self.enqueue(index, trees.split_off_first().expect("each leaf is in a tree").root);
+            }
         }
         let mut give_up = GiveUpRule::default();
         while let Some(Reverse(key)) = self.queue.pop() {
