@@ -2,12 +2,14 @@
 
 use super::cache::Digester;
 use crate::level::{Geometry, Look, Map, Material, Texture, srgb_to_linear};
-use glam::{Vec2, Vec3};
+use glam::{UVec3, Vec2, Vec3};
 use rayon::prelude::*;
 use std::sync::LazyLock;
 
 /// In a level of more triangles than this, neighbours in the file share a colour.
 const MAX_TINTS: usize = 1 << 19;
+/// The most texels that a sliver's colour is the mean of.
+const MAX_TAPS: u32 = 16;
 
 /// What a triangle does to light.
 #[derive(Clone, Copy, Debug)]
@@ -86,7 +88,7 @@ impl Tints {
 fn tint(mesh: &Geometry, triangle: usize, look: &Look, textures: &[Texture]) -> Tint {
     let corners = mesh.triangles[triangle].map(|vertex| vertex as usize);
     let texel = |map: Option<Map>| {
-        let Some(map) = map else { return &[u8::MAX; 3][..] };
+        let Some(map) = map else { return [u8::MAX; 3] };
         let second = |vertex: usize| mesh.extras.get(vertex).filter(|_| map.has_second_uv).map(|extra| extra.uv);
         let uvs = corners.map(|vertex| second(vertex).unwrap_or(mesh.attributes[vertex].uv) * map.scale + map.offset);
         mean_texel(&textures[map.texture], &map, uvs)
@@ -101,16 +103,27 @@ fn tint(mesh: &Geometry, triangle: usize, look: &Look, textures: &[Texture]) -> 
         base: [0, 1, 2].map(|channel| tinted(color[channel], channel)),
         // A cut-out's mask is looked up exactly.
         alpha: tinted(texel(look.mask.filter(|_| look.cutoff.is_none() || look.transmission > 0.0))[0], 3),
-        glow: [glow[0], glow[1], glow[2]],
+        glow,
     }
 }
 
-/// The bytes from the texel in the middle of a triangle on, in the mipmap whose texels are about as large as that.
-fn mean_texel<'a>(texture: &'a Texture, map: &Map, [a, b, c]: [Vec2; 3]) -> &'a [u8] {
-    let texels = (b - a).perp_dot(c - a).abs() / 2.0 * texture.size.as_vec2().element_product();
-    let mip =
-        ((texels as u64).max(1).ilog2() as usize / 2).min(texture.crisp_mips.unwrap_or(texture.mips.len()).max(1) - 1);
-    let size = texture.mip_size(mip);
-    let texel = (super::materials::place_on(map, (a + b + c) / 3.0) * size.as_vec2()).as_uvec2().min(size - 1);
-    &texture.mips[mip][(texel.y * size.x + texel.x) as usize * texture.kind.bytes_per_texel()..]
+/// From the mipmap whose texels are about as large as the triangle: the one in its middle, or several along a sliver.
+fn mean_texel(texture: &Texture, map: &Map, [a, b, c]: [Vec2; 3]) -> [u8; 3] {
+    let whole = texture.size.as_vec2();
+    let area = ((b - a).perp_dot(c - a).abs() / 2.0 * whole.element_product()).max(1.0);
+    let last_mip = texture.crisp_mips.unwrap_or(texture.mips.len()).max(1) - 1;
+    let mip = ((area as u64).max(1).ilog2() as usize / 2).min(last_mip);
+    let (size, channels) = (texture.mip_size(mip), texture.kind.bytes_per_texel());
+
+    let squared_length = |edge: Vec2| (edge * whole).length_squared();
+    let longer = |one: Vec2, other: Vec2| if squared_length(one) > squared_length(other) { one } else { other };
+    let longest = longer(b - a, longer(c - b, a - c));
+    let taps = (((squared_length(longest) / area).sqrt() / 2.0) as u32).clamp(1, MAX_TAPS);
+    let tap = |index: u32| {
+        let uv = (a + b + c) / 3.0 + longest * ((index as f32 + 0.5) / taps as f32 - 0.5) * (2.0 / 3.0);
+        let texel = (super::materials::place_on(map, uv) * size.as_vec2()).as_uvec2().min(size - 1);
+        let bytes = &texture.mips[mip][(texel.y * size.x + texel.x) as usize * channels..];
+        UVec3::from([0, 1, 2].map(|channel| u32::from(bytes[channel.min(channels - 1)])))
+    };
+    ((0..taps).map(tap).sum::<UVec3>() / taps).to_array().map(|mean| mean as u8)
 }

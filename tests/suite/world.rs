@@ -1,4 +1,4 @@
-use crate::support::{Files, TEMPLE, block, floor, quad, session_of, temple_level, wall};
+use crate::support::{Files, TEMPLE, block, floor, png, quad, session_of, temple_level, wall};
 use abtview::camera::Pose;
 use abtview::geometry::Ray;
 use abtview::glam::{UVec2, Vec3};
@@ -271,4 +271,14 @@ fn the_gaps_in_trees_are_no_ceilings() {
             + &block([x, 0.0, z], [x + 2.5, 2.5, z + 2.5])
     };
     assert_eq!(Files::obj(floor(45.0) + &(0..100).map(tree).collect::<String>()).session().eye_height(), 1.7);
+}
+
+#[test]
+fn a_sliver_has_the_mean_colour_along_it() {
+    let obj = "v 0 0 0\nv 100 0 0\nv 100 1 0\nvt 0 0.5\nvt 1 0.5\nvt 1 0.502\nusemtl band\nf 1/1 2/2 3/3";
+    // The band is under its middle, and a tenth of its length.
+    let image = png(256, |x, _| if (158..184).contains(&x) { [0, 0, 0, 255] } else { [255; 4] });
+    let world = Files::with_library(obj, "newmtl band\nKd 1 1 1\nmap_Kd band.png").with("band.png", image).world();
+    let grey = world.paint(world.trees(TreeKind::Abt).placed(None), 0).base.x;
+    assert!((0.6..0.95).contains(&grey), "{grey}");
 }

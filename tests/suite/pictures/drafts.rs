@@ -171,6 +171,34 @@ fn after_the_warm_up_no_view_draft_or_overlay_makes_a_pipeline() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
+fn pipelines_that_are_made_ahead_are_those_that_drawing_makes() {
+    let [ahead, plain] = [GPU.profile.has_threads, false].map(|has_threads| {
+        let mut gpu = GPU.clone();
+        gpu.profile.has_threads = has_threads;
+        let mut rig = Rig::on(&gpu, temple_level(Some(30_000)), BuildParams::default(), [96, 54]);
+        let plan = rig.plan();
+        rig.renderer.make_pipelines(&rig.level, &plan.style, &plan.passes);
+        let (made, picture) = (rig.renderer.pipeline_count(), rig.draw());
+        assert_eq!(made, if has_threads { rig.renderer.pipeline_count() } else { 0 });
+        (rig.renderer.pipeline_count(), picture)
+    });
+    assert!(ahead == plain && plain.0 > 2);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_cut_that_is_coarse_outside_the_view_and_each_shadow_map_changes_no_pixel() {
+    let mut rig = Rig::new(temple_level(Some(30_000)), [160, 90]).simplify(Detail { scale: 1.0, lod: 1.0 });
+    rig.lighting.lights.truncate(3);
+    (rig.settings.quality, rig.settings.cull, rig.settings.far_copies) = (Quality::High, Cull::Frustum, Switch::Off);
+    let (plain, outside) = (rig.draw_with(|settings| settings.early_out = Switch::Off), rig.frame.triangles_outside);
+    rig.planner.invalidate_shadows();
+    assert!(rig.draw_with(|settings| settings.early_out = Switch::On) == plain && rig.frame.shadow_faces > 0);
+    assert!(rig.frame.triangles_outside < outside, "{} of {outside}", rig.frame.triangles_outside);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
 fn batching_blended_triangles_changes_no_pixel() {
     let mut rig = Rig::plain(&interleaved_panes(1500, 3.0), [1.0, 0.5, 5.0], [0.0; 3]);
     let (plain, draws) = (rig.draw_with(|settings| settings.blend_batching = Switch::Off), rig.frame.draws);

@@ -119,6 +119,7 @@ impl Rig {
         let target = Offscreen::new(&self.renderer, self.viewpoint.size).unwrap();
         let plan = self.plan();
         self.frame = target.draw(&mut self.renderer, &mut self.level, &plan).unwrap();
+        self.planner.recycle(plan);
         target.read(&self.renderer.gpu).unwrap()
     }
 
