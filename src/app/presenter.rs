@@ -248,7 +248,7 @@ impl Presenter {
     /// Takes the hierarchies, if they are ready. A draft that stands in for a heavy picture is then drawn again.
     pub fn fetch_hierarchies(&mut self, renderer: &Renderer) -> Result<(), String> {
         self.simplifier.fetch(&mut self.level)?;
-        if self.progressive.as_ref().is_some_and(|progressive| is_heavy(renderer, &progressive.plan)) {
+        if self.progressive.as_ref().is_some_and(|progressive| progressive.plan.is_heavy(&renderer.gpu.profile)) {
             self.abandon_slices();
             self.schedule.abandon_slices();
             self.kept = None;
@@ -258,7 +258,7 @@ impl Presenter {
 
     /// Drops an exact plan that is too heavy to be tried, if a draft may be drawn in its place.
     fn declines(&mut self, renderer: &Renderer, plan: &FramePlan) -> bool {
-        let declines = self.schedule.pacer.budget.is_some() && is_heavy(renderer, plan);
+        let declines = self.schedule.pacer.budget.is_some() && plan.is_heavy(&renderer.gpu.profile);
         if declines {
             self.planner.abandon(&plan.passes);
             self.schedule.observe_too_heavy();
@@ -270,7 +270,7 @@ impl Presenter {
         let usual = renderer.gpu.profile.slice_size;
         let samples = f64::from(plan.views.drawn.size().element_product()) * f64::from(plan.style.effects.samples());
         // A heavy picture's time is in its triangles, and thinner bands would only draw more of them twice.
-        let exact_ms = self.schedule.exact_ms().filter(|_| !is_heavy(renderer, &plan));
+        let exact_ms = self.schedule.exact_ms().filter(|_| !plan.is_heavy(&renderer.gpu.profile));
         let fitting = exact_ms.map_or(u64::MAX, |exact| (samples * LONGEST_BAND_MS / exact) as u64);
         let size = SliceSize { samples: usual.samples.min(fitting), ..usual };
         self.progressive = Some(Progressive::new(renderer, &self.level, plan, size));
@@ -309,8 +309,4 @@ impl Presenter {
         }
         Ok(plan)
     }
-}
-
-fn is_heavy(renderer: &Renderer, plan: &FramePlan) -> bool {
-    plan.placed_triangles() > renderer.gpu.profile.most_placed_triangles()
 }

@@ -67,27 +67,7 @@ impl Screen {
         Backends::of_this_machine().open(open, |screen| screen.gpu.profile.is_software, is_no_adapter)
     }
 
-    /// The same for a page's canvas. A page must await its device before the event loop runs, so the window is left to
-    /// the function that this returns.
-    #[cfg(target_family = "wasm")]
-    pub async fn opener_for(
-        canvas: web_sys::HtmlCanvasElement,
-    ) -> Result<impl FnOnce(&ActiveEventLoop, &Launch) -> Result<Self, AppError>, AppError> {
-        use winit::platform::web::WindowAttributesExtWebSys;
-        // A canvas keeps the first API that it is asked for, so WebGPU is tried without it.
-        let has_webgpu = wgpu::util::is_browser_webgpu_supported().await;
-        let backends = if has_webgpu { wgpu::Backends::BROWSER_WEBGPU } else { wgpu::Backends::GL };
-        let instance = Gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle(), backends);
-        let surface = instance.create_surface(wgpu::SurfaceTarget::Canvas(canvas.clone()));
-        let surface = surface.map_err(|_| GpuError::NoAdapter)?;
-        let gpu = Gpu::open(&instance, Some(&surface)).await?;
-        Ok(move |event_loop: &ActiveEventLoop, _: &Launch| {
-            let window = event_loop.create_window(Window::default_attributes().with_canvas(Some(canvas)));
-            Self::new(Arc::new(window.map_err(|error| AppError::Window(cause_of(&error)))?), instance, surface, gpu)
-        })
-    }
-
-    fn new(
+    pub fn new(
         window: Arc<Window>,
         instance: wgpu::Instance,
         surface: wgpu::Surface<'static>,

@@ -2,7 +2,7 @@
 
 use super::jobs::{Errand, Job, JobStatus, Task, Upload};
 use crate::lod::Hierarchies;
-use crate::render::{Gpu, GpuLevel, SimplifiedMeshes};
+use crate::render::{Gpu, GpuCopies, GpuLevel};
 use crate::session::Session;
 use crate::world::{LodJob, RenderData};
 use std::sync::Arc;
@@ -13,7 +13,7 @@ const FEWEST_TRIANGLES: usize = 10_000;
 
 struct BuiltHierarchy {
     hierarchies: Arc<Hierarchies>,
-    meshes: Upload<SimplifiedMeshes>,
+    meshes: Upload<GpuCopies>,
 }
 
 pub(super) struct Simplifier {
@@ -43,7 +43,7 @@ impl Simplifier {
                 return Err("the level has been closed".into());
             }
             let hierarchies = simplified.hierarchies.clone();
-            let meshes = Upload::begin(&gpu, &|_, _| {}, move |gpu, _| SimplifiedMeshes::upload(gpu, simplified));
+            let meshes = Upload::begin(&gpu, &|_, _| {}, move |gpu, _| GpuCopies::upload(gpu, simplified));
             Ok(BuiltHierarchy { hierarchies, meshes })
         };
         self.job = Some(Job::start(&errand, work, done));
@@ -52,7 +52,7 @@ impl Simplifier {
     /// Takes the hierarchy, if it is ready.
     pub fn fetch(&mut self, level: &mut GpuLevel) -> Result<(), String> {
         if let Some(BuiltHierarchy { hierarchies, meshes }) = self.job.as_mut().and_then(Job::take).transpose()? {
-            level.set_simplified(meshes.finish().map_err(|error| error.to_string())?);
+            level.set_copies(meshes.finish().map_err(|error| error.to_string())?);
             self.hierarchies = Some(hierarchies);
         }
         Ok(())

@@ -8,7 +8,7 @@ use crate::audit::{Audit, AuditCamera, AuditOptions, AuditPage, Baseline, Change
 use crate::frame::{Backfaces, Cull, Detail, FrameInput, Planner, Quality, Resources, Settings, Viewpoint};
 use crate::level::{printable, widen};
 use crate::lights::Falloff;
-use crate::render::{Gpu, GpuError, GpuLevel, Offscreen, Renderer, SimplifiedMeshes};
+use crate::render::{Gpu, GpuCopies, GpuError, GpuLevel, Offscreen, Renderer};
 use crate::session::{Session, SessionOptions};
 use crate::tree::TreeKind;
 use crate::world::{OpenRequest, RenderData};
@@ -228,7 +228,7 @@ fn take_pictures(
     let hierarchies = simplified.as_ref().map(|simplified| simplified.hierarchies.clone());
     let mut level = GpuLevel::upload(&gpu, Resources::new(&session.world, data), &|_, _| {})?;
     if let Some(simplified) = simplified {
-        level.set_simplified(SimplifiedMeshes::upload(&gpu, simplified)?);
+        level.set_copies(GpuCopies::upload(&gpu, simplified)?);
     }
     let (hierarchies, detail) =
         (hierarchies.as_ref(), Detail { lod: if is_heavy { PICTURE_LOD } else { 0.0 }, ..Detail::EXACT });

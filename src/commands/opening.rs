@@ -9,7 +9,7 @@ use crate::frame::{
     Resources, Settings, Viewpoint,
 };
 use crate::lod::Hierarchies;
-use crate::render::{Gpu, GpuError, GpuLevel, Offscreen, Renderer, Shaders, SimplifiedMeshes};
+use crate::render::{Gpu, GpuCopies, GpuError, GpuLevel, Offscreen, Renderer, Shaders};
 use crate::session::{Session, SessionOptions};
 use crate::tree::TreeKind;
 use crate::world::{Lighting, OpenRequest, Opened, RenderData};
@@ -103,7 +103,7 @@ impl Headless {
         let simplified = lod_job.map(|job| job.build(&AtomicBool::new(false)));
         let hierarchies = simplified.as_ref().map(|simplified| simplified.hierarchies.clone());
         if let Some((OffscreenDevice { renderer, level, .. }, simplified)) = device.as_mut().zip(simplified) {
-            level.set_simplified(SimplifiedMeshes::upload(&renderer.gpu, simplified)?);
+            level.set_copies(GpuCopies::upload(&renderer.gpu, simplified)?);
         }
         Ok(Self {
             session,

@@ -101,28 +101,29 @@ impl Blender {
         if !near.is_empty() {
             triangles.sort_by_cached_key(|blended| !corners(blended).center().distance_squared(view.eye()).to_bits());
         }
-        let batches = input.settings.blend_batching == Switch::On
+        let joins_draws = input.settings.blend_batching == Switch::On
             && (triangles.len() <= BlendOrder::MOST_SORTED_TRIANGLES || !near.is_empty());
-        if batches && runs_of(triangles).count() > FEW_DRAWS {
+        if joins_draws && by_source(triangles).count() > FEW_DRAWS {
             let batched = batch_where_apart(triangles, corners, view);
-            if runs_of(&batched).count() <= MAX_BLENDED_DRAWS {
+            if by_source(&batched).count() <= MAX_BLENDED_DRAWS {
                 *triangles = batched;
             } else {
                 batch_in_slabs(triangles, |blended| blended.source as usize);
             }
         }
-        for alike in runs_of(triangles) {
+        for alike in by_source(triangles) {
             let placed =
-                placed_source(alike[0].source).and_then(|placed| indices.with_instances(placed.run, [placed.instance]));
+                placed_source(alike[0].source).and_then(|placed| indices.add_instances(placed.run, [placed.instance]));
             let run = placed.unwrap_or_else(|| TriangleRun::merged(alike[0].source, MeshKind::Exact, 0..0));
-            runs.push(indices.with_triangles(&run, alike.iter().map(|blended| blended.triangle)));
+            runs.push(indices.add_triangles(&run, alike.iter().map(|blended| blended.triangle)));
         }
     }
 }
 
 /// From back to front: those that are sorted whole, and the nearest, which are few enough to be sorted by triangle.
 fn blended_instances<'a>(culled: &Culled<'a>, view: &View) -> (Vec<BlendedInstance<'a>>, Vec<BlendedInstance<'a>>) {
-    let runs = culled.runs_of(|surface| surface == Surface::Blended).enumerate();
+    let is_blended = |run: &&TriangleRun| culled.exact.scene.surface(run.group) == Surface::Blended;
+    let runs = culled.placed.runs.iter().filter(is_blended).enumerate();
     let mut all = Vec::from_iter(runs.flat_map(|(number, run)| {
         culled.placed.instances_of(run).iter().map(move |&instance| BlendedInstance { run, number, instance })
     }));
@@ -146,7 +147,7 @@ fn whole_instances(instances: &mut [BlendedInstance], indices: &mut FrameIndices
         batch_in_slabs(instances, |blended| blended.number);
     }
     let run =
-        |alike: &[BlendedInstance]| indices.with_instances(alike[0].run, alike.iter().map(|blended| blended.instance));
+        |alike: &[BlendedInstance]| indices.add_instances(alike[0].run, alike.iter().map(|blended| blended.instance));
     instances.chunk_by(is_alike).filter_map(run).collect()
 }
 
@@ -163,7 +164,7 @@ fn simplified_runs(mesh: &CulledMesh, view: &View) -> Vec<TriangleRun> {
     runs
 }
 
-fn runs_of(triangles: &[BlendedTriangle]) -> impl Iterator<Item = &[BlendedTriangle]> {
+fn by_source(triangles: &[BlendedTriangle]) -> impl Iterator<Item = &[BlendedTriangle]> {
     triangles.chunk_by(|a, b| a.source == b.source)
 }
 

@@ -8,19 +8,18 @@ use super::settings::{Cull, Switch};
 use super::style::{Shading, Style};
 use crate::camera::View;
 use crate::geometry::Aabb;
-use crate::lod::{LevelCut, Proxy, Tolerance};
+use crate::lod::{Hierarchy, LevelCut, Proxy, Tolerance};
 use crate::tree::PlacementTree;
 use crate::visibility::occlusion::OcclusionBuffer;
 use crate::visibility::{AutoCull, BitSet, CullLayer, CullMode, CullOptions, Culler, Draw, DrawList, Scene, Surface};
 
-/// In a draft, occlusion stops after this much work for each pixel of the window, and keeps all that lies further off.
+/// In a simplified draft, occlusion stops after this much work for each pixel of the window, and keeps all that lies further off.
 /// Far things are cheap there, and there may be any number of them.
 const DRAFT_WORK: f32 = 1.5;
 
 pub(super) struct Culling {
-    exact: Culler,
-    simplified: Culler,
-    far: Culler,
+    /// One for each [`MeshKind`].
+    cullers: [Culler; 3],
     placed: Instancer,
     cut: LevelCut,
     /// The surface of each simplified copy of the merged mesh.
@@ -43,7 +42,7 @@ pub(super) struct Culled<'a> {
     /// The triangles that the frame would draw with no culling.
     pub all_triangles: usize,
     /// The buffer to test single triangles against, if this frame does that.
-    pub triangle_test: Option<&'a OcclusionBuffer>,
+    pub triangle_culling: Option<&'a OcclusionBuffer>,
 }
 
 /// The merged mesh's simplified copies and the far copies, and the cut that chose among them.
@@ -68,8 +67,8 @@ pub(super) struct CulledMesh<'a> {
 
 impl Culling {
     pub fn new(device: &DeviceProfile) -> Self {
-        let (exact, simplified, far, placed, cut, proxy_surfaces, runs) = Default::default();
-        Self { exact, simplified, far, placed, cut, proxy_surfaces, runs, culls_triangles: device.culls_triangles }
+        let (cullers, placed, cut, proxy_surfaces, runs) = Default::default();
+        Self { cullers, placed, cut, proxy_surfaces, runs, culls_triangles: device.culls_triangles }
     }
 
     pub fn cull<'a>(
@@ -88,7 +87,7 @@ impl Culling {
             })
         });
         self.cull_trees(input, view, style, mode);
-        self.list_runs(input, mode);
+        self.gather_runs(input, mode);
         let culled = self.result(input, mode);
         if input.settings.cull == Cull::Auto {
             auto.observe(culled.triangles_in_frustum(), culled.kept_triangles());
@@ -102,13 +101,13 @@ impl Culling {
         let frustum = input.viewpoint.cull_from.is_none().then(|| view.frustum());
         input.choose_cut(Tolerance { frustum, ..input.tolerance(view) }, &mut self.cut);
         if let Some(hierarchies) = input.hierarchies.filter(|_| self.proxy_surfaces.is_empty()) {
-            let (proxies, scene) = (&hierarchies.meshes[0].proxies, input.scene());
+            let (proxies, scene) = (&hierarchies.merged().proxies, input.scene());
             self.proxy_surfaces.extend(proxies.iter().map(|proxy| scene.surface(proxy.group)));
         }
     }
 
     fn cull_trees(&mut self, input: &FrameInput, view: &View, style: &Style, mode: CullMode) {
-        let (scene, settings) = (input.scene(), input.settings);
+        let settings = input.settings;
         let options = CullOptions {
             gives_up: settings.early_out == Switch::On,
             defers_back_faces: settings.early_out == Switch::On,
@@ -122,23 +121,18 @@ impl Culling {
             ..style.cull_options(input.world, mode)
         };
         // All the trees are walked together, so that each hides what is behind it in the others.
-        let (cut, hierarchies) = (&self.cut, input.hierarchies);
-        let exact = CullLayer::new(&mut self.exact, scene, hierarchies.map(|_| &cut.merged.exact));
-        let simplified = hierarchies.map(|all| {
-            CullLayer::new(
-                &mut self.simplified,
-                all.meshes[0].mesh.scene(&self.proxy_surfaces),
-                Some(&cut.merged.simplified),
-            )
-        });
-        let far = hierarchies
-            .map(|all| CullLayer::new(&mut self.far, all.far.hierarchy.mesh.scene(&[]), Some(&cut.far.leaves)));
-        let (layers, near) = ([Some(exact), simplified, far], hierarchies.and_then(|_| cut.near_placements()));
+        let (cut, [exact, simplified, far]) = (input.hierarchies.map(|_| &self.cut), &mut self.cullers);
+        let layer = |culler, kind: MeshKind| {
+            Some(CullLayer::new(culler, kind.scene(input, &self.proxy_surfaces)?, cut.map(|cut| kind.leaves_in(cut))))
+        };
+        let layers =
+            [layer(exact, MeshKind::Exact), layer(simplified, MeshKind::Simplified), layer(far, MeshKind::Far)];
+        let near = cut.and_then(|cut| cut.far.near_placements());
         self.placed.culler.cull_among(layers, input.trees(), near, &input.world.surfaces, view, &options);
         self.placed.list_runs(input, input.tolerance(view));
     }
 
-    fn list_runs(&mut self, input: &FrameInput, mode: CullMode) {
+    fn gather_runs(&mut self, input: &FrameInput, mode: CullMode) {
         let mut runs = std::mem::take(&mut self.runs);
         runs.clear();
         for mesh in self.result(input, mode).meshes() {
@@ -152,53 +146,69 @@ impl Culling {
     }
 
     fn result<'a>(&'a self, input: &FrameInput<'a>, mode: CullMode) -> Culled<'a> {
-        let exact =
-            CulledMesh { kind: MeshKind::Exact, scene: input.scene(), culler: &self.exact, cut: None, proxies: None };
-        let (all, instanced) = input
-            .world
-            .groups
-            .iter()
-            .fold((0, 0), |(all, instanced), group| (all + group.triangles, instanced + group.instanced_triangles));
-        // A placement counts as it is drawn if it is kept, and as exact if it is not.
-        let all_placed = instanced - self.placed.culler.list().triangles() + self.placed.triangles();
-        let culled = Culled {
-            mode,
-            exact,
-            copies: None,
-            trees: input.trees(),
-            placed: &self.placed,
-            runs: &self.runs,
-            all_triangles: all - instanced + all_placed,
-            triangle_test: None,
+        let mesh = |kind: MeshKind| {
+            Some(CulledMesh {
+                kind,
+                scene: kind.scene(input, &self.proxy_surfaces)?,
+                culler: &self.cullers[kind as usize],
+                cut: input.hierarchies.map(|_| kind.leaves_in(&self.cut)),
+                proxies: kind.hierarchy(input).map(|hierarchy| &hierarchy.proxies[..]),
+            })
         };
-        let Some(hierarchies) = input.hierarchies else { return culled };
-        let (hierarchy, far, cut) = (&hierarchies.meshes[0], &hierarchies.far.hierarchy, &self.cut);
-        let simplified = CulledMesh {
-            kind: MeshKind::Simplified,
-            scene: hierarchy.mesh.scene(&self.proxy_surfaces),
-            culler: &self.simplified,
-            cut: Some(&cut.merged.simplified),
-            proxies: Some(&hierarchy.proxies),
-        };
-        let far = CulledMesh {
-            kind: MeshKind::Far,
-            scene: far.mesh.scene(&[]),
-            culler: &self.far,
-            cut: Some(&cut.far.leaves),
-            proxies: Some(&far.proxies),
-        };
-        let in_cut = hierarchy.triangles_in(&exact.scene, &cut.merged) + cut.far.triangles;
+        let exact = mesh(MeshKind::Exact).expect("there is always a merged mesh");
+        let copies = mesh(MeshKind::Simplified).zip(mesh(MeshKind::Far));
         // Debug shadings show what culling by leaves keeps, and a frozen camera's buffer has another camera's pixels.
-        let tests_triangles = self.culls_triangles
+        let culls_triangles = self.culls_triangles
+            && copies.is_some()
             && input.settings.triangle_culling == Switch::On
             && input.settings.shading == Shading::Lit
             && input.viewpoint.cull_from.is_none();
         Culled {
-            exact: CulledMesh { cut: Some(&cut.merged.exact), ..exact },
-            copies: Some(CulledCopies { cut, simplified, far }),
-            all_triangles: in_cut + all_placed - cut.far.replaced_placed_triangles,
-            triangle_test: self.exact.occlusion_buffer().filter(|_| tests_triangles),
-            ..culled
+            mode,
+            exact,
+            copies: copies.map(|(simplified, far)| CulledCopies { cut: &self.cut, simplified, far }),
+            trees: input.trees(),
+            placed: &self.placed,
+            runs: &self.runs,
+            all_triangles: self.all_triangles(input),
+            triangle_culling: exact.culler.occlusion_buffer().filter(|_| culls_triangles),
+        }
+    }
+
+    fn all_triangles(&self, input: &FrameInput) -> usize {
+        let instanced: usize = input.world.groups.iter().map(|group| group.instanced_triangles).sum();
+        // A placement counts as it is drawn if it is kept, and as exact if it is not.
+        let placed = instanced - self.placed.culler.list().triangles() + self.placed.triangles();
+        let Some(hierarchies) = input.hierarchies else { return input.world.triangle_count() - instanced + placed };
+        let LevelCut { far, merged } = &self.cut;
+        hierarchies.merged().triangles_in(&input.scene(), merged) + far.triangles + placed
+            - far.replaced_placed_triangles
+    }
+}
+
+/// The three layers that are in the level's own space. A frame that is not simplified has only the exact one.
+impl MeshKind {
+    fn hierarchy<'a>(self, input: &FrameInput<'a>) -> Option<&'a Hierarchy> {
+        match self {
+            Self::Exact => None,
+            Self::Simplified => Some(input.hierarchies?.merged()),
+            Self::Far => Some(&input.hierarchies?.far.hierarchy),
+        }
+    }
+
+    fn scene<'a>(self, input: &FrameInput<'a>, proxy_surfaces: &'a [Surface]) -> Option<Scene<'a>> {
+        match self {
+            Self::Exact => Some(input.scene()),
+            Self::Simplified => Some(self.hierarchy(input)?.mesh.scene(proxy_surfaces)),
+            Self::Far => Some(self.hierarchy(input)?.mesh.scene(&[])),
+        }
+    }
+
+    pub(super) fn leaves_in(self, cut: &LevelCut) -> &BitSet {
+        match self {
+            Self::Exact => &cut.merged.exact,
+            Self::Simplified => &cut.merged.simplified,
+            Self::Far => &cut.far.leaves,
         }
     }
 }

@@ -66,7 +66,7 @@ impl DrawOrder {
         if input.settings.prepass == Switch::On && style.shading == Shading::Lit && !style.has_section {
             list_large(culled, view, &mut self.merger, indices, prepass);
         }
-        if let Some(buffer) = culled.triangle_test {
+        if let Some(buffer) = culled.triangle_culling {
             *dropped_triangles = cull_triangles(culled, buffer, indices);
             [opaque, prepass].into_iter().for_each(|runs| keep_survivors(runs, indices));
         }
@@ -99,7 +99,7 @@ fn list_large(
     }
     for run in culled.runs_of(is_solid) {
         let is_large = |instance: &Instance| is_large(culled.trees.bounds(instance.placement), run.triangles.len());
-        runs.extend(indices.with_instances(run, culled.placed.instances_of(run).iter().copied().filter(is_large)));
+        runs.extend(indices.add_instances(run, culled.placed.instances_of(run).iter().copied().filter(is_large)));
     }
 }
 
@@ -118,7 +118,7 @@ fn debug_runs(
             let tagged = |run: &TriangleRun| {
                 let instances =
                     culled.placed.instances_of(run).iter().map(|&instance| Instance { tag: run.group, ..instance });
-                indices.with_instances(run, instances).unwrap_or(run.clone())
+                indices.add_instances(run, instances).unwrap_or(run.clone())
             };
             culled.runs.iter().map(tagged).collect()
         }
@@ -128,9 +128,7 @@ fn debug_runs(
 
 /// Per-triangle culling, for drafts on a software adapter. It lists the merged mesh's opaque triangles that may give a
 /// pixel, in rising order, and returns how many it left out.
-///
-/// A simplified leaf spans much of the picture, so it is seldom wholly hidden, and many of its triangles fall between
-/// a draft's pixels. A software adapter spends twenty times as long on such a triangle as it takes to drop it here.
+/// Such an adapter spends twenty times as long on a triangle as it takes to drop it here.
 fn cull_triangles(culled: &Culled, buffer: &OcclusionBuffer, indices: &mut FrameIndices) -> usize {
     let mut dropped = 0;
     for CulledMesh { kind, scene, culler, .. } in culled.meshes() {

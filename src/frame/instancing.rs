@@ -5,7 +5,7 @@
 
 use super::input::FrameInput;
 use super::plan::{FrameIndices, IndexSource, Instance, Instances, MeshId, MeshKind, TriangleRun};
-use crate::lod::{Cut, Hierarchy, Tolerance, triangles_of};
+use crate::lod::{Cut, Hierarchies, Tolerance, triangles_of};
 use crate::tree::PlacedMesh;
 use crate::visibility::{Draw, DrawList, PlacedDraw, PlacedList, PlacementCuller};
 use std::mem::take;
@@ -50,7 +50,7 @@ impl Instancer {
         self.runs.clear();
         self.instances.clear();
         match input.hierarchies {
-            Some(hierarchies) => self.simplified(input, culler.list(), &hierarchies.meshes, tolerance),
+            Some(hierarchies) => self.simplified(input, culler.list(), hierarchies, tolerance),
             None => self.exact(culler.list()),
         }
         if input.detail.lod > 0.0 && self.triangles() > input.most_placed_triangles {
@@ -85,7 +85,7 @@ impl Instancer {
         }
     }
 
-    fn simplified(&mut self, input: &FrameInput, kept: &PlacedList, hierarchies: &[Hierarchy], tolerance: Tolerance) {
+    fn simplified(&mut self, input: &FrameInput, kept: &PlacedList, hierarchies: &Hierarchies, tolerance: Tolerance) {
         let (trees, mut choices) = (input.trees(), take(&mut self.choices));
         choices.clear();
         for draws in kept.draws().chunk_by(|a, b| a.instances == b.instances) {
@@ -128,7 +128,7 @@ impl Instancer {
     fn add_cut(
         &mut self,
         input: &FrameInput,
-        hierarchies: &[Hierarchy],
+        hierarchies: &Hierarchies,
         allowed: impl Fn(u32) -> Option<f32>,
         placements: impl IntoIterator<Item = u32>,
         first_run: usize,
@@ -138,8 +138,8 @@ impl Instancer {
         instances.extend(placements.into_iter().map(Instance::of));
         let (placed, end) = (input.trees().placed(Some(instances[first as usize].placement)), instances.len() as u32);
         let (index, is_mirrored) = (placed.placement.mesh(), placed.placement.is_mirrored());
-        let stored = index % hierarchies.len() as u32;
-        let (hierarchy, scene) = (&hierarchies[stored as usize], placed.mesh.scene(&input.world.surfaces));
+        let stored = hierarchies.stored_index(index);
+        let (hierarchy, scene) = (&hierarchies.meshes[stored as usize], placed.mesh.scene(&input.world.surfaces));
         hierarchy.cut_by(&scene, allowed, cut);
 
         let mut add = |mesh: MeshId, group: u32, triangles: &Range<u32>| {

@@ -4,7 +4,7 @@ use super::culling::{Culled, CulledMesh, LeafMerger};
 use super::input::FrameInput;
 use super::instancing::Instancer;
 use super::passes::{PassList, calls};
-use super::plan::{DrawCall, FrameIndices, LightPlan, MeshKind, Pass, TriangleRun};
+use super::plan::{DrawCall, FrameIndices, LightPlan, Pass, TriangleRun};
 use super::settings::Switch;
 use super::style::Style;
 use crate::camera::View;
@@ -14,7 +14,7 @@ use crate::lights::{
 };
 use crate::lod::{LevelCut, Tolerance};
 use crate::slim::SlimSort;
-use crate::visibility::frustum_walk::find_in_cut;
+use crate::visibility::frustum_walk::leaves_in_frustum;
 use crate::visibility::{BitSet, CullMode, CullOptions};
 use std::mem::take;
 
@@ -57,13 +57,13 @@ impl LightChooser {
 
         if style.effects.shadows {
             let mut options =
-                ShadowOptions { is_draft: input.detail.lod > 0.0, most_new_cubes: input.most_new_shadows };
+                ShadowOptions { is_simplified: input.detail.lod > 0.0, most_new_cubes: input.most_new_shadows };
             if settings.shadow_cache == Switch::Off {
                 self.invalidate();
                 options.most_new_cubes = usize::MAX;
             }
             list_cascades(input, &mut suns, view, &mut cascades);
-            self.cascades.update(&cascades, options.is_draft, &mut shadow_maps);
+            self.cascades.update(&cascades, options.is_simplified, &mut shadow_maps);
             self.cubes.update(&mut shining, view, options);
             shadow_maps.extend(self.cubes.cubes.iter().flat_map(ShadowCube::maps));
         }
@@ -120,7 +120,7 @@ impl LightChooser {
         placed.culler.cull_among(
             [None, None, None],
             input.trees(),
-            cut.and_then(LevelCut::near_placements),
+            cut.and_then(|cut| cut.far.near_placements()),
             &input.world.surfaces,
             &map.culling_view,
             &CullOptions::new(CullMode::Frustum),
@@ -130,12 +130,8 @@ impl LightChooser {
             return;
         }
         for mesh @ CulledMesh { kind, scene, .. } in culled.meshes() {
-            let cut = cut.map(|cut| match kind {
-                MeshKind::Exact => &cut.merged.exact,
-                MeshKind::Simplified => &cut.merged.simplified,
-                MeshKind::Far => &cut.far.leaves,
-            });
-            find_in_cut(scene.forest, cut, &frustum, input.settings.simd.instructions(), leaves);
+            let cut = cut.map(|cut| kind.leaves_in(cut));
+            leaves_in_frustum(scene.forest, cut, &frustum, input.settings.simd.instructions(), leaves);
             let casts = |&leaf: &u32| map.range.touches_box(scene.forest.leaf_bounds(leaf));
             merger.merge(mesh, leaves.iter().filter(casts), |_| true, casters);
         }

@@ -117,7 +117,7 @@ pub fn warm_up_passes(plan: &FramePlan, world: &World) -> Vec<PassPlan> {
     }
     // The far copies may come later, so a triangle of the merged mesh stands in for them.
     let FarGroups { two_sided, one_sided } = world.far_groups();
-    let far = [two_sided].into_iter().chain(one_sided).filter(|_| trees.meshes()[0].forest.leaf_count() > 0);
+    let far = [two_sided].into_iter().chain(one_sided).filter(|_| trees.merged().forest.leaf_count() > 0);
     opaque.extend(far.map(|group| TriangleRun::merged(group, MeshKind::Exact, 0..1)));
     let has_texels = |group: u32| world.groups.get(group as usize).is_some_and(|group| group.look.has_opaque_texels);
     let opaque_texels = opaque.iter().filter(|run| has_texels(run.group)).cloned().collect();

@@ -1,6 +1,7 @@
 //! One value with all that a frame needs. The renderer draws it, and decides nothing.
 
 use super::input::{BounceLight, Detail, FrameInput, Views};
+use super::profile::DeviceProfile;
 use super::report::{FrameReport, GroupCost, PassKind};
 use super::style::Style;
 use crate::level::{Look, Texture, VertexData};
@@ -292,20 +293,16 @@ impl FrameIndices {
         self.triangles.entry(mesh).or_default()
     }
 
-    /// Like `run`, but for these triangles of its mesh.
-    pub(super) fn with_triangles(
-        &mut self,
-        run: &TriangleRun,
-        triangles: impl IntoIterator<Item = u32>,
-    ) -> TriangleRun {
+    /// Returns a run like `run`, but for these triangles of its mesh.
+    pub(super) fn add_triangles(&mut self, run: &TriangleRun, triangles: impl IntoIterator<Item = u32>) -> TriangleRun {
         let list = self.of_mut(run.mesh);
         let first = list.len() as u32;
         list.extend(triangles);
         TriangleRun { indices: IndexSource::PerFrame, triangles: first..list.len() as u32, ..run.clone() }
     }
 
-    /// Like `run`, but for these instances, if there are any.
-    pub(super) fn with_instances(
+    /// Returns a run like `run`, but for these instances, if there are any.
+    pub(super) fn add_instances(
         &mut self,
         run: &TriangleRun,
         instances: impl IntoIterator<Item = Instance>,
@@ -345,10 +342,11 @@ impl FramePlan {
         costs
     }
 
-    /// The triangles of placements, in all the passes. They may be far more than the level stores.
-    pub fn placed_triangles(&self) -> usize {
+    /// Whether its passes have too many placed triangles for one submission. They may be far more than the level stores.
+    pub fn is_heavy(&self, device: &DeviceProfile) -> bool {
         let runs = self.passes.iter().flat_map(|pass| &pass.calls).filter_map(DrawCall::run);
-        runs.filter(|run| run.instances.is_some()).map(TriangleRun::triangle_count).sum()
+        runs.filter(|run| run.instances.is_some()).map(TriangleRun::triangle_count).sum::<usize>()
+            > device.most_placed_triangles()
     }
 
     /// What the colour pass shades.

@@ -142,8 +142,8 @@ pub struct Settings {
     /// off makes a software adapter blend two mipmaps at low, as other adapters do
     #[arg(long, default_value = "on")]
     pub nearest_mipmap: Switch,
-    /// off makes occlusion test every leaf and draw every back face, even where that hides nothing, and gives a draft
-    /// its full detail outside the view too
+    /// off makes occlusion test every leaf and draw every back face, even where that hides nothing, and gives what is
+    /// outside a draft's view the detail of its distance
     #[arg(long, default_value = "on")]
     pub early_out: Switch,
     /// off keeps occlusion on one thread

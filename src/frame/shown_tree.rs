@@ -37,7 +37,7 @@ impl ShownTree {
     /// Its boxes at one depth, or the leaves where it ends sooner.
     pub fn boxes(self, trees: &PlacementTree, depth: usize) -> Vec<Aabb> {
         let mut boxes = Vec::new();
-        for (forest, is_merged) in [(&trees.meshes()[0].forest, true), (trees.forest(), false)] {
+        for (forest, is_merged) in [(&trees.merged().forest, true), (trees.forest(), false)] {
             forest.visit(|node, own_depth| {
                 let is_shown = if is_merged { self.has_node(forest, node) } else { self.has_placements() };
                 let is_last = own_depth == depth || forest.is_leaf(node);

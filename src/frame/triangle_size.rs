@@ -57,7 +57,7 @@ pub(super) fn runs(input: &FrameInput, culled: &Culled, view: &View, indices: &m
         for ([group, tag], triangles) in mixed {
             runs.push(TriangleRun {
                 tag,
-                ..indices.with_triangles(&TriangleRun::merged(group, mesh.kind, 0..0), triangles)
+                ..indices.add_triangles(&TriangleRun::merged(group, mesh.kind, 0..0), triangles)
             });
         }
     }
@@ -96,11 +96,11 @@ pub(super) fn runs(input: &FrameInput, culled: &Culled, view: &View, indices: &m
                     .push(index);
             }
             for ([_, tag], triangles) in by_color {
-                let listed = indices.with_triangles(run, triangles);
-                runs.extend(indices.with_instances(&listed, [Instance { tag, ..instance }]));
+                let listed = indices.add_triangles(run, triangles);
+                runs.extend(indices.add_instances(&listed, [Instance { tag, ..instance }]));
             }
         }
-        runs.extend(indices.with_instances(run, whole));
+        runs.extend(indices.add_instances(run, whole));
     }
     runs
 }

@@ -65,7 +65,7 @@ impl Cascade {
 #[derive(Clone, Copy, Debug)]
 struct CachedCascade {
     cascade: Cascade,
-    is_draft: bool,
+    is_simplified: bool,
 }
 
 /// Remembers what each layer holds.
@@ -88,15 +88,15 @@ impl CascadeCache {
     }
 
     /// Lists the maps that must be redrawn for each layer to hold what is `wanted` in it.
-    pub fn update(&mut self, wanted: &[Option<Cascade>], is_draft: bool, maps: &mut Vec<ShadowMap>) {
+    pub fn update(&mut self, wanted: &[Option<Cascade>], is_simplified: bool, maps: &mut Vec<ShadowMap>) {
         let needed = wanted.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
         if needed > self.layers.len() {
             self.layers = vec![None; needed];
         }
         for ((layer, held), &wanted) in (0..).zip(&mut self.layers).zip(wanted) {
             let Some(cascade) = wanted else { continue };
-            if !held.is_some_and(|held| held.cascade == cascade && (is_draft || !held.is_draft)) {
-                *held = Some(CachedCascade { cascade, is_draft });
+            if !held.is_some_and(|held| held.cascade == cascade && (is_simplified || !held.is_simplified)) {
+                *held = Some(CachedCascade { cascade, is_simplified });
                 maps.push(cascade.map(layer));
             }
         }

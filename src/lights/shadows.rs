@@ -58,7 +58,7 @@ pub struct ShadowCube {
 #[derive(Clone, Copy, Debug)]
 pub struct ShadowOptions {
     /// Whether a map of simplified casters will do.
-    pub is_draft: bool,
+    pub is_simplified: bool,
     /// The most cubes that are redrawn for lights that stand still. The others wait for a later frame.
     pub most_new_cubes: usize,
 }
@@ -66,10 +66,10 @@ pub struct ShadowOptions {
 #[derive(Clone, Copy, Debug)]
 struct CachedCube {
     volume: LightVolume,
-    is_draft: bool,
+    is_simplified: bool,
 }
 
-/// Remembers what each map holds. A map is found by its light's volume, so it is redrawn only when the light moves.
+/// Remembers what each map holds. A map is found by its light's volume, so it serves until the light moves.
 #[derive(Debug, Default)]
 pub struct ShadowCache {
     slots: Vec<Option<CachedCube>>,
@@ -133,7 +133,7 @@ impl ShadowCache {
             let find = |is_it: &dyn Fn(Option<CachedCube>) -> bool| self.slots.iter().position(|&held| is_it(held));
             let mut slot = find(&|held| held.is_some_and(|held| held.volume == volume));
             let is_current =
-                slot.and_then(|slot| self.slots[slot]).is_some_and(|held| options.is_draft || !held.is_draft);
+                slot.and_then(|slot| self.slots[slot]).is_some_and(|held| options.is_simplified || !held.is_simplified);
             if !is_current && (lights[ranked.light].moves || new_cubes < options.most_new_cubes) {
                 new_cubes += usize::from(!lights[ranked.light].moves);
                 let is_wanted =
@@ -141,7 +141,7 @@ impl ShadowCache {
                 let unwanted = || find(&|held| !held.is_some_and(is_wanted));
                 let free = slot.or_else(|| find(&|held| held.is_none())).or_else(unwanted);
                 let free = *slot.insert(free.expect("there are as many slots as chosen lights"));
-                self.slots[free] = Some(CachedCube { volume, is_draft: options.is_draft });
+                self.slots[free] = Some(CachedCube { volume, is_simplified: options.is_simplified });
                 self.cubes.push(ShadowCube { slot: free as u32, volume, near });
             } else {
                 self.is_behind |= !is_current;

@@ -28,6 +28,9 @@ const MIN_TRIANGLES: usize = 24;
 /// The triangles in a leaf of a copy's tree. It is half the usual number, since they are larger.
 const LEAF_SIZE: u32 = 32;
 
+/// Errors lie between two to this power and its inverse, so that their squares fit a float.
+pub(super) const MAX_EXPONENT: i32 = 50;
+
 /// What a hierarchy is built from.
 #[derive(Clone)]
 pub struct LodSource {
@@ -150,9 +153,9 @@ impl HierarchyBuilder<'_> {
     }
 }
 
-/// The exponent of the first power of two that is at least `error`, limited so that its square fits a float.
+/// The exponent of the first power of two that is at least `error`.
 pub(super) fn exponent_of(error: f32) -> i32 {
-    (error.log2().ceil() as i32).clamp(-50, 50)
+    (error.log2().ceil() as i32).clamp(-MAX_EXPONENT, MAX_EXPONENT)
 }
 
 /// The leaves that use each vertex, each under the number that `place` gives it. Vertices at one position count as one,

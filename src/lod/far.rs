@@ -1,38 +1,21 @@
-//! Far copies, which games call HLOD, and the cut through a whole level that starts from them.
+//! Far copies, which games call HLOD, and the choice among them for a view.
 //!
 //! A far copy is one mesh in vertex colours that stands for all below a node, across materials and placements. So what
 //! a far view costs follows its pixels, and not the number of things in it.
 
 use super::boxes::{BoxBuilder, MeshBox};
-use super::build::exponent_of;
+use super::build::{MAX_EXPONENT, exponent_of};
 use super::far_source::{FarPart, FarSource, LeafInZone, PartTree, Zones};
-use super::hierarchy::{Copies, Cut, Hierarchy, MeshCopies, StandIn, Tolerance, triangles_of};
+use super::hierarchy::{Copies, Hierarchy, MeshCopies, NO_COPY, StandIn, Tolerance, UNSEEN, triangles_of};
 use super::weld::WeldBuilder;
-use crate::level::VertexData;
 use crate::slim::{SlimSort, par_map};
 use crate::tree::{Forest, PlacementTree, TreeKind};
-use crate::visibility::{BitSet, Scene};
+use crate::visibility::BitSet;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Weak};
-use std::time::Duration;
 
 /// The triangles in a leaf of a far copy's tree. They are a few pixels each.
 const LEAF_SIZE: u32 = 256;
-
-/// All of a level's copies.
-pub struct Hierarchies {
-    /// One for each mesh that is stored.
-    pub meshes: Vec<Hierarchy>,
-    pub far: FarCopies,
-    pub build_time: Duration,
-}
-
-/// The hierarchies, and the attributes of their vertices, which only the renderer needs.
-pub struct Simplified {
-    pub hierarchies: Arc<Hierarchies>,
-    /// In the order of [`Hierarchies::all`].
-    pub vertices: Vec<Arc<VertexData>>,
-}
 
 /// The part of [`FarCopies`] that is slow to make, and so is cached.
 pub struct FarMeshes {
@@ -49,34 +32,13 @@ pub struct FarCopies {
     placed_before: Vec<usize>,
     /// What is in each zone, by falling `least_error`.
     zones: Vec<Vec<LeafInZone>>,
-    /// For each node of `tree`, the greatest of those below it.
+    /// For each node of `tree`, the greatest `least_error` below it.
     greatest_errors: Vec<f32>,
     /// The placements that are in no copy.
     near_placements: BitSet,
     least_error: f32,
     /// What was shown when they were made.
     made_for: Arc<PlacementTree>,
-}
-
-impl Simplified {
-    /// `trees` are those that the far copies were made from.
-    pub fn new(meshes: Vec<MeshCopies>, far: FarMeshes, trees: &Arc<PlacementTree>, build_time: Duration) -> Self {
-        let vertices = meshes.iter().chain([&far.copies]).map(|copies| copies.vertices.clone()).collect();
-        let meshes = meshes.into_iter().map(|copies| copies.hierarchy).collect();
-        Self { hierarchies: Arc::new(Hierarchies { meshes, far: FarCopies::new(far, trees), build_time }), vertices }
-    }
-}
-
-impl Hierarchies {
-    /// The far copies come last.
-    pub fn all(&self) -> impl Iterator<Item = &Hierarchy> {
-        self.meshes.iter().chain([&self.far.hierarchy])
-    }
-
-    /// Of all the copies.
-    pub fn triangles(&self) -> usize {
-        self.all().map(|hierarchy| hierarchy.mesh.forest.triangles().len()).sum()
-    }
 }
 
 impl FarMeshes {
@@ -89,7 +51,7 @@ impl FarMeshes {
         let placements = (0..trees.placements().len() as u32).filter_map(|leaf| {
             let placement = trees.placed_at(leaf).placement;
             let error = meshes[placement.mesh() as usize].as_ref().filter(|_| !placement.is_hidden())?.error(placement);
-            Some((FarPart::Placement(leaf), (exponent_of(error) + 53) as u32 / 3))
+            Some((FarPart::Placement(leaf), size_class(error)))
         });
         let all_zones = (0..zones.contents.len() as u32).map(|zone| (FarPart::Zone(zone), 0));
         let (parts, classes): (Vec<FarPart>, Vec<u32>) = all_zones.chain(placements).unzip();
@@ -111,8 +73,13 @@ impl FarMeshes {
     }
 }
 
+/// One for each factor of 8, from 1 up. The zones have class 0.
+fn size_class(error: f32) -> u32 {
+    (exponent_of(error) + MAX_EXPONENT) as u32 / 3 + 1
+}
+
 impl FarCopies {
-    fn new(FarMeshes { copies, tree, zones }: FarMeshes, trees: &Arc<PlacementTree>) -> Self {
+    pub(super) fn new(FarMeshes { copies, tree, zones }: FarMeshes, trees: &Arc<PlacementTree>) -> Self {
         let hierarchy = copies.hierarchy;
         let (mut near_placements, mut placed_before) = (BitSet::full(trees.placements().len()), vec![0]);
         for (index, &part) in tree.parts.iter().enumerate() {
@@ -123,11 +90,11 @@ impl FarCopies {
             }
         }
         let least_error = hierarchy.proxies.iter().map(|proxy| proxy.error).fold(f32::INFINITY, f32::min);
-        let mut greatest_errors = vec![-1.0; tree.forest.nodes().len()];
+        let mut greatest_errors = vec![NO_COPY; tree.forest.nodes().len()];
         for node in (0..greatest_errors.len() as u32).rev() {
             greatest_errors[node as usize] = match *tree.parts_below(node) {
                 [FarPart::Zone(zone)] => zones[zone as usize][0].least_error,
-                _ => tree.forest.children(node).map(|child| greatest_errors[child as usize]).fold(-1.0, f32::max),
+                _ => tree.forest.children(node).map(|child| greatest_errors[child as usize]).fold(NO_COPY, f32::max),
             };
         }
         let made_for = trees.clone();
@@ -145,7 +112,7 @@ impl FarCopies {
     }
 
     /// Takes the coarsest copies that are within the tolerance. `trees` may have more hidden than when they were made.
-    fn cut(&self, trees: &Arc<PlacementTree>, tolerance: Tolerance, cut: &mut FarCut) {
+    pub(super) fn cut(&self, trees: &Arc<PlacementTree>, tolerance: Tolerance, cut: &mut FarCut) {
         if cut.stale_for.as_ptr() != Arc::as_ptr(trees) {
             cut.stale_for = Arc::downgrade(trees);
             self.find_stale(trees, &mut cut.stale);
@@ -161,7 +128,10 @@ impl FarCopies {
             let allowed = tolerance.within(bounds);
             let copy = self.hierarchy.proxies_of(node).iter().rfind(|proxy| proxy.error <= allowed);
             if let Some(copy) = copy.filter(|_| !stale.any_in(below.clone())) {
-                leaves.insert_range(copy.leaves.clone());
+                // A box can reach beyond its node, and one of any error must not reach into the frustum.
+                if allowed != UNSEEN {
+                    leaves.insert_range(copy.leaves.clone());
+                }
                 stand_ins.push(StandIn { simplified: copy.leaves.clone(), exact: below });
                 ends.push(CutEnd { node, error: copy.error });
                 return false;
@@ -170,7 +140,7 @@ impl FarCopies {
             if at_far_side >= self.least_error && self.hierarchy.has_proxies_below(forest, node) {
                 return true;
             }
-            ends.push(CutEnd { node, error: -1.0 });
+            ends.push(CutEnd { node, error: NO_COPY });
             for &part in self.tree.parts_below(node) {
                 let FarPart::Placement(leaf) = part else { break };
                 near_placements.insert(leaf);
@@ -187,7 +157,7 @@ impl FarCopies {
             cut.stand_ins.first().is_some_and(|first| matches!(self.parts_of(first)[0], FarPart::Zone(_)));
         if cut.replaces_leaves {
             // A leaf with any triangle that is in no copy is drawn whole, and the overlap does no harm.
-            cut.near_leaves.reset(trees.meshes()[0].forest.leaf_count());
+            cut.near_leaves.reset(trees.merged().forest.leaf_count());
             cut.ends.iter().for_each(|end| self.add_left_out(end.node, end.error, &mut cut.near_leaves));
         }
     }
@@ -236,37 +206,20 @@ pub struct FarCut {
     stale_for: Weak<PlacementTree>,
 }
 
-/// A node at which a cut stops, and the error of its copy. With none, that is below zero.
+impl FarCut {
+    /// The merged mesh's leaves that no far copy replaces. `None` is all.
+    pub(super) fn near_leaves(&self) -> Option<&BitSet> {
+        Some(&self.near_leaves).filter(|_| self.replaces_leaves)
+    }
+
+    /// The same for the tree over the placements.
+    pub fn near_placements(&self) -> Option<&BitSet> {
+        Some(&self.near_placements).filter(|_| self.replaced_placed_triangles > 0)
+    }
+}
+
+/// A node at which a cut stops, and the error of its copy.
 struct CutEnd {
     node: u32,
     error: f32,
-}
-
-/// What stands for a level, as one eye sees it. Each placement that is left then takes a cut through its own mesh.
-#[derive(Default)]
-pub struct LevelCut {
-    pub far: FarCut,
-    pub merged: Cut,
-}
-
-impl LevelCut {
-    /// `merged` is the first mesh of `trees`. Without `has_far_copies`, it takes none.
-    pub fn choose(
-        &mut self,
-        hierarchies: &Hierarchies,
-        trees: &Arc<PlacementTree>,
-        merged: &Scene,
-        tolerance: Tolerance,
-        has_far_copies: bool,
-    ) {
-        let none = Tolerance { per_distance: 0.0, frustum: None, ..tolerance };
-        hierarchies.far.cut(trees, if has_far_copies { tolerance } else { none }, &mut self.far);
-        let near = Some(&self.far.near_leaves).filter(|_| self.far.replaces_leaves);
-        hierarchies.meshes[0].cut(merged, near, tolerance, &mut self.merged);
-    }
-
-    /// The leaves of the tree over the placements that no far copy replaces. `None` is all.
-    pub fn near_placements(&self) -> Option<&BitSet> {
-        Some(&self.far.near_placements).filter(|_| self.far.replaced_placed_triangles > 0)
-    }
 }

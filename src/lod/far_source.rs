@@ -102,7 +102,7 @@ pub struct LeafInZone {
 
 impl Zones {
     pub fn new(source: &FarSource) -> Self {
-        let merged = &source.trees.meshes()[0];
+        let merged = source.trees.merged();
         let all = Mesh { positions: &merged.positions, triangles: merged.forest.triangles(), materials: &[] };
         let forest = Arc::new(Forest::build_unchecked(TreeKind::Abt, &all, &BuildParams::with_leaf_size(ZONE_SIZE)));
         let least_errors = par_map(0..merged.forest.leaf_count(), |leaf| source.least_error(leaf));

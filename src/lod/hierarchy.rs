@@ -15,7 +15,12 @@ const SMALLEST_SUBTREE: usize = 1024;
 /// A proxy repeats the leaves that a far copy has replaced, so it is taken only if this share of its leaves is left.
 const MIN_WANTED_SHARE: f32 = 0.5;
 
-/// A simplified copy of all that is below one node of an ABT.
+/// The error that is allowed outside the frustum.
+pub(super) const UNSEEN: f32 = f32::MAX;
+/// An error that no copy has, and so where it is the most allowed, none is taken.
+pub(super) const NO_COPY: f32 = -1.0;
+
+/// A copy of all that is below one node of a tree: a simplified one, or a far one.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Proxy {
     pub node: u32,
@@ -56,8 +61,11 @@ pub struct Tolerance {
 impl Tolerance {
     /// The error that is allowed anywhere in a box.
     pub fn within(&self, bounds: &Aabb) -> f32 {
-        let is_unseen = self.frustum.as_ref().is_some_and(|frustum| frustum.excludes(bounds));
-        if is_unseen { f32::MAX } else { self.per_distance * bounds.distance_squared(self.eye).sqrt() }
+        if self.frustum.as_ref().is_some_and(|frustum| frustum.excludes(bounds)) {
+            UNSEEN
+        } else {
+            self.per_distance * bounds.distance_squared(self.eye).sqrt()
+        }
     }
 }
 
@@ -110,17 +118,12 @@ impl Hierarchy {
             let leaves = scene.forest.leaves_below(node);
             let count = wanted.map_or(leaves.len(), |wanted| wanted.count_in(leaves.clone()));
             let may_stand_in = count as f32 >= MIN_WANTED_SHARE * leaves.len() as f32;
-            let error = if may_stand_in { tolerance.within(&scene.forest.nodes()[node as usize].bounds) } else { -1.0 };
+            let error =
+                if may_stand_in { tolerance.within(&scene.forest.nodes()[node as usize].bounds) } else { NO_COPY };
             (count > 0).then_some(error)
         };
         self.cut_by(scene, allowed, cut);
         wanted.inspect(|wanted| cut.exact.intersect(wanted));
-    }
-
-    /// The triangles in a cut through it.
-    pub fn triangles_in(&self, scene: &Scene, cut: &Cut) -> usize {
-        let count = |forest, leaves: &BitSet| leaves.runs().map(|run| triangles_of(forest, &run).len()).sum::<usize>();
-        count(scene.forest, &cut.exact) + count(&self.mesh.forest, &cut.simplified)
     }
 
     /// The same for any rule. `allowed` gives the error that a node may have, or `None` to leave it out.
@@ -143,6 +146,12 @@ impl Hierarchy {
             }
             false
         });
+    }
+
+    /// The triangles in a cut through it.
+    pub fn triangles_in(&self, scene: &Scene, cut: &Cut) -> usize {
+        let count = |forest, leaves: &BitSet| leaves.runs().map(|run| triangles_of(forest, &run).len()).sum::<usize>();
+        count(scene.forest, &cut.exact) + count(&self.mesh.forest, &cut.simplified)
     }
 }
 

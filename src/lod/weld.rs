@@ -4,7 +4,7 @@
 //! Seams, materials and small separate parts do not stall it, as they stall edge collapses. It is coarser for the same
 //! triangles on a smooth surface, so a copy is kept only where it has fewer than the materials' own.
 
-use super::build::{exponent_of, find_leaf_spans};
+use super::build::{MAX_EXPONENT, exponent_of, find_leaf_spans};
 use super::far_source::{FarPart, FarSource, PartTree, Zones};
 use super::hierarchy::{Cut, Hierarchy, ProxyMesh, triangles_of};
 use super::simplify::LeafSpan;
@@ -204,7 +204,7 @@ pub(super) struct WeldBuilder<'a> {
     is_cancelled: &'a AtomicBool,
     /// For each vertex of the mesh.
     locks: Vec<VertexLock>,
-    /// By the exponent of an error, from −50: the share of each leaf's triangles that the materials' own copies keep.
+    /// By the exponent of an error, from the least: the share of each leaf's triangles that the materials' own copies keep.
     rivals: Vec<OnceLock<Vec<f32>>>,
 }
 
@@ -219,14 +219,15 @@ impl<'a> WeldBuilder<'a> {
     ) -> Vec<ProxyMesh> {
         let mut places = vec![0; zones.contents.len()];
         (0..).zip(tree.zones_below(0)).for_each(|(place, zone)| places[zone] = place);
-        let mesh = &source.trees.meshes()[0];
+        let mesh = source.trees.merged();
         let (used_by, errors) = rayon::join(
             || find_leaf_spans(&zones.mesh, |zone| places[zone as usize]),
             // Positive floats are in the order of their bits.
             || find_leaf_spans(mesh, |leaf| zones.least_errors[leaf as usize].to_bits()),
         );
         let lock = |(used_by, errors): (LeafSpan, LeafSpan)| VertexLock { used_by, until: f32::from_bits(errors.last) };
-        let (locks, rivals) = (used_by.into_iter().zip(errors).map(lock).collect(), vec![OnceLock::new(); 101]);
+        let (locks, rivals) =
+            (used_by.into_iter().zip(errors).map(lock).collect(), vec![OnceLock::new(); 2 * MAX_EXPONENT as usize + 1]);
         let builder = Self { source, tree, zones, hierarchy, is_cancelled, locks, rivals };
         builder.subtree(0, exponent_of(tree.forest.nodes()[0].bounds.size().length() / 4.0)).copies
     }
@@ -300,8 +301,8 @@ impl<'a> WeldBuilder<'a> {
     }
 
     fn rival(&self, exponent: i32) -> &[f32] {
-        self.rivals[(exponent + 50) as usize].get_or_init(|| {
-            let (scene, mut cut) = (self.source.trees.meshes()[0].scene(&[]), Cut::default());
+        self.rivals[(exponent + MAX_EXPONENT) as usize].get_or_init(|| {
+            let (scene, mut cut) = (self.source.trees.merged().scene(&[]), Cut::default());
             self.hierarchy.cut_by(&scene, |_| Some(2_f32.powi(exponent)), &mut cut);
             let mut shares = vec![1.0; scene.forest.leaf_count()];
             for stand_in in cut.stand_ins {

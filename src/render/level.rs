@@ -6,13 +6,14 @@ use super::materials::GpuMaterials;
 use super::mesh::GpuMesh;
 use crate::frame::{FramePlan, MeshId, MeshKind, Resources, Shading};
 use crate::level::{Progress, Stage, VertexData};
-use crate::lod::Simplified;
+use crate::lod::LevelCopies;
 use crate::tree::TreeMesh;
 use std::sync::Arc;
 
 pub struct GpuLevel {
     exact: Vec<GpuMesh>,
-    simplified: Vec<GpuMesh>,
+    /// In the order of `Hierarchies::all`.
+    copies: Vec<GpuMesh>,
     /// How many meshes the level stores.
     stored: usize,
     pub(super) materials: GpuMaterials,
@@ -23,10 +24,10 @@ pub struct GpuLevel {
 }
 
 /// The hierarchies' triangles on the device.
-pub struct SimplifiedMeshes(Vec<GpuMesh>);
+pub struct GpuCopies(Vec<GpuMesh>);
 
-impl SimplifiedMeshes {
-    pub fn upload(gpu: &Gpu, Simplified { hierarchies, vertices }: Simplified) -> Result<Self, GpuError> {
+impl GpuCopies {
+    pub fn upload(gpu: &Gpu, LevelCopies { hierarchies, vertices }: LevelCopies) -> Result<Self, GpuError> {
         let meshes = hierarchies.all().map(|hierarchy| &hierarchy.mesh);
         let uploaded = upload_meshes(&mut Uploader::new(gpu), meshes, vertices)?;
         gpu.finish().map(|_| Self(uploaded))
@@ -55,19 +56,12 @@ impl GpuLevel {
         progress(Stage::Upload, 0.5);
         let exact = upload_meshes(uploader, meshes.iter(), vertices)?;
         gpu.finish()?;
-        Ok(Self {
-            stored: exact.len(),
-            exact,
-            simplified: Vec::new(),
-            materials,
-            warning,
-            upload_waits: uploader.waits,
-        })
+        Ok(Self { stored: exact.len(), exact, copies: Vec::new(), materials, warning, upload_waits: uploader.waits })
     }
 
     /// A plan with simplified triangles can be drawn only after this.
-    pub fn set_simplified(&mut self, meshes: SimplifiedMeshes) {
-        self.simplified = meshes.0;
+    pub fn set_copies(&mut self, meshes: GpuCopies) {
+        self.copies = meshes.0;
     }
 
     /// Puts the triangles in the order of the plan's trees, and makes what its style needs.
@@ -78,8 +72,8 @@ impl GpuLevel {
         while self.exact.len() < exact.len() {
             self.exact.push(self.exact[self.exact.len() - self.stored].clone());
         }
-        let simplified = plan.meshes.hierarchies.iter().flat_map(|all| all.all()).map(|hierarchy| &hierarchy.mesh);
-        for (on_gpu, mesh) in self.exact.iter_mut().zip(exact).chain(self.simplified.iter_mut().zip(simplified)) {
+        let copies = plan.meshes.hierarchies.iter().flat_map(|all| all.all()).map(|hierarchy| &hierarchy.mesh);
+        for (on_gpu, mesh) in self.exact.iter_mut().zip(exact).chain(self.copies.iter_mut().zip(copies)) {
             on_gpu.prepare(uploader, &mesh.forest, &mesh.positions, with_edges)?;
         }
         self.materials.prepare(gpu, layouts, plan.style.effects.filtering);
@@ -90,8 +84,8 @@ impl GpuLevel {
     pub(super) fn mesh(&self, MeshId { index, kind }: MeshId) -> &GpuMesh {
         match kind {
             MeshKind::Exact => &self.exact[index as usize],
-            MeshKind::Simplified => &self.simplified[index as usize],
-            MeshKind::Far => &self.simplified[self.stored],
+            MeshKind::Simplified => &self.copies[index as usize],
+            MeshKind::Far => &self.copies[self.stored],
         }
     }
 

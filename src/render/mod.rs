@@ -5,7 +5,6 @@ mod renderer;
 
 mod passes;
 
-mod probes;
 mod recorder;
 
 mod pipelines;
@@ -17,17 +16,20 @@ mod gpu;
 mod level;
 mod materials;
 mod mesh;
+mod probes;
 mod targets;
 mod timer;
 
-// Drawing with no window.
+// Drawing into a texture: at once, or in slices.
 mod offscreen;
+mod progressive;
 
 pub use bindings::{UniformLayout, uniform_layouts};
 pub use gpu::{Backends, Fence, Gpu, GpuError, SurfaceRetries};
-pub use level::{GpuLevel, SimplifiedMeshes};
-pub use offscreen::{Offscreen, Progressive, ReadBack, encode_picture};
+pub use level::{GpuCopies, GpuLevel};
+pub use offscreen::{Offscreen, ReadBack, encode_picture};
 pub use passes::{begin_pass, color_target};
+pub use progressive::Progressive;
 pub use renderer::Renderer;
 pub use shaders::{PixelArtUv, Program, ShaderError, Shaders};
 pub use targets::Output;

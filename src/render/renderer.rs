@@ -45,7 +45,7 @@ impl Renderer {
         self.upload(level, plan);
         let report =
             FrameReport { cpu_ms: plan.report.cpu_ms + milliseconds(started.elapsed()), ..plan.report.clone() };
-        if plan.placed_triangles() > self.gpu.profile.most_placed_triangles() {
+        if plan.is_heavy(&self.gpu.profile) {
             return self.draw_heavy(level, plan, output, report);
         }
         Ok(FrameReport { cpu_ms: report.cpu_ms + self.draw_passes(level, plan, &plan.passes, output)?, ..report })

@@ -98,7 +98,7 @@ impl SessionAction {
             }
             Self::TreeDepth(step) => {
                 let trees = session.world.trees(settings.tree);
-                let leaves = trees.meshes()[0].forest.depth().max(trees.forest().depth());
+                let leaves = trees.merged().forest.depth().max(trees.forest().depth());
                 let depth = settings.tree_depth.unwrap_or(leaves).saturating_add_signed(step).max(1);
                 settings.tree_depth = (depth < leaves).then_some(depth);
                 settings.show(Overlay::Tree, true);

@@ -160,6 +160,12 @@ impl PlacementTree {
         &self.meshes
     }
 
+    /// The viewer's first mesh, which is in the level's own space and has no placement.
+    #[doc(hidden)]
+    pub fn merged(&self) -> &TreeMesh {
+        &self.meshes[0]
+    }
+
     /// The placements, in the order in which they were given.
     pub fn placements(&self) -> &[Placement] {
         &self.placements

@@ -1,6 +1,6 @@
 //! One call a frame, from a view to a draw list.
 
-use super::frustum_walk::find_in_cut;
+use super::frustum_walk::leaves_in_frustum;
 use super::occlusion::{MAX_LAYERS, OccludedScene, Occlusion};
 use super::{BitSet, CullMode, CullOptions, CullStats, DrawList, Occluder, Scene};
 use crate::camera::View;
@@ -134,7 +134,7 @@ impl Culler {
             (CullMode::None, Some(leaves)) => self.in_frustum.clone_from(leaves),
             _ => {
                 let instructions = options.simd.instructions();
-                self.stats.plane_tests = find_in_cut(forest, leaves, frustum, instructions, &mut self.in_frustum);
+                self.stats.plane_tests = leaves_in_frustum(forest, leaves, frustum, instructions, &mut self.in_frustum);
             }
         }
         if let Some(height) = options.section.filter(|_| options.mode != CullMode::None) {

@@ -31,7 +31,7 @@ pub fn frustum_walk(forest: &Forest, frustum: &Frustum, instructions: Option<Lev
 
 /// The same among the leaves of a draft's cut, if there is one. That is a small part of its forest, so they are tested
 /// one by one.
-pub(crate) fn find_in_cut(
+pub(crate) fn leaves_in_frustum(
     forest: &Forest,
     cut: Option<&BitSet>,
     frustum: &Frustum,

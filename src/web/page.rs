@@ -7,13 +7,16 @@ use crate::app::screen::Screen;
 use crate::commands::WindowArgs;
 use crate::level::printable;
 use crate::platform;
+use crate::render::{Gpu, GpuError};
 use crate::world::{CacheFolder, CacheOptions, CacheWrites};
 use clap::{Args, FromArgMatches};
 use std::cell::RefCell;
+use std::sync::Arc;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
-use winit::event_loop::{EventLoop, EventLoopProxy};
-use winit::platform::web::EventLoopExtWebSys;
+use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
+use winit::platform::web::{EventLoopExtWebSys, WindowAttributesExtWebSys};
+use winit::window::Window;
 
 /// As in web/files.js.
 const CACHE_FOLDER: &str = ":cache";
@@ -55,8 +58,20 @@ fn first_paragraph(error: &clap::Error) -> String {
 }
 
 async fn run(canvas: HtmlCanvasElement, launch: Launch) -> Result<(), AppError> {
-    let open_screen = Screen::opener_for(canvas).await?;
-    let event_loop = EventLoop::with_user_event().build().map_err(|error| AppError::Window(error.to_string()))?;
+    let failed = |error: &dyn std::error::Error| AppError::Window(error.to_string());
+    // A canvas keeps the first API that it is asked for, so WebGPU is tried without it.
+    let has_webgpu = wgpu::util::is_browser_webgpu_supported().await;
+    let backends = if has_webgpu { wgpu::Backends::BROWSER_WEBGPU } else { wgpu::Backends::GL };
+    let instance = Gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle(), backends);
+    let surface = instance.create_surface(wgpu::SurfaceTarget::Canvas(canvas.clone()));
+    let surface = surface.map_err(|_| GpuError::NoAdapter)?;
+    let gpu = Gpu::open(&instance, Some(&surface)).await?;
+
+    let open_screen = move |event_loop: &ActiveEventLoop, _: &Launch| {
+        let window = event_loop.create_window(Window::default_attributes().with_canvas(Some(canvas)));
+        Screen::new(Arc::new(window.map_err(|error| failed(&error))?), instance, surface, gpu)
+    };
+    let event_loop = EventLoop::with_user_event().build().map_err(|error| failed(&error))?;
     let proxy = event_loop.create_proxy();
     EVENTS.set(Some(proxy.clone()));
     event_loop.spawn_app(Handler::new(launch, proxy, open_screen, |error| platform::report_end(&error.for_page())));

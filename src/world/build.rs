@@ -12,7 +12,7 @@ use crate::level::instanced::Instanced;
 use crate::level::{
     Coordinates, Format, Geometry, Level, LightsAndCameras, Look, MapSlot, Material, Texture, VertexData,
 };
-use crate::lod::{FarGroups, FarMeshes, FarSource, GroupTraits, LodSource, MeshCopies, PaintedLevel, Simplified};
+use crate::lod::{FarGroups, FarMeshes, FarSource, GroupTraits, LevelCopies, LodSource, MeshCopies, PaintedLevel};
 use crate::platform::Instant;
 use crate::slim::par_map;
 use crate::tree::{
@@ -320,7 +320,7 @@ impl LodJob {
     }
 
     /// Takes the copies from the cache, or makes them. Once `is_cancelled` is set, it soon returns with what it has.
-    pub fn build(self, is_cancelled: &AtomicBool) -> Simplified {
+    pub fn build(self, is_cancelled: &AtomicBool) -> LevelCopies {
         let (started, Self { sources, world }) = (Instant::now(), self);
         let add = |digester: Digester, LodSource { mesh, vertices, groups, placements }: &LodSource| {
             digester
@@ -342,7 +342,7 @@ impl LodJob {
             || Some(Digest::of((inputs()?, world.digest()))),
             || FarMeshes::new(&source, &meshes[0].hierarchy, is_cancelled),
         );
-        let simplified = Simplified::new(meshes, far, &world.abt, started.elapsed());
+        let simplified = LevelCopies::new(meshes, far, &world.abt, started.elapsed());
         super::memory::release_freed();
         simplified
     }

@@ -1,8 +1,8 @@
 //! The mean colour of each triangle, for rays. It is taken before the textures' pixels are freed.
 
 use super::cache::Digester;
-use crate::level::{Geometry, Look, Map, Material, Texture, srgb_to_linear};
-use glam::{UVec3, Vec2, Vec3};
+use crate::level::{Geometry, Look, Map, Material, Texture, TextureKind, srgb_to_linear};
+use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 use std::sync::LazyLock;
 
@@ -123,7 +123,14 @@ fn mean_texel(texture: &Texture, map: &Map, [a, b, c]: [Vec2; 3]) -> [u8; 3] {
         let uv = (a + b + c) / 3.0 + longest * ((index as f32 + 0.5) / taps as f32 - 0.5) * (2.0 / 3.0);
         let texel = (super::materials::place_on(map, uv) * size.as_vec2()).as_uvec2().min(size - 1);
         let bytes = &texture.mips[mip][(texel.y * size.x + texel.x) as usize * channels..];
-        UVec3::from([0, 1, 2].map(|channel| u32::from(bytes[channel.min(channels - 1)])))
+        Vec3::from([0, 1, 2].map(|channel| f32::from(bytes[channel.min(channels - 1)])))
     };
-    ((0..taps).map(tap).sum::<UVec3>() / taps).to_array().map(|mean| mean as u8)
+    // Squares of sRGB are near enough to light.
+    let mean = match texture.kind {
+        TextureKind::Color => {
+            ((0..taps).map(tap).map(|bytes| bytes * bytes).sum::<Vec3>() / taps as f32).map(f32::sqrt)
+        }
+        _ => (0..taps).map(tap).sum::<Vec3>() / taps as f32,
+    };
+    mean.to_array().map(|value| value as u8)
 }

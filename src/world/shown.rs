@@ -22,7 +22,7 @@ pub struct Shown<'a> {
 
 impl<'a> Shown<'a> {
     pub fn merged(self) -> Scene<'a> {
-        self.trees.meshes()[0].scene(self.surfaces)
+        self.trees.merged().scene(self.surfaces)
     }
 
     /// The merged mesh, and then the placements whose boxes are `wanted`.

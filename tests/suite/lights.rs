@@ -6,7 +6,7 @@ use abtview::internals::{Clusters, Falloff, FrameLight, LightLists, SHADOW_BUDGE
 use abtview::level::{Light, LightFalloff, LightShape, Orbit};
 use fastrand::Rng;
 
-const EXACT: ShadowOptions = ShadowOptions { is_draft: false, most_new_cubes: usize::MAX };
+const EXACT: ShadowOptions = ShadowOptions { is_simplified: false, most_new_cubes: usize::MAX };
 
 fn light(position: Vec3, range: f32) -> FrameLight {
     FrameLight::new(&Light::new(position, range), 0.0, Falloff::Own, 1.0)

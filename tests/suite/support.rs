@@ -5,7 +5,7 @@ use abtview::geometry::Aabb;
 use abtview::glam::{Mat4, Quat, UVec2, Vec2, Vec3, Vec4};
 #[cfg(feature = "viewer")]
 use abtview::internals::{
-    OpenRequest, Opened, RenderData, Session, SessionOptions, Simplified, TEMPLE_OBJ, Temple, World,
+    LevelCopies, OpenRequest, Opened, RenderData, Session, SessionOptions, TEMPLE_OBJ, Temple, World,
 };
 use abtview::level::{Level, LoadError, LoadOptions, MemoryFiles, load_from};
 #[cfg(feature = "viewer")]
@@ -171,7 +171,7 @@ pub fn ball() -> Files {
 }
 
 #[cfg(feature = "viewer")]
-pub fn simplified(world: &World, data: &RenderData) -> Simplified {
+pub fn simplified(world: &World, data: &RenderData) -> LevelCopies {
     world.lod_job(data).build(&false.into())
 }
 

@@ -36,7 +36,7 @@ impl Overlays {
             trees::boxes(&mut canvas, culled, view, settings);
         }
         if settings.shows(Overlay::Splits) {
-            self.merged_splits.draw(&mut canvas, input, &input.trees().meshes()[0].forest, Some(input.scene()));
+            self.merged_splits.draw(&mut canvas, input, &input.trees().merged().forest, Some(input.scene()));
             self.placement_splits.draw(&mut canvas, input, input.trees().forest(), None);
         }
         if settings.shows(Overlay::Corners) {

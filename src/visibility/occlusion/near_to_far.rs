@@ -4,7 +4,7 @@
 
 use super::buffer::BufferReader;
 use super::rasteriser::Rasteriser;
-use super::scalar::{OccluderFaces, ProbePoints};
+use super::scalar::{BackFaceSamples, OccluderFaces};
 use super::screen::{Footprint, SampleSpace};
 use super::strip::{Strip, TILE};
 use crate::geometry::{Aabb, Frustum, Triangle};
@@ -25,7 +25,7 @@ const MIN_HIDDEN_LEAVES: usize = TRIAL_LEAVES / 48;
 /// Once it has given up, a subtree of this many leaves is kept or dropped whole, unless it has occluders to draw.
 const COARSE_LEAVES: usize = 128;
 /// One such stretch of leaves in this many is still walked, so that the walk notices when it starts to pay.
-const PROBE_PERIOD: u32 = 32;
+const SPOT_CHECK_PERIOD: u32 = 32;
 
 /// Back faces wait for so many more batches, among which their front faces are likely to be.
 const WAITING_BATCHES: usize = 32;
@@ -101,7 +101,7 @@ struct OccluderSource {
 struct BackFaces {
     source: OccluderSource,
     triangles: Range<u32>,
-    probes: ProbePoints,
+    backs: BackFaceSamples,
 }
 
 /// A leaf that nothing hid when its turn came.
@@ -129,8 +129,8 @@ impl GiveUpRule {
     }
 
     fn skips(&self, leaves: &Range<u32>) -> bool {
-        let is_probe = (leaves.start / COARSE_LEAVES as u32).is_multiple_of(PROBE_PERIOD);
-        self.has_failed && leaves.len() <= COARSE_LEAVES && !is_probe
+        let is_spot_check = (leaves.start / COARSE_LEAVES as u32).is_multiple_of(SPOT_CHECK_PERIOD);
+        self.has_failed && leaves.len() <= COARSE_LEAVES && !is_spot_check
     }
 }
 
@@ -328,8 +328,8 @@ impl<'a> NearToFar<'a> {
         let faces = if options.defers_back_faces { OccluderFaces::AllButSmallBacks } else { OccluderFaces::All };
         for Batch { material, triangles, .. } in scene.forest.leaf_batches(leaf) {
             if scene.surface(*material) == Surface::Solid && self.are_occluders(triangles.len(), footprint) {
-                let probes = self.draw(source, triangles, faces);
-                self.back_faces.push_back(BackFaces { source, triangles: triangles.clone(), probes });
+                let backs = self.draw(source, triangles, faces);
+                self.back_faces.push_back(BackFaces { source, triangles: triangles.clone(), backs });
                 self.draw_back_faces(WAITING_BATCHES);
             }
         }
@@ -338,15 +338,15 @@ impl<'a> NearToFar<'a> {
     /// Settles the batches that have waited longest, until `left` remain.
     fn draw_back_faces(&mut self, left: usize) {
         while self.back_faces.len() > left
-            && let Some(BackFaces { source, triangles, probes }) = self.back_faces.pop_front()
+            && let Some(BackFaces { source, triangles, backs }) = self.back_faces.pop_front()
         {
-            if self.rasteriser.are_uncovered(&probes) && self.can_draw(triangles.len()) {
+            if self.rasteriser.are_uncovered(&backs) && self.can_draw(triangles.len()) {
                 self.draw(source, &triangles, OccluderFaces::SmallBacks);
             }
         }
     }
 
-    fn draw(&mut self, source: OccluderSource, triangles: &Range<u32>, faces: OccluderFaces) -> ProbePoints {
+    fn draw(&mut self, source: OccluderSource, triangles: &Range<u32>, faces: OccluderFaces) -> BackFaceSamples {
         let (Scene { forest, positions, .. }, placed) = self.mesh_of(source);
         self.work += triangles.len() * TRIANGLE_WORK;
         self.rasteriser.draw(placed.map(|placed| placed.placement), positions, forest.triangles_in(triangles), faces)

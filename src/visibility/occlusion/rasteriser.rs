@@ -1,7 +1,7 @@
 //! Drawing occluders into a strip.
 
 use super::buffer::BufferReader;
-use super::scalar::{self, OccluderFaces, ProbePoints, Target};
+use super::scalar::{self, BackFaceSamples, OccluderFaces, Target};
 use super::screen::SampleSpace;
 use super::strip::Strip;
 use super::vector;
@@ -36,7 +36,7 @@ impl<'a> Rasteriser<'a> {
         positions: &[Vec3],
         triangles: &[[u32; 3]],
         faces: OccluderFaces,
-    ) -> ProbePoints {
+    ) -> BackFaceSamples {
         let placed = placement.map(|placement| self.screen.for_placement(placement));
         let (screen, target) = (placed.as_ref().unwrap_or(&self.screen), &mut self.target);
         match screen.instructions {
@@ -46,14 +46,14 @@ impl<'a> Rasteriser<'a> {
     }
 
     /// Whether back faces seem to be in plain sight.
-    pub fn are_uncovered(&self, probes: &ProbePoints) -> bool {
+    pub fn are_uncovered(&self, backs: &BackFaceSamples) -> bool {
         let tolerance = 1.0 - COVER_TOLERANCE * (self.screen.slack - 1.0);
         let (mut uncovered, mut all) = (0.0, 0.0);
-        for lane in (0..8).filter(|&lane| probes.area[lane] > 0.0) {
-            let sample = Vec2::new(probes.x[lane], probes.y[lane]).as_ivec2();
+        for lane in (0..8).filter(|&lane| backs.area[lane] > 0.0) {
+            let sample = Vec2::new(backs.x[lane], backs.y[lane]).as_ivec2();
             if let Some(depth) = self.target.strip.sample_depth(sample) {
-                all += probes.area[lane];
-                uncovered += if depth > probes.depth[lane] * tolerance { 0.0 } else { probes.area[lane] };
+                all += backs.area[lane];
+                uncovered += if depth > backs.depth[lane] * tolerance { 0.0 } else { backs.area[lane] };
             }
         }
         uncovered > all * MIN_UNCOVERED

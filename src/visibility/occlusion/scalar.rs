@@ -41,7 +41,7 @@ pub(super) enum OccluderFaces {
 
 /// Triangles are dealt to eight lanes in turn. This is the middle of each lane's largest back face, in samples.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct ProbePoints {
+pub(super) struct BackFaceSamples {
     pub x: [f32; 8],
     pub y: [f32; 8],
     pub depth: [f32; 8],
@@ -55,8 +55,8 @@ pub(super) fn draw(
     positions: &[Vec3],
     triangles: &[[u32; 3]],
     faces: OccluderFaces,
-) -> ProbePoints {
-    let mut probes = ProbePoints::default();
+) -> BackFaceSamples {
+    let mut backs = BackFaceSamples::default();
     for (lane, triangle) in (0..8).cycle().zip(triangles) {
         let corners = triangle.map(|index| screen.clip_of(positions[index as usize]));
         if is_off_screen(screen, corners) {
@@ -79,13 +79,13 @@ pub(super) fn draw(
         if faces == OccluderFaces::All || is_small_back == (faces == OccluderFaces::SmallBacks) {
             fill(target, screen, &setup);
             target.triangles += 1;
-        } else if is_small_back && -signed_area > probes.area[lane] {
+        } else if is_small_back && -signed_area > backs.area[lane] {
             let middle = (corners[0] + corners[1] + corners[2]) * (1.0 / 3.0);
-            [probes.x[lane], probes.y[lane], probes.depth[lane], probes.area[lane]] =
+            [backs.x[lane], backs.y[lane], backs.depth[lane], backs.area[lane]] =
                 middle.extend(-signed_area).to_array();
         }
     }
-    probes
+    backs
 }
 
 /// `near` lies a little past the real near plane, so only what is well before it counts as off.

@@ -4,7 +4,7 @@ use super::Rig;
 use crate::support::{Files, ball_obj, point};
 use abtview::camera::Pose;
 use abtview::glam::Vec3;
-use abtview::internals::{Detail, FramePlan, MeshKind, Switch, Tonemap};
+use abtview::internals::{Cull, Detail, FramePlan, MeshKind, Switch, Tonemap};
 use abtview::level::Level;
 use fastrand::Rng;
 use image::{Rgb, RgbImage};
@@ -82,6 +82,30 @@ fn far_placements_cover_as_much_as_near_ones_and_go_when_hidden() {
     rig.session.hide("balls".into());
     rig.draw();
     assert_eq!((rig.frame.placements, rig.frame.triangles), (1, 2));
+}
+
+#[cfg(feature = "gltf")]
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn no_coarse_box_from_outside_the_view_reaches_into_it() {
+    let (mut gltf, mut random) = (crate::gltf::Gltf::field(1), Rng::with_seed(1));
+    gltf.add_row("scattered", 2, (0..4000).map(|_| point(&mut random, 120.0).with_y(-19.0).to_array()).collect());
+    let mut rig = rig_of(gltf.files().load_with(true));
+    (rig.detail.lod, rig.settings.cull, rig.settings.fov) = (1.0, Cull::Frustum, 20.0);
+    let middle = rig.to_level([0.0, -19.0, 0.0]);
+    for _ in 0..300 {
+        let eye = middle + point(&mut random, 120.0).with_y(6.0);
+        rig.viewpoint.pose = Pose::looking_along(eye, point(&mut random, 1.0));
+        let (plan, view) = (rig.plan(), rig.view());
+        let far = &plan.meshes.hierarchies.as_ref().unwrap().far.hierarchy;
+        for run in plan.surfaces().filter(|run| run.mesh.kind == MeshKind::Far) {
+            let batches = far.mesh.forest.batches();
+            let leaf = batches.partition_point(|batch| batch.triangles.end <= run.triangles.start);
+            let bounds = far.mesh.forest.leaf_bounds(leaf as u32);
+            let distance = bounds.center().distance(eye) + bounds.size().length() / 2.0;
+            assert!(far.proxies[batches[leaf].material as usize].error * view.focal_length() <= distance);
+        }
+    }
 }
 
 #[test]

@@ -19,9 +19,9 @@ use crate::support::{Files, session_of, simplified};
 use abtview::camera::{Pose, View};
 use abtview::glam::{UVec2, Vec3};
 use abtview::internals::{
-    Bounce, BounceLight, Detail, FrameInput, FramePlan, FrameReport, GatherProgress, Gpu, GpuLevel, Hierarchies,
-    Lighting, Offscreen, Planner, Quality, RenderData, Renderer, Resources, Session, Settings, SimplifiedMeshes,
-    Tonemap, Viewpoint,
+    Bounce, BounceLight, Detail, FrameInput, FramePlan, FrameReport, GatherProgress, Gpu, GpuCopies, GpuLevel,
+    Hierarchies, Lighting, Offscreen, Planner, Quality, RenderData, Renderer, Resources, Session, Settings, Tonemap,
+    Viewpoint,
 };
 use abtview::level::Level;
 use abtview::tree::BuildParams;
@@ -69,7 +69,7 @@ impl Rig {
     fn simplify(mut self, detail: Detail) -> Self {
         let built = simplified(&self.session.world, &self.data.take().unwrap());
         let hierarchies = Some(built.hierarchies.clone());
-        self.level.set_simplified(SimplifiedMeshes::upload(&self.renderer.gpu, built).unwrap());
+        self.level.set_copies(GpuCopies::upload(&self.renderer.gpu, built).unwrap());
         Self { hierarchies, detail, ..self }
     }
 

@@ -1,7 +1,7 @@
 //! Drawing occluders.
 
 use super::points::{Points, Triangles, lanes};
-use crate::visibility::occlusion::scalar::{OccluderFaces, ProbePoints, Setup, Target, clipped_setups};
+use crate::visibility::occlusion::scalar::{BackFaceSamples, OccluderFaces, Setup, Target, clipped_setups};
 use crate::visibility::occlusion::screen::SampleSpace;
 use crate::visibility::occlusion::strip::{CELL, CELL_X, CELL_Y, TILE, Tile};
 use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8, prelude::*, u8x32, u32x8};
@@ -14,7 +14,7 @@ pub fn draw(
     positions: &[Vec3],
     triangles: &[[u32; 3]],
     faces: OccluderFaces,
-) -> ProbePoints {
+) -> BackFaceSamples {
     dispatch!(instructions, simd => {
         let zero = f32x8::splat(simd, 0.0);
         let mut largest = Largest { middle: Points { x: zero, y: zero, z: zero }, area: zero };
@@ -22,11 +22,11 @@ pub fn draw(
             draw_eight(simd, target, screen, Triangles::new(simd, screen, positions, chunk), faces, &mut largest);
         }
         let Largest { middle: Points { x, y, z }, area } = largest;
-        ProbePoints { x: x.to_array(), y: y.to_array(), depth: z.to_array(), area: area.to_array() }
+        BackFaceSamples { x: x.to_array(), y: y.to_array(), depth: z.to_array(), area: area.to_array() }
     })
 }
 
-/// [`ProbePoints`] in registers.
+/// [`BackFaceSamples`] in registers.
 struct Largest<S: Simd> {
     middle: Points<S>,
     area: f32x8<S>,
