@@ -1,6 +1,7 @@
 //! A level's triangles and vertices, and how their coordinates relate to the file's.
 
 use glam::{DVec3, Vec2, Vec3};
+use std::io::Write;
 use std::ops::Range;
 
 /// Indexed triangles, in the order of the file.
@@ -168,5 +169,8 @@ impl Coordinates {
 
 /// The `f64` that prints as `value` does: 0.1, and not 0.10000000149.
 pub(crate) fn widen(value: f32) -> f64 {
-    value.to_string().parse().unwrap_or(f64::from(value))
+    // Each frame's report has several, so the text stays on the stack.
+    let mut text = [b' '; 16];
+    let _ = write!(&mut text[..], "{value:e}");
+    String::from_utf8_lossy(text.trim_ascii_end()).parse().unwrap_or(f64::from(value))
 }

@@ -1,4 +1,4 @@
-use crate::support::{Soup, allocations_in, point, view_in};
+use crate::support::{Soup, bytes_allocated_by, point, view_in};
 use crate::trees::{KINDS, TEMPLE_GROUNDS, TempleTrees};
 use abtview::camera::{Lens, Pose, View};
 use abtview::geometry::{Aabb, Plane, Side};
@@ -251,8 +251,8 @@ fn culling_allocates_nothing_after_the_first_frame() {
                 &Lens { fov: 1.0, near: 0.02, size: UVec2::new(320, 180) },
             );
             let options = CullOptions::new(CullMode::Occlusion);
-            let allocations = allocations_in(|| _ = order.sort(culler.cull(&scene, &view, &options), view.eye()));
-            assert_eq!(allocations == 0, frame > 0);
+            let bytes = bytes_allocated_by(|| _ = order.sort(culler.cull(&scene, &view, &options), view.eye()));
+            assert_eq!(bytes == 0, frame > 0);
         }
     }
 }

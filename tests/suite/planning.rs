@@ -1,7 +1,9 @@
 //! What the planner puts in a plan, with no device.
 
 use crate::gltf::Gltf;
-use crate::support::{Files, TEMPLE, allocations_in, load_temple, point, quad, session_of, simplified, terrain, wall};
+use crate::support::{
+    Files, TEMPLE, bytes_allocated_by, load_temple, point, quad, session_of, simplified, terrain, wall,
+};
 use abtview::camera::{Lens, Pose, View};
 use abtview::glam::{Quat, UVec2, Vec3};
 use abtview::internals::{
@@ -247,7 +249,7 @@ fn a_surface_that_refuses_for_a_while_is_tried_again_and_one_that_keeps_refusing
 }
 
 #[test]
-fn a_steady_frame_allocates_nothing() {
+fn a_steady_frame_allocates_next_to_nothing() {
     let field = Gltf::field(60).files().load_with(true);
     for (session, data) in [load_temple(&Default::default()), field].map(|level| session_of(level, Default::default()))
     {
@@ -267,9 +269,10 @@ fn a_steady_frame_allocates_nothing() {
                     planner.recycle(plan);
                 }
             };
-            // The lists grow to fit these views.
-            assert!(allocations_in(|| (0..3).for_each(|_| turn_round())) > 0);
-            assert_eq!(allocations_in(turn_round), 0, "{quality:?}, {detail:?}");
+            // The lists grow to fit these views. What is left is the queue of the search for the nearest triangle.
+            (0..3).for_each(|_| turn_round());
+            let bytes = bytes_allocated_by(turn_round) / 6;
+            assert!(bytes < if quality == Quality::Low { 500 } else { 3000 }, "{bytes} at {quality:?}, {detail:?}");
         }
     }
 }

@@ -283,7 +283,7 @@ pub fn diced_box(cuts: u32) -> Vec<[Vec3; 3]> {
     triangles.collect()
 }
 
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+thread_local!(static ALLOCATED: Cell<usize> = const { Cell::new(0) });
 
 struct Counting;
 
@@ -293,7 +293,7 @@ static ALLOCATOR: Counting = Counting;
 // SAFETY: every call goes to `System` unchanged.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        ALLOCATED.set(ALLOCATED.get() + layout.size());
         // SAFETY: the caller's promises are passed on.
         unsafe { System.alloc(layout) }
     }
@@ -304,9 +304,9 @@ unsafe impl GlobalAlloc for Counting {
     }
 }
 
-/// How often this thread allocates, or grows what it has allocated.
-pub fn allocations_in(work: impl FnOnce()) -> usize {
-    let before = ALLOCATIONS.get();
+/// On this thread, whether or not they are freed again.
+pub fn bytes_allocated_by(work: impl FnOnce()) -> usize {
+    let before = ALLOCATED.get();
     work();
-    ALLOCATIONS.get() - before
+    ALLOCATED.get() - before
 }

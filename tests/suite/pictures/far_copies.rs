@@ -89,12 +89,16 @@ fn far_placements_cover_as_much_as_near_ones_and_go_when_hidden() {
 #[ignore = "needs a graphics adapter"]
 fn no_coarse_box_from_outside_the_view_reaches_into_it() {
     let (mut gltf, mut random) = (crate::gltf::Gltf::field(1), Rng::with_seed(1));
-    gltf.add_row("scattered", 2, (0..4000).map(|_| point(&mut random, 120.0).with_y(-19.0).to_array()).collect());
+    let place = |index: u32| [(index % 60) as f32 * 2.0 - 60.0, -19.0, (index / 60) as f32 * 2.0 - 60.0];
+    gltf.add_row("crowd", 2, (0..3600).map(place).collect());
+    // Their boxes are then turned against those of the tree.
+    gltf.json["nodes"].as_array_mut().unwrap().last_mut().unwrap()["rotation"] =
+        serde_json::json!([0, 0.3827, 0, 0.9239]);
     let mut rig = rig_of(gltf.files().load_with(true));
     (rig.detail.lod, rig.settings.cull, rig.settings.fov) = (1.0, Cull::Frustum, 20.0);
     let middle = rig.to_level([0.0, -19.0, 0.0]);
     for _ in 0..300 {
-        let eye = middle + point(&mut random, 120.0).with_y(6.0);
+        let eye = middle + point(&mut random, 60.0).with_y(6.0);
         rig.viewpoint.pose = Pose::looking_along(eye, point(&mut random, 1.0));
         let (plan, view) = (rig.plan(), rig.view());
         let far = &plan.meshes.hierarchies.as_ref().unwrap().far.hierarchy;
