@@ -1,12 +1,13 @@
 //! The mean colour of each triangle, for rays. It is taken before the textures' pixels are freed.
 
 use super::cache::Digester;
+use crate::geometry::Triangle;
 use crate::level::{Geometry, Look, Map, Material, Texture, TextureKind, srgb_to_linear};
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 use std::sync::LazyLock;
 
-/// In a level of more triangles than this, neighbours in the file share a colour.
+/// In a level of more triangles than this, neighbours in the file share the colour of the largest of them.
 const MAX_TINTS: usize = 1 << 19;
 /// The most texels that a sliver's colour is the mean of.
 const MAX_TAPS: u32 = 16;
@@ -47,7 +48,17 @@ impl Tints {
         let shift = triangles.div_ceil(MAX_TINTS).next_power_of_two().ilog2();
         let of_mesh = |mesh: &Geometry| {
             let firsts = (0..mesh.triangles.len()).into_par_iter().step_by(1 << shift).with_min_len(4096);
-            firsts.map(|index| tint(mesh, index, &materials[mesh.materials[index] as usize].look, textures)).collect()
+            let area = |index: usize| {
+                Triangle::indexed(&mesh.positions, mesh.triangles[index]).scaled_normal().length_squared()
+            };
+            let largest = |first: usize| {
+                let others = first + 1..mesh.triangles.len().min(first + (1 << shift));
+                others.fold(first, |best, other| if area(other) > area(best) { other } else { best })
+            };
+            firsts
+                .map(largest)
+                .map(|index| tint(mesh, index, &materials[mesh.materials[index] as usize].look, textures))
+                .collect()
         };
         Self { meshes: meshes.iter().map(of_mesh).collect(), shift }
     }

@@ -282,3 +282,11 @@ fn a_sliver_has_the_mean_colour_along_it() {
     let grey = world.paint(world.trees(TreeKind::Abt).placed(None), 0).base.x;
     assert!((0.78..0.95).contains(&grey), "{grey}");
 }
+
+#[test]
+fn neighbours_that_share_a_colour_have_that_of_the_largest() {
+    let vertices = "v 0 0 0 0 0 0\nv 0.1 0 0 0 0 0\nv 0 0.1 0 0 0 0\nv 0 0 1 1 1 1\nv 9 0 1 1 1 1\nv 0 9 1 1 1 1\n";
+    let world = Files::obj(vertices.to_owned() + &"f 1 2 3\nf 4 5 6\n".repeat(270_000)).world();
+    let placed = world.trees(TreeKind::Abt).placed(None);
+    assert!((0..540_000).step_by(1001).all(|triangle| world.paint(placed, triangle).base.x > 0.5));
+}
