@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 /// In a level of more triangles than this, neighbours in the file share the colour of the largest of them.
 const MAX_TINTS: usize = 1 << 19;
 /// The most texels that a sliver's colour is the mean of.
-const MAX_TAPS: u32 = 16;
+const MAX_TAPS: u32 = 8;
 
 /// What a triangle does to light.
 #[derive(Clone, Copy, Debug)]
@@ -125,23 +125,25 @@ fn mean_texel(texture: &Texture, map: &Map, [a, b, c]: [Vec2; 3]) -> [u8; 3] {
     let last_mip = texture.crisp_mips.unwrap_or(texture.mips.len()).max(1) - 1;
     let mip = ((area as u64).max(1).ilog2() as usize / 2).min(last_mip);
     let (size, channels) = (texture.mip_size(mip), texture.kind.bytes_per_texel());
+    let texel_at = |uv: Vec2| {
+        let texel = (super::materials::place_on(map, uv) * size.as_vec2()).as_uvec2().min(size - 1);
+        let bytes = &texture.mips[mip][(texel.y * size.x + texel.x) as usize * channels..];
+        if channels == 1 { [bytes[0]; 3] } else { [bytes[0], bytes[1], bytes[2]] }
+    };
 
     let squared_length = |edge: Vec2| (edge * whole).length_squared();
     let longer = |one: Vec2, other: Vec2| if squared_length(one) > squared_length(other) { one } else { other };
-    let longest = longer(b - a, longer(c - b, a - c));
-    let taps = (((squared_length(longest) / area).sqrt() / 2.0) as u32).clamp(1, MAX_TAPS);
-    let tap = |index: u32| {
-        let uv = (a + b + c) / 3.0 + longest * ((index as f32 + 0.5) / taps as f32 - 0.5) * (2.0 / 3.0);
-        let texel = (super::materials::place_on(map, uv) * size.as_vec2()).as_uvec2().min(size - 1);
-        let bytes = &texture.mips[mip][(texel.y * size.x + texel.x) as usize * channels..];
-        Vec3::from([0, 1, 2].map(|channel| f32::from(bytes[channel.min(channels - 1)])))
-    };
+    let (middle, longest) = ((a + b + c) / 3.0, longer(b - a, longer(c - b, a - c)));
+    let count = (((squared_length(longest) / area).sqrt() / 2.0) as u32).min(MAX_TAPS);
+    if count < 2 {
+        return texel_at(middle);
+    }
     // Squares of sRGB are near enough to light.
-    let mean = match texture.kind {
-        TextureKind::Color => {
-            ((0..taps).map(tap).map(|bytes| bytes * bytes).sum::<Vec3>() / taps as f32).map(f32::sqrt)
-        }
-        _ => (0..taps).map(tap).sum::<Vec3>() / taps as f32,
-    };
-    mean.to_array().map(|value| value as u8)
+    let (is_srgb, mut mean) = (texture.kind == TextureKind::Color, Vec3::ZERO);
+    for tap in 0..count {
+        let [red, green, blue] = texel_at(middle + longest * ((tap as f32 + 0.5) / count as f32 - 0.5) * (2.0 / 3.0));
+        let texel = Vec3::new(red.into(), green.into(), blue.into());
+        mean += if is_srgb { texel * texel } else { texel } / count as f32;
+    }
+    (if is_srgb { mean.map(f32::sqrt) } else { mean } + 0.5).to_array().map(|value| value as u8)
 }

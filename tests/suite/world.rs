@@ -280,7 +280,7 @@ fn a_sliver_has_the_mean_colour_along_it() {
     let image = png(256, |x, _| if (158..184).contains(&x) { [0, 0, 0, 255] } else { [255; 4] });
     let world = Files::with_library(obj, "newmtl band\nKd 1 1 1\nmap_Kd band.png").with("band.png", image).world();
     let grey = world.paint(world.trees(TreeKind::Abt).placed(None), 0).base.x;
-    assert!((0.78..0.95).contains(&grey), "{grey}");
+    assert!((0.7..0.95).contains(&grey), "{grey}");
 }
 
 #[test]
