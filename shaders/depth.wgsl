@@ -8,7 +8,7 @@ struct Vertex {
 }
 
 struct Masked {
-    @builtin(position) clip: vec4f,
+    @builtin(position) @invariant clip: vec4f,
     @location(0) uv_height_and_alpha: vec4f,
 }
 

@@ -64,7 +64,10 @@ impl DrawOrder {
         opaque.extend(culled.runs_of(is_opaque).cloned());
         // A section's discarded pixels turn early depth tests off, and with them the pre-pass's gain.
         if input.settings.prepass == Switch::On && style.shading == Shading::Lit && !style.has_section {
-            list_large(culled, view, &mut self.merger, indices, prepass);
+            // Two shaders may round a cut-out's edge apart, and MSAA softens it, so only a plain draft takes those too.
+            let takes_cut_outs = culled.copies.is_some() && !style.effects.multisampling;
+            let is_wanted = if takes_cut_outs { is_opaque } else { |surface| surface == Surface::Solid };
+            list_large(culled, view, is_wanted, &mut self.merger, indices, prepass);
         }
         if let Some(buffer) = culled.triangle_culling {
             *dropped_triangles = cull_triangles(culled, buffer, indices);
@@ -77,10 +80,11 @@ impl DrawOrder {
     }
 }
 
-/// The solid leaves and placements whose triangles are large on the screen.
+/// The leaves and placements whose triangles are large on the screen.
 fn list_large(
     culled: &Culled,
     view: &View,
+    is_wanted: fn(Surface) -> bool,
     merger: &mut LeafMerger,
     indices: &mut FrameIndices,
     runs: &mut Vec<TriangleRun>,
@@ -91,13 +95,12 @@ fn list_large(
         let area = (size * Vec3::new(size.y, size.z, size.x)).max_element();
         area > least_solid_angle * triangles as f32 * bounds.center().distance_squared(view.eye())
     };
-    let is_solid = |surface| surface == Surface::Solid;
     for mesh in culled.meshes() {
         let forest = mesh.scene.forest;
         let is_large = |&leaf: &u32| is_large(forest.leaf_bounds(leaf), forest.leaf_triangles(leaf).count());
-        merger.merge(mesh, mesh.culler.kept_leaves().filter(is_large), is_solid, runs);
+        merger.merge(mesh, mesh.culler.kept_leaves().filter(is_large), is_wanted, runs);
     }
-    for run in culled.runs_of(is_solid) {
+    for run in culled.runs_of(is_wanted) {
         let is_large = |instance: &Instance| is_large(culled.trees.bounds(instance.placement), run.triangles.len());
         runs.extend(indices.add_instances(run, culled.placed.instances_of(run).iter().copied().filter(is_large)));
     }

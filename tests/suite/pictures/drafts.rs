@@ -6,11 +6,11 @@ use crate::support::{TEMPLE, ball, point, pose_in, temple_level};
 use abtview::camera::Pose;
 use abtview::glam::Vec3;
 use abtview::internals::{
-    Cull, Detail, Offscreen, Overlay, PassKind, Progressive, Quality, Renderer, Shading, SliceSize, Switch,
-    warm_up_passes,
+    Cull, Detail, DrawCall, Offscreen, Overlay, Pass, PassKind, Progressive, Quality, Renderer, Shading, SliceSize,
+    Switch, warm_up_passes,
 };
 use abtview::tree::{BuildParams, TreeKind};
-use abtview::visibility::Simd;
+use abtview::visibility::{Simd, Surface};
 use fastrand::Rng;
 use image::GenericImageView;
 use image::imageops::{crop_imm, thumbnail};
@@ -195,6 +195,17 @@ fn a_cut_that_is_coarse_outside_the_view_and_each_shadow_map_changes_no_pixel() 
     rig.planner.invalidate_shadows();
     assert!(rig.draw_with(|settings| settings.early_out = Switch::On) == plain && rig.frame.shadow_faces > 0);
     assert!(rig.frame.triangles_outside < outside, "{} of {outside}", rig.frame.triangles_outside);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn cut_outs_in_the_pre_pass_of_a_draft_change_no_pixel() {
+    let mut rig = Rig::new(temple_level(Some(30_000)), [320, 180]).simplify(Detail { scale: 1.0, lod: 1.0 });
+    let plan = rig.plan();
+    let mut depths = plan.passes.iter().filter(|pass| pass.pass == Pass::Prepass).flat_map(|pass| &pass.calls);
+    let surface = |call: &DrawCall| rig.session.world.surfaces.get(call.run()?.group as usize).copied();
+    assert!(depths.any(|call| surface(call) == Some(Surface::CutOut)));
+    assert!(rig.draw() == rig.draw_with(|settings| settings.prepass = Switch::Off));
 }
 
 #[test]
