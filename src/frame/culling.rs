@@ -13,8 +13,8 @@ use crate::tree::PlacementTree;
 use crate::visibility::occlusion::OcclusionBuffer;
 use crate::visibility::{AutoCull, BitSet, CullLayer, CullMode, CullOptions, Culler, Draw, DrawList, Scene, Surface};
 
-/// In a simplified draft, occlusion stops after this much work for each pixel of the window, and keeps all that lies further off.
-/// Far things are cheap there, and there may be any number of them.
+/// In a simplified draft, occlusion stops after this much work for each pixel of the window, and keeps all that lies
+/// further off. Far things are cheap there, and there may be any number of them.
 const DRAFT_WORK: f32 = 1.5;
 
 pub(super) struct Culling {

@@ -130,8 +130,8 @@ fn debug_runs(
 }
 
 /// Per-triangle culling, for drafts on a software adapter. It lists the merged mesh's opaque triangles that may give a
-/// pixel, in rising order, and returns how many it left out.
-/// Such an adapter spends twenty times as long on a triangle as it takes to drop it here.
+/// pixel, in rising order, and returns how many it left out. Such an adapter spends twenty times as long on a
+/// triangle as it takes to drop it here.
 fn cull_triangles(culled: &Culled, buffer: &OcclusionBuffer, indices: &mut FrameIndices) -> usize {
     let mut dropped = 0;
     for CulledMesh { kind, scene, culler, .. } in culled.meshes() {

@@ -342,7 +342,7 @@ impl FramePlan {
         costs
     }
 
-    /// Whether its passes have too many placed triangles for one submission. They may be far more than the level stores.
+    /// Whether it has too many placed triangles for one submission. They may be far more than the level stores.
     pub fn is_heavy(&self, device: &DeviceProfile) -> bool {
         let runs = self.passes.iter().flat_map(|pass| &pass.calls).filter_map(DrawCall::run);
         runs.filter(|run| run.instances.is_some()).map(TriangleRun::triangle_count).sum::<usize>()

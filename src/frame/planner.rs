@@ -80,7 +80,7 @@ impl Planner {
         }
     }
 
-    /// Takes back the lists of a plan that has been drawn, so that a steady frame allocates nothing.
+    /// Takes back the lists of a plan that has been drawn, so that a steady frame allocates next to nothing.
     pub fn recycle(&mut self, plan: FramePlan) {
         self.indices = plan.indices;
         self.lights.recycle(plan.lights);

@@ -1,7 +1,7 @@
 //! Level of detail with no authoring, in two tiers. Each material's subtrees have simplified copies, which keep their
 //! textures. Further off, far copies in plain colours stand for many materials or placements at once.
 //!
-//! A copy of either tier is a [`Proxy`] in a [`Hierarchy`]. Start at [`LevelCut::choose`], which picks those of a draft.
+//! A copy of either tier is a [`Proxy`] in a [`Hierarchy`]. Start at [`LevelCut::choose`], which picks a draft's.
 
 mod boxes;
 mod build;

@@ -204,7 +204,7 @@ pub(super) struct WeldBuilder<'a> {
     is_cancelled: &'a AtomicBool,
     /// For each vertex of the mesh.
     locks: Vec<VertexLock>,
-    /// By the exponent of an error, from the least: the share of each leaf's triangles that the materials' own copies keep.
+    /// By the exponent of an error: the share of each leaf's triangles that the materials' own copies keep.
     rivals: Vec<OnceLock<Vec<f32>>>,
 }
 
