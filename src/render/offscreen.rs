@@ -46,8 +46,16 @@ impl Offscreen {
         Ok(FrameReport { frame_ms, ..report }.with_passes(renderer.take_times().pop().and_then(|timed| timed.passes)))
     }
 
+    /// Waits for the picture, which only a desktop can.
     pub fn read(&self, gpu: &Gpu) -> Result<RgbImage, GpuError> {
-        self.begin_read(gpu)?.picture(gpu).unwrap_or_else(|| Err(GpuError::Lost("a picture never arrived".into())))
+        let read_back = self.begin_read(gpu)?;
+        // Another thread that waits on the device may be the one to report the copy, a moment later.
+        loop {
+            match read_back.picture(gpu) {
+                Some(picture) => return picture,
+                None => std::thread::yield_now(),
+            }
+        }
     }
 
     pub fn begin_read(&self, gpu: &Gpu) -> Result<ReadBack, GpuError> {
@@ -72,7 +80,7 @@ impl Offscreen {
     }
 }
 
-/// A picture on its way to the CPU. On a desktop it is there at once.
+/// A picture on its way to the CPU.
 pub struct ReadBack {
     buffer: wgpu::Buffer,
     texture: wgpu::Texture,
