@@ -124,6 +124,10 @@ impl ApplicationHandler<Message> for Handler<'_> {
                 let result = viewer.finish_loading();
                 self.stop_on(event_loop, result);
             }
+            Message::DeviceFailed => {
+                let result = viewer.screen.gpu.check().map_err(AppError::from);
+                self.stop_on(event_loop, result);
+            }
         }
     }
 

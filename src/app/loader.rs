@@ -27,6 +27,7 @@ pub(crate) enum Message {
     Chosen(Option<PathBuf>),
     /// A hierarchy is ready to be fetched.
     Simplified,
+    DeviceFailed,
 }
 
 /// Runs one load at a time, and watches the files that a level came from.

@@ -147,6 +147,8 @@ for (const [api, flags] of Object.entries(FLAGS)) describe(api, () => {
     };
     const tab = await open(YARD, { prepare });
     await tab.reaches('exact');
+    // By then the event loop sleeps, and only the loss can wake it.
+    await tab.page.waitForTimeout(1000);
     await tab.page.evaluate(() => {
       window.device?.destroy();
       document.querySelector('canvas').getContext('webgl2')?.getExtension('WEBGL_lose_context').loseContext();
