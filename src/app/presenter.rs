@@ -292,7 +292,7 @@ impl Presenter {
             (self.simplifier.hierarchies.as_ref(), renderer.gpu.profile.most_placed_triangles());
         let plan = self.planner.plan(&FrameInput { hierarchies, most_placed_triangles, ..*input });
         if !plan.report.is_draft() {
-            self.costs = plan.group_costs(input.world.groups.len());
+            self.costs.clone_from(&self.planner.group_costs);
         }
         if renderer.picture_size() != Some(input.viewpoint.size) {
             self.kept = None;

@@ -4,7 +4,7 @@ use super::culling::{Culled, CulledMesh};
 use super::draws::Draws;
 use super::input::FrameInput;
 use super::plan::{LightPlan, TriangleRun};
-use super::report::FrameReport;
+use super::report::{FrameReport, GroupCost};
 use crate::level::widen;
 use crate::lod::{FarPart, Hierarchies, StandIn};
 use crate::visibility::{BitSet, Draw};
@@ -17,7 +17,7 @@ pub(super) fn count(input: &FrameInput, culled: &Culled, draws: &Draws, lights: 
     let place = input.world.view_of(String::new(), &input.viewpoint.pose);
     let cullers = || culled.meshes().map(|mesh| mesh.culler);
     let placed = &culled.placed.culler;
-    let triangles = culled.kept_triangles() - draws.dropped_triangles;
+    let triangles = culled.kept_triangles();
     FrameReport {
         eye: place.eye.to_array(),
         target: place.target.to_array(),
@@ -36,6 +36,18 @@ pub(super) fn count(input: &FrameInput, culled: &Culled, draws: &Draws, lights: 
         shadow_faces: lights.shadow_maps.len(),
         light_entries: lights.clusters.entries.len(),
         ..FrameReport::default()
+    }
+}
+
+/// What each material group costs in the colour pass.
+pub(super) fn count_groups(input: &FrameInput, draws: &Draws, costs: &mut Vec<GroupCost>) {
+    costs.clear();
+    costs.resize(input.world.groups.len(), GroupCost::default());
+    for run in draws.opaque.iter().chain(&draws.blended) {
+        // The far copies have groups of their own.
+        if let Some(cost) = costs.get_mut(run.group as usize) {
+            (cost.triangles, cost.draws) = (cost.triangles + run.triangle_count(), cost.draws + 1);
+        }
     }
 }
 

@@ -3,20 +3,19 @@
 use super::input::FrameInput;
 use super::instancing::Instancer;
 use super::plan::{MeshKind, TriangleRun};
-use super::profile::DeviceProfile;
-use super::settings::{Cull, Switch};
-use super::style::{Shading, Style};
+use super::settings::{Cull, Overlay, Switch};
+use super::style::Style;
 use crate::camera::View;
 use crate::geometry::Aabb;
 use crate::lod::{Hierarchy, LevelCut, Proxy, Tolerance};
 use crate::tree::PlacementTree;
-use crate::visibility::occlusion::OcclusionBuffer;
 use crate::visibility::{AutoCull, BitSet, CullLayer, CullMode, CullOptions, Culler, Draw, DrawList, Scene, Surface};
 
 /// In a simplified draft, occlusion stops after this much work for each pixel of the window, and keeps all that lies
 /// further off. Far things are cheap there, and there may be any number of them.
 const DRAFT_WORK: f32 = 1.5;
 
+#[derive(Default)]
 pub(super) struct Culling {
     /// One for each [`MeshKind`].
     cullers: [Culler; 3],
@@ -25,7 +24,6 @@ pub(super) struct Culling {
     /// The surface of each simplified copy of the merged mesh.
     proxy_surfaces: Vec<Surface>,
     runs: Vec<TriangleRun>,
-    culls_triangles: bool,
 }
 
 /// What culling kept of a frame.
@@ -41,8 +39,6 @@ pub(super) struct Culled<'a> {
     pub runs: &'a [TriangleRun],
     /// The triangles that the frame would draw with no culling.
     pub all_triangles: usize,
-    /// The buffer to test single triangles against, if this frame does that.
-    pub triangle_culling: Option<&'a OcclusionBuffer>,
 }
 
 /// The merged mesh's simplified copies and the far copies, and the cut that chose among them.
@@ -66,11 +62,6 @@ pub(super) struct CulledMesh<'a> {
 }
 
 impl Culling {
-    pub fn new(device: &DeviceProfile) -> Self {
-        let (cullers, placed, cut, proxy_surfaces, runs) = Default::default();
-        Self { cullers, placed, cut, proxy_surfaces, runs, culls_triangles: device.culls_triangles }
-    }
-
     pub fn cull<'a>(
         &'a mut self,
         input: &FrameInput<'a>,
@@ -97,8 +88,10 @@ impl Culling {
 
     /// For a draft: what is replaced by copies.
     fn choose_cut(&mut self, input: &FrameInput, view: &View) {
-        // While culling is frozen, the other camera sees what lies outside.
-        let frustum = input.viewpoint.cull_from.is_none().then(|| view.frustum());
+        let FrameInput { settings, viewpoint, .. } = input;
+        let shows_outside =
+            settings.cull == Cull::None || viewpoint.cull_from.is_some() || settings.shows(Overlay::Map);
+        let frustum = (!shows_outside).then(|| view.frustum());
         input.choose_cut(Tolerance { frustum, ..input.tolerance(view) }, &mut self.cut);
         if let Some(hierarchies) = input.hierarchies.filter(|_| self.proxy_surfaces.is_empty()) {
             let (proxies, scene) = (&hierarchies.merged().proxies, input.scene());
@@ -157,12 +150,6 @@ impl Culling {
         };
         let exact = mesh(MeshKind::Exact).expect("there is always a merged mesh");
         let copies = mesh(MeshKind::Simplified).zip(mesh(MeshKind::Far));
-        // Debug shadings show what culling by leaves keeps, and a frozen camera's buffer has another camera's pixels.
-        let culls_triangles = self.culls_triangles
-            && copies.is_some()
-            && input.settings.triangle_culling == Switch::On
-            && input.settings.shading == Shading::Lit
-            && input.viewpoint.cull_from.is_none();
         Culled {
             mode,
             exact,
@@ -171,17 +158,16 @@ impl Culling {
             placed: &self.placed,
             runs: &self.runs,
             all_triangles: self.all_triangles(input),
-            triangle_culling: exact.culler.occlusion_buffer().filter(|_| culls_triangles),
         }
     }
 
     fn all_triangles(&self, input: &FrameInput) -> usize {
         let instanced: usize = input.world.groups.iter().map(|group| group.instanced_triangles).sum();
-        // A placement counts as it is drawn if it is kept, and as exact if it is not.
+        // What is not given a cut counts as exact: a placement that is not kept, and a node outside the frustum.
         let placed = instanced - self.placed.culler.list().triangles() + self.placed.triangles();
         let Some(hierarchies) = input.hierarchies else { return input.world.triangle_count() - instanced + placed };
         let LevelCut { far, merged } = &self.cut;
-        hierarchies.merged().triangles_in(&input.scene(), merged) + far.triangles + placed
+        hierarchies.merged().triangles_in(&input.scene(), merged) + merged.triangles_outside + far.triangles + placed
             - far.replaced_placed_triangles
     }
 }

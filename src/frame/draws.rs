@@ -6,14 +6,13 @@
 use super::blending::Blender;
 use super::culling::{Culled, CulledMesh, LeafMerger, is_opaque};
 use super::input::FrameInput;
-use super::plan::{FrameIndices, IndexSource, Instance, MeshId, TriangleRun, merge_neighbours};
+use super::plan::{FrameIndices, Instance, TriangleRun};
 use super::settings::Switch;
 use super::style::{Shading, Style};
 use super::triangle_size;
 use crate::camera::View;
 use crate::geometry::Aabb;
-use crate::visibility::occlusion::OcclusionBuffer;
-use crate::visibility::{Draw, Scene, Surface};
+use crate::visibility::{Scene, Surface};
 use glam::Vec3;
 
 /// A leaf joins the depth pre-pass if its triangles cover about this many pixels each. Smaller ones
@@ -35,8 +34,6 @@ pub(super) struct Draws {
     /// Of the blended materials that are opaque in places.
     pub opaque_texels: Vec<TriangleRun>,
     pub blended: Vec<TriangleRun>,
-    /// How many triangles of the kept leaves were culled one by one.
-    pub dropped_triangles: usize,
 }
 
 impl DrawOrder {
@@ -51,14 +48,13 @@ impl DrawOrder {
         view: &View,
         style: &Style,
         indices: &mut FrameIndices,
-    ) -> &Draws {
-        let Draws { prepass, opaque, opaque_texels, blended, dropped_triangles } = &mut self.draws;
+    ) -> &mut Draws {
+        let Draws { prepass, opaque, opaque_texels, blended } = &mut self.draws;
         [&mut *prepass, opaque, opaque_texels, blended].into_iter().for_each(Vec::clear);
-        *dropped_triangles = 0;
         indices.start_with(&culled.placed.instances);
         if !style.shading.shows_materials() {
             *opaque = debug_runs(input, culled, view, style.shading, indices);
-            return &self.draws;
+            return &mut self.draws;
         }
 
         opaque.extend(culled.runs_of(is_opaque).cloned());
@@ -69,14 +65,10 @@ impl DrawOrder {
             let is_wanted = if takes_cut_outs { is_opaque } else { |surface| surface == Surface::Solid };
             list_large(culled, view, is_wanted, &mut self.merger, indices, prepass);
         }
-        if let Some(buffer) = culled.triangle_culling {
-            *dropped_triangles = cull_triangles(culled, buffer, indices);
-            [opaque, prepass].into_iter().for_each(|runs| keep_survivors(runs, indices));
-        }
         let is_blended = |surface| surface == Surface::Blended;
         opaque_texels.extend(culled.runs_of(is_blended).filter(|run| input.has_opaque_texels(run.group)).cloned());
         self.blender.back_to_front(input, culled, view, indices, blended);
-        &self.draws
+        &mut self.draws
     }
 }
 
@@ -127,33 +119,4 @@ fn debug_runs(
         }
         _ => culled.runs.to_vec(),
     }
-}
-
-/// Per-triangle culling, for drafts on a software adapter. It lists the merged mesh's opaque triangles that may give a
-/// pixel, in rising order, and returns how many it left out. Such an adapter spends twenty times as long on a
-/// triangle as it takes to drop it here.
-fn cull_triangles(culled: &Culled, buffer: &OcclusionBuffer, indices: &mut FrameIndices) -> usize {
-    let mut dropped = 0;
-    for CulledMesh { kind, scene, culler, .. } in culled.meshes() {
-        let (kept, mut tested) = (indices.of_mut(MeshId::merged(*kind)), 0);
-        for Draw { triangles, .. } in
-            culler.list().draws().iter().filter(|draw| is_opaque(scene.surface(draw.material)))
-        {
-            let keep = |index| kept.push(triangles.start + index as u32);
-            buffer.cull_triangles(scene.positions, scene.forest.triangles_in(triangles), keep);
-            tested += triangles.len();
-        }
-        dropped += tested - kept.len();
-    }
-    dropped
-}
-
-/// Makes the merged mesh's runs ranges of what [`cull_triangles`] has listed.
-fn keep_survivors(runs: &mut Vec<TriangleRun>, indices: &FrameIndices) {
-    for run in runs.iter_mut().filter(|run| run.instances.is_none()) {
-        let place = |triangle: u32| indices.of(run.mesh).partition_point(|&kept| kept < triangle) as u32;
-        (run.triangles, run.indices) = (place(run.triangles.start)..place(run.triangles.end), IndexSource::PerFrame);
-    }
-    runs.retain(|run| !run.triangles.is_empty());
-    merge_neighbours(runs);
 }

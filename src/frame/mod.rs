@@ -14,10 +14,12 @@ mod draws;
 
 mod lighting;
 
+mod counting;
+mod triangle_culling;
+
 mod passes;
 
 // What decides how a frame is drawn, and what it reports.
-mod counting;
 mod profile;
 mod report;
 mod settings;

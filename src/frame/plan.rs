@@ -2,7 +2,7 @@
 
 use super::input::{BounceLight, Detail, FrameInput, Views};
 use super::profile::DeviceProfile;
-use super::report::{FrameReport, GroupCost, PassKind};
+use super::report::{FrameReport, PassKind};
 use super::style::Style;
 use crate::level::{Look, Texture, VertexData};
 use crate::lights::{Cascade, FrameLight, LightLists, ShadowLayer, ShadowMap};
@@ -272,8 +272,8 @@ pub enum IndexSource {
 /// What a frame draws that needs a buffer which is written for this frame alone.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FrameIndices {
-    /// Of each mesh, the triangles that are chosen one by one: what per-triangle culling leaves of a draft, and then
-    /// blended ones from back to front.
+    /// Of each mesh, the triangles that are chosen one by one: blended ones from back to front, and then what
+    /// per-triangle culling leaves.
     pub triangles: BTreeMap<MeshId, Vec<u32>>,
     pub instances: Vec<Instance>,
 }
@@ -291,6 +291,31 @@ impl FrameIndices {
 
     pub(super) fn of_mut(&mut self, mesh: MeshId) -> &mut Vec<u32> {
         self.triangles.entry(mesh).or_default()
+    }
+
+    /// The range of its mesh's triangles that a run draws from, if it draws them in the mesh's order.
+    pub(super) fn span_of(&self, run: &TriangleRun) -> Option<Range<u32>> {
+        if run.indices == IndexSource::Static {
+            return Some(run.triangles.clone());
+        }
+        let listed = self.listed_by(run);
+        listed.is_sorted().then_some(*listed.first()?..listed.last()? + 1)
+    }
+
+    /// What such a run draws of a range of its mesh's triangles, if anything.
+    pub(super) fn part_of(&self, run: &TriangleRun, Range { start, end }: &Range<u32>) -> Option<TriangleRun> {
+        let place = |triangle: u32| match run.indices {
+            IndexSource::Static => triangle.clamp(run.triangles.start, run.triangles.end),
+            IndexSource::PerFrame => {
+                run.triangles.start + self.listed_by(run).partition_point(|&listed| listed < triangle) as u32
+            }
+        };
+        Some(TriangleRun { triangles: place(*start)..place(*end), ..run.clone() })
+            .filter(|part| !part.triangles.is_empty())
+    }
+
+    fn listed_by(&self, run: &TriangleRun) -> &[u32] {
+        &self.of(run.mesh)[run.triangles.start as usize..run.triangles.end as usize]
     }
 
     /// Returns a run like `run`, but for these triangles of its mesh.
@@ -331,15 +356,6 @@ pub struct OverlayVertex {
 impl FramePlan {
     pub fn is_enlarged(&self) -> bool {
         self.detail.scale < 1.0
-    }
-
-    pub fn group_costs(&self, groups: usize) -> Vec<GroupCost> {
-        let mut costs = vec![GroupCost::default(); groups];
-        for run in self.surfaces() {
-            costs[run.group as usize].triangles += run.triangle_count();
-            costs[run.group as usize].draws += 1;
-        }
-        costs
     }
 
     /// Whether it has too many placed triangles for one submission. They may be far more than the level stores.

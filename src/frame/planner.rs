@@ -1,6 +1,6 @@
 //! The front end of a frame: from a camera to a [`FramePlan`]. docs/frame.md walks through it.
 
-use super::counting::{PlacementCounter, count};
+use super::counting::{PlacementCounter, count, count_groups};
 use super::culling::Culling;
 use super::draws::DrawOrder;
 use super::input::FrameInput;
@@ -9,7 +9,8 @@ use super::overlay::Overlays;
 use super::passes::PassList;
 use super::plan::{FrameIndices, FramePlan, Meshes, Pass, PassPlan};
 use super::profile::DeviceProfile;
-use super::report::{FrameReport, milliseconds};
+use super::report::{FrameReport, GroupCost, milliseconds};
+use super::triangle_culling::cull_triangles;
 use crate::platform::Instant;
 use crate::tree::PlacementTree;
 use crate::visibility::{AutoCull, CullMode};
@@ -27,6 +28,8 @@ pub struct Planner {
     passes: PassList,
     indices: FrameIndices,
     placements: PlacementCounter,
+    /// Each material group's cost in the last plan.
+    pub group_costs: Vec<GroupCost>,
     /// What the blend order and the shadow maps were made for.
     shown: ShownGeometry,
 }
@@ -58,9 +61,15 @@ impl Planner {
         // Lights: those that reach the view, sorted into clusters, and the shadow maps that are out of date.
         let lights = self.lights.choose(input, &culled, &views.drawn, &style);
 
+        // Count: the frame's figures. Only then, on a device where it pays, are single triangles culled.
+        let mut report = FrameReport { cull_ms, ..count(input, &culled, draws, &lights) };
+        count_groups(input, draws, &mut self.group_costs);
+        if self.device.culls_triangles {
+            cull_triangles(input, &culled, &style, draws, &mut self.indices, &mut report);
+        }
+
         // Passes: the shadow maps, and then the camera's, with the overlays on top.
         let overlays = self.overlays.draw(input, &culled, &views.full, &cull_views.full);
-        let report = FrameReport { cull_ms, ..count(input, &culled, draws, &lights) };
         self.lights.add_shadow_passes(input, &culled, &lights.shadow_maps, &mut self.indices, &mut self.passes);
         self.passes.add_camera_passes(input, &culled, &style, draws, &overlays);
         let cpu_ms = milliseconds(started.elapsed());
@@ -88,10 +97,9 @@ impl Planner {
     }
 
     pub fn new(device: DeviceProfile) -> Self {
-        let (order, lights, overlays, passes, indices, placements, shown) = Default::default();
+        let (culling, order, lights, overlays, passes, indices, placements, group_costs, shown) = Default::default();
         let auto_cull = AutoCull::new(device.break_even_triangles);
-        let culling = Culling::new(&device);
-        Self { device, culling, auto_cull, order, lights, overlays, passes, indices, placements, shown }
+        Self { device, culling, auto_cull, order, lights, overlays, passes, indices, placements, group_costs, shown }
     }
 
     /// Makes `--cull auto` decide the next frame alone, so that it does not depend on those before.

@@ -152,7 +152,7 @@ pub struct Settings {
     /// off draws blended triangles in their sorted order, however many draws that takes
     #[arg(long, default_value = "on")]
     pub blend_batching: Switch,
-    /// Per-triangle culling of drafts on a software adapter; off culls them only by leaves
+    /// Per-triangle culling on a software adapter, in drafts and with MSAA; off culls only by leaves
     #[arg(long = "sifting", value_name = "SIFTING", default_value = "on")]
     pub triangle_culling: Switch,
     /// off keeps every material and placement apart in a draft, however far away it is

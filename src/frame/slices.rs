@@ -6,9 +6,7 @@
 //! Bands go from the bottom up. With MSAA, Mesa's scissor leaks into the row above, which the next band then covers.
 //! It cuts lines wrongly in either order, so overlays come last and whole.
 
-use super::plan::{
-    DrawCall, FramePlan, IndexSource, Instance, Instances, MeshId, MeshKind, Pass, PassPlan, TriangleRun,
-};
+use super::plan::{DrawCall, FramePlan, Instance, Instances, MeshId, MeshKind, Pass, PassPlan, TriangleRun};
 use super::profile::SliceSize;
 use crate::geometry::Frustum;
 use crate::visibility::frustum_walk::frustum_walk;
@@ -121,11 +119,13 @@ fn calls_in(plan: &FramePlan, calls: &[DrawCall], rows: &Range<u32>) -> Vec<Draw
                     kept.extend(part.map(|part| call.with_run(part)));
                 }
             }
-            Some(run @ TriangleRun { indices: IndexSource::Static, triangles, .. }) if run.mesh == merged => {
-                let seen = &list.draws()[list.draws().partition_point(|draw| draw.triangles.end <= triangles.start)..];
-                for seen in seen.iter().map(|draw| &draw.triangles).take_while(|seen| seen.start < triangles.end) {
-                    let triangles = seen.start.max(triangles.start)..seen.end.min(triangles.end);
-                    kept.push(call.with_run(TriangleRun { triangles, ..run.clone() }));
+            Some(run)
+                if run.mesh == merged
+                    && let Some(span) = plan.indices.span_of(run) =>
+            {
+                let seen = &list.draws()[list.draws().partition_point(|draw| draw.triangles.end <= span.start)..];
+                for seen in seen.iter().map(|draw| &draw.triangles).take_while(|seen| seen.start < span.end) {
+                    kept.extend(plan.indices.part_of(run, seen).map(|part| call.with_run(part)));
                 }
             }
             _ => kept.push(call.clone()),

@@ -6,7 +6,7 @@
 use super::boxes::{BoxBuilder, MeshBox};
 use super::build::{MAX_EXPONENT, exponent_of};
 use super::far_source::{FarPart, FarSource, LeafInZone, PartTree, Zones};
-use super::hierarchy::{Copies, Hierarchy, MeshCopies, NO_COPY, StandIn, Tolerance, UNSEEN, triangles_of};
+use super::hierarchy::{Copies, Hierarchy, MeshCopies, NO_COPY, StandIn, Tolerance, triangles_of};
 use super::weld::WeldBuilder;
 use crate::slim::{SlimSort, par_map};
 use crate::tree::{Forest, PlacementTree, TreeKind};
@@ -125,13 +125,13 @@ impl FarCopies {
         let forest = &self.tree.forest;
         forest.visit(|node, _| {
             let (bounds, below) = (&forest.nodes()[node as usize].bounds, forest.leaves_below(node));
+            if tolerance.leaves_out(bounds) {
+                return false;
+            }
             let allowed = tolerance.within(bounds);
             let copy = self.hierarchy.proxies_of(node).iter().rfind(|proxy| proxy.error <= allowed);
             if let Some(copy) = copy.filter(|_| !stale.any_in(below.clone())) {
-                // A box can reach beyond its node, and one of any error must not reach into the frustum.
-                if allowed != UNSEEN {
-                    leaves.insert_range(copy.leaves.clone());
-                }
+                leaves.insert_range(copy.leaves.clone());
                 stand_ins.push(StandIn { simplified: copy.leaves.clone(), exact: below });
                 ends.push(CutEnd { node, error: copy.error });
                 return false;

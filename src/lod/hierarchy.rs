@@ -15,8 +15,6 @@ const SMALLEST_SUBTREE: usize = 1024;
 /// A proxy repeats the leaves that a far copy has replaced, so it is taken only if this share of its leaves is left.
 const MIN_WANTED_SHARE: f32 = 0.5;
 
-/// The error that is allowed outside the frustum.
-pub(super) const UNSEEN: f32 = f32::MAX;
 /// An error that no copy has, and so where it is the most allowed, none is taken.
 pub(super) const NO_COPY: f32 = -1.0;
 
@@ -54,18 +52,18 @@ pub struct Tolerance {
     pub eye: Vec3,
     /// The error that is allowed one unit from the eye. It grows in proportion to the distance.
     pub per_distance: f32,
-    /// Outside of this any error is allowed, so that a cut spends no time on what cannot be seen.
+    /// A cut leaves out the nodes outside of this, so that it spends no time on them.
     pub frustum: Option<Frustum>,
 }
 
 impl Tolerance {
     /// The error that is allowed anywhere in a box.
     pub fn within(&self, bounds: &Aabb) -> f32 {
-        if self.frustum.as_ref().is_some_and(|frustum| frustum.excludes(bounds)) {
-            UNSEEN
-        } else {
-            self.per_distance * bounds.distance_squared(self.eye).sqrt()
-        }
+        self.per_distance * bounds.distance_squared(self.eye).sqrt()
+    }
+
+    pub(super) fn leaves_out(&self, bounds: &Aabb) -> bool {
+        self.frustum.as_ref().is_some_and(|frustum| frustum.excludes(bounds))
     }
 }
 
@@ -77,6 +75,8 @@ pub struct Cut {
     /// Leaves of the hierarchy's forest.
     pub simplified: BitSet,
     pub stand_ins: Vec<StandIn>,
+    /// The exact triangles that it leaves out as outside the frustum.
+    pub triangles_outside: usize,
 }
 
 /// A proxy's leaves, and the exact ones that they replace.
@@ -114,20 +114,24 @@ impl Hierarchy {
     /// Takes the coarsest proxies that are within the tolerance. `scene` is the mesh's ABTs, which may have been
     /// pruned since. With `wanted`, only those leaves need be covered.
     pub fn cut(&self, scene: &Scene, wanted: Option<&BitSet>, tolerance: Tolerance, cut: &mut Cut) {
+        let mut outside = 0;
         let allowed = |node: u32| {
-            let leaves = scene.forest.leaves_below(node);
+            let (bounds, leaves) = (&scene.forest.nodes()[node as usize].bounds, scene.forest.leaves_below(node));
+            if tolerance.leaves_out(bounds) {
+                outside += triangles_of(scene.forest, &leaves).len();
+                return None;
+            }
             let count = wanted.map_or(leaves.len(), |wanted| wanted.count_in(leaves.clone()));
             let may_stand_in = count as f32 >= MIN_WANTED_SHARE * leaves.len() as f32;
-            let error =
-                if may_stand_in { tolerance.within(&scene.forest.nodes()[node as usize].bounds) } else { NO_COPY };
-            (count > 0).then_some(error)
+            (count > 0).then(|| if may_stand_in { tolerance.within(bounds) } else { NO_COPY })
         };
         self.cut_by(scene, allowed, cut);
+        cut.triangles_outside = outside;
         wanted.inspect(|wanted| cut.exact.intersect(wanted));
     }
 
     /// The same for any rule. `allowed` gives the error that a node may have, or `None` to leave it out.
-    pub fn cut_by(&self, scene: &Scene, allowed: impl Fn(u32) -> Option<f32>, cut: &mut Cut) {
+    pub fn cut_by(&self, scene: &Scene, mut allowed: impl FnMut(u32) -> Option<f32>, cut: &mut Cut) {
         let (forest, own) = (scene.forest, &self.mesh.forest);
         cut.exact.reset(forest.leaf_count());
         cut.simplified.reset(own.leaf_count());

@@ -7,7 +7,7 @@ use abtview::geometry::Ray;
 use abtview::glam::{UVec2, Vec2, Vec3};
 use abtview::internals::{
     Aim, Backends, Cull, DeviceKind, DeviceProfile, FramePlan, Movement, OpenRequest, Overlay, Planner, Session,
-    SessionAction, SessionOptions, Settings, Shading, Tour, ViewChange, Walker, color_keys, routed_tour,
+    SessionAction, SessionOptions, Settings, Shading, Switch, Tour, ViewChange, Walker, color_keys, routed_tour,
 };
 use abtview::level::{Disk, SceneFile};
 use abtview::tree::{BuildParams, TreeKind};
@@ -160,8 +160,8 @@ fn culling_and_picking_follow_a_section() {
         [&whole, &cut].map(|settings| selected(&mut session, aim(settings, 52.0, 50.0)).unwrap()),
         ["roof", "crate"]
     );
-    let draws_crate = |settings| {
-        let plan = plan(&session, settings);
+    let draws_crate = |settings: &Settings| {
+        let plan = plan(&session, &Settings { triangle_culling: Switch::Off, ..settings.clone() });
         let mut drawn = plan.surfaces().flat_map(|run| run.triangles.clone());
         drawn.any(|triangle| (4..16).contains(&plan.meshes.trees.meshes()[0].forest.sources()[triangle as usize]))
     };

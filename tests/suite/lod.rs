@@ -117,7 +117,7 @@ fn a_cut_stays_near_the_surface_and_is_finer_near_the_eye() {
 }
 
 #[test]
-fn a_cut_is_coarse_outside_the_frustum_and_unchanged_inside() {
+fn a_cut_leaves_out_what_is_outside_the_frustum_and_is_unchanged_inside() {
     let (hills, eye) = (Subject::new(terrain(200).load()), Vec3::new(0.0, 2.0, 0.0));
     let frustum = Frustum::from_matrix(Mat4::from_scale(Vec3::splat(1.0 / 20.0)));
     let [whole, framed] =
@@ -127,6 +127,13 @@ fn a_cut_is_coarse_outside_the_frustum_and_unchanged_inside() {
     };
     assert!(seen(&whole).len() > 1000 && seen(&framed) == seen(&whole));
     assert!(framed.len() < whole.len() / 2, "{} of {}", framed.len(), whole.len());
+    let elsewhere = Some(frustum.translated(Vec3::Y * 1e4));
+    let (mut cut, tolerance) = (Cut::default(), Tolerance { eye, per_distance: 0.0002, frustum: elsewhere });
+    hills.hierarchies.merged().cut(&hills.world.merged(TreeKind::Abt), None, tolerance, &mut cut);
+    assert_eq!(
+        (cut.exact.iter().count(), cut.stand_ins.len(), cut.triangles_outside),
+        (0, 0, hills.world.triangle_count())
+    );
 }
 
 #[test]

@@ -12,7 +12,7 @@ use abtview::internals::{
     Settings, Shading, SliceSize, Slicer, SurfaceRetries, Switch, Viewpoint,
 };
 use abtview::tree::BuildParams;
-use abtview::visibility::{AutoCull, CullMode};
+use abtview::visibility::{AutoCull, CullMode, Simd};
 use fastrand::Rng;
 
 const SIZE: UVec2 = UVec2::new(640, 360);
@@ -149,6 +149,38 @@ fn the_shadows_of_abandoned_slices_are_planned_again() {
     assert_eq!(std::iter::from_fn(|| slices.next(&plan)).take(15).count(), 15);
     planner.abandon(slices.unfinished(&plan));
     assert_eq!(planner.plan(&input).report.shadow_faces, 144 - 6, "the sun's four cascades and one cube are whole");
+}
+
+fn shaded_triangles(calls: &[DrawCall]) -> usize {
+    calls.iter().map(|call| if let DrawCall::Surface(run) = call { run.triangle_count() } else { 0 }).sum()
+}
+
+#[test]
+fn a_large_triangle_is_culled_although_its_rectangle_shows_and_the_figures_stay_those_of_leaves() {
+    // The nearer triangle covers half of the picture, and the other has the same shape.
+    let session =
+        Files::obj("v -9 -9 0\nv 9 -9 0\nv -9 9 0\nv -9 -9 -3\nv 7 -9 -3\nv -9 7 -3\nf 1 2 3\nf 4 5 6").session();
+    for simd in [Simd::Off, Simd::Native] {
+        let [off, on] = [Switch::Off, Switch::On].map(|triangle_culling| {
+            let settings = Settings { triangle_culling, simd, cull: Cull::Occlusion, ..Settings::default() };
+            let plan = plan_from(&session, &settings, Vec3::Z * 10.0, Vec3::ZERO);
+            (plan.surfaces().map(|run| run.triangle_count()).sum::<usize>(), plan.report.triangles)
+        });
+        assert_eq!((off, on), ((2, 2), (1, 2)));
+    }
+}
+
+#[test]
+fn a_band_takes_only_its_own_part_of_what_per_triangle_culling_leaves() {
+    let (session, _) = session_of(TEMPLE.clone(), BuildParams::default());
+    let settings = Settings { cull: Cull::Occlusion, ..Settings::default() };
+    let plan = planner().plan(&session.frame_input(&settings, session.viewpoint(SIZE)));
+    let whole: usize = plan.passes.iter().map(|pass| shaded_triangles(&pass.calls)).sum();
+    let mut slicer = Slicer::new(SliceSize { samples: 4 * 640 * 36, triangles: usize::MAX });
+    let slices = std::iter::from_fn(|| slicer.next(&plan)).filter(|slice| slice.pass == Pass::Color);
+    let bands = Vec::from_iter(slices.map(|band| shaded_triangles(&band.calls)));
+    assert!(whole < plan.report.triangles && bands.len() >= 8, "{whole} of {}", plan.report.triangles);
+    assert!((whole..4 * whole).contains(&bands.iter().sum()), "{bands:?} of {whole}");
 }
 
 #[test]

@@ -108,7 +108,7 @@ pub(super) fn advanced(ui: &mut Ui, session: &mut Session, settings: &mut Settin
     switch(ui, "shadow cache", &mut settings.shadow_cache);
     switch(ui, "nearest mipmap, with no GPU", &mut settings.nearest_mipmap);
     switch(ui, "blend batching", &mut settings.blend_batching);
-    switch(ui, "per-triangle culling of drafts", &mut settings.triangle_culling);
+    switch(ui, "per-triangle culling", &mut settings.triangle_culling);
     switch(ui, "far copies in drafts", &mut settings.far_copies);
     switch(ui, "occlusion's early out", &mut settings.early_out);
     if !IS_BROWSER {

@@ -8,6 +8,10 @@ use crate::tree::PlacedMesh;
 use crate::visibility::BitSet;
 use glam::{IVec2, Vec2, Vec3};
 
+/// A triangle whose rectangle has more samples than this is tested in quarters, and those likewise, so many times over.
+const SMALL_FOOTPRINT: usize = 128;
+const MAX_SPLITS: u32 = 5;
+
 #[doc(hidden)]
 #[derive(Debug, Default)]
 pub struct OcclusionBuffer {
@@ -47,17 +51,23 @@ impl OcclusionBuffer {
     /// Calls `keep` with the index of each triangle that may give a pixel: one that is on the screen, has a sample
     /// within its rectangle, and is not hidden.
     pub fn cull_triangles(&self, positions: &[Vec3], triangles: &[[u32; 3]], mut keep: impl FnMut(usize)) {
-        let screen = &self.screen;
+        let (screen, reader) = (&self.screen, self.reader());
+        let corners_of = |index: usize| triangles[index].map(|vertex| screen.clip_of(positions[vertex as usize]));
+        let mut test_closely = |index: usize, footprint: &Footprint| {
+            if footprint.area() <= SMALL_FOOTPRINT || !reader.hides_quarters(corners_of(index), MAX_SPLITS) {
+                keep(index);
+            }
+        };
         if let Some(instructions) = screen.instructions {
-            return vector::cull_triangles(instructions, &self.strips, screen, positions, triangles, keep);
+            return vector::cull_triangles(instructions, &self.strips, screen, positions, triangles, test_closely);
         }
-        for (index, triangle) in triangles.iter().enumerate() {
-            let corners = triangle.map(|index| screen.clip_of(positions[index as usize]));
+        for index in 0..triangles.len() {
+            let corners = corners_of(index);
             let projected = scalar::project(screen, corners);
             let is_missed = projected.is_some_and(|bounds| screen.misses_samples(&bounds));
-            let is_hidden = || self.reader().hides(&screen.footprint(projected));
-            if !(scalar::is_off_screen(screen, corners) || is_missed || is_hidden()) {
-                keep(index);
+            let footprint = screen.footprint(projected);
+            if !(scalar::is_off_screen(screen, corners) || is_missed || reader.hides(&footprint)) {
+                test_closely(index, &footprint);
             }
         }
     }
@@ -117,6 +127,18 @@ impl BufferReader<'_> {
             Some(instructions) => vector::hides(instructions, self.strips, footprint),
             None => scalar::hides(self.strips, footprint),
         }
+    }
+
+    /// Whether each quarter of a triangle in clip space is hidden. That is a closer test than one of the whole, whose
+    /// rectangle is half empty or more, and has the depth of its nearest corner all over.
+    fn hides_quarters(self, [a, b, c]: [Vec3; 3], splits: u32) -> bool {
+        let [ab, bc, ca] = [a.midpoint(b), b.midpoint(c), c.midpoint(a)];
+        [[ab, bc, ca], [a, ab, ca], [b, bc, ab], [c, ca, bc]].into_iter().all(|quarter| {
+            let footprint = self.screen.footprint(scalar::project(self.screen, quarter));
+            scalar::is_off_screen(self.screen, quarter)
+                || self.hides(&footprint)
+                || (splits > 1 && footprint.area() > SMALL_FOOTPRINT && self.hides_quarters(quarter, splits - 1))
+        })
     }
 
     /// Whether each triangle is off the screen, or has a hidden footprint of its own.

@@ -55,9 +55,13 @@ fn occlusion_changes_no_pixel_of_a_simplified_picture() {
         rig.viewpoint.pose = pose_in(&mut random, &rig.session.world.extent.core);
         rig.detail = Detail { scale: [1.0, 0.7][camera % 2], lod: [0.5, 1.0, 4.0][camera % 3] };
         rig.settings.quality = QUALITIES[usize::from(camera % 7 == 0)];
-        hidden += super::equivalence::assert_occlusion_is_unseen(&mut rig);
+        // With no culling the cut is whole, and otherwise its early out ends it at the frustum.
+        for (early_out, plain) in [(Switch::Off, Cull::None), (Switch::On, Cull::Frustum)] {
+            rig.settings.early_out = early_out;
+            hidden += super::equivalence::assert_occlusion_looks_like(plain, &mut rig);
+        }
     }
-    assert!(hidden > 100_000, "{hidden}");
+    assert!(hidden > 200_000, "{hidden}");
 }
 
 #[test]
@@ -81,6 +85,21 @@ fn per_triangle_culling_drops_many_triangles_and_no_pixel() {
         culled += counts[0];
     }
     assert!(!GPU.profile.culls_triangles || culled * 3 < whole * 2, "{culled} of {whole}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn per_triangle_culling_changes_no_sample_of_an_exact_picture() {
+    let (mut rig, mut random) = (Rig::new(TEMPLE.clone(), [320, 180]), Rng::with_seed(4));
+    rig.lighting.lights.truncate(2);
+    (rig.settings.cull, rig.settings.quality) = (Cull::Occlusion, Quality::High);
+    for camera in 0..12 {
+        rig.viewpoint.pose = pose_in(&mut random, &rig.session.world.extent.core);
+        rig.settings.tree = [TreeKind::Abt, TreeKind::Octree][camera % 2];
+        let [plain, culled] =
+            [Switch::Off, Switch::On].map(|switch| rig.draw_with(|settings| settings.triangle_culling = switch));
+        assert!(culled == plain, "{camera}");
+    }
 }
 
 #[test]
@@ -187,14 +206,16 @@ fn pipelines_that_are_made_ahead_are_those_that_drawing_makes() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
-fn a_cut_that_is_coarse_outside_the_view_and_each_shadow_map_changes_no_pixel() {
+fn a_cut_that_ends_at_the_view_and_at_each_shadow_map_changes_no_pixel() {
     let mut rig = Rig::new(temple_level(Some(30_000)), [160, 90]).simplify(Detail { scale: 1.0, lod: 1.0 });
     rig.lighting.lights.truncate(3);
     (rig.settings.quality, rig.settings.cull, rig.settings.far_copies) = (Quality::High, Cull::Frustum, Switch::Off);
-    let (plain, outside) = (rig.draw_with(|settings| settings.early_out = Switch::Off), rig.frame.triangles_outside);
+    let (plain, whole) = (rig.draw_with(|settings| settings.early_out = Switch::Off), rig.frame.clone());
     rig.planner.invalidate_shadows();
     assert!(rig.draw_with(|settings| settings.early_out = Switch::On) == plain && rig.frame.shadow_faces > 0);
-    assert!(rig.frame.triangles_outside < outside, "{} of {outside}", rig.frame.triangles_outside);
+    assert!(rig.frame.triangles == whole.triangles && rig.frame.plane_tests < whole.plane_tests);
+    rig.draw_with(|settings| settings.cull = Cull::None);
+    assert_eq!((rig.frame.triangles, rig.frame.triangles_outside), (whole.triangles + whole.triangles_outside, 0));
 }
 
 #[test]

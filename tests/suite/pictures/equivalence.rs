@@ -11,9 +11,9 @@ use abtview::tree::{BuildParams, TreeKind};
 use fastrand::Rng;
 
 /// Asserts that occlusion changes at most 0.01% of the pixels, and returns the triangles that it hid.
-pub(super) fn assert_occlusion_is_unseen(rig: &mut Rig) -> usize {
-    let [none, occlusion] = [Cull::None, Cull::Occlusion].map(|cull| rig.draw_with(|settings| settings.cull = cull));
-    let share = share_differing(&none, &occlusion, 2);
+pub(super) fn assert_occlusion_looks_like(plain: Cull, rig: &mut Rig) -> usize {
+    let [plain, occlusion] = [plain, Cull::Occlusion].map(|cull| rig.draw_with(|settings| settings.cull = cull));
+    let share = share_differing(&plain, &occlusion, 2);
     assert!(share <= 1e-4, "{share} differ from {:?} at {:?}", rig.viewpoint.pose, rig.settings.quality);
     rig.frame.triangles_occluded
 }
@@ -30,7 +30,7 @@ fn assert_over_seeded_cameras(quality: Quality, cameras: usize) {
     let hidden = (0..cameras).map(|camera| {
         rig.viewpoint.pose = pose_in(&mut random, &Aabb { max: core.max.with_y(core.center().y), ..core });
         rig.settings.backfaces = if camera % 10 == 0 { Backfaces::Cull } else { Backfaces::Draw };
-        assert_occlusion_is_unseen(&mut rig)
+        assert_occlusion_looks_like(Cull::None, &mut rig)
     });
     assert!(hidden.sum::<usize>() > cameras * 10_000);
 }
@@ -93,7 +93,7 @@ fn occlusion_is_unseen_through_slits_fences_and_glass_and_against_walls() {
             for (quality, aside) in QUALITIES.into_iter().flat_map(|quality| [(quality, 0.0), (quality, 0.6)]) {
                 (rig.settings.quality, rig.viewpoint.pose) =
                     (quality, Pose::looking_along(eye, point(&mut random, aside).with_z(-1.0)));
-                hidden += assert_occlusion_is_unseen(&mut rig);
+                hidden += assert_occlusion_looks_like(Cull::None, &mut rig);
             }
         }
     }
@@ -110,7 +110,7 @@ fn of_a_stack_of_coincident_triangles_only_the_last_leaf_is_drawn() {
     let mut rig = Rig::plain(&Files::obj((0..500).map(copy).collect::<String>()), [0.3, 0.3, 2.0], [0.0; 3]);
     for tree in [TreeKind::Abt, TreeKind::Octree] {
         rig.settings.tree = tree;
-        assert!(assert_occlusion_is_unseen(&mut rig) >= 498);
+        assert!(assert_occlusion_looks_like(Cull::None, &mut rig) >= 498);
     }
 }
 

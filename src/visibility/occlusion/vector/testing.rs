@@ -85,7 +85,7 @@ pub fn cull_triangles(
     screen: &SampleSpace,
     positions: &[Vec3],
     triangles: &[[u32; 3]],
-    mut keep: impl FnMut(usize),
+    mut keep: impl FnMut(usize, &Footprint),
 ) {
     dispatch!(instructions, simd => {
         for (eighth, chunk) in triangles.chunks(8).enumerate() {
@@ -93,8 +93,9 @@ pub fn cull_triangles(
             let boxes = Boxes::new(simd, screen, &triangles);
             for lane in lanes(triangles.on_screen) {
                 let is_missed = matches!(&boxes.lane(lane), Some(bounds) if screen.misses_samples(bounds));
-                if !is_missed && !all_nearer(simd, strips, &boxes.footprint(lane)) {
-                    keep(8 * eighth + lane);
+                let footprint = boxes.footprint(lane);
+                if !is_missed && !all_nearer(simd, strips, &footprint) {
+                    keep(8 * eighth + lane, &footprint);
                 }
             }
         }

@@ -1,0 +1,64 @@
+//! Per-triangle culling: a frame's opaque triangles are tested one by one against the occlusion buffer.
+//!
+//! It is for a device on which a hidden triangle costs far more than that test. There it pays in a draft, whose
+//! simplified leaves span much of the picture, and with MSAA, where a software adapter shades what the pre-pass hides.
+
+use super::culling::{Culled, CulledMesh, is_opaque};
+use super::draws::Draws;
+use super::input::FrameInput;
+use super::plan::{FrameIndices, IndexSource, MeshId, TriangleRun, merge_neighbours};
+use super::report::FrameReport;
+use super::settings::Switch;
+use super::style::{Shading, Style};
+use crate::visibility::Draw;
+
+/// A frame with more is left as it is, since each triangle that survives takes room in its index buffer.
+const MAX_TRIANGLES: usize = 2_000_000;
+
+/// Makes the merged mesh's opaque runs ranges of a list of those that may give a pixel.
+pub(super) fn cull_triangles(
+    input: &FrameInput,
+    culled: &Culled,
+    style: &Style,
+    Draws { opaque, prepass, .. }: &mut Draws,
+    indices: &mut FrameIndices,
+    report: &mut FrameReport,
+) {
+    let is_simplified = culled.copies.is_some();
+    let pays = (is_simplified || style.effects.multisampling)
+        && culled.meshes().map(|mesh| mesh.culler.list().triangles()).sum::<usize>() <= MAX_TRIANGLES;
+    // Debug shadings show what culling by leaves keeps, and a frozen camera's buffer has another camera's pixels.
+    let is_wanted = input.settings.triangle_culling == Switch::On
+        && style.shading == Shading::Lit
+        && input.viewpoint.cull_from.is_none();
+    let Some(buffer) = culled.exact.culler.occlusion_buffer().filter(|_| pays && is_wanted) else { return };
+
+    for CulledMesh { kind, scene, culler, .. } in culled.meshes() {
+        let mesh = MeshId::merged(*kind);
+        let list = indices.of_mut(mesh);
+        let (first, mut tested) = (list.len() as u32, 0);
+        for Draw { triangles, .. } in
+            culler.list().draws().iter().filter(|draw| is_opaque(scene.surface(draw.material)))
+        {
+            let keep = |index| list.push(triangles.start + index as u32);
+            buffer.cull_triangles(scene.positions, scene.forest.triangles_in(triangles), keep);
+            tested += triangles.len();
+        }
+        let survivors = first..list.len() as u32;
+        // An exact frame's figures are the same on every device.
+        let dropped = if is_simplified { tested - survivors.len() } else { 0 };
+        report.triangles -= dropped;
+        report.triangles_occluded += dropped;
+
+        for runs in [&mut *opaque, &mut *prepass] {
+            runs.retain_mut(|run| {
+                run.mesh != mesh || run.instances.is_some() || {
+                    let all =
+                        TriangleRun { indices: IndexSource::PerFrame, triangles: survivors.clone(), ..run.clone() };
+                    indices.part_of(&all, &run.triangles).map(|part| *run = part).is_some()
+                }
+            });
+            merge_neighbours(runs);
+        }
+    }
+}
