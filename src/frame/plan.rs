@@ -302,16 +302,15 @@ impl FrameIndices {
         listed.is_sorted().then_some(*listed.first()?..listed.last()? + 1)
     }
 
-    /// What such a run draws of a range of its mesh's triangles, if anything.
-    pub(super) fn part_of(&self, run: &TriangleRun, Range { start, end }: &Range<u32>) -> Option<TriangleRun> {
+    /// What such a run draws of a range of its mesh's triangles, which may be nothing.
+    pub(super) fn part_of(&self, run: &TriangleRun, Range { start, end }: &Range<u32>) -> TriangleRun {
         let place = |triangle: u32| match run.indices {
             IndexSource::Static => triangle.clamp(run.triangles.start, run.triangles.end),
             IndexSource::PerFrame => {
                 run.triangles.start + self.listed_by(run).partition_point(|&listed| listed < triangle) as u32
             }
         };
-        Some(TriangleRun { triangles: place(*start)..place(*end), ..run.clone() })
-            .filter(|part| !part.triangles.is_empty())
+        TriangleRun { triangles: place(*start)..place(*end), ..run.clone() }
     }
 
     fn listed_by(&self, run: &TriangleRun) -> &[u32] {

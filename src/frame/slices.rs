@@ -125,7 +125,8 @@ fn calls_in(plan: &FramePlan, calls: &[DrawCall], rows: &Range<u32>) -> Vec<Draw
             {
                 let seen = &list.draws()[list.draws().partition_point(|draw| draw.triangles.end <= span.start)..];
                 for seen in seen.iter().map(|draw| &draw.triangles).take_while(|seen| seen.start < span.end) {
-                    kept.extend(plan.indices.part_of(run, seen).map(|part| call.with_run(part)));
+                    let part = plan.indices.part_of(run, seen);
+                    kept.extend((!part.triangles.is_empty()).then(|| call.with_run(part)));
                 }
             }
             _ => kept.push(call.clone()),

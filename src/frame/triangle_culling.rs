@@ -50,15 +50,13 @@ pub(super) fn cull_triangles(
         report.triangles -= dropped;
         report.triangles_occluded += dropped;
 
-        for runs in [&mut *opaque, &mut *prepass] {
-            runs.retain_mut(|run| {
-                run.mesh != mesh || run.instances.is_some() || {
-                    let all =
-                        TriangleRun { indices: IndexSource::PerFrame, triangles: survivors.clone(), ..run.clone() };
-                    indices.part_of(&all, &run.triangles).map(|part| *run = part).is_some()
-                }
-            });
-            merge_neighbours(runs);
+        for run in opaque.iter_mut().chain(&mut *prepass).filter(|run| run.mesh == mesh && run.instances.is_none()) {
+            let all = TriangleRun { indices: IndexSource::PerFrame, triangles: survivors.clone(), ..run.clone() };
+            *run = indices.part_of(&all, &run.triangles);
         }
+    }
+    for runs in [opaque, prepass] {
+        runs.retain(|run| !run.triangles.is_empty());
+        merge_neighbours(runs);
     }
 }
