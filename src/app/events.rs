@@ -124,7 +124,7 @@ impl ApplicationHandler<Message> for Handler<'_> {
                 let result = viewer.finish_loading();
                 self.stop_on(event_loop, result);
             }
-            Message::DeviceFailed => {
+            Message::DeviceLost => {
                 let result = viewer.screen.gpu.check().map_err(AppError::from);
                 self.stop_on(event_loop, result);
             }

@@ -27,7 +27,7 @@ pub(crate) enum Message {
     Chosen(Option<PathBuf>),
     /// A hierarchy is ready to be fetched.
     Simplified,
-    DeviceFailed,
+    DeviceLost,
 }
 
 /// Runs one load at a time, and watches the files that a level came from.

@@ -321,7 +321,7 @@ impl Viewer {
         let screen = open_screen(&launch)?;
         loader.gpu.get_or_init(|| screen.gpu.clone());
         let window = loader.events.clone();
-        screen.gpu.on_failure(move || drop(window.send_event(Message::DeviceFailed)));
+        screen.gpu.on_loss(move || drop(window.send_event(Message::DeviceLost)));
         let mut renderer = Renderer::for_window(&screen.gpu, screen.format());
         if let Some(folder) = &launch.shaders {
             renderer.use_shaders(Shaders::from_folder(folder)?)?;

@@ -12,12 +12,12 @@ use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// A frame's figures, but for its times.
-pub(super) fn count(input: &FrameInput, culled: &Culled, draws: &Draws, lights: &LightPlan) -> FrameReport {
+/// The figures of a frame's geometry.
+pub(super) fn count(input: &FrameInput, culled: &Culled, draws: &Draws) -> FrameReport {
     let place = input.world.view_of(String::new(), &input.viewpoint.pose);
     let cullers = || culled.meshes().map(|mesh| mesh.culler);
     let placed = &culled.placed.culler;
-    let triangles = culled.kept_triangles();
+    let triangles = culled.kept_triangles() - draws.dropped_triangles;
     FrameReport {
         eye: place.eye.to_array(),
         target: place.target.to_array(),
@@ -32,11 +32,13 @@ pub(super) fn count(input: &FrameInput, culled: &Culled, draws: &Draws, lights: 
         occluders: culled.exact.culler.stats().occluders,
         draws: draws.opaque.len() + draws.blended.len(),
         prepass_triangles: draws.prepass.iter().map(TriangleRun::triangle_count).sum(),
-        lights: lights.shining.len() + lights.suns.len(),
-        shadow_faces: lights.shadow_maps.len(),
-        light_entries: lights.clusters.entries.len(),
         ..FrameReport::default()
     }
+}
+
+pub(super) fn count_lights(lights: &LightPlan, report: &mut FrameReport) {
+    report.lights = lights.shining.len() + lights.suns.len();
+    (report.shadow_faces, report.light_entries) = (lights.shadow_maps.len(), lights.clusters.entries.len());
 }
 
 /// What each material group costs in the colour pass.

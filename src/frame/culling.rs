@@ -31,13 +31,13 @@ pub(super) struct Culled<'a> {
     pub mode: CullMode,
     /// The merged mesh.
     pub exact: CulledMesh<'a>,
-    /// A draft's.
+    /// A simplified draft's.
     pub copies: Option<CulledCopies<'a>>,
     pub trees: &'a PlacementTree,
     pub placed: &'a Instancer,
     /// All that is kept, sorted by material group so that each is bound once.
     pub runs: &'a [TriangleRun],
-    /// The triangles that the frame would draw with no culling.
+    /// The level's triangles, as they are simplified if they are. Outside the frustum, that is an estimate.
     pub all_triangles: usize,
 }
 
@@ -69,7 +69,7 @@ impl Culling {
         style: &Style,
         auto: &mut AutoCull,
     ) -> Culled<'a> {
-        self.choose_cut(input, view);
+        self.choose_camera_cut(input, view);
         auto.weigh(view, style.effects.multisampling, input.hierarchies.is_some());
         let mode = input.settings.cull.mode().unwrap_or_else(|| {
             auto.mode(|| {
@@ -87,7 +87,7 @@ impl Culling {
     }
 
     /// For a draft: what is replaced by copies.
-    fn choose_cut(&mut self, input: &FrameInput, view: &View) {
+    fn choose_camera_cut(&mut self, input: &FrameInput, view: &View) {
         let FrameInput { settings, viewpoint, .. } = input;
         let shows_outside =
             settings.cull == Cull::None || viewpoint.cull_from.is_some() || settings.shows(Overlay::Map);

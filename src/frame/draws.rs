@@ -34,6 +34,8 @@ pub(super) struct Draws {
     /// Of the blended materials that are opaque in places.
     pub opaque_texels: Vec<TriangleRun>,
     pub blended: Vec<TriangleRun>,
+    /// How many triangles of the kept leaves were then culled one by one.
+    pub dropped_triangles: usize,
 }
 
 impl DrawOrder {
@@ -49,8 +51,9 @@ impl DrawOrder {
         style: &Style,
         indices: &mut FrameIndices,
     ) -> &mut Draws {
-        let Draws { prepass, opaque, opaque_texels, blended } = &mut self.draws;
+        let Draws { prepass, opaque, opaque_texels, blended, dropped_triangles } = &mut self.draws;
         [&mut *prepass, opaque, opaque_texels, blended].into_iter().for_each(Vec::clear);
+        *dropped_triangles = 0;
         indices.start_with(&culled.placed.instances);
         if !style.shading.shows_materials() {
             *opaque = debug_runs(input, culled, view, style.shading, indices);

@@ -12,14 +12,14 @@ mod instancing;
 mod blending;
 mod draws;
 
-mod lighting;
-
-mod counting;
 mod triangle_culling;
+
+mod lighting;
 
 mod passes;
 
 // What decides how a frame is drawn, and what it reports.
+mod counting;
 mod profile;
 mod report;
 mod settings;

@@ -263,7 +263,7 @@ pub enum MeshKind {
 /// Which index buffer a run is drawn from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IndexSource {
-    /// The mesh's own, which is uploaded once. Nearly all of a frame is drawn from it.
+    /// The mesh's own, which is uploaded once.
     Static,
     /// The frame's [`FrameIndices`].
     PerFrame,

@@ -1,8 +1,8 @@
 //! The front end of a frame: from a camera to a [`FramePlan`]. docs/frame.md walks through it.
 
-use super::counting::{PlacementCounter, count, count_groups};
+use super::counting::{PlacementCounter, count, count_groups, count_lights};
 use super::culling::Culling;
-use super::draws::DrawOrder;
+use super::draws::{DrawOrder, Draws};
 use super::input::FrameInput;
 use super::lighting::LightChooser;
 use super::overlay::Overlays;
@@ -56,17 +56,20 @@ impl Planner {
 
         // Order: opaque triangles by material, and then blended ones from back to front.
         let draws = self.order.draws(input, &culled, &views.drawn, &style, &mut self.indices);
-        let cull_ms = milliseconds(started.elapsed());
+        let figures =
+            |draws: &Draws| FrameReport { cull_ms: milliseconds(started.elapsed()), ..count(input, &culled, draws) };
+        let by_leaves = figures(draws);
+        count_groups(input, draws, &mut self.group_costs);
+
+        // Sift: single triangles, on a device where that pays. Only a simplified draft's figures count it.
+        if self.device.culls_triangles {
+            cull_triangles(input, &culled, &style, draws, &mut self.indices);
+        }
+        let mut report = if culled.copies.is_some() { figures(draws) } else { by_leaves };
 
         // Lights: those that reach the view, sorted into clusters, and the shadow maps that are out of date.
         let lights = self.lights.choose(input, &culled, &views.drawn, &style);
-
-        // Count: the frame's figures. Only then, on a device where it pays, are single triangles culled.
-        let mut report = FrameReport { cull_ms, ..count(input, &culled, draws, &lights) };
-        count_groups(input, draws, &mut self.group_costs);
-        if self.device.culls_triangles {
-            cull_triangles(input, &culled, &style, draws, &mut self.indices, &mut report);
-        }
+        count_lights(&lights, &mut report);
 
         // Passes: the shadow maps, and then the camera's, with the overlays on top.
         let overlays = self.overlays.draw(input, &culled, &views.full, &cull_views.full);

@@ -142,8 +142,8 @@ pub struct Settings {
     /// off makes a software adapter blend two mipmaps at low, as other adapters do
     #[arg(long, default_value = "on")]
     pub nearest_mipmap: Switch,
-    /// off makes occlusion test every leaf and draw every back face, even where that hides nothing, and gives what is
-    /// outside a draft's view the detail of its distance
+    /// off makes occlusion test every leaf and draw every back face, even where that hides nothing, and makes a
+    /// draft's cut take in what is outside the view
     #[arg(long, default_value = "on")]
     pub early_out: Switch,
     /// off keeps occlusion on one thread
@@ -152,7 +152,7 @@ pub struct Settings {
     /// off draws blended triangles in their sorted order, however many draws that takes
     #[arg(long, default_value = "on")]
     pub blend_batching: Switch,
-    /// Per-triangle culling on a software adapter, in drafts and with MSAA; off culls only by leaves
+    /// Per-triangle culling on a software adapter; off culls only by leaves
     #[arg(long = "sifting", value_name = "SIFTING", default_value = "on")]
     pub triangle_culling: Switch,
     /// off keeps every material and placement apart in a draft, however far away it is

@@ -1,13 +1,11 @@
 //! Per-triangle culling: a frame's opaque triangles are tested one by one against the occlusion buffer.
 //!
-//! It is for a device on which a hidden triangle costs far more than that test. There it pays in a draft, whose
-//! simplified leaves span much of the picture, and with MSAA, where a software adapter shades what the pre-pass hides.
+//! It is for a device on which a hidden triangle costs far more than that test.
 
 use super::culling::{Culled, CulledMesh, is_opaque};
 use super::draws::Draws;
 use super::input::FrameInput;
 use super::plan::{FrameIndices, IndexSource, MeshId, TriangleRun, merge_neighbours};
-use super::report::FrameReport;
 use super::settings::Switch;
 use super::style::{Shading, Style};
 use crate::visibility::Draw;
@@ -20,18 +18,15 @@ pub(super) fn cull_triangles(
     input: &FrameInput,
     culled: &Culled,
     style: &Style,
-    Draws { opaque, prepass, .. }: &mut Draws,
+    Draws { opaque, prepass, dropped_triangles, .. }: &mut Draws,
     indices: &mut FrameIndices,
-    report: &mut FrameReport,
 ) {
-    let is_simplified = culled.copies.is_some();
-    let pays = (is_simplified || style.effects.multisampling)
-        && culled.meshes().map(|mesh| mesh.culler.list().triangles()).sum::<usize>() <= MAX_TRIANGLES;
+    let fits = culled.meshes().map(|mesh| mesh.culler.list().triangles()).sum::<usize>() <= MAX_TRIANGLES;
     // Debug shadings show what culling by leaves keeps, and a frozen camera's buffer has another camera's pixels.
     let is_wanted = input.settings.triangle_culling == Switch::On
         && style.shading == Shading::Lit
         && input.viewpoint.cull_from.is_none();
-    let Some(buffer) = culled.exact.culler.occlusion_buffer().filter(|_| pays && is_wanted) else { return };
+    let Some(buffer) = culled.exact.culler.occlusion_buffer().filter(|_| fits && is_wanted) else { return };
 
     for CulledMesh { kind, scene, culler, .. } in culled.meshes() {
         let mesh = MeshId::merged(*kind);
@@ -45,10 +40,7 @@ pub(super) fn cull_triangles(
             tested += triangles.len();
         }
         let survivors = first..list.len() as u32;
-        // An exact frame's figures are the same on every device.
-        let dropped = if is_simplified { tested - survivors.len() } else { 0 };
-        report.triangles -= dropped;
-        report.triangles_occluded += dropped;
+        *dropped_triangles += tested - survivors.len();
 
         for run in opaque.iter_mut().chain(&mut *prepass).filter(|run| run.mesh == mesh && run.instances.is_none()) {
             let all = TriangleRun { indices: IndexSource::PerFrame, triangles: survivors.clone(), ..run.clone() };

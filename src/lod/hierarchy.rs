@@ -67,7 +67,7 @@ impl Tolerance {
     }
 }
 
-/// Leaves that together cover a whole mesh just once: exact ones near the eye, and simplified ones further away.
+/// Leaves that together cover the wanted part of a mesh just once: exact ones near the eye, and simplified ones beyond.
 #[derive(Default)]
 pub struct Cut {
     /// Leaves of the mesh's forest.

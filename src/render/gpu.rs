@@ -52,26 +52,11 @@ pub struct Gpu {
     /// The device's limits, which a test may lower.
     pub limits: wgpu::Limits,
     pub profile: DeviceProfile,
-    errors: Arc<Mutex<DeviceErrors>>,
+    /// The first thing that went wrong, since later errors follow from it. Only the device's loss replaces it.
+    first_error: Arc<Mutex<Option<GpuError>>>,
     submitting: Arc<Mutex<()>>,
     /// When the device passed the last [`Fence`].
     idle_since: Arc<Mutex<Option<Instant>>>,
-}
-
-#[derive(Default)]
-struct DeviceErrors {
-    /// Later errors follow from this one. Only the device's loss replaces it.
-    first: Option<GpuError>,
-    notify: Option<Box<dyn Fn() + Send>>,
-}
-
-impl DeviceErrors {
-    fn record(&mut self, error: GpuError) {
-        if self.first.is_none() || matches!(error, GpuError::Lost(_)) {
-            self.first = Some(error);
-            self.notify.iter().for_each(|notify| notify());
-        }
-    }
 }
 
 /// Tells when the device has finished all that was submitted before it.
@@ -137,21 +122,33 @@ impl Gpu {
         let (device, queue) =
             adapter.request_device(&descriptor).await.map_err(|error| GpuError::NoDevice(error.to_string()))?;
 
-        // Without these handlers, wgpu panics.
-        let errors = Arc::new(Mutex::new(DeviceErrors::default()));
-        let (on_error, on_loss) = (errors.clone(), errors.clone());
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| on_error.lock().record(error.into())));
-        device.set_device_lost_callback(move |_, message| on_loss.lock().record(GpuError::Lost(message)));
-        Ok(Self {
+        // Without a handler, wgpu panics.
+        let first_error = Arc::new(Mutex::new(None));
+        let on_error = first_error.clone();
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            on_error.lock().get_or_insert(error.into());
+        }));
+        let gpu = Self {
             profile: profile_of(&adapter),
             adapter,
             limits: device.limits(),
             device,
             queue,
-            errors,
+            first_error,
             submitting: Arc::default(),
             idle_since: Arc::default(),
-        })
+        };
+        gpu.on_loss(|| {});
+        Ok(gpu)
+    }
+
+    /// Has the device's loss recorded, and `notify` then called. A browser may lose it while nothing is being drawn.
+    pub fn on_loss(&self, notify: impl Fn() + Send + 'static) {
+        let first_error = self.first_error.clone();
+        self.device.set_device_lost_callback(move |_, message| {
+            *first_error.lock() = Some(GpuError::Lost(message));
+            notify();
+        });
     }
 
     /// A device that cannot compile this vertex shader counts as not opened, so that the next backend is tried.
@@ -184,21 +181,16 @@ impl Gpu {
 
     /// Fails once anything has gone wrong on the device.
     pub fn check(&self) -> Result<(), GpuError> {
-        if self.errors.lock().first.is_some() {
+        if self.first_error.lock().is_some() {
             // A loss is reported only by polling, and may be the true cause.
             let _ = self.device.poll(wgpu::PollType::wait_indefinitely());
         }
-        self.errors.lock().first.clone().map_or(Ok(()), Err)
-    }
-
-    /// Has `notify` called when [`Self::check`] begins to fail, which may be while nothing is being drawn.
-    pub fn on_failure(&self, notify: impl Fn() + Send + 'static) {
-        self.errors.lock().notify = Some(Box::new(notify));
+        self.first_error.lock().clone().map_or(Ok(()), Err)
     }
 
     /// Lets the device be used again after a lack of memory. What was made since must be made again.
     pub fn recover(&self) {
-        self.errors.lock().first.take_if(|error| matches!(error, GpuError::OutOfMemory));
+        self.first_error.lock().take_if(|error| matches!(error, GpuError::OutOfMemory));
     }
 
     /// Runs `work`, and keeps its errors from counting against the device, so that what was up before can stay up.

@@ -184,7 +184,9 @@ impl SampleSpace {
     /// Whether a box in pixels lies between the middles of two rows or columns, even once its corners are snapped.
     #[inline(always)]
     pub fn misses_samples(&self, Aabb { min, max }: &Aabb) -> bool {
-        let (first, last) = ((min.truncate() - (0.5 + SNAP_MARGIN)).ceil(), max.truncate() - (0.5 - SNAP_MARGIN));
+        /// SwiftShader snaps to sixteenths, and a triangle that is wrongly dropped leaves a hole.
+        const MARGIN: f32 = 1.0 / 32.0 + SNAP_MARGIN;
+        let (first, last) = ((min.truncate() - (0.5 + MARGIN)).ceil(), max.truncate() - (0.5 - MARGIN));
         self.rows_per_pixel == 1.0 && first.cmpgt(last).any()
     }
 

@@ -6,8 +6,8 @@ use crate::support::{TEMPLE, ball, point, pose_in, temple_level};
 use abtview::camera::Pose;
 use abtview::glam::Vec3;
 use abtview::internals::{
-    Cull, Detail, DrawCall, Offscreen, Overlay, Pass, PassKind, Progressive, Quality, Renderer, Shading, SliceSize,
-    Switch, warm_up_passes,
+    Backfaces, Cull, Detail, DrawCall, Offscreen, Overlay, Pass, PassKind, Progressive, Quality, Renderer, Shading,
+    SliceSize, Switch, warm_up_passes,
 };
 use abtview::tree::{BuildParams, TreeKind};
 use abtview::visibility::{Simd, Surface};
@@ -92,14 +92,23 @@ fn per_triangle_culling_drops_many_triangles_and_no_pixel() {
 fn per_triangle_culling_changes_no_sample_of_an_exact_picture() {
     let (mut rig, mut random) = (Rig::new(TEMPLE.clone(), [320, 180]), Rng::with_seed(4));
     rig.lighting.lights.truncate(2);
-    (rig.settings.cull, rig.settings.quality) = (Cull::Occlusion, Quality::High);
-    for camera in 0..12 {
-        rig.viewpoint.pose = pose_in(&mut random, &rig.session.world.extent.core);
-        rig.settings.tree = [TreeKind::Abt, TreeKind::Octree][camera % 2];
-        let [plain, culled] =
-            [Switch::Off, Switch::On].map(|switch| rig.draw_with(|settings| settings.triangle_culling = switch));
+    rig.settings.cull = Cull::Occlusion;
+    let (core, mut drawn) = (rig.session.world.extent.core, [0; 2]);
+    for camera in 0..30 {
+        rig.viewpoint.pose = pose_in(&mut random, &core);
+        rig.settings.quality = QUALITIES[camera % 2];
+        rig.settings.tree = if camera % 3 == 0 { TreeKind::Octree } else { TreeKind::Abt };
+        rig.settings.backfaces = if camera % 5 == 0 { Backfaces::Cull } else { Backfaces::Draw };
+        rig.settings.section = (camera % 7 == 0).then_some(core.center().y.into());
+        let [plain, culled] = [Switch::Off, Switch::On].map(|switch| {
+            let picture = rig.draw_with(|settings| settings.triangle_culling = switch);
+            drawn[usize::from(switch == Switch::On)] +=
+                rig.plan().surfaces().map(|run| run.triangle_count()).sum::<usize>();
+            (picture, rig.frame.triangles, rig.frame.draws)
+        });
         assert!(culled == plain, "{camera}");
     }
+    assert!(!GPU.profile.culls_triangles || drawn[1] * 4 < drawn[0] * 3, "{drawn:?}");
 }
 
 #[test]
