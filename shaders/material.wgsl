@@ -67,18 +67,27 @@ fn color_at(uv: vec2f) -> vec3f {
     if !SHADER_ANISOTROPY {
         return textureSample(color_map, color_sampler, uv).rgb;
     }
-    // Four taps along the pixel's footprint, from the mipmap that fits its width.
+    // Up to four taps along the pixel's footprint, as many as its length needs, from the mipmap that fits its width.
     let size = vec2f(textureDimensions(color_map));
     let across = length(dpdx(uv) * size);
     let down = length(dpdy(uv) * size);
     let long = max(max(across, down), 1e-9);
     let wide = max(min(across, down), long / 4.0);
-    let stride = select(dpdy(uv), dpdx(uv), across > down) * (saturate(1.0 - max(wide, 1.0) / long) / 3.0);
+    let stretch = max(long / max(wide, 1.0), 1.0);
+    let taps = clamp(i32(stretch + 0.75), 1, 4);
+    let stride = select(dpdy(uv), dpdx(uv), across > down) * ((1.0 - 1.0 / stretch) / f32(max(taps - 1, 1)));
+    let first = uv - stride * (0.5 * f32(taps - 1));
+    let mipmap = log2(wide);
     var sum = vec3f(0.0);
-    for (var tap = -1.5; tap < 2.0; tap += 1.0) {
-        sum += textureSampleLevel(color_map, color_sampler, uv + stride * tap, log2(wide)).rgb;
+    var tap = 0;
+    loop {
+        sum += textureSampleLevel(color_map, color_sampler, first + stride * f32(tap), mipmap).rgb;
+        continuing {
+            tap++;
+            break if tap == taps;
+        }
     }
-    return sum / 4.0;
+    return sum / f32(taps);
 }
 
 // Bends the normal of a front face by a texel of a normal map. Where the file has no tangent, the frame is the one
