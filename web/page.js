@@ -144,6 +144,8 @@ function stopDrawing(cause) {
 }
 
 function open(next) {
+  // The viewer may still be downloading, and its progress shows meanwhile.
+  if (!hasCrashed) hideMessage();
   opening = opening.then(() => ready).then(() => hasCrashed || start(next)).catch((error) => hasCrashed || showError(error.message));
 }
 

@@ -92,7 +92,12 @@ for (const [api, flags] of Object.entries(FLAGS)) describe(api, () => {
   });
 
   test('chosen files and a chosen folder open, and are not sent anywhere', async () => {
-    const tab = await open('?file=other.glb#no-hud');
+    // The files are chosen before the viewer is there.
+    const prepare = () => {
+      const { compile } = WebAssembly;
+      WebAssembly.compile = (bytes) => new Promise((resolve) => setTimeout(resolve, 2000)).then(() => compile(bytes));
+    };
+    const tab = await open('?file=other.glb#no-hud', { prepare });
     assert.match(await tab.message(), /view of other\.glb/);
     await tab.page.setInputFiles('#files', [at('yard.glb'), at('yard.scene.toml')]);
     assertClose(await tab.picture(), render('yard.glb --quality low'));
